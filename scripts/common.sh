@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Sourced by the set-up and test scripts: paths, errors, and the download cache.
+
+set -euo pipefail
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CACHE=$(realpath -m "${CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/layoutlab}")
+KIT=$CACHE/kit
+O=$(cd "$TOP" && realpath -m "${O:-build}")
+export TOP CACHE KIT O
+
+# A script's own runs of make, Kbuild above all, must not inherit the caller's O= or jobserver.
+export -n O
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+die() {
+	printf '%s: %s\n' "${0##*/}" "$1" >&2
+	shift
+	(($# == 0)) || printf '  %s\n' "$@" >&2
+	exit 1
+}
+
+# quietly COMMAND...: show the command's output only if it fails.
+quietly() {
+	local output
+
+	output=$("$@" 2>&1) || {
+		printf '%s\n' "$output" >&2
+		return 1
+	}
+}
+
+# cached DIR FUNCTION [ARG...]: unless DIR is complete, empty it and call FUNCTION inside it.
+#
+# Several checkouts share the cache, so one fills DIR while the others wait. DIR is filled in
+# place because build trees remember their own path; .complete tells it from an interrupted one.
+cached() {
+	local dir=$1
+
+	shift
+	[[ ! -e $dir/.complete ]] || return 0
+	mkdir -p "${dir%/*}"
+	(
+		flock 9
+		[[ ! -e $dir/.complete ]] || exit 0
+		rm -rf "$dir"
+		mkdir "$dir"
+		cd "$dir"
+		"$@"
+		touch "$dir/.complete"
+	) 9>"$dir.lock"
+}
+
+# digest FILE...: a short name for the files' contents, so that a cache entry follows its recipe.
+digest() {
+	cat "$@" | sha256sum | cut -c1-8
+}

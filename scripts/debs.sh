@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Sourced after common.sh: unpack Debian packages into the cache without installing them.
+#
+# apt runs on package lists of its own, one set per architecture. That needs no root, and leaves
+# the host without a foreign architecture or a guest's kernel.
+
+KERNEL_SOURCE_PACKAGE=${KERNEL_SOURCE_PACKAGE:-linux-source-6.12}
+
+fetch_lists() {
+	mkdir -p lists/partial
+	cat >apt.conf <<-END
+		#clear APT::Update;
+		#clear APT::Architectures;
+		APT::Architecture "$1";
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Languages "none";
+		Acquire::Retries "3";
+		Dir::State "$PWD";
+		Dir::State::status "none";
+		Dir::Cache "$PWD";
+		Dir::Cache::pkgcache "pkgcache.bin";
+		Dir::Cache::srcpkgcache "srcpkgcache.bin";
+	END
+	# An unrelated source that is down fails the update, but does not matter if libc6 is listed.
+	quietly apt-get -c apt.conf update || apt-cache -c apt.conf show libc6 >/dev/null
+}
+
+# private_apt ARCH get|cache ARG...
+private_apt() {
+	# The archive drops superseded kernels, so lists are good for a day only.
+	local lists=$CACHE/apt/$1
+
+	[[ ! -e $lists/.complete ]] || find "$lists/.complete" -mtime +0 -delete
+	cached "$lists" fetch_lists "$1" >&2
+	"apt-$2" -c "$lists/apt.conf" "${@:3}"
+}
+
+# depends ARCH PACKAGE: its direct dependencies, one a line.
+depends() {
+	private_apt "$1" cache depends "$2" | awk '$1 == "Depends:" { print $2 }'
+}
+
+# unpack ARCH PACKAGE...: the packages' files, below the current directory.
+unpack() {
+	local deb
+
+	quietly private_apt "$1" get download "${@:2}"
+	for deb in *.deb; do
+		dpkg-deb -x "$deb" .
+		rm "$deb"
+	done
+}
+
+fetch_kernel_tarball() {
+	echo "Downloading $KERNEL_SOURCE_PACKAGE (about 150 MB) into $CACHE" >&2
+	unpack "$(dpkg --print-architecture)" "$KERNEL_SOURCE_PACKAGE"
+	mv "$(find usr/src -type f -name 'linux-source-*.tar.*')" linux.tar
+	rm -r usr
+}
+
+# extract_kernel TAR_ARG...: files of the kernel's source, below the current directory.
+extract_kernel() {
+	local tarball=${KERNEL_TARBALL:-$CACHE/source/linux.tar}
+
+	if [[ -z ${KERNEL_TARBALL:-} ]]; then
+		command -v apt-get >/dev/null ||
+			die "the kernel's source comes through apt, which this system lacks" \
+				"Set KERNEL_TARBALL to the absolute path of a linux-6.12 tarball."
+		cached "$CACHE/source" fetch_kernel_tarball
+	fi
+	tar -xf "$tarball" --strip-components=1 --wildcards --no-wildcards-match-slash "$@"
+}
