@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine that measures. */
+#ifndef MACHINE_H
+#define MACHINE_H
+
+#include "util.h"
+
+#define MAX_CACHE_LEVELS 4
+
+struct cache {
+	u32 level;
+	u64 bytes;
+	u32 line;
+	/* 0 if unknown. */
+	u32 ways;
+};
+
+struct machine {
+	char cpu[128];
+	char kernel[128];
+	/* Instructions are emulated, so times mean nothing. */
+	bool emulated;
+	/* The data caches of the measuring CPU, from L1 up. There may be none known. */
+	u32 nr_caches;
+	struct cache caches[MAX_CACHE_LEVELS];
+};
+
+/* Found once, at the first call. */
+const struct machine *machine_get(void);
+
+/* The last-level cache, or a usual size for one where the machine does not tell. */
+u64 machine_last_cache_bytes(void);
+
+/* What may be allocated without swapping, or exceeding the cgroup's or the process's limit. */
+u64 machine_free_bytes(void);
+
+/* Pins this thread to --cpu, or else to the CPU that it is on. Calling it again does nothing. */
+int machine_pin(void);
+
+/* The result's "machine", without "compiler" and "cflags". */
+json_t *machine_json(void);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a trial runs: in this process, or in the module. Both run the same core. */
+#ifndef BACKEND_H
+#define BACKEND_H
+
+#include "experiment.h"
+
+/* Each callback is the ll_trial_ function of its name, and prints its own errors. */
+struct backend {
+	const char *name;
+	/* Samples run in kernel mode, in this thread. */
+	bool in_kernel;
+	/* The most that ll_trial_bytes() may be. */
+	u64 (*memory_limit)(void);
+	/* @spec has no code yet; a backend that needs it asks the experiment's source. */
+	int (*prepare)(void **trial, struct experiment *experiment, const struct loop *loop,
+		       const struct ll_trial_spec *spec);
+	int (*warm)(void *trial, u32 layout, struct ll_outcome *outcome);
+	/* Does the least that it can beside the passes, so that counters can bracket it. */
+	int (*sample)(void *trial, u32 layout, u64 passes);
+	/* Of the last sample. */
+	int (*timing)(void *trial, struct ll_timing *timing);
+	int (*idle)(void *trial, u64 slices);
+	int (*renew)(void *trial);
+	void (*release)(void *trial);
+};
+
+extern const struct backend user_backend, kernel_backend;
+
+/*
+ * Why the module cannot be used at all (not loaded, not root, another version), with the way out;
+ * or NULL. The caller frees it.
+ */
+char *kernel_backend_obstacle(void);
+/* Whether the module can run every loop of @experiment as it is, in every layout. */
+bool kernel_backend_runs(const struct experiment *experiment);
+
+/* The core's trial behind a trial of the user backend. */
+struct ll_trial *user_backend_trial(void *trial);
+
+/*
+ * Follows --backend and pins the thread. A verdict never blends compiled and described loops, so
+ * this turns all of them into described loops if one is, or if the module has no code for them.
+ */
+int backend_choose(struct experiment *experiment, const struct backend **backend);
+
+/* The spec that the options ask for. @layouts must outlive the trial. */
+struct ll_trial_spec backend_spec(const struct experiment *experiment, const struct loop *loop,
+				  const struct ll_layout *const *layouts, u32 nr_layouts, u64 count);
+
+/* Warms a layout, then gives the time of one sample in ns for each record. */
+int backend_time(const struct backend *backend, void *trial, u32 layout,
+		 struct ll_outcome *outcome, double *ns);
+
+#endif

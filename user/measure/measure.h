@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Measures an experiment at one count, and gives the verdict. */
+#ifndef MEASURE_H
+#define MEASURE_H
+
+#include "backend.h"
+
+struct measurement {
+	struct experiment *experiment;
+	const struct backend *backend;
+	u64 count;
+	/* For sampling, over all loops. */
+	double seconds;
+	/* Optional. Sees each row once it has its times, while its trial is still prepared. */
+	int (*inspect)(void *context, const struct backend *backend, void *trial, u32 layout,
+		       json_t *row);
+	void *context;
+};
+
+/*
+ * Appends a row to @result for each loop and layout, and sets its "backend" and its "verdict",
+ * which is null with a reason where there is none. On failure it leaves @result as it was.
+ */
+int measure(const struct measurement *measurement, json_t *result);
+
+#endif

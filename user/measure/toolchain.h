@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Compiles generated C with the user's compiler, and loads it. */
+#ifndef TOOLCHAIN_H
+#define TOOLCHAIN_H
+
+#include "core/variant.h"
+#include "util.h"
+
+/* The text of core/span.h and gen/support.h, which generated loops need ahead of them. */
+const char *toolchain_prelude(void);
+
+/*
+ * Compiles @source in parallel into a shared object for each variant whose bit is in @variants,
+ * with the pinned flags and then --cflags, and sets that variant's dlopen() handle, which stays
+ * open for good. It leaves no file behind, and shows the compiler's message if that fails.
+ */
+int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
+
+/* A bit for each variant that the CPU has and --variant allows; scalar is always there. */
+u32 toolchain_variants(void);
+
+/* Adds "compiler" and "cflags" to @machine: of toolchain_build() if it ran, else of this build. */
+void toolchain_describe(json_t *machine);
+
+#endif

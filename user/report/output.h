@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Draws a result as --format and -o ask. */
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include "util.h"
+
+/* Finds a bad format or an unwritable path. A command calls it before it does any work. */
+int output_check(void);
+
+int output_result(const json_t *result);
+
+/* For what is not a result: to standard output, or in place of -o's file once it is complete. */
+int output_text(const char *text, size_t len);
+
+#endif
