@@ -4,32 +4,93 @@
 
 O	?= build
 CACHE	?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/layoutlab
-export CACHE
-
+KDIR	?= /lib/modules/$(shell uname -r)/build
+GUEST	?= 6.12
+PREFIX	?= /usr/local
 PKG_CONFIG ?= pkg-config
 
 KIT		:= $(CACHE)/kit
 KIT_STAMP	:= $(KIT)/.complete
+export O CACHE
+
+MAKEFLAGS += --no-print-directory
+parallel_make = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# These install packages first, so what depends on the packages is left to a second make.
+SETUP_GOALS := quickstart test lint vm bench
+
+.PHONY: all module install uninstall clean help $(SETUP_GOALS)
+
+all: $(O)/layoutlab $(if $(wildcard $(KDIR)/Makefile),module)
+
+ifneq ($(filter-out $(SETUP_GOALS) module uninstall clean help,$(or $(MAKECMDGOALS),all)),)
 
 # Debian 12 has no libperf package, so there it comes from the kernel's source package.
-ifeq ($(shell $(PKG_CONFIG) --exists libperf 2>/dev/null && echo y),y)
+LIBPERF_DIR ?= $(if $(shell $(PKG_CONFIG) --exists libperf && echo y),,$(KIT)/libperf)
+ifeq ($(LIBPERF_DIR),)
 LIBPERF_CFLAGS	:= $(shell $(PKG_CONFIG) --cflags libperf)
 LIBPERF_LIBS	:= $(shell $(PKG_CONFIG) --libs libperf)
 else
-LIBPERF_DIR	?= $(KIT)/libperf
 LIBPERF_CFLAGS	:= -isystem $(KIT)/tools/lib/perf/include
 LIBPERF_LIBS	:= $(LIBPERF_DIR)/libperf.a $(LIBPERF_DIR)/libapi.a
 LIBPERF_DEP	:= $(KIT_STAMP)
 endif
 
-.PHONY: all clean
-
-all: $(O)/layoutlab
-
 -include user/build.mk
+endif
 
 $(KIT_STAMP):
 	scripts/kit.sh
 
+quickstart:
+	@scripts/packages.sh build
+	@$(parallel_make) $(O)/layoutlab
+	$(O)/layoutlab run particle8 -n 2M
+
+module:
+	@scripts/module.sh "$(KDIR)" $(if $(LLVM),LLVM=$(LLVM)) \
+		$(if $(CROSS_COMPILE),ARCH=$(ARCH) CROSS_COMPILE=$(CROSS_COMPILE))
+
+vm:
+	@scripts/packages.sh build vm $(if $(filter-out 6.1 6.12 rt,$(GUEST)),test)
+	@selftests/vm/run.sh $(GUEST) --shell
+
+test:
+	@scripts/packages.sh build vm test
+	@scripts/test.sh $(ONLY)
+
+lint:
+	@scripts/lint.sh
+
+bench:
+	@scripts/packages.sh build bench
+	@$(parallel_make) $(O)/layoutlab
+	@status=0; for script in $(filter-out %/common.sh,$(sort $(wildcard selftests/bench/*.sh))); do \
+		LAYOUTLAB=$(abspath $(O))/layoutlab $$script || status=1; \
+	done; exit $$status
+
+bin_file	= $(DESTDIR)$(PREFIX)/bin/layoutlab
+man_file	= $(DESTDIR)$(PREFIX)/share/man/man1/layoutlab.1
+completion_file	= $(DESTDIR)$(PREFIX)/share/bash-completion/completions/layoutlab
+
+install: $(O)/layoutlab
+	install -D $< "$(bin_file)"
+	install -D -m 644 docs/layoutlab.1 "$(man_file)"
+	install -D -m 644 scripts/completion.bash "$(completion_file)"
+
+uninstall:
+	rm -f "$(bin_file)" "$(man_file)" "$(completion_file)"
+
 clean:
 	rm -rf $(O)
+
+help:
+	@echo 'make quickstart       install packages, build, measure, print a verdict'
+	@echo 'make                  build $(O)/layoutlab, and the module if there are headers'
+	@echo 'make module KDIR=DIR  build layoutlab.ko against those headers'
+	@echo 'make vm [GUEST=NAME]  a shell in a QEMU guest, with the module loaded'
+	@echo 'make test [ONLY=JOB]  install packages and run the tests, guests included'
+	@echo 'make lint             install packages and run the static checks'
+	@echo 'make bench            install the peers and compare with them'
+	@echo 'make install          into PREFIX ($(PREFIX)), below DESTDIR; also uninstall'
+	@echo 'make clean            remove $(O); downloads stay in $(CACHE)'

@@ -4,6 +4,7 @@
 # Sourced by the set-up and test scripts: paths, errors, and the download cache.
 
 set -euo pipefail
+shopt -s inherit_errexit nullglob
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=$(realpath -m "${CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/layoutlab}")
@@ -11,8 +12,7 @@ KIT=$CACHE/kit
 O=$(cd "$TOP" && realpath -m "${O:-build}")
 export TOP CACHE KIT O
 
-# A script's own runs of make, Kbuild above all, must not inherit the caller's O= or jobserver.
-export -n O
+# A script's own runs of make must not inherit the caller's options or jobserver.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 die() {
@@ -32,6 +32,28 @@ quietly() {
 	}
 }
 
+# kernel_make ARG...: make in a tree of the kernel's, which reads O, CC and others from the
+# environment in its own sense.
+kernel_make() {
+	env -i PATH="$PATH" HOME="$HOME" make --no-print-directory -j"${JOBS:-$(nproc)}" "$@"
+}
+
+# mirror SOURCE DIR: make DIR/NAME a tree of links to SOURCE's files, to build in.
+mirror() {
+	mkdir -p "$2"
+	find "$2" -xtype l -delete
+	cp -rsn "$1" "$2"
+}
+
+# locked FILE COMMAND...: run the command while no other holds FILE.
+locked() {
+	mkdir -p "${1%/*}"
+	(
+		flock 8
+		"${@:2}"
+	) 8>"$1"
+}
+
 # cached DIR FUNCTION [ARG...]: unless DIR is complete, empty it and call FUNCTION inside it.
 #
 # Several checkouts share the cache, so one fills DIR while the others wait. DIR is filled in
@@ -49,6 +71,9 @@ cached() {
 		mkdir "$dir"
 		cd "$dir"
 		"$@"
+		# Explicit, because "set -e" is off below a caller's "||".
+		status=$?
+		((status == 0)) || exit "$status"
 		touch "$dir/.complete"
 	) 9>"$dir.lock"
 }

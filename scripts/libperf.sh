@@ -11,8 +11,7 @@ shift
 mkdir -p "$out"
 for lib in api perf; do
 	mkdir -p "$out/$lib"
-	# A bare environment: the caller's CC or sanitizer flags must not reach a shared cache.
-	quietly env -i PATH="$PATH" make -C "$KIT/tools/lib/$lib" -j"$(nproc)" WERROR=0 \
-		EXTRA_CFLAGS=-Wno-error OUTPUT="$out/$lib/" "$@" "$out/$lib/lib$lib.a"
+	quietly kernel_make -C "$KIT/tools/lib/$lib" WERROR=0 EXTRA_CFLAGS='-O2 -Wno-error' \
+		OUTPUT="$out/$lib/" "$@" "$out/$lib/lib$lib.a"
 	cp "$out/$lib/lib$lib.a" "$out"
 done

@@ -24,9 +24,9 @@ fetch_stock() {
 	unpack "$arch" "$headers" "$(grep common <<<"$needs")"
 	# Kbuild's own programs run on the host, whatever the guest.
 	unpack "$(dpkg --print-architecture)" "$(grep kbuild <<<"$needs")"
-	# Nearly all of the image package is modules, which the guests do not load.
+	# Nearly all of the image package is modules, which the guests do not load, so tar stops early.
 	quietly private_apt "$arch" get download "linux-image-$release-unsigned"
-	dpkg-deb --fsys-tarfile linux-image-*.deb |
+	dpkg-deb --fsys-tarfile linux-image-*.deb 2>/dev/null |
 		tar -xO --occurrence "./boot/vmlinuz-$release" >vmlinuz || [[ -s vmlinuz ]]
 	rm linux-image-*.deb
 	sed -i "s| /usr/| $PWD/usr/|" "usr/src/$headers/Makefile"
@@ -34,7 +34,7 @@ fetch_stock() {
 }
 
 build_debug() {
-	local kbuild=(make -C "$PWD/source" O="$PWD/build")
+	local kbuild=(kernel_make -C "$PWD/source" O="$PWD/build")
 
 	echo "Building the debug kernel; this takes some minutes, once" >&2
 	mkdir source
@@ -44,7 +44,7 @@ build_debug() {
 	quietly "${kbuild[@]}" olddefconfig
 	! grep ^CONFIG "$fragment" | grep -vxFf build/.config >&2 ||
 		die "this kernel dropped the options above from debug.config"
-	quietly "${kbuild[@]}" -j"$(nproc)" bzImage modules
+	quietly "${kbuild[@]}" bzImage modules
 	ln -s build/arch/x86/boot/bzImage vmlinuz
 }
 

@@ -1,0 +1,50 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# packages.sh GROUP...: install the Debian packages that the groups need and this system lacks.
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/common.sh"
+
+declare -A groups=(
+	[build]="gcc make libc6-dev pkgconf xz-utils libglib2.0-dev libjansson-dev libsmartcols-dev
+		libhwloc-dev libdw-dev libelf-dev libbpf-dev libpfm4-dev libclang-dev"
+	[vm]="qemu-system-x86 gcc-12 cpio rsync"
+	[test]="qemu-system-arm qemu-user gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
+		libc6-dev-arm64-cross g++ clang lld llvm libclang-rt-dev flex bison bc perl python3
+		git pahole valgrind chromium dpkg-dev debhelper dh-dkms bash-completion"
+	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12"
+	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind hyperfine jq time"
+)
+
+installed() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+wanted=$(for group; do echo "${groups[$group]}"; done | xargs -n1 | sort -u)
+
+if ! command -v apt-get >/dev/null; then
+	echo "This system has no apt. Install its equivalents of these Debian packages, and libperf:"
+	xargs <<<"$wanted" | fold -sw 76 | sed 's/^/  /'
+	exit
+fi >&2
+
+missing=()
+for package in $wanted; do
+	installed "$package" || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+if (($(id -u))); then
+	command -v sudo >/dev/null ||
+		die "packages are missing, and there is no sudo to install them with" \
+			"As root, run: apt-get install ${missing[*]}"
+	apt=(sudo "${apt[@]}")
+	echo "Installing with sudo apt-get: ${missing[*]}"
+else
+	echo "Installing with apt-get: ${missing[*]}"
+fi
+# An unrelated source that is down fails the update; the install says whether that matters.
+"${apt[@]}" update || true
+quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
