@@ -15,7 +15,17 @@ struct cache {
 	u32 ways;
 };
 
+struct cpu_id {
+	/* "GenuineIntel", "AuthenticAMD" and so on; "arm64" for every Arm CPU. */
+	char vendor[13];
+	/* On arm64, the implementer and the part number of the MIDR. */
+	u32 family, model;
+};
+
 struct machine {
+	/* The number of the measuring CPU: --cpu, or else the one that the thread was first on. */
+	int cpu_number;
+	struct cpu_id id;
 	char cpu[128];
 	char kernel[128];
 	/* Instructions are emulated, so times mean nothing. */
@@ -36,6 +46,12 @@ u64 machine_free_bytes(void);
 
 /* Pins this thread to --cpu, or else to the CPU that it is on. Calling it again does nothing. */
 int machine_pin(void);
+
+/* Undoes the pin in a child process, such as a compiler. A GSpawnChildSetupFunc. */
+void machine_unpin(void *unused);
+
+/* The number after @key, which starts a line of the file at @path; "" is the first line. */
+bool machine_read_number(const char *path, const char *key, u64 *value);
 
 /* The result's "machine", without "compiler" and "cflags". */
 json_t *machine_json(void);

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The machine that measures. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <hwloc.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "machine.h"
+#include "options.h"
+#include "result.h"
+
+#define USUAL_LAST_CACHE_BYTES (32ULL << 20)
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+#define CPUID_HYPERVISOR_LEAF 0x40000000
+
+static void identify_cpu(struct machine *machine)
+{
+	u32 eax, words[3];
+
+	__cpuid(0, eax, words[0], words[2], words[1]);
+	memcpy(machine->id.vendor, words, sizeof(words));
+
+	__cpuid(1, eax, words[0], words[1], words[2]);
+	machine->id.family = (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
+	machine->id.model = (eax >> 4 & 0xf) | (eax >> 12 & 0xf0);
+
+	/* QEMU signs so only where it translates. With KVM the leaf has KVM's name. */
+	__cpuid(CPUID_HYPERVISOR_LEAF, eax, words[0], words[1], words[2]);
+	machine->emulated = !memcmp(words, "TCGTCGTCGTCG", sizeof(words));
+}
+#else
+#include <sys/auxv.h>
+
+#define QEMU_TIMER_HZ 62500000
+
+static void identify_cpu(struct machine *machine)
+{
+	struct cpu_id *id = &machine->id;
+	u64 midr = 0, timer_hz;
+
+	if (getauxval(AT_HWCAP) & HWCAP_CPUID)
+		asm("mrs %0, midr_el1" : "=r"(midr));
+	g_strlcpy(id->vendor, "arm64", sizeof(id->vendor));
+	id->family = midr >> 24 & 0xff;
+	id->model = midr >> 4 & 0xfff;
+
+	/*
+	 * A KVM guest sees its host's timer and CPU. Where QEMU translates it has a timer of its
+	 * own, except in recent versions of the CPU "max", which has the part number 'Q'.
+	 */
+	asm("mrs %0, cntfrq_el0" : "=r"(timer_hz));
+	machine->emulated = timer_hz == QEMU_TIMER_HZ || (id->family == 0 && id->model == 'Q');
+}
+#endif
+
+static bool under_valgrind(void)
+{
+	const char *preload = getenv("LD_PRELOAD");
+
+	return preload && strstr(preload, "vgpreload_core");
+}
+
+static void add_cache(struct machine *machine, const struct hwloc_cache_attr_s *attr)
+{
+	struct cache cache = {
+		.level = attr->depth,
+		.bytes = attr->size,
+		.line = attr->linesize ? attr->linesize : LL_LINE_BYTES,
+	};
+
+	if (!cache.bytes || machine->nr_caches == MAX_CACHE_LEVELS)
+		return;
+	/* -1 stands for fully associative. */
+	cache.ways = attr->associativity < 0 ? cache.bytes / cache.line : (u32)attr->associativity;
+	machine->caches[machine->nr_caches++] = cache;
+}
+
+static void read_ancestors(struct machine *machine, hwloc_obj_t object)
+{
+	for (; object; object = object->parent) {
+		const char *name = hwloc_obj_get_info_by_name(object, "CPUModel");
+
+		if (name)
+			g_strlcpy(machine->cpu, name, sizeof(machine->cpu));
+		if (hwloc_obj_type_is_dcache(object->type))
+			add_cache(machine, &object->attr->cache);
+	}
+}
+
+static void read_topology(struct machine *machine)
+{
+	hwloc_topology_t topology;
+
+	/* The plugins find GPUs and read XML, and loading them takes longer than all the rest. */
+	g_setenv("HWLOC_PLUGINS_PATH", "/dev/null", TRUE);
+	g_setenv("HWLOC_HIDE_ERRORS", "2", FALSE);
+	if (hwloc_topology_init(&topology))
+		return;
+	/* It would move this thread to each CPU in turn, to learn what sysfs tells already. */
+	hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+	hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+	hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+	if (!hwloc_topology_load(topology))
+		read_ancestors(machine,
+			       hwloc_get_pu_obj_by_os_index(topology, machine->cpu_number));
+	hwloc_topology_destroy(topology);
+}
+
+static int measuring_cpu(void)
+{
+	static int first_cpu = -1;
+
+	if (first_cpu < 0)
+		first_cpu = sched_getcpu();
+	return options.cpu >= 0 ? options.cpu : first_cpu;
+}
+
+const struct machine *machine_get(void)
+{
+	static struct machine machine;
+	struct utsname names;
+
+	if (machine.cpu[0])
+		return &machine;
+
+	machine.cpu_number = measuring_cpu();
+	identify_cpu(&machine);
+	machine.emulated |= under_valgrind();
+	snprintf(machine.cpu, sizeof(machine.cpu), "%s %#x part %#x", machine.id.vendor,
+		 machine.id.family, machine.id.model);
+	if (!uname(&names))
+		g_strlcpy(machine.kernel, names.release, sizeof(machine.kernel));
+	read_topology(&machine);
+	return &machine;
+}
+
+u64 machine_last_cache_bytes(void)
+{
+	const struct machine *machine = machine_get();
+
+	if (!machine->nr_caches)
+		return USUAL_LAST_CACHE_BYTES;
+	return machine->caches[machine->nr_caches - 1].bytes;
+}
+
+bool machine_read_number(const char *path, const char *key, u64 *value)
+{
+	g_autofree char *text = NULL;
+	g_auto(GStrv) lines = NULL;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return false;
+	lines = g_strsplit(text, "\n", -1);
+	for (char **line = lines; *line; line++) {
+		char *number, *end;
+
+		if (!g_str_has_prefix(*line, key))
+			continue;
+		number = *line + strlen(key);
+		*value = g_ascii_strtoull(number, &end, 0);
+		return end != number;
+	}
+	return false;
+}
+
+static u64 headroom(u64 limit, u64 used)
+{
+	return limit - ll_min(limit, used);
+}
+
+struct cgroup_version {
+	/* What precedes the path in /proc/self/cgroup. */
+	const char *marker;
+	const char *mount;
+	const char *limit, *usage;
+	/* In memory.stat: page cache that counts as usage, but is given up on demand. */
+	const char *reclaimable;
+};
+
+static const struct cgroup_version cgroup_versions[] = {
+	{ "0::", "/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file " },
+	{ "0::", "/sys/fs/cgroup", "memory.high", "memory.current", "inactive_file " },
+	{ ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+	  "total_inactive_file " },
+};
+
+static u64 cgroup_number(const char *directory, const char *file, const char *key, u64 otherwise)
+{
+	g_autofree char *path = g_build_filename(directory, file, NULL);
+	u64 value;
+
+	return machine_read_number(path, key, &value) ? value : otherwise;
+}
+
+/* The limit of every ancestor binds too. In a container only the topmost may be visible. */
+static u64 cgroup_free_bytes(const struct cgroup_version *version, const char *memberships)
+{
+	const char *path = strstr(memberships, version->marker);
+	g_autofree char *directory = NULL;
+	u64 bytes = U64_MAX;
+
+	if (!path)
+		return bytes;
+	path += strlen(version->marker);
+	directory = g_strdup_printf("%s%.*s", version->mount, (int)strcspn(path, "\n"), path);
+	for (; g_str_has_prefix(directory, version->mount); *strrchr(directory, '/') = '\0') {
+		u64 limit = cgroup_number(directory, version->limit, "", U64_MAX);
+		u64 used, cached;
+
+		/* Version 1 writes "no limit" as a number near 2^63. */
+		if (limit >= U64_MAX / 4)
+			continue;
+		used = cgroup_number(directory, version->usage, "", 0);
+		cached = cgroup_number(directory, "memory.stat", version->reclaimable, 0);
+		bytes = ll_min(bytes, headroom(limit, headroom(used, cached)));
+	}
+	return bytes;
+}
+
+static u64 rlimit_free_bytes(int resource, const char *status_key)
+{
+	struct rlimit limit;
+	u64 used_kib = 0;
+
+	if (getrlimit(resource, &limit) || limit.rlim_cur == RLIM_INFINITY)
+		return U64_MAX;
+	machine_read_number("/proc/self/status", status_key, &used_kib);
+	return headroom(limit.rlim_cur, used_kib << 10);
+}
+
+u64 machine_free_bytes(void)
+{
+	u64 bytes = (u64)sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
+	g_autofree char *memberships = NULL;
+	u64 available_kib;
+
+	if (machine_read_number("/proc/meminfo", "MemAvailable:", &available_kib))
+		bytes = available_kib << 10;
+	if (g_file_get_contents("/proc/self/cgroup", &memberships, NULL, NULL)) {
+		for (size_t i = 0; i < ARRAY_SIZE(cgroup_versions); i++)
+			bytes = ll_min(bytes, cgroup_free_bytes(&cgroup_versions[i], memberships));
+	}
+	bytes = ll_min(bytes, rlimit_free_bytes(RLIMIT_AS, "VmSize:"));
+	return ll_min(bytes, rlimit_free_bytes(RLIMIT_DATA, "VmData:"));
+}
+
+static bool pinned;
+static cpu_set_t unpinned_cpus;
+
+int machine_pin(void)
+{
+	int cpu = measuring_cpu();
+	cpu_set_t cpus;
+
+	if (pinned)
+		return 0;
+	if (sched_getaffinity(0, sizeof(unpinned_cpus), &unpinned_cpus))
+		return fail("cannot read this thread's CPUs: %s", g_strerror(errno));
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		return bad_input("--cpu %d: no such CPU is online and open to this process\n"
+				 "  Leave --cpu out, or choose one that `lscpu -e` lists.",
+				 cpu);
+	pinned = true;
+	return 0;
+}
+
+void machine_unpin(void *unused)
+{
+	if (pinned)
+		sched_setaffinity(0, sizeof(unpinned_cpus), &unpinned_cpus);
+}
+
+static json_t *cache_json(const struct cache *cache)
+{
+	return json_pack("{s:i, s:I, s:i, s:o}", "level", cache->level, "bytes",
+			 (json_int_t)cache->bytes, "line", cache->line, "ways",
+			 cache->ways ? json_integer(cache->ways) : json_null());
+}
+
+json_t *machine_json(void)
+{
+	const struct machine *machine = machine_get();
+	json_t *caches = json_array();
+
+	for (u32 i = 0; i < machine->nr_caches; i++)
+		json_array_append_new(caches, cache_json(&machine->caches[i]));
+	return json_pack("{s:o, s:o, s:b, s:o}", "cpu", json_text(machine->cpu), "kernel",
+			 json_text(machine->kernel), "emulated", machine->emulated, "caches",
+			 caches);
+}
