@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A user's loops, rewritten against a view: a struct with one pointer for each field. The same text
+ * is measured and emitted. It follows the user's own declarations, is C11 and C++17, and each name
+ * that it declares starts with the prefix. All strings are freed with the experiment.
+ */
+#ifndef C_REWRITE_H
+#define C_REWRITE_H
+
+#include "experiment.h"
+
+extern const struct source c_source;
+
+/* The record's type as C spells it: "struct body" or "order_t". */
+const char *c_record_type(const struct experiment *experiment);
+
+/* An #include line for each system header that the user's files include. */
+const char *c_system_includes(const struct experiment *experiment);
+
+/*
+ * Declares `struct PREFIX_view`, once for all loops. Its members are pointers, one for each of the
+ * first nr_declared fields and in their order, each to a struct that wraps just that field. Those
+ * of the fields that a loop does not access may be null.
+ */
+const char *c_view(struct experiment *experiment, const char *prefix);
+/* The name of a field's member. Its type is `struct PREFIX_view_NAME *`. */
+const char *c_view_member(const struct experiment *experiment, u32 field);
+
+/*
+ * The parts of a pass. The caller's own names must start with "ll_", as the user's are in scope:
+ *
+ *	HELPERS
+ *	RESULT name(the container PARAMETERS)
+ *	{
+ *		const size_t ll_n = the number of visits;	(used only if `whole`)
+ *		BEFORE
+ *		for each record, or pair {
+ *			struct PREFIX_view ll_a = { ... };	(and ll_b for a pair)
+ *			VISIT;
+ *		}
+ *		AFTER
+ *	}
+ */
+struct c_pass {
+	/* For file scope: static inline copies of the functions that the loop calls. */
+	const char *helpers;
+	/* The type that the user's function returns; NULL for void. */
+	const char *result;
+	/* Its scalars, as ", float dt, int k" and as ", dt, k"; or "". */
+	const char *parameters;
+	const char *arguments;
+	/*
+	 * The function takes the whole array. Then `visit` is a statement, which may be written more
+	 * than once, and `before` and `after` return the result. Otherwise `visit` is a call, whose
+	 * value is the result for one record, and the other two are "".
+	 */
+	bool whole;
+	const char *before, *visit, *after;
+};
+
+/* @loop has a body and no refusal. */
+struct c_pass c_pass(struct experiment *experiment, const struct loop *loop, const char *prefix);
+
+#endif
