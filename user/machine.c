@@ -37,14 +37,17 @@ static void identify_cpu(struct machine *machine)
 #else
 #include <sys/auxv.h>
 
+#define MIDR_PATH "/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1"
 #define QEMU_TIMER_HZ 62500000
 
 static void identify_cpu(struct machine *machine)
 {
+	g_autofree char *path = g_strdup_printf(MIDR_PATH, machine->cpu_number);
 	struct cpu_id *id = &machine->id;
 	u64 midr = 0, timer_hz;
 
-	if (getauxval(AT_HWCAP) & HWCAP_CPUID)
+	/* The register is that of whichever core this thread is on, which may be another kind. */
+	if (!machine_read_number(path, "", &midr) && getauxval(AT_HWCAP) & HWCAP_CPUID)
 		asm("mrs %0, midr_el1" : "=r"(midr));
 	g_strlcpy(id->vendor, "arm64", sizeof(id->vendor));
 	id->family = midr >> 24 & 0xff;

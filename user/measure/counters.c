@@ -1,0 +1,411 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the table of events into believed figures for each row of a result. */
+#include <math.h>
+
+#include "measure/calibrate.h"
+#include "measure/counters.h"
+#include "measure/findings.h"
+#include "result.h"
+
+#define MAX_NAMED_EVENTS 32
+/* A sample that takes longer than this is steady enough to be counted once. */
+#define LONG_SAMPLE_NS 20000000
+#define REPEATS 3
+
+static char **event_names;
+
+const struct option_row counter_options[] = {
+	{ "event", 0, "NAME", "count one more event, by libpfm4's name; repeatable", option_list,
+	  &event_names },
+	{}
+};
+
+/* One key in a row's "counters": a sum of events. */
+struct figure {
+	const char *key;
+	/* A bit for each of its events in the tally. */
+	u64 terms;
+	/* Why it is not counted, or NULL. */
+	char *obstacle;
+	const char *remedy;
+	/* It has never been seen above 0, and a code that the CPU lacks reads 0 as well. */
+	bool unproven;
+	bool omits_prefetches;
+};
+
+struct counters {
+	const struct cpu_events *table;
+	json_t *result;
+	struct tally tally;
+	/* The quantities, then the events of --event. */
+	u32 nr_figures;
+	struct figure figures[NR_QUANTITIES + MAX_NAMED_EVENTS];
+};
+
+struct refusal {
+	int code;
+	const char *obstacle, *remedy;
+};
+
+#define ALLOW_PERF "run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
+
+static const struct refusal refusals[] = {
+	{ -ENODEV, "this machine has no hardware counters",
+	  "use bare metal, or a guest with a virtual PMU (qemu -enable-kvm -cpu host,pmu=on)" },
+	{ -EACCES, "kernel.perf_event_paranoid forbids counting", ALLOW_PERF },
+	{ -EPERM, "this process may not call perf_event_open",
+	  "give its container the right: docker run --cap-add PERFMON" },
+	{ -ENOSYS, "this kernel has no perf events", "boot one with CONFIG_PERF_EVENTS=y" },
+	{ -EBUSY, "others hold the counters",
+	  "end other perf sessions, and: sudo sysctl kernel.nmi_watchdog=0" },
+	{ 0, "the kernel does not offer the event on this CPU", "try a newer kernel" },
+};
+
+/* Keeps the first reason. Takes over @obstacle. */
+static void give_up(struct figure *figure, char *obstacle, const char *remedy)
+{
+	if (figure->obstacle) {
+		g_free(obstacle);
+		return;
+	}
+	figure->obstacle = obstacle;
+	figure->remedy = remedy;
+}
+
+static void refuse(struct figure *figure, int code)
+{
+	const struct refusal *refusal = refusals;
+
+	while (refusal->code && refusal->code != code)
+		refusal++;
+	give_up(figure, g_strdup(refusal->obstacle), refusal->remedy);
+}
+
+/* These happen in the kernel even when user code causes them. */
+static bool happens_in_kernel(const struct event *event)
+{
+	if (event->type == PERF_TYPE_SOFTWARE)
+		return event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		       event->config == PERF_COUNT_SW_CPU_MIGRATIONS;
+	return event->type == PERF_TYPE_TRACEPOINT;
+}
+
+static int add_event(struct tally *tally, const struct event *event, const struct pmu *pmu,
+		     bool in_kernel)
+{
+	struct event addressed = pmu ? event_on(event, pmu) : *event;
+	struct perf_event_attr attr = {
+		.type = addressed.type,
+		.config = addressed.config,
+		.config1 = addressed.config1,
+		.exclude_user = in_kernel,
+		.exclude_kernel = !in_kernel && !happens_in_kernel(event),
+		.exclude_hv = 1,
+		.exclude_guest = 1,
+	};
+
+	return !pmu && event_is_hardware(event) ? -ENODEV : tally_add(tally, &attr);
+}
+
+/* Makes @event a term of each figure that has a bit in @figures, and is still counted. */
+static void add_term(struct counters *counters, const struct event *event, u64 figures,
+		     const struct pmu *pmu, bool in_kernel)
+{
+	int number = 0;
+	bool added = false;
+
+	for (u32 i = 0; i < counters->nr_figures; i++) {
+		struct figure *figure = &counters->figures[i];
+
+		if (!(figures >> i & 1) || figure->obstacle)
+			continue;
+		if (!added)
+			number = add_event(&counters->tally, event, pmu, in_kernel);
+		added = true;
+		if (number < 0)
+			refuse(figure, number);
+		else
+			figure->terms |= 1ULL << number;
+	}
+}
+
+/* @named has an event for each figure beyond the quantities. */
+static void plan(struct counters *counters, const struct event *named, const struct pmu *pmu,
+		 bool in_kernel)
+{
+	counters->tally = (struct tally){};
+	for (u32 i = 0; i < counters->nr_figures; i++)
+		counters->figures[i].terms = 0;
+	for (const struct event *event = counters->table->events; event->name; event++)
+		add_term(counters, event, event->quantities, pmu, in_kernel);
+	for (u32 i = NR_QUANTITIES; i < counters->nr_figures; i++)
+		add_term(counters, &named[i - NR_QUANTITIES], 1ULL << i, pmu, in_kernel);
+}
+
+static struct response sum_responses(const struct response *responses, u64 terms)
+{
+	struct response sum = {};
+
+	for (; terms; terms &= terms - 1) {
+		for (enum drill drill = 0; drill < NR_DRILLS; drill++)
+			sum.per_step[drill] += responses[__builtin_ctzll(terms)].per_step[drill];
+	}
+	return sum;
+}
+
+#define NAME_AN_EVENT "name one that this CPU has with --event"
+
+static void judge_quantity(struct figure *figure, enum quantity quantity,
+			   const struct response *response, const struct pmu *pmu)
+{
+	char *fault;
+
+	if (!figure->terms && !pmu)
+		refuse(figure, -ENODEV);
+	else if (!figure->terms)
+		give_up(figure, g_strdup("no event for it is known on this CPU"), NAME_AN_EVENT);
+	else if (quantity == Q_CYCLES && machine_get()->emulated)
+		give_up(figure, g_strdup("an emulator has no real cycles"), "use real hardware");
+	if (figure->obstacle)
+		return;
+	fault = response_fault(response, quantity);
+	if (fault)
+		give_up(figure, fault, "a hypervisor may filter it: use bare metal");
+	figure->omits_prefetches = response_omits_prefetches(response, quantity);
+}
+
+/* What a named event should count is unknown; but its unit must work, and it must count at all. */
+static void judge_named(struct figure *figure, const struct event *event,
+			const struct response *response, const struct figure *instructions)
+{
+	if (!event_is_hardware(event))
+		return;
+	if (instructions->obstacle)
+		give_up(figure, g_strdup("not even instructions are counted right here"),
+			instructions->remedy);
+	figure->unproven = true;
+	for (enum drill drill = 0; drill < NR_DRILLS; drill++) {
+		if (response->per_step[drill] > 0)
+			figure->unproven = false;
+	}
+}
+
+static int judge(struct counters *counters, const struct event *named, const struct pmu *pmu)
+{
+	struct response responses[TALLY_MAX_EVENTS];
+	int err = calibrate(&counters->tally, responses);
+
+	for (u32 i = 0; i < counters->nr_figures && !err; i++) {
+		struct figure *figure = &counters->figures[i];
+		struct response response = sum_responses(responses, figure->terms);
+
+		if (i < NR_QUANTITIES)
+			judge_quantity(figure, i, &response, pmu);
+		else
+			judge_named(figure, &named[i - NR_QUANTITIES], &response,
+				    &counters->figures[Q_INSTRUCTIONS]);
+	}
+	return err;
+}
+
+static bool has_figure(const struct counters *counters, const char *key)
+{
+	for (u32 i = 0; i < counters->nr_figures; i++) {
+		if (!strcmp(counters->figures[i].key, key))
+			return true;
+	}
+	return false;
+}
+
+static int add_figures(struct counters *counters, char *const *names, struct event *named)
+{
+	for (u32 i = 0; i < NR_QUANTITIES; i++)
+		counters->figures[counters->nr_figures++].key = quantity_keys[i];
+	for (; names && *names; names++) {
+		int err;
+
+		if (has_figure(counters, *names))
+			continue;
+		if (counters->nr_figures == ARRAY_SIZE(counters->figures))
+			return bad_input("--event %s: more than %d events\n"
+					 "  Count the rest in another run.",
+					 *names, MAX_NAMED_EVENTS);
+		err = event_by_name(named++, *names);
+		if (err)
+			return err;
+		counters->figures[counters->nr_figures++].key = *names;
+	}
+	return 0;
+}
+
+static json_t *describe_quantity(const struct counters *counters, enum quantity quantity)
+{
+	json_t *names = json_array();
+
+	for (const struct event *event = counters->table->events; event->name; event++) {
+		if (event->quantities >> quantity & 1)
+			json_array_append_new(names, json_string(event->name));
+	}
+	return json_pack("{s:o, s:s?, s:b}", "events", names, "caveat",
+			 counters->table->caveats[quantity], "omits_prefetches",
+			 counters->figures[quantity].omits_prefetches);
+}
+
+static void describe(const struct counters *counters)
+{
+	json_t *figures = json_object();
+
+	for (u32 i = 0; i < counters->nr_figures; i++) {
+		const struct figure *figure = &counters->figures[i];
+
+		if (figure->obstacle)
+			result_unavailable(counters->result, figure->key, "%s; %s",
+					   figure->obstacle, figure->remedy);
+		else if (i < NR_QUANTITIES)
+			json_object_set_new(figures, figure->key, describe_quantity(counters, i));
+	}
+	json_object_set_new(counters->result, "counting",
+			    json_pack("{s:s, s:i, s:o}", "table", counters->table->name, "passes",
+				      counters->tally.nr_passes, "figures", figures));
+}
+
+int counters_from_table(struct counters **created, const struct cpu_events *table,
+			const struct pmu *pmu, char *const *names, bool in_kernel, json_t *result)
+{
+	struct counters *counters = g_new0(struct counters, 1);
+	struct event named[MAX_NAMED_EVENTS] = {};
+	int err;
+
+	counters->table = table;
+	counters->result = result;
+	err = add_figures(counters, names, named);
+	if (!err) {
+		/* The drills run in user mode, wherever the samples will. */
+		plan(counters, named, pmu, false);
+		err = judge(counters, named, pmu);
+	}
+	if (err) {
+		counters_delete(counters);
+		return err;
+	}
+	/* Again, so that what failed calibration costs no passes. */
+	plan(counters, named, pmu, in_kernel);
+	describe(counters);
+	*created = counters;
+	return 0;
+}
+
+int counters_new(struct counters **counters, const struct backend *backend, json_t *result)
+{
+	const struct machine *machine = machine_get();
+	struct pmu pmu;
+	bool found = pmu_find(&pmu, PMU_DIRECTORY, machine->cpu_number);
+
+	return counters_from_table(counters, events_for(&machine->id, &pmu), found ? &pmu : NULL,
+				   event_names, backend->in_kernel, result);
+}
+
+void counters_delete(struct counters *counters)
+{
+	for (u32 i = 0; counters && i < counters->nr_figures; i++)
+		g_free(counters->figures[i].obstacle);
+	g_free(counters);
+}
+
+const char *counters_obstacle(const struct counters *counters, enum quantity quantity,
+			      const char **remedy)
+{
+	*remedy = counters->figures[quantity].remedy;
+	return counters->figures[quantity].obstacle;
+}
+
+struct bracket {
+	const struct backend *backend;
+	void *trial;
+	u32 layout;
+	u64 passes;
+	struct ll_timing timing;
+};
+
+static int run_sample(void *context)
+{
+	struct bracket *bracket = context;
+
+	return bracket->backend->sample(bracket->trial, bracket->layout, bracket->passes);
+}
+
+static int run_idle(void *context)
+{
+	struct bracket *bracket = context;
+
+	return bracket->backend->idle(bracket->trial, bracket->timing.slices);
+}
+
+/* Each event's count for one pass: that of a sample, less that of an empty one. */
+static int count_sample(const struct tally *tally, struct bracket *bracket, double *counts)
+{
+	const struct workload sample = { .run = run_sample, .context = bracket };
+	const struct workload idle = { .run = run_idle, .context = bracket };
+	double overhead[TALLY_MAX_EVENTS];
+	struct ll_outcome outcome;
+	int err = bracket->backend->warm(bracket->trial, bracket->layout, &outcome);
+
+	if (err)
+		return err;
+	bracket->passes = ll_sample_passes(&outcome);
+	err = tally_count(tally, &sample, outcome.pass_ns > LONG_SAMPLE_NS ? 1 : REPEATS, counts);
+	if (!err)
+		err = bracket->backend->timing(bracket->trial, &bracket->timing);
+	if (!err)
+		err = tally_count(tally, &idle, REPEATS, overhead);
+	for (u32 i = 0; i < tally->nr_events && !err; i++)
+		counts[i] = (counts[i] - overhead[i]) / (double)bracket->passes;
+	return err;
+}
+
+static json_t *figure_json(struct figure *figure, const double *counts, json_t *result)
+{
+	double sum = 0;
+
+	if (figure->obstacle)
+		return json_null();
+	for (u64 terms = figure->terms; terms; terms &= terms - 1)
+		sum += counts[__builtin_ctzll(terms)];
+	if (sum > 0)
+		figure->unproven = false;
+	if (isnan(sum))
+		result_unavailable(result, figure->key,
+				   "others took its counter in mid-run; end other perf sessions");
+	else if (figure->unproven)
+		result_unavailable(result, figure->key,
+				   "it read 0, as a code that the CPU lacks does; check the name");
+	else
+		return json_real(fmax(sum, 0));
+	return json_null();
+}
+
+int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
+		     json_t *row)
+{
+	struct bracket bracket = { .backend = backend, .trial = trial, .layout = layout };
+	struct counters *counters = context;
+	double counts[TALLY_MAX_EVENTS] = {};
+	int err = counters->tally.nr_events ? count_sample(&counters->tally, &bracket, counts) : 0;
+	json_t *figures;
+
+	if (err)
+		return err;
+	figures = json_object();
+	for (u32 i = 0; i < counters->nr_figures; i++)
+		json_object_set_new(figures, counters->figures[i].key,
+				    figure_json(&counters->figures[i], counts, counters->result));
+	json_object_set_new(row, "counters", figures);
+	return 0;
+}
+
+void counters_finish(struct counters *counters, json_t *result)
+{
+	if (counters->tally.nr_events)
+		findings_add(result, counters->table->prefetch_level);
+	counters_delete(counters);
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counting through libperf. The events of a pass are one group, so they start and stop together. */
+#include <math.h>
+#include <perf/evlist.h>
+#include <perf/evsel.h>
+#include <perf/threadmap.h>
+
+#include "measure/stats.h"
+#include "measure/tally.h"
+
+typedef struct perf_evlist perf_evlist;
+typedef struct perf_thread_map perf_thread_map;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(perf_evlist, perf_evlist__delete)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(perf_thread_map, perf_thread_map__put)
+
+static int add_member(struct perf_evlist *group, struct perf_event_attr attr)
+{
+	bool leads = !perf_evlist__next(group, NULL);
+	struct perf_evsel *member;
+
+	attr.size = sizeof(attr);
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr.disabled = leads;
+	/* A pinned group has its counters all the time or not at all. */
+	attr.pinned = leads;
+	member = perf_evsel__new(&attr);
+	if (!member)
+		return -ENOMEM;
+	perf_evlist__add(group, member);
+	return 0;
+}
+
+/* Members are opened singly, for want of a CPU map whose name is the same in every libperf. */
+static int open_pass(struct perf_evlist *group, const struct tally *tally, u32 pass)
+{
+	g_autoptr(perf_thread_map) self = perf_thread_map__new_dummy();
+	struct perf_evsel *member;
+	int err;
+
+	if (!group || !self)
+		return -ENOMEM;
+	perf_thread_map__set_pid(self, 0, 0);
+	for (u32 i = 0; i < tally->nr_events; i++) {
+		err = tally->passes[i] == pass ? add_member(group, tally->attrs[i]) : 0;
+		if (err)
+			return err;
+	}
+	perf_evlist__set_leader(group);
+	perf_evlist__for_each_evsel(group, member) {
+		err = perf_evsel__open(member, NULL, self);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static double read_member(struct perf_evsel *member)
+{
+	struct perf_counts_values count;
+
+	if (perf_evsel__read(member, 0, 0, &count) || !count.run || count.run != count.ena)
+		return NAN;
+	return (double)count.val;
+}
+
+static int run_group(struct perf_evlist *group, const struct workload *workload)
+{
+	struct perf_evsel *leader = perf_evlist__next(group, NULL);
+	int err = workload->setup ? workload->setup(workload->context) : 0;
+
+	if (err)
+		return err;
+	perf_evsel__enable(leader);
+	err = workload->run(workload->context);
+	perf_evsel__disable(leader);
+	return err;
+}
+
+/* Lasts long enough for the coarsest clock to see that the group ran. */
+static int spin(void *unused)
+{
+	gint64 start = g_get_monotonic_time();
+
+	while (g_get_monotonic_time() - start < 5)
+		continue;
+	return 0;
+}
+
+/* A group may open and still never run: the NMI watchdog, for one, holds a counter. */
+static int try_pass(const struct tally *tally, u32 pass)
+{
+	g_autoptr(perf_evlist) group = perf_evlist__new();
+	int err = open_pass(group, tally, pass);
+
+	if (err)
+		return err;
+	run_group(group, &(struct workload){ .run = spin });
+	return isnan(read_member(perf_evlist__next(group, NULL))) ? -EBUSY : 0;
+}
+
+int tally_add(struct tally *tally, const struct perf_event_attr *attr)
+{
+	u32 event = tally->nr_events;
+	int err = 0;
+
+	if (event == TALLY_MAX_EVENTS)
+		return -E2BIG;
+	tally->attrs[tally->nr_events++] = *attr;
+	for (u32 pass = 0; pass <= tally->nr_passes; pass++) {
+		tally->passes[event] = pass;
+		err = try_pass(tally, pass);
+		if (!err) {
+			tally->nr_passes = MAX(tally->nr_passes, pass + 1);
+			return (int)event;
+		}
+	}
+	tally->nr_events--;
+	return err;
+}
+
+static int count_pass(const struct tally *tally, u32 pass, const struct workload *workload,
+		      double *counts)
+{
+	g_autoptr(perf_evlist) group = perf_evlist__new();
+	bool opened = !open_pass(group, tally, pass);
+	int err = opened ? run_group(group, workload) : 0;
+	struct perf_evsel *member = NULL;
+
+	for (u32 i = 0; i < tally->nr_events; i++) {
+		if (tally->passes[i] != pass)
+			continue;
+		member = opened ? perf_evlist__next(group, member) : NULL;
+		counts[i] = member ? read_member(member) : NAN;
+	}
+	return err;
+}
+
+int tally_count(const struct tally *tally, const struct workload *workload, u32 repeats,
+		double *counts)
+{
+	g_autofree double *runs = g_new(double, (size_t)tally->nr_events *repeats);
+	u32 nr_runs[TALLY_MAX_EVENTS] = {};
+
+	for (u32 repeat = 0; repeat < repeats; repeat++) {
+		for (u32 pass = 0; pass < tally->nr_passes; pass++) {
+			int err = count_pass(tally, pass, workload, counts);
+
+			if (err)
+				return err;
+		}
+		for (size_t i = 0; i < tally->nr_events; i++) {
+			if (!isnan(counts[i]))
+				runs[i * repeats + nr_runs[i]++] = counts[i];
+		}
+	}
+	for (size_t i = 0; i < tally->nr_events; i++)
+		counts[i] = median_interval(&runs[i * repeats], nr_runs[i], ALPHA).median;
+	return 0;
+}

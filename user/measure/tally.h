@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts any number of events on this thread, without multiplexing: more events, more passes. */
+#ifndef TALLY_H
+#define TALLY_H
+
+#include <linux/perf_event.h>
+
+#include "util.h"
+
+#define TALLY_MAX_EVENTS 48
+
+/* Empty when zeroed. It holds no event open between calls. */
+struct tally {
+	u32 nr_events, nr_passes;
+	struct perf_event_attr attrs[TALLY_MAX_EVENTS];
+	u32 passes[TALLY_MAX_EVENTS];
+};
+
+struct workload {
+	/* Optional. Comes before each run, and is not counted. */
+	int (*setup)(void *context);
+	int (*run)(void *context);
+	void *context;
+};
+
+/*
+ * Puts an event in the first pass that has room, and returns its number. Fails in silence, with
+ * the errno of perf_event_open(), or with -EBUSY for an event that opens but gets no counter.
+ */
+int tally_add(struct tally *tally, const struct perf_event_attr *attr);
+
+/*
+ * Runs @workload @repeats times for each pass, and passes on its failure. An event's count is the
+ * median of the runs in which it had its counter throughout, or NAN if there was none.
+ */
+int tally_count(const struct tally *tally, const struct workload *workload, u32 repeats,
+		double *counts);
+
+#endif
