@@ -17,7 +17,7 @@ MAKEFLAGS += --no-print-directory
 parallel_make = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # These install packages first, so what depends on the packages is left to a second make.
-SETUP_GOALS := quickstart test lint vm bench
+SETUP_GOALS := quickstart test lint vm bench deb
 
 .PHONY: all module install uninstall clean help $(SETUP_GOALS)
 
@@ -37,6 +37,11 @@ LIBPERF_DEP	:= $(KIT_STAMP)
 endif
 
 -include user/build.mk
+
+# For scripts/lint.sh.
+print-%:
+	@echo '$($*)'
+
 endif
 
 $(KIT_STAMP):
@@ -56,7 +61,7 @@ vm:
 	@selftests/vm/run.sh $(GUEST) --shell
 
 test:
-	@scripts/packages.sh build vm test
+	@scripts/packages.sh build vm deb test
 	@scripts/test.sh $(ONLY)
 
 lint:
@@ -68,6 +73,10 @@ bench:
 	@status=0; for script in $(filter-out %/common.sh,$(sort $(wildcard selftests/bench/*.sh))); do \
 		LAYOUTLAB=$(abspath $(O))/layoutlab $$script || status=1; \
 	done; exit $$status
+
+deb:
+	@scripts/packages.sh build deb
+	@scripts/deb.sh
 
 bin_file	= $(DESTDIR)$(PREFIX)/bin/layoutlab
 man_file	= $(DESTDIR)$(PREFIX)/share/man/man1/layoutlab.1
@@ -93,4 +102,5 @@ help:
 	@echo 'make lint             install packages and run the static checks'
 	@echo 'make bench            install the peers and compare with them'
 	@echo 'make install          into PREFIX ($(PREFIX)), below DESTDIR; also uninstall'
+	@echo 'make deb              Debian packages of the CLI and the DKMS module'
 	@echo 'make clean            remove $(O); downloads stay in $(CACHE)'

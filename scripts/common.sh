@@ -35,7 +35,20 @@ quietly() {
 # kernel_make ARG...: make in a tree of the kernel's, which reads O, CC and others from the
 # environment in its own sense.
 kernel_make() {
-	env -i PATH="$PATH" HOME="$HOME" make --no-print-directory -j"${JOBS:-$(nproc)}" "$@"
+	env -i PATH="$PATH" HOME="$HOME" nice make --no-print-directory -j"$(nproc)" "$@"
+}
+
+# build_in DIR [NAME=VALUE | TARGET]...: make the targets, which are files below DIR.
+build_in() {
+	local dir arguments=() argument
+
+	# Spelt as a plain "make" spells it, since dependency files name their targets by it.
+	dir=$(realpath -m --relative-base="$TOP" "$1")
+	for argument in "${@:2}"; do
+		[[ $argument == *=* ]] || argument=$dir/$argument
+		arguments+=("$argument")
+	done
+	locked "$1/.lock" quietly nice make -C "$TOP" -j"$(nproc)" O="$dir" "${arguments[@]}"
 }
 
 # mirror SOURCE DIR: make DIR/NAME a tree of links to SOURCE's files, to build in.
@@ -78,7 +91,7 @@ cached() {
 	) 9>"$dir.lock"
 }
 
-# digest FILE...: a short name for the files' contents, so that a cache entry follows its recipe.
+# digest: a short name for standard input, so that a cache entry follows its recipe.
 digest() {
-	cat "$@" | sha256sum | cut -c1-8
+	sha256sum | cut -c1-8
 }

@@ -20,7 +20,7 @@ stage=$O/module/${kdir##*/}-$(digest <<<"$kdir $*")
 build() {
 	mirror "$TOP/Kbuild" "$stage"
 	mirror "$TOP/kmod" "$stage"
-	kernel_make -s -C "$kdir" M="$stage" "$@" modules >&2
+	kernel_make -s -C "$kdir" M="$stage" "$@" >&2
 }
 
 locked "$stage.lock" build "$@"

@@ -12,8 +12,9 @@ declare -A groups=(
 	[vm]="qemu-system-x86 gcc-12 cpio rsync"
 	[test]="qemu-system-arm qemu-user gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
 		libc6-dev-arm64-cross g++ clang lld llvm libclang-rt-dev flex bison bc perl python3
-		git pahole valgrind chromium dpkg-dev debhelper dh-dkms bash-completion"
-	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12"
+		pahole valgrind chromium kmod lsb-release"
+	[deb]="git build-essential debhelper dh-dkms"
+	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"
 	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind hyperfine jq time"
 )
 

@@ -5,6 +5,9 @@
 # one CPU runs on QEMU's instruction clock, which makes its timers and its PMU exact whatever the
 # host's load. The suites are those of suite.sh.
 
+# How the tests build the module. No test reads its debug information, which is slow to write.
+strict=(KCFLAGS='-Werror -g0' CONFIG_DEBUG_INFO_BTF_MODULES=)
+
 guest_table() {
 	# name		arch	flavour		CPUs	suites
 	cat <<-END

@@ -19,6 +19,9 @@ ln -s /proc/self/fd /dev/fd
 ln -s /proc/self/fd/1 /dev/stdout
 ln -s /proc/self/fd/2 /dev/stderr
 
+# suite.sh scans for leaks when the tests are over. Each scan takes many seconds here.
+[ ! -e /sys/kernel/debug/kmemleak ] || echo scan=off >/sys/kernel/debug/kmemleak
+
 modules=/lib/modules/$(uname -r)
 export LAYOUTLAB_KO="$modules/layoutlab.ko"
 mkdir -p "$modules"

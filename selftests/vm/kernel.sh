@@ -38,7 +38,7 @@ build_debug() {
 
 	echo "Building the debug kernel; this takes some minutes, once" >&2
 	mkdir source
-	(cd source && extract_kernel)
+	(cd source && extract_kernel --exclude='*/Documentation/devicetree' --exclude='*/asic_reg')
 	quietly "${kbuild[@]}" tinyconfig
 	cat "$fragment" >>build/.config
 	quietly "${kbuild[@]}" olddefconfig

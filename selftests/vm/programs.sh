@@ -40,18 +40,15 @@ add_collection() {
 }
 
 add_programs() {
-	local sources=("$TOP"/selftests/faults/*_test.c) cli=() built test
+	local sources=("$TOP"/selftests/faults/*_test.c) cli=() test
 
 	[[ $arch == amd64 ]] || sources=("$TOP"/selftests/pmu/*_test.c)
 	[[ -n ${NO_CLI:-} ]] || cli=(layoutlab)
 	[[ -z ${NO_CLI:-} || $arch == amd64 ]] || sources=()
 	sources=("${sources[@]#"$TOP/"}")
 	((${#cli[@]} + ${#sources[@]})) || return 0
-	# The same spelling of O as a plain "make", whose dependency files name their targets by it.
-	built=$(realpath -m --relative-base="$TOP" "$programs")
 	sources=("${sources[@]%.c}")
-	quietly make -C "$TOP" -j"${JOBS:-$(nproc)}" O="$built" "${toolchain[@]}" \
-		"${cli[@]/#/$built/}" "${sources[@]/#/$built/}"
+	build_in "$programs" "${toolchain[@]}" "${cli[@]}" "${sources[@]}"
 	[[ -n ${NO_CLI:-} ]] || install -D "$programs/layoutlab" "$root/usr/bin/layoutlab"
 	for test in "${sources[@]}"; do
 		install -D "$programs/$test" "$root/$test"

@@ -28,8 +28,7 @@ write_command() {
 make_initramfs() {
 	local module
 
-	module=$("$TOP/scripts/module.sh" "$kernel/build" "${cross[@]}" KCFLAGS=-Werror \
-		CONFIG_DEBUG_INFO_BTF_MODULES=)
+	module=${MODULE:-$("$TOP/scripts/module.sh" "$kernel/build" "${cross[@]}" "${strict[@]}")}
 	"$vm/programs.sh" "$arch"
 	mkdir "$work/root"
 	"$triplet-strip" --strip-debug -o "$work/root/layoutlab.ko" "$module"
@@ -39,7 +38,8 @@ make_initramfs() {
 	pack "$work/root" | cat "$O/vm/$arch.cpio" - >"$work/initramfs"
 }
 
-# describe_machine OUTPUT_CHARDEV: set qemu to the command that boots the guest.
+# describe_machine OUTPUT_CHARDEV: set qemu to the command that boots the guest. The caller sets
+# idle to "off" to have the instruction clock skip the guest's sleeps.
 describe_machine() {
 	local options="rdinit=/init.sh loglevel=5 panic=-1 oops=panic mitigations=off"
 
@@ -54,8 +54,9 @@ describe_machine() {
 		options+=" console=ttyS0 output_tty=ttyS1 result_tty=ttyS2 tsc=reliable no_timer_check"
 		options+=" tsc_early_khz=$(tsc_khz) preempt=full"
 	fi
-	((cpus > 1)) || qemu+=(-icount 'shift=0,sleep=off')
-	qemu+=(-smp "$cpus" -m "${MEMORY:-1G}" -nic none -display none -monitor none -no-reboot
+	((cpus > 1)) || qemu+=(-icount "shift=0,sleep=$idle")
+	# The MP table, which the debug kernel reads, lists one CPU a socket.
+	qemu+=(-smp "$cpus,sockets=$cpus" -m "${MEMORY:-1G}" -nic none -display none -monitor none -no-reboot
 		-chardev "file,id=console,path=$console" -chardev "file,id=result,path=$work/result"
 		-chardev "$1,id=output" -kernel "$kernel/vmlinuz" -initrd "$work/initramfs"
 		-append "$options cryptomgr.notests ${APPEND:-}")
@@ -80,7 +81,7 @@ kvm_works() {
 }
 
 boot_shell() {
-	local accel=tcg
+	local accel=tcg idle=on
 
 	! kvm_works || accel=kvm
 	echo "Booting $guest under $accel"
@@ -89,6 +90,8 @@ boot_shell() {
 }
 
 boot() {
+	local idle=off
+
 	describe_machine stdio
 	# Through a pipe, because QEMU makes its output non-blocking for all who share it.
 	timeout --foreground -k 5 "${TIMEOUT:-600}" "${qemu[@]}" -accel tcg </dev/null | cat || true

@@ -52,4 +52,4 @@ suite_leaks() {
 for suite; do
 	"suite_$suite"
 done
-exit $failed
+[ $failed = 0 ]

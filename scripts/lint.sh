@@ -1,0 +1,101 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# lint.sh [FILE...]: the static checks, on those files or on all. "clang-format -i FILE" mends
+# what the first of them finds.
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/common.sh"
+
+"$TOP/scripts/packages.sh" build lint
+"$TOP/scripts/kit.sh"
+
+if (($#)); then
+	files=$(realpath -e --relative-to="$TOP" "$@")
+else
+	files=$(cd "$TOP" && find . -type f -not -path './.git/*' -not -path "./${O#"$TOP/"}/*" \
+		-not -path './build/*' -printf '%P\n' | sort)
+fi
+cd "$TOP"
+
+# Inputs written as users write them, which are not ours to restyle.
+files=$(grep -vE '^docs/examples/|/data/|\.seeds/' <<<"$files") || exit 0
+
+matching() {
+	grep -E "$1" <<<"$files" || true
+}
+
+# each BATCH COMMAND...: run it on the files of standard input, BATCH at a time on each CPU.
+each() {
+	nice xargs -r -d '\n' -P "$(nproc)" -n "$@"
+}
+
+c_files=$(matching '\.[ch]$')
+sh_files=$(matching '\.(sh|bash)$|^\.ci/run$')
+# kmod/core is compiled both ways. The tests are left to -Werror in "make test".
+user_sources=$(matching '^(user/.*|kmod/(core|gen|experiments)/.*)\.c$')
+kernel_sources=$(matching '^kmod/(core/)?[^/]*\.c$')
+read -ra user_flags < <(make -s print-USER_CPPFLAGS print-USER_WARNINGS | xargs)
+
+lint_licence() {
+	! printf '%s\n' "$c_files" "$sh_files" | grep . |
+		each 1000 grep -L 'SPDX-License-Identifier: GPL-2.0' | sed 's/$/: no SPDX line/' | grep .
+}
+
+lint_format() {
+	printf %s "$c_files" | each 50 clang-format --dry-run -Werror
+}
+
+lint_checkpatch() {
+	printf %s "$c_files" | each 8 perl "$KIT/scripts/checkpatch.pl" --file
+}
+
+lint_shellcheck() {
+	printf %s "$sh_files" | each 8 shellcheck --external-sources --format=gcc
+}
+
+lint_gcc() {
+	printf %s "$user_sources" | each 16 gcc -fsyntax-only -Werror "${user_flags[@]}"
+}
+
+# This reports clang's own warnings too.
+lint_tidy() {
+	local flags=("${user_flags[@]}" -fno-caret-diagnostics)
+
+	printf %s "$user_sources" | each 8 clang-tidy --quiet --config-file=.clang-tidy \
+		-p "$(compile_flags user "${flags[@]}")"
+}
+
+# compile_flags NAME FLAG...: print a directory that gives clang-tidy these flags.
+compile_flags() {
+	mkdir -p "$O/lint/$1"
+	printf '%s\n' -working-directory="$PWD" "${@:2}" >"$O/lint/$1/compile_flags.txt"
+	echo "$O/lint/$1"
+}
+
+# Kbuild runs gcc and sparse, and leaves the paths and macros that clang-tidy needs.
+lint_kernel() {
+	local kdir stage source flags objects
+
+	[[ -n $kernel_sources ]] || return 0
+	kdir=$(selftests/vm/kernel.sh 6.1)/build
+	mapfile -t objects <<<"${kernel_sources//.c/.o}"
+	stage=$(scripts/module.sh "$kdir" W=1 C=2 CF=-Wsparse-error KCFLAGS='-Werror -g0' \
+		"${objects[@]}") || return
+	stage=${stage%/*}
+	for source in $(matching '^kmod/[^/]*\.c$'); do
+		source=${source##*/}
+		mapfile -t flags < <(head -n1 "$stage/kmod/.${source%.c}.o.cmd" |
+			grep -oP ' \K(-[ID]|-include )\S+' | xargs -n1)
+		(cd "$kdir" && echo "$TOP/kmod/$source" | each 1 clang-tidy --quiet \
+			-p "$(compile_flags kernel -nostdinc -std=gnu11 -O2 -w "${flags[@]}")") || return
+	done
+}
+
+failed=()
+for check in licence format checkpatch shellcheck gcc tidy kernel; do
+	SECONDS=0
+	"lint_$check" || failed+=("$check")
+	(($#)) || printf 'lint %-12s %4d s\n' $check $SECONDS
+done
+((${#failed[@]} == 0)) || die "failed: ${failed[*]}"

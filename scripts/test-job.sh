@@ -1,0 +1,83 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# test-job.sh JOB: build what one job of "make test" needs, and run it. The output is KTAP.
+# test-job.sh --list: the jobs, in the order that ends soonest.
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/common.sh"
+# shellcheck source=selftests/vm/guests.sh
+. "$TOP/selftests/vm/guests.sh"
+# shellcheck source=selftests/setup/tap.sh
+. "$TOP/selftests/setup/tap.sh"
+
+cd "$TOP"
+export EXTRA_CFLAGS=-Werror
+
+# host_tests DIR [NAME=VALUE...]
+host_tests() {
+	local tests=(selftests/user/*_test.c) test status=0
+
+	tests=("${tests[@]%.c}")
+	build_in "$@" layoutlab "${tests[@]}"
+	for test in "${tests[@]}"; do
+		echo "# $test"
+		LAYOUTLAB=$1/layoutlab "$1/$test" || status=1
+	done
+	return $status
+}
+
+job_host() {
+	host_tests "$O"
+}
+
+job_sanitize() {
+	host_tests "$O/sanitize" SANITIZE=1
+}
+
+job_fuzz() {
+	local fuzzers=(selftests/fuzz/*_fuzz.c) fuzzer corpus seeds
+
+	fuzzers=("${fuzzers[@]%.c}")
+	build_in "$O/fuzz" CC=clang SANITIZE=fuzz layoutlab "${fuzzers[@]}"
+	check "the CLI that clang built measures a built-in" \
+		"$O/fuzz/layoutlab" run particle8 -n 1000 --loop sum_one --layout soa
+	for fuzzer in "${fuzzers[@]}"; do
+		corpus=$O/fuzz/$fuzzer.corpus
+		seeds=("${fuzzer%_fuzz}"[.]seeds)
+		rm -rf "$corpus"
+		mkdir "$corpus"
+		check "${fuzzer##*/}" "$O/fuzz/$fuzzer" -seed=1 -runs="${FUZZ_RUNS:-20000}" \
+			-artifact_prefix="$O/fuzz/" "$corpus" "${seeds[@]}"
+	done
+	finish
+}
+
+# Debian configured its headers for gcc. Undo the options whose flags clang 14 does not know.
+job_clang() {
+	local kernel
+
+	kernel=$(selftests/vm/kernel.sh 6.1)
+	MODULE=$(scripts/module.sh "$kernel/build" "${strict[@]}" CC=clang CONFIG_CC_IS_CLANG=y \
+		CONFIG_GCC_VERSION=0 CONFIG_{CC_IS_GCC,CC_IMPLICIT_FALLTHROUGH,INIT_STACK_ALL_ZERO}= \
+		CONFIG_{FUNCTION_TRACER,FTRACE_MCOUNT_USE_CC,RETHUNK,SLS}=)
+	MODULE=$MODULE selftests/vm/run.sh 6.1
+}
+
+job_setup() {
+	selftests/setup/scripts_test.sh
+}
+
+job_install() {
+	selftests/setup/install_test.sh
+}
+
+job_harness() {
+	selftests/setup/harness_test.sh
+}
+
+case $1 in
+--list) echo debug host sanitize install preempt arm64-6.1 fuzz arm64-6.12 6.1 6.12 rt clang \
+	harness setup | xargs -n1 ;;
+*) if declare -F "job_$1" >/dev/null; then "job_$1"; else selftests/vm/run.sh "$1"; fi ;;
+esac
