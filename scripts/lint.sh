@@ -47,7 +47,14 @@ lint_format() {
 }
 
 lint_checkpatch() {
-	printf %s "$c_files" | each 8 perl "$KIT/scripts/checkpatch.pl" --file
+	local checkpatch=(perl "$KIT/scripts/checkpatch.pl" --file) status=0
+	# Advice to use what only the kernel has, which code built for user space cannot take.
+	local kernel_only=ENOSYS,PREFER_DEFINED_ATTRIBUTE_MACRO,SSCANF_TO_KSTRTO,VOLATILE
+
+	matching '^kmod/[^/]*\.[ch]$' | each 4 "${checkpatch[@]}" || status=1
+	printf %s "$c_files" | sed '\|^kmod/[^/]*$|d' |
+		each 8 "${checkpatch[@]}" --ignore $kernel_only || status=1
+	return $status
 }
 
 lint_shellcheck() {
