@@ -1,15 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "options.h"
 #include "report/destination.h"
 #include "report/output.h"
+#include "report/report.h"
+
+/* The first is the default. */
+static const struct format {
+	const char *name;
+	const char *extensions[2];
+	void (*draw)(GString *out, const json_t *result, bool colour);
+} formats[] = {
+	{ "table", { ".txt" }, report_table },
+	{ "json", { ".json" }, report_json },
+	{ "csv", { ".csv" }, report_csv },
+	{ "html", { ".html", ".htm" }, report_html },
+};
+
+static bool is_chosen(const struct format *format)
+{
+	const char *extension = options.output ? strrchr(options.output, '.') : NULL;
+
+	if (options.format)
+		return !strcmp(options.format, format->name);
+	for (size_t i = 0; extension && i < ARRAY_SIZE(format->extensions); i++) {
+		if (format->extensions[i] && !g_ascii_strcasecmp(extension, format->extensions[i]))
+			return true;
+	}
+	return false;
+}
+
+static int choose_format(const struct format **format)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (*format = formats; *format < formats + ARRAY_SIZE(formats); ++*format) {
+		if (is_chosen(*format))
+			return 0;
+		g_string_append_printf(names, "%s%s", names->len ? "|" : "", (*format)->name);
+	}
+	*format = formats;
+	if (!options.format)
+		return 0;
+	return bad_input("--format %s: no such format\n  Use --format %s.", options.format,
+			 names->str);
+}
 
 int output_check(void)
 {
-	return destination_check(options.output);
+	const struct format *format;
+
+	return choose_format(&format) ?: destination_check(options.output);
+}
+
+const char *output_format(void)
+{
+	const struct format *format;
+
+	choose_format(&format);
+	return format->name;
 }
 
 int output_text(const char *text, size_t len)
@@ -17,10 +65,32 @@ int output_text(const char *text, size_t len)
 	return destination_write(options.output, text, len);
 }
 
+static bool wants_colour(void)
+{
+	return destination_is_terminal(options.output) && !*(g_getenv("NO_COLOR") ?: "") &&
+	       g_strcmp0(g_getenv("TERM"), "dumb");
+}
+
+/* Saving rounds the figures. Drawing the rounded ones makes `report` identical to the original. */
+static json_t *as_saved(const json_t *result)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	report_json(text, result, false);
+	return json_loadb(text->str, text->len, 0, NULL);
+}
+
 int output_result(const json_t *result)
 {
-	g_autofree char *json = json_dumps(result, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-	g_autofree char *text = g_strconcat(json, "\n", NULL);
+	g_autoptr(GString) out = g_string_new(NULL);
+	json_auto_t *saved = NULL;
+	const struct format *format;
+	int err = choose_format(&format);
 
-	return output_text(text, strlen(text));
+	if (err)
+		return err;
+	if (format->draw != report_json)
+		saved = as_saved(result);
+	format->draw(out, saved ?: result, wants_colour());
+	return output_text(out->str, out->len);
 }

@@ -8,6 +8,9 @@
 /* Finds a bad format or an unwritable path. A command calls it before it does any work. */
 int output_check(void);
 
+/* The name of the format that the options chose. Valid once output_check() has passed. */
+const char *output_format(void);
+
 int output_result(const json_t *result);
 
 /* For what is not a result: to standard output, or in place of -o's file once it is complete. */

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/html.h"
+#include "report/table.h"
+
+EMBED_FILE(html_style, "user/report/style.css");
+
+const char *html_escaped(const char *text)
+{
+	return phrase_take(g_markup_escape_text(printable(text), -1));
+}
+
+static void html_begin(struct page *page)
+{
+	const char *title = html_escaped(phrase("layoutlab %s: %s", kind_of(page->result),
+						text_at(page->result, "record.name")));
+
+	html_add(page,
+		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		 "<meta http-equiv=\"Content-Security-Policy\"\n"
+		 "      content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+		 "<title>%s</title>\n<style>\n%s</style>\n</head>\n"
+		 "<body>\n<main>\n<header>%s</header>\n",
+		 title, html_style, title);
+}
+
+static void html_end(struct page *page)
+{
+	html_add(page, "</main>\n</body>\n</html>\n");
+}
+
+static void html_text(struct page *page, enum role role, const char *text)
+{
+	static const char *const tags[NR_ROLES][2] = {
+		[ROLE_VERDICT] = { "<h1>", "</h1>" },
+		[ROLE_HEADING] = { "<h2>", "</h2>" },
+		[ROLE_TEXT] = { "<p>", "</p>" },
+		[ROLE_DETAIL] = { "<p class=\"detail\">", "</p>" },
+		[ROLE_NOTE] = { "<p class=\"note\">", "</p>" },
+	};
+
+	html_add(page, "%s%s%s\n", tags[role][0], html_escaped(text), tags[role][1]);
+}
+
+static void html_command(struct page *page, const json_t *words)
+{
+	const json_t *word;
+
+	html_add(page, "<pre><code>");
+	for_each_item(word, words)
+		html_add(page, "%s%s", word_index ? " " : "",
+			 html_escaped(shell_word(text_of(word))));
+	html_add(page, "</code></pre>\n");
+}
+
+static const char *const column_classes[] = {
+	[COLUMN_TEXT] = "",
+	[COLUMN_NUMBER] = " class=\"number\"",
+	[COLUMN_BAR] = " class=\"bar\"",
+};
+
+static void html_cell(struct page *page, enum column_type type, const struct cell *cell)
+{
+	const struct interval *bar = &cell->bar;
+
+	html_add(page, "<td%s", column_classes[type]);
+	if (cell->exact)
+		html_add(page, " title=\"%s\"", html_escaped(cell->exact));
+	if (type == COLUMN_BAR && *cell->text)
+		html_add(
+			page,
+			"><div><b style=\"width:%.1f%%\"></b><i style=\"left:%.1f%%;width:%.1f%%\"></i></div></td>",
+			100 * bar->median, 100 * bar->low, 100 * (bar->high - bar->low));
+	else
+		html_add(page, ">%s</td>", html_escaped(cell->text));
+}
+
+static void html_table(struct page *page, const struct table *table)
+{
+	html_add(page, "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>");
+	for (size_t i = 0; i < table->nr_columns; i++)
+		html_add(page, "<th%s>%s</th>", column_classes[table->columns[i]->type],
+			 html_escaped(table->columns[i]->heading));
+	html_add(page, "</tr></thead>\n<tbody>\n");
+	for (size_t row = 0; row < table->nr_rows; row++) {
+		html_add(page, "<tr%s>", row == table->marked ? " class=\"marked\"" : "");
+		for (size_t i = 0; i < table->nr_columns; i++)
+			html_cell(page, table->columns[i]->type, table_cell(table, row, i));
+		html_add(page, "</tr>\n");
+	}
+	html_add(page, "</tbody>\n</table></div>\n");
+}
+
+const struct medium html_medium = {
+	.roomy = true,
+	.begin = html_begin,
+	.text = html_text,
+	.command = html_command,
+	.table = html_table,
+	.chart = html_chart,
+	.maps = html_maps,
+	.end = html_end,
+};

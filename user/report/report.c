@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/report.h"
+#include "report/sections.h"
+
+/* The answer, then the evidence. What was not measured follows in every kind. */
+static const struct kind {
+	const char *name;
+	void (*sections[8])(struct page *page);
+} kinds[] = {
+	{ "show", { say_record, say_layouts } },
+	{ "model", { say_prediction, say_traffic, say_lines_fetched, say_layouts } },
+	{ "run",
+	  { say_verdict, say_times, say_lines_fetched, say_counted, say_traffic, say_layouts } },
+	{ "explain", { say_explanation, say_causes, say_times, say_lines_fetched, say_counted } },
+	{ "sweep", { say_ranges, say_sweep_charts, say_points, say_lines_fetched, say_layouts } },
+	{ "ops", { say_break_even, say_operations, say_layouts } },
+};
+
+static void draw(struct page *page)
+{
+	json_auto_t *aliases = json_object();
+
+	page->aliases = aliases;
+	if (page->medium->begin)
+		page->medium->begin(page);
+	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+		if (strcmp(kind->name, kind_of(page->result)))
+			continue;
+		for (size_t i = 0; kind->sections[i]; i++)
+			kind->sections[i](page);
+	}
+	say_caveats(page);
+	say_setup(page);
+	page->medium->end(page);
+	phrases_release();
+}
+
+void report_table(GString *out, const json_t *result, bool colour)
+{
+	draw(&(struct page){ &terminal_medium, result, out, colour });
+}
+
+void report_html(GString *out, const json_t *result, bool colour)
+{
+	draw(&(struct page){ &html_medium, result, out });
+}
+
+static int append(const char *text, size_t len, void *out)
+{
+	g_string_append_len(out, text, len);
+	return 0;
+}
+
+void report_json(GString *out, const json_t *result, bool colour)
+{
+	/* Escaping all but ASCII keeps the control characters above it from a terminal. */
+	json_dump_callback(result, append, out,
+			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	g_string_append_c(out, '\n');
+}

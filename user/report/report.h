@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A result in each format. None depends on anything but the result. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "util.h"
+
+/* Each appends to @out. */
+void report_table(GString *out, const json_t *result, bool colour);
+void report_html(GString *out, const json_t *result, bool colour);
+void report_csv(GString *out, const json_t *result, bool colour);
+void report_json(GString *out, const json_t *result, bool colour);
+
+#endif

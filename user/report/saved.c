@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/phrase.h"
+#include "report/saved.h"
+#include "report/schema.h"
+#include "result.h"
+
+#define BOM "\xef\xbb\xbf"
+#define WAY_OUT "\n  A result is what layoutlab saves with -o FILE.json."
+
+struct reader {
+	FILE *stream;
+	size_t bytes;
+};
+
+static size_t read_some(void *buffer, size_t size, void *context)
+{
+	struct reader *reader = context;
+	size_t len = fread(buffer, 1, size, reader->stream);
+
+	if (!reader->bytes && len >= strlen(BOM) && !memcmp(buffer, BOM, strlen(BOM)))
+		memset(buffer, ' ', strlen(BOM));
+	reader->bytes += len;
+	return reader->bytes > MAX_SAVED_BYTES ? (size_t)-1 : len;
+}
+
+static int parse(json_t **tree, FILE *stream, const char *name)
+{
+	struct reader reader = { stream };
+	json_error_t error;
+
+	*tree = json_load_callback(read_some, &reader, JSON_REJECT_DUPLICATES, &error);
+	if (ferror(stream))
+		return bad_input("cannot read %s: %s", name, strerror(errno));
+	if (reader.bytes > MAX_SAVED_BYTES)
+		return bad_input("%s is too large: a result takes at most %u MiB", name,
+				 MAX_SAVED_BYTES >> 20);
+	if (*tree)
+		return 0;
+	if (!reader.bytes)
+		return bad_input("%s is empty" WAY_OUT, name);
+	if (json_error_code(&error) == json_error_premature_end_of_input)
+		return bad_input("%s:%d: the file is truncated\n  Copy or measure it again.", name,
+				 error.line);
+	return bad_input("%s:%d: not valid JSON: %s" WAY_OUT, name, error.line,
+			 printable(error.text));
+}
+
+static int check(const json_t *tree, const char *name)
+{
+	json_int_t format = json_integer_value(json_object_get(tree, "format"));
+	const char *fault;
+
+	if (format < 1)
+		return bad_input("%s is JSON, but not a layoutlab result" WAY_OUT, name);
+	if (format > RESULT_FORMAT)
+		return bad_input(
+			"%s has format %lld, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
+			name, (long long)format, RESULT_FORMAT);
+	fault = schema_fault(tree);
+	if (fault)
+		return bad_input("%s is not a valid layoutlab result: %s" WAY_OUT, name,
+				 printable(fault));
+	return 0;
+}
+
+int saved_read(json_t **result, FILE *stream, const char *name)
+{
+	json_auto_t *tree = NULL;
+	int err = parse(&tree, stream, name) ?: check(tree, name);
+
+	phrases_release();
+	if (!err)
+		*result = json_incref(tree);
+	return err;
+}
+
+int saved_load(json_t **result, const char *path)
+{
+	FILE *stream;
+	int err;
+
+	if (!strcmp(path, "-"))
+		return saved_read(result, stdin, "standard input");
+	stream = fopen(path, "re");
+	if (!stream)
+		return bad_input("cannot read %s: %s" WAY_OUT, path, strerror(errno));
+	err = saved_read(result, stream, path);
+	fclose(stream);
+	return err;
+}

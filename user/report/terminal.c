@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/terminal.h"
+
+void terminal_gap(struct page *page)
+{
+	GString *out = page->out;
+
+	if (out->len >= 2 && out->str[out->len - 2] != '\n')
+		g_string_append_c(out, '\n');
+}
+
+void terminal_styled(struct page *page, const char *style, const char *text, size_t len)
+{
+	bool styled = style && page->colour;
+
+	g_string_append(page->out, styled ? style : "");
+	g_string_append_len(page->out, text, len);
+	g_string_append(page->out, styled ? STYLE_RESET : "");
+}
+
+void terminal_wrapped(struct page *page, const char *style, const char *text, int hang)
+{
+	text = printable(text);
+	for (int indent = 0; *text; indent = hang) {
+		const char *end = text_fit(text, TERMINAL_COLUMNS - indent);
+		const char *space = *end ? memrchr(text, ' ', end - text + 1) : NULL;
+
+		if (space && space > text)
+			end = space;
+		g_string_append_printf(page->out, "%*s", indent, "");
+		terminal_styled(page, style, text, end - text);
+		g_string_append_c(page->out, '\n');
+		text = end + strspn(end, " ");
+	}
+}
+
+static void terminal_text(struct page *page, enum role role, const char *text)
+{
+	static const char *const styles[NR_ROLES] = {
+		[ROLE_VERDICT] = STYLE_BOLD,
+		[ROLE_HEADING] = STYLE_BOLD,
+	};
+	bool note = role == ROLE_NOTE;
+
+	if (role != ROLE_DETAIL && !note)
+		terminal_gap(page);
+	terminal_wrapped(page, styles[role], phrase("%s%s", note ? "- " : "", text), note ? 2 : 0);
+}
+
+/* Takes from @word, quoted, as much as fits @room. Quoted pieces side by side are one word. */
+static const char *word_piece(const char **word, size_t room)
+{
+	const char *start = *word, *piece = NULL;
+
+	for (const char *end = start; *end && end - start < 4 * TERMINAL_COLUMNS;) {
+		const char *longer;
+
+		end = g_utf8_find_next_char(end, NULL);
+		longer = shell_word(phrase_take(g_strndup(start, end - start)));
+		if (piece && text_width(longer) > room)
+			break;
+		piece = longer;
+		*word = end;
+	}
+	return piece;
+}
+
+/* Folds with backslashes, so that the lines can still be pasted. */
+static void terminal_command(struct page *page, const json_t *words)
+{
+	const size_t room = TERMINAL_COLUMNS - strlen(" \\");
+	size_t column = 1;
+	const json_t *item;
+
+	g_string_append_c(page->out, ' ');
+	for_each_item(item, words) {
+		const char *word = text_of(item), *quoted = shell_word(word);
+		size_t width = text_width(quoted);
+
+		if (item_index && column + 1 + width > room) {
+			g_string_append(page->out, " \\\n ");
+			column = 1;
+		}
+		g_string_append_c(page->out, ' ');
+		for (column++; column + width > room && *word; column = 0) {
+			quoted = word_piece(&word, room - column);
+			if (*word)
+				g_string_append_printf(page->out, "%s\\\n", quoted);
+		}
+		g_string_append(page->out, quoted);
+		column += text_width(quoted) + 2;
+	}
+	g_string_append_c(page->out, '\n');
+}
+
+static void terminal_end(struct page *page)
+{
+	if (g_str_has_suffix(page->out->str, "\n\n"))
+		g_string_truncate(page->out, page->out->len - 1);
+}
+
+const struct medium terminal_medium = {
+	.text = terminal_text,
+	.command = terminal_command,
+	.table = terminal_table,
+	.chart = terminal_chart,
+	.maps = terminal_maps,
+	.end = terminal_end,
+};

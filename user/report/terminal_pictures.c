@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/chart.h"
+#include "report/map.h"
+#include "report/terminal.h"
+
+#define PLOT_ROWS 16
+#define PLOT_COLUMNS 70
+#define MARGIN 7
+#define MAP_MARGIN 14
+
+typedef char plot_t[PLOT_ROWS][PLOT_COLUMNS + 1];
+
+static int plot_column(double x)
+{
+	return lround(x * (PLOT_COLUMNS - 1));
+}
+
+static int plot_row(double y)
+{
+	return lround((1 - y) * (PLOT_ROWS - 1));
+}
+
+static void plot_lines(plot_t plot, const GArray *points)
+{
+	for (guint i = 1; i < points->len; i++) {
+		const struct point *to = &g_array_index(points, struct point, i), *from = to - 1;
+		int first = plot_column(from->x), last = plot_column(to->x);
+
+		for (int column = first + 1; column < last; column++) {
+			double along = (double)(column - first) / (last - first);
+			double y = from->y.median + along * (to->y.median - from->y.median);
+
+			plot[plot_row(y)][column] = '.';
+		}
+	}
+}
+
+static void plot_points(plot_t plot, const GArray *points, char letter)
+{
+	for (guint i = 0; i < points->len; i++) {
+		const struct point *point = &g_array_index(points, struct point, i);
+		char *cell = &plot[plot_row(point->y.median)][plot_column(point->x)];
+
+		*cell = g_ascii_isalpha(*cell) && *cell != letter ? '*' : letter;
+	}
+}
+
+/* The first letter of @name that is still free. */
+static char take_letter(const char *name, GString *taken)
+{
+	for (const char *c = phrase("%s%s", name, G_CSET_A_2_Z); *c; c++) {
+		if (g_ascii_isalpha(*c) && !strchr(taken->str, *c)) {
+			g_string_append_c(taken, *c);
+			return *c;
+		}
+	}
+	return '*';
+}
+
+/* Centres each label on its place, unless the one before is in the way. */
+static void draw_labels(struct page *page, const struct tick *ticks, size_t nr)
+{
+	int column = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		int len = strlen(ticks[i].label);
+		int start = MIN(MARGIN + 2 + plot_column(ticks[i].place) - len / 2,
+				TERMINAL_COLUMNS - len);
+
+		if (start <= column)
+			continue;
+		g_string_append_printf(page->out, "%*s", start + len - column, ticks[i].label);
+		column = start + len;
+	}
+	if (column)
+		g_string_append_c(page->out, '\n');
+}
+
+static void draw_plot(struct page *page, const struct chart *chart, plot_t plot)
+{
+	g_autofree char *axis = g_strnfill(PLOT_COLUMNS, '-');
+
+	draw_labels(page, chart->marks, chart->nr_marks);
+	for (int row = 0; row < PLOT_ROWS; row++) {
+		const char *label = "";
+
+		for (size_t i = 0; i < chart->nr_y_ticks; i++) {
+			if (plot_row(chart->y_ticks[i].place) == row)
+				label = chart->y_ticks[i].label;
+		}
+		g_string_append_printf(page->out, "%*s %c%s\n", MARGIN, label, *label ? '+' : '|',
+				       g_strchomp(plot[row]));
+	}
+	for (size_t i = 0; i < chart->nr_x_ticks; i++)
+		axis[plot_column(chart->x_ticks[i].place)] = '+';
+	g_string_append_printf(page->out, "%*s +%s\n", MARGIN, "", axis);
+	draw_labels(page, chart->x_ticks, chart->nr_x_ticks);
+}
+
+void terminal_chart(struct page *page, const struct chart *chart)
+{
+	g_autoptr(GString) taken = g_string_new(NULL);
+	g_autoptr(GString) legend = g_string_new(NULL);
+	plot_t plot;
+
+	for (int row = 0; row < PLOT_ROWS; row++) {
+		snprintf(plot[row], sizeof(plot[row]), "%*s", PLOT_COLUMNS, "");
+		for (size_t i = 0; i < chart->nr_marks; i++)
+			plot[row][plot_column(chart->marks[i].place)] = ':';
+	}
+	for (size_t i = 0; i < chart->nr_series; i++)
+		plot_lines(plot, chart->series[i].points);
+	for (size_t i = 0; i < chart->nr_series; i++) {
+		char letter = take_letter(chart->series[i].name, taken);
+
+		plot_points(plot, chart->series[i].points, letter);
+		g_string_append_printf(legend, "%c=%s  ", letter, chart->series[i].name);
+	}
+	terminal_gap(page);
+	terminal_wrapped(page, NULL, phrase("Up: %s. Across: %s.", chart->y_title, chart->x_title),
+			 0);
+	draw_plot(page, chart, plot);
+	terminal_wrapped(page, NULL, phrase("%s*=several", legend->str), 0);
+	terminal_gap(page);
+}
+
+static const struct {
+	char fill;
+	const char *style;
+} uses[NR_USES] = {
+	[USE_USED] = { '=', STYLE_BLUE },
+	[USE_WASTED] = { '-', NULL },
+	[USE_PADDING] = { '.', STYLE_YELLOW },
+};
+
+/* A character for each byte. */
+static void draw_span(struct page *page, const struct span *span)
+{
+	char text[LL_LINE_BYTES];
+	const char *name = span->name;
+
+	memset(text, uses[span->use].fill, span->bytes);
+	if (name) {
+		/* Of pos.x and pos.y, the ends are what tells them apart. */
+		if (strlen(name) >= span->bytes && strrchr(name, '.'))
+			name = strrchr(name, '.') + 1;
+		text[0] = '|';
+		for (u32 i = 1; i < span->bytes && *name; i++, name++)
+			text[i] = g_ascii_isgraph(*name) ? *name : '?';
+	}
+	terminal_styled(page, uses[span->use].style, text, span->bytes);
+}
+
+static void draw_map(struct page *page, const struct map *map)
+{
+	terminal_gap(page);
+	terminal_wrapped(page, STYLE_BOLD, phrase("%s: %s", map->title, map->caption), 0);
+	for (guint i = 0; i < map->lines->len; i++) {
+		const struct map_line *line = &g_array_index(map->lines, struct map_line, i);
+
+		if (line->skipped)
+			g_string_append_printf(page->out, "%*s (%s)\n", MAP_MARGIN, "",
+					       as_plural(line->skipped, "more line"));
+		g_string_append_printf(page->out, "%*.*s ", MAP_MARGIN, MAP_MARGIN, line->label);
+		for (u32 j = 0; j < line->nr_spans; j++)
+			draw_span(page, &line->spans[j]);
+		g_string_append_c(page->out, '\n');
+	}
+	if (map->cut)
+		g_string_append_printf(page->out, "%*s (and so on)\n", MAP_MARGIN, "");
+}
+
+void terminal_maps(struct page *page, const struct map *maps, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++)
+		draw_map(page, &maps[i]);
+	terminal_gap(page);
+	g_string_append(page->out, "A character is a byte:  | starts a field");
+	for (int use = 0; use < NR_USES; use++) {
+		if (maps->legend[use])
+			g_string_append_printf(page->out, "  %c %s", uses[use].fill,
+					       maps->legend[use]);
+	}
+	g_string_append(page->out, "\n\n");
+}

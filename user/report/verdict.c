@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The answer of a run. */
+#include "report/sections.h"
+
+#define MAX_NAMED_LOOPS 4
+#define MAX_NAMED_STARTS 8
+
+const char *with_reason(const char *lead, const char *reason)
+{
+	if (!*reason)
+		return phrase("%s.", lead);
+	return phrase("%s%s %s%s", lead, g_ascii_isupper(*reason) ? "." : ":", reason,
+		      g_str_has_suffix(reason, ".") ? "" : ".");
+}
+
+const char *loops_phrase(const json_t *result)
+{
+	json_auto_t *loops = items_by(tree_at(result, "results"), "loop");
+	json_auto_t *names = keys_of(loops);
+	size_t nr = json_array_size(names);
+
+	if (nr > MAX_NAMED_LOOPS)
+		return phrase("the mix of %zu loops", nr);
+	return phrase("%s%s", nr > 1 ? "the mix of " : "", as_list(names));
+}
+
+const char *subject_phrase(const json_t *result)
+{
+	const json_t *row = json_array_get(tree_at(result, "results"), 0);
+
+	return phrase("%s over %s", loops_phrase(result),
+		      as_plural(size_at(row, "count"), "record"));
+}
+
+const char *described_phrase(const json_t *result)
+{
+	return any_has(tree_at(result, "results"), "described") ? " (memory cost only)" : "";
+}
+
+static void say_winner(struct page *page, const json_t *verdict)
+{
+	const char *name = text_at(verdict, "layout");
+	const json_t *layout = item_with(tree_at(page->result, "layouts"), "name", name);
+	struct interval speedup = interval_at(verdict, "speedup");
+
+	say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s%s.", layout_label(page, name),
+	    as_ratio(speedup.median), as_bounds(speedup), subject_phrase(page->result),
+	    described_phrase(page->result));
+	say_layout_option(page, name);
+	if (json_array_size(tree_at(layout, "groups")) > 1)
+		say(page, ROLE_DETAIL, "As measured, its groups start %s bytes into their pages.",
+		    group_starts(layout, MAX_NAMED_STARTS));
+}
+
+struct cell cell_winner(struct page *page, const json_t *item, const char *path)
+{
+	if (!*text_at(item, path))
+		return (struct cell){ .text = "(too noisy)" };
+	return cell_layout(page, item, path);
+}
+
+struct cell cell_gain(struct page *page, const json_t *item, const char *path)
+{
+	if (!strcmp(text_at(item, "layout"), "aos"))
+		return (struct cell){};
+	return cell_bounded_ratio(page, item, path);
+}
+
+static void say_loop_winners(struct page *page, const json_t *winners)
+{
+	static const struct column columns[] = {
+		{ "loop", COLUMN_TEXT, cell_text, "loop" },
+		{ "weight", COLUMN_NUMBER, cell_exact, "weight" },
+		{ "best alone", COLUMN_TEXT, cell_winner, "layout" },
+		{ "vs aos", COLUMN_TEXT, cell_gain, "speedup" },
+		{},
+	};
+	json_auto_t *loops = items_by(tree_at(page->result, "loops"), "name");
+	json_auto_t *rows = json_deep_copy(winners);
+	json_t *row;
+
+	for_each_item(row, rows) {
+		const json_t *loop = json_array_get(json_object_get(loops, text_at(row, "loop")),
+						    0);
+
+		json_object_set(row, "weight", tree_at(loop, "weight"));
+	}
+	say_table(page, columns, rows, NULL);
+}
+
+void say_verdict(struct page *page)
+{
+	const json_t *verdict = tree_at(page->result, "verdict");
+	const json_t *ties = tree_at(verdict, "ties"), *loops = tree_at(verdict, "loops");
+
+	if (!json_is_object(verdict))
+		say(page, ROLE_VERDICT, "%s",
+		    with_reason(phrase("No verdict for %s", subject_phrase(page->result)),
+				text_at(page->result, "unavailable.verdict")));
+	else if (!strcmp(text_at(verdict, "layout"), "aos"))
+		say(page, ROLE_VERDICT, "Keep aos: no other layout was clearly faster for %s%s.",
+		    subject_phrase(page->result), described_phrase(page->result));
+	else
+		say_winner(page, verdict);
+	if (json_array_size(ties))
+		say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
+		    layout_list(page, ties));
+	if (json_array_size(loops) > 1)
+		say_loop_winners(page, loops);
+}
