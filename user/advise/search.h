@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Proposes layouts beyond the named ones, for measurement to decide between. */
+#ifndef SEARCH_H
+#define SEARCH_H
+
+#include "experiment.h"
+#include "options.h"
+
+/* --search and --no-search. */
+extern const struct option_row search_options[];
+
+/* Adds a few groupings, and an order for the fields of one struct, where the model sees a gain. */
+int search_propose(struct experiment *experiment, u64 count);
+
+#endif

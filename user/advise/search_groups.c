@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Candidate groupings: all of them for a small record, else those on a path of greedy merges. */
+#include "advise/search_usage.h"
+
+/* 52 groupings; one field more would make 203. */
+#define MAX_EXHAUSTIVE_FIELDS 5
+/* The path is offered from this many merges before its best point to as many after it. */
+#define PATH_REACH 4
+/* The share of a line's cost that a scan saves by following one stream less. */
+#define STREAM_SAVING 0.01
+
+/* @group_of has for each field a number below nr_fields. */
+static char *name_grouping(const struct usage *usage, const u32 *group_of)
+{
+	u32 nr_fields = usage->record->nr_fields, rest = 0;
+	g_autofree GArray **groups = g_new0(GArray *, nr_fields);
+	g_autofree u32 *nr_unused = g_new0(u32, nr_fields);
+	GString *name = g_string_new(NULL);
+
+	for (u32 f = 0; f < nr_fields; f++) {
+		u32 g = group_of[f];
+
+		groups[g] = groups[g] ?: g_array_new(false, false, sizeof(u32));
+		g_array_append_val(groups[g], f);
+		nr_unused[g] += !usage->kins[usage->kin_of[f]].ever;
+		if (!f || nr_unused[g] > nr_unused[rest] ||
+		    (nr_unused[g] == nr_unused[rest] && groups[g]->len >= groups[rest]->len))
+			rest = g;
+	}
+	for (u32 f = 0; f < nr_fields; f++) {
+		g_autoptr(GArray) group = g_steal_pointer(&groups[group_of[f]]);
+
+		if (group && group_of[f] != rest) {
+			name_fields(name, usage->record, (u32 *)group->data, group->len);
+			g_string_append_c(name, '/');
+		}
+	}
+	return g_string_free(g_string_append_c(name, '*'), false);
+}
+
+/* Steps through the partitions: a field joins an earlier field's group, or opens the next one. */
+static bool next_partition(u32 *group_of, u32 nr_fields)
+{
+	for (u32 f = nr_fields - 1; f > 0; f--) {
+		for (u32 earlier = 0; earlier < f; earlier++) {
+			if (group_of[f] <= group_of[earlier]) {
+				group_of[f]++;
+				return true;
+			}
+		}
+		group_of[f] = 0;
+	}
+	return false;
+}
+
+static void all_groupings(const struct usage *usage, GPtrArray *names)
+{
+	u32 group_of[MAX_EXHAUSTIVE_FIELDS] = {};
+
+	while (next_partition(group_of, usage->record->nr_fields))
+		g_ptr_array_add(names, name_grouping(usage, group_of));
+}
+
+/* What one group for both saves: a line where visits need both, less the bytes dragged along. */
+static double merge_gain(const struct usage *usage, const struct kin *a, const struct kin *b)
+{
+	double gain = 0;
+
+	for (u32 i = 0; i < usage->nr_probes; i++) {
+		const struct probe *probe = &usage->probes[i];
+		bool in_a = a->often >> i & 1, in_b = b->often >> i & 1;
+		double lines = 0;
+
+		if (in_a != in_b)
+			lines = -MIN(1, (double)(in_a ? b : a)->bytes / LL_LINE_BYTES);
+		else if ((a->ever & b->ever) >> i & 1)
+			lines = in_a && probe_is_scattered(probe) ? 1 : STREAM_SAVING;
+		gain += lines * probe_line_cost(probe);
+	}
+	return gain;
+}
+
+struct merge {
+	u32 into, from;
+	double gain;
+};
+
+/* A cluster that was merged into another is left with no loops, as unused kins are from the start. */
+static bool best_merge(const struct usage *usage, const struct kin *clusters, struct merge *best)
+{
+	bool found = false;
+
+	for (u32 a = 0; a < usage->nr_kins; a++) {
+		for (u32 b = a + 1; clusters[a].ever && b < usage->nr_kins; b++) {
+			double gain;
+
+			if (!clusters[b].ever || clusters[b].zone != clusters[a].zone)
+				continue;
+			gain = merge_gain(usage, &clusters[a], &clusters[b]);
+			if (!found || gain > best->gain)
+				*best = (struct merge){ a, b, gain };
+			found = true;
+		}
+	}
+	return found;
+}
+
+static void apply_merge(struct kin *clusters, const struct merge *merge)
+{
+	struct kin *into = &clusters[merge->into], *from = &clusters[merge->from];
+
+	into->ever |= from->ever;
+	into->often |= from->often;
+	into->bytes += from->bytes;
+	*from = (struct kin){};
+}
+
+/* Adds the grouping after the first @nr merges, and the same with columns for what is only scanned. */
+static void add_path_point(const struct usage *usage, const struct merge *path, u32 nr,
+			   GPtrArray *names)
+{
+	u32 nr_fields = usage->record->nr_fields, scattered = 0;
+	g_autofree struct kin *clusters = g_memdup2(usage->kins,
+						    usage->nr_kins * sizeof(*clusters));
+	g_autofree u32 *cluster_of = g_new(u32, usage->nr_kins);
+	g_autofree u32 *leader = g_new(u32, usage->nr_kins);
+	g_autofree u32 *group_of = g_new(u32, nr_fields);
+
+	for (u32 k = 0; k < usage->nr_kins; k++)
+		cluster_of[k] = k;
+	for (u32 i = 0; i < nr; i++) {
+		apply_merge(clusters, &path[i]);
+		cluster_of[path[i].from] = path[i].into;
+	}
+	/* A merge goes into the lower number, so one pass finds where each kin ended up. */
+	for (u32 k = 0; k < usage->nr_kins; k++)
+		cluster_of[k] = cluster_of[cluster_of[k]];
+	for (u32 f = 0; f < nr_fields; f++)
+		leader[cluster_of[usage->kin_of[f]]] = f;
+	for (u32 f = 0; f < nr_fields; f++)
+		group_of[f] = leader[cluster_of[usage->kin_of[f]]];
+	g_ptr_array_add(names, name_grouping(usage, group_of));
+
+	for (u32 i = 0; i < usage->nr_probes; i++)
+		scattered |= probe_is_scattered(&usage->probes[i]) << i;
+	for (u32 f = 0; f < nr_fields; f++) {
+		const struct kin *cluster = &clusters[cluster_of[usage->kin_of[f]]];
+
+		if (cluster->often && !(cluster->often & scattered))
+			group_of[f] = f;
+	}
+	g_ptr_array_add(names, name_grouping(usage, group_of));
+}
+
+static void greedy_groupings(const struct usage *usage, GPtrArray *names)
+{
+	g_autofree struct kin *clusters = g_memdup2(usage->kins,
+						    usage->nr_kins * sizeof(*clusters));
+	g_autofree struct merge *path = g_new0(struct merge, usage->nr_kins);
+	double gain = 0, best_gain = 0;
+	u32 nr = 0, best = 0;
+
+	while (best_merge(usage, clusters, &path[nr])) {
+		apply_merge(clusters, &path[nr]);
+		gain += path[nr++].gain;
+		if (gain > best_gain) {
+			best_gain = gain;
+			best = nr;
+		}
+	}
+	for (u32 i = best - ll_min(best, PATH_REACH); i <= ll_min(best + PATH_REACH, nr); i++)
+		add_path_point(usage, path, i, names);
+}
+
+void candidate_groupings(const struct usage *usage, GPtrArray *names)
+{
+	if (usage->record->nr_fields <= MAX_EXHAUSTIVE_FIELDS)
+		all_groupings(usage, names);
+	else
+		greedy_groupings(usage, names);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which fields are used together, and how often: what the search builds its candidates from. */
+#ifndef SEARCH_USAGE_H
+#define SEARCH_USAGE_H
+
+#include "model/cost.h"
+
+/* The search looks at this many loops at most, the costliest. */
+#define MAX_SEARCH_LOOPS 16
+
+/* Fields that the loops use alike, and that the author has not kept apart. */
+struct kin {
+	u32 zone;
+	/* A bit for each loop that accesses them, and for each that does so in most visits. */
+	u32 ever, often;
+	u64 bytes;
+};
+
+struct usage {
+	const struct ll_record *record;
+	/* By falling cost. */
+	u32 nr_probes;
+	struct probe probes[MAX_SEARCH_LOOPS];
+	/* For each field. A zone starts at each field that the author put on a line of its own. */
+	u32 *zone_of, *kin_of;
+	/* By their first fields, and so by rising zone. */
+	u32 nr_kins;
+	struct kin *kins;
+};
+
+int usage_init(struct usage *usage, struct experiment *experiment, u64 count);
+void usage_clear(struct usage *usage);
+
+/* These append the names of candidates, which may repeat, to @names. */
+void candidate_groupings(const struct usage *usage, GPtrArray *names);
+void candidate_orders(const struct usage *usage, GPtrArray *names);
+
+/* Appends the @nr @fields as a layout's name lists them, in that order and in few words. */
+void name_fields(GString *name, const struct ll_record *record, const u32 *fields, u32 nr);
+
+#endif

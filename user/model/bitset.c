@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/bitset.h"
+
+#define FIRST_WORDS 256
+#define WORD_SHIFT 6
+
+void bitset_grow(struct bitset *set)
+{
+	struct bitset old = *set;
+
+	set->nr_words = old.nr_words * 2 ?: FIRST_WORDS;
+	set->words = g_new0(struct bitset_word, set->nr_words);
+	for (u64 i = 0; i < old.nr_words; i++)
+		if (old.words[i].bits)
+			*bitset_find(set, old.words[i].key) = old.words[i];
+	g_free(old.words);
+}
+
+void bitset_clear(struct bitset *set)
+{
+	g_free(set->words);
+	*set = (struct bitset){};
+}
+
+void bitset_visit(const struct bitset *set, u32 shift, void (*visit)(void *context, u64 value),
+		  void *context)
+{
+	u64 same = shift < WORD_SHIFT ? (1ULL << (1 << shift)) - 1 : U64_MAX;
+	struct bitset seen = {};
+
+	for (u64 i = 0; i < set->nr_words; i++) {
+		u64 bits = set->words[i].bits;
+
+		while (bits) {
+			u32 bit = (u64)__builtin_ctzll(bits) >> shift << shift;
+			u64 value = (set->words[i].key * 64 + bit) >> shift;
+
+			bits &= ~(same << bit);
+			if (shift <= WORD_SHIFT || bitset_add(&seen, value))
+				visit(context, value);
+		}
+	}
+	bitset_clear(&seen);
+}

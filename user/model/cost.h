@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A rough time for a pass, good for ranking layouts before they are measured and for no more. */
+#ifndef COST_H
+#define COST_H
+
+#include "model/geometry.h"
+#include "model/pass.h"
+
+/* A short pass that stands for a loop's whole one. */
+struct probe {
+	struct pass pass;
+	const struct loop *loop;
+	/* The records that the whole pass reaches, and its visits, for each one of the probe's. */
+	double record_scale, visit_scale;
+};
+
+int probe_init(struct probe *probe, struct experiment *experiment, const struct loop *loop,
+	       u64 count);
+void probe_clear(struct probe *probe);
+
+/* For each field, the share of the visits that access it. The caller frees it. */
+double *probe_field_shares(const struct probe *probe);
+
+/* Of the loop's part in the mix, weight included. */
+double probe_cost(const struct probe *probe, const struct ll_layout *layout,
+		  const struct geometry *geometry);
+
+/* Whether the visits jump about, so that each pays for its own lines. */
+bool probe_is_scattered(const struct probe *probe);
+/* What one more line for each visit would add to probe_cost(), with the records in memory. */
+double probe_line_cost(const struct probe *probe);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The distinct lines and pages that a pass touches. */
+#ifndef FOOTPRINT_H
+#define FOOTPRINT_H
+
+#include "model/bitset.h"
+#include "model/geometry.h"
+#include "model/stream.h"
+
+struct footprint {
+	const struct stream *stream;
+	struct traffic traffic;
+	/* Where there is no closed form: the lines of the first nr_listed records' pass. */
+	struct bitset lines;
+	u64 nr_listed;
+};
+
+/* Unless @exact, a long pass with no closed form is judged by a shorter one. */
+void footprint_init(struct footprint *footprint, const struct stream *stream, bool exact);
+void footprint_clear(struct footprint *footprint);
+
+bool footprint_is_estimate(const struct footprint *footprint);
+
+/* How many units of 1 << @shift bytes it touches. */
+u64 footprint_units(const struct footprint *footprint, u32 shift);
+
+/* How many of its units fall in sets of @level that get more of them than they have ways. */
+u64 footprint_crowded(const struct footprint *footprint, const struct level *level);
+
+#endif

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/geometry.h"
+
+#include "machine.h"
+#include "model/model.h"
+#include "model/tlb.h"
+
+#define USUAL_WAYS 8
+#define MAX_WAYS 4096
+#define MAX_CACHE_BYTES (4ULL << 30)
+#define MAX_TLB_ENTRIES (1U << 20)
+
+static char **stated_caches;
+static const char *stated_tlb;
+static bool exact;
+
+const struct option_row model_options[] = {
+	{ "cache", 0, "SIZE[:WAYS[:LINE]]", "model this cache, such as 48K:12; repeat from L1 up",
+	  option_list, &stated_caches },
+	{ "tlb", 0, "ENTRIES[:WAYS]", "model this last-level TLB, such as 2048:16", option_text,
+	  &stated_tlb },
+	{ "exact", 0, NULL, "model whole passes, however long, and estimate nothing", option_flag,
+	  &exact },
+	{}
+};
+
+/* Nobody means 32,000 bytes by a 32K cache, so every suffix is a power of two. */
+static bool parse_size(const char *text, u64 *value)
+{
+	g_autofree char *digits = g_strndup(text, strspn(text, "0123456789."));
+	g_autofree char *suffix = g_ascii_strup(text + strlen(digits), -1);
+	const char *prefixes = "KMG";
+	const char *prefix = *suffix ? strchr(prefixes, *suffix) : NULL;
+	const char *const endings[] = { "", "B", "I", "IB", NULL };
+	char *end;
+	double size = g_ascii_strtod(digits, &end);
+
+	if (prefix)
+		size *= 1 << 10 * (prefix - prefixes + 1);
+	if (*end || !g_strv_contains(endings, suffix + !!prefix))
+		return false;
+	if (size < 1 || size > MAX_CACHE_BYTES)
+		return false;
+	*value = size;
+	return true;
+}
+
+/* Reads up to @max numbers between colons, and leaves the rest of @values as they are. */
+static bool parse_sizes(const char *text, u64 *values, u32 max)
+{
+	g_auto(GStrv) parts = g_strsplit(text, ":", -1);
+	u32 nr = g_strv_length(parts);
+
+	for (u32 i = 0; i < nr; i++)
+		if (i == max || !parse_size(parts[i], &values[i]))
+			return false;
+	return nr;
+}
+
+static bool is_line_size(u64 bytes)
+{
+	return bytes >= LL_LINE_BYTES && bytes <= LL_PAGE_BYTES && !(bytes & (bytes - 1));
+}
+
+static struct level level_of(u64 units, u64 ways, u64 unit_bytes)
+{
+	return (struct level){ units / ways, ways, __builtin_ctzll(unit_bytes) };
+}
+
+static int parse_cache(struct level *level, const char *text)
+{
+	u64 values[] = { 0, USUAL_WAYS, LL_LINE_BYTES };
+
+	if (!parse_sizes(text, values, ARRAY_SIZE(values)))
+		return bad_input("--cache %s: not a cache of up to 4G\n"
+				 "  Give SIZE[:WAYS[:LINE]], such as 48K:12 or 128K:8:128.",
+				 text);
+	if (values[1] > MAX_WAYS || !is_line_size(values[2]))
+		return bad_input("--cache %s: the ways or the line size are out of range\n"
+				 "  Give up to %d ways, and a power of two from %d to %d bytes.",
+				 text, MAX_WAYS, LL_LINE_BYTES, LL_PAGE_BYTES);
+	if (values[0] % (values[1] * values[2]))
+		return bad_input("--cache %s: not a whole number of sets\n"
+				 "  Give a multiple of %llu ways times %llu bytes.",
+				 text, values[1], values[2]);
+	*level = level_of(values[0] / values[2], values[1], values[2]);
+	return 0;
+}
+
+static int parse_caches(struct geometry *geometry)
+{
+	struct level *caches = geometry->caches;
+
+	for (u32 i = 0; stated_caches[i]; i++) {
+		int err;
+
+		if (i == MODEL_CACHE_LEVELS)
+			return bad_input("--cache %s: the model has %d levels\n"
+					 "  Give --cache once each for L1, L2 and L3.",
+					 stated_caches[i], MODEL_CACHE_LEVELS);
+		err = parse_cache(&caches[i], stated_caches[i]);
+		if (err)
+			return err;
+		if (i && level_bytes(&caches[i]) < level_bytes(&caches[i - 1]))
+			return bad_input("--cache %s: smaller than the level before it\n"
+					 "  Give the caches from L1 up.",
+					 stated_caches[i]);
+	}
+	return 0;
+}
+
+static int parse_tlb(struct geometry *geometry)
+{
+	u64 values[] = { 0, USUAL_WAYS };
+
+	if (!parse_sizes(stated_tlb, values, ARRAY_SIZE(values)) || values[0] > MAX_TLB_ENTRIES ||
+	    values[1] > MAX_WAYS)
+		return bad_input("--tlb %s: not a TLB of up to %u entries and %d ways\n"
+				 "  Give ENTRIES[:WAYS], such as 2048:16.",
+				 stated_tlb, MAX_TLB_ENTRIES, MAX_WAYS);
+	if (values[0] % values[1])
+		return bad_input("--tlb %s: not a whole number of sets\n"
+				 "  Give a multiple of the %llu ways.",
+				 stated_tlb, values[1]);
+	geometry->tlbs[0] = level_of(values[0], values[1], LL_PAGE_BYTES);
+	geometry->tlbs[1] = level_of(values[0], values[1], LL_HUGE_PAGE_BYTES);
+	return 0;
+}
+
+static void find_caches(struct geometry *geometry)
+{
+	const struct machine *machine = machine_get();
+
+	for (u32 i = 0; i < machine->nr_caches; i++) {
+		const struct cache *cache = &machine->caches[i];
+		u32 line = is_line_size(cache->line) ? cache->line : LL_LINE_BYTES;
+
+		if (!cache->level || cache->level > MODEL_CACHE_LEVELS)
+			continue;
+		geometry->ways_assumed |= !cache->ways;
+		geometry->caches[cache->level - 1] = level_of(cache->bytes / line,
+							      cache->ways ?: USUAL_WAYS, line);
+	}
+}
+
+int geometry_get(struct geometry *geometry)
+{
+	int err = 0;
+
+	*geometry = (struct geometry){ .stated = stated_caches || stated_tlb, .exact = exact };
+	if (stated_caches)
+		err = parse_caches(geometry);
+	else
+		find_caches(geometry);
+	if (err)
+		return err;
+	if (stated_tlb)
+		return parse_tlb(geometry);
+	geometry->tlbs[0] = tlb_find(tlb_cpuid, false);
+	geometry->tlbs[1] = tlb_find(tlb_cpuid, true);
+	return 0;
+}
+
+struct level geometry_tlb(const struct geometry *geometry, u64 page_size)
+{
+	struct level tlb = geometry->tlbs[page_size >= LL_HUGE_PAGE_BYTES];
+
+	tlb.shift = __builtin_ctzll(page_size);
+	return tlb;
+}
+
+json_t *geometry_json(const struct geometry *geometry)
+{
+	json_t *caches = json_array(), *tlbs = json_array();
+
+	for (u32 i = 0; i < ARRAY_SIZE(geometry->caches); i++) {
+		const struct level *cache = &geometry->caches[i];
+
+		if (cache->sets)
+			json_array_append_new(caches,
+					      json_pack("{si sI si si}", "level", i + 1, "bytes",
+							level_bytes(cache), "line",
+							1 << cache->shift, "ways", cache->ways));
+	}
+	for (u32 i = 0; i < ARRAY_SIZE(geometry->tlbs); i++) {
+		const struct level *tlb = &geometry->tlbs[i];
+
+		if (tlb->sets)
+			json_array_append_new(tlbs, json_pack("{si sI si}", "page_size",
+							      1 << tlb->shift, "entries",
+							      level_units(tlb), "ways", tlb->ways));
+	}
+	return json_pack("{so so sb}", "caches", caches, "tlbs", tlbs, "stated", geometry->stated);
+}

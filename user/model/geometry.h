@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The caches and TLBs that the model assumes: this machine's, or those that the options state. */
+#ifndef GEOMETRY_H
+#define GEOMETRY_H
+
+#include "core/bounds.h"
+#include "util.h"
+
+#define MODEL_CACHE_LEVELS 3
+#define LINE_SHIFT __builtin_ctz(LL_LINE_BYTES)
+
+/* A cache or a TLB. Both hold units of memory, lines or pages, in sets. */
+struct level {
+	/* 0 if there is no such level, or none known. */
+	u32 sets;
+	u32 ways;
+	/* A unit has 1 << shift bytes, and is a line at the least. */
+	u32 shift;
+};
+
+struct geometry {
+	struct level caches[MODEL_CACHE_LEVELS];
+	/* The last level, whose misses are page walks: for base pages, then for huge ones. */
+	struct level tlbs[2];
+	bool stated;
+	/* The machine did not tell the ways of some cache. */
+	bool ways_assumed;
+	/* Simulate whole passes, however long. */
+	bool exact;
+};
+
+static inline u64 level_units(const struct level *level)
+{
+	return (u64)level->sets * level->ways;
+}
+
+static inline u64 level_bytes(const struct level *level)
+{
+	return level_units(level) << level->shift;
+}
+
+/* Follows model_options. */
+int geometry_get(struct geometry *geometry);
+struct level geometry_tlb(const struct geometry *geometry, u64 page_size);
+json_t *geometry_json(const struct geometry *geometry);
+
+#endif

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/misses.h"
+
+#include "model/lru.h"
+
+/* A pass that touches lines no more often than this is simulated whole. */
+#define WHOLE_TOUCHES (64U << 10)
+/* Otherwise a sample has about this many touches. */
+#define SAMPLE_TOUCHES (32U << 10)
+#define NR_WINDOWS 8
+#define MIN_WINDOW_VISITS 4
+/* A scaled-down level keeps this many units, and a scaled-down pass this many entries. */
+#define MINIATURE_UNITS 4096
+#define MINIATURE_ENTRIES 1024
+/* Random touches fill a level once there have been this many for each of its units. */
+#define WARM_TOUCHES 6
+
+static void touch_levels(void *context, const u64 *lines, size_t nr)
+{
+	for (struct lru *lru = context; lru->tags; lru++)
+		lru_touch(lru, lines, nr);
+}
+
+static void simulate_whole(const struct stream *stream, struct misses **misses, u32 nr)
+{
+	g_autofree struct lru *lrus = g_new0(struct lru, nr + 1);
+
+	for (u32 i = 0; i < nr; i++)
+		lru_init(&lrus[i], &misses[i]->level);
+	stream_play(stream, 0, stream->pass.entries, touch_levels, lrus);
+	for (u32 i = 0; i < nr; i++) {
+		misses[i]->count = lru_repeat(&lrus[i]);
+		lru_clear(&lrus[i]);
+	}
+}
+
+struct windows {
+	struct lru lru;
+	struct bitset units;
+};
+
+static void touch_window(void *context, const u64 *lines, size_t nr)
+{
+	struct windows *windows = context;
+	u32 shift = windows->lru.level.shift - LINE_SHIFT;
+
+	lru_touch(&windows->lru, lines, nr);
+	for (size_t i = 0; i < nr; i++)
+		bitset_add(&windows->units, lines[i] >> shift);
+}
+
+/* How often an ascending pass loses a unit that it has not finished with, and fetches it again. */
+static u64 estimate_refetches(const struct footprint *footprint, const struct level *level)
+{
+	const struct stream *stream = footprint->stream;
+	u64 entries = stream->pass.entries, spacing = ll_div_up(entries, NR_WINDOWS);
+	u64 length = SAMPLE_TOUCHES / NR_WINDOWS / stream_visit_lines(stream), touches = 0;
+	struct windows windows = {};
+	double refetches;
+
+	length = ll_min(ll_max(length, MIN_WINDOW_VISITS), spacing);
+	lru_init(&windows.lru, level);
+	for (u64 start = 0; start < entries; start += spacing) {
+		/* Columns drift against each other, so even spacing could meet only one phase. */
+		u64 first = ll_min(start + ll_mix(start) % (spacing - length + 1), entries);
+		u64 last = ll_min(first + length, entries);
+
+		touches += stream_play(stream, first, last, touch_window, &windows).touches;
+	}
+	refetches = windows.lru.misses - windows.units.nr_members;
+	/* In proportion to the touches that are not the first of their unit. */
+	if (refetches)
+		refetches *= (double)(footprint->traffic.touches -
+				      footprint_units(footprint, level->shift)) /
+			     (touches - windows.units.nr_members);
+	lru_clear(&windows.lru);
+	bitset_clear(&windows.units);
+	return refetches + 0.5;
+}
+
+/* Misses for each visit of a scattered pass, which is much the same from start to end. */
+static double sample_miss_rate(const struct stream *stream, const struct level *level)
+{
+	u64 entries = stream->pass.entries, visit_lines = stream_visit_lines(stream);
+	u64 visit_units = level->shift > LINE_SHIFT ? stream->starts[1] ?: 1 : visit_lines;
+	u64 warm = ll_div_up(WARM_TOUCHES * level_units(level), visit_units);
+	u64 length = ll_max(SAMPLE_TOUCHES / visit_lines, MIN_WINDOW_VISITS);
+	struct lru lrus[2] = {};
+	double rate;
+
+	lru_init(lrus, level);
+	if (entries <= warm + length) {
+		stream_play(stream, 0, entries, touch_levels, lrus);
+		rate = (double)lru_repeat(lrus) / entries;
+	} else {
+		stream_play(stream, 0, warm, touch_levels, lrus);
+		lrus->misses = 0;
+		stream_play(stream, warm, warm + length, touch_levels, lrus);
+		rate = (double)lrus->misses / length;
+	}
+	lru_clear(lrus);
+	return rate;
+}
+
+/* A scattered pass misses as often in a smaller level, if the records are fewer by as much. */
+static u64 estimate_scattered(const struct stream *stream, const struct level *level)
+{
+	const struct pass *pass = &stream->pass;
+	/* The sets stay a multiple of a page's lines, for strides that use only some of those. */
+	u64 page_sets = LL_PAGE_BYTES / LL_LINE_BYTES;
+	u64 sets = ll_max(MINIATURE_UNITS / level->ways,
+			  ll_div_up((u64)level->sets * MINIATURE_ENTRIES, pass->entries));
+	struct level small = *level;
+	struct stream miniature;
+	struct pass fewer;
+	double rate;
+
+	small.sets = ll_min(ll_round_up(sets, page_sets), level->sets);
+	fewer = pass_resized(pass, (unsigned __int128)pass->count * small.sets / level->sets);
+	stream_init(&miniature, &fewer, stream->layout, stream->page_size);
+	rate = sample_miss_rate(&miniature, &small);
+	stream_clear(&miniature);
+	return rate * pass->entries + 0.5;
+}
+
+/* Whether whatever @inner keeps for a while, @outer keeps too. */
+static bool includes(const struct level *outer, const struct level *inner)
+{
+	return outer->shift == inner->shift && outer->ways >= inner->ways &&
+	       !(outer->sets % inner->sets);
+}
+
+void misses_predict(struct misses *misses, u32 nr_levels, const struct footprint *footprint,
+		    bool exact)
+{
+	const struct stream *stream = footprint->stream;
+	g_autofree struct misses **to_simulate = g_new(struct misses *, nr_levels);
+	/* A log may have phases that no sample would find, and is no longer than its file. */
+	bool whole = exact || stream->pass.order.kind == LL_FILE ||
+		     stream->pass.entries <= WHOLE_TOUCHES / stream_visit_lines(stream);
+	const struct level *no_refetches = NULL;
+	u32 nr_to_simulate = 0;
+
+	for (struct misses *at = misses; at < misses + nr_levels; at++) {
+		const struct level *level = &at->level;
+		u64 units, crowded, refetches = 0;
+
+		if (!level->sets)
+			continue;
+		units = footprint_units(footprint, level->shift);
+		crowded = footprint_crowded(footprint, level);
+		at->holds = units <= level_units(level) && crowded <= units / 2;
+		at->estimated = footprint_is_estimate(footprint) || (crowded && !whole);
+		at->count = 0;
+		if (!crowded)
+			continue;
+		if (whole) {
+			to_simulate[nr_to_simulate++] = at;
+		} else if (stream_ascends(stream)) {
+			if (!no_refetches || !includes(level, no_refetches))
+				refetches = estimate_refetches(footprint, level);
+			no_refetches = refetches ? NULL : level;
+			/* Each unit of a crowded set is evicted before the next pass comes to it. */
+			at->count = crowded + refetches;
+		} else {
+			at->count = estimate_scattered(stream, level);
+		}
+	}
+	if (nr_to_simulate)
+		simulate_whole(stream, to_simulate, nr_to_simulate);
+}

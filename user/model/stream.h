@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A pass in one layout: the addresses that it touches, in sequence. */
+#ifndef STREAM_H
+#define STREAM_H
+
+#include "model/pass.h"
+
+/*
+ * Bytes that a visit accesses together: of one struct, or of one field where a block has several
+ * lanes. The gaps in a run are shorter than a line, so it touches each line that it spans.
+ */
+struct run {
+	/* What to add to ll_layout_offset() of the field. */
+	u64 base;
+	u32 field;
+	u32 size;
+};
+
+struct stream {
+	struct pass pass;
+	const struct ll_layout *layout;
+	u64 page_size;
+	struct ll_permutation slots;
+	/* Of all shapes in turn, each by rising address. */
+	struct run *runs;
+	/* For each shape the position of its first run, and then their number. */
+	u32 *starts;
+	/* The entries of the table of pointers, as a field of pointer_table. */
+	struct run pointer;
+};
+
+extern const struct ll_layout pointer_table;
+
+/* Borrows from @pass. */
+void stream_init(struct stream *stream, const struct pass *pass, const struct ll_layout *layout,
+		 u64 page_size);
+void stream_clear(struct stream *stream);
+
+static inline u64 run_address(const struct run *run, const struct ll_layout *layout, u64 slot)
+{
+	return run->base + ll_layout_offset(layout, run->field, slot);
+}
+
+static inline u64 stream_slot(const struct stream *stream, u64 record)
+{
+	if (stream->layout->pointers == LL_POINTERS_SHUFFLED)
+		return ll_permute(&stream->slots, record);
+	return record;
+}
+
+/* Whether the pass moves up through each buffer. */
+bool stream_ascends(const struct stream *stream);
+/* About how many lines a visit touches; at least 1. */
+u64 stream_visit_lines(const struct stream *stream);
+
+/* Over some visits: their runs, those on more than one line, and the lines that they span. */
+struct traffic {
+	u64 runs, straddles, touches;
+};
+
+typedef void lines_fn(void *context, const u64 *lines, size_t nr);
+
+/* Reports in batches the numbers of the lines that the entries [first, last) touch. */
+struct traffic stream_play(const struct stream *stream, u64 first, u64 last, lines_fn *report,
+			   void *context);
+
+#endif
