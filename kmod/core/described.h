@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Described loops: fixed code that takes the record as data. A visit loads every byte of each field
+ * that the loop accesses, and stores back the complement of each field that it writes.
+ */
+#ifndef LL_DESCRIBED_H
+#define LL_DESCRIBED_H
+
+#include "layout.h"
+#include "span.h"
+#include "variant.h"
+
+/* NULL without memory. A plan holds no address, so it serves any count and any buffers. */
+struct ll_plan *ll_plan_new(const struct ll_record *record, const struct ll_layout *layout,
+			    const struct ll_loop *loop);
+void ll_plan_delete(struct ll_plan *plan);
+
+/* A span of these may start and end anywhere, inside a block too. */
+ll_loop_fn *ll_described_code(enum ll_variant variant, enum ll_walk walk);
+
+/* The same in plain C, for any walk, with a plan made for aos. */
+u64 ll_described_reference(const struct ll_span *span, u64 sink);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the core asks of its host: the module, or the CLI's user backend. */
+#ifndef LL_HOST_H
+#define LL_HOST_H
+
+#include "variant.h"
+
+struct ll_buffer {
+	/* Page-aligned and zeroed. */
+	char *memory;
+	/* As mapped: at least what was asked for. */
+	u64 bytes;
+	/* As obtained: the huge size only if every page is huge. */
+	u64 page_size;
+};
+
+/* 0, -ENOMEM or -EINTR. */
+int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge);
+/* Takes a zeroed buffer too. */
+void ll_host_unmap(struct ll_buffer *buffer);
+/* How many more bytes may be mapped without harm to the machine. */
+u64 ll_host_memory_limit(void);
+
+bool ll_host_has_variant(enum ll_variant variant);
+
+/* Read inside slices only. */
+u64 ll_host_clock_ns(void);
+/* After how long a slice should end, or 0 where it may last for ever. */
+u64 ll_host_slice_ns(void);
+/* Between these the thread may use vector registers, and must not sleep. */
+void ll_host_slice_begin(bool irqs_off);
+void ll_host_slice_end(bool irqs_off);
+/* Called between slices, and often during untimed work. A negative errno ends the work. */
+int ll_host_yield(struct ll_error *error);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A record, and a loop as far as data can describe it. */
+#ifndef LL_RECORD_H
+#define LL_RECORD_H
+
+#include "base.h"
+#include "bounds.h"
+
+/* What a field is filled with. Anything but a plain number is LL_BYTES. */
+enum ll_kind { LL_BYTES, LL_INTEGER, LL_FLOAT };
+
+struct ll_field {
+	/* "pos.x" for a leaf of a nested struct. */
+	const char *name;
+	/* The other members of a union or of a run of bit-fields, between spaces; or NULL. */
+	const char *aliases;
+	u32 offset;
+	u32 size;
+	u32 align;
+	enum ll_kind kind;
+	bool hot;
+};
+
+/* Fields go by rising offset, are not empty and do not overlap. */
+struct ll_record {
+	const char *name;
+	u32 size;
+	u32 align;
+	u32 nr_fields;
+	const struct ll_field *fields;
+};
+
+#define LL_READ 1
+#define LL_WRITE 2
+
+struct ll_loop {
+	const char *name;
+	/* For each field, LL_READ and LL_WRITE if any visit may do so. */
+	const u8 *access;
+	/* The field whose load the next visit of a chase waits for; one that is accessed. */
+	u32 first_field;
+	/* Takes the order's entries two at a time. */
+	bool pair;
+	/* Has no body: it only loads and stores its fields. */
+	bool described;
+	/* Carries state from visit to visit, so a pass cannot be cut into parts. */
+	bool indivisible;
+};
+
+int ll_record_check(const struct ll_record *record, struct ll_error *error);
+
+/* Whether the @len bytes at @name stand for @field: its name, an alias or an enclosing struct. */
+bool ll_field_matches(const struct ll_field *field, const char *name, size_t len);
+
+/* Whether @loop accesses any field in one of the ways in @how. */
+bool ll_loop_accesses(const struct ll_record *record, const struct ll_loop *loop, u8 how);
+
+#endif

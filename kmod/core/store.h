@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Records held in one layout: their buffers, and the untimed work on them. */
+#ifndef LL_STORE_H
+#define LL_STORE_H
+
+#include "host.h"
+#include "layout.h"
+
+/* Fills @nr zeroed records of an array of structs, the first of which is record number @first. */
+typedef void ll_init_fn(void *records, unsigned long first, unsigned long nr,
+			unsigned long long seed);
+
+/* What a store holds, whatever its layout. */
+struct ll_contents {
+	const struct ll_record *record;
+	u64 count;
+	u64 seed;
+	/* NULL for small seeded numbers. */
+	ll_init_fn *init;
+	bool huge;
+};
+
+struct ll_store {
+	struct ll_contents contents;
+	const struct ll_layout *layout;
+	/* The fields that it holds, as a loop's accesses; NULL for all. Other groups take no memory. */
+	const u8 *held;
+	/* One for each group, then the table of pointers. */
+	struct ll_buffer *buffers;
+	/* As in struct ll_span. */
+	char **base;
+	/* The smallest among the buffers. */
+	u64 page_size;
+};
+
+/* What ll_store_new() maps. */
+u64 ll_store_bytes(const struct ll_contents *contents, const struct ll_layout *layout,
+		   const u8 *held);
+
+int ll_store_new(struct ll_store **store, const struct ll_contents *contents,
+		 const struct ll_layout *layout, const u8 *held, struct ll_error *error);
+void ll_store_delete(struct ll_store *store);
+
+char *ll_store_at(const struct ll_store *store, u32 field, u64 i);
+
+/* These two take the held fields that are accessed in one of the ways in @how. */
+int ll_store_fill(struct ll_store *store, u8 how, struct ll_error *error);
+/* Adds up a hash of each value, its field and its record's number. */
+int ll_store_hash(const struct ll_store *store, u8 how, u64 *hash, struct ll_error *error);
+
+#endif

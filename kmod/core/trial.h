@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A trial: one loop, in one order, over the same records in several layouts. */
+#ifndef LL_TRIAL_H
+#define LL_TRIAL_H
+
+#include "span.h"
+#include "store.h"
+
+/* A compiled loop for one layout and walk, in each variant; NULL for those that it lacks. */
+struct ll_code {
+	ll_loop_fn *variants[LL_NR_VARIANTS];
+};
+
+/* The trial keeps a copy of this, but not of what it points to. */
+struct ll_trial_spec {
+	struct ll_contents contents;
+	const struct ll_loop *loop;
+	struct ll_order order;
+	enum ll_variant variant;
+	bool irqs_off;
+	u32 nr_layouts;
+	const struct ll_layout *const *layouts;
+	/* Unless the loop is described: its code for each layout, and in plain C for aos. */
+	const struct ll_code *code;
+	ll_loop_fn *reference;
+};
+
+struct ll_timing {
+	u64 ns;
+	/* Visited, over all passes. */
+	u64 records;
+	u64 slices;
+	u64 max_slice_ns;
+};
+
+/* What is known of a layout once it has been warmed. */
+struct ll_outcome {
+	enum ll_variant variant;
+	u64 checksum;
+	u64 page_size;
+	/* Of the last warm pass; at least 1. */
+	u64 pass_ns;
+	/* The longest so far, timed or not. */
+	u64 max_slice_ns;
+};
+
+struct ll_trial;
+
+/* The memory that a trial of @spec needs. */
+u64 ll_trial_bytes(const struct ll_trial_spec *spec);
+
+/*
+ * Allocates and fills the layouts, runs the reference, and checks every variant against it at
+ * small counts. -ENOMEM if it does not fit, -EDOM if a layout's result is not the reference's.
+ */
+int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
+		     struct ll_error *error);
+void ll_trial_release(struct ll_trial *trial);
+
+/*
+ * Runs passes over layout number @layout until their times settle. The first time, it also chooses
+ * the variant, and checks it against the reference at the full count.
+ */
+int ll_trial_warm(struct ll_trial *trial, u32 layout, struct ll_outcome *outcome,
+		  struct ll_error *error);
+
+/* Times @passes passes over a layout that has been warmed, and does nothing else. */
+int ll_trial_sample(struct ll_trial *trial, u32 layout, u64 passes, struct ll_timing *timing,
+		    struct ll_error *error);
+
+/* Runs @slices empty slices: what a sample costs apart from its loop. */
+int ll_trial_idle(struct ll_trial *trial, u64 slices, struct ll_error *error);
+
+/* Moves every layout to other pages, since those that it got are part of the noise. */
+int ll_trial_renew(struct ll_trial *trial, struct ll_error *error);
+
+/* How many passes make a sample that is long enough to time. */
+u64 ll_sample_passes(const struct ll_outcome *outcome);
+
+/* Sorts @values, of which there is at least one. */
+u64 ll_median(u64 *values, u32 nr);
+
+/* A layout's records, for whoever needs their addresses. */
+const struct ll_store *ll_trial_store(const struct ll_trial *trial, u32 layout);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes the C of a loop for a layout. The body is written once, against a view: a struct with one
+ * pointer for each field. Once the body is inlined, the compiler removes the view.
+ */
+#ifndef LL_GEN_H
+#define LL_GEN_H
+
+#include "core/layout.h"
+
+struct gen_loop {
+	const struct ll_record *record;
+	const struct ll_loop *loop;
+	/* The view's type. Its members are pointers to the first nr_viewed fields, in order. */
+	const char *view;
+	u32 nr_viewed;
+	/*
+	 * An expression that does one visit. It sees the view `ll_a`, for pairs `ll_b` too, and the
+	 * number `ll_i` of the (first) record.
+	 */
+	const char *visit;
+	/* Its type, of 1, 2, 4 or 8 bytes, if its value is to be kept live; else NULL. */
+	const char *result;
+};
+
+/* Writes "static ll_loop_fn @name". It needs core/span.h and gen/support.h ahead of it. */
+void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
+		  const struct ll_layout *layout, enum ll_walk walk);
+
+#endif
