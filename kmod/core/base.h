@@ -102,5 +102,6 @@ struct ll_error {
 /* Stores the reason and yields @code, a negative errno. */
 #define ll_fail(error, code, ...) \
 	(snprintf((error)->text, sizeof((error)->text), __VA_ARGS__), (code))
+#define ll_no_memory(error) ll_fail(error, -ENOMEM, "out of memory")
 
 #endif

@@ -32,5 +32,7 @@ void ll_host_slice_begin(bool irqs_off);
 void ll_host_slice_end(bool irqs_off);
 /* Called between slices, and often during untimed work. A negative errno ends the work. */
 int ll_host_yield(struct ll_error *error);
+/* How many words untimed work handles between two such calls. */
+#define LL_YIELD_WORDS 16384
 
 #endif

@@ -16,6 +16,8 @@ struct ll_group {
 	u32 align;
 	/* Of the first block, in the group's page-aligned buffer. */
 	u32 start;
+	/* The lowest number among its fields. */
+	u32 first_field;
 };
 
 struct ll_place {

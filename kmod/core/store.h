@@ -33,6 +33,9 @@ struct ll_store {
 	u64 page_size;
 };
 
+/* ll_host_map(), with the reason for a failure. The caller unmaps @buffer in either case. */
+int ll_map(struct ll_buffer *buffer, u64 bytes, bool huge, struct ll_error *error);
+
 /* What ll_store_new() maps. */
 u64 ll_store_bytes(const struct ll_contents *contents, const struct ll_layout *layout,
 		   const u8 *held);

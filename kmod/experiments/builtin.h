@@ -28,7 +28,7 @@ const struct ll_builtin *ll_builtin_find(const char *name);
 
 /* A row of the table that the generator writes for each variant. It ends with a NULL loop. */
 struct ll_generated {
-	/* "RECORD_LOOP" */
+	const char *record;
 	const char *loop;
 	/* From ll_layout_code_key(), or 0 for the reference, which serves every walk. */
 	u64 key;

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "check.h"
+#include "described.h"
+
+/* More than the widest unrolled loop takes at once, with a remainder for every narrower one. */
+#define LONG_EDGE 191
+#define MAX_EDGE_BYTES (4 << 20)
+#define MAX_EDGE_STRIDE 3
+
+ll_loop_fn *ll_spec_code(const struct ll_trial_spec *spec, u32 layout, enum ll_variant variant)
+{
+	if (!ll_host_has_variant(variant) ||
+	    (spec->variant != LL_VARIANT_auto && spec->variant != variant))
+		return NULL;
+	if (spec->loop->described)
+		return ll_described_code(variant, ll_order_walk(&spec->order));
+	return spec->code[layout].variants[variant];
+}
+
+int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error)
+{
+	const struct ll_store *store = pass->store;
+	bool writes = ll_loop_accesses(store->contents.record, pass->spec->loop, LL_WRITE);
+	struct ll_timing timing;
+	u64 before = 0, after = 0;
+	int err = 0;
+
+	/*
+	 * A store of all fields is there to catch stray writes. Fields that stay as they were cancel
+	 * out, so they may differ from one fill to the next, as pointers do.
+	 */
+	if (!store->held)
+		err = ll_store_hash(store, LL_WRITE, &before, error);
+	pass->cursor = 0;
+	pass->sink = 0;
+	if (!err)
+		err = ll_pass_run(pass, pass->route->entries, &timing, error);
+	if (!err && (writes || !store->held))
+		err = ll_store_hash(store, LL_WRITE, &after, error);
+	if (!err)
+		*checksum = ll_mix(ll_mix(timing.records) + pass->sink) + after - before;
+	return err;
+}
+
+int ll_reference_checksum(const struct ll_trial_spec *spec, const struct ll_route *route,
+			  struct ll_store *aos, u64 *checksum, struct ll_error *error)
+{
+	struct ll_pass pass = { spec, route, aos, .code = spec->reference };
+	int err;
+
+	if (spec->loop->described) {
+		pass.code = ll_described_reference;
+		pass.plan = ll_plan_new(spec->contents.record, aos->layout, spec->loop);
+		if (!pass.plan)
+			return ll_no_memory(error);
+	}
+	err = ll_checksum(&pass, checksum, error);
+	if (pass.plan)
+		ll_plan_delete(pass.plan);
+	return err;
+}
+
+int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
+		  struct ll_error *error)
+{
+	u64 checksum;
+	int err = ll_checksum(pass, &checksum, error);
+
+	if (err || checksum == expected)
+		return err;
+	return ll_fail(error, -EDOM,
+		       "%.64s in %.64s (%s) does not give the plain loop's result over %llu records",
+		       pass->spec->loop->name, pass->store->layout->name, ll_variant_name(variant),
+		       pass->route->entries);
+}
+
+static int check_count(struct ll_pass *pass, u32 layout, struct ll_store *aos, u64 count,
+		       struct ll_error *error)
+{
+	const struct ll_trial_spec *spec = pass->spec;
+	struct ll_contents contents = aos->contents;
+	/* A logged order is for one count only; a random one takes the same code. */
+	struct ll_order order = { spec->order.kind == LL_FILE ? LL_RANDOM : spec->order.kind,
+				  ll_min(spec->order.stride, MAX_EDGE_STRIDE) };
+	struct ll_route route;
+	u64 expected = 0;
+	int err;
+
+	contents.count = count;
+	pass->route = &route;
+	err = ll_route_init(&route, &order, &contents, spec->loop->pair, error);
+	if (!err)
+		err = ll_store_fill(aos, LL_WRITE, error);
+	if (!err)
+		err = ll_reference_checksum(spec, &route, aos, &expected, error);
+	for (u32 variant = 0; variant < LL_NR_VARIANTS && !err; variant++) {
+		pass->code = ll_spec_code(spec, layout, variant);
+		if (pass->code)
+			err = ll_store_fill(pass->store, LL_WRITE, error) ?:
+				      ll_check_pass(pass, variant, expected, error);
+	}
+	ll_route_release(&route);
+	pass->route = NULL;
+	return err;
+}
+
+int ll_check_edges(const struct ll_trial_spec *spec, u32 layout, const struct ll_layout *aos,
+		   struct ll_plan *plan, struct ll_error *error)
+{
+	u64 lanes = spec->layouts[layout]->lanes;
+	const u64 counts[] = { 2 * lanes + LONG_EDGE, lanes + 1, lanes - 1, 1 };
+	struct ll_contents contents = spec->contents;
+	struct ll_pass pass = { spec, .plan = plan };
+	struct ll_store *plain = NULL;
+	int err = 0;
+
+	contents.huge = false;
+	for (u32 i = 0; i < ARRAY_SIZE(counts) && !err; i++) {
+		/* A line's worth of records lies beyond the pass, to show that they are left alone. */
+		contents.count = ll_min(counts[i] + LL_LINE_BYTES, spec->contents.count);
+		contents.count = ll_min(contents.count, ll_div_up(MAX_EDGE_BYTES, contents.record->size));
+		if (!counts[i])
+			continue;
+		err = ll_store_new(&plain, &contents, aos, NULL, error) ?:
+		      ll_store_new(&pass.store, &contents, spec->layouts[layout], NULL, error) ?:
+		      check_count(&pass, layout, plain, ll_min(counts[i], contents.count), error);
+		ll_store_delete(pass.store);
+		ll_store_delete(plain);
+		pass.store = NULL;
+		plain = NULL;
+	}
+	return err;
+}

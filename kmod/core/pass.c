@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pass.h"
+
+/*
+ * A slice is a series of steps, with a look at the clock after each. A dependent miss is a hundred
+ * times slower than a streamed record, so steps start tiny, and grow only while they take less than
+ * this share of a slice.
+ */
+#define STEPS_PER_SLICE 64
+/* A logged order may turn from hits to misses anywhere, so its steps touch only so many lines. */
+#define LOGGED_STEP_LINES 4096
+
+u64 ll_route_bytes(const struct ll_order *order, u64 count, bool pair)
+{
+	if (ll_order_walk(order) < LL_WALK_INDEX)
+		return 0;
+	return ll_order_entries(order, count, pair) * sizeof(u32);
+}
+
+int ll_route_init(struct ll_route *route, const struct ll_order *order,
+		  const struct ll_contents *contents, bool pair, struct ll_error *error)
+{
+	u64 bytes = ll_route_bytes(order, contents->count, pair);
+	struct ll_permutation shuffle;
+	int err;
+
+	*route = (struct ll_route){ *order, ll_order_entries(order, contents->count, pair) };
+	if (!bytes)
+		return 0;
+	err = ll_map(&route->index, bytes + LL_LINE_BYTES, contents->huge, error);
+
+	ll_permutation_init(&shuffle, contents->count, contents->seed);
+	for (u64 k = 0; k < route->entries && !err; k++) {
+		((u32 *)route->index.memory)[k] = ll_order_at(order, &shuffle, k);
+		if (k % LL_YIELD_WORDS == 0)
+			err = ll_host_yield(error);
+	}
+	return err;
+}
+
+void ll_route_release(struct ll_route *route)
+{
+	ll_host_unmap(&route->index);
+}
+
+/* A span starts at a multiple of this. */
+static u64 granule_of(const struct ll_pass *pass)
+{
+	const struct ll_loop *loop = pass->spec->loop;
+	u64 visit = loop->pair ? 2 : 1;
+
+	if (loop->indivisible)
+		return pass->route->entries;
+	if (loop->described || pass->route->order.kind != LL_SEQUENTIAL)
+		return visit;
+	return visit * pass->store->layout->lanes;
+}
+
+static u64 longest_step(const struct ll_pass *pass)
+{
+	const struct ll_record *record = pass->spec->contents.record;
+	u64 lines = 0;
+
+	if (pass->route->order.kind != LL_FILE)
+		return U32_MAX;
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (pass->spec->loop->access[f])
+			lines += ll_div_up(record->fields[f].size, LL_LINE_BYTES);
+	return ll_div_up(LOGGED_STEP_LINES, ll_max(lines, 1));
+}
+
+struct stepper {
+	struct ll_pass *pass;
+	struct ll_span span;
+	u64 granule;
+	u64 longest;
+};
+
+/* Visits about @wanted entries, and returns how many. */
+static u64 take_step(struct stepper *stepper, u64 wanted)
+{
+	struct ll_pass *pass = stepper->pass;
+	struct ll_span *span = &stepper->span;
+	u64 entries = pass->route->entries, unit = stepper->granule;
+
+	span->first = pass->cursor;
+	span->last = entries;
+	span->passes = 1;
+	if (!pass->cursor && wanted >= entries) {
+		span->passes = wanted / entries;
+	} else if (pass->cursor + wanted < entries) {
+		/* The next step should start on a line, as the vectors of an uncut pass do. */
+		if (wanted >= 2 * LL_LINE_BYTES * unit)
+			unit *= LL_LINE_BYTES;
+		span->last = ll_min(entries, (pass->cursor + ll_max(wanted, unit)) / unit * unit);
+	}
+	pass->sink = pass->code(span, pass->sink);
+	pass->cursor = span->last == entries ? 0 : span->last;
+	return (span->last - span->first) * span->passes;
+}
+
+static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *timing)
+{
+	u64 slice_ns = ll_host_slice_ns(), step = slice_ns ? stepper->granule : records;
+	u64 start, now;
+
+	ll_host_slice_begin(stepper->pass->spec->irqs_off);
+	start = ll_host_clock_ns();
+	now = start;
+	while (timing->records < records && (!slice_ns || now - start < slice_ns)) {
+		u64 before = now;
+		u64 done = take_step(stepper, ll_min(step, records - timing->records));
+
+		timing->records += done;
+		now = ll_host_clock_ns();
+		if (!slice_ns)
+			continue;
+		if (now - before > 4 * slice_ns / STEPS_PER_SLICE)
+			step = ll_div_up(step, 2);
+		else if (now - before < slice_ns / STEPS_PER_SLICE)
+			step = ll_min(ll_max(step, 4 * done), stepper->longest);
+	}
+	ll_host_slice_end(stepper->pass->spec->irqs_off);
+
+	timing->ns += now - start;
+	timing->slices++;
+	timing->max_slice_ns = ll_max(timing->max_slice_ns, now - start);
+}
+
+int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
+		struct ll_error *error)
+{
+	struct stepper stepper = {
+		.pass = pass,
+		.span = { .base = pass->store->base,
+			  .index = (const u32 *)pass->route->index.memory,
+			  .stride = pass->route->order.stride,
+			  .plan = pass->plan },
+		.granule = granule_of(pass),
+		.longest = longest_step(pass),
+	};
+	int err = 0;
+
+	*timing = (struct ll_timing){};
+	while (timing->records < records && !err) {
+		run_slice(&stepper, records, timing);
+		err = ll_host_yield(error);
+	}
+	pass->max_slice_ns = ll_max(pass->max_slice_ns, timing->max_slice_ns);
+	return err;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs a loop over a store, in slices. */
+#ifndef LL_PASS_H
+#define LL_PASS_H
+
+#include "trial.h"
+
+/* An order as a loop reads it. */
+struct ll_route {
+	struct ll_order order;
+	u64 entries;
+	/* Without memory for the orders that need no list. */
+	struct ll_buffer index;
+};
+
+u64 ll_route_bytes(const struct ll_order *order, u64 count, bool pair);
+/* The caller releases @route, even if this fails. */
+int ll_route_init(struct ll_route *route, const struct ll_order *order,
+		  const struct ll_contents *contents, bool pair, struct ll_error *error);
+void ll_route_release(struct ll_route *route);
+
+/* A loop on its way round a store. */
+struct ll_pass {
+	const struct ll_trial_spec *spec;
+	const struct ll_route *route;
+	struct ll_store *store;
+	/* For a described loop. */
+	struct ll_plan *plan;
+	ll_loop_fn *code;
+	/* The next entry; 0 between whole passes. */
+	u64 cursor;
+	u64 sink;
+	u64 max_slice_ns;
+};
+
+/* Visits at least @records entries, from the cursor on, and exactly that many for whole passes. */
+int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
+		struct ll_error *error);
+
+#endif

@@ -1,0 +1,396 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "check.h"
+#include "described.h"
+
+/* Long enough that the clock's own cost and resolution do not show. */
+#define SAMPLE_NS 250000
+#define WARM_BATCH_NS 40000
+#define VARIANT_WINDOW_NS 150000
+#define VARIANT_ROUNDS 7
+
+/* Times have settled when this many batches in a row are less than 3% better than the best. */
+#define CALM_BATCHES 2
+#define SETTLED_PERCENT 97
+#define MAX_WARM_BATCHES 16
+/* Passes this long are past most caches, and passes that long past all of them. */
+#define LONG_PASS_NS 2000000
+#define ENDLESS_PASS_NS 40000000
+
+/* The user's loop may drive its data somewhere untypical, so that is filled anew this often. */
+#define REFILL_PASSES 8
+
+/* One layout of the trial. */
+struct cell {
+	struct ll_pass pass;
+	struct ll_outcome outcome;
+	bool checked;
+	u64 passes_since_fill;
+	/* Of a warm pass, in 1/1024 ns: the last and the best ever. */
+	u64 last_time, best_time;
+};
+
+struct ll_trial {
+	struct ll_trial_spec spec;
+	struct ll_layout *aos;
+	struct ll_route route;
+	u64 checksum;
+	u32 renewals;
+	struct cell cells[];
+};
+
+u64 ll_trial_bytes(const struct ll_trial_spec *spec)
+{
+	const struct ll_contents *contents = &spec->contents;
+	/* The reference needs an array of structs, though only until the layouts are allocated. */
+	u64 reference = ll_size_mul(contents->count, contents->record->size), bytes = 0;
+
+	for (u32 i = 0; i < spec->nr_layouts; i++)
+		bytes = ll_size_add(bytes,
+				    ll_store_bytes(contents, spec->layouts[i], spec->loop->access));
+	return ll_size_add(ll_max(bytes, reference),
+			   ll_route_bytes(&spec->order, contents->count, spec->loop->pair));
+}
+
+static int new_filled_store(struct ll_store **store, const struct ll_trial_spec *spec,
+			    const struct ll_layout *layout, struct ll_error *error)
+{
+	int err = ll_store_new(store, &spec->contents, layout, spec->loop->access, error);
+
+	if (!err)
+		err = ll_store_fill(*store, LL_READ | LL_WRITE, error);
+	if (err) {
+		ll_store_delete(*store);
+		*store = NULL;
+	}
+	return err;
+}
+
+/* Gives a store to each layout that has none, starting with a different layout each time. */
+static int allocate(struct ll_trial *trial, struct ll_error *error)
+{
+	const struct ll_trial_spec *spec = &trial->spec;
+	int err = 0;
+
+	for (u32 k = 0; k < spec->nr_layouts && !err; k++) {
+		u32 i = (k + trial->renewals) % spec->nr_layouts;
+		struct cell *cell = &trial->cells[i];
+
+		if (cell->pass.store)
+			continue;
+		cell->passes_since_fill = 0;
+		err = new_filled_store(&cell->pass.store, spec, spec->layouts[i], error);
+	}
+	return err;
+}
+
+static int run_reference(struct ll_trial *trial, struct ll_error *error)
+{
+	const struct ll_trial_spec *spec = &trial->spec;
+	bool shared = !strcmp(spec->layouts[0]->name, trial->aos->name);
+	struct ll_store *store = NULL;
+	int err = new_filled_store(&store, spec, trial->aos, error);
+
+	if (!err)
+		err = ll_reference_checksum(spec, &trial->route, store, &trial->checksum, error);
+	if (shared) {
+		trial->cells[0].pass.store = store;
+		trial->cells[0].passes_since_fill = 1;
+	} else {
+		ll_store_delete(store);
+	}
+	return err;
+}
+
+static int prepare_cell(struct ll_trial *trial, u32 i, struct ll_error *error)
+{
+	const struct ll_trial_spec *spec = &trial->spec;
+	struct cell *cell = &trial->cells[i];
+
+	cell->pass = (struct ll_pass){ spec, &trial->route };
+	for (u32 variant = 0; variant < LL_NR_VARIANTS && !cell->pass.code; variant++) {
+		cell->pass.code = ll_spec_code(spec, i, variant);
+		cell->outcome.variant = variant;
+	}
+	if (!cell->pass.code)
+		return ll_fail(error, -EOPNOTSUPP, "there is no %s code for %.64s in %.64s",
+			       ll_variant_name(spec->variant), spec->loop->name,
+			       spec->layouts[i]->name);
+	if (spec->loop->described) {
+		cell->pass.plan = ll_plan_new(spec->contents.record, spec->layouts[i], spec->loop);
+		if (!cell->pass.plan)
+			return ll_no_memory(error);
+	}
+	return ll_check_edges(spec, i, trial->aos, cell->pass.plan, error);
+}
+
+static int check_spec(const struct ll_trial_spec *spec, struct ll_error *error)
+{
+	int err = ll_order_check(&spec->order, spec->contents.count, spec->loop->pair, error);
+	u64 bytes, limit;
+
+	if (err)
+		return err;
+	if (!spec->nr_layouts)
+		return ll_fail(error, -EINVAL, "there is no layout to measure");
+	if (!ll_loop_accesses(spec->contents.record, spec->loop, LL_READ | LL_WRITE))
+		return ll_fail(error, -EINVAL, "%.64s reads and writes no field", spec->loop->name);
+	bytes = ll_trial_bytes(spec);
+	limit = ll_host_memory_limit();
+	if (bytes > limit)
+		return ll_fail(error, -ENOMEM,
+			       "%llu records need %llu MiB of memory, and only %llu MiB can be spared",
+			       spec->contents.count, ll_div_up(bytes, 1 << 20), limit >> 20);
+	return 0;
+}
+
+int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
+		     struct ll_error *error)
+{
+	int err = check_spec(spec, error);
+	struct ll_trial *made;
+
+	if (err)
+		return err;
+	made = ll_calloc(1, sizeof(*made) + spec->nr_layouts * sizeof(made->cells[0]));
+	if (!made)
+		return ll_no_memory(error);
+	made->spec = *spec;
+
+	err = ll_layout_new(&made->aos, spec->contents.record, "aos", error);
+	for (u32 i = 0; i < spec->nr_layouts && !err; i++)
+		err = prepare_cell(made, i, error);
+	if (!err)
+		err = ll_route_init(&made->route, &spec->order, &spec->contents, spec->loop->pair,
+				    error);
+	if (!err)
+		err = run_reference(made, error);
+	if (!err)
+		err = allocate(made, error);
+	if (err)
+		ll_trial_release(made);
+	else
+		*trial = made;
+	return err;
+}
+
+static void free_stores(struct ll_trial *trial)
+{
+	for (u32 i = 0; i < trial->spec.nr_layouts; i++) {
+		ll_store_delete(trial->cells[i].pass.store);
+		trial->cells[i].pass.store = NULL;
+	}
+}
+
+void ll_trial_release(struct ll_trial *trial)
+{
+	if (!trial)
+		return;
+	free_stores(trial);
+	for (u32 i = 0; i < trial->spec.nr_layouts; i++)
+		if (trial->cells[i].pass.plan)
+			ll_plan_delete(trial->cells[i].pass.plan);
+	ll_route_release(&trial->route);
+	ll_layout_delete(trial->aos);
+	ll_free(trial);
+}
+
+int ll_trial_renew(struct ll_trial *trial, struct ll_error *error)
+{
+	free_stores(trial);
+	trial->renewals++;
+	return allocate(trial, error);
+}
+
+u64 ll_median(u64 *values, u32 nr)
+{
+	for (u32 i = 1; i < nr; i++) {
+		u64 value = values[i];
+		u32 j = i;
+
+		for (; j && values[j - 1] > value; j--)
+			values[j] = values[j - 1];
+		values[j] = value;
+	}
+	return values[(nr - 1) / 2] + (values[nr / 2] - values[(nr - 1) / 2]) / 2;
+}
+
+static int run_passes(struct cell *cell, u64 passes, struct ll_timing *timing,
+		      struct ll_error *error)
+{
+	cell->passes_since_fill += passes;
+	cell->pass.cursor = 0;
+	return ll_pass_run(&cell->pass, ll_size_mul(passes, cell->pass.route->entries), timing,
+			   error);
+}
+
+/*
+ * A cache that holds the data may take five passes to keep all of it. A pass that is as fast as any
+ * before has nothing left to gain.
+ */
+static int settle(struct cell *cell, struct ll_error *error)
+{
+	u64 best = U64_MAX / 100;
+	u32 calm = 0;
+
+	for (u32 batch = 0; batch < MAX_WARM_BATCHES && calm < CALM_BATCHES; batch++) {
+		u64 passes = cell->last_time ? ll_div_up(WARM_BATCH_NS << 10, cell->last_time) : 1;
+		struct ll_timing timing;
+		int err = run_passes(cell, passes, &timing, error);
+		u64 time = ll_max((timing.ns << 10) / passes, 1 << 10);
+
+		if (err)
+			return err;
+		if (time * 100 < best * SETTLED_PERCENT)
+			calm = 0;
+		else
+			calm += timing.ns < LONG_PASS_NS ? 1 : CALM_BATCHES;
+		if (timing.ns > ENDLESS_PASS_NS ||
+		    (cell->checked && time * SETTLED_PERCENT <= cell->best_time * 100))
+			calm = CALM_BATCHES;
+		best = ll_min(best, time);
+		cell->last_time = time;
+	}
+	cell->best_time = cell->checked ? ll_min(cell->best_time, best) : best;
+	return 0;
+}
+
+/*
+ * The variants take turns on successive stretches of the order, so all meet the caches in the same
+ * state. These times only choose: reporting them would flatter the winner.
+ */
+static int choose_variant(struct ll_trial *trial, u32 layout, struct ll_error *error)
+{
+	struct cell *cell = &trial->cells[layout];
+	u64 window = ll_div_up(ll_size_mul(trial->route.entries, VARIANT_WINDOW_NS << 10),
+			       cell->last_time);
+	u64 times[LL_NR_VARIANTS][VARIANT_ROUNDS], best = U64_MAX;
+	bool slow = trial->spec.loop->indivisible && cell->last_time >> 10 > LONG_PASS_NS;
+	u32 rounds = slow ? VARIANT_ROUNDS / 2 : VARIANT_ROUNDS;
+
+	if (window > trial->route.entries)
+		window = ll_round_up(window, trial->route.entries);
+	for (u32 round = 0; round < rounds; round++) {
+		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
+			ll_loop_fn *code = ll_spec_code(&trial->spec, layout, variant);
+			struct ll_timing timing;
+			int err;
+
+			if (!code)
+				continue;
+			cell->pass.code = code;
+			err = ll_pass_run(&cell->pass, window, &timing, error);
+			if (err)
+				return err;
+			times[variant][round] = (timing.ns << 20) / timing.records;
+		}
+	}
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
+		ll_loop_fn *code = ll_spec_code(&trial->spec, layout, variant);
+
+		if (code && ll_median(times[variant], rounds) < best) {
+			best = ll_median(times[variant], rounds);
+			cell->pass.code = code;
+			cell->outcome.variant = variant;
+		}
+	}
+	return 0;
+}
+
+static int refill(struct cell *cell, struct ll_error *error)
+{
+	const struct ll_trial_spec *spec = cell->pass.spec;
+
+	cell->passes_since_fill = 0;
+	if (!ll_loop_accesses(spec->contents.record, spec->loop, LL_WRITE))
+		return 0;
+	return ll_store_fill(cell->pass.store, LL_WRITE, error);
+}
+
+static int qualify(struct ll_trial *trial, u32 layout, struct ll_error *error)
+{
+	struct cell *cell = &trial->cells[layout];
+	int err = 0;
+
+	if (trial->spec.variant == LL_VARIANT_auto)
+		err = settle(cell, error) ?: choose_variant(trial, layout, error);
+	if (!err && cell->passes_since_fill)
+		err = refill(cell, error);
+	if (err)
+		return err;
+	cell->passes_since_fill++;
+	return ll_check_pass(&cell->pass, cell->outcome.variant, trial->checksum, error);
+}
+
+static int find_cell(struct ll_trial *trial, u32 layout, struct cell **cell, struct ll_error *error)
+{
+	if (layout >= trial->spec.nr_layouts)
+		return ll_fail(error, -EINVAL, "there is no layout number %u", layout);
+	*cell = &trial->cells[layout];
+	if (!(*cell)->pass.store)
+		return ll_fail(error, -EINVAL, "renewing failed, so the layouts have no memory");
+	return 0;
+}
+
+int ll_trial_warm(struct ll_trial *trial, u32 layout, struct ll_outcome *outcome,
+		  struct ll_error *error)
+{
+	struct cell *cell;
+	int err = find_cell(trial, layout, &cell, error);
+
+	if (err)
+		return err;
+	if (!cell->checked)
+		err = qualify(trial, layout, error);
+	else if (trial->spec.contents.init && cell->passes_since_fill >= REFILL_PASSES)
+		err = refill(cell, error);
+	if (!err)
+		err = settle(cell, error);
+	if (err)
+		return err;
+
+	cell->checked = true;
+	cell->outcome.checksum = trial->checksum;
+	cell->outcome.page_size = ll_min(cell->outcome.page_size ?: U64_MAX,
+					 cell->pass.store->page_size);
+	cell->outcome.pass_ns = cell->last_time >> 10;
+	cell->outcome.max_slice_ns = cell->pass.max_slice_ns;
+	*outcome = cell->outcome;
+	return 0;
+}
+
+int ll_trial_sample(struct ll_trial *trial, u32 layout, u64 passes, struct ll_timing *timing,
+		    struct ll_error *error)
+{
+	struct cell *cell;
+	int err = find_cell(trial, layout, &cell, error);
+
+	if (err)
+		return err;
+	if (!cell->checked)
+		return ll_fail(error, -EINVAL, "warm a layout before sampling it");
+	return run_passes(cell, passes, timing, error);
+}
+
+int ll_trial_idle(struct ll_trial *trial, u64 slices, struct ll_error *error)
+{
+	int err = 0;
+
+	for (; slices && !err; slices--) {
+		ll_host_slice_begin(trial->spec.irqs_off);
+		ll_host_clock_ns();
+		ll_host_clock_ns();
+		ll_host_slice_end(trial->spec.irqs_off);
+		err = ll_host_yield(error);
+	}
+	return err;
+}
+
+u64 ll_sample_passes(const struct ll_outcome *outcome)
+{
+	return ll_div_up(SAMPLE_NS, outcome->pass_ns);
+}
+
+const struct ll_store *ll_trial_store(const struct ll_trial *trial, u32 layout)
+{
+	return trial->cells[layout].pass.store;
+}

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds a built-in loop in the tables that the generator wrote. */
+#include "builtin.h"
+
+#define DECLARE(variant) extern const struct ll_generated ll_generated_##variant[];
+#define TABLE(variant) [LL_VARIANT_##variant] = ll_generated_##variant,
+
+LL_NATIVE_VARIANTS(DECLARE)
+static const struct ll_generated *const tables[LL_NR_VARIANTS] = { LL_NATIVE_VARIANTS(TABLE) };
+
+static ll_loop_fn *find(const struct ll_generated *row, const struct ll_builtin *builtin,
+			const struct ll_loop *loop, u64 key, enum ll_walk walk)
+{
+	for (; row && row->loop; row++)
+		if (row->key == key && !strcmp(row->record, builtin->record.name) &&
+		    !strcmp(row->loop, loop->name))
+			return row->walks[walk];
+	return NULL;
+}
+
+bool ll_builtin_code(struct ll_code *code, const struct ll_builtin *builtin,
+		     const struct ll_loop *loop, const struct ll_layout *layout, enum ll_walk walk)
+{
+	u64 key = ll_layout_code_key(&builtin->record, layout, loop);
+
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+		code->variants[variant] = find(tables[variant], builtin, loop, key, walk);
+	return code->variants[LL_VARIANT_scalar];
+}
+
+ll_loop_fn *ll_builtin_reference(const struct ll_builtin *builtin, const struct ll_loop *loop)
+{
+	return find(tables[LL_VARIANT_scalar], builtin, loop, 0, LL_WALK_RANGE);
+}

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The outer loop around a body, for each walk. */
+#include "gen.h"
+
+/* Up to this many lanes, the last, partial block is not worth vector code. */
+#define SHORT_BLOCK_LANES 32
+
+struct nest {
+	FILE *out;
+	const struct gen_loop *gen;
+	const struct ll_layout *layout;
+	/* Records that a visit takes. */
+	u32 width;
+};
+
+static u32 leader(const struct nest *nest, u32 group)
+{
+	return ll_group_leader(nest->gen->record, nest->layout, nest->gen->loop, group);
+}
+
+/* Prints the number of each group's first accessed field, between @before and @after. */
+static void print_groups(const struct nest *nest, const char *before, const char *after)
+{
+	for (u32 f = 0; f < nest->gen->record->nr_fields; f++)
+		if (nest->gen->loop->access[f] && leader(nest, nest->layout->places[f].group) == f)
+			fprintf(nest->out, "%s%u%s", before, f, after);
+}
+
+static void print_address(const struct nest *nest, u32 f, const char *block, const char *lane)
+{
+	const struct ll_layout *layout = nest->layout;
+	const struct ll_place *place = &layout->places[f];
+	u32 base = leader(nest, place->group);
+
+	if (layout->pointers)
+		fprintf(nest->out, "((char **)ll_g%u)[%s]", base, block);
+	else
+		fprintf(nest->out, "ll_g%u + (%s) * %llu", base, block,
+			layout->groups[place->group].block_bytes);
+	fprintf(nest->out, " + %llu", place->offset);
+	if (layout->lanes > 1)
+		fprintf(nest->out, " + (%s) * %u", lane, place->step);
+}
+
+static void print_view(const struct nest *nest, const char *name, const char *block,
+		       const char *lane)
+{
+	fprintf(nest->out, "\t\t%s %s = {", nest->gen->view, name);
+	for (u32 f = 0; f < nest->gen->nr_viewed; f++) {
+		if (!nest->gen->loop->access[f]) {
+			fputs(" 0,", nest->out);
+			continue;
+		}
+		fputs("\n\t\t\t(void *)(", nest->out);
+		print_address(nest, f, block, lane);
+		fputs("),", nest->out);
+	}
+	fputs(" };\n", nest->out);
+}
+
+/* A view of the record whose number is in the variable @number. */
+static void print_view_of(const struct nest *nest, const char *name, const char *number)
+{
+	char block[32], lane[32];
+
+	snprintf(block, sizeof(block), "%s / %u", number, nest->layout->lanes);
+	snprintf(lane, sizeof(lane), "%s %% %u", number, nest->layout->lanes);
+	print_view(nest, name, nest->layout->lanes > 1 ? block : number, lane);
+}
+
+static void print_visit(const struct nest *nest, const char *sum)
+{
+	const struct gen_loop *gen = nest->gen;
+
+	if (gen->result)
+		fprintf(nest->out, "\t\t%s += LL_BITS(%s, %s);\n", sum, gen->result, gen->visit);
+	else
+		fprintf(nest->out, "\t\t%s;\n", gen->visit);
+}
+
+/* Visits the record at @position: a lane of block ll_block or, with one lane, a record's number. */
+static void print_row_visit(const struct nest *nest, const char *position, const char *sum)
+{
+	bool blocked = nest->layout->lanes > 1;
+
+	fprintf(nest->out, "\t\tconst unsigned long ll_p = %s;\n", position);
+	fputs("\t\t__attribute__((__unused__)) const unsigned long ll_i = ", nest->out);
+	if (blocked)
+		fprintf(nest->out, "ll_block * %u + ", nest->layout->lanes);
+	fputs("ll_p;\n", nest->out);
+	print_view(nest, "ll_a", blocked ? "ll_block" : "ll_p", "ll_p");
+	if (nest->width > 1)
+		print_view(nest, "ll_b", blocked ? "ll_block" : "ll_p + 1", "ll_p + 1");
+	print_visit(nest, sum);
+}
+
+/* Visits the positions from ll_at up to @end, one by one. */
+static void print_plain_row(const struct nest *nest, const char *end, bool remainder)
+{
+	fprintf(nest->out, "\t%sfor (; ll_at < %s; ll_at += %u) {\n", remainder ? "" : "LL_UNROLL ",
+		end, nest->width);
+	if (remainder)
+		fputs("\t\tLL_ONE_BY_ONE();\n", nest->out);
+	print_row_visit(nest, "ll_at", "ll_sum");
+	fputs("\t}\n", nest->out);
+}
+
+/* The same for a loop that carries most of the work. */
+static void print_row(const struct nest *nest, const char *end)
+{
+	char position[32];
+
+	if (nest->gen->result) {
+		snprintf(position, sizeof(position), "ll_at + ll_s * %u", nest->width);
+		fprintf(nest->out,
+			"\tfor (; ll_at + ll_tile * %u <= %s; ll_at += ll_tile * %u)\n"
+			"\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++) {\n",
+			nest->width, end, nest->width);
+		print_row_visit(nest, position, "ll_sums[ll_s]");
+		fputs("\t}\n", nest->out);
+	}
+	print_plain_row(nest, end, nest->gen->result);
+}
+
+/* Blocks and lanes are nested loops, since the compiler cannot vectorise i / lanes, i % lanes. */
+static void print_blocks(const struct nest *nest)
+{
+	u32 lanes = nest->layout->lanes;
+	char end[32];
+
+	fprintf(nest->out,
+		"\tunsigned long ll_block = ll_first / %u;\n"
+		"\tfor (; ll_block < ll_last / %u; ll_block++) {\n\tll_at = 0;\n",
+		lanes, lanes);
+	snprintf(end, sizeof(end), "%u", lanes);
+	print_row(nest, end);
+	fputs("\t}\n\tll_at = 0;\n", nest->out);
+	snprintf(end, sizeof(end), "ll_last %% %u", lanes);
+	if (lanes > SHORT_BLOCK_LANES)
+		print_row(nest, end);
+	else
+		print_plain_row(nest, end, true);
+}
+
+static void print_range(const struct nest *nest)
+{
+	const char *result = nest->gen->result;
+	u32 visits = nest->layout->lanes > 1 ? nest->layout->lanes / nest->width : LL_MAX_LANES;
+
+	/* A zero that the compiler can see would become a memset(), which is slow to start. */
+	if (result)
+		fprintf(nest->out,
+			"\tenum { ll_tile = LL_SUMS(%s) < %u ? LL_SUMS(%s) : %u };\n"
+			"\tLL_SUM(%s) ll_sums[ll_tile];\n"
+			"\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
+			"\t\tll_sums[ll_s] = ll_zero;\n",
+			result, visits, result, visits, result);
+	fputs("\tunsigned long ll_at = ll_first;\n", nest->out);
+	if (nest->layout->lanes > 1)
+		print_blocks(nest);
+	else
+		print_row(nest, "ll_last");
+	if (result)
+		fputs("\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
+		      "\t\tll_sum += ll_sums[ll_s];\n",
+		      nest->out);
+}
+
+/* The record at entry ll_k + @next, for each walk that goes entry by entry. */
+static void print_number(const struct nest *nest, enum ll_walk walk, const char *name, u32 next)
+{
+	static const char *const lookups[][2] = {
+		[LL_WALK_RANGE] = { "", "" },
+		[LL_WALK_STRIDE] = { "(", ") * ll_stride" },
+		[LL_WALK_INDEX] = { "ll_index[", "]" },
+		[LL_WALK_CHASE] = { "ll_index[", "] + ll_wait" },
+	};
+
+	fprintf(nest->out, "\t\tconst unsigned long %s = %sll_k + %u%s;\n", name, lookups[walk][0],
+		next, lookups[walk][1]);
+}
+
+static void print_entries(const struct nest *nest, enum ll_walk walk)
+{
+	FILE *out = nest->out;
+	char block[32], lane[32];
+
+	if (walk == LL_WALK_CHASE)
+		fputs("\tunsigned long ll_wait = 0;\n", out);
+	fprintf(out, "\tfor (unsigned long ll_k = ll_first; ll_k < ll_last; ll_k += %u) {\n",
+		nest->width);
+	fputs("\t\tLL_ONE_BY_ONE();\n", out);
+	print_number(nest, walk, "ll_i", 0);
+	print_view_of(nest, "ll_a", "ll_i");
+	if (nest->width > 1) {
+		print_number(nest, walk, "ll_j", 1);
+		print_view_of(nest, "ll_b", "ll_j");
+	}
+	if (walk == LL_WALK_CHASE) {
+		snprintf(block, sizeof(block), "ll_i / %u", nest->layout->lanes);
+		snprintf(lane, sizeof(lane), "ll_i %% %u", nest->layout->lanes);
+		fputs("\t\tll_wait = ll_zero & *(const unsigned char *)(", out);
+		print_address(nest, nest->gen->loop->first_field, block, lane);
+		fputs(");\n", out);
+	}
+	print_visit(nest, "ll_sum");
+	fputs("\t}\n", out);
+}
+
+void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
+		  const struct ll_layout *layout, enum ll_walk walk)
+{
+	const struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
+	const char *result = gen->result ?: "long long";
+
+	/* One restrict parameter for each group tells the vectoriser that columns do not overlap. */
+	fprintf(out, "\nLL_INLINE LL_SUM(%s) %s_pass(", result, name);
+	print_groups(&nest, "char *__restrict ll_g", ", ");
+	fprintf(out,
+		"const unsigned int *__restrict ll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero)\n"
+		"{\n\tLL_SUM(%s) ll_sum = 0;\n",
+		result);
+	/* With an odd number of lanes, some pairs lie across two blocks. */
+	if (walk == LL_WALK_RANGE && (layout->lanes == 1 || layout->lanes % nest.width == 0))
+		print_range(&nest);
+	else
+		print_entries(&nest, walk);
+	fputs("\treturn ll_sum;\n}\n", out);
+
+	fprintf(out,
+		"\nstatic unsigned long long %s(const struct ll_span *ll_given, unsigned long long ll_sink)\n"
+		"{\n\tconst struct ll_span ll_span = *ll_given;\n\tLL_SUM(%s) ll_sum = ll_sink;\n\n"
+		"\tfor (unsigned long ll_n = ll_span.passes; ll_n; ll_n--) {\n\t\tll_sum += %s_pass(",
+		name, result, name);
+	print_groups(&nest, "ll_span.base[", "], ");
+	fputs("ll_span.index, ll_span.first, ll_span.last, ll_span.stride, ll_span.zero);\n"
+	      "\t\tLL_END_PASS();\n\t}\n\treturn ll_sum;\n}\n",
+	      out);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What generated loops need beside core/span.h. Like that header, it includes nothing. */
+#ifndef LL_SUPPORT_H
+#define LL_SUPPORT_H
+
+#define LL_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+
+/*
+ * The sink adds up the bits of the values that visits return. Unlike a floating-point sum, that is
+ * exact in any sequence, so it vectorises, never bounds the time, and serves as a checksum.
+ */
+#define LL_SUM(type) __typeof__(__builtin_choose_expr(sizeof(type) <= 4, 0U, 0ULL))
+#define LL_SMALL_BITS(type) \
+	__builtin_choose_expr(sizeof(type) == 1, (unsigned char)0, (unsigned short)0)
+#define LL_BITS(type, expression)                                                          \
+	__extension__({                                                                    \
+		type ll_value = (expression);                                              \
+		__typeof__(__builtin_choose_expr(sizeof(type) <= 2, LL_SMALL_BITS(type),   \
+						 (LL_SUM(type))0)) ll_bits;                \
+		__builtin_memcpy(&ll_bits, &ll_value, sizeof(ll_bits));                    \
+		ll_bits;                                                                   \
+	})
+
+/* How many independent sums keep the load ports busy: four registers of them. */
+#define LL_SUMS(type) (LL_VECTOR_BYTES ? 4 * LL_VECTOR_BYTES / sizeof(LL_SUM(type)) : 4)
+
+/*
+ * Clang unrolls vector loops by itself. For gcc this also keeps it from unrolling a short loop
+ * whole before the vectoriser has seen it.
+ */
+#ifdef __clang__
+#define LL_UNROLL
+#else
+#define LL_UNROLL _Pragma("GCC unroll 4")
+#endif
+
+/* Keeps the vectoriser from a loop where it would add code and gain nothing. */
+#define LL_ONE_BY_ONE() __asm__ __volatile__("")
+
+/* Each pass must really be made. */
+#define LL_END_PASS() __asm__ __volatile__("" : : : "memory")
+
+#endif
