@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The core's slices, and what happens between them. */
+#include <linux/cpumask.h>
+#include <linux/irqflags.h>
+#include <linux/preempt.h>
+#include <linux/sched/signal.h>
+#include <linux/timekeeping.h>
+#include <asm/cpufeature.h>
+
+#include "compat.h"
+#include "core/host.h"
+#include "slice.h"
+
+/* Half of the millisecond that a slice may take, since its length is a prediction. */
+#define SLICE_NS (500 * NSEC_PER_USEC)
+
+static struct {
+	struct task_struct *task;
+	unsigned int cpu;
+	/* A slice began on another CPU. */
+	bool strayed;
+	struct cpumask affinity;
+} pin;
+
+bool ll_host_has_variant(enum ll_variant variant)
+{
+	switch (variant) {
+#ifdef CONFIG_X86
+	case LL_VARIANT_scalar:
+	case LL_VARIANT_sse2:
+		return true;
+	case LL_VARIANT_avx2:
+		return boot_cpu_has(X86_FEATURE_AVX2) &&
+		       cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
+	case LL_VARIANT_avx512:
+		return boot_cpu_has(X86_FEATURE_AVX512F) && boot_cpu_has(X86_FEATURE_AVX512VL) &&
+		       boot_cpu_has(X86_FEATURE_AVX512BW) && boot_cpu_has(X86_FEATURE_AVX512DQ) &&
+		       cpu_has_xfeatures(XFEATURE_MASK_YMM | XFEATURE_MASK_AVX512, NULL);
+#else
+	/* Scalar floating point uses the same registers. */
+	case LL_VARIANT_scalar:
+	case LL_VARIANT_neon:
+		return cpu_have_named_feature(ASIMD);
+#endif
+	default:
+		return false;
+	}
+}
+
+u64 ll_host_clock_ns(void)
+{
+	return ktime_get_raw_ns();
+}
+
+u64 ll_host_slice_ns(void)
+{
+	return SLICE_NS;
+}
+
+/* Beginning the FPU does not disable preemption everywhere, and needs interrupts on for arm64. */
+void ll_host_slice_begin(bool irqs_off)
+{
+	preempt_disable();
+	pin.strayed |= smp_processor_id() != pin.cpu;
+	kernel_fpu_begin();
+	if (irqs_off)
+		local_irq_disable();
+}
+
+void ll_host_slice_end(bool irqs_off)
+{
+	if (irqs_off)
+		local_irq_enable();
+	kernel_fpu_end();
+	preempt_enable();
+}
+
+static int lost_cpu(unsigned int cpu, struct ll_error *error)
+{
+	return ll_fail(error, -ENODEV, "CPU %u went offline, or the writer may no longer run on it",
+		       cpu);
+}
+
+int ll_host_yield(struct ll_error *error)
+{
+	cond_resched();
+	if (signal_pending(current))
+		return ll_fail(error, -EINTR, "interrupted by a signal");
+	if (READ_ONCE(pin.task) == current && (pin.strayed || raw_smp_processor_id() != pin.cpu))
+		return lost_cpu(pin.cpu, error);
+	return 0;
+}
+
+/* Affinity, not migrate_disable(), which would make CPU hotplug wait while we allocate. */
+int ll_pin(unsigned int cpu, struct ll_error *error)
+{
+	cpumask_copy(&pin.affinity, &current->cpus_mask);
+	if (!cpumask_test_cpu(cpu, &pin.affinity))
+		return lost_cpu(cpu, error);
+	if (cpumask_weight(&pin.affinity) > 1 && set_cpus_allowed_ptr(current, cpumask_of(cpu)))
+		return lost_cpu(cpu, error);
+
+	pin.cpu = cpu;
+	pin.strayed = false;
+	WRITE_ONCE(pin.task, current);
+	return 0;
+}
+
+void ll_unpin(void)
+{
+	WRITE_ONCE(pin.task, NULL);
+	if (cpumask_weight(&pin.affinity) > 1)
+		set_cpus_allowed_ptr(current, &pin.affinity);
+}

@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel backend: tells the module of a trial through sysfs, and sends its commands singly. */
+#include <unistd.h>
+
+#include "abi.h"
+#include "experiments/builtin.h"
+#include "measure/backend.h"
+#include "measure/sysfs.h"
+
+#define USE_USER "\n  Use --backend user."
+
+struct kernel_trial {
+	int command_fd;
+	/* What ll_layout_access_key() must give in the module, for each layout. */
+	u64 keys[LL_MAX_LAYOUTS];
+};
+
+/* The module holds one trial, and a second would wait for this process's own lock. */
+static bool in_use;
+
+char *kernel_backend_obstacle(void)
+{
+	g_autofree char *version = sysfs_text("version");
+
+	if (!version)
+		return g_strdup("the module is not loaded\n  Load it: sudo modprobe layoutlab");
+	if (strcmp(version, G_STRINGIFY(LL_ABI_VERSION)))
+		return g_strdup("the loaded module is from another version of layoutlab\n"
+				"  Reload it: sudo rmmod layoutlab && sudo modprobe layoutlab");
+	if (access(LL_SYSFS_DIR "/command", W_OK))
+		return g_strdup_printf("cannot write to " LL_SYSFS_DIR ": %s\n"
+				       "  Only root may drive the module: use sudo.",
+				       g_strerror(errno));
+	return NULL;
+}
+
+/* The built-in that the record is, unless --add or --hot has changed it. */
+static const struct ll_builtin *builtin_of(const struct experiment *experiment)
+{
+	const struct ll_record *record = &experiment->record;
+	const struct ll_builtin *builtin = ll_builtin_find(record->name);
+
+	if (!builtin || experiment->source != source_for(record->name) ||
+	    record->nr_fields != builtin->record.nr_fields)
+		return NULL;
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (record->fields[f].hot != builtin->record.fields[f].hot)
+			return NULL;
+	return builtin;
+}
+
+static bool has_code(const struct ll_builtin *builtin, const struct ll_loop *loop,
+		     const struct ll_order *order, const struct ll_layout *const *layouts, u32 nr)
+{
+	struct ll_code code;
+
+	for (u32 i = 0; builtin && i < nr; i++)
+		if (!ll_builtin_code(&code, builtin, loop, layouts[i], ll_order_walk(order)))
+			return false;
+	return builtin;
+}
+
+static bool within_limits(const struct ll_record *record, const struct ll_order *order)
+{
+	return record->nr_fields <= LL_MAX_CUSTOM_FIELDS && record->size <= LL_MAX_CUSTOM_BYTES &&
+	       order->nr_logged <= LL_MAX_INDICES;
+}
+
+bool kernel_backend_runs(const struct experiment *experiment)
+{
+	for (u32 l = 0; l < experiment->nr_loops; l++) {
+		const struct loop *loop = &experiment->loops[l];
+
+		if (!within_limits(&experiment->record, &loop->order))
+			return false;
+		if (!loop->core.described &&
+		    !has_code(builtin_of(experiment), &loop->core, &loop->order,
+			      experiment->layouts, experiment->nr_layouts))
+			return false;
+	}
+	return true;
+}
+
+static char *field_word(const struct ll_field *field)
+{
+	static const char *const kinds[] = {
+		[LL_BYTES] = "", [LL_INTEGER] = "i", [LL_FLOAT] = "f"
+	};
+
+	return g_strdup_printf("%u%s:%u@%u", field->size, kinds[field->kind], field->align,
+			       field->offset);
+}
+
+/* Lists the fields that @loop accesses in the way @how or, without a loop, the hot ones. */
+static int send_field_list(const char *file, const struct ll_record *record,
+			   const struct ll_loop *loop, u8 how)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (loop ? loop->access[f] & how : record->fields[f].hot)
+			g_string_append_printf(list, "%u ", f);
+	return sysfs_set(file, "%s", list->str);
+}
+
+static int send_custom(const struct ll_record *record, const struct ll_loop *loop)
+{
+	g_auto(GStrv) fields = g_new0(char *, record->nr_fields + 1);
+
+	for (u32 f = 0; f < record->nr_fields; f++)
+		fields[f] = field_word(&record->fields[f]);
+	return sysfs_set_list("fields", fields)					      ?:
+		       sysfs_set("record_size", "%u:%u", record->size, record->align) ?:
+		       send_field_list("reads", record, loop, LL_READ)		      ?:
+		       send_field_list("writes", record, loop, LL_WRITE)	      ?:
+		       send_field_list("hot", record, NULL, 0)			      ?:
+		       sysfs_set("first_field", "%u", loop->first_field)	      ?:
+		       sysfs_set("pair", "%d", loop->pair)			      ?:
+		       sysfs_set("experiment", LL_CUSTOM_NAME);
+}
+
+static int by_place(const void *a, const void *b, void *places)
+{
+	const struct ll_place *x = (struct ll_place *)places + *(const u32 *)a;
+	const struct ll_place *y = (struct ll_place *)places + *(const u32 *)b;
+
+	if (x->group != y->group)
+		return x->group < y->group ? -1 : 1;
+	return x->offset < y->offset ? -1 : x->offset > y->offset;
+}
+
+/* A custom record's fields have no names in the module, so a grouping is spelt anew, by index. */
+static char *grouping_by_index(const struct ll_layout *layout, u32 nr_fields)
+{
+	GString *text = g_string_new(g_str_has_prefix(layout->name, "struct:") ? "struct:" : "");
+	g_autofree u32 *fields = g_new(u32, nr_fields);
+
+	for (u32 f = 0; f < nr_fields; f++)
+		fields[f] = f;
+	qsort_r(fields, nr_fields, sizeof(*fields), by_place, layout->places);
+	for (u32 i = 0; i < nr_fields; i++) {
+		bool ends_group = i + 1 < nr_fields && layout->places[fields[i]].group !=
+							       layout->places[fields[i + 1]].group;
+
+		g_string_append_printf(text, "%u%c", fields[i], ends_group ? '/' : ',');
+	}
+	/* No field is left for the star, but it makes a grouping even of a single field. */
+	g_string_append_c(text, '*');
+	return g_string_free(text, FALSE);
+}
+
+static int send_layouts(const struct ll_trial_spec *spec)
+{
+	g_auto(GStrv) names = g_new0(char *, spec->nr_layouts + 1);
+
+	for (u32 i = 0; i < spec->nr_layouts; i++) {
+		const struct ll_layout *layout = spec->layouts[i];
+
+		names[i] = layout->custom && spec->loop->described ?
+				   grouping_by_index(layout, spec->contents.record->nr_fields) :
+				   g_strdup(layout->name);
+	}
+	return sysfs_set_list("layouts", names);
+}
+
+static int send_order(const struct ll_order *order)
+{
+	if (order->kind == LL_STRIDE)
+		return sysfs_set("order", "stride:%llu", order->stride);
+	if (order->kind == LL_FILE)
+		return sysfs_set_indices(order->logged, order->nr_logged) ?:
+			       sysfs_set("order", "file");
+	return sysfs_set("order", "%s", ll_order_name(order));
+}
+
+static int send_spec(const struct ll_trial_spec *spec)
+{
+	const struct ll_contents *contents = &spec->contents;
+	int err;
+
+	if (spec->loop->described)
+		err = send_custom(contents->record, spec->loop);
+	else
+		err = sysfs_set("experiment", "%s", contents->record->name) ?:
+			      sysfs_set("loop", "%s", spec->loop->name);
+	return err								  ?:
+		       sysfs_set("count", "%llu", contents->count)		  ?:
+		       sysfs_set("seed", "%llu", contents->seed)		  ?:
+		       sysfs_set("pages", "%s", contents->huge ? "huge" : "base") ?:
+		       sysfs_set("irqs", "%s", spec->irqs_off ? "off" : "on")	  ?:
+		       sysfs_set("variant", "%s", ll_variant_name(spec->variant)) ?:
+		       send_order(&spec->order)					  ?:
+		       send_layouts(spec);
+}
+
+static int check_spec(const struct experiment *experiment, const struct ll_trial_spec *spec)
+{
+	const struct ll_record *record = spec->contents.record;
+
+	if (in_use)
+		return fail("the module holds one trial at a time" USE_USER);
+	if (!within_limits(record, &spec->order))
+		return bad_input(
+			"%s is beyond the module's limits of %d fields, %d bytes a record and %u logged entries" USE_USER,
+			record->name, LL_MAX_CUSTOM_FIELDS, LL_MAX_CUSTOM_BYTES, LL_MAX_INDICES);
+	if (!spec->loop->described && !has_code(builtin_of(experiment), spec->loop, &spec->order,
+						spec->layouts, spec->nr_layouts))
+		return bad_input("the module has no code for %s in these layouts" USE_USER,
+				 spec->loop->name);
+	return 0;
+}
+
+static void close_trial(struct kernel_trial *trial)
+{
+	close(trial->command_fd);
+	g_free(trial);
+	in_use = false;
+}
+
+static void kernel_release(void *handle)
+{
+	struct kernel_trial *trial = handle;
+
+	if (!trial)
+		return;
+	sysfs_command(trial->command_fd, "reset");
+	close_trial(trial);
+}
+
+static int kernel_prepare(void **handle, struct experiment *experiment, const struct loop *loop,
+			  const struct ll_trial_spec *spec)
+{
+	int err, fd = check_spec(experiment, spec) ?: sysfs_lock();
+	struct kernel_trial *trial;
+
+	if (fd < 0)
+		return fd;
+	in_use = true;
+	trial = g_new0(struct kernel_trial, 1);
+	trial->command_fd = fd;
+	for (u32 i = 0; i < spec->nr_layouts; i++)
+		trial->keys[i] = ll_layout_access_key(spec->contents.record, spec->layouts[i],
+						      spec->loop);
+
+	err = sysfs_command(fd, "reset");
+	if (err) {
+		close_trial(trial);
+		return err;
+	}
+	/* Should this process be killed, the module clears up by itself. */
+	err = sysfs_set("on_timeout", "reset") ?: send_spec(spec) ?: sysfs_command(fd, "prepare");
+	if (err)
+		kernel_release(trial);
+	else
+		*handle = trial;
+	return err;
+}
+
+static int read_variant(enum ll_variant *variant)
+{
+	g_autofree char *name = sysfs_text("last/variant");
+	struct ll_error error;
+
+	if (!name || ll_variant_parse(variant, name, &error))
+		return fail("the module names no variant that this CPU has");
+	return 0;
+}
+
+static int kernel_warm(void *handle, u32 layout, struct ll_outcome *outcome)
+{
+	const struct kernel_trial *trial = handle;
+	u64 key;
+	int err = sysfs_command(trial->command_fd, "warm %u", layout)			?:
+			  sysfs_number("last/layout_key", 16, &key)			?:
+			  sysfs_number("last/checksum", 16, &outcome->checksum)		?:
+			  sysfs_number("last/page_size", 10, &outcome->page_size)	?:
+			  sysfs_number("last/pass_ns", 10, &outcome->pass_ns)		?:
+			  sysfs_number("last/max_slice_ns", 10, &outcome->max_slice_ns) ?:
+			  read_variant(&outcome->variant);
+
+	if (!err && key != trial->keys[layout])
+		return fail(
+			"the module did not lay the records out as it was asked to\n"
+			"  Build it from the same source as this program, and let nothing else write to it.");
+	return err;
+}
+
+static int kernel_sample(void *handle, u32 layout, u64 passes)
+{
+	const struct kernel_trial *trial = handle;
+
+	return sysfs_command(trial->command_fd, "sample %u %llu", layout, passes);
+}
+
+static int kernel_timing(void *handle, struct ll_timing *timing)
+{
+	return sysfs_number("last/sample_ns", 10, &timing->ns)			 ?:
+		       sysfs_number("last/sample_records", 10, &timing->records) ?:
+		       sysfs_number("last/sample_slices", 10, &timing->slices)	 ?:
+		       sysfs_number("last/sample_max_slice_ns", 10, &timing->max_slice_ns);
+}
+
+static int kernel_idle(void *handle, u64 slices)
+{
+	const struct kernel_trial *trial = handle;
+
+	return sysfs_command(trial->command_fd, "idle %llu", slices);
+}
+
+static int kernel_renew(void *handle)
+{
+	const struct kernel_trial *trial = handle;
+
+	return sysfs_command(trial->command_fd, "renew");
+}
+
+/* The module knows the machine's memory, and this process its cgroup, which is charged. */
+static u64 kernel_memory_limit(void)
+{
+	u64 limit = 0;
+
+	sysfs_number("memory_limit", 10, &limit);
+	return MIN(limit, ll_host_memory_limit());
+}
+
+const struct backend kernel_backend = {
+	.name = "kernel",
+	.in_kernel = true,
+	.memory_limit = kernel_memory_limit,
+	.prepare = kernel_prepare,
+	.warm = kernel_warm,
+	.sample = kernel_sample,
+	.timing = kernel_timing,
+	.idle = kernel_idle,
+	.renew = kernel_renew,
+	.release = kernel_release,
+};

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "abi.h"
+#include "measure/sysfs.h"
+
+#define LOCK_POLL_US 50000
+
+static int open_file(const char *file, int flags)
+{
+	g_autofree char *path = g_build_filename(LL_SYSFS_DIR, file, NULL);
+
+	return open(path, flags | O_CLOEXEC);
+}
+
+static int cannot_open(const char *file)
+{
+	return fail("cannot open " LL_SYSFS_DIR "/%s: %s\n  Is the module still loaded?", file,
+		    g_strerror(errno));
+}
+
+char *sysfs_text(const char *file)
+{
+	char text[LL_MAX_WRITE_BYTES];
+	int fd = open_file(file, O_RDONLY);
+	ssize_t len;
+
+	if (fd < 0)
+		return NULL;
+	len = read(fd, text, sizeof(text));
+	close(fd);
+	return len > 0 ? g_strchomp(g_strndup(text, len)) : NULL;
+}
+
+int sysfs_number(const char *file, unsigned int base, u64 *value)
+{
+	g_autofree char *text = sysfs_text(file);
+	guint64 number;
+
+	if (!text || !g_ascii_string_to_unsigned(text, base, 0, G_MAXUINT64, &number, NULL))
+		return fail("cannot read " LL_SYSFS_DIR
+			    "/%s\n  Is something else using the module?",
+			    file);
+	*value = number;
+	return 0;
+}
+
+static int write_failed(const char *file, int code)
+{
+	g_autofree char *reason = sysfs_text("error");
+
+	if (code == EINTR && interrupted())
+		return -EINTR;
+	if (reason)
+		complain("the module refused %s", reason);
+	else
+		complain("cannot write to " LL_SYSFS_DIR "/%s: %s", file, g_strerror(code));
+	/* The CLI has checked its input, so EINVAL from the module is not the user's mistake. */
+	return code == ENOMEM ? -ENOMEM : -EIO;
+}
+
+/* Any signal ends a command, so Ctrl-Z has to wait until it is done. */
+static int put(int fd, const char *file, const void *bytes, size_t len)
+{
+	sigset_t stop, mask;
+	int code;
+
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &stop, &mask);
+	code = write(fd, bytes, len) < 0 ? errno : 0;
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	return code ? write_failed(file, code) : 0;
+}
+
+/* It polls, since the handler of Ctrl-C would restart a blocking call. */
+static int wait_for_lock(int fd)
+{
+	for (bool told = false; flock(fd, LOCK_EX | LOCK_NB); told = true) {
+		if (errno != EWOULDBLOCK)
+			return fail("cannot lock the module: %s", g_strerror(errno));
+		if (interrupted())
+			return -EINTR;
+		if (!told)
+			complain("waiting for another process to finish with the module");
+		g_usleep(LOCK_POLL_US);
+	}
+	return 0;
+}
+
+/* Only root can open `command`, so nobody else can hold the lock and keep root waiting. */
+int sysfs_lock(void)
+{
+	int fd = open_file("command", O_WRONLY), err;
+
+	if (fd < 0)
+		return cannot_open("command");
+	err = wait_for_lock(fd);
+	if (err)
+		close(fd);
+	return err ?: fd;
+}
+
+/* Counters bracket this, so it allocates nothing. */
+int sysfs_command(int command_fd, const char *format, ...)
+{
+	char text[64];
+	va_list args;
+
+	va_start(args, format);
+	g_vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	return put(command_fd, "command", text, strlen(text));
+}
+
+int sysfs_set(const char *file, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	int fd = open_file(file, O_WRONLY), err;
+	va_list args;
+
+	if (fd < 0)
+		return cannot_open(file);
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	/* Sysfs drops a write of no bytes. */
+	err = put(fd, file, *text ? text : "\n", MAX(strlen(text), 1));
+	close(fd);
+	return err;
+}
+
+int sysfs_set_list(const char *file, char *const *words)
+{
+	g_autoptr(GString) text = g_string_new(*words++);
+	int err = 0;
+
+	for (; *words && !err; words++) {
+		if (text->len + 1 + strlen(*words) > LL_MAX_WRITE_BYTES) {
+			err = sysfs_set(file, "%s", text->str);
+			g_string_assign(text, "+");
+		}
+		g_string_append_printf(text, " %s", *words);
+	}
+	return err ?: sysfs_set(file, "%s", text->str);
+}
+
+int sysfs_set_indices(const u32 *indices, u64 nr)
+{
+	const u64 per_write = LL_MAX_WRITE_BYTES / sizeof(*indices);
+	int fd = open_file("indices", O_WRONLY), err = 0;
+
+	if (fd < 0)
+		return cannot_open("indices");
+	for (u64 k = 0; k < nr && !err; k += per_write)
+		err = put(fd, "indices", indices + k, MIN(nr - k, per_write) * sizeof(*indices));
+	close(fd);
+	return err;
+}
