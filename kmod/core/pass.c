@@ -132,10 +132,7 @@ int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 {
 	struct stepper stepper = {
 		.pass = pass,
-		.span = { .base = pass->store->base,
-			  .index = (const u32 *)pass->route->index.memory,
-			  .stride = pass->route->order.stride,
-			  .plan = pass->plan },
+		.span = ll_pass_span(pass),
 		.granule = granule_of(pass),
 		.longest = longest_step(pass),
 	};

@@ -33,6 +33,17 @@ struct ll_pass {
 	u64 max_slice_ns;
 };
 
+/* The caller sets the entries and the passes. */
+static inline struct ll_span ll_pass_span(const struct ll_pass *pass)
+{
+	return (struct ll_span){
+		.base = pass->store->base,
+		.index = (const u32 *)pass->route->index.memory,
+		.stride = pass->route->order.stride,
+		.plan = pass->plan,
+	};
+}
+
 /* Visits at least @records entries, from the cursor on, and exactly that many for whole passes. */
 int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 		struct ll_error *error);

@@ -390,7 +390,7 @@ u64 ll_sample_passes(const struct ll_outcome *outcome)
 	return ll_div_up(SAMPLE_NS, outcome->pass_ns);
 }
 
-const struct ll_store *ll_trial_store(const struct ll_trial *trial, u32 layout)
+const struct ll_pass *ll_trial_pass(const struct ll_trial *trial, u32 layout)
 {
-	return trial->cells[layout].pass.store;
+	return &trial->cells[layout].pass;
 }

@@ -44,6 +44,7 @@ struct ll_outcome {
 	u64 max_slice_ns;
 };
 
+struct ll_pass;
 struct ll_trial;
 
 /* The memory that a trial of @spec needs. */
@@ -80,7 +81,7 @@ u64 ll_sample_passes(const struct ll_outcome *outcome);
 /* Sorts @values, of which there is at least one. */
 u64 ll_median(u64 *values, u32 nr);
 
-/* A layout's records, for whoever needs their addresses. */
-const struct ll_store *ll_trial_store(const struct ll_trial *trial, u32 layout);
+/* A layout's records and its chosen code, for whoever needs their addresses. */
+const struct ll_pass *ll_trial_pass(const struct ll_trial *trial, u32 layout);
 
 #endif
