@@ -21,6 +21,15 @@ struct gen_loop {
 	const char *visit;
 	/* Its type, of 1, 2, 4 or 8 bytes, if its value is to be kept live; else NULL. */
 	const char *result;
+
+	/* Optional statements that start each pass, and whose declarations the visits see. */
+	const char *before;
+	/*
+	 * For a loop that carries its own state, else NULL: the statements that end the pass. They
+	 * and `before` see the number of visits, `ll_n`. If they return a value, it has the type
+	 * `returns`, and the function `fold` gives its bits for the sink.
+	 */
+	const char *after, *returns, *fold;
 };
 
 /* Writes "static ll_loop_fn @name". It needs core/span.h and gen/support.h ahead of it. */

@@ -207,33 +207,49 @@ static void print_entries(const struct nest *nest, enum ll_walk walk)
 	fputs("\t}\n", out);
 }
 
+static void print_pass(const struct nest *nest, const char *name, enum ll_walk walk)
+{
+	const struct gen_loop *gen = nest->gen;
+	const char *result = gen->result ?: "long long";
+	u32 lanes = nest->layout->lanes;
+	FILE *out = nest->out;
+
+	if (gen->after)
+		fprintf(out, "\nLL_INLINE %s %s_pass(", gen->returns ?: "void", name);
+	else
+		fprintf(out, "\nLL_INLINE LL_SUM(%s) %s_pass(", result, name);
+	/* One restrict parameter for each group tells the vectoriser that columns do not overlap. */
+	print_groups(nest, "char *__restrict ll_g", ", ");
+	fputs("const unsigned int *__restrict ll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero)\n{\n",
+	      out);
+	if (gen->after)
+		fputs("\tconst unsigned long ll_n = ll_last - ll_first;\n", out);
+	else
+		fprintf(out, "\tLL_SUM(%s) ll_sum = 0;\n", result);
+	fputs(gen->before ?: "", out);
+	/* With an odd number of lanes, some pairs lie across two blocks. */
+	if (walk == LL_WALK_RANGE && (lanes == 1 || lanes % nest->width == 0))
+		print_range(nest);
+	else
+		print_entries(nest, walk);
+	fprintf(out, "%s}\n", gen->after ?: "\treturn ll_sum;\n");
+}
+
 void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
 		  const struct ll_layout *layout, enum ll_walk walk)
 {
 	const struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
-	const char *result = gen->result ?: "long long";
 
-	/* One restrict parameter for each group tells the vectoriser that columns do not overlap. */
-	fprintf(out, "\nLL_INLINE LL_SUM(%s) %s_pass(", result, name);
-	print_groups(&nest, "char *__restrict ll_g", ", ");
+	print_pass(&nest, name, walk);
+	/* Left to its own limits, gcc would inline the user's helpers in some layouts only. */
 	fprintf(out,
-		"const unsigned int *__restrict ll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero)\n"
-		"{\n\tLL_SUM(%s) ll_sum = 0;\n",
-		result);
-	/* With an odd number of lanes, some pairs lie across two blocks. */
-	if (walk == LL_WALK_RANGE && (layout->lanes == 1 || layout->lanes % nest.width == 0))
-		print_range(&nest);
-	else
-		print_entries(&nest, walk);
-	fputs("\treturn ll_sum;\n}\n", out);
-
-	fprintf(out,
-		"\nstatic unsigned long long %s(const struct ll_span *ll_given, unsigned long long ll_sink)\n"
+		"\nstatic __attribute__((__flatten__)) unsigned long long %s(const struct ll_span *ll_given, unsigned long long ll_sink)\n"
 		"{\n\tconst struct ll_span ll_span = *ll_given;\n\tLL_SUM(%s) ll_sum = ll_sink;\n\n"
-		"\tfor (unsigned long ll_n = ll_span.passes; ll_n; ll_n--) {\n\t\tll_sum += %s_pass(",
-		name, result, name);
+		"\tfor (unsigned long ll_n = ll_span.passes; ll_n; ll_n--) {\n\t\t%s%s(%s_pass(",
+		name, gen->result ?: "long long", gen->after && !gen->returns ? "" : "ll_sum += ",
+		gen->returns ? gen->fold : "", name);
 	print_groups(&nest, "ll_span.base[", "], ");
-	fputs("ll_span.index, ll_span.first, ll_span.last, ll_span.stride, ll_span.zero);\n"
+	fputs("ll_span.index, ll_span.first, ll_span.last, ll_span.stride, ll_span.zero));\n"
 	      "\t\tLL_END_PASS();\n\t}\n\treturn ll_sum;\n}\n",
 	      out);
 }
