@@ -82,6 +82,7 @@ struct source {
 };
 
 struct experiment {
+	const char *target;
 	const struct source *source;
 	void *priv;
 

@@ -26,7 +26,4 @@ json_t *result_row(json_t *result, const struct loop *loop, const struct ll_layo
 /* Gives the reason why the figures called @key are null. */
 void result_unavailable(json_t *result, const char *key, const char *format, ...) __printf(3, 4);
 
-/* A JSON string from any bytes, valid UTF-8 or not. */
-json_t *json_text(const char *text);
-
 #endif

@@ -26,6 +26,9 @@ char *near_matches(const char *word, const char *const *names);
 /* Takes 2000000, 2M, 2e6 and 2_000_000; also 64Ki and the like, which are powers of two. */
 bool parse_number(const char *text, u64 *value);
 
+/* A JSON string from any bytes, valid UTF-8 or not. */
+json_t *json_text(const char *text);
+
 double now_seconds(void);
 
 /* After catch_interrupt(), the first Ctrl-C only makes measuring end with a silent -EINTR. */

@@ -13,7 +13,7 @@
 
 static inline void *ll_calloc(size_t nr, size_t size)
 {
-	return kvcalloc(nr, size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	return kvcalloc(nr, size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_NORETRY);
 }
 
 static inline void ll_free(void *memory)

@@ -3,6 +3,8 @@
 #ifndef LL_BOUNDS_H
 #define LL_BOUNDS_H
 
+#define LL_VERSION "0.1.0"
+
 #define LL_LINE_BYTES 64
 #define LL_PAGE_BYTES 4096
 #define LL_HUGE_PAGE_BYTES (2UL << 20)

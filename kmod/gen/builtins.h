@@ -14,4 +14,8 @@ void gen_builtin_function(FILE *out, const char *name, const struct ll_builtin *
 			  const struct ll_builtin_loop *loop, const struct ll_layout *layout,
 			  enum ll_walk walk);
 
+/* The same loop in plain C, over structs @record_bytes apart; for the scalar variant alone. */
+void gen_builtin_reference(FILE *out, const char *name, const struct ll_builtin *builtin,
+			   const struct ll_builtin_loop *loop, u32 record_bytes);
+
 #endif

@@ -9,39 +9,15 @@ static const char *const walk_names[] = {
 	[LL_WALK_CHASE] = "chase",
 };
 
-static void print_plain_view(const struct ll_record *record, const char *name, const char *entry)
-{
-	printf("\t\tstruct %s *%s = records + (span->index ? span->index[%s] : (%s) * span->stride);\n"
-	       "\t\tstruct %s_view %s_view = {",
-	       record->name, name, entry, entry, record->name, name);
-	for (u32 f = 0; f < record->nr_fields; f++)
-		printf(" &%s->%s,", name, record->fields[f].name);
-	puts(" };");
-}
-
-/* The reference owes nothing to the layout rule: the compiler lays out its array of structs. */
-static void print_reference(FILE *table, const struct ll_record *record,
+static void print_reference(FILE *table, const struct ll_builtin *builtin,
 			    const struct ll_builtin_loop *loop)
 {
-	const char *name = loop->loop.name, *arguments = loop->loop.pair ? "a_view, b_view" : "a_view";
+	char name[128];
 
-	printf("\n#if !LL_VECTOR_BYTES\n"
-	       "static u64 %s_%s_reference(const struct ll_span *span, u64 sink)\n{\n"
-	       "\tstruct %s *records = (void *)span->base[0];\n\n"
-	       "\tfor (unsigned long pass = 0; pass < span->passes; pass++)\n"
-	       "\tfor (unsigned long k = span->first; k < span->last; k += %u) {\n",
-	       record->name, name, record->name, loop->loop.pair ? 2 : 1);
-	print_plain_view(record, "a", "k");
-	if (loop->loop.pair)
-		print_plain_view(record, "b", "k + 1");
-	if (loop->result)
-		printf("\t\tsink = (LL_SUM(%s))(sink + LL_BITS(%s, %s_%s(%s)));\n", loop->result,
-		       loop->result, record->name, name, arguments);
-	else
-		printf("\t\t%s_%s(%s);\n", record->name, name, arguments);
-	puts("\t}\n\treturn sink;\n}\n#endif");
-	fprintf(table, "#if !LL_VECTOR_BYTES\n\t{ \"%s\", \"%s\", 0, { %s_%s_reference } },\n#endif\n",
-		record->name, name, record->name, name);
+	snprintf(name, sizeof(name), "%s_%s_reference", builtin->record.name, loop->loop.name);
+	gen_builtin_reference(stdout, name, builtin, loop, builtin->record.size);
+	fprintf(table, "#if !LL_VECTOR_BYTES\n\t{ \"%s\", \"%s\", 0, { %s } },\n#endif\n",
+		builtin->record.name, loop->loop.name, name);
 }
 
 static void print_layout(FILE *table, const struct ll_builtin *builtin,
@@ -67,7 +43,7 @@ static int print_loop(FILE *table, const struct ll_builtin *builtin,
 {
 	u64 keys[LL_MAX_LAYOUTS];
 
-	print_reference(table, &builtin->record, loop);
+	print_reference(table, builtin, loop);
 	for (u32 i = 0; ll_stock_layouts[i].name; i++) {
 		struct ll_layout *layout;
 		struct ll_error error;

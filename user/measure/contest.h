@@ -35,6 +35,11 @@ void samples_delete(struct samples *samples);
 /* Appends rounds to @samples. */
 int contest_run(const struct contest *contest, struct samples *samples);
 
+/* Whether every contest got its intervals as tight as --precision asks. */
+bool samples_tight(const struct samples *samples);
+/* ALPHA, corrected for the number of columns that are compared. */
+double samples_alpha(const struct samples *samples);
+
 u32 samples_count(const struct samples *samples, u32 column);
 struct interval samples_time(const struct samples *samples, u32 column);
 /* The time of @a over that of @b, paired by round; through column 0 if they never met. */

@@ -11,6 +11,8 @@ struct measurement {
 	u64 count;
 	/* For sampling, over all loops. */
 	double seconds;
+	/* Measure identical layouts apart, as separately allocated copies. */
+	bool keep_copies;
 	/* Optional. Sees each row once it has its times, while its trial is still prepared. */
 	int (*inspect)(void *context, const struct backend *backend, void *trial, u32 layout,
 		       json_t *row);
@@ -22,5 +24,8 @@ struct measurement {
  * which is null with a reason where there is none. On failure it leaves @result as it was.
  */
 int measure(const struct measurement *measurement, json_t *result);
+
+/* measure(), with the counters and the model beside the times. */
+int measure_with_evidence(const struct measurement *measurement, json_t *result);
 
 #endif

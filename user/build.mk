@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Builds the CLI, and the programs that link its library: host tests, fuzzers and benchmarks.
+# SANITIZE=1 adds ASan and UBSan; SANITIZE=fuzz (with CC=clang) adds libFuzzer's coverage too.
+
+HOSTCC	?= cc
+OPT	?= -O2 -g
+
+LL_DIR	:= kmod
+LL_ARCH	:= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+include kmod/sources.mk
+
+# libclang is loaded only for a C file: linking it would slow every start.
+LLVM_DIR ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(shell \
+	ls -v /usr/include/clang-c/Index.h /usr/lib/llvm-*/include/clang-c/Index.h 2>/dev/null)))
+LIBCLANG_SONAME ?= $(shell objdump -p $(LLVM_DIR)/lib*/libclang.so | sed -n 's/ *SONAME *//p')
+
+PACKAGES := glib-2.0 jansson smartcols hwloc libdw libelf libbpf
+USER_CPPFLAGS := -D_GNU_SOURCE -Iuser -Ikmod $(LIBPERF_CFLAGS) -idirafter $(LLVM_DIR)/include \
+	$(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))) \
+	-DLIBCLANG_SONAME='"$(LIBCLANG_SONAME)"' -DLOOP_FLAGS='"$(LL_LOOP_FLAGS)"' \
+	$(foreach v,$(LL_VARIANTS),-DVARIANT_FLAGS_$v='"$(LL_FLAGS_$v)"')
+USER_LIBS := $(LIBPERF_LIBS) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -ldl -lm
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers \
+	-Wno-unused-parameter -Wno-sign-compare -Wno-format-truncation -Wno-unknown-warning-option
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer) $(if $(filter fuzz,$(SANITIZE)),-fsanitize=fuzzer-no-link)
+USER_CFLAGS = -std=gnu11 $(OPT) $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(EXTRA_CFLAGS)
+# What is timed takes the pinned flags alone. Its scalar form is sanitised, as in the module.
+loop_cflags = -std=gnu11 -Wall -Ikmod $(LL_LOOP_FLAGS) $(LL_FLAGS_$1) -DLL_VARIANT=$1 \
+	$(if $(filter scalar,$1),$(SANITIZERS) $(if $(SANITIZE),-O1)) $(EXTRA_CFLAGS)
+
+USER_SRCS := $(sort $(shell find user -name '*.c')) $(addprefix kmod/,$(LL_CORE_SRCS)) \
+	$(filter-out kmod/gen/main.c,$(wildcard kmod/gen/*.c))
+LOOP_OBJS := $(foreach v,$(LL_VARIANTS),$(O)/kmod/loops_$v.o $(LL_VECTOR_SRCS:%.c=$(O)/kmod/%_$v.o))
+LIB_OBJS := $(LOOP_OBJS) $(patsubst %.c,$(O)/%.o,$(filter-out user/main.c,$(USER_SRCS)))
+
+SUPPORT_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))
+HOST_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/user/*_test.c))
+PMU_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/pmu/*_test.c))
+FUZZERS := $(patsubst %.c,$(O)/%,$(wildcard selftests/fuzz/*_fuzz.c))
+BENCHMARKS := $(patsubst %.c,$(O)/%,$(wildcard selftests/bench/*_bench.c))
+TEST_CPPFLAGS := -Iselftests/user -isystem $(KIT)/tools/testing/selftests
+
+link = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) \
+	$(O)/liblayoutlab.a $(USER_LIBS)
+# `make V=1` shows the commands.
+say = $(if $(V),,@printf '  %-6s %s\n' $1 $@;) mkdir -p $(@D);
+
+$(O)/layoutlab: $(O)/user/main.o $(O)/liblayoutlab.a $(LIB_OBJS)
+	$(call say,LD) $(link)
+
+$(O)/liblayoutlab.a: $(LIB_OBJS)
+	$(call say,AR) rm -f $@; $(AR) rcs $@ $^
+
+$(HOST_TESTS) $(PMU_TESTS): %: %.o $(SUPPORT_OBJS) $(O)/liblayoutlab.a
+	$(call say,LD) $(link)
+
+$(BENCHMARKS): %: %.o $(O)/liblayoutlab.a
+	$(call say,LD) $(link)
+
+$(FUZZERS): %: %.o $(O)/liblayoutlab.a
+	$(call say,LD) $(link) -fsanitize=fuzzer
+
+$(O)/selftests/%.o: selftests/%.c | $(KIT_STAMP)
+	$(call say,CC) $(CC) $(USER_CPPFLAGS) $(TEST_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP \
+		-c -o $@ $<
+
+# The compiler does not list the files that EMBED_FILE() takes in.
+$(O)/%.o: %.c | $(LIBPERF_DEP)
+	$(call say,CC) $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP -c -o $@ $< && \
+		sed -n 's|.*EMBED_FILE([^"]*"\([^"]*\)").*|$@: \1\n\1:|p' $< >>$(@:.o=.d)
+
+$(O)/generate: $(addprefix kmod/,$(LL_GENERATOR_SRCS)) $(wildcard kmod/*/*.h)
+	$(call say,HOSTCC) $(HOSTCC) -std=gnu11 -Wall -Ikmod -o $@ $(filter %.c,$^)
+
+$(O)/kmod/loops.c: $(O)/generate
+	$(call say,GEN) $< >$@.tmp && mv $@.tmp $@
+
+define variant_rules
+$(O)/kmod/loops_$1.o: $(O)/kmod/loops.c kmod/sources.mk
+	$$(call say,CC) $$(CC) $$(call loop_cflags,$1) -MMD -MP -c -o $$@ $$<
+$(O)/kmod/%_vector_$1.o: kmod/%_vector.c kmod/sources.mk
+	$$(call say,CC) $$(CC) $$(call loop_cflags,$1) -MMD -MP -c -o $$@ $$<
+endef
+$(foreach v,$(LL_VARIANTS),$(eval $(call variant_rules,$v)))
+
+$(O)/user/measure/toolchain.o: kmod/sources.mk
+
+-include $(shell find $(O)/user $(O)/kmod $(O)/selftests -name '*.d' 2>/dev/null)

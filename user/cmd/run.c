@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "advise/search.h"
+#include "measure/counters.h"
+#include "measure/measure.h"
+#include "model/model.h"
+#include "report/output.h"
+#include "result.h"
+
+/* The most that sampling takes by default: for one loop, and for each further one. */
+#define FIRST_LOOP_SECONDS 2.5
+#define NEXT_LOOP_SECONDS 1.5
+
+static int run(void)
+{
+	struct experiment *experiment __experiment = NULL;
+	struct measurement measurement = {};
+	json_auto_t *result = NULL;
+	int err = output_check() ?: experiment_new(&experiment, options.operands[0]);
+
+	if (err)
+		return err;
+	err = experiment_need_loops(experiment) ?: experiment_count(experiment, &measurement.count);
+	if (!err && !options.layouts)
+		err = search_propose(experiment, measurement.count);
+	if (!err)
+		err = backend_choose(experiment, &measurement.backend);
+	if (err)
+		return err;
+
+	measurement.experiment = experiment;
+	measurement.seconds = options.seconds ?: FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
+	result = result_new("run", experiment);
+	return measure_with_evidence(&measurement, result) ?: output_result(result);
+}
+
+const struct command run_command = {
+	.name = "run",
+	.operands = "TARGET",
+	.nr_operands = 1,
+	.summary = "measure, count, and give a verdict",
+	.example = "layoutlab run particle8 -n 2M --loop move --loop sum_one,weight=4",
+	.tables = { loop_options, pass_options, record_options, search_options, measure_options,
+		    counter_options, model_options, output_options },
+	.run = run,
+};

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The CLI as the core's host. */
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/bounds.h"
+#include "core/host.h"
+#include "machine.h"
+#include "supervise.h"
+
+/* Left for the process itself and for the page tables. */
+#define MEMORY_PERCENT 90
+
+static u64 huge_kib(void)
+{
+	u64 kib = 0;
+
+	machine_read_number("/proc/self/smaps_rollup", "AnonHugePages:", &kib);
+	return kib;
+}
+
+int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
+{
+	u64 base_page = sysconf(_SC_PAGESIZE), page = huge ? LL_HUGE_PAGE_BYTES : base_page;
+	u64 size = ll_round_up(bytes, page), slack = page - base_page, head;
+	u64 huge_before = huge ? huge_kib() : 0;
+	char *memory = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
+
+	if (memory == MAP_FAILED)
+		return -ENOMEM;
+	head = -(unsigned long)memory & (page - 1);
+	if (head)
+		munmap(memory, head);
+	if (slack > head)
+		munmap(memory + head + size, slack - head);
+	*buffer = (struct ll_buffer){ memory + head, size, base_page };
+
+	/* Both are only advice: the fill brings in what is missing, and the page size is checked. */
+	madvise(buffer->memory, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+	madvise(buffer->memory, size, MADV_POPULATE_WRITE);
+	if (huge && huge_kib() >= huge_before + (size >> 10))
+		buffer->page_size = page;
+	return 0;
+}
+
+void ll_host_unmap(struct ll_buffer *buffer)
+{
+	if (buffer->memory)
+		munmap(buffer->memory, buffer->bytes);
+	*buffer = (struct ll_buffer){};
+}
+
+u64 ll_host_memory_limit(void)
+{
+	return machine_free_bytes() / 100 * MEMORY_PERCENT;
+}
+
+/* The thread's own time: like the module's, it leaves out whatever else ran on the CPU. */
+u64 ll_host_clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+u64 ll_host_slice_ns(void)
+{
+	return 0;
+}
+
+#ifdef __x86_64__
+
+#include <xmmintrin.h>
+
+#define DENORMALS_ARE_ZERO 0x40
+
+bool ll_host_has_variant(enum ll_variant variant)
+{
+	if (variant == LL_VARIANT_avx512)
+		return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+		       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+	if (variant == LL_VARIANT_avx2)
+		return __builtin_cpu_supports("avx2");
+	return variant == LL_VARIANT_scalar || variant == LL_VARIANT_sse2;
+}
+
+static void flush_subnormals(bool on)
+{
+	u32 bits = _MM_FLUSH_ZERO_ON | DENORMALS_ARE_ZERO;
+
+	_mm_setcsr(on ? _mm_getcsr() | bits : _mm_getcsr() & ~bits);
+}
+
+#else
+
+#define FPCR_FLUSH_TO_ZERO (1ULL << 24)
+
+bool ll_host_has_variant(enum ll_variant variant)
+{
+	return variant == LL_VARIANT_scalar || variant == LL_VARIANT_neon;
+}
+
+static void flush_subnormals(bool on)
+{
+	u64 control;
+
+	asm volatile("mrs %0, fpcr" : "=r"(control));
+	control = on ? control | FPCR_FLUSH_TO_ZERO : control & ~FPCR_FLUSH_TO_ZERO;
+	asm volatile("msr fpcr, %0" : : "r"(control));
+}
+
+#endif
+
+/* Thousands of passes of a damping loop end in subnormals, which are several times slower. */
+void ll_host_slice_begin(bool irqs_off)
+{
+	supervise_enter();
+	flush_subnormals(true);
+}
+
+void ll_host_slice_end(bool irqs_off)
+{
+	flush_subnormals(false);
+	supervise_leave();
+}
+
+int ll_host_yield(struct ll_error *error)
+{
+	return interrupted() ? ll_fail(error, -EINTR, "interrupted") : 0;
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "counters.h"
+#include "machine.h"
+#include "measure.h"
+#include "model/model.h"
+#include "options.h"
+#include "progress.h"
+#include "result.h"
+#include "toolchain.h"
+#include "verdict.h"
+
+/* The measuring of one loop. A column stands for all the layouts that are alike for it. */
+struct heat {
+	const struct measurement *measurement;
+	const struct loop *loop;
+	struct standings *standings;
+	u32 nr_columns;
+	/* By column: the simplest of its layouts, and what is known of it. */
+	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
+	struct ll_outcome outcomes[LL_MAX_LAYOUTS];
+	json_t *rows[LL_MAX_LAYOUTS];
+
+	/* The columns that are in memory together; the first is aos. */
+	u32 turn[LL_MAX_LAYOUTS];
+	const struct ll_layout *turn_layouts[LL_MAX_LAYOUTS];
+	void *trial;
+};
+
+static void find_columns(struct heat *heat)
+{
+	const struct experiment *experiment = heat->measurement->experiment;
+	u64 keys[LL_MAX_LAYOUTS];
+
+	for (u32 i = 0; i < experiment->nr_layouts; i++) {
+		const struct ll_layout *layout = experiment->layouts[i];
+		u32 column = 0;
+
+		keys[heat->nr_columns] =
+			heat->measurement->keep_copies ?
+				i :
+				ll_layout_access_key(&experiment->record, layout, &heat->loop->core);
+		while (keys[column] != keys[heat->nr_columns])
+			column++;
+		if (column == heat->nr_columns || layout->rank < heat->layouts[column]->rank)
+			heat->layouts[column] = layout;
+		heat->nr_columns += column == heat->nr_columns;
+		heat->standings->columns[i] = column;
+	}
+	heat->standings->samples = samples_new(heat->nr_columns);
+}
+
+/* Takes aos and, from column @next on, as many layouts as fit in memory with it: at least one. */
+static struct ll_trial_spec plan_turn(struct heat *heat, u32 next)
+{
+	const struct measurement *measurement = heat->measurement;
+	struct ll_trial_spec spec = backend_spec(measurement->experiment, heat->loop,
+						 heat->turn_layouts, 1, measurement->count);
+	u64 limit = measurement->backend->memory_limit();
+
+	heat->turn_layouts[0] = heat->layouts[0];
+	for (u32 column = next; column < heat->nr_columns; column++) {
+		heat->turn[spec.nr_layouts] = column;
+		heat->turn_layouts[spec.nr_layouts++] = heat->layouts[column];
+		if (column > next && ll_trial_bytes(&spec) > limit) {
+			spec.nr_layouts--;
+			break;
+		}
+	}
+	return spec;
+}
+
+static int sample_entrant(void *context, u32 entrant, double *ns)
+{
+	struct heat *heat = context;
+
+	return backend_time(heat->measurement->backend, heat->trial, entrant,
+			    &heat->outcomes[heat->turn[entrant]], ns);
+}
+
+static int renew_entrants(void *context)
+{
+	struct heat *heat = context;
+
+	return heat->measurement->backend->renew(heat->trial);
+}
+
+static void fill_row(const struct heat *heat, u32 column)
+{
+	const struct samples *samples = heat->standings->samples;
+	const struct ll_outcome *outcome = &heat->outcomes[column];
+	json_t *row = heat->rows[column];
+
+	json_object_update_new(
+		row, json_pack("{ss sI so so so si sn}", "variant", ll_variant_name(outcome->variant),
+			       "page_size", (json_int_t)outcome->page_size, "checksum",
+			       json_sprintf("%016llx", outcome->checksum), "ns_per_record",
+			       interval_json(samples_time(samples, column)), "speedup",
+			       interval_json(samples_ratio(samples, 0, column, ALPHA)), "samples",
+			       (int)samples_count(samples, column), "same_as"));
+	if (heat->measurement->backend->in_kernel)
+		json_object_set_new(row, "max_slice_ns", json_integer((json_int_t)outcome->max_slice_ns));
+	if (options.huge_pages && outcome->page_size < LL_HUGE_PAGE_BYTES)
+		experiment_note(heat->measurement->experiment,
+				"Huge pages were asked for, but %s did not get them throughout.",
+				heat->layouts[column]->name);
+}
+
+static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double seconds)
+{
+	const struct measurement *measurement = heat->measurement;
+	const struct backend *backend = measurement->backend;
+	const struct contest contest = {
+		.label = heat->loop->core.name,
+		.nr_entrants = spec->nr_layouts,
+		.sample = sample_entrant,
+		.renew = renew_entrants,
+		.context = heat,
+		.seconds = seconds,
+		.columns = heat->turn,
+	};
+	int err;
+
+	progress_show("preparing", 0);
+	err = backend->prepare(&heat->trial, measurement->experiment, heat->loop, spec);
+	if (err)
+		return err;
+	err = contest_run(&contest, heat->standings->samples);
+	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
+		fill_row(heat, heat->turn[i]);
+		if (measurement->inspect)
+			err = measurement->inspect(measurement->context, backend, heat->trial, i,
+						   heat->rows[heat->turn[i]]);
+	}
+	backend->release(heat->trial);
+	return err;
+}
+
+static int run_turns(struct heat *heat, double seconds)
+{
+	u32 next = 1;
+	int err;
+
+	do {
+		struct ll_trial_spec spec = plan_turn(heat, next);
+
+		if (next > 1)
+			experiment_note(heat->measurement->experiment,
+					"The layouts did not all fit in memory, so they were measured in turns against aos.");
+		err = run_turn(heat, &spec, seconds * spec.nr_layouts / heat->nr_columns);
+		next += spec.nr_layouts - 1;
+	} while (!err && next < heat->nr_columns);
+	return err;
+}
+
+static int measure_loop(const struct measurement *measurement, const struct loop *loop,
+			struct standings *standings, double seconds, json_t *draft)
+{
+	const struct experiment *experiment = measurement->experiment;
+	struct heat heat = { measurement, loop, standings };
+	json_t *rows[LL_MAX_LAYOUTS];
+	int err;
+
+	find_columns(&heat);
+	for (u32 i = 0; i < experiment->nr_layouts; i++) {
+		rows[i] = result_add_row(draft, loop, experiment->layouts[i], measurement->count);
+		if (experiment->layouts[i] == heat.layouts[standings->columns[i]])
+			heat.rows[standings->columns[i]] = rows[i];
+	}
+	err = run_turns(&heat, seconds);
+
+	for (u32 i = 0; i < experiment->nr_layouts && !err; i++) {
+		json_t *measured = heat.rows[standings->columns[i]];
+
+		if (rows[i] == measured)
+			continue;
+		json_object_update_missing_new(rows[i], json_deep_copy(measured));
+		json_object_set(rows[i], "same_as", json_object_get(measured, "layout"));
+	}
+	return err;
+}
+
+static void conclude(const struct measurement *measurement, const struct standings *standings,
+		     json_t *result)
+{
+	struct experiment *experiment = measurement->experiment;
+	bool emulated = machine_get()->emulated;
+	json_t *verdict = emulated ? json_null() :
+				     verdict_json(experiment, standings, measurement->count);
+
+	json_object_del(json_object_get(result, "unavailable"), "verdict");
+	if (emulated)
+		result_unavailable(result, "verdict", "this machine is emulated, so its times mean nothing");
+	else if (json_is_null(verdict))
+		result_unavailable(result, "verdict",
+				   "the machine is too noisy to tell the layouts apart; allow more --time, or choose a quieter --cpu");
+	for (u32 l = 0; l < experiment->nr_loops; l++)
+		if (!samples_tight(standings[l].samples))
+			experiment_note(experiment,
+					"The machine is noisy: time ran out before all intervals were within %g%%. More --time tightens them.",
+					options.precision);
+
+	toolchain_describe(json_object_get(result, "machine"));
+	json_object_update_new(result,
+			       json_pack("{ss s{ss ss} so}", "backend", measurement->backend->name,
+					 "settings", "irqs", options.irqs_off ? "off" : "on", "variant",
+					 ll_variant_name(options.variant), "verdict", verdict));
+}
+
+int measure(const struct measurement *measurement, json_t *result)
+{
+	const struct experiment *experiment = measurement->experiment;
+	g_autofree struct standings *standings = g_new0(struct standings, experiment->nr_loops);
+	json_auto_t *draft = json_pack("{s[]}", "results");
+	int err = 0;
+
+	for (u32 l = 0; l < experiment->nr_loops && !err; l++)
+		err = measure_loop(measurement, &experiment->loops[l], &standings[l],
+				   measurement->seconds / experiment->nr_loops, draft);
+	if (!err) {
+		json_array_extend(json_object_get(result, "results"), json_object_get(draft, "results"));
+		conclude(measurement, standings, result);
+	}
+	for (u32 l = 0; l < experiment->nr_loops; l++)
+		samples_delete(standings[l].samples);
+	progress_clear();
+	return err;
+}
+
+int measure_with_evidence(const struct measurement *measurement, json_t *result)
+{
+	struct measurement counted = *measurement;
+	struct counters *counters;
+	int err = model_check() ?: counters_new(&counters, measurement->backend, result);
+
+	if (err)
+		return err;
+	counted.inspect = counters_inspect;
+	counted.context = counters;
+	err = measure(&counted, result) ?: model_fill(counted.experiment, counted.count, result);
+	if (err)
+		counters_delete(counters);
+	else
+		counters_finish(counters, result);
+	return err;
+}

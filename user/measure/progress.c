@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "progress.h"
+#include "util.h"
+
+#define BAR_WIDTH 30
+#define LABEL_WIDTH 36
+#define REDRAW_SECONDS 0.1
+
+static bool shown;
+
+void progress_show(const char *label, double done)
+{
+	static double last;
+	char bar[BAR_WIDTH + 1] = {}, text[LABEL_WIDTH + 1] = {};
+
+	if (now_seconds() - last < REDRAW_SECONDS)
+		return;
+	last = now_seconds();
+	if (!isatty(STDERR_FILENO) || !g_strcmp0(getenv("TERM"), "dumb"))
+		return;
+
+	done = CLAMP(done, 0, 1);
+	memset(bar, '#', (size_t)(done * BAR_WIDTH));
+	for (u32 i = 0; i < LABEL_WIDTH && label[i]; i++)
+		text[i] = g_ascii_isprint(label[i]) ? label[i] : '?';
+	fprintf(stderr, "\r[%-*s] %3.0f%% %-*s\r", BAR_WIDTH, bar, 100 * done, LABEL_WIDTH, text);
+	shown = true;
+}
+
+void progress_clear(void)
+{
+	if (shown)
+		fprintf(stderr, "\r%*s\r", (int)sizeof("[] 100% ") + BAR_WIDTH + LABEL_WIDTH, "");
+	shown = false;
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The user backend: the core's trials, in this process. */
+#include <fenv.h>
+
+#include "backend.h"
+#include "supervise.h"
+
+struct user_trial {
+	struct experiment *experiment;
+	const char *loop;
+	struct ll_trial *trial;
+	struct ll_code *code;
+	struct ll_timing timing;
+};
+
+static int status_of(const struct user_trial *user, int code, const struct ll_error *error)
+{
+	if (code == -EDOM && user->experiment->source->untrusted)
+		return bad_input(
+			"%s\n  A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory. Or describe it: --loop %s,read=a+b,write=c",
+			error->text, user->loop);
+	return core_status(code, error);
+}
+
+static void user_release(void *trial)
+{
+	struct user_trial *user = trial;
+
+	ll_trial_release(user->trial);
+	g_free(user->code);
+	g_free(user);
+}
+
+static int user_prepare(void **trial, struct experiment *experiment, const struct loop *loop,
+			const struct ll_trial_spec *given)
+{
+	struct user_trial *user = g_new0(struct user_trial, 1);
+	struct ll_trial_spec spec = *given;
+	struct ll_error error;
+	int err = 0;
+
+	user->experiment = experiment;
+	user->loop = spec.loop->name;
+	if (!spec.loop->described) {
+		user->code = g_new0(struct ll_code, spec.nr_layouts);
+		spec.code = user->code;
+		err = experiment->source->compile(experiment, loop, &spec, user->code);
+	}
+	supervise_name(user->loop);
+	if (!err)
+		err = status_of(user, ll_trial_prepare(&user->trial, &spec, &error), &error);
+	if (err)
+		user_release(user);
+	else
+		*trial = user;
+	return err;
+}
+
+static int user_warm(void *trial, u32 layout, struct ll_outcome *outcome)
+{
+	struct user_trial *user = trial;
+	struct ll_error error;
+	int err;
+
+	supervise_name(user->loop);
+	feclearexcept(FE_ALL_EXCEPT);
+	err = ll_trial_warm(user->trial, layout, outcome, &error);
+	if (fetestexcept(FE_UNDERFLOW | FE_OVERFLOW))
+		experiment_note(
+			user->experiment,
+			"Repeated passes of %s drive values to zero or infinity. Subnormals were flushed, so they cost no time here.",
+			user->loop);
+	return status_of(user, err, &error);
+}
+
+static int user_sample(void *trial, u32 layout, u64 passes)
+{
+	struct user_trial *user = trial;
+	struct ll_error error;
+
+	return core_status(ll_trial_sample(user->trial, layout, passes, &user->timing, &error), &error);
+}
+
+static int user_timing(void *trial, struct ll_timing *timing)
+{
+	*timing = ((struct user_trial *)trial)->timing;
+	return 0;
+}
+
+static int user_idle(void *trial, u64 slices)
+{
+	struct ll_error error;
+
+	return core_status(ll_trial_idle(user_backend_trial(trial), slices, &error), &error);
+}
+
+static int user_renew(void *trial)
+{
+	struct ll_error error;
+
+	return core_status(ll_trial_renew(user_backend_trial(trial), &error), &error);
+}
+
+struct ll_trial *user_backend_trial(void *trial)
+{
+	return ((struct user_trial *)trial)->trial;
+}
+
+const struct backend user_backend = {
+	.name = "user",
+	.memory_limit = ll_host_memory_limit,
+	.prepare = user_prepare,
+	.warm = user_warm,
+	.sample = user_sample,
+	.timing = user_timing,
+	.idle = user_idle,
+	.renew = user_renew,
+	.release = user_release,
+};

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "verdict.h"
+
+/*
+ * There is no verdict while some layout may yet be this much faster than the winner. Advice to stay
+ * with aos rests on that alone, so it takes more certainty than a choice among layouts that beat it.
+ */
+#define DOUBT_RATIO_AOS 1.10
+#define DOUBT_RATIO 1.25
+
+/* Some of the experiment's loops, with their weights. */
+struct mix {
+	const struct experiment *experiment;
+	const struct standings *standings;
+	u64 count;
+	u32 first_loop, end_loop;
+};
+
+static double cost_of(const struct mix *mix, u32 l, u32 layout)
+{
+	const struct loop *loop = &mix->experiment->loops[l];
+	const struct standings *standings = &mix->standings[l];
+
+	return loop->weight * (double)ll_order_entries(&loop->order, mix->count, loop->core.pair) *
+	       samples_time(standings->samples, 0).median *
+	       samples_ratio(standings->samples, standings->columns[layout], 0, ALPHA).median;
+}
+
+/*
+ * The cost of layout @a over that of @b: the loops' paired ratios, weighted by their cost in @b.
+ * Loops are measured apart, so their errors add in quadrature.
+ */
+static struct interval compare(const struct mix *mix, u32 a, u32 b, bool corrected)
+{
+	double total = 0, median = 0, below = 0, above = 0;
+
+	for (u32 l = mix->first_loop; l < mix->end_loop; l++) {
+		const struct standings *standings = &mix->standings[l];
+		struct interval ratio = samples_ratio(standings->samples, standings->columns[a],
+						      standings->columns[b],
+						      corrected ? samples_alpha(standings->samples) : ALPHA);
+		double cost = cost_of(mix, l, b);
+
+		total += cost;
+		median += cost * ratio.median;
+		below = hypot(below, cost * (ratio.median - ratio.low));
+		above = hypot(above, cost * (ratio.high - ratio.median));
+	}
+	return (struct interval){ median / total, (median - below) / total, (median + above) / total };
+}
+
+static bool beats(const struct mix *mix, u32 a, u32 b)
+{
+	return compare(mix, b, a, true).low >= WIN_RATIO;
+}
+
+static bool is_simpler(const struct ll_layout *a, const struct ll_layout *b)
+{
+	if (a->rank != b->rank)
+		return a->rank < b->rank;
+	return a->nr_groups < b->nr_groups;
+}
+
+/* Of the layouts that beat aos, the simplest that the fastest of them does not beat; else aos. */
+static u32 find_winner(const struct mix *mix)
+{
+	const struct ll_layout *const *layouts = mix->experiment->layouts;
+	double gains[LL_MAX_LAYOUTS] = {};
+	u32 fastest = 0, winner;
+
+	for (u32 i = 1; i < mix->experiment->nr_layouts; i++) {
+		gains[i] = beats(mix, i, 0) ? compare(mix, 0, i, false).median : 0;
+		if (gains[i] > gains[fastest])
+			fastest = i;
+	}
+	winner = fastest;
+	for (u32 i = 1; i < mix->experiment->nr_layouts; i++) {
+		/* Between equally simple ones the first stands, so that noise does not choose. */
+		bool preferred = is_simpler(layouts[i], layouts[winner]) ||
+				 (i < winner && !is_simpler(layouts[winner], layouts[i]));
+
+		if (gains[i] > 0 && preferred && !beats(mix, fastest, i))
+			winner = i;
+	}
+	return winner;
+}
+
+/* Sets "layout", "speedup" and "ties" in @verdict; false if the noise leaves them null. */
+static bool judge(const struct mix *mix, json_t *verdict)
+{
+	const struct ll_layout *const *layouts = mix->experiment->layouts;
+	u32 winner = find_winner(mix);
+	json_auto_t *ties = json_array();
+
+	json_object_update_new(verdict, json_pack("{sn sn s[]}", "layout", "speedup", "ties"));
+	for (u32 i = 0; i < mix->experiment->nr_layouts; i++) {
+		if (i == winner)
+			continue;
+		if (!(compare(mix, winner, i, false).high <= (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
+			return false;
+		if (!beats(mix, winner, i))
+			json_array_append_new(ties, json_text(layouts[i]->name));
+	}
+	json_object_update_new(verdict,
+			       json_pack("{so so sO}", "layout", json_text(layouts[winner]->name),
+					 "speedup", interval_json(compare(mix, 0, winner, false)), "ties",
+					 ties));
+	return true;
+}
+
+json_t *verdict_json(const struct experiment *experiment, const struct standings *standings,
+		     u64 count)
+{
+	struct mix mix = { experiment, standings, count, 0, experiment->nr_loops };
+	json_auto_t *verdict = json_object();
+	json_t *loops;
+
+	if (!judge(&mix, verdict))
+		return json_null();
+	loops = json_array();
+	json_object_set_new(verdict, "loops", loops);
+	for (u32 l = 0; l < experiment->nr_loops; l++) {
+		json_t *one = json_pack("{so}", "loop", json_text(experiment->loops[l].core.name));
+
+		mix.first_loop = l;
+		mix.end_loop = l + 1;
+		judge(&mix, one);
+		json_array_append_new(loops, one);
+	}
+	return json_incref(verdict);
+}
