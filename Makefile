@@ -38,9 +38,9 @@ endif
 
 -include user/build.mk
 
-# For scripts/lint.sh.
+# For the scripts: a variable's words, one a line.
 print-%:
-	@echo '$($*)'
+	@printf '%s\n' $($*)
 
 endif
 

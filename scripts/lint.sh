@@ -35,7 +35,8 @@ sh_files=$(matching '\.(sh|bash)$|^\.ci/run$')
 # kmod/core is compiled both ways. The tests are left to -Werror in "make test".
 user_sources=$(matching '^(user/.*|kmod/(core|gen|experiments)/.*)\.c$')
 kernel_sources=$(matching '^kmod/(core/)?[^/]*\.c$')
-read -ra user_flags < <(make -s print-USER_CPPFLAGS print-USER_WARNINGS | xargs)
+mapfile -t user_flags < <(make -s print-USER_CPPFLAGS print-WARNINGS)
+user_flags+=(-std=gnu11 -DLL_VARIANT=sse2 -DLL_VECTOR_BYTES=16)
 
 lint_licence() {
 	! printf '%s\n' "$c_files" "$sh_files" | grep . |
@@ -51,7 +52,9 @@ lint_checkpatch() {
 	# Advice to use what only the kernel has, which code built for user space cannot take.
 	local kernel_only=ENOSYS,PREFER_DEFINED_ATTRIBUTE_MACRO,SSCANF_TO_KSTRTO,VOLATILE
 
-	matching '^kmod/[^/]*\.[ch]$' | each 4 "${checkpatch[@]}" || status=1
+	matching '^kmod/compat\.h$' |
+		each 1 "${checkpatch[@]}" --ignore LINUX_VERSION_CODE,CONSTANT_COMPARISON || status=1
+	matching '^kmod/[^/]*\.[ch]$' | sed '/compat\.h/d' | each 4 "${checkpatch[@]}" || status=1
 	printf %s "$c_files" | sed '\|^kmod/[^/]*$|d' |
 		each 8 "${checkpatch[@]}" --ignore $kernel_only || status=1
 	return $status
@@ -86,7 +89,7 @@ lint_kernel() {
 
 	[[ -n $kernel_sources ]] || return 0
 	kdir=$(selftests/vm/kernel.sh 6.1)/build
-	mapfile -t objects <<<"${kernel_sources//.c/.o}"
+	mapfile -t objects < <(sed 's/_vector\.c$/_vector-scalar.c/; s/\.c$/.o/' <<<"$kernel_sources")
 	stage=$(scripts/module.sh "$kdir" W=1 C=2 CF=-Wsparse-error KCFLAGS='-Werror -g0' \
 		"${objects[@]}") || return
 	stage=${stage%/*}

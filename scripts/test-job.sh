@@ -31,17 +31,19 @@ job_host() {
 	host_tests "$O"
 }
 
+# This is the clang build of the CLI too.
 job_sanitize() {
-	host_tests "$O/sanitize" SANITIZE=1
+	host_tests "$O/sanitize" CC=clang SANITIZE=1 OPT='-O1 -gline-tables-only'
 }
 
 job_fuzz() {
 	local fuzzers=(selftests/fuzz/*_fuzz.c) fuzzer corpus seeds
 
 	fuzzers=("${fuzzers[@]%.c}")
-	build_in "$O/fuzz" CC=clang SANITIZE=fuzz layoutlab "${fuzzers[@]}"
-	check "the CLI that clang built measures a built-in" \
-		"$O/fuzz/layoutlab" run particle8 -n 1000 --loop sum_one --layout soa
+	# No fuzzer runs the loops, which are the slowest part to compile, so borrow them.
+	build_in "$O" layoutlab
+	build_in "$O/fuzz" CC=clang SANITIZE=fuzz OPT='-O1 -gline-tables-only' \
+		LOOP_OBJS="$(make -s O="$O" print-LOOP_OBJS | xargs)" "${fuzzers[@]}"
 	for fuzzer in "${fuzzers[@]}"; do
 		corpus=$O/fuzz/$fuzzer.corpus
 		seeds=("${fuzzer%_fuzz}"[.]seeds)
@@ -64,6 +66,18 @@ job_clang() {
 	MODULE=$MODULE selftests/vm/run.sh 6.1
 }
 
+# kunit.py reads the outer level of the KTAP, which has a line for each program.
+job_kselftest() {
+	local programs=(selftests/*_test.{c,sh}) log=$O/vm/kselftest.tap
+
+	mkdir -p "$O/vm"
+	selftests/vm/run.sh 6.12 | tee "$log"
+	check "kunit.py parses the collection's output" \
+		says "Ran ${#programs[@]} tests: passed: ${#programs[@]}\b" \
+		python3 -B "$KIT/tools/testing/kunit/kunit.py" parse "$log"
+	finish
+}
+
 job_setup() {
 	selftests/setup/scripts_test.sh
 }
@@ -77,7 +91,10 @@ job_harness() {
 }
 
 case $1 in
---list) echo debug host sanitize install preempt arm64-6.1 fuzz arm64-6.12 6.1 6.12 rt clang \
-	harness setup | xargs -n1 ;;
+--list)
+	# "kselftest" boots 6.12; "install" and "clang" boot 6.1.
+	printf '%s\n' debug host sanitize arm64-6.1 install preempt clang kselftest rt fuzz \
+		arm64-6.12 harness setup
+	;;
 *) if declare -F "job_$1" >/dev/null; then "job_$1"; else selftests/vm/run.sh "$1"; fi ;;
 esac

@@ -30,10 +30,11 @@ unexcused_skips() {
 }
 
 run_job() {
-	local job=$1 log=$logs/$1.log status=0 skips
+	local job=$1 log=$logs/$1.log status=0 skips TIMEFORMAT='# %R s, CPU %U s user + %S s system'
 
 	SECONDS=0
-	timeout --foreground -k 10 3000 "$job_script" "$job" </dev/null &>"$log" || status=$?
+	{ time timeout --foreground -k 10 3000 "$job_script" "$job"; } </dev/null &>"$log" ||
+		status=$?
 	skips=$(unexcused_skips "$job" "$log" | sed 's/^/not ok - needless skip: /') || true
 	[[ -z $skips ]] || echo "$skips" >>"$log"
 	case $status:$(tally "$log") in

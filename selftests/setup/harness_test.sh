@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# A guest's pass means something only if run.sh can fail. Also the collection as a kernel CI
-# meets it: through the kernel's runner and parser, and on a machine where it must skip.
+# A guest's pass means something only if run.sh can fail. Also the collection on a machine
+# where it must skip.
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/../../scripts/common.sh"
@@ -19,15 +19,6 @@ returns_status() {
 
 	guest 'exit 7' || status=$?
 	((status == 7))
-}
-
-# kunit.py reads one level of KTAP: the runner's, with a line for each program.
-collection_parses() {
-	local programs=("$TOP"/selftests/*_test.{c,sh}) log
-
-	log=$("$TOP/selftests/vm/run.sh" 6.12 'rmmod layoutlab; /kselftest/run_kselftest.sh')
-	says "Ran ${#programs[@]} tests: passed: ${#programs[@]}\b" \
-		python3 -B "$KIT/tools/testing/kunit/kunit.py" parse <<<"$log"
 }
 
 # skips COMMAND: after the guest's command, each program skips and says why.
@@ -47,7 +38,6 @@ check "the command's exit status is returned" returns_status
 check "a kernel warning fails the run" refuses 'warned' guest "echo '<4>trouble' >/dev/kmsg"
 check "a panic fails the run" refuses 'crashed' guest 'echo c >/proc/sysrq-trigger'
 TIMEOUT=2 check "a hang fails the run" refuses 'did not finish' guest 'while :; do :; done'
-check "kunit.py parses the collection's output" collection_parses
 # shellcheck disable=SC2016 # For the guest's shell.
 check "the collection skips without the module" \
 	skips 'rm $LAYOUTLAB_KO; unset LAYOUTLAB_KO; /kselftest/run_kselftest.sh'
