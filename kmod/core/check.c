@@ -4,6 +4,8 @@
 
 /* More than the widest unrolled loop takes at once, with a remainder for every narrower one. */
 #define LONG_EDGE 191
+/* Records beyond the pass, which must be left alone. */
+#define EDGE_MARGIN 32
 #define MAX_EDGE_BYTES (4 << 20)
 #define MAX_EDGE_STRIDE 3
 
@@ -33,10 +35,14 @@ int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error)
 		err = ll_store_hash(store, LL_WRITE, &before, error);
 	pass->cursor = 0;
 	pass->sink = 0;
+	if (store->contents.rewind)
+		store->contents.rewind();
 	if (!err)
 		err = ll_pass_run(pass, pass->route->entries, &timing, error);
 	if (!err && (writes || !store->held))
 		err = ll_store_hash(store, LL_WRITE, &after, error);
+	if (store->contents.rewind)
+		after += store->contents.rewind();
 	if (!err)
 		*checksum = ll_mix(ll_mix(timing.records) + pass->sink) + after - before;
 	return err;
@@ -112,22 +118,22 @@ int ll_check_edges(const struct ll_trial_spec *spec, u32 layout, const struct ll
 	struct ll_contents contents = spec->contents;
 	struct ll_pass pass = { spec, .plan = plan };
 	struct ll_store *plain = NULL;
-	int err = 0;
+	int err;
 
 	contents.huge = false;
+	contents.count = ll_min(ll_min(counts[0] + EDGE_MARGIN, contents.count),
+				ll_div_up(MAX_EDGE_BYTES, contents.record->size));
+	err = ll_store_new(&plain, &contents, aos, NULL, error);
+	if (!err)
+		err = ll_store_new(&pass.store, &contents, spec->layouts[layout], NULL, error);
 	for (u32 i = 0; i < ARRAY_SIZE(counts) && !err; i++) {
-		/* A line's worth of records lies beyond the pass, to show that they are left alone. */
-		contents.count = ll_min(counts[i] + LL_LINE_BYTES, spec->contents.count);
-		contents.count = ll_min(contents.count, ll_div_up(MAX_EDGE_BYTES, contents.record->size));
-		if (!counts[i])
+		if (!counts[i] || (i && counts[i] >= contents.count))
 			continue;
-		err = ll_store_new(&plain, &contents, aos, NULL, error) ?:
-		      ll_store_new(&pass.store, &contents, spec->layouts[layout], NULL, error) ?:
-		      check_count(&pass, layout, plain, ll_min(counts[i], contents.count), error);
-		ll_store_delete(pass.store);
-		ll_store_delete(plain);
-		pass.store = NULL;
-		plain = NULL;
+		plain->contents.count = ll_min(counts[i] + EDGE_MARGIN, contents.count);
+		pass.store->contents.count = plain->contents.count;
+		err = check_count(&pass, layout, plain, ll_min(counts[i], contents.count), error);
 	}
+	ll_store_delete(pass.store);
+	ll_store_delete(plain);
 	return err;
 }

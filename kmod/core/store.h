@@ -18,6 +18,10 @@ struct ll_contents {
 	/* NULL for small seeded numbers. */
 	ll_init_fn *init;
 	bool huge;
+	/* Optional. A mask of the record, without the bits that compilations may differ in. */
+	const u8 *significant;
+	/* Optional. Undoes what loops have changed outside the records, and returns a hash of it. */
+	u64 (*rewind)(void);
 };
 
 struct ll_store {

@@ -23,6 +23,8 @@ struct column {
 	/* The same values in what the contents' init filled, a record's size apart; or NULL. */
 	const char *source;
 	u32 source_step;
+	/* The field's significant bits, or NULL for all. */
+	const u8 *mask;
 };
 
 /* Gives the compiler the usual sizes as constants, so that it moves a value with one instruction. */
@@ -76,11 +78,14 @@ static ALWAYS_INLINE u64 hash_sized(const struct column *column, u32 size)
 		u64 hash = c.keys[k];
 
 		for (u32 done = 0; done < size; done += sizeof(hash)) {
-			u64 word = 0;
+			u64 word = 0, mask = U64_MAX;
 
 			__builtin_memcpy(&word, c.at + k * c.step + done,
 					 ll_min(size - done, sizeof(word)));
-			hash = (hash ^ word) * c.salt;
+			if (c.mask)
+				__builtin_memcpy(&mask, c.mask + done,
+						 ll_min(size - done, sizeof(mask)));
+			hash = (hash ^ (word & mask)) * c.salt;
 			hash ^= hash >> 32;
 		}
 		sum += hash;
@@ -113,6 +118,8 @@ static void visit_field(struct trip *trip, u32 f, u64 first, u32 nr)
 	};
 	u32 lane = layout->lanes > 1 ? first % layout->lanes : 0;
 
+	if (trip->store->contents.significant)
+		column.mask = trip->store->contents.significant + column.field->offset;
 	column.at = ll_store_at(trip->store, f, first);
 	for (u32 k = 0; k < nr; k += column.nr) {
 		column.nr = nr - k;

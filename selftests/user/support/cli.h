@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs the CLI as a user would, and reads what it prints. A failure here aborts the test. */
+#ifndef SUPPORT_CLI_H
+#define SUPPORT_CLI_H
+
+#include "experiment.h"
+
+struct run {
+	/* The exit status, or 128 plus the signal's number. */
+	int status;
+	char *out;
+	char *err;
+};
+
+void run_clear(struct run *run);
+#define __run __attribute__((cleanup(run_clear)))
+
+/* Runs a command line in sh, in which `layoutlab` is the CLI under test ($LAYOUTLAB). */
+struct run shell(const char *format, ...) __printf(1, 2);
+
+/* Runs "layoutlab ARGUMENTS --format json", which must succeed, and parses its output. */
+json_t *cli_json(const char *format, ...) __printf(1, 2);
+
+/* Whether "layoutlab ARGUMENTS" ends with @status and has @words in its message; else says why. */
+bool cli_refuses(int status, const char *words, const char *format, ...) __printf(3, 4);
+
+/* Follows a path such as "results.0.model.lines"; NULL if it leads nowhere. */
+json_t *at(const json_t *json, const char *path);
+/* The number or the string there, which must be one. */
+double number_at(const json_t *json, const char *path);
+const char *string_at(const json_t *json, const char *path);
+
+/* The first row of a result for @loop and @layout, which must be there. */
+json_t *row_of(const json_t *result, const char *loop, const char *layout);
+
+/* A path in a folder of the test's own, which goes when the test ends. The result is not freed. */
+const char *scratch_path(const char *name);
+/* The same, for a file that now holds @text. */
+const char *scratch_file(const char *name, const char *text);
+
+/* The experiment of a command line such as "particle8 --loop move", which must be valid. */
+struct experiment *experiment_of(const char *format, ...) __printf(1, 2);
+
+#endif
