@@ -2,6 +2,7 @@
 #include "grouping.h"
 
 #define NO_GROUP U32_MAX
+#define NO_FIELD U32_MAX
 #define STRUCT_PREFIX "struct:"
 
 /* From the simplest to adopt to the hardest. */
@@ -21,7 +22,11 @@ enum rank {
 };
 
 /* Where the hot fields go, and where the cold ones. */
-enum share { COMMON, TOGETHER, APART };
+enum share {
+	COMMON,
+	TOGETHER,
+	APART
+};
 
 static const struct named_layout {
 	/* N stands for the number of lanes. */
@@ -108,10 +113,58 @@ struct listing {
 	u32 rest_group, rest_at;
 };
 
+static int list_field(struct listing *list, u32 f, struct ll_error *error)
+{
+	struct ll_layout *layout = list->layout;
+
+	if (layout->places[f].group != NO_GROUP)
+		return ll_fail(error, -EINVAL, "layout '%.64s' names field %.64s twice",
+			       layout->name, list->record->fields[f].name);
+	layout->places[f].group = layout->nr_groups;
+	list->sequence[list->nr_listed++] = f;
+	return 0;
+}
+
+/* The first and the last of the fields that the @len bytes at @word stand for. */
+static int find_fields(const struct listing *list, const char *word, size_t len, u32 *first,
+		       u32 *last, struct ll_error *error)
+{
+	*first = NO_FIELD;
+	*last = 0;
+	for (u32 f = 0; f < list->record->nr_fields; f++) {
+		if (ll_field_matches(&list->record->fields[f], word, len)) {
+			*first = ll_min(*first, f);
+			*last = f;
+		}
+	}
+	if (*first == NO_FIELD)
+		return ll_fail(error, -EINVAL, "layout '%.64s': %.64s has no field '%.*s'",
+			       list->layout->name, list->record->name, (int)ll_min(len, 64), word);
+	return 0;
+}
+
+/* "a..b", whose dots start at @dots, is the fields from a to b as declared. */
+static int list_range(struct listing *list, const char *word, size_t len, size_t dots,
+		      struct ll_error *error)
+{
+	u32 first, last, unused;
+	int err = find_fields(list, word, dots, &first, &unused, error);
+
+	if (!err)
+		err = find_fields(list, word + dots + 2, len - dots - 2, &unused, &last, error);
+	if (!err && last < first)
+		return ll_fail(error, -EINVAL, "layout '%.64s': '%.*s' runs backwards",
+			       list->layout->name, (int)ll_min(len, 64), word);
+	while (!err && first <= last)
+		err = list_field(list, first++, error);
+	return err;
+}
+
 static int list_word(struct listing *list, const char *word, size_t len, struct ll_error *error)
 {
 	struct ll_layout *layout = list->layout;
-	u32 before = list->nr_listed;
+	u32 first, last;
+	int err;
 
 	if (len == 1 && *word == '*') {
 		if (list->rest_group != NO_GROUP)
@@ -120,19 +173,14 @@ static int list_word(struct listing *list, const char *word, size_t len, struct 
 		list->rest_at = list->nr_listed;
 		return 0;
 	}
-	for (u32 f = 0; f < list->record->nr_fields; f++) {
-		if (!ll_field_matches(&list->record->fields[f], word, len))
-			continue;
-		if (layout->places[f].group != NO_GROUP)
-			return ll_fail(error, -EINVAL, "layout '%.64s' names field %.64s twice",
-				       layout->name, list->record->fields[f].name);
-		layout->places[f].group = layout->nr_groups;
-		list->sequence[list->nr_listed++] = f;
-	}
-	if (list->nr_listed == before)
-		return ll_fail(error, -EINVAL, "layout '%.64s': %.64s has no field '%.*s'",
-			       layout->name, list->record->name, (int)ll_min(len, 64), word);
-	return 0;
+	for (size_t dots = 0; dots + 1 < len; dots++)
+		if (word[dots] == '.' && word[dots + 1] == '.')
+			return list_range(list, word, len, dots, error);
+	err = find_fields(list, word, len, &first, &last, error);
+	for (u32 f = first; !err && f <= last; f++)
+		if (ll_field_matches(&list->record->fields[f], word, len))
+			err = list_field(list, f, error);
+	return err;
 }
 
 static int list_rest(struct listing *list, struct ll_error *error)
@@ -146,9 +194,10 @@ static int list_rest(struct listing *list, struct ll_error *error)
 	for (u32 f = 0; f < nr_fields; f++) {
 		if (layout->places[f].group == NO_GROUP) {
 			if (list->rest_group == NO_GROUP)
-				return ll_fail(error, -EINVAL,
-					       "layout '%.64s' leaves out %.64s; * stands for the rest",
-					       layout->name, list->record->fields[f].name);
+				return ll_fail(
+					error, -EINVAL,
+					"layout '%.64s' leaves out %.64s; * stands for the rest",
+					layout->name, list->record->fields[f].name);
 			layout->places[f].group = list->rest_group;
 			*at++ = f;
 		}
@@ -221,7 +270,8 @@ int ll_grouping_parse(struct ll_grouping *grouping, struct ll_layout *layout,
 		share_out(layout, record, named);
 		return 0;
 	}
-	return ll_fail(error, -EINVAL,
-		       "unknown layout '%.32s'; there are aos, sorted, soa, soa-unstaggered, split, hybrid, aosoaN and aosoaN-padded (N up to %u), pointers, pointers-shuffled, and groupings such as x,y/*",
-		       layout->name, LL_MAX_LANES);
+	return ll_fail(
+		error, -EINVAL,
+		"unknown layout '%.32s'; there are aos, sorted, soa, soa-unstaggered, split, hybrid, aosoaN and aosoaN-padded (N up to %u), pointers, pointers-shuffled, and groupings such as x,y/*",
+		layout->name, LL_MAX_LANES);
 }

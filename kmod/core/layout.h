@@ -55,7 +55,8 @@ extern const struct ll_stock_layout ll_stock_layouts[];
 
 /*
  * @name is a named layout, a grouping such as "x,y/vx,vy/" followed by a star for the rest, or
- * "struct:x,y,z", which is one struct with its fields in just that order.
+ * "struct:x,y,z", which is one struct with its fields in just that order. In both, "a..b" is the
+ * fields from a to b as declared.
  */
 int ll_layout_new(struct ll_layout **layout, const struct ll_record *record, const char *name,
 		  struct ll_error *error);

@@ -5,15 +5,19 @@
 
 /* A pass that touches lines no more often than this is simulated whole. */
 #define WHOLE_TOUCHES (64U << 10)
-/* Otherwise a sample has about this many touches. */
+/* Otherwise a sample of a scattered pass has about this many touches. */
 #define SAMPLE_TOUCHES (32U << 10)
+/* An ascending pass is seen through windows: several short ones, or one over a whole period. */
 #define NR_WINDOWS 8
+#define WINDOW_TOUCHES 1024
+#define PERIOD_TOUCHES (256U << 10)
 #define MIN_WINDOW_VISITS 4
 /* A scaled-down level keeps this many units, and a scaled-down pass this many entries. */
 #define MINIATURE_UNITS 4096
 #define MINIATURE_ENTRIES 1024
-/* Random touches fill a level once there have been this many for each of its units. */
-#define WARM_TOUCHES 6
+/* A level is warm once each of its units has seen this many fills, or this many random visits. */
+#define WARM_FILLS 2
+#define WARM_VISITS 6
 
 static void touch_levels(void *context, const u64 *lines, size_t nr)
 {
@@ -49,55 +53,71 @@ static void touch_window(void *context, const u64 *lines, size_t nr)
 		bitset_add(&windows->units, lines[i] >> shift);
 }
 
+/*
+ * Columns of unlike sizes drift against each other, and where they outnumber the ways they may
+ * conflict in one short phase only. So take all phases of a page in one window, if that is quick.
+ */
+static u32 plan_windows(const struct stream *stream, const struct level *level, u64 *length)
+{
+	u64 visit_lines = stream_visit_lines(stream);
+	bool many = stream->layout->nr_groups > level->ways && visit_lines > level->ways;
+
+	*length = LL_PAGE_BYTES;
+	if (many && *length * visit_lines <= PERIOD_TOUCHES)
+		return 1;
+	*length = ll_max((many ? PERIOD_TOUCHES / NR_WINDOWS : WINDOW_TOUCHES) / visit_lines,
+			 MIN_WINDOW_VISITS);
+	return NR_WINDOWS;
+}
+
 /* How often an ascending pass loses a unit that it has not finished with, and fetches it again. */
 static u64 estimate_refetches(const struct footprint *footprint, const struct level *level)
 {
 	const struct stream *stream = footprint->stream;
-	u64 entries = stream->pass.entries, spacing = ll_div_up(entries, NR_WINDOWS);
-	u64 length = SAMPLE_TOUCHES / NR_WINDOWS / stream_visit_lines(stream), touches = 0;
+	u64 entries = stream->pass.entries, length, touches = 0;
+	u64 spacing = ll_div_up(entries, plan_windows(stream, level, &length));
 	struct windows windows = {};
 	double refetches;
 
-	length = ll_min(ll_max(length, MIN_WINDOW_VISITS), spacing);
+	length = ll_min(length, spacing);
 	lru_init(&windows.lru, level);
 	for (u64 start = 0; start < entries; start += spacing) {
-		/* Columns drift against each other, so even spacing could meet only one phase. */
-		u64 first = ll_min(start + ll_mix(start) % (spacing - length + 1), entries);
+		u64 first = ll_min(start + ll_mix(start + 1) % (spacing - length + 1), entries);
 		u64 last = ll_min(first + length, entries);
 
 		touches += stream_play(stream, first, last, touch_window, &windows).touches;
 	}
 	refetches = windows.lru.misses - windows.units.nr_members;
 	/* In proportion to the touches that are not the first of their unit. */
-	if (refetches)
-		refetches *= (double)(footprint->traffic.touches -
-				      footprint_units(footprint, level->shift)) /
-			     (touches - windows.units.nr_members);
+	if (refetches) {
+		refetches /= touches - windows.units.nr_members;
+		refetches *= (double)footprint->traffic.touches -
+			     footprint_units(footprint, level->shift);
+	}
 	lru_clear(&windows.lru);
 	bitset_clear(&windows.units);
-	return refetches + 0.5;
+	return MAX(refetches, 0) + 0.5;
 }
 
 /* Misses for each visit of a scattered pass, which is much the same from start to end. */
 static double sample_miss_rate(const struct stream *stream, const struct level *level)
 {
 	u64 entries = stream->pass.entries, visit_lines = stream_visit_lines(stream);
-	u64 visit_units = level->shift > LINE_SHIFT ? stream->starts[1] ?: 1 : visit_lines;
-	u64 warm = ll_div_up(WARM_TOUCHES * level_units(level), visit_units);
 	u64 length = ll_max(SAMPLE_TOUCHES / visit_lines, MIN_WINDOW_VISITS);
+	u64 units = level_units(level), step = ll_div_up(units, visit_lines), k = 0, warm_misses;
 	struct lru lrus[2] = {};
 	double rate;
 
 	lru_init(lrus, level);
-	if (entries <= warm + length) {
-		stream_play(stream, 0, entries, touch_levels, lrus);
+	for (; k < entries && k < WARM_VISITS * units && lrus->misses < WARM_FILLS * units;
+	     k += step)
+		stream_play(stream, k, ll_min(k + step, entries), touch_levels, lrus);
+	warm_misses = lrus->misses;
+	stream_play(stream, k, ll_min(k + length, entries), touch_levels, lrus);
+	if (k + length >= entries)
 		rate = (double)lru_repeat(lrus) / entries;
-	} else {
-		stream_play(stream, 0, warm, touch_levels, lrus);
-		lrus->misses = 0;
-		stream_play(stream, warm, warm + length, touch_levels, lrus);
-		rate = (double)lrus->misses / length;
-	}
+	else
+		rate = (double)(lrus->misses - warm_misses) / length;
 	lru_clear(lrus);
 	return rate;
 }
