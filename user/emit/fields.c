@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ways to one field: its accessor, and its member of the cursor. */
+#include "writer.h"
+
+struct accessor {
+	u32 field;
+	/* The function's name, without the prefix; for a bit-field, what follows get_ and set_. */
+	const char *name;
+	const struct bit_field *bits;
+	/* The rest is for those that give a pointer. */
+	const char *member;
+	const char *type;
+	/* Added to the field's address, for a member of a union. */
+	const char *inside;
+};
+
+#define accessor_at(writer, a) (&g_array_index((writer)->accessors, struct accessor, a))
+
+static bool is_bit_field(const struct member *member, const char *name)
+{
+	for (u32 b = 0; b < member->nr_bit_fields; b++)
+		if (!strcmp(member->bit_fields[b].name, name))
+			return true;
+	return false;
+}
+
+static void add_pointer(struct writer *writer, GHashTable *members, struct accessor accessor,
+			const char *name)
+{
+	const char *word = is_reserved_word(name) ? keep_printf(writer, "%s_field", name) : name;
+
+	accessor.name = claim_name(writer, writer->taken, name, "_field");
+	accessor.member = claim_name(writer, members, word, "_field");
+	g_array_append_val(writer->accessors, accessor);
+}
+
+/* Only the user's compiler knows the types and places of an anonymous union's members. */
+static void add_union(struct writer *writer, GHashTable *members, u32 f)
+{
+	const struct ll_field *field = &writer->record->fields[f];
+	g_autofree char *all = g_strjoin(" ", field->name, field->aliases, NULL);
+	g_auto(GStrv) names = g_strsplit(all, " ", 0);
+
+	for (char **name = names; *name; name++) {
+		const struct accessor accessor = {
+			.field = f,
+			.type = keep_printf(writer, "__typeof__(((%s *)0)->%s)", writer->type,
+					    *name),
+			.inside = keep_printf(writer, " + (offsetof(%s, %s) - %u)", writer->type,
+					      *name, field->offset),
+		};
+
+		if (**name && !is_bit_field(&writer->experiment->members[f], *name))
+			add_pointer(writer, members, accessor, *name);
+	}
+}
+
+static void add_bit_field(struct writer *writer, u32 f, const struct bit_field *bits)
+{
+	struct accessor accessor = { f, keep(writer, identifier(bits->name)), bits };
+
+	while (g_hash_table_contains(writer->taken, keep_printf(writer, "get_%s", accessor.name)) ||
+	       g_hash_table_contains(writer->taken, keep_printf(writer, "set_%s", accessor.name)))
+		accessor.name = keep_printf(writer, "%s_field", accessor.name);
+	claim_name(writer, writer->taken, keep_printf(writer, "get_%s", accessor.name), "_field");
+	claim_name(writer, writer->taken, keep_printf(writer, "set_%s", accessor.name), "_field");
+	g_array_append_val(writer->accessors, accessor);
+}
+
+void name_accessors(struct writer *writer)
+{
+	static const char *const cursors_own[] = { "index", "ll_end", "ll_len", "ll_group" };
+	g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
+
+	writer->accessors = g_array_new(false, false, sizeof(struct accessor));
+	for (size_t i = 0; i < ARRAY_SIZE(cursors_own); i++)
+		g_hash_table_add(members, (void *)cursors_own[i]);
+
+	for (u32 f = 0; f < writer->record->nr_fields; f++) {
+		const struct member *member = &writer->experiment->members[f];
+		const char *name = writer->record->fields[f].name;
+
+		if (writer->users_type && !member->type)
+			add_union(writer, members, f);
+		else if (!is_bit_field(member, name))
+			add_pointer(writer, members,
+				    (struct accessor){ f, .type = field_type(writer, f),
+						       .inside = "" },
+				    name);
+		for (u32 b = 0; b < member->nr_bit_fields; b++)
+			if (member->bit_fields[b].width <= 64)
+				add_bit_field(writer, f, &member->bit_fields[b]);
+	}
+}
+
+/* What the layout guarantees of the field's address, in every slot. */
+static u64 placed_align(const struct ll_layout *layout, u32 f)
+{
+	const struct ll_place *place = &layout->places[f];
+	const struct ll_group *group = &layout->groups[place->group];
+
+	return lowest_bit(group->start | group->block_bytes | place->offset |
+			  (layout->lanes > 1 ? place->step : 0));
+}
+
+/* "float *" or "void **" */
+static const char *pointer_to(struct writer *writer, const char *type)
+{
+	return keep_printf(writer, "%s%s*", type, g_str_has_suffix(type, "*") ? "" : " ");
+}
+
+static void write_pointer(struct writer *writer, struct accessor *accessor)
+{
+	u64 align = placed_align(writer->layout, accessor->field);
+	const char *pointer;
+
+	/* A member of a packed struct stays misaligned, and its pointer's type must say so. */
+	if (align < field_type_align(writer, accessor->field)) {
+		const char *name = claim_name(writer, writer->taken,
+					      keep_printf(writer, "%s_t", accessor->name), "_");
+
+		put(writer, "typedef %s @_%s __attribute__((aligned(%u)));\n", accessor->type, name,
+		    writer->record->fields[accessor->field].align);
+		accessor->type = keep_printf(writer, "%s_%s", writer->name, name);
+	}
+	pointer = pointer_to(writer, accessor->type);
+	put(writer,
+	    "LL_FUNCTION %s@_%s(struct @ *v, size_t i)\n{\n\treturn (%s)(void *)(%s%s);\n}\n\n",
+	    pointer, accessor->name, pointer, address(writer, "v->group_", accessor->field, "i"),
+	    accessor->inside);
+}
+
+static void write_bit_field(struct writer *writer, const struct accessor *accessor)
+{
+	const struct bit_field *bits = accessor->bits;
+	const char *type = bit_field_type(writer, bits);
+	const char *place = keep_printf(writer, "%s + %u, %u, %u",
+					address(writer, "v->group_", accessor->field, "i"),
+					bits->offset / 8, bits->offset % 8, bits->width);
+
+	put(writer,
+	    "LL_FUNCTION %s @_get_%s(const struct @ *v, size_t i)\n{\n"
+	    "\treturn (%s)ll_get_bits(%s, %d);\n}\n\n",
+	    type, accessor->name, type, place, bits->is_signed);
+	put(writer,
+	    "LL_FUNCTION void @_set_%s(struct @ *v, size_t i, %s value)\n{\n"
+	    "\tll_set_bits(%s, (uint64_t)value);\n}\n\n",
+	    accessor->name, type, place);
+}
+
+void write_accessors(struct writer *writer)
+{
+	for (u32 a = 0; a < writer->accessors->len; a++) {
+		if (accessor_at(writer, a)->bits)
+			write_bit_field(writer, accessor_at(writer, a));
+		else
+			write_pointer(writer, accessor_at(writer, a));
+	}
+}
+
+void write_cursor_members(struct writer *writer)
+{
+	for (u32 a = 0; a < writer->accessors->len; a++) {
+		const struct accessor *accessor = accessor_at(writer, a);
+
+		if (!accessor->bits)
+			put(writer, "\t%s%s;\n", pointer_to(writer, accessor->type),
+			    accessor->member);
+	}
+}
+
+void write_cursor_enter(struct writer *writer)
+{
+	for (u32 a = 0; a < writer->accessors->len; a++) {
+		const struct accessor *accessor = accessor_at(writer, a);
+
+		if (!accessor->bits)
+			put(writer, "\tp->%s = (%s)(void *)(%s%s);\n", accessor->member,
+			    pointer_to(writer, accessor->type),
+			    address(writer, "p->ll_group", accessor->field, "i"), accessor->inside);
+	}
+}
+
+void write_cursor_advance(struct writer *writer)
+{
+	const struct ll_layout *layout = writer->layout;
+
+	for (u32 a = 0; a < writer->accessors->len; a++) {
+		const struct accessor *accessor = accessor_at(writer, a);
+		const struct ll_place *place = &layout->places[accessor->field];
+
+		if (!accessor->bits)
+			put(writer, "\tp->%s = (%s)(void *)((char *)p->%s + %llu);\n",
+			    accessor->member, pointer_to(writer, accessor->type), accessor->member,
+			    layout->lanes > 1 ? place->step :
+						layout->groups[place->group].block_bytes);
+	}
+}

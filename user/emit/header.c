@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Puts a header together from the templates. A template's line "%% NAME" stands for that section. */
+#include "machine.h"
+#include "writer.h"
+
+EMBED_FILE(header_template, "user/emit/templates/header.in");
+EMBED_FILE(support_template, "user/emit/templates/support.in");
+EMBED_FILE(cursor_template, "user/emit/templates/cursor.in");
+EMBED_FILE(memory_template, "user/emit/templates/memory.in");
+EMBED_FILE(records_template, "user/emit/templates/records.in");
+EMBED_FILE(rows_template, "user/emit/templates/rows.in");
+EMBED_FILE(blocks_template, "user/emit/templates/blocks.in");
+EMBED_FILE(convert_template, "user/emit/templates/convert.in");
+EMBED_FILE(verbatim_template, "user/emit/templates/verbatim.in");
+
+#define SECTION_MARK "%% "
+
+static void put_template(struct writer *writer, const char *template);
+
+static void write_title(struct writer *writer)
+{
+	put(writer,
+	    " * A growable array of @T, in the layout $_LAYOUT. Written by layoutlab emit.\n");
+}
+
+static void write_groups(struct writer *writer)
+{
+	const struct ll_layout *layout = writer->layout;
+	g_autofree u32 *sizes = g_new0(u32, layout->nr_groups);
+
+	for (u32 f = 0; f < writer->record->nr_fields; f++)
+		sizes[layout->places[f].group]++;
+	put(writer, "static const struct ll_shape @_shapes_[$_GROUPS_] = {\n");
+	for (u32 g = 0; g < layout->nr_groups; g++) {
+		const struct ll_group *group = &layout->groups[g];
+		g_autofree char *first =
+			identifier(writer->record->fields[group->first_field].name);
+
+		put(writer, "\t{ %llu, %u, %d }, /* %s", group->block_bytes, group->start,
+		    writer->plan.hot[g], first);
+		if (sizes[g] > 1)
+			put(writer, " and %u more", sizes[g] - 1);
+		put(writer, " */\n");
+	}
+	put(writer, "};\n");
+}
+
+static void write_shape(struct writer *writer)
+{
+	const struct copy_plan *plan = &writer->plan;
+	g_autofree char *layout = g_strescape(writer->layout->name, NULL);
+	const struct {
+		const char *name;
+		u64 value;
+		const char *meaning;
+	} constants[] = {
+		{ "GROUPS", writer->layout->nr_groups, "arrays of blocks" },
+		{ "LANES", writer->layout->lanes, "records in a block" },
+		{ "BLOCK_BYTES", plan->block_bytes, "one block of every group" },
+		{ "HOT_BYTES", plan->hot_bytes, "one block of every hot group" },
+		{ "STEP", plan->step, "records converted at a time" },
+		{ "REACH", plan->reach, "records beyond a step that it may touch" },
+		{ "TILE", plan->tile, "records streamed in at a time; 0 for no streaming" },
+		{ "BATCH", plan->batch, "records streamed out at a time" },
+		{ "AHEAD", AHEAD_BYTES, "how far to prefetch" },
+	};
+
+	/* Half of it, since the array and the container must share the cache. */
+	put(writer,
+	    "/* A conversion that writes more than this bypasses the caches. */\n"
+	    "#ifndef $_STREAM_BYTES\n#define $_STREAM_BYTES %llu\n#endif\n\n",
+	    machine_last_cache_bytes() / 2);
+	put(writer, "#define $_LAYOUT \"%s\"\n", layout);
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		put(writer, "#define $_%s_ ((size_t)%llu) /* %s */\n", constants[i].name,
+		    constants[i].value, constants[i].meaning);
+	put(writer, "#define $_MAX_ ((size_t)PTRDIFF_MAX / 2 / $_BLOCK_BYTES_ * $_LANES_)\n\n");
+	write_groups(writer);
+}
+
+static void write_shifting(struct writer *writer)
+{
+	put_template(writer, writer->layout->lanes > 1 ? blocks_template : rows_template);
+}
+
+static void write_convert(struct writer *writer)
+{
+	put_template(writer, writer->plan.verbatim ? verbatim_template : convert_template);
+}
+
+static const struct section {
+	const char *name;
+	void (*write)(struct writer *writer);
+	const char *template;
+} sections[] = {
+	{ "title", write_title },
+	{ "support", .template = support_template },
+	{ "record", write_record },
+	{ "shape", write_shape },
+	{ "accessors", write_accessors },
+	{ "cursor", .template = cursor_template },
+	{ "cursor_members", write_cursor_members },
+	{ "cursor_enter", write_cursor_enter },
+	{ "cursor_advance", write_cursor_advance },
+	{ "memory", .template = memory_template },
+	{ "records", .template = records_template },
+	{ "read", write_read },
+	{ "write", write_write },
+	{ "copy", write_copy },
+	{ "shifting", write_shifting },
+	{ "lanes", write_lanes },
+	{ "convert", write_convert },
+	{ "pack", write_pack },
+	{ "unpack", write_unpack },
+	{ "prefetch", write_prefetch },
+};
+
+/* A marked line that names no section, such as the licence, is the template's own comment. */
+static void put_section(struct writer *writer, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		if (strcmp(sections[i].name, name))
+			continue;
+		if (sections[i].write)
+			sections[i].write(writer);
+		else
+			put_template(writer, sections[i].template);
+	}
+}
+
+static void put_template(struct writer *writer, const char *template)
+{
+	g_auto(GStrv) lines = g_strsplit(template, "\n", 0);
+
+	/* The text ends with a newline, so the last of these is no line. */
+	for (char **line = lines; line[0] && line[1]; line++) {
+		if (g_str_has_prefix(*line, SECTION_MARK)) {
+			put_section(writer, *line + strlen(SECTION_MARK));
+		} else {
+			put_text(writer, *line);
+			put_text(writer, "\n");
+		}
+	}
+}
+
+static void take_names_in(struct writer *writer, const char *template)
+{
+	for (const char *at = template; at && (at = strstr(at, "@_"));) {
+		size_t len = strspn(at += 2, G_CSET_a_2_z "_");
+
+		g_hash_table_add(writer->taken, (void *)keep(writer, g_strndup(at, len)));
+	}
+}
+
+/* Of every template, so that a field's accessor has one name in all layouts. */
+static void take_api_names(struct writer *writer)
+{
+	static const char *const templates[] = { cursor_template, memory_template, records_template,
+						 rows_template, convert_template };
+
+	for (size_t i = 0; i < ARRAY_SIZE(templates); i++)
+		take_names_in(writer, templates[i]);
+}
+
+static char *record_type(const struct header_spec *spec)
+{
+	const char *name = spec->experiment->record.name;
+	g_autofree char *tag = identifier(name);
+
+	if (spec->experiment->source == &c_source && !spec->standalone)
+		return g_strdup(c_record_type(spec->experiment));
+	return g_strdup_printf("struct %s%s", tag, is_reserved_word(tag) ? "_record" : "");
+}
+
+void header_write(GString *out, const struct header_spec *spec)
+{
+	g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+	struct writer writer = {
+		.out = out,
+		.experiment = spec->experiment,
+		.record = &spec->experiment->record,
+		.layout = spec->layout,
+		.name = spec->name,
+		.users_type = spec->experiment->source == &c_source && !spec->standalone,
+		.taken = taken,
+		.kept = kept,
+	};
+
+	writer.upper_name = keep(&writer, g_ascii_strup(spec->name, -1));
+	writer.type = keep(&writer, record_type(spec));
+	copy_plan_init(&writer.plan, writer.record, writer.layout);
+	take_api_names(&writer);
+	take_names_in(&writer, spec->appendix);
+	name_accessors(&writer);
+
+	put_template(&writer, header_template);
+	if (spec->appendix)
+		put_template(&writer, spec->appendix);
+
+	g_array_unref(writer.accessors);
+	copy_plan_release(&writer.plan);
+}
+
+char *header_default_name(const struct ll_record *record, const struct ll_layout *layout)
+{
+	g_autofree char *name = g_strdup_printf("%s_%s", record->name,
+						layout->custom ? "array" : layout->name);
+
+	return identifier(name);
+}
+
+int header_check_layout(const struct ll_layout *layout)
+{
+	if (layout->pointers)
+		return bad_input(
+			"layout %s has no container: its records are allocated one by one\n"
+			"  Choose a layout that holds the records itself, such as soa.",
+			layout->name);
+	return 0;
+}
+
+int header_check(const struct header_spec *spec)
+{
+	const struct experiment *experiment = spec->experiment;
+	g_autofree char *word = identifier(spec->name);
+	g_autofree char *type = record_type(spec);
+	const char *tag = strchr(type, ' ') ? strchr(type, ' ') + 1 : type;
+
+	if (strcmp(word, spec->name) || is_reserved_word(word) || !g_ascii_strcasecmp(word, "ll") ||
+	    !g_ascii_strncasecmp(word, "ll_", 3))
+		return bad_input(
+			"'%s' cannot name a container\n"
+			"  Give --name an identifier that is no keyword, and does not start with ll_.",
+			spec->name);
+	if (!strcmp(tag, spec->name))
+		return bad_input("'%s' is the name of the record\n"
+				 "  Give the container another, such as --name %ss.",
+				 spec->name, spec->name);
+	if (experiment->source == &c_source && !spec->standalone &&
+	    experiment->nr_declared < experiment->record.nr_fields)
+		return bad_input("--add cannot change %s, which the header takes from your file\n"
+				 "  Add the field to the struct itself.",
+				 type);
+	return header_check_layout(spec->layout);
+}

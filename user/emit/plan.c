@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides how records are copied: which fields go together, and which go as vectors. */
+#include "writer.h"
+
+#define VECTOR_BYTES 16
+/* Fewer records at a time would leave the loop's own work showing. */
+#define MIN_STEP 4
+#define MAX_STEP VECTOR_BYTES
+/* Two tiles of this size stay in L1, and give each group a long run of writes. */
+#define TILE_BYTES (16 << 10)
+/* Wide records need larger ones, which should at least stay in L2. */
+#define MAX_TILE_BYTES (256 << 10)
+#define MIN_RUN_BYTES 256
+/* A step of records is staged on the stack. */
+#define MAX_STEP_BYTES (32 << 10)
+
+static bool is_verbatim(const struct ll_record *record, const struct ll_layout *layout)
+{
+	if (layout->lanes > 1 || layout->nr_groups > 1 ||
+	    layout->groups[0].block_bytes != record->size)
+		return false;
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (layout->places[f].offset != record->fields[f].offset)
+			return false;
+	return true;
+}
+
+static bool continues(const struct run *run, const struct ll_record *record,
+		      const struct ll_layout *layout, u32 f)
+{
+	const struct ll_place *first = &layout->places[run->first_field];
+	const struct ll_place *place = &layout->places[f];
+
+	if (layout->lanes > 1 || place->group != first->group)
+		return false;
+	return record->fields[f].offset == run->offset + run->size &&
+	       place->offset == first->offset + run->size;
+}
+
+static void find_runs(struct copy_plan *plan, const struct ll_record *record,
+		      const struct ll_layout *layout)
+{
+	struct run *last = NULL;
+
+	if (plan->verbatim) {
+		struct run all = { 0, record->nr_fields - 1, record->fields[0].offset,
+				   record->size - record->fields[0].offset, true };
+
+		g_array_append_val(plan->runs, all);
+		return;
+	}
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+		struct run run = { f, f, field->offset, field->size,
+				   plan->hot[layout->places[f].group] };
+
+		if (last && continues(last, record, layout, f)) {
+			last->last_field = f;
+			last->size += field->size;
+			continue;
+		}
+		g_array_append_val(plan->runs, run);
+		last = &g_array_index(plan->runs, struct run, plan->runs->len - 1);
+	}
+}
+
+/* Whether one vector of the layout holds just this run, of several records. */
+static bool is_column(const struct run *run, const struct ll_layout *layout)
+{
+	const struct ll_place *place = &layout->places[run->first_field];
+
+	if (run->size >= VECTOR_BYTES || run->size != lowest_bit(run->size))
+		return false;
+	if (layout->lanes == 1)
+		return layout->groups[place->group].block_bytes == run->size;
+	return place->step == run->size && layout->lanes % (VECTOR_BYTES / run->size) == 0;
+}
+
+/* Gathers the columns, from run @first on, that halving the window at @offset again and again gives. */
+static u32 fill_window(struct window *window, const GArray *runs, u32 first, u32 offset,
+		       const struct ll_layout *layout)
+{
+	u32 nr = 0;
+
+	*window = (struct window){ offset, VECTOR_BYTES };
+	for (u32 r = first; r < runs->len; r++) {
+		const struct run *run = &g_array_index(runs, struct run, r);
+		u32 at = run->offset - offset;
+
+		if (at + run->size > VECTOR_BYTES)
+			break;
+		if (!is_column(run, layout) || at % run->size)
+			continue;
+		window->at[at] = run;
+		window->unit = ll_min(window->unit, run->size);
+		nr++;
+	}
+	return nr;
+}
+
+/* The best window that holds run @first and starts no earlier than @from. */
+static u32 best_window(struct window *best, const GArray *runs, u32 first, u32 from,
+		       const struct ll_layout *layout)
+{
+	const struct run *run = &g_array_index(runs, struct run, first);
+	u32 most = 0;
+
+	/* Starting a little early can line the wider columns up with the halves. */
+	for (u32 back = 0; back < VECTOR_BYTES / 2 && from + back <= run->offset;
+	     back += run->size) {
+		struct window window;
+		u32 nr = fill_window(&window, runs, first, run->offset - back, layout);
+
+		if (nr > most) {
+			most = nr;
+			*best = window;
+		}
+	}
+	return most;
+}
+
+static void find_windows(struct copy_plan *plan, const struct ll_record *record,
+			 const struct ll_layout *layout)
+{
+	u32 end = 0;
+
+	for (u32 r = 0; r < plan->runs->len; r++) {
+		struct run *run = &g_array_index(plan->runs, struct run, r);
+		struct window window;
+
+		if (run->offset >= end && is_column(run, layout) &&
+		    best_window(&window, plan->runs, r, end, layout) > 1) {
+			g_array_append_val(plan->windows, window);
+			plan->step = ll_max(plan->step, VECTOR_BYTES / window.unit);
+			end = window.offset + VECTOR_BYTES;
+		}
+		if (run->offset < end) {
+			window = g_array_index(plan->windows, struct window,
+					       plan->windows->len - 1);
+			run->in_window = window.at[run->offset - window.offset] == run;
+		}
+	}
+	plan->reach = ll_div_up(end - ll_min(end, record->size), record->size);
+}
+
+static bool fills_lines(const struct ll_layout *layout, u64 blocks)
+{
+	for (u32 g = 0; g < layout->nr_groups; g++)
+		if (blocks * layout->groups[g].block_bytes % LL_LINE_BYTES)
+			return false;
+	return true;
+}
+
+/* A tile is whole steps, whole blocks, and whole lines of every group. */
+static u32 choose_tile(const struct copy_plan *plan, const struct ll_record *record,
+		       const struct ll_layout *layout)
+{
+	u64 wanted = ll_max(TILE_BYTES, (u64)layout->nr_groups * MIN_RUN_BYTES), blocks = 1;
+
+	if (plan->verbatim || (u64)plan->step * record->size > MAX_STEP_BYTES)
+		return 0;
+	while (blocks * layout->lanes % plan->step || !fills_lines(layout, blocks))
+		blocks *= 2;
+	while (2 * blocks * plan->block_bytes <= ll_min(wanted, MAX_TILE_BYTES))
+		blocks *= 2;
+	return blocks * plan->block_bytes <= MAX_TILE_BYTES ? blocks * layout->lanes : 0;
+}
+
+bool *projected_groups(const struct ll_record *record, const struct ll_layout *layout)
+{
+	bool *hot = g_new0(bool, layout->nr_groups), any = false;
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		hot[layout->places[f].group] |= record->fields[f].hot;
+		any |= record->fields[f].hot;
+	}
+	for (u32 g = 0; g < layout->nr_groups; g++)
+		hot[g] |= !any;
+	return hot;
+}
+
+void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
+		    const struct ll_layout *layout)
+{
+	*plan = (struct copy_plan){
+		.verbatim = is_verbatim(record, layout),
+		.runs = g_array_new(false, false, sizeof(struct run)),
+		.windows = g_array_new(false, false, sizeof(struct window)),
+		.step = MIN_STEP,
+		.hot = projected_groups(record, layout),
+	};
+	for (u32 g = 0; g < layout->nr_groups; g++) {
+		plan->block_bytes += layout->groups[g].block_bytes;
+		plan->hot_bytes += plan->hot[g] ? layout->groups[g].block_bytes : 0;
+	}
+	find_runs(plan, record, layout);
+	find_windows(plan, record, layout);
+	plan->tile = choose_tile(plan, record, layout);
+	/* Sixteen records take a line from a column of floats, and so one prefetch. */
+	plan->batch = record->size <= LL_LINE_BYTES ? MAX_STEP : plan->step;
+}
+
+void copy_plan_release(struct copy_plan *plan)
+{
+	g_array_unref(plan->runs);
+	g_array_unref(plan->windows);
+	g_free(plan->hot);
+}

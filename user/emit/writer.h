@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of a header's writer share. */
+#ifndef EMIT_WRITER_H
+#define EMIT_WRITER_H
+
+#include "header.h"
+#include "source/c/rewrite.h"
+
+#pragma weak c_source
+#pragma weak c_record_type
+
+/* Fields that lie side by side in the record and in their group, so that one copy takes all. */
+struct run {
+	u32 first_field, last_field;
+	u32 offset, size;
+	/* Its group is one that `project` copies. */
+	bool hot;
+	/* It lies in a window, and is converted with that. */
+	bool in_window;
+};
+
+/* Sixteen bytes of the record, whose narrow columns are transposed together. */
+struct window {
+	u32 offset;
+	/* The size of the narrowest column. It takes 16 / unit records at a time. */
+	u32 unit;
+	/* The run that starts at each byte, or NULL. */
+	const struct run *at[16];
+};
+
+/* How records are copied between an array of structs and the layout. */
+struct copy_plan {
+	/* The layout is that of the array. */
+	bool verbatim;
+	GArray *runs, *windows;
+	/* In records: converted at a time; touched beyond those; streamed in (or 0), and out. */
+	u32 step, reach, tile, batch;
+	/* For each group. */
+	bool *hot;
+	/* One block of every group, and of the hot ones. */
+	u64 block_bytes, hot_bytes;
+};
+
+struct writer {
+	GString *out;
+	struct experiment *experiment;
+	const struct ll_record *record;
+	const struct ll_layout *layout;
+	const char *name, *upper_name;
+	/* The record's type, and whether it is the user's own, which the header does not declare. */
+	const char *type;
+	bool users_type;
+	struct copy_plan plan;
+	/* The functions' names so far, without the prefix. */
+	GHashTable *taken;
+	/* For each loop, the name of its function; NULL if it has none. */
+	const char **loop_names;
+	GArray *accessors;
+	/* Strings that are freed with the writer. */
+	GPtrArray *kept;
+};
+
+/* writer.c */
+
+/* In @format, "@" is the container's name, "$" the same in capitals, and "@T" the record's type. */
+void put(struct writer *writer, const char *format, ...) __printf(2, 3);
+/* The same for text that is no format. */
+void put_text(struct writer *writer, const char *text);
+/* A string that lives as long as the writer. */
+const char *keep(struct writer *writer, char *text);
+#define keep_printf(writer, ...) keep(writer, g_strdup_printf(__VA_ARGS__))
+/* The address of @field in the slot given by the expression @slot, with the groups in @groups. */
+const char *address(struct writer *writer, const char *groups, u32 field, const char *slot);
+
+static inline u64 lowest_bit(u64 value)
+{
+	return value & -value;
+}
+
+/* names.c */
+
+/* @text with an underscore for each character that an identifier cannot have. */
+char *identifier(const char *text);
+/* A keyword of C or C++, or a macro of the compiler or libc. */
+bool is_reserved_word(const char *word);
+/* Takes the name @wanted in @taken, after appending @suffix as often as needed. */
+const char *claim_name(struct writer *writer, GHashTable *taken, const char *wanted,
+		       const char *suffix);
+
+/* record.c */
+
+/* The type of @field, fit to stand before a declarator. */
+const char *field_type(struct writer *writer, u32 field);
+/* The most alignment that the compiler may assume for that type. */
+u32 field_type_align(const struct writer *writer, u32 field);
+/* The same for the type of a bit-field. */
+const char *bit_field_type(struct writer *writer, const struct bit_field *bits);
+void write_record(struct writer *writer);
+
+/* fields.c */
+
+void name_accessors(struct writer *writer);
+void write_accessors(struct writer *writer);
+void write_cursor_members(struct writer *writer);
+void write_cursor_enter(struct writer *writer);
+void write_cursor_advance(struct writer *writer);
+
+/* plan.c */
+
+void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
+		    const struct ll_layout *layout);
+void copy_plan_release(struct copy_plan *plan);
+
+/* copies.c */
+
+void write_read(struct writer *writer);
+void write_write(struct writer *writer);
+void write_copy(struct writer *writer);
+void write_lanes(struct writer *writer);
+void write_pack(struct writer *writer);
+void write_unpack(struct writer *writer);
+void write_prefetch(struct writer *writer);
+
+/* How far ahead of a lone stream memory is prefetched. */
+#define AHEAD_BYTES 1024
+
+#endif
