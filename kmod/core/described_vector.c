@@ -13,7 +13,11 @@ typedef u8 LOOSE bytes1;
 typedef u16 LOOSE bytes2;
 typedef u32 LOOSE bytes4;
 typedef u64 LOOSE bytes8;
-#define VECTOR(n) typedef u64 LOOSE __attribute__((__vector_size__(n))) bytes##n;
+/* gcc forgets an alignment that comes before the vector's size. */
+#define VECTOR(n)                                                  \
+	typedef u64 vector##n __attribute__((__vector_size__(n))); \
+	typedef vector##n LOOSE bytes##n;                          \
+	_Static_assert(__alignof__(bytes##n) == 1, "a field may be at any address");
 
 /* X(bytes) for each width of vector that this variant has. */
 #if LL_VECTOR_BYTES == 64
@@ -32,7 +36,7 @@ VECTOR_WIDTHS(VECTOR)
 
 /* The XOR of all that was loaded, with a register for each width. */
 struct sum {
-#define SUM_MEMBER(n) bytes##n of##n;
+#define SUM_MEMBER(n) vector##n of##n;
 	VECTOR_WIDTHS(SUM_MEMBER)
 	u64 of8;
 };
@@ -226,10 +230,10 @@ HOT void visit_batch(struct sum *sum, const struct walk *walk, const struct ll_b
 			visit_scattered_tiles(sum, walk, batch->pieces, k, end, width, write); \
 		return;                                                                        \
 	}
-#define TRY_KINDS(write)                                                              \
-	TRY_KIND(8, write)                                                            \
-	TRY_KIND(4, write) TRY_KIND(16, write) TRY_KIND(32, write) TRY_KIND(2, write) \
-		TRY_KIND(1, write)
+#define TRY_KINDS(write)   \
+	TRY_KIND(8, write) \
+	TRY_KIND(4, write) \
+	TRY_KIND(16, write) TRY_KIND(32, write) TRY_KIND(2, write) TRY_KIND(1, write)
 	if (kind > 0) {
 		TRY_KINDS(false)
 	} else {
