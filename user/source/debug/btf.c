@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The target btf:TYPE: a type of the running kernel, or of a module that it has loaded. */
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+
+#include "reader.h"
+
+#define PREFIX "btf:"
+#define KERNEL_BTF_DIR "/sys/kernel/btf"
+#define KERNEL_BTF KERNEL_BTF_DIR "/vmlinux"
+
+/* A handle is a struct btf_type. */
+static const void *handle_of(const struct btf *btf, u32 id)
+{
+	return id ? btf__type_by_id(btf, id) : NULL;
+}
+
+static const char *name_at(const struct btf *btf, u32 offset)
+{
+	const char *name = btf__name_by_offset(btf, offset);
+
+	return name && *name ? name : NULL;
+}
+
+static enum type_kind integer_kind(const struct btf_type *type)
+{
+	if (btf_int_encoding(type) & BTF_INT_BOOL)
+		return TYPE_BOOL;
+	return btf_int_encoding(type) & BTF_INT_SIGNED ? TYPE_SIGNED : TYPE_UNSIGNED;
+}
+
+static const struct {
+	const char *keyword;
+	enum type_kind kind;
+	bool refers;
+} kinds[] = {
+	[BTF_KIND_PTR] = { NULL, TYPE_POINTER, true },
+	[BTF_KIND_ARRAY] = { NULL, TYPE_ARRAY },
+	[BTF_KIND_STRUCT] = { "struct", TYPE_STRUCT },
+	[BTF_KIND_UNION] = { "union", TYPE_UNION },
+	[BTF_KIND_ENUM] = { "enum", TYPE_UNSIGNED },
+	[BTF_KIND_ENUM64] = { "enum", TYPE_UNSIGNED },
+	[BTF_KIND_FWD] = { "struct", TYPE_INCOMPLETE },
+	[BTF_KIND_TYPEDEF] = { NULL, TYPE_ALIAS, true },
+	[BTF_KIND_VOLATILE] = { NULL, TYPE_ALIAS, true },
+	[BTF_KIND_CONST] = { NULL, TYPE_ALIAS, true },
+	[BTF_KIND_RESTRICT] = { NULL, TYPE_ALIAS, true },
+	[BTF_KIND_TYPE_TAG] = { NULL, TYPE_ALIAS, true },
+	[BTF_KIND_FUNC_PROTO] = { NULL, TYPE_FUNCTION, true },
+	[BTF_KIND_FLOAT] = { NULL, TYPE_FLOAT },
+};
+
+static void describe(const struct type_reader *reader, const void *handle, struct type_entry *entry)
+{
+	const struct btf_type *type = handle;
+	const struct btf *btf = reader->priv;
+	u32 kind = btf_kind(type);
+
+	if (kind >= ARRAY_SIZE(kinds))
+		return;
+	entry->kind = btf_is_int(type) ? integer_kind(type) : kinds[kind].kind;
+	entry->keyword = btf_is_fwd(type) && btf_kflag(type) ? "union" : kinds[kind].keyword;
+	entry->name = btf_is_type_tag(type) ? NULL : name_at(btf, type->name_off);
+	if (kinds[kind].refers)
+		entry->target = handle_of(btf, type->type);
+	else
+		entry->size = type->size;
+	if (btf_is_any_enum(type) && btf_kflag(type))
+		entry->kind = TYPE_SIGNED;
+	if (btf_is_ptr(type))
+		entry->size = btf__pointer_size(btf) ?: sizeof(void *);
+	if (btf_is_array(type)) {
+		entry->target = handle_of(btf, btf_array(type)->type);
+		entry->dimensions[entry->nr_dimensions++] = btf_array(type)->nelems;
+	}
+}
+
+static const char *list_members(const struct type_reader *reader, const void *handle,
+				GArray *members)
+{
+	const struct btf_type *type = handle;
+	const struct btf *btf = reader->priv;
+
+	if (btf__endianness(btf) != BTF_LITTLE_ENDIAN)
+		return "is for a big-endian machine, which layoutlab does not support";
+	for (u32 i = 0; i < btf_vlen(type); i++) {
+		const struct btf_member *member = &btf_members(type)[i];
+		const struct btf_type *inner = handle_of(btf, member->type);
+		struct member_entry entry = {
+			.name = name_at(btf, member->name_off),
+			.type = inner,
+			.bit_offset = btf_member_bit_offset(type, i),
+			.bit_width = btf_member_bitfield_size(type, i),
+		};
+
+		/* The older encoding gives each width of bit-field an integer type of its own. */
+		if (!btf_kflag(type) && inner && btf_is_int(inner) &&
+		    btf_int_bits(inner) < 8 * inner->size) {
+			entry.bit_offset += btf_int_offset(inner);
+			entry.bit_width = btf_int_bits(inner);
+		}
+		g_array_append_val(members, entry);
+	}
+	return NULL;
+}
+
+static void scan(const struct type_reader *reader, struct lookup *lookup, bool thorough)
+{
+	const struct btf *btf = reader->priv, *base = btf__base_btf(btf);
+
+	for (u32 id = base ? btf__type_cnt(base) : 1, nr = btf__type_cnt(btf); id < nr; id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+
+		if (btf_is_composite(type) || btf_is_typedef(type) || btf_is_fwd(type))
+			lookup_offer(lookup, "", name_at(btf, type->name_off), type);
+	}
+}
+
+static struct type_reader reader_of(struct btf *btf, const char *path)
+{
+	return (struct type_reader){
+		.path = path,
+		.lacks_alignment = true,
+		.priv = btf,
+		.describe = describe,
+		.list_members = list_members,
+		.scan = scan,
+	};
+}
+
+/* libbpf's own messages would come ahead of ours, and say less. */
+static struct btf *parse_quietly(const char *path, struct btf *base)
+{
+	libbpf_set_print(NULL);
+	return btf__parse_split(path, base);
+}
+
+int btf_load_file(struct experiment *experiment, const char *path, const char *wanted)
+{
+	struct btf *btf = parse_quietly(path, NULL);
+	struct type_reader reader = reader_of(btf, path);
+	int err = btf ? lookup_load(experiment, &reader, wanted) : -ENODATA;
+
+	btf__free(btf);
+	return err;
+}
+
+/* -ENOENT, silently, if no loaded module defines it. */
+static int load_from_modules(struct experiment *experiment, struct btf *kernel, const char *wanted)
+{
+	g_autoptr(GDir) dir = g_dir_open(KERNEL_BTF_DIR, 0, NULL);
+	const char *name;
+	int err = -ENOENT;
+
+	while (err == -ENOENT && dir && (name = g_dir_read_name(dir))) {
+		g_autofree char *path = g_build_filename(KERNEL_BTF_DIR, name, NULL);
+		struct btf *btf = strcmp(path, KERNEL_BTF) != 0 ? parse_quietly(path, kernel) :
+								  NULL;
+		struct type_reader reader = reader_of(btf, path);
+
+		if (btf && lookup_finds(&reader, wanted)) {
+			experiment_note(experiment, "This is the definition in the module %s.",
+					name);
+			err = lookup_load(experiment, &reader, wanted);
+		}
+		btf__free(btf);
+	}
+	return err;
+}
+
+static int load(struct experiment *experiment, const char *target)
+{
+	const char *wanted = target + strlen(PREFIX);
+	struct type_reader reader;
+	struct btf *kernel;
+	int err = -ENOENT;
+
+	if (!*wanted)
+		return bad_input("'%s' names no type\n  Name a struct, as in btf:task_struct.",
+				 target);
+	kernel = parse_quietly(KERNEL_BTF, NULL);
+	if (!kernel)
+		return fail("cannot read the kernel's types from " KERNEL_BTF ": %s\n"
+			    "  Boot with CONFIG_DEBUG_INFO_BTF, or name a file: vmlinux:%s",
+			    g_strerror(errno), wanted);
+	reader = reader_of(kernel, KERNEL_BTF);
+	if (!lookup_finds(&reader, wanted))
+		err = load_from_modules(experiment, kernel, wanted);
+	if (err == -ENOENT)
+		err = lookup_load(experiment, &reader, wanted);
+	btf__free(kernel);
+	return err;
+}
+
+static bool claims(const char *target)
+{
+	return g_str_has_prefix(target, PREFIX);
+}
+
+const struct source btf_source = { .claims = claims, .load = load };

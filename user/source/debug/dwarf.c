@@ -1,0 +1,371 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The target ELF:TYPE: a type in the DWARF of a program, library, object or module. */
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+/* Once it has a definition, the scan looks for rivals only this far into the debug information. */
+#define RIVAL_SCAN_BYTES (1 << 20)
+
+struct debug_file {
+	Dwarf *dwarf;
+	bool cut_short;
+};
+
+/* A handle is the address of a DIE. */
+static Dwarf_Die *die_of(const struct type_reader *reader, const void *handle, Dwarf_Die *die)
+{
+	const struct debug_file *file = reader->priv;
+
+	return dwarf_die_addr_die(file->dwarf, (void *)handle, die);
+}
+
+static Dwarf_Die *follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr(die, name, &attribute), target);
+}
+
+static const void *type_of(Dwarf_Die *die)
+{
+	Dwarf_Die type, definition;
+
+	if (!follow(die, DW_AT_type, &type))
+		return NULL;
+	return follow(&type, DW_AT_signature, &definition) ? definition.addr : type.addr;
+}
+
+static u64 number_of(Dwarf_Die *die, unsigned int name, u64 otherwise)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? otherwise : value;
+}
+
+#define for_each_child(child, parent) \
+	for (int end_ = dwarf_child(parent, child); !end_; end_ = dwarf_siblingof(child, child))
+
+static enum type_kind encoded_kind(Dwarf_Die *die)
+{
+	switch (number_of(die, DW_AT_encoding, 0)) {
+	case DW_ATE_signed:
+	case DW_ATE_signed_char:
+		return TYPE_SIGNED;
+	case DW_ATE_unsigned:
+	case DW_ATE_unsigned_char:
+	case DW_ATE_UTF:
+		return TYPE_UNSIGNED;
+	case DW_ATE_boolean:
+		return TYPE_BOOL;
+	case DW_ATE_float:
+		return TYPE_FLOAT;
+	default:
+		return TYPE_OTHER;
+	}
+}
+
+static void describe_base(Dwarf_Die *die, struct type_entry *entry)
+{
+	entry->kind = encoded_kind(die);
+	if (number_of(die, DW_AT_encoding, 0) == DW_ATE_complex_float)
+		entry->align = entry->size / 2;
+}
+
+static void describe_enum(Dwarf_Die *die, struct type_entry *entry)
+{
+	Dwarf_Die base;
+
+	if (follow(die, DW_AT_type, &base) && !dwarf_peel_type(&base, &base) &&
+	    encoded_kind(&base) == TYPE_SIGNED)
+		entry->kind = TYPE_SIGNED;
+}
+
+static void describe_pointer(Dwarf_Die *die, struct type_entry *entry)
+{
+	uint8_t address_size = 0;
+	Dwarf_Die unit, target;
+
+	dwarf_diecu(die, &unit, &address_size, NULL);
+	entry->size = entry->size ?: address_size;
+	/* In the Itanium C++ ABI a pointer to a method comes with an adjustment of `this`. */
+	if (dwarf_tag(die) == DW_TAG_ptr_to_member_type && follow(die, DW_AT_type, &target) &&
+	    dwarf_tag(&target) == DW_TAG_subroutine_type) {
+		entry->size = 2ULL * address_size;
+		entry->align = address_size;
+	}
+}
+
+static void describe_array(Dwarf_Die *die, struct type_entry *entry)
+{
+	Dwarf_Die range;
+
+	entry->vector = dwarf_hasattr(die, DW_AT_GNU_vector);
+	for_each_child(&range, die)
+	{
+		/* A flexible array has neither. */
+		u64 length = number_of(&range, DW_AT_count,
+				       number_of(&range, DW_AT_upper_bound, U64_MAX) + 1);
+		u64 *last = &entry->dimensions[MAX_DIMENSIONS - 1];
+
+		if (dwarf_tag(&range) != DW_TAG_subrange_type)
+			continue;
+		if (entry->nr_dimensions < MAX_DIMENSIONS)
+			entry->dimensions[entry->nr_dimensions++] = length;
+		else
+			*last = ll_size_mul(*last, length);
+	}
+}
+
+static const struct {
+	int tag;
+	enum type_kind kind;
+	const char *keyword;
+	void (*refine)(Dwarf_Die *die, struct type_entry *entry);
+} tags[] = {
+	{ DW_TAG_base_type, TYPE_OTHER, NULL, describe_base },
+	{ DW_TAG_enumeration_type, TYPE_UNSIGNED, "enum", describe_enum },
+	{ DW_TAG_pointer_type, TYPE_POINTER, NULL, describe_pointer },
+	{ DW_TAG_reference_type, TYPE_POINTER, NULL, describe_pointer },
+	{ DW_TAG_rvalue_reference_type, TYPE_POINTER, NULL, describe_pointer },
+	{ DW_TAG_ptr_to_member_type, TYPE_POINTER, NULL, describe_pointer },
+	{ DW_TAG_array_type, TYPE_ARRAY, NULL, describe_array },
+	{ DW_TAG_structure_type, TYPE_STRUCT, "struct" },
+	{ DW_TAG_class_type, TYPE_STRUCT, "class" },
+	{ DW_TAG_union_type, TYPE_UNION, "union" },
+	{ DW_TAG_subroutine_type, TYPE_FUNCTION },
+	{ DW_TAG_typedef, TYPE_ALIAS },
+	{ DW_TAG_const_type, TYPE_ALIAS },
+	{ DW_TAG_volatile_type, TYPE_ALIAS },
+	{ DW_TAG_restrict_type, TYPE_ALIAS },
+	{ DW_TAG_atomic_type, TYPE_ALIAS },
+};
+
+static void describe(const struct type_reader *reader, const void *handle, struct type_entry *entry)
+{
+	Dwarf_Die die;
+
+	if (!die_of(reader, handle, &die))
+		return;
+	entry->name = dwarf_diename(&die);
+	entry->size = number_of(&die, DW_AT_byte_size, 0);
+	entry->align = number_of(&die, DW_AT_alignment, 0);
+	entry->target = type_of(&die);
+	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
+		if (tags[i].tag != dwarf_tag(&die))
+			continue;
+		entry->kind = tags[i].kind;
+		entry->keyword = tags[i].keyword;
+		if (tags[i].refine)
+			tags[i].refine(&die, entry);
+	}
+	if (dwarf_hasattr(&die, DW_AT_declaration) && !entry->size)
+		entry->kind = TYPE_INCOMPLETE;
+}
+
+/* False if only the running program can tell. */
+static bool locate_member(Dwarf_Die *die, struct member_entry *member)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Sword from_top;
+	Dwarf_Op *steps;
+	size_t nr_steps;
+
+	member->bit_offset = number_of(die, DW_AT_data_bit_offset, 0);
+	if (dwarf_attr(die, DW_AT_data_member_location, &attribute)) {
+		/* libdw gives a constant as this same step. */
+		if (dwarf_getlocation(&attribute, &steps, &nr_steps) || nr_steps != 1 ||
+		    steps->atom != DW_OP_plus_uconst)
+			return false;
+		member->bit_offset = ll_size_mul(steps->number, 8);
+	}
+	/* Before DWARF 5, bits count down from the top of a storage unit; below 0 if packed. */
+	if (!dwarf_formsdata(dwarf_attr(die, DW_AT_bit_offset, &attribute), &from_top))
+		member->bit_offset += 8 * number_of(die, DW_AT_byte_size, 0) - member->bit_width -
+				      (u64)from_top;
+	return true;
+}
+
+static const char *list_members(const struct type_reader *reader, const void *handle,
+				GArray *members)
+{
+	Dwarf_Die type, die;
+
+	for_each_child(&die, die_of(reader, handle, &type))
+	{
+		struct member_entry member = {
+			.name = dwarf_diename(&die),
+			.type = type_of(&die),
+			.bit_width = number_of(&die, DW_AT_bit_size, 0),
+			.align = number_of(&die, DW_AT_alignment, 0),
+		};
+		int tag = dwarf_tag(&die);
+
+		/* A static member of a class is a declaration. */
+		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+		    dwarf_hasattr(&die, DW_AT_declaration))
+			continue;
+		if (!locate_member(&die, &member))
+			return "has a virtual base or another member with no fixed place";
+		g_array_append_val(members, member);
+	}
+	return NULL;
+}
+
+struct scanner {
+	struct lookup *lookup;
+	bool thorough;
+	GString *scope;
+};
+
+static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
+{
+	size_t scope_len = scanner->scope->len;
+	Dwarf_Die die;
+
+	for_each_child(&die, parent)
+	{
+		int tag = dwarf_tag(&die);
+		bool aggregate = tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+				 tag == DW_TAG_union_type;
+		bool local = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+
+		if (aggregate || tag == DW_TAG_typedef)
+			lookup_offer(scanner->lookup, scanner->scope->str, dwarf_diename(&die),
+				     die.addr);
+		if (depth == MAX_NESTING ||
+		    (tag != DW_TAG_namespace && !(scanner->thorough && (aggregate || local))))
+			continue;
+		if (!local && dwarf_diename(&die))
+			g_string_append(g_string_append(scanner->scope, dwarf_diename(&die)), "::");
+		scan_children(scanner, &die, depth + 1);
+		g_string_truncate(scanner->scope, scope_len);
+	}
+}
+
+/* False if it stopped early. */
+static bool scan_units(struct scanner *scanner, Dwarf *dwarf)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die top, split;
+	uint8_t kind;
+
+	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &top, &split)) {
+		if (!scanner->thorough && lookup_satisfied(scanner->lookup) &&
+		    dwarf_dieoffset(&top) > RIVAL_SCAN_BYTES)
+			return false;
+		scan_children(scanner, kind == DW_UT_skeleton && split.addr ? &split : &top, 0);
+	}
+	return true;
+}
+
+static void scan(const struct type_reader *reader, struct lookup *lookup, bool thorough)
+{
+	g_autoptr(GString) scope = g_string_new(NULL);
+	struct scanner scanner = { lookup, thorough, scope };
+	struct debug_file *file = reader->priv;
+
+	/* dwz moves what a package's files share into one more. */
+	file->cut_short = !scan_units(&scanner, file->dwarf) ||
+			  !scan_units(&scanner, dwarf_getalt(file->dwarf));
+}
+
+static char *origin(const struct type_reader *reader, const void *handle)
+{
+	const struct debug_file *file = reader->priv;
+	const char *path;
+	Dwarf_Die die;
+
+	if (!file->cut_short || !die_of(reader, handle, &die))
+		return NULL;
+	path = dwarf_decl_file(&die);
+	return g_strdup_printf("%s:%llu", path ?: "?", number_of(&die, DW_AT_decl_line, 0));
+}
+
+static int load_dwarf(struct experiment *experiment, Dwarf *dwarf, const char *path,
+		      const char *wanted)
+{
+	struct debug_file file = { .dwarf = dwarf };
+	const struct type_reader reader = {
+		.path = path,
+		.priv = &file,
+		.describe = describe,
+		.list_members = list_members,
+		.scan = scan,
+		.origin = origin,
+	};
+
+	if (elf_getident(dwarf_getelf(dwarf), NULL)[EI_DATA] != ELFDATA2LSB)
+		return bad_input("%s is for a big-endian machine, which layoutlab does not support",
+				 path);
+	return lookup_load(experiment, &reader, wanted);
+}
+
+/* libdwfl relocates objects, unpacks compressed modules, and finds separate debug files. */
+static int load_file(struct experiment *experiment, const char *path, const char *wanted)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.section_address = dwfl_offline_section_address,
+	};
+	Dwfl *session = dwfl_begin(&callbacks);
+	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
+	Dwarf_Addr bias;
+	Dwarf *dwarf;
+	int err;
+
+	dwfl_report_end(session, NULL, NULL);
+	dwarf = dwfl_module_getdwarf(module, &bias);
+	err = dwarf ? load_dwarf(experiment, dwarf, path, wanted) :
+		      btf_load_file(experiment, path, wanted);
+	if (err == -ENODATA && module)
+		err = bad_input(
+			"%s has no DWARF, and no BTF that stands alone\n"
+			"  Compile with -g, or install its debug package. For a loaded module, use btf:%s",
+			path, wanted);
+	if (err == -ENODATA)
+		err = bad_input(
+			"%s is not a whole ELF or BTF file\n"
+			"  Name a program, library, object or module; a C file must end in .c or .h.",
+			path);
+	dwfl_end(session);
+	return err;
+}
+
+/* Both a path and a C++ name may hold colons: the file is the longest start that exists. */
+static char *file_in(const char *target)
+{
+	for (size_t len = strlen(target); len; len--) {
+		char *path = !target[len] || target[len] == ':' ? g_strndup(target, len) : NULL;
+
+		if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+			return path;
+		g_free(path);
+	}
+	return g_strndup(target, strcspn(target, ":"));
+}
+
+static int load(struct experiment *experiment, const char *target)
+{
+	g_autofree char *path = file_in(target);
+	const char *wanted = target + strlen(path);
+
+	if (access(path, R_OK))
+		return bad_input("cannot open %s: %s", path, g_strerror(errno));
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return bad_input("%s is not a regular file", path);
+	if (strlen(wanted) < 2)
+		return bad_input("'%s' names no type\n  Name a struct after the file: %s:TYPE",
+				 target, path);
+	return load_file(experiment, path, wanted + 1);
+}
+
+static bool claims(const char *target)
+{
+	return strchr(target, ':') || g_file_test(target, G_FILE_TEST_IS_REGULAR);
+}
+
+const struct source dwarf_source = { .claims = claims, .load = load };

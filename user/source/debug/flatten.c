@@ -1,0 +1,355 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a tree of members to the record's fields, each with all the names that people know it by. */
+#include "type.h"
+
+/* Unions of unions can hold far more names than bytes. */
+#define MAX_NAMES (16 * LL_MAX_FIELDS)
+
+struct leaf {
+	struct ll_field field;
+	struct member member;
+	/* The full paths that it answers to, its own first. */
+	GPtrArray *paths;
+	GArray *bit_fields;
+	/* Of a run of bit-fields: where its last bit ends. Its storage unit may end later. */
+	u64 end_bit;
+};
+
+struct flattener {
+	struct experiment *experiment;
+	GArray *leaves;
+	/* How many members, at any depth, have each name. */
+	GHashTable *uses;
+	u32 nr_names;
+};
+
+/* Where a struct lies in the record. */
+struct scope {
+	/* "" or such as "pos."; and another, or NULL, for the same members of a struct_group(). */
+	const char *prefix, *twin_prefix;
+	u32 offset;
+	/* Packing passes down to every leaf. */
+	u32 max_align;
+};
+
+static bool is_aggregate(const struct type *type)
+{
+	return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
+static bool too_many(const struct flattener *flattener)
+{
+	return flattener->nr_names > MAX_NAMES || flattener->leaves->len > LL_MAX_FIELDS;
+}
+
+static struct leaf *last_leaf(const struct flattener *flattener)
+{
+	GArray *leaves = flattener->leaves;
+
+	return leaves->len ? &g_array_index(leaves, struct leaf, leaves->len - 1) : NULL;
+}
+
+static void count_name(struct flattener *flattener, const char *name)
+{
+	flattener->nr_names++;
+	if (name)
+		g_hash_table_insert(flattener->uses, (void *)name,
+				    GSIZE_TO_POINTER(1 +
+						     g_hash_table_contains(flattener->uses, name)));
+}
+
+/* The same members twice, of which one set has no name: what struct_group() makes. */
+static const struct type_member *named_twin(const struct type *type)
+{
+	const struct type_member *a = type->members, *b = a + 1;
+
+	if (type->kind != TYPE_UNION || type->nr_members != 2 || a->name || !b->name ||
+	    a->type->kind != TYPE_STRUCT || b->type->kind != TYPE_STRUCT ||
+	    a->type->nr_members != b->type->nr_members)
+		return NULL;
+	for (u32 i = 0; i < a->type->nr_members; i++) {
+		const struct type_member *x = &a->type->members[i], *y = &b->type->members[i];
+
+		if (g_strcmp0(x->name, y->name) || x->bit_offset != y->bit_offset ||
+		    member_end_bit(x) != member_end_bit(y))
+			return NULL;
+	}
+	return b;
+}
+
+/* What a struct of one member, such as atomic_t, comes down to. */
+static const struct type *unwrap(const struct type *type)
+{
+	while (is_aggregate(type) && type->nr_members == 1 && !type->members->bit_width &&
+	       type->members->type->size == type->size)
+		type = type->members->type;
+	return type;
+}
+
+static bool splits(const struct type_member *member)
+{
+	const struct type *type = member->name ? unwrap(member->type) : member->type;
+
+	if (member->whole || member->bit_width || !is_aggregate(type) || !type->nr_members)
+		return false;
+	return type->kind == TYPE_STRUCT || type->nr_members == 1 || named_twin(type);
+}
+
+/* Gives the last leaf the paths of @member and of all that is inside it. */
+static void add_paths(struct flattener *flattener, const struct type_member *member,
+		      const char *prefix, bool counted)
+{
+	g_autofree char *inner = member->name ? g_strconcat(prefix, member->name, ".", NULL) : NULL;
+
+	count_name(flattener, counted ? member->name : NULL);
+	if (member->name)
+		g_ptr_array_add(last_leaf(flattener)->paths,
+				g_strconcat(prefix, member->name, NULL));
+	for (u32 i = 0; i < member->type->nr_members && !too_many(flattener); i++)
+		add_paths(flattener, &member->type->members[i], inner ?: prefix, counted);
+}
+
+static void name_leaf(struct flattener *flattener, const struct type_member *member,
+		      const struct scope *scope)
+{
+	add_paths(flattener, member, scope->prefix, true);
+	if (scope->twin_prefix)
+		add_paths(flattener, member, scope->twin_prefix, false);
+}
+
+/* An anonymous union goes by a member that fills it, so that name and size agree where they can. */
+static void lead_with_widest(struct leaf *leaf, const struct type *type, const char *prefix)
+{
+	for (u32 i = 0; i < type->nr_members; i++) {
+		const struct type_member *member = &type->members[i];
+
+		if (member->name && !member->bit_width && member->type->size == type->size) {
+			g_ptr_array_add(leaf->paths, g_strconcat(prefix, member->name, NULL));
+			return;
+		}
+	}
+}
+
+static u32 end_of(const struct leaf *leaf)
+{
+	return leaf ? leaf->field.offset + leaf->field.size : 0;
+}
+
+/* NULL if its first byte belongs to the leaf before, which then grows to @end. */
+static struct leaf *open_leaf(struct flattener *flattener, u32 offset, u32 end, u32 align)
+{
+	struct leaf leaf = { .field = { .offset = offset, .size = end - offset, .align = align } };
+	struct leaf *last = last_leaf(flattener);
+
+	/* A member may start inside the storage unit of the bit-fields before it. */
+	if (last && last->bit_fields && offset < end_of(last) && 8ULL * offset >= last->end_bit)
+		last->field.size = offset - last->field.offset;
+	if (offset < end_of(last)) {
+		last->field.size = (u32)ll_max(end, end_of(last)) - last->field.offset;
+		last->field.kind = LL_BYTES;
+		last->member.type = NULL;
+		return NULL;
+	}
+	leaf.paths = g_ptr_array_new_with_free_func(g_free);
+	g_array_append_val(flattener->leaves, leaf);
+	return last_leaf(flattener);
+}
+
+static void add_whole(struct flattener *flattener, const struct type_member *member,
+		      const struct scope *scope)
+{
+	const struct type *type = member->type;
+	u32 offset = scope->offset + (u32)(member->bit_offset / 8);
+	struct leaf *leaf = open_leaf(flattener, offset, offset + type->size,
+				      (u32)ll_min(member->align, scope->max_align));
+
+	if (leaf) {
+		leaf->field.kind = unwrap(type)->contents;
+		leaf->member.type = unwrap(type)->plain;
+		if (g_strcmp0(type->spelling, leaf->member.type))
+			leaf->member.spelling = type->spelling;
+		if (!member->name)
+			lead_with_widest(leaf, type, scope->prefix);
+	}
+	name_leaf(flattener, member, scope);
+}
+
+/* A zero-width bit-field leaves no entry, but shows in a successor that would have fitted. */
+static bool continues_run(const struct leaf *run, u64 bit, u32 width)
+{
+	return bit == run->end_bit || bit < 8ULL * end_of(run) ||
+	       (bit == 8ULL * end_of(run) && run->end_bit + width > bit);
+}
+
+static void add_bits(struct flattener *flattener, const struct type_member *member,
+		     const struct type *owner, const struct scope *scope)
+{
+	u64 bit = 8ULL * scope->offset + member->bit_offset;
+	u32 align = (u32)ll_min(member->align, scope->max_align);
+	u32 unit = scope->offset + (u32)(member->bit_offset / 8 / member->align * member->align);
+	u32 end = scope->offset +
+		  (u32)ll_min(ll_round_up(ll_div_up(member_end_bit(member), 8), member->align),
+			      owner->size);
+	struct leaf *run = last_leaf(flattener);
+	struct bit_field bits = {
+		.name = member->name,
+		.type = member->type->plain ?: "unsigned long",
+		.width = member->bit_width,
+		.is_signed = member->type->kind == TYPE_SIGNED,
+	};
+
+	if (member == owner->members || !member[-1].bit_width ||
+	    !continues_run(run, bit, bits.width))
+		open_leaf(flattener, unit < end_of(run) ? (u32)(bit / 8) : unit, end, align);
+	run = last_leaf(flattener);
+	run->field.size = (u32)ll_max(end, end_of(run)) - run->field.offset;
+	run->field.align = (u32)ll_max(run->field.align, align);
+	run->end_bit = ll_max(run->end_bit, bit + bits.width);
+	run->member.spelling = "bit-fields";
+	run->bit_fields = run->bit_fields ?: g_array_new(false, false, sizeof(bits));
+	bits.offset = (u32)(bit - 8ULL * run->field.offset);
+	if (bits.name && bit >= 8ULL * run->field.offset)
+		g_array_append_val(run->bit_fields, bits);
+	name_leaf(flattener, member, scope);
+}
+
+static void add_members(struct flattener *flattener, const struct type *type,
+			const struct scope *scope);
+
+static char *extend(const char *prefix, const char *name)
+{
+	return prefix && name ? g_strconcat(prefix, name, ".", NULL) : g_strdup(prefix);
+}
+
+static void add_nested(struct flattener *flattener, const struct type_member *member,
+		       const struct scope *outer)
+{
+	const struct type_member *twin = named_twin(member->type);
+	g_autofree char *prefix = extend(outer->prefix, member->name);
+	g_autofree char *twin_prefix = twin ? extend(prefix, twin->name) :
+					      extend(outer->twin_prefix, member->name);
+	const struct scope scope = {
+		.prefix = prefix,
+		.twin_prefix = twin_prefix,
+		.offset = outer->offset + (u32)(member->bit_offset / 8),
+		.max_align = (u32)ll_min(outer->max_align, member->align),
+	};
+
+	count_name(flattener, member->name);
+	if (twin)
+		count_name(flattener, twin->name);
+	add_members(flattener, twin ? member->type->members->type : member->type, &scope);
+}
+
+static void add_members(struct flattener *flattener, const struct type *type,
+			const struct scope *scope)
+{
+	for (u32 i = 0; i < type->nr_members && !too_many(flattener); i++) {
+		const struct type_member *member = &type->members[i];
+		u32 first = flattener->leaves->len;
+
+		if (member->bit_width)
+			add_bits(flattener, member, type, scope);
+		else if (splits(member))
+			add_nested(flattener, member, scope);
+		else
+			add_whole(flattener, member, scope);
+		if (member->starts_line && first < flattener->leaves->len)
+			g_array_index(flattener->leaves, struct leaf, first).member.starts_line =
+				true;
+	}
+}
+
+/* A name that only one member has needs no path: sk_rcvbuf for inet_conn.icsk_inet.sk.sk_rcvbuf. */
+static void add_short_paths(const struct flattener *flattener, GPtrArray *paths)
+{
+	for (u32 i = 0, nr = paths->len; i < nr; i++) {
+		for (const char *tail = paths->pdata[i]; (tail = strchr(tail, '.'));) {
+			g_autofree char *name = g_strndup(tail + 1, strcspn(tail + 1, "."));
+
+			tail++;
+			if (GPOINTER_TO_SIZE(g_hash_table_lookup(flattener->uses, name)) == 1)
+				g_ptr_array_add(paths, g_strdup(tail));
+		}
+	}
+}
+
+static char *join_aliases(const GPtrArray *paths, const char *name)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	GString *aliases = g_string_new(NULL);
+
+	g_hash_table_add(seen, (void *)name);
+	for (u32 i = 0; i < paths->len; i++)
+		if (g_hash_table_add(seen, paths->pdata[i]))
+			g_string_append_printf(aliases, aliases->len ? " %s" : "%s",
+					       (char *)paths->pdata[i]);
+	return g_string_free(aliases, !aliases->len);
+}
+
+/* A base class may repeat a name, and a struct of padding alone has none. */
+static char *distinct_name(const struct leaf *leaf, GHashTable *taken)
+{
+	const char *name = leaf->paths->len ? leaf->paths->pdata[0] : "bytes";
+	char *chosen = g_strdup(name);
+
+	for (u32 suffix = leaf->field.offset; g_hash_table_contains(taken, chosen); suffix++) {
+		g_free(chosen);
+		chosen = g_strdup_printf("%s_%u", name, suffix);
+	}
+	g_hash_table_add(taken, chosen);
+	return chosen;
+}
+
+static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *taken)
+{
+	struct experiment *experiment = flattener->experiment;
+	struct ll_field *field = &leaf->field;
+
+	add_short_paths(flattener, leaf->paths);
+	field->name = experiment_keep(experiment, distinct_name(leaf, taken));
+	field->aliases = experiment_keep(experiment, join_aliases(leaf->paths, field->name));
+	field->align = (u32)ll_min(field->align, lowest_bit(field->offset));
+	if (leaf->bit_fields) {
+		gsize nr;
+
+		field->align = (u32)ll_min(field->align, lowest_bit(field->size));
+		leaf->member.bit_fields = experiment_keep(experiment,
+							  g_array_steal(leaf->bit_fields, &nr));
+		leaf->member.nr_bit_fields = (u32)nr;
+	}
+	experiment_add_field(experiment, field, &leaf->member);
+}
+
+static void clear_leaf(void *element)
+{
+	struct leaf *leaf = element;
+
+	g_ptr_array_unref(leaf->paths);
+	if (leaf->bit_fields)
+		g_array_unref(leaf->bit_fields);
+}
+
+int type_flatten(struct experiment *experiment, const struct type *type)
+{
+	g_autoptr(GArray) leaves = g_array_new(false, false, sizeof(struct leaf));
+	g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+	struct flattener flattener = { .experiment = experiment, .leaves = leaves, .uses = uses };
+	u32 align = (u32)ll_min(type->align, lowest_bit(type->size));
+	struct type_member whole = { .type = type, .align = align };
+	const struct type holder = { .size = type->size, .nr_members = 1, .members = &whole };
+
+	g_array_set_clear_func(leaves, clear_leaf);
+	add_members(&flattener, &holder, &(struct scope){ .prefix = "", .max_align = align });
+	if (too_many(&flattener))
+		return bad_input(
+			"%s has more than %d fields, or more than %d members at all depths\n"
+			"  Name the type of one of its parts.",
+			type->spelling, LL_MAX_FIELDS, MAX_NAMES);
+	experiment->record.size = type->size;
+	experiment->record.align = align;
+	for (u32 i = 0; i < leaves->len; i++)
+		publish(&flattener, &g_array_index(leaves, struct leaf, i), taken);
+	return 0;
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns a reader's entries, which may be corrupt, into types that the rest can trust. */
+#include "type.h"
+
+struct resolver {
+	struct experiment *experiment;
+	const struct type_reader *reader;
+	/* From handle to type, so that the work grows with the entries and not with their uses. */
+	GHashTable *known;
+	u32 depth;
+};
+
+static const struct type *resolve(struct resolver *resolver, const void *handle);
+
+static int refuse(const struct resolver *resolver, const struct type *type, const char *why)
+{
+	return bad_input("%s: %s %s", resolver->reader->path, type->spelling, why);
+}
+
+static int refuse_nesting(const struct resolver *resolver, const struct type *type)
+{
+	return bad_input("%s: %s is nested too deeply\n"
+			 "  The limits are %d structs, and %d types counting arrays and typedefs.",
+			 resolver->reader->path, type->spelling, MAX_NESTING, MAX_TYPE_DEPTH);
+}
+
+static int set_size(const struct resolver *resolver, struct type *type, u64 size)
+{
+	if (size > LL_MAX_RECORD_BYTES)
+		return bad_input("%s: %s takes %llu bytes, and the limit for a record is %u\n"
+				 "  Name the type of one of its parts.",
+				 resolver->reader->path, type->spelling, size, LL_MAX_RECORD_BYTES);
+	type->size = (u32)size;
+	return 0;
+}
+
+static u32 usable_alignment(u64 align)
+{
+	return align ? (u32)ll_min(lowest_bit(align), LL_MAX_ALIGN) : 0;
+}
+
+static int resolve_scalar(struct resolver *resolver, const struct type_entry *entry,
+			  struct type *type)
+{
+	type->align = usable_alignment(entry->size) ?: 1;
+	type->plain = experiment_keep(resolver->experiment, type_spell_plainly(entry, NULL));
+	if (type->plain && (entry->kind == TYPE_SIGNED || entry->kind == TYPE_UNSIGNED))
+		type->contents = LL_INTEGER;
+	if (type->plain && entry->kind == TYPE_FLOAT)
+		type->contents = LL_FLOAT;
+	return set_size(resolver, type, entry->size);
+}
+
+static int resolve_alias(struct resolver *resolver, const struct type_entry *entry,
+			 struct type *type)
+{
+	const struct type *target = resolve(resolver, entry->target);
+	const char *spelling = type->spelling;
+
+	if (!target)
+		return -EINVAL;
+	*type = *target;
+	type->spelling = spelling;
+	return 0;
+}
+
+static int resolve_array(struct resolver *resolver, const struct type_entry *entry,
+			 struct type *type)
+{
+	const struct type *element = resolve(resolver, entry->target);
+	u64 size;
+
+	if (!element)
+		return -EINVAL;
+	size = element->size;
+	for (u32 i = 0; i < entry->nr_dimensions; i++)
+		size = ll_size_mul(size, entry->dimensions[i]);
+	type->align = entry->vector && size ? usable_alignment(size) : element->align;
+	type->line_aligned = element->line_aligned;
+	type->nesting = element->nesting;
+	type->plain = experiment_keep(resolver->experiment, type_spell_plainly(entry, element));
+	return set_size(resolver, type, size);
+}
+
+/* The kernel marks the start of a group of lines with an empty member, whose alignment BTF loses. */
+static bool marks_line(const struct type_member *member)
+{
+	if (member->bit_offset % (8ULL * LL_LINE_BYTES))
+		return false;
+	return member->starts_line || strstr(member->type->spelling, "cacheline_padding") ||
+	       (member->name && g_str_has_prefix(member->name, "__cacheline_group_begin__"));
+}
+
+static int resolve_member(struct resolver *resolver, const struct member_entry *entry,
+			  const struct type *owner, struct type_member *member)
+{
+	const struct type *type = resolve(resolver, entry->type);
+
+	if (!type)
+		return -EINVAL;
+	*member = (struct type_member){
+		.type = type,
+		.bit_offset = entry->bit_offset,
+		.bit_width = (u32)entry->bit_width,
+		.align = usable_alignment(entry->align),
+		.starts_line = entry->align >= LL_LINE_BYTES || type->line_aligned,
+	};
+	if (entry->name)
+		member->name = experiment_keep(resolver->experiment, type_identifier(entry->name));
+	if (entry->bit_width > 8ULL * type->size || entry->bit_offset > 8ULL * owner->size ||
+	    member_end_bit(member) > 8ULL * owner->size ||
+	    (!entry->bit_width && entry->bit_offset % 8))
+		return refuse(resolver, owner,
+			      "has a member that does not fit in it: the file is corrupt");
+	return 0;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+	const struct member_entry *a = left, *b = right;
+
+	return (a->bit_offset > b->bit_offset) - (a->bit_offset < b->bit_offset);
+}
+
+static int resolve_members(struct resolver *resolver, GArray *entries, struct type *type)
+{
+	u64 marked_bit = U64_MAX;
+
+	/* Only C promises the declared order. This sort is stable, which a union needs. */
+	g_array_sort(entries, by_offset);
+	type->members = experiment_keep(resolver->experiment,
+					g_new(struct type_member, entries->len));
+	for (u32 i = 0; i < entries->len; i++) {
+		struct type_member *member = &type->members[type->nr_members];
+
+		if (resolve_member(resolver, &g_array_index(entries, struct member_entry, i), type,
+				   member))
+			return -EINVAL;
+		type->nesting = (u32)ll_max(type->nesting, member->type->nesting);
+		type->line_aligned |= member->starts_line;
+		type->open_ended = member->type->open_ended ||
+				   (member->type->kind == TYPE_ARRAY && !member->type->size &&
+				    !g_str_has_prefix(member->name ?: "", "__"));
+		member->starts_line |= member->bit_offset == marked_bit;
+		if (member->type->size)
+			type->nr_members++;
+		else if (marks_line(member))
+			marked_bit = member->bit_offset;
+	}
+	return ++type->nesting > MAX_NESTING ? refuse_nesting(resolver, type) : 0;
+}
+
+static int resolve_aggregate(struct resolver *resolver, const void *handle,
+			     const struct type_entry *entry, struct type *type)
+{
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct member_entry));
+	const char *why = resolver->reader->list_members(resolver->reader, handle, entries);
+
+	if (why)
+		return refuse(resolver, type, why);
+	if (set_size(resolver, type, entry->size) || resolve_members(resolver, entries, type))
+		return -EINVAL;
+	type_settle_alignment(type, resolver->reader->lacks_alignment);
+	return 0;
+}
+
+static int resolve_entry(struct resolver *resolver, const void *handle,
+			 const struct type_entry *entry, struct type *type)
+{
+	switch (entry->kind) {
+	case TYPE_INCOMPLETE:
+	case TYPE_FUNCTION:
+		return refuse(resolver, type,
+			      "is part of the record, but is not defined there\n"
+			      "  With clang, compile with -fstandalone-debug.");
+	case TYPE_ALIAS:
+		return resolve_alias(resolver, entry, type);
+	case TYPE_ARRAY:
+		return resolve_array(resolver, entry, type);
+	case TYPE_STRUCT:
+	case TYPE_UNION:
+		return resolve_aggregate(resolver, handle, entry, type);
+	default:
+		return resolve_scalar(resolver, entry, type);
+	}
+}
+
+static const struct type *resolve(struct resolver *resolver, const void *handle)
+{
+	struct type *type = g_hash_table_lookup(resolver->known, handle);
+	struct type_entry entry = {};
+	int err;
+
+	if (type)
+		return type;
+	if (handle)
+		resolver->reader->describe(resolver->reader, handle, &entry);
+	type = experiment_keep(resolver->experiment, g_new0(struct type, 1));
+	type->kind = entry.kind;
+	type->spelling = experiment_keep(resolver->experiment,
+					 type_spell(resolver->reader, handle));
+	if (++resolver->depth > MAX_TYPE_DEPTH)
+		err = refuse_nesting(resolver, type);
+	else
+		err = resolve_entry(resolver, handle, &entry, type);
+	resolver->depth--;
+	if (err)
+		return NULL;
+	if (entry.align) {
+		type->align = usable_alignment(entry.align);
+		type->line_aligned |= entry.align >= LL_LINE_BYTES;
+	}
+	g_hash_table_insert(resolver->known, (void *)handle, type);
+	return type;
+}
+
+const struct type *type_resolve(struct experiment *experiment, const struct type_reader *reader,
+				const void *handle)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+	struct resolver resolver = { .experiment = experiment, .reader = reader, .known = known };
+
+	return resolve(&resolver, handle);
+}

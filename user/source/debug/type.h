@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A type with all that it contains, checked, and with sizes and alignments worked out. */
+#ifndef DEBUG_TYPE_H
+#define DEBUG_TYPE_H
+
+#include "reader.h"
+
+struct type_member {
+	const char *name;
+	const struct type *type;
+	u64 bit_offset;
+	u32 bit_width;
+	/* What is left of the type's alignment after packing, or what an attribute raised it to. */
+	u32 align;
+	bool starts_line;
+	/* A loop uses it as one value, so it stays one field. */
+	bool whole;
+};
+
+struct type {
+	/* Never an alias. */
+	enum type_kind kind;
+	/* As the source has it, in characters that are safe in a terminal and in a C comment. */
+	const char *spelling;
+	/* The same in the language's own words, as struct member wants it; or NULL. */
+	const char *plain;
+	u32 size;
+	u32 align;
+	enum ll_kind contents;
+	/* An attribute aligns it, or something in it, to a line. */
+	bool line_aligned;
+	/* Ends in a flexible array. */
+	bool open_ended;
+	/* How many structs and unions deep it goes. */
+	u32 nesting;
+	/* By rising offset, without those that take no room. */
+	u32 nr_members;
+	struct type_member *members;
+};
+
+/* The experiment keeps the memory. Returns NULL once it has printed why the input is bad. */
+const struct type *type_resolve(struct experiment *experiment, const struct type_reader *reader,
+				const void *handle);
+
+/* Sets the alignment of a struct or union and of its members, which come with their stated ones. */
+void type_settle_alignment(struct type *type, bool infer);
+
+/* For g_free(). */
+char *type_spell(const struct type_reader *reader, const void *handle);
+char *type_spell_plainly(const struct type_entry *entry, const struct type *element);
+/* A C identifier that is as near to @name as can be. */
+char *type_identifier(const char *name);
+
+/* Makes @type the experiment's record, with a field for each leaf. */
+int type_flatten(struct experiment *experiment, const struct type *type);
+
+static inline u64 lowest_bit(u64 value)
+{
+	return value ? value & -value : U64_MAX;
+}
+
+static inline u64 member_end_bit(const struct type_member *member)
+{
+	return member->bit_offset + (member->bit_width ?: 8ULL * member->type->size);
+}
+
+#endif
