@@ -30,7 +30,17 @@ struct gen_loop {
 	 * `returns`, and the function `fold` gives its bits for the sink.
 	 */
 	const char *after, *returns, *fold;
+
+	/* Optional, for gen_pass(): further parameters, as ", float dt"; and a cast that C++ takes. */
+	const char *parameters, *cast;
 };
+
+/*
+ * Writes the inline function @name_pass, which makes one pass. It takes the first block of each group
+ * that the loop accesses, by first such field; then index, first, last, stride and zero, as in a span.
+ */
+void gen_pass(FILE *out, const char *name, const struct gen_loop *gen,
+	      const struct ll_layout *layout, enum ll_walk walk);
 
 /* Writes "static ll_loop_fn @name". It needs core/span.h and gen/support.h ahead of it. */
 void gen_function(FILE *out, const char *name, const struct gen_loop *gen,

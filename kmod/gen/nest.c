@@ -51,7 +51,7 @@ static void print_view(const struct nest *nest, const char *name, const char *bl
 			fputs(" 0,", nest->out);
 			continue;
 		}
-		fputs("\n\t\t\t(void *)(", nest->out);
+		fprintf(nest->out, "\n\t\t\t%s(", nest->gen->cast ?: "(void *)");
 		print_address(nest, f, block, lane);
 		fputs("),", nest->out);
 	}
@@ -220,8 +220,9 @@ static void print_pass(const struct nest *nest, const char *name, enum ll_walk w
 		fprintf(out, "\nLL_INLINE LL_SUM(%s) %s_pass(", result, name);
 	/* One restrict parameter for each group tells the vectoriser that columns do not overlap. */
 	print_groups(nest, "char *__restrict ll_g", ", ");
-	fputs("const unsigned int *__restrict ll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero)\n{\n",
+	fputs("const unsigned int *__restrict ll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero",
 	      out);
+	fprintf(out, "%s)\n{\n", gen->parameters ?: "");
 	if (gen->after)
 		fputs("\tconst unsigned long ll_n = ll_last - ll_first;\n", out);
 	else
@@ -233,6 +234,14 @@ static void print_pass(const struct nest *nest, const char *name, enum ll_walk w
 	else
 		print_entries(nest, walk);
 	fprintf(out, "%s}\n", gen->after ?: "\treturn ll_sum;\n");
+}
+
+void gen_pass(FILE *out, const char *name, const struct gen_loop *gen,
+	      const struct ll_layout *layout, enum ll_walk walk)
+{
+	const struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
+
+	print_pass(&nest, name, walk);
 }
 
 void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
