@@ -196,6 +196,7 @@ int ll_command(struct ll_state *state, const char *bytes, size_t len, struct ll_
 	const char *words[MAX_ARGUMENTS];
 	char text[MAX_COMMAND_BYTES];
 	u64 args[MAX_ARGUMENTS];
+	int ret;
 
 	if (len < sizeof(text) && !ll_words_copy(text, bytes, len, error))
 		command = find_command(text, words);
@@ -208,6 +209,6 @@ int ll_command(struct ll_state *state, const char *bytes, size_t len, struct ll_
 			error, -EINVAL,
 			"nothing is prepared; a failed command releases the buffers, and so do timeout_seconds without a write");
 
-	return parse_arguments(state, command, words, args, error) ?:
-		       execute(state, command, args, error);
+	ret = parse_arguments(state, command, words, args, error);
+	return ret ?: execute(state, command, args, error);
 }

@@ -243,8 +243,9 @@ int ll_runner_run(struct ll_runner *runner, struct ll_error *error)
 	for (u32 l = 0; l < job->nr_loops && !ret; l++) {
 		struct heat *heat = &runner->heats[l];
 
-		ret = ll_trial_prepare(&heat->trial, &heat->spec, error) ?:
-			      measure_heat(heat, job, error);
+		ret = ll_trial_prepare(&heat->trial, &heat->spec, error);
+		if (!ret)
+			ret = measure_heat(heat, job, error);
 		ll_trial_release(heat->trial);
 		heat->trial = NULL;
 	}

@@ -91,32 +91,43 @@ static char *field_word(const struct ll_field *field)
 			       field->offset);
 }
 
-/* Lists the fields that @loop accesses in the way @how or, without a loop, the hot ones. */
-static int send_field_list(const char *file, const struct ll_record *record,
-			   const struct ll_loop *loop, u8 how)
+/* The fields that @loop accesses in the way @how or, without a loop, the hot ones. */
+static char *field_list(const struct ll_record *record, const struct ll_loop *loop, u8 how)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
+	GString *list = g_string_new(NULL);
 
 	for (u32 f = 0; f < record->nr_fields; f++)
 		if (loop ? loop->access[f] & how : record->fields[f].hot)
 			g_string_append_printf(list, "%u ", f);
-	return sysfs_set(file, "%s", list->str);
+	return g_string_free(list, FALSE);
 }
 
-static int send_custom(const struct ll_record *record, const struct ll_loop *loop)
+static int send_fields(const struct ll_record *record)
 {
 	g_auto(GStrv) fields = g_new0(char *, record->nr_fields + 1);
 
 	for (u32 f = 0; f < record->nr_fields; f++)
 		fields[f] = field_word(&record->fields[f]);
-	return sysfs_set_list("fields", fields)					      ?:
-		       sysfs_set("record_size", "%u:%u", record->size, record->align) ?:
-		       send_field_list("reads", record, loop, LL_READ)		      ?:
-		       send_field_list("writes", record, loop, LL_WRITE)	      ?:
-		       send_field_list("hot", record, NULL, 0)			      ?:
-		       sysfs_set("first_field", "%u", loop->first_field)	      ?:
-		       sysfs_set("pair", "%d", loop->pair)			      ?:
-		       sysfs_set("experiment", LL_CUSTOM_NAME);
+	return sysfs_set_list("fields", fields);
+}
+
+static int send_custom(const struct ll_record *record, const struct ll_loop *loop)
+{
+	g_autofree char *size = g_strdup_printf("%u:%u", record->size, record->align);
+	g_autofree char *reads = field_list(record, loop, LL_READ);
+	g_autofree char *writes = field_list(record, loop, LL_WRITE);
+	g_autofree char *hot = field_list(record, NULL, 0);
+	const struct sysfs_setting settings[] = {
+		{ "record_size", size },
+		{ "reads", reads },
+		{ "writes", writes },
+		{ "hot", hot },
+		{ "first_field", .number = loop->first_field },
+		{ "pair", .number = loop->pair },
+		{},
+	};
+
+	return send_fields(record) ?: sysfs_set(settings);
 }
 
 static int by_place(const void *a, const void *b, void *places)
@@ -163,34 +174,32 @@ static int send_layouts(const struct ll_trial_spec *spec)
 	return sysfs_set_list("layouts", names);
 }
 
-static int send_order(const struct ll_order *order)
-{
-	if (order->kind == LL_STRIDE)
-		return sysfs_set("order", "stride:%llu", order->stride);
-	if (order->kind == LL_FILE)
-		return sysfs_set_indices(order->logged, order->nr_logged) ?:
-			       sysfs_set("order", "file");
-	return sysfs_set("order", "%s", ll_order_name(order));
-}
-
 static int send_spec(const struct ll_trial_spec *spec)
 {
 	const struct ll_contents *contents = &spec->contents;
-	int err;
+	const struct ll_order *order = &spec->order;
+	g_autofree char *stride = g_strdup_printf("stride:%llu", order->stride);
+	bool custom = spec->loop->described;
+	const struct sysfs_setting settings[] = {
+		/* Should this process be killed, the module clears up by itself. */
+		{ "on_timeout", "reset" },
+		{ "experiment", custom ? LL_CUSTOM_NAME : contents->record->name },
+		{ "loop", custom ? LL_CUSTOM_NAME : spec->loop->name },
+		{ "count", .number = contents->count },
+		{ "seed", .number = contents->seed },
+		{ "order", order->kind == LL_STRIDE ? stride : ll_order_name(order) },
+		{ "pages", contents->huge ? "huge" : "base" },
+		{ "irqs", spec->irqs_off ? "off" : "on" },
+		{ "variant", ll_variant_name(spec->variant) },
+		{},
+	};
+	int err = sysfs_set(settings);
 
-	if (spec->loop->described)
+	if (!err && custom)
 		err = send_custom(contents->record, spec->loop);
-	else
-		err = sysfs_set("experiment", "%s", contents->record->name) ?:
-			      sysfs_set("loop", "%s", spec->loop->name);
-	return err								  ?:
-		       sysfs_set("count", "%llu", contents->count)		  ?:
-		       sysfs_set("seed", "%llu", contents->seed)		  ?:
-		       sysfs_set("pages", "%s", contents->huge ? "huge" : "base") ?:
-		       sysfs_set("irqs", "%s", spec->irqs_off ? "off" : "on")	  ?:
-		       sysfs_set("variant", "%s", ll_variant_name(spec->variant)) ?:
-		       send_order(&spec->order)					  ?:
-		       send_layouts(spec);
+	if (!err && order->kind == LL_FILE)
+		err = sysfs_set_indices(order->logged, order->nr_logged);
+	return err ?: send_layouts(spec);
 }
 
 static int check_spec(const struct experiment *experiment, const struct ll_trial_spec *spec)
@@ -247,8 +256,7 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 		close_trial(trial);
 		return err;
 	}
-	/* Should this process be killed, the module clears up by itself. */
-	err = sysfs_set("on_timeout", "reset") ?: send_spec(spec) ?: sysfs_command(fd, "prepare");
+	err = send_spec(spec) ?: sysfs_command(fd, "prepare");
 	if (err)
 		kernel_release(trial);
 	else
@@ -269,15 +277,19 @@ static int read_variant(enum ll_variant *variant)
 static int kernel_warm(void *handle, u32 layout, struct ll_outcome *outcome)
 {
 	const struct kernel_trial *trial = handle;
-	u64 key;
-	int err = sysfs_command(trial->command_fd, "warm %u", layout)			?:
-			  sysfs_number("last/layout_key", 16, &key)			?:
-			  sysfs_number("last/checksum", 16, &outcome->checksum)		?:
-			  sysfs_number("last/page_size", 10, &outcome->page_size)	?:
-			  sysfs_number("last/pass_ns", 10, &outcome->pass_ns)		?:
-			  sysfs_number("last/max_slice_ns", 10, &outcome->max_slice_ns) ?:
-			  read_variant(&outcome->variant);
+	u64 key = 0;
+	const struct sysfs_figure figures[] = {
+		{ "last/layout_key", &key, .hex = true },
+		{ "last/checksum", &outcome->checksum, .hex = true },
+		{ "last/page_size", &outcome->page_size },
+		{ "last/pass_ns", &outcome->pass_ns },
+		{ "last/max_slice_ns", &outcome->max_slice_ns },
+		{},
+	};
+	int err = sysfs_command(trial->command_fd, "warm %u", layout);
 
+	if (!err)
+		err = sysfs_get(figures) ?: read_variant(&outcome->variant);
 	if (!err && key != trial->keys[layout])
 		return fail(
 			"the module did not lay the records out as it was asked to\n"
@@ -294,10 +306,15 @@ static int kernel_sample(void *handle, u32 layout, u64 passes)
 
 static int kernel_timing(void *handle, struct ll_timing *timing)
 {
-	return sysfs_number("last/sample_ns", 10, &timing->ns)			 ?:
-		       sysfs_number("last/sample_records", 10, &timing->records) ?:
-		       sysfs_number("last/sample_slices", 10, &timing->slices)	 ?:
-		       sysfs_number("last/sample_max_slice_ns", 10, &timing->max_slice_ns);
+	const struct sysfs_figure figures[] = {
+		{ "last/sample_ns", &timing->ns },
+		{ "last/sample_records", &timing->records },
+		{ "last/sample_slices", &timing->slices },
+		{ "last/sample_max_slice_ns", &timing->max_slice_ns },
+		{},
+	};
+
+	return sysfs_get(figures);
 }
 
 static int kernel_idle(void *handle, u64 slices)
@@ -318,8 +335,9 @@ static int kernel_renew(void *handle)
 static u64 kernel_memory_limit(void)
 {
 	u64 limit = 0;
+	const struct sysfs_figure figures[] = { { "memory_limit", &limit }, {} };
 
-	sysfs_number("memory_limit", 10, &limit);
+	sysfs_get(figures);
 	return MIN(limit, ll_host_memory_limit());
 }
 

@@ -35,16 +35,19 @@ char *sysfs_text(const char *file)
 	return len > 0 ? g_strchomp(g_strndup(text, len)) : NULL;
 }
 
-int sysfs_number(const char *file, unsigned int base, u64 *value)
+int sysfs_get(const struct sysfs_figure *figures)
 {
-	g_autofree char *text = sysfs_text(file);
-	guint64 number;
+	for (; figures->file; figures++) {
+		g_autofree char *text = sysfs_text(figures->file);
+		guint64 number;
 
-	if (!text || !g_ascii_string_to_unsigned(text, base, 0, G_MAXUINT64, &number, NULL))
-		return fail("cannot read " LL_SYSFS_DIR
-			    "/%s\n  Is something else using the module?",
-			    file);
-	*value = number;
+		if (!text || !g_ascii_string_to_unsigned(text, figures->hex ? 16 : 10, 0,
+							 G_MAXUINT64, &number, NULL))
+			return fail("cannot read " LL_SYSFS_DIR
+				    "/%s\n  Is something else using the module?",
+				    figures->file);
+		*figures->value = number;
+	}
 	return 0;
 }
 
@@ -116,20 +119,27 @@ int sysfs_command(int command_fd, const char *format, ...)
 	return put(command_fd, "command", text, strlen(text));
 }
 
-int sysfs_set(const char *file, const char *format, ...)
+static int put_text(const char *file, const char *text)
 {
-	g_autofree char *text = NULL;
 	int fd = open_file(file, O_WRONLY), err;
-	va_list args;
 
 	if (fd < 0)
 		return cannot_open(file);
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
 	/* Sysfs drops a write of no bytes. */
 	err = put(fd, file, *text ? text : "\n", MAX(strlen(text), 1));
 	close(fd);
+	return err;
+}
+
+int sysfs_set(const struct sysfs_setting *settings)
+{
+	int err = 0;
+
+	for (; settings->file && !err; settings++) {
+		g_autofree char *number = g_strdup_printf("%llu", settings->number);
+
+		err = put_text(settings->file, settings->text ?: number);
+	}
 	return err;
 }
 
@@ -140,12 +150,12 @@ int sysfs_set_list(const char *file, char *const *words)
 
 	for (; *words && !err; words++) {
 		if (text->len + 1 + strlen(*words) > LL_MAX_WRITE_BYTES) {
-			err = sysfs_set(file, "%s", text->str);
+			err = put_text(file, text->str);
 			g_string_assign(text, "+");
 		}
 		g_string_append_printf(text, " %s", *words);
 	}
-	return err ?: sysfs_set(file, "%s", text->str);
+	return err ?: put_text(file, text->str);
 }
 
 int sysfs_set_indices(const u32 *indices, u64 nr)
