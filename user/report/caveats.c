@@ -69,17 +69,6 @@ void say_caveats(struct page *page)
 	say_unavailable(page);
 }
 
-const char *caches_phrase(const json_t *caches)
-{
-	json_auto_t *words = json_array();
-	const json_t *cache;
-
-	for_each_item(cache, caches)
-		json_array_append_new(words, json_sprintf("L%llu %s", size_at(cache, "level"),
-							  as_bytes(number_at(cache, "bytes"))));
-	return as_list(words);
-}
-
 static void say_setting(struct page *page, const char *name, const char *value)
 {
 	if (*value)

@@ -101,7 +101,9 @@ static json_t *columns_of(const json_t *rows)
 void report_csv(GString *out, const json_t *result, bool colour)
 {
 	/* A record alone has no measurements, and gives its fields. */
-	const json_t *items = tree_at(result, "results") ?: tree_at(result, "record.fields");
+	const json_t *items = tree_at(result, "results")	 ?:
+				      tree_at(result, "changes") ?:
+								   tree_at(result, "record.fields");
 	json_auto_t *rows = json_array();
 	json_auto_t *columns = NULL;
 	const json_t *row, *column;

@@ -57,8 +57,8 @@ const char *as_figure(double value)
 
 	if (!(size < 99.95) || size == 0)
 		return as_count(value);
-	if (size < 0.001)
-		return phrase("%.0e", value);
+	if (size < 0.0005)
+		return value > 0 ? "<0.001" : "-0.000";
 	return phrase("%.*f", size < 0.9995 ? 3 : size < 9.995 ? 2 : 1, value);
 }
 
@@ -94,8 +94,9 @@ const char *as_percent(double share)
 
 static const char *ratio_digits(double value, double like)
 {
-	return like < 9.95 && fabs(value) < 1000 ? phrase("%.*f", like < 2 ? 2 : 1, value) :
-						   as_figure(value);
+	if (!(fabs(value) < 99.95) || like < 0.1)
+		return as_figure(value);
+	return phrase("%.*f", like < 1.995 ? 2 : 1, value);
 }
 
 const char *as_ratio(double value)
@@ -131,12 +132,15 @@ const char *as_list(const json_t *words)
 	return phrase_take(g_string_free(list, false));
 }
 
-const char *as_sentence(const char *text)
+const char *caches_phrase(const json_t *caches)
 {
-	if (!*text)
-		return "";
-	return phrase("%c%s%s", g_ascii_toupper(*text), text + 1,
-		      g_str_has_suffix(text, ".") ? "" : ".");
+	json_auto_t *words = json_array();
+	const json_t *cache;
+
+	for_each_item(cache, caches)
+		json_array_append_new(words, json_sprintf("L%llu %s", size_at(cache, "level"),
+							  as_bytes(number_at(cache, "bytes"))));
+	return as_list(words);
 }
 
 /* The bytes of the printable character at @text, or 0. */

@@ -26,8 +26,8 @@ const char *as_plural(double count, const char *noun);
 
 /* "a, b and c", from an array of strings. */
 const char *as_list(const json_t *words);
-/* With a capital and a full stop. */
-const char *as_sentence(const char *text);
+/* "L1 32 KiB and L2 1 MiB" */
+const char *caches_phrase(const json_t *caches);
 
 /* Valid UTF-8 in which whatever could steer a terminal, or reorder text, is spelt as an escape. */
 const char *printable(const char *text);

@@ -14,6 +14,7 @@ static const struct kind {
 	{ "explain", { say_explanation, say_causes, say_times, say_lines_fetched, say_counted } },
 	{ "sweep", { say_ranges, say_sweep_charts, say_points, say_lines_fetched, say_layouts } },
 	{ "ops", { say_break_even, say_operations, say_layouts } },
+	{ "compare", { say_regressions, say_changes } },
 };
 
 static void draw(struct page *page)

@@ -56,12 +56,11 @@ void say_sweep_charts(struct page *page);
 void say_points(struct page *page);
 
 /* changes.c */
+void say_regressions(struct page *page);
 void say_changes(struct page *page);
 
 /* caveats.c */
 void say_caveats(struct page *page);
 void say_setup(struct page *page);
-/* "L1 32 KiB and L2 1 MiB". */
-const char *caches_phrase(const json_t *caches);
 
 #endif

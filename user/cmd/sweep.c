@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "advise/search.h"
+#include "machine.h"
+#include "measure/measure.h"
+#include "model/model.h"
+#include "options.h"
+#include "report/crossovers.h"
+#include "report/output.h"
+#include "report/phrase.h"
+#include "result.h"
+
+/* For each loop. It leaves room, below 30 s, for a count that takes longer than was foreseen. */
+#define DEFAULT_SECONDS 24
+/* Sampling at one count gets this part of the time. */
+#define SAMPLING_SHARE (1.0 / 40)
+#define SMALLEST_BYTES (8 << 10)
+/* A loop may touch a small part of the record, and that part too should outgrow the cache. */
+#define BEYOND_LAST_CACHE 16
+/* Memory must hold aos and at least one layout that is larger. */
+#define COPIES_IN_MEMORY 4
+
+static u64 from_count;
+
+static const struct option_row sweep_options[] = {
+	{ "from", 0, "N", "the smallest count (default: well within L1); -n is the largest",
+	  option_count, &from_count },
+	{},
+};
+
+struct sweep {
+	struct measurement measurement;
+	json_t *result;
+	double deadline;
+	/* The largest count so far, and how long it took. */
+	u64 largest;
+	double largest_seconds;
+};
+
+static int measure_point(struct sweep *sweep, u64 count)
+{
+	json_t *result = sweep->result, *point;
+	double start = now_seconds();
+	int err;
+
+	sweep->measurement.count = count;
+	err = interrupted() ? -EINTR : measure(&sweep->measurement, result);
+	if (err)
+		return err;
+	point = json_pack("{sIsO}", "count", (json_int_t)count, "verdict",
+			  tree_at(result, "verdict"));
+	if (json_is_null(tree_at(point, "verdict")))
+		json_object_set(point, "reason", tree_at(result, "unavailable.verdict"));
+	json_array_append_new(tree_at(result, "points"), point);
+	crossovers_find(result);
+	err = model_fill(sweep->measurement.experiment, count, result);
+	if (count > sweep->largest) {
+		sweep->largest = count;
+		sweep->largest_seconds = now_seconds() - start;
+	}
+	return err;
+}
+
+static bool has_time_for(const struct sweep *sweep, u64 count)
+{
+	double share = (double)count / sweep->largest;
+
+	return now_seconds() +
+		       fmax(sweep->largest_seconds * share, 2 * sweep->measurement.seconds) <
+	       sweep->deadline;
+}
+
+/* 100, 200, 500, 1000: round counts keep clear of the caches' own sizes, where times are erratic. */
+static u64 count_after(u64 count, u64 last)
+{
+	static const u8 steps[] = { 1, 2, 5 };
+
+	for (u64 decade = 1;; decade *= 10) {
+		for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+			u64 next = steps[i] * decade;
+
+			if (next * 4 > last * 3)
+				return last;
+			if (next * 3 > count * 4)
+				return next;
+		}
+	}
+}
+
+static int climb(struct sweep *sweep, u64 first, u64 last)
+{
+	int err = measure_point(sweep, first);
+
+	while (!err && sweep->largest < last) {
+		u64 count = count_after(sweep->largest, last);
+
+		/* Whoever names the largest count, and no time, wants it whatever it takes. */
+		if (!has_time_for(sweep, count) && (options.seconds || !options.count)) {
+			experiment_note(sweep->measurement.experiment,
+					"Time ran out before %s records. Give -n to go further.",
+					as_count(count));
+			break;
+		}
+		err = measure_point(sweep, count);
+	}
+	return err;
+}
+
+static int refine(struct sweep *sweep)
+{
+	u64 count;
+	int err = 0;
+
+	while (!err && (count = crossovers_next_count(sweep->result))) {
+		if (!has_time_for(sweep, count)) {
+			experiment_note(sweep->measurement.experiment,
+					"Time ran out while narrowing down the changes of winner.");
+			break;
+		}
+		err = measure_point(sweep, count);
+	}
+	return err;
+}
+
+/* The result's own verdict is that of the largest count which has one. */
+static void settle_verdict(json_t *result)
+{
+	json_auto_t *called = items_with(tree_at(result, "points"), "verdict");
+	const json_t *point = json_array_get(called, json_array_size(called) - 1);
+	json_t *verdict = json_copy(tree_at(point, "verdict"));
+
+	if (!verdict)
+		return;
+	json_object_set(verdict, "count", tree_at(point, "count"));
+	json_object_set_new(result, "verdict", verdict);
+	json_object_del(tree_at(result, "unavailable"), "verdict");
+}
+
+/* Whatever ended the sweep, the points that were measured are kept. */
+static int finish(struct sweep *sweep, int err)
+{
+	struct experiment *experiment = sweep->measurement.experiment;
+
+	if (!json_array_size(tree_at(sweep->result, "points")))
+		return err == -EINTR ? fail("interrupted before any count was measured") : err;
+	if (err)
+		experiment_note(experiment, "The sweep %s at %s records, so it is incomplete.",
+				err == -EINTR ? "was interrupted" : "failed",
+				as_count(sweep->measurement.count));
+	settle_verdict(sweep->result);
+	return output_result(sweep->result) ?: err == -EINTR ? 0 : err;
+}
+
+static int choose_counts(const struct experiment *experiment, u64 *first, u64 *last)
+{
+	u64 bytes = ll_min(BEYOND_LAST_CACHE * machine_last_cache_bytes(),
+			   machine_free_bytes() / COPIES_IN_MEMORY);
+	u32 size = experiment->record.size;
+
+	*first = from_count ?: count_after(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT);
+	*last = ll_max(round_count(bytes / size), *first);
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		if (g_str_has_prefix(experiment->loops[i].order_name, "file:"))
+			return bad_input(
+				"order %s: a logged order has one size, so it cannot be swept\n  Use layoutlab run.",
+				experiment->loops[i].order_name);
+	}
+	if (options.count && from_count > options.count)
+		return bad_input(
+			"--from %llu is above -n %llu\n  Give the smallest count to --from.",
+			from_count, options.count);
+	if (!options.count)
+		return 0;
+	*first = ll_min(*first, options.count);
+	return experiment_count(experiment, last);
+}
+
+static int sweep_experiment(struct experiment *experiment)
+{
+	double seconds = options.seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
+	struct sweep sweep = {
+		.measurement = { .experiment = experiment, .seconds = seconds * SAMPLING_SHARE },
+		.deadline = now_seconds() + seconds,
+	};
+	json_auto_t *result = NULL;
+	u64 first = 0, last = 0;
+	int err = choose_counts(experiment, &first, &last);
+
+	if (!err && !options.layouts)
+		err = search_propose(experiment, last);
+	if (!err)
+		err = backend_choose(experiment, &sweep.measurement.backend);
+	if (err)
+		return err;
+	sweep.result = result = result_new("sweep", experiment);
+	json_object_set_new(result, "points", json_array());
+	catch_interrupt();
+	return finish(&sweep, climb(&sweep, first, last) ?: refine(&sweep));
+}
+
+static int sweep_run(void)
+{
+	__experiment struct experiment *experiment = NULL;
+
+	return output_check()						?:
+		       model_check()					?:
+		       experiment_new(&experiment, options.operands[0]) ?:
+		       experiment_need_loops(experiment)		?:
+		       sweep_experiment(experiment);
+}
+
+const struct command sweep_command = {
+	.name = "sweep",
+	.operands = "TARGET",
+	.nr_operands = 1,
+	.summary = "run from L1 to DRAM; where the winner changes",
+	.example = "layoutlab sweep particle8 --loop move -o sweep.html",
+	.tables = { sweep_options, loop_options, pass_options, record_options, search_options,
+		    measure_options, model_options, output_options },
+	.run = sweep_run,
+};
