@@ -51,7 +51,7 @@ struct refusal {
 
 static const struct refusal refusals[] = {
 	{ -ENODEV, "this machine has no hardware counters",
-	  "use bare metal, or a guest with a virtual PMU (qemu -enable-kvm -cpu host,pmu=on)" },
+	  "use bare metal, or a KVM guest started with -cpu host,pmu=on" },
 	{ -EACCES, "kernel.perf_event_paranoid forbids counting", ALLOW_PERF },
 	{ -EPERM, "this process may not call perf_event_open",
 	  "give its container the right: docker run --cap-add PERFMON" },

@@ -133,7 +133,7 @@ const struct cpu_events cpu_events[] = {
 			ZEN_L2_MISSES,
 			RAW("ls_any_fills_from_sys.*",		L1,		0x5f44),
 			RAW("ls_any_fills_from_sys.*_io_*",	DRAM,		0x4844),
-			RAW("ls_hw_pf_dc_fill.*",		PF | PF_FILLS,	0x5f5a),
+			RAW("ls_hw_pf_dc_fills.*",		PF | PF_FILLS,	0x5f5a),
 		},
 		.caveats = ZEN_CAVEATS,
 	}, {

@@ -4,7 +4,7 @@
 
 #include "core/bounds.h"
 #include "measure/findings.h"
-#include "result.h"
+#include "report/tree.h"
 
 /* Fewer layouts, or times closer than this ratio, would correlate by chance. */
 #define MIN_LAYOUTS 4
@@ -15,25 +15,18 @@ static const struct {
 	enum quantity counted;
 	const char *modelled;
 } predictions[] = {
-	{ Q_L1_FILLS, "l1_misses" },
-	{ Q_L2_FILLS, "l2_misses" },
-	{ Q_TLB_WALKS, "tlb_walks" },
+	{ Q_L1_FILLS, "model.l1_misses" },
+	{ Q_L2_FILLS, "model.l2_misses" },
+	{ Q_TLB_WALKS, "model.tlb_walks" },
 };
 
 /* Cycles are the time over again, and prefetches follow the fills. */
 static const enum quantity suspects[] = { Q_INSTRUCTIONS, Q_L1_FILLS, Q_L2_FILLS, Q_DRAM_FILLS,
 					  Q_TLB_WALKS };
 
-static double figure(const json_t *row, const char *section, const char *key)
-{
-	const json_t *value = json_object_get(json_object_get(row, section), key);
-
-	return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static double counted(const json_t *row, enum quantity quantity)
 {
-	return figure(row, "counters", quantity_keys[quantity]);
+	return number_at(tree_at(row, "counters"), quantity_keys[quantity]);
 }
 
 static json_t *finite_json(double value)
@@ -50,7 +43,7 @@ static void add_to_row(json_t *row, enum quantity prefetch_level)
 	for (size_t i = 0; i < ARRAY_SIZE(predictions); i++)
 		json_object_set_new(ratios, quantity_keys[predictions[i].counted],
 				    finite_json(counted(row, predictions[i].counted) /
-						figure(row, "model", predictions[i].modelled)));
+						number_at(row, predictions[i].modelled)));
 	json_object_set_new(row, "counted_over_model", ratios);
 	/* The two counts may come from different passes, so a share can pass 1 by their noise. */
 	json_object_set_new(row, "prefetch_share", finite_json(share > 1 ? 1 : share));
@@ -98,9 +91,8 @@ static double correlate(const json_t *rows, const json_t *loop, enum quantity qu
 		if (nr == LL_MAX_LAYOUTS || !json_equal(json_object_get(row, "loop"), loop) ||
 		    json_is_string(json_object_get(row, "same_as")))
 			continue;
-		times[nr] = figure(row, "ns_per_record", "median");
-		counts[nr] = counted(row, quantity) /
-			     json_number_value(json_object_get(row, "visits"));
+		times[nr] = number_at(row, "ns_per_record.median");
+		counts[nr] = counted(row, quantity) / number_at(row, "visits");
 		most = fmax(most, counts[nr] / times[nr]);
 		nr += isfinite(times[nr] + counts[nr]);
 	}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs the experiment for each cause, and writes the figures into the result. */
+#include <math.h>
+
+#include "advise/bout.h"
+#include "advise/explain.h"
+#include "advise/judge.h"
+#include "advise/sentences.h"
+#include "advise/streams.h"
+#include "machine.h"
+#include "result.h"
+
+#define EMULATED "times mean nothing under an emulator"
+
+struct inquiry {
+	struct duel *duel;
+	json_t *result;
+	struct arena plain;
+	struct interval gap;
+	/* Why nothing can be timed, or NULL. */
+	const char *obstacle;
+	double deadline;
+	u32 contests_left;
+};
+
+static const struct interval no_figure = { NAN, NAN, NAN };
+
+/* What one contest leaves unused goes to the rest. */
+static double take_seconds(struct inquiry *inquiry)
+{
+	return fmax(inquiry->deadline - now_seconds(), 0) / inquiry->contests_left--;
+}
+
+static int find_gap(struct inquiry *inquiry)
+{
+	struct duel *duel = inquiry->duel;
+	const struct ll_layout *slower = duel->layouts[SLOWER];
+	struct interval *gap = &inquiry->gap;
+	int err;
+
+	if (machine_get()->emulated)
+		inquiry->obstacle = EMULATED;
+	else if (ll_trial_bytes(&inquiry->plain.spec) > user_backend.memory_limit())
+		inquiry->obstacle = "both layouts do not fit in memory; try a smaller --count";
+	if (inquiry->obstacle) {
+		result_unavailable(inquiry->result, "gap", "%s", inquiry->obstacle);
+		result_unavailable(inquiry->result, "streams", "%s", inquiry->obstacle);
+		return 0;
+	}
+	err = bout_gap(duel, &inquiry->plain, take_seconds(inquiry), gap);
+	if (err || gap->median >= 1)
+		return err;
+
+	arena_release(&inquiry->plain);
+	duel->layouts[SLOWER] = duel->layouts[FASTER];
+	duel->layouts[FASTER] = slower;
+	*gap = (struct interval){ 1 / gap->median, 1 / gap->high, 1 / gap->low };
+	return user_backend.prepare(&inquiry->plain.trial, duel->experiment, duel->loop,
+				    &inquiry->plain.spec);
+}
+
+static json_t *gap_json(const struct duel *duel, struct interval gap)
+{
+	return json_pack("{s:o, s:o, s:o, s:i, s:i, s:o}", "loop", json_text(duel->loop->core.name),
+			 "slower", json_text(duel->layouts[SLOWER]->name), "faster",
+			 json_text(duel->layouts[FASTER]->name), "slower_streams",
+			 duel_streams(duel, SLOWER), "faster_streams", duel_streams(duel, FASTER),
+			 "ratio", interval_json(gap));
+}
+
+static json_t *cause_json(const struct cause *cause, const struct bout *bout, struct score score)
+{
+	if (score.obstacle)
+		score = (struct score){
+			score.obstacle, no_figure, no_figure, { no_figure, no_figure }
+		};
+	return json_pack("{s:s, s:s, s:s, s:o, s:s?, s:o, s:o, s:o, s:s?}", "name", cause->name,
+			 "subject", cause->subject, "test", bout->test, "ratio",
+			 interval_json(score.treated), "control_test", bout->control_test,
+			 "control", interval_json(score.control), "slower_change",
+			 interval_json(score.change[SLOWER]), "faster_change",
+			 interval_json(score.change[FASTER]), "reason", score.obstacle);
+}
+
+static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t *rows)
+{
+	struct bout bout = {
+		.duel = inquiry->duel,
+		.control = arena_of(inquiry->duel),
+		.treated = arena_of(inquiry->duel),
+		.untreated = NR_SIDES,
+	};
+	double seconds = take_seconds(inquiry);
+	struct score score = {};
+	json_t *row;
+	int err = 0;
+
+	g_strlcpy(bout.test, cause->test, sizeof(bout.test));
+	score.obstacle = inquiry->obstacle ?: cause->arrange(&bout);
+	if (!score.obstacle)
+		err = bout_run(&bout, &inquiry->plain, seconds, &score);
+	arena_release(&bout.control);
+	arena_release(&bout.treated);
+	if (err)
+		return err;
+
+	row = cause_json(cause, &bout, score);
+	judge_cause(row, inquiry->gap, cause->cached);
+	json_array_append_new(rows, row);
+	if (score.obstacle)
+		result_unavailable(inquiry->result, cause->name, "%s", score.obstacle);
+	return 0;
+}
+
+/* As many bytes as the layout with more streams touches. */
+static int test_streams(struct inquiry *inquiry)
+{
+	const struct duel *duel = inquiry->duel;
+	enum side many = duel_streams(duel, SLOWER) > duel_streams(duel, FASTER) ? SLOWER : FASTER;
+	const struct ll_trial_spec *spec = &inquiry->plain.spec;
+
+	if (ll_order_walk(&duel->loop->order) >= LL_WALK_INDEX) {
+		result_unavailable(inquiry->result, "streams", "this order reads no streams");
+		return 0;
+	}
+	return streams_measure(ll_store_bytes(&spec->contents, duel->layouts[many],
+					      spec->loop->access),
+			       spec->contents.huge, duel_streams(duel, many), take_seconds(inquiry),
+			       inquiry->result);
+}
+
+int explain(struct duel *duel, double seconds, json_t *result)
+{
+	struct inquiry inquiry = {
+		.duel = duel,
+		.result = result,
+		.plain = arena_of(duel),
+		.gap = no_figure,
+		.deadline = now_seconds() + seconds,
+		/* The gap and the streams, beside the causes. */
+		.contests_left = 2,
+	};
+	json_t *rows = json_array();
+	int err;
+
+	for (const struct cause *cause = causes; cause->name; cause++)
+		inquiry.contests_left++;
+	err = find_gap(&inquiry);
+	json_object_set_new(result, "gap", gap_json(duel, inquiry.gap));
+	json_object_set_new(result, "causes", rows);
+	json_object_set_new(result, "streams", json_array());
+	for (const struct cause *cause = causes; cause->name && !err; cause++)
+		err = test_cause(&inquiry, cause, rows);
+	arena_release(&inquiry.plain);
+	if (!err && !inquiry.obstacle)
+		err = test_streams(&inquiry);
+	if (!err)
+		sentences_add(result);
+	return err;
+}

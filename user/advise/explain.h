@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Why one layout is faster than another: remove one cause at a time, and measure the gap again. */
+#ifndef EXPLAIN_H
+#define EXPLAIN_H
+
+#include "advise/duel.h"
+
+/*
+ * Sets "gap", "causes", "streams" and "explanation" in @result, which has the rows of both layouts,
+ * within about @seconds. It swaps the sides of @duel if they turn out the other way round.
+ */
+int explain(struct duel *duel, double seconds, json_t *result);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The same code reads the same buffer in each case, so only the prefetcher's task changes. */
+#include "advise/streams.h"
+#include "core/bounds.h"
+#include "core/host.h"
+#include "measure/contest.h"
+#include "result.h"
+
+#define MAX_STREAMS 32
+/* Each stream is a few pages long at least, and a sample reads this much or more. */
+#define MIN_BYTES (512 << 10)
+#define SAMPLE_BYTES (8 << 20)
+#define PAGE_LINES (LL_PAGE_BYTES / LL_LINE_BYTES)
+
+typedef u64 __attribute__((vector_size(16))) quarter_line;
+
+struct reader {
+	struct ll_buffer buffer;
+	u64 bytes;
+	u32 streams[MAX_STREAMS];
+};
+
+/* One flat loop, so that a line costs the same instructions whatever the number of streams. */
+static void read_streams(const char *memory, u32 streams, u64 length)
+{
+	const u64 pitch = length * LL_LINE_BYTES, end = streams * pitch;
+	quarter_line sum = {};
+	u64 at = 0;
+
+	for (u64 left = streams * length; left; left--) {
+		const quarter_line *line = (const quarter_line *)(memory + at);
+		u64 wrapped = at + pitch - end + LL_LINE_BYTES;
+
+		sum ^= (line[0] ^ line[1]) ^ (line[2] ^ line[3]);
+		at = at + pitch < end ? at + pitch : wrapped;
+	}
+	asm volatile("" : : "r"(sum[0] ^ sum[1]) : "memory");
+}
+
+static int sample(void *context, u32 entrant, double *ns)
+{
+	const struct reader *reader = context;
+	u64 streams = reader->streams[entrant], passes = ll_div_up(SAMPLE_BYTES, reader->bytes);
+	/* Each stream starts a line further into a page than the last, as a layout's columns do. */
+	u64 length = (reader->bytes / LL_LINE_BYTES / streams - 1) / PAGE_LINES * PAGE_LINES + 1;
+	u64 start;
+
+	read_streams(reader->buffer.memory, streams, length);
+	start = ll_host_clock_ns();
+	for (u64 pass = 0; pass < passes; pass++)
+		read_streams(reader->buffer.memory, streams, length);
+	*ns = (double)(ll_host_clock_ns() - start) / (double)(passes * streams * length);
+	return 0;
+}
+
+static json_t *streams_json(const struct reader *reader, const struct samples *samples, u32 nr)
+{
+	json_t *rows = json_array();
+
+	for (u32 i = 0; i < nr; i++)
+		json_array_append_new(
+			rows,
+			json_pack("{s:i, s:o, s:o}", "streams", reader->streams[i], "ns_per_line",
+				  interval_json(samples_time(samples, i)), "speedup",
+				  interval_json(samples_ratio(samples, 0, i, ALPHA))));
+	return rows;
+}
+
+int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *result)
+{
+	struct reader reader = { .bytes = bytes };
+	struct contest contest = {
+		.label = "streams",
+		.sample = sample,
+		.context = &reader,
+		.seconds = seconds,
+		.keep_losers = true,
+	};
+	struct samples *samples;
+	int err;
+
+	if (bytes < MIN_BYTES || bytes > ll_host_memory_limit() ||
+	    ll_host_map(&reader.buffer, bytes, huge)) {
+		result_unavailable(result, "streams", "%s",
+				   bytes < MIN_BYTES ? "a pass reads too little to form streams" :
+						       "there is not enough memory");
+		return 0;
+	}
+	/* Pages that were never written would all be the one zero page. */
+	memset(reader.buffer.memory, 1, bytes);
+	for (u32 streams = 1; streams <= MAX_STREAMS; streams++)
+		if (streams == also || !(streams & (streams - 1)))
+			reader.streams[contest.nr_entrants++] = streams;
+
+	samples = samples_new(contest.nr_entrants);
+	err = contest_run(&contest, samples);
+	if (!err)
+		json_object_set_new(result, "streams",
+				    streams_json(&reader, samples, contest.nr_entrants));
+	samples_delete(samples);
+	ll_host_unmap(&reader.buffer);
+	return err;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How fast this machine reads the same bytes as one stream, and as several side by side. */
+#ifndef STREAMS_H
+#define STREAMS_H
+
+#include "util.h"
+
+/* Sets the result's "streams": for 1 to 32 of them, and for @also if it is in that range. */
+int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *result);
+
+#endif
