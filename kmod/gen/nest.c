@@ -255,8 +255,9 @@ void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
 		"\nstatic __attribute__((__flatten__)) unsigned long long %s(const struct ll_span *ll_given, unsigned long long ll_sink)\n"
 		"{\n\tconst struct ll_span ll_span = *ll_given;\n\tLL_SUM(%s) ll_sum = ll_sink;\n\n"
 		"\tfor (unsigned long ll_n = ll_span.passes; ll_n; ll_n--) {\n\t\t%s%s(%s_pass(",
-		name, gen->result ?: "long long", gen->after && !gen->returns ? "" : "ll_sum += ",
-		gen->returns ? gen->fold : "", name);
+		name, gen->result ?: "long long",
+		gen->after && !gen->returns ? "" : "ll_sum += ", gen->returns ? gen->fold : "",
+		name);
 	print_groups(&nest, "ll_span.base[", "], ");
 	fputs("ll_span.index, ll_span.first, ll_span.last, ll_span.stride, ll_span.zero));\n"
 	      "\t\tLL_END_PASS();\n\t}\n\treturn ll_sum;\n}\n",

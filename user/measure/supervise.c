@@ -177,13 +177,15 @@ static int judge(const struct shared *state, const siginfo_t *end)
 		return end->si_status ?: state->result;
 	progress_clear();
 	if (!end)
-		return fail("%s did not return within %g s\n"
-			    "  If it loops on the default contents, fill the records in layoutlab_init(); if it is only slow, raise --timeout.",
-			    who, timeout_seconds());
+		return fail(
+			"%s did not return within %g s\n"
+			"  If it loops on the default contents, fill the records in layoutlab_init(); if it is only slow, raise --timeout.",
+			who, timeout_seconds());
 	if (end->si_code == CLD_EXITED)
-		return fail("%s called exit(%d)\n"
-			    "  If it rejects the default contents, fill the records in layoutlab_init().",
-			    who, end->si_status);
+		return fail(
+			"%s called exit(%d)\n"
+			"  If it rejects the default contents, fill the records in layoutlab_init().",
+			who, end->si_status);
 	if (ends_quietly(end->si_status)) {
 		signal(end->si_status, SIG_DFL);
 		raise(end->si_status);
@@ -196,9 +198,15 @@ static int judge(const struct shared *state, const siginfo_t *end)
 		return fail("the measuring process crashed outside your code: %s\n"
 			    "  If no loop writes out of bounds, this is a fault in layoutlab.",
 			    strsignal(end->si_status));
-	return fail("%s crashed: %s\n"
-		    "  Pointers are null, and main() does not run. Set what it needs in layoutlab_init(T *r, size_t i).",
-		    who, strsignal(end->si_status));
+	if (end->si_status == SIGILL || end->si_status == SIGTRAP)
+		return fail(
+			"%s crashed: it trapped, most likely on an index outside its array\n"
+			"  Fill the records in layoutlab_init(T *r, size_t i), or lower --count to fit the array.",
+			who);
+	return fail(
+		"%s crashed: %s\n"
+		"  Pointers are null, and main() does not run. Set what it needs in layoutlab_init(T *r, size_t i).",
+		who, strsignal(end->si_status));
 }
 
 static int run(int (*command)(void), struct shared *state, const char *folder)

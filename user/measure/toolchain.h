@@ -16,6 +16,14 @@ const char *toolchain_prelude(void);
  */
 int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
 
+/*
+ * The same, in toolchain_variants(), for a source that starts with a user's preprocessed file. Only
+ * what it marks with default visibility can be found.
+ */
+int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS]);
+/* One scalar build of such a source, in which an index outside its array traps. */
+int toolchain_build_checked(const char *source, void **handle);
+
 /* A bit for each variant that the CPU has and --variant allows; scalar is always there. */
 u32 toolchain_variants(void);
 

@@ -46,6 +46,8 @@ struct c_pass {
 	const char *helpers;
 	/* The type that the user's function returns; NULL for void. */
 	const char *result;
+	/* That is an integer or a floating type. */
+	bool adds_up;
 	/* Its scalars, as ", float dt, int k" and as ", dt, k"; or "". */
 	const char *parameters;
 	const char *arguments;

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The values of a loop's scalar parameters: those of --arg, else 1. */
+#include <math.h>
+
+#include "options.h"
+#include "source/c/program.h"
+
+static const char default_text[] = "1";
+
+static bool is_for(const char *argument, const char *name)
+{
+	return g_str_has_prefix(argument, name) && argument[strlen(name)] == '=';
+}
+
+static const char *given_text(const struct node *parameter)
+{
+	g_autofree char *name = node_name(parameter);
+	const char *text = default_text;
+
+	for (char **argument = options.args; argument && *argument; argument++)
+		if (is_for(*argument, name))
+			text = *argument + strlen(name) + 1;
+	return text;
+}
+
+bool argument_is_given(const struct node *parameter)
+{
+	return given_text(parameter) != default_text;
+}
+
+static char *real_value(CXType type, const char *text)
+{
+	char *end;
+	double value = g_ascii_strtod(text, &end);
+
+	if (end == text || (*end && strcmp(end, "f")) || isnan(value) ||
+	    fabs(value) > (type_size(type) == sizeof(float) ? G_MAXFLOAT : G_MAXDOUBLE))
+		return NULL;
+	return g_strdup_printf("%a", value);
+}
+
+static enum CXChildVisitResult match_enumerator(CXCursor cursor, CXCursor parent, CXClientData name)
+{
+	g_autofree char *own = clang_take(clang.getCursorSpelling(cursor));
+
+	return strcmp(own, name) ? CXChildVisit_Continue : CXChildVisit_Break;
+}
+
+static bool read_magnitude(const char *text, u64 *value)
+{
+	guint64 hexadecimal;
+
+	if (!strcmp(text, "true") || !strcmp(text, "false")) {
+		*value = *text == 't';
+		return true;
+	}
+	if (!g_str_has_prefix(text, "0x"))
+		return parse_number(text, value);
+	if (!g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &hexadecimal, NULL))
+		return false;
+	*value = hexadecimal;
+	return true;
+}
+
+static char *integer_value(CXType type, const char *text)
+{
+	bool negative = *text == '-', is_signed = type_is_signed(type);
+	u32 bits = type.kind == CXType_Bool ? 1 : 8 * MIN(type_size(type), sizeof(u64)) - is_signed;
+	u64 magnitude;
+
+	if (type.kind == CXType_Enum &&
+	    clang.visitChildren(clang.getTypeDeclaration(type), match_enumerator, (void *)text))
+		return g_strdup(text);
+	if (!read_magnitude(text + negative, &magnitude) || (negative && !is_signed) ||
+	    magnitude > (U64_MAX >> (64 - bits)) + negative)
+		return NULL;
+	return g_strdup_printf("%s%lluULL", negative ? "(long long)-" : "", magnitude);
+}
+
+char *argument_value(const struct node *parameter)
+{
+	CXType type = clang.getCanonicalType(parameter->type);
+
+	return type_is_float(type) ? real_value(type, given_text(parameter)) :
+				     integer_value(type, given_text(parameter));
+}
+
+static int check_parameters(const struct body *body, GPtrArray *names)
+{
+	const struct node *parameter;
+
+	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
+	     n++) {
+		g_autofree char *value = argument_value(parameter), *text = node_text(parameter);
+
+		g_ptr_array_add(names, node_name(parameter));
+		if (!value)
+			return bad_input("--arg %s=%s: not a value for the `%s` of %s()\n"
+					 "  Give a number that the type can hold.",
+					 (char *)names->pdata[names->len - 1],
+					 given_text(parameter), text, body->function->name);
+	}
+	return 0;
+}
+
+int check_arguments(const struct program *program)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	int err = 0;
+
+	for (u32 i = 0; i < program->bodies->len && !err; i++)
+		if (!body_obstacle(program->bodies->pdata[i]))
+			err = check_parameters(program->bodies->pdata[i], names);
+	g_ptr_array_add(names, NULL);
+	for (char **argument = options.args; argument && *argument && !err; argument++) {
+		g_autofree char *name = g_strndup(*argument, strcspn(*argument, "="));
+		g_autofree char *near = near_matches(name, (const char *const *)names->pdata);
+
+		if (!strchr(*argument, '='))
+			err = bad_input("--arg %s: there is no value\n  Write --arg NAME=VALUE.",
+					*argument);
+		else if (!g_strv_contains((const char *const *)names->pdata, name))
+			err = bad_input("--arg %s: no loop in %s has a parameter called '%s'.%s\n"
+					"  It sets a number that a loop takes after its records.",
+					*argument, program->unit.path, name, near);
+	}
+	return err;
+}

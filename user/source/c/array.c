@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the one plain loop of a function that takes the whole array, so that it can be replaced. */
+#include "source/c/program.h"
+
+#define PLAIN_LOOP "Keep one `for (size_t i = 0; i < n; i++)` that uses records[i] alone"
+
+/* Of the header without its spaces. The arguments are the counter, the array and the count. */
+#define STEP "(%1$s\\+\\+|\\+\\+%1$s|%1$s\\+=1[uUlL]*|%1$s=%1$s\\+1)\\)$"
+#define BY_INDEX "^for\\(\\w*%1$s=0[uUlL]*;(%1$s(<|!=)(\\(\\w+\\))?%3$s|%3$s>%1$s);" STEP "|$^%2$s"
+#define BY_POINTER "^for\\([\\w*]*%1$s=%2$s;%1$s(<|!=)(%2$s\\+%3$s|&%2$s\\[%3$s\\]);" STEP
+
+struct lifter {
+	struct program *program;
+	struct definition *function;
+	struct array_loop *array;
+	/* Pointers to a record that are declared outside the body, and have been set inside it. */
+	GArray *assigned;
+};
+
+static bool is_loop(const struct node *node)
+{
+	return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt ||
+	       node->kind == CXCursor_DoStmt;
+}
+
+/* The subscript or the arithmetic that @name is the pointer of, or NULL. */
+static struct node *offset_of(struct node *name)
+{
+	struct node *parent = node_outer(name)->parent;
+	long long index;
+
+	if (parent->kind == CXCursor_ArraySubscriptExpr)
+		return node_is_constant(parent->last, &index) && !index ? NULL : parent;
+	return node_is_operator(parent, "+") ? parent : NULL;
+}
+
+/* The outermost loop around the first offset from the array; else that offset; else NULL. */
+static struct node *find_loop(struct node *body, const struct node *records)
+{
+	struct node *stray = NULL;
+
+	for_each_node(node, body) {
+		struct node *loop = NULL;
+
+		if (!node_refers_to(node, records->cursor) || !offset_of(node))
+			continue;
+		for (struct node *above = node; above; above = above->parent)
+			if (is_loop(above))
+				loop = above;
+		if (loop)
+			return loop;
+		stray = stray ?: node;
+	}
+	return stray;
+}
+
+static char *escaped_name(const struct node *node)
+{
+	g_autofree char *name = node_name(node);
+
+	return g_regex_escape_string(name, -1);
+}
+
+static bool header_matches(const struct array_loop *array, const struct node *counter)
+{
+	g_autofree char *name = escaped_name(counter), *records = escaped_name(array->records);
+	g_autofree char *count = escaped_name(array->count), *pattern = NULL;
+	g_autoptr(GString) header = g_string_new(NULL);
+
+	for (u32 at = array->loop->start; at < array->body->start; at++)
+		if (!g_ascii_isspace(counter->text[at]))
+			g_string_append_c(header, counter->text[at]);
+	pattern = g_strdup_printf(array->walks_pointer ? BY_POINTER : BY_INDEX, name, records,
+				  count);
+	return g_regex_match_simple(pattern, header->str, G_REGEX_RAW, 0);
+}
+
+static bool read_header(const struct lifter *lifter)
+{
+	struct array_loop *array = lifter->array;
+	struct node *counter = array->loop->first;
+
+	if (array->loop->kind != CXCursor_ForStmt ||
+	    array->loop->parent != lifter->function->body || !counter->first)
+		return false;
+	array->body = array->loop->last;
+	counter = node_inner(counter->first);
+	array->counter = clang.getCursorReferenced(counter->cursor);
+	array->walks_pointer = is_record_pointer(lifter->program, counter->type);
+	return cursor_is_local(array->counter) &&
+	       (array->walks_pointer || type_is_integer(counter->type)) &&
+	       header_matches(array, counter);
+}
+
+static void refuse_use(const struct lifter *lifter, struct node *node, const char *remedy,
+		       const char *what)
+{
+	g_autofree char *text = node_text(node);
+
+	refuse(lifter->function, node, remedy, "%s %s", text, what);
+}
+
+static void check_records(const struct lifter *lifter, struct node *name)
+{
+	const struct array_loop *array = lifter->array;
+	struct node *offset = offset_of(name), *outer = node_outer(name);
+
+	if (offset && node_within(offset, array->body) && outer == offset->first &&
+	    node_refers_to(node_inner(offset->last), array->counter))
+		offset->role = offset->kind == CXCursor_ArraySubscriptExpr ? ROLE_ELEMENT :
+									     ROLE_ELEMENT_ADDRESS;
+	else if (!node_is_only_tested(name))
+		refuse_use(lifter, outer->parent, PLAIN_LOOP,
+			   "reaches a record other than the one that the loop is visiting");
+}
+
+static void check_jump(const struct lifter *lifter, struct node *jump)
+{
+	struct node *target = jump->parent;
+
+	if (!node_within(jump, lifter->array->body))
+		return;
+	while (!is_loop(target) &&
+	       (target->kind != CXCursor_SwitchStmt || jump->kind != CXCursor_BreakStmt))
+		target = target->parent;
+	if (jump->kind == CXCursor_ContinueStmt)
+		lifter->array->continues |= target == lifter->array->loop;
+	else if (jump->kind == CXCursor_ReturnStmt || target == lifter->array->loop)
+		refuse_use(lifter, jump, "Let the loop run to its end",
+			   "ends the pass early, so the time for each record would be wrong");
+}
+
+/* A view lasts for one visit, so each visit must set such a pointer before it uses it. */
+static void check_outer_pointer(struct lifter *lifter, struct node *name, CXCursor variable)
+{
+	struct node *parent = name->parent;
+
+	if (node_within(name, lifter->array->body)) {
+		for (u32 i = 0; i < lifter->assigned->len; i++) {
+			struct node *assignment = g_array_index(lifter->assigned, struct node *, i);
+
+			if (node_refers_to(assignment->first, variable) &&
+			    !node_within(name, assignment))
+				return;
+		}
+		if (node_is_operator(parent, "=") && parent->first == name &&
+		    parent->parent == lifter->array->body) {
+			g_array_append_val(lifter->assigned, parent);
+			return;
+		}
+	}
+	refuse_use(lifter, name, "Keep the record's index, or the fields that you need",
+		   "points to a record beyond that record's visit");
+}
+
+static void check_local(struct lifter *lifter, struct node *name, CXCursor variable)
+{
+	struct array_loop *array = lifter->array;
+	u32 declared_at = location_offset(clang.getCursorLocation(variable));
+	bool inside = node_within(name, array->body);
+	bool is_counter = clang.equalCursors(variable, array->counter);
+	bool is_count = node_refers_to(name, array->count->cursor);
+	bool written = flow_of(&lifter->program->unit, name).access & LL_WRITE;
+
+	if (declared_at >= array->body->start && declared_at < array->body->end)
+		return;
+	if (node_refers_to(name, array->records->cursor)) {
+		check_records(lifter, name);
+	} else if (is_counter && array->walks_pointer && inside) {
+		if (node_is_operator(name->parent, "="))
+			refuse_use(lifter, name->parent, PLAIN_LOOP, "changes the loop's course");
+	} else if (is_record_pointer(lifter->program, name->type)) {
+		check_outer_pointer(lifter, name, variable);
+	} else if (written && (is_count || (is_counter && inside))) {
+		refuse_use(lifter, name->parent, PLAIN_LOOP, "changes the loop's course");
+	} else if (is_counter || is_count) {
+		array->independent &= node_outer(name)->parent->role != ROLE_NONE;
+	} else if (written && inside) {
+		array->independent = false;
+		if (!array->chain && type_is_float(name->parent->type) &&
+		    (name->parent->kind == CXCursor_CompoundAssignOperator ||
+		     name->parent->parent->kind == CXCursor_CompoundAssignOperator))
+			array->chain = name;
+	}
+}
+
+static void check_function(struct lifter *lifter)
+{
+	struct array_loop *array = lifter->array;
+	struct node *kept = static_local(array->body);
+
+	for_each_node(node, lifter->function->body) {
+		if (node_within(node, array->loop) && !node_within(node, array->body))
+			continue;
+		if (node->kind == CXCursor_DeclRefExpr &&
+		    cursor_is_local(clang.getCursorReferenced(node->cursor)))
+			check_local(lifter, node, clang.getCursorReferenced(node->cursor));
+		else if (node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt ||
+			 node->kind == CXCursor_ReturnStmt)
+			check_jump(lifter, node);
+		else if (node->kind == CXCursor_GotoStmt || node->kind == CXCursor_LabelStmt)
+			refuse_use(lifter, node, "Use `continue`, or move the body into a function",
+				   "jumps within a loop that has to be replaced");
+	}
+	if (kept)
+		refuse_use(lifter, kept, "Declare it at file scope",
+			   "would exist once for each copy of the loop's body");
+	for_each_child(statement, lifter->function->body)
+		array->independent &= statement == array->loop ||
+				      statement->kind == CXCursor_DeclStmt;
+}
+
+void check_array_loop(struct program *program, struct definition *function)
+{
+	g_autoptr(GArray) assigned = g_array_new(false, false, sizeof(struct node *));
+	struct array_loop array = {
+		.records = node_parameter(function->root, 0),
+		.count = node_parameter(function->root, 1),
+		.independent = true,
+	};
+	struct lifter lifter = { program, function, &array, assigned };
+
+	if (!array.count || !type_is_integer(array.count->type))
+		return;
+	array.loop = find_loop(function->body, array.records);
+	if (!array.loop)
+		return;
+	if (!read_header(&lifter)) {
+		refuse(function, array.loop, PLAIN_LOOP,
+		       "%s() does not go through its records in one plain loop", function->name);
+		return;
+	}
+	check_function(&lifter);
+	function->array = g_memdup2(&array, sizeof(array));
+}

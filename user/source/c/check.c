@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A pointer to a record becomes a pointer to a view. That is sound if it comes from the loop's
+ * parameters, and is only passed on or used to name a member. All else is refused.
+ */
+#include "source/c/program.h"
+
+#define USE_FIELDS "Use the fields one by one, through the pointer"
+#define MOVE_OUT "Move that out of the loop"
+#define ONE_AT_A_TIME "Take one record, or a pair, and leave the outer loop to layoutlab"
+
+struct checker {
+	struct program *program;
+	struct definition *definition;
+};
+
+bool is_record(const struct program *program, CXType type)
+{
+	type = clang.getCanonicalType(type);
+	return type.kind == CXType_Record &&
+	       clang.equalCursors(clang.getTypeDeclaration(type),
+				  clang.getTypeDeclaration(program->record_type));
+}
+
+/* libclang gives a parameter such as `T records[]` the type that it was declared with. */
+bool is_record_pointer(const struct program *program, CXType type)
+{
+	return is_record(program, type_target(type));
+}
+
+static bool involves_record(const struct program *program, CXType type)
+{
+	while (type.kind != CXType_Invalid && !is_record(program, type))
+		type = type_target(type);
+	return type.kind != CXType_Invalid;
+}
+
+static void refuse_node(const struct checker *checker, const struct node *node, const char *remedy,
+			const char *what)
+{
+	g_autofree char *text = node_text(node);
+
+	refuse(checker->definition, node, remedy, "%s %s", text, what);
+}
+
+/* The function that @call calls, if there is a copy to call instead. */
+static struct definition *callee_of(const struct checker *checker, struct node *call)
+{
+	struct definition *callee = unit_referenced(&checker->program->unit,
+						    node_inner(call->first));
+
+	return callee && callee->body && !callee->in_system_header ? callee : NULL;
+}
+
+static bool is_first_element(struct node *subscript)
+{
+	long long index;
+
+	return node_is_constant(subscript->last, &index) && !index;
+}
+
+/* A link to another record may be tested or cleared, as no record is reached that way. */
+static bool is_unfollowed(struct node *node)
+{
+	struct node *outer = node_outer(node);
+
+	return node->type.kind != CXType_Record && !type_is_array(node->type) &&
+	       (node_is_only_tested(node) ||
+		(node_is_operator(outer->parent, "=") && outer == outer->parent->first &&
+		 node_is_null(outer->parent->last) && node_is_only_tested(outer->parent)));
+}
+
+/* Judges how an expression that involves the record comes about. */
+static void check_origin(const struct checker *checker, struct node *node)
+{
+	bool pointer = is_record_pointer(checker->program, node->type);
+
+	if (node->role || node_is_wrapper(node) || node_is_operator(node, "*") ||
+	    (pointer && node_is_null(node)))
+		return;
+	if (!pointer && !is_record(checker->program, node->type))
+		refuse_node(checker, node, MOVE_OUT, "leads to records outside the visit");
+	else if (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr) {
+		if (!cursor_is_local(clang.getCursorReferenced(node->cursor)) &&
+		    !(pointer && is_unfollowed(node)))
+			refuse_node(checker, node, ONE_AT_A_TIME,
+				    "leads to a record outside the visit");
+	} else if (node->kind == CXCursor_ArraySubscriptExpr) {
+		if (!pointer && !is_first_element(node))
+			refuse_node(checker, node, ONE_AT_A_TIME,
+				    "is another record, whose place depends on the layout");
+	} else if (!pointer) {
+		refuse_node(checker, node, USE_FIELDS, "is a whole record, taken by value");
+	} else if (node->kind == CXCursor_CallExpr) {
+		if (!callee_of(checker, node))
+			refuse_node(checker, node, MOVE_OUT,
+				    "gives a record from outside the visit");
+	} else if (node->kind == CXCursor_CStyleCastExpr ||
+		   (node_is_implicit_cast(node) &&
+		    !is_record_pointer(checker->program, node->first->type))) {
+		refuse_node(checker, node, USE_FIELDS, "casts to a record");
+	} else if (!node_is_implicit_cast(node) && node->kind != CXCursor_ConditionalOperator &&
+		   !node_is_operator(node, "&") && !node_is_operator(node, "=") &&
+		   !node_is_operator(node, ",")) {
+		refuse_node(checker, node, ONE_AT_A_TIME,
+			    "is arithmetic on a record's address, which depends on the layout");
+	}
+}
+
+static void check_argument(const struct checker *checker, struct node *argument)
+{
+	struct definition *callee = callee_of(checker, argument->parent);
+
+	if (!callee)
+		refuse_node(checker, argument->parent, "Define the function in this file",
+			    "passes a record to code that cannot be rewritten");
+	else if (clang.Cursor_isVariadic(callee->cursor) ||
+		 !node_parameter(callee->root, node_argument_number(argument)))
+		refuse_node(checker, argument->parent, USE_FIELDS,
+			    "passes a record to a variadic function");
+}
+
+/* Judges what becomes of it. A parent that involves the record is judged in its own turn. */
+static void check_consumer(const struct checker *checker, struct node *node)
+{
+	struct node *parent = node->parent;
+	bool pointer = is_record_pointer(checker->program, node->type);
+
+	if (parent->kind == CXCursor_UnaryExpr)
+		refuse_node(checker, parent, MOVE_OUT, "depends on the layout");
+	else if (parent->kind == CXCursor_CallExpr)
+		check_argument(checker, node);
+	else if (parent->kind == CXCursor_MemberRefExpr || parent->kind == CXCursor_ReturnStmt ||
+		 (parent->kind != CXCursor_InitListExpr &&
+		  involves_record(checker->program, parent->type)) ||
+		 (pointer && node_is_only_tested(node)))
+		return;
+	else if (node_is_operator(parent, "==") || node_is_operator(parent, "!="))
+		node->compared = !node_is_null(node);
+	else if (node_is_implicit_cast(parent) && parent->parent->kind == CXCursor_CallExpr)
+		refuse_node(checker, parent->parent, USE_FIELDS,
+			    "takes the record's bytes, which depend on the layout");
+	else
+		refuse_node(checker, node_is_implicit_cast(parent) ? parent->parent : parent,
+			    USE_FIELDS, "uses the record's address, which depends on the layout");
+}
+
+static void check_type_name(const struct checker *checker, struct node *node)
+{
+	struct node *parent = node->parent;
+	bool declares = parent->kind == CXCursor_VarDecl || parent->kind == CXCursor_ParmDecl ||
+			parent == checker->definition->root;
+
+	if (declares || (parent->kind == CXCursor_CStyleCastExpr && node_is_null(parent) &&
+			 parent->parent->kind != CXCursor_MemberRefExpr))
+		node->role = ROLE_TYPE;
+	else
+		refuse_node(checker, parent, MOVE_OUT, "depends on the layout");
+}
+
+static void check_variable(const struct checker *checker, struct node *node)
+{
+	if (!is_record_pointer(checker->program, node->type) ||
+	    (node->kind == CXCursor_VarDecl && type_is_array(node->type)))
+		refuse_node(checker, node, USE_FIELDS, "holds whole records, or a table of them");
+	else if (!cursor_is_local(node->cursor))
+		refuse_node(checker, node, MOVE_OUT, "keeps a record beyond the visit");
+}
+
+static struct node *member_above(struct node *node)
+{
+	while (node_is_wrapper(node->parent))
+		node = node->parent;
+	return node->parent->kind == CXCursor_MemberRefExpr ? node->parent : NULL;
+}
+
+/* Follows p->a.b.c for as long as it names parts of the record. */
+static void add_use(const struct checker *checker, struct node *node)
+{
+	struct use use = { .part = checker->program->top };
+	struct flow flow;
+
+	for (struct node *next = node; next && use.part; next = member_above(next)) {
+		g_autofree char *name = node_name(next);
+
+		/* The compiler names anonymous members on the way. */
+		if (!*name)
+			continue;
+		use.first = use.first ?: next;
+		use.last = next;
+		use.part = part_find(use.part, name);
+	}
+	if (!use.part || !use.first) {
+		refuse_node(checker, use.last ?: node, "Give the member a size",
+			    "lies beyond the record, where the next one starts");
+		return;
+	}
+	flow = flow_of(&checker->program->unit, use.last);
+	if (flow.escape)
+		refuse_node(checker, use.last, "Name each field, or make them one array",
+			    flow.escape);
+	use.access = flow.access;
+	use.first->use = g_memdup2(&use, sizeof(use));
+	(part_width(use.part) ? use.first : flow.extent)->traced = use.first->use;
+	g_ptr_array_add(checker->definition->uses, use.first->use);
+}
+
+static bool signature_has_record(const struct program *program, CXType function)
+{
+	for (int i = 0; i < clang.getNumArgTypes(function); i++)
+		if (involves_record(program, clang.getArgType(function, i)))
+			return true;
+	return involves_record(program, clang.getResultType(function));
+}
+
+static void check_function_name(const struct checker *checker, struct node *node)
+{
+	struct node *outer = node_outer(node);
+
+	if (outer->parent->kind != CXCursor_CallExpr || outer != outer->parent->first)
+		refuse_node(checker, node, "Call it by name",
+			    "takes a record, and is used as a function pointer");
+}
+
+/* Returns whether the node involves the record. */
+static bool check_node(const struct checker *checker, struct node *node)
+{
+	struct program *program = checker->program;
+
+	if (node->kind == CXCursor_MemberRefExpr && node->first &&
+	    (is_record(program, node->first->type) ||
+	     is_record_pointer(program, node->first->type)))
+		add_use(checker, node);
+	if (node->kind == CXCursor_DeclRefExpr && signature_has_record(program, node->type))
+		check_function_name(checker, node);
+	if (!involves_record(program, node->type))
+		return false;
+	if (node->kind == CXCursor_TypeRef) {
+		check_type_name(checker, node);
+	} else if (node->kind == CXCursor_VarDecl || node->kind == CXCursor_ParmDecl) {
+		check_variable(checker, node);
+	} else if (clang.isExpression(node->kind)) {
+		check_consumer(checker, node);
+		check_origin(checker, node);
+	} else {
+		refuse_node(checker, node, MOVE_OUT, "makes a new type from the record");
+	}
+	return true;
+}
+
+static bool is_element(const struct node *node)
+{
+	for (; node; node = node->parent)
+		if (node->role == ROLE_ELEMENT || node->role == ROLE_ELEMENT_ADDRESS)
+			return true;
+	return false;
+}
+
+/* The loop's own header, and what is inside records[i], are replaced whole. */
+static bool is_replaced(const struct definition *definition, const struct node *node)
+{
+	const struct array_loop *array = definition->array;
+
+	return array && (is_element(node->parent) ||
+			 (node_within(node, array->loop) && !node_within(node, array->body)));
+}
+
+void check_definition(struct program *program, struct definition *definition)
+{
+	const struct checker checker = { program, definition };
+
+	if (definition->checked)
+		return;
+	definition->checked = true;
+	definition->uses = g_ptr_array_new_with_free_func(g_free);
+	for_each_node(node, definition->root) {
+		/* Of a variable, only the functions in its initialiser matter. */
+		if (!definition->body) {
+			if (node->kind == CXCursor_DeclRefExpr &&
+			    signature_has_record(program, node->type))
+				check_function_name(&checker, node);
+		} else if (!is_replaced(definition, node)) {
+			definition->has_views |= check_node(&checker, node);
+		}
+	}
+	if (definition->has_views && is_recursive(&program->unit, definition))
+		refuse(definition, definition->root, "Write it as a loop",
+		       "%s() is recursive, so it cannot be inlined for each layout",
+		       definition->name);
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+
+#include "source/c/clang.h"
+
+#define CLANG_SYMBOL(name) { "clang_" #name, &clang.name },
+
+struct clang clang;
+
+int clang_load(void)
+{
+	static const struct {
+		const char *name;
+		void *slot;
+	} symbols[] = { CLANG_FUNCTIONS(CLANG_SYMBOL) };
+	void *library = dlopen(LIBCLANG_SONAME, RTLD_LAZY);
+
+	for (size_t i = 0; library && i < ARRAY_SIZE(symbols); i++) {
+		void *address = dlsym(library, symbols[i].name);
+
+		memcpy(symbols[i].slot, &address, sizeof(address));
+		if (!address)
+			library = NULL;
+	}
+	if (!library)
+		return fail("%s\n  Reading C needs libclang: install the package that holds %s.",
+			    dlerror(), LIBCLANG_SONAME);
+	/* Its crash handlers would take the signals of the user's code. */
+	setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
+	return 0;
+}
+
+char *clang_take(CXString string)
+{
+	char *copy = g_strdup(clang.getCString(string) ?: "");
+
+	clang.disposeString(string);
+	return copy;
+}
+
+static enum CXTypeKind kind_of(CXType type)
+{
+	return clang.getCanonicalType(type).kind;
+}
+
+bool type_is_array(CXType type)
+{
+	enum CXTypeKind kind = kind_of(type);
+
+	return kind == CXType_ConstantArray || kind == CXType_IncompleteArray ||
+	       kind == CXType_VariableArray;
+}
+
+bool type_is_integer(CXType type)
+{
+	enum CXTypeKind kind = kind_of(type);
+
+	return (kind >= CXType_Bool && kind <= CXType_Int128) || kind == CXType_Enum;
+}
+
+bool type_is_signed(CXType type)
+{
+	type = clang.getCanonicalType(type);
+	if (type.kind == CXType_Enum)
+		return type_is_signed(clang.getEnumDeclIntegerType(clang.getTypeDeclaration(type)));
+	return type.kind >= CXType_Char_S && type.kind <= CXType_Int128;
+}
+
+bool type_is_float(CXType type)
+{
+	enum CXTypeKind kind = kind_of(type);
+
+	return kind >= CXType_Float && kind <= CXType_LongDouble;
+}
+
+bool type_is_record(CXType type)
+{
+	return kind_of(type) == CXType_Record;
+}
+
+bool type_is_const(CXType type)
+{
+	return clang.isConstQualifiedType(clang.getCanonicalType(type)) ||
+	       (type_is_array(type) && type_is_const(type_target(type)));
+}
+
+CXType type_target(CXType type)
+{
+	type = clang.getCanonicalType(type);
+	return type_is_array(type) ? clang.getArrayElementType(type) : clang.getPointeeType(type);
+}
+
+u64 type_size(CXType type)
+{
+	long long size;
+
+	if (type.kind == CXType_Invalid || kind_of(type) == CXType_Void)
+		return 0;
+	size = clang.Type_getSizeOf(type);
+	return size > 0 ? size : 0;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* libclang, loaded on demand: linking it would slow every command's start by a tenth of a second. */
+#ifndef C_CLANG_H
+#define C_CLANG_H
+
+#include <clang-c/Index.h>
+#include <stdint.h>
+
+#include "util.h"
+
+/* clang-format off */
+#define CLANG_FUNCTIONS(X)									\
+	X(createIndex) X(disposeIndex) X(parseTranslationUnit2) X(disposeTranslationUnit)	\
+	X(getTranslationUnitCursor) X(visitChildren) X(getCString) X(disposeString)		\
+	X(getNumDiagnostics) X(getDiagnostic) X(disposeDiagnostic) X(getDiagnosticSeverity)	\
+	X(getDiagnosticLocation) X(getDiagnosticSpelling) X(getExpansionLocation)		\
+	X(getPresumedLocation) X(Location_isInSystemHeader) X(getRangeStart) X(getRangeEnd)	\
+	X(getCursorExtent) X(getCursorLocation) X(getCursorSpelling) X(getCursorType)		\
+	X(getCursorReferenced) X(getCursorDefinition) X(getCursorLinkage) X(isCursorDefinition)	\
+	X(getCanonicalCursor) X(equalCursors) X(isExpression) X(isAttribute) X(Cursor_isNull)	\
+	X(Cursor_hasVarDeclGlobalStorage) X(Cursor_getStorageClass) X(Cursor_isVariadic)	\
+	X(Cursor_getOffsetOfField) X(getFieldDeclBitWidth) X(getEnumConstantDeclValue)		\
+	X(getEnumDeclIntegerType) X(getCanonicalType) X(getTypeDeclaration) X(getTypeSpelling)	\
+	X(getPointeeType) X(getArrayElementType) X(getElementType) X(getResultType)		\
+	X(getArgType) X(getNumArgTypes) X(isConstQualifiedType) X(Type_getSizeOf)		\
+	X(Type_getAlignOf) X(Type_getValueType) X(Type_visitFields) X(Cursor_Evaluate)		\
+	X(EvalResult_getKind) X(EvalResult_getAsLongLong) X(EvalResult_dispose)
+/* clang-format on */
+
+#define CLANG_POINTER(name) __typeof__(clang_##name) *(name);
+
+extern struct clang {
+	CLANG_FUNCTIONS(CLANG_POINTER)
+} clang;
+
+int clang_load(void);
+
+/* A copy for g_free(), in place of @string. */
+char *clang_take(CXString string);
+
+/* These look through typedefs. */
+bool type_is_array(CXType type);
+bool type_is_integer(CXType type);
+bool type_is_signed(CXType type);
+bool type_is_float(CXType type);
+bool type_is_record(CXType type);
+/* Of the elements too. */
+bool type_is_const(CXType type);
+/* What a pointer points to, or an array's element; else an invalid type. */
+CXType type_target(CXType type);
+/* 0 if it has none. */
+u64 type_size(CXType type);
+
+#endif

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Compiles the user's loops, each for all of its layouts at once, and runs the traced ones. */
+#include <dlfcn.h>
+
+#include "measure/backend.h"
+#include "measure/supervise.h"
+#include "measure/toolchain.h"
+#include "source/c/contents.h"
+
+#define TRACE_BATCH 4096
+
+struct runtime {
+	/* The image with the init, the references and the traced loops. */
+	void *reference;
+	struct state *state;
+	struct contents *contents;
+	/* From code_key() to struct ll_code. */
+	GHashTable *codes;
+	/* The bodies whose times have had their note. */
+	GHashTable *noted;
+};
+
+struct tracer {
+	const struct ll_record *record;
+	const char *records;
+	void (*report)(void *context, const struct access *accesses, size_t nr);
+	void *context;
+	size_t nr;
+	struct access batch[TRACE_BATCH];
+};
+
+/* Traced code passes no context. */
+static struct tracer *tracer;
+
+void runtime_delete(struct runtime *runtime)
+{
+	if (!runtime)
+		return;
+	contents_delete(runtime->contents);
+	state_delete(runtime->state);
+	g_hash_table_unref(runtime->codes);
+	g_hash_table_unref(runtime->noted);
+	g_free(runtime);
+}
+
+static ll_loop_fn *find_loop(void *handle, const char *kind, const char *name)
+{
+	g_autofree char *symbol = g_strconcat("ll_", kind, "_", name, NULL);
+
+	return *(ll_loop_fn **)dlsym(handle, symbol);
+}
+
+static int start_runtime(struct program *program)
+{
+	const struct experiment *experiment = program->experiment;
+	g_autofree char *source = NULL;
+	struct runtime *runtime;
+	void *reference;
+	int err;
+
+	if (program->runtime)
+		return 0;
+	source = driver_reference(program);
+	err = toolchain_build_checked(source, &reference);
+	if (err)
+		return err;
+	runtime = g_new0(struct runtime, 1);
+	runtime->reference = reference;
+	runtime->codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	runtime->noted = g_hash_table_new(NULL, NULL);
+	runtime->state = state_new(program);
+	state_add_image(runtime->state, reference);
+	runtime->contents = contents_new(program, runtime->state,
+					 (init_fn *)dlsym(reference, "ll_init"));
+	program->runtime = runtime;
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		if (experiment->loops[i].body)
+			note_inputs(program, experiment->loops[i].body);
+	return 0;
+}
+
+static bool repeats_a_record(const struct ll_order *order, u64 count)
+{
+	g_autofree u8 *seen = g_malloc0(count / 8 + 1);
+
+	for (u64 k = 0; k < order->nr_logged; k++) {
+		u32 i = order->logged[k];
+
+		if (i < count && seen[i / 8] & 1 << i % 8)
+			return true;
+		if (i < count)
+			seen[i / 8] |= 1 << i % 8;
+	}
+	return false;
+}
+
+static u64 largest_value(CXType type)
+{
+	return U64_MAX >> (64 - 8 * MIN(type_size(type), sizeof(u64)) + type_is_signed(type));
+}
+
+/* A whole-array function must be able to make the pass by itself, to be its reference. */
+static int check_array_pass(const struct experiment *experiment, const struct loop *loop,
+			    const struct ll_order *order, u64 count)
+{
+	const struct definition *function = ((const struct body *)loop->body)->function;
+	const struct array_loop *array = function->array;
+	g_autofree char *place = node_place(function->root);
+	u64 most;
+
+	if (!array)
+		return 0;
+	most = largest_value(array->count->type);
+	if (!array->walks_pointer)
+		most = MIN(most, largest_value(clang.getCursorType(array->counter)));
+	if (ll_order_entries(order, count, false) > most)
+		return bad_input("%s: %s() can count only %llu records\n"
+				 "  Lower --count, or count with size_t.",
+				 place, function->name, most);
+	if (order->kind == LL_FILE && !array->independent &&
+	    ll_loop_accesses(&experiment->record, &loop->core, LL_WRITE) &&
+	    repeats_a_record(order, count))
+		return bad_input("%s: %s() changes each record once, but %s repeats some\n"
+				 "  Write the loop as a function of one record.",
+				 place, function->name, loop->order_name);
+	return 0;
+}
+
+static int prepare(struct experiment *experiment, const struct loop *loop,
+		   struct ll_trial_spec *spec)
+{
+	struct program *program = experiment->priv;
+
+	return check_array_pass(experiment, loop, &spec->order, spec->contents.count) ?:
+		       start_runtime(program)					      ?:
+		       contents_prepare(program->runtime->contents, loop, &spec->contents);
+}
+
+static char *code_key(const struct program *program, const struct loop *loop,
+		      const struct ll_layout *layout, enum ll_walk walk)
+{
+	return g_strdup_printf("%p %d %llx", loop->body, walk,
+			       ll_layout_code_key(&program->experiment->record, layout,
+						  &loop->core));
+}
+
+/* Appends those of @layouts that have no code yet to @wanted, and their keys to @keys. */
+static void list_missing(const struct program *program, const struct loop *loop,
+			 const struct ll_layout *const *layouts, u32 nr, enum ll_walk walk,
+			 GPtrArray *wanted, GPtrArray *keys)
+{
+	for (u32 i = 0; i < nr; i++) {
+		g_autofree char *key = code_key(program, loop, layouts[i], walk);
+
+		if (g_hash_table_contains(program->runtime->codes, key) ||
+		    g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+			continue;
+		g_ptr_array_add(wanted, (void *)layouts[i]);
+		g_ptr_array_add(keys, g_steal_pointer(&key));
+	}
+}
+
+static int build_missing(struct program *program, const struct loop *loop,
+			 const struct ll_trial_spec *spec)
+{
+	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+	const struct experiment *experiment = program->experiment;
+	enum ll_walk walk = ll_order_walk(&spec->order);
+	void *handles[LL_NR_VARIANTS] = {};
+	g_autofree char *source = NULL;
+	int err;
+
+	list_missing(program, loop, spec->layouts, spec->nr_layouts, walk, wanted, keys);
+	if (!wanted->len)
+		return 0;
+	/* Layouts that do not fit in memory together are measured in turns. Theirs will come. */
+	if (walk == ll_order_walk(&loop->order))
+		list_missing(program, loop, experiment->layouts, experiment->nr_layouts, walk,
+			     wanted, keys);
+	source = driver_variants(program, loop, (const struct ll_layout *const *)wanted->pdata,
+				 wanted->len, walk);
+	err = toolchain_build_user(source, handles);
+	if (err)
+		return err;
+
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+		if (handles[variant])
+			state_add_image(program->runtime->state, handles[variant]);
+	for (u32 i = 0; i < keys->len; i++) {
+		g_autofree char *number = g_strdup_printf("%u", i);
+		struct ll_code *code = g_new0(struct ll_code, 1);
+
+		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+			if (handles[variant])
+				code->variants[variant] = find_loop(handles[variant], "loop",
+								    number);
+		g_hash_table_insert(program->runtime->codes, g_strdup(keys->pdata[i]), code);
+	}
+	return 0;
+}
+
+int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
+		 struct ll_code *code)
+{
+	struct program *program = experiment->priv;
+	const struct body *body = loop->body;
+	int err = prepare(experiment, loop, spec) ?: build_missing(program, loop, spec);
+
+	if (err)
+		return err;
+	spec->reference = find_loop(program->runtime->reference, "reference", body->loop.name);
+	for (u32 i = 0; i < spec->nr_layouts; i++) {
+		g_autofree char *key = code_key(program, loop, spec->layouts[i],
+						ll_order_walk(&spec->order));
+
+		code[i] = *(struct ll_code *)g_hash_table_lookup(program->runtime->codes, key);
+	}
+	if (g_hash_table_add(program->runtime->noted, (void *)body))
+		note_times(program, body);
+	supervise_name(body->loop.name);
+	return 0;
+}
+
+static void flush_trace(void)
+{
+	supervise_leave();
+	tracer->report(tracer->context, tracer->batch, tracer->nr);
+	tracer->nr = 0;
+	supervise_enter();
+}
+
+static void trace_access(const volatile void *address, unsigned long size, u32 field, u32 access)
+{
+	const struct ll_record *record = tracer->record;
+	u64 at = (uintptr_t)address - (uintptr_t)tracer->records - record->fields[field].offset;
+
+	tracer->batch[tracer->nr++] = (struct access){ at / record->size, field, at % record->size,
+						       size, access & LL_WRITE };
+	if (tracer->nr == TRACE_BATCH)
+		flush_trace();
+}
+
+static void run_traced(struct runtime *runtime, const struct body *body, const struct ll_span *span,
+		       struct tracer *with)
+{
+	tracer = with;
+	*(trace_fn **)dlsym(runtime->reference, "ll_trace") = trace_access;
+	supervise_enter();
+	find_loop(runtime->reference, "traced", body->loop.name)(span, 0);
+	supervise_leave();
+	with->report(with->context, with->batch, with->nr);
+	tracer = NULL;
+}
+
+int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
+	       void (*report)(void *context, const struct access *accesses, size_t nr),
+	       void *context)
+{
+	struct ll_trial_spec spec = backend_spec(experiment, loop, experiment->layouts, 1, count);
+	struct ll_span span = { .last = ll_order_entries(&spec.order, count, loop->core.pair),
+				.passes = 1 };
+	g_autofree struct tracer *with = g_new0(struct tracer, 1);
+	g_autofree u32 *index = g_new(u32, span.last + 1);
+	struct program *program = experiment->priv;
+	struct ll_permutation shuffle;
+	struct ll_store *store = NULL;
+	struct ll_error error;
+	int err = prepare(experiment, loop, &spec);
+
+	if (err)
+		return err;
+	err = ll_store_new(&store, &spec.contents, spec.layouts[0], loop->core.access, &error) ?:
+		      ll_store_fill(store, LL_READ | LL_WRITE, &error);
+	if (!err) {
+		ll_permutation_init(&shuffle, count, spec.contents.seed);
+		for (u64 k = 0; k < span.last; k++)
+			index[k] = ll_order_at(&spec.order, &shuffle, k);
+		span.base = store->base;
+		span.index = index;
+		with->record = &experiment->record;
+		with->records = store->base[0];
+		with->report = report;
+		with->context = context;
+		if (spec.contents.rewind)
+			spec.contents.rewind();
+		run_traced(program->runtime, loop->body, &span, with);
+	}
+	ll_store_delete(store);
+	return core_status(err, &error);
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The core asks for each record many times, but an init may draw random numbers, allocate or count.
+ * So it runs once for each record, in order, on an array that is kept and copied from.
+ */
+#include <sys/mman.h>
+
+#include "machine.h"
+#include "measure/supervise.h"
+#include "options.h"
+#include "source/c/contents.h"
+#include "source/c/fill.h"
+
+/* Between two signs of life to the supervisor. */
+#define INIT_BATCH 1024
+
+struct contents {
+	struct program *program;
+	struct state *state;
+	GArray *plan;
+	init_fn *init;
+	/* It never moves, since the init may keep pointers into it. */
+	char *records;
+	u64 reserved_bytes, count;
+	/* Masks of a record: of its pointers, of its numbers, and of both. */
+	u8 *pointer_bits, *number_bits, *all_bits;
+};
+
+/* The core's hooks have no context. */
+static struct contents *current;
+
+static u8 *new_mask(const struct program *program, enum bits_wanted wanted)
+{
+	u8 *mask = g_malloc0(program->experiment->record.size);
+
+	mark_bits(program->top, wanted, mask);
+	return mask;
+}
+
+struct contents *contents_new(struct program *program, struct state *state, init_fn *init)
+{
+	struct contents *contents = g_new0(struct contents, 1);
+
+	contents->program = program;
+	contents->state = state;
+	contents->init = init;
+	contents->plan = init ? NULL : fill_plan(program->experiment, program->top);
+	contents->pointer_bits = new_mask(program, POINTER_BITS);
+	contents->number_bits = new_mask(program, NUMBER_BITS);
+	contents->all_bits = new_mask(program, NUMBER_BITS | POINTER_BITS);
+	return contents;
+}
+
+void contents_delete(struct contents *contents)
+{
+	if (!contents)
+		return;
+	if (contents->records)
+		munmap(contents->records, contents->reserved_bytes);
+	if (contents->plan)
+		g_array_unref(contents->plan);
+	g_free(contents->pointer_bits);
+	g_free(contents->number_bits);
+	g_free(contents->all_bits);
+	g_free(contents);
+}
+
+static void copy_records(void *records, unsigned long first, unsigned long nr,
+			 unsigned long long seed)
+{
+	u64 size = current->program->record.size, step = current->program->experiment->record.size;
+
+	if (!current->init) {
+		fill_records(current->plan, records, step, first, nr, seed);
+		return;
+	}
+	for (u64 k = 0; k < nr; k++)
+		memcpy((char *)records + k * step, current->records + (first + k) * size, size);
+}
+
+static void seed_generators(u64 seed)
+{
+	srand(seed);
+	srand48((long)seed);
+}
+
+static u64 rewind_outside(void)
+{
+	seed_generators(options.seed);
+	return state_rewind(current->state);
+}
+
+static int reserve(struct contents *contents, u64 count)
+{
+	u64 bytes = ll_size_mul(count, contents->program->record.size);
+
+	if (!contents->records) {
+		/* A layout takes as much again. Pages are only used once they are touched. */
+		contents->reserved_bytes = ll_round_up(machine_free_bytes() / 2 + 1, LL_PAGE_BYTES);
+		contents->records = mmap(NULL, contents->reserved_bytes, PROT_READ | PROT_WRITE,
+					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+		if (contents->records == MAP_FAILED)
+			contents->records = NULL;
+	}
+	if (contents->records && bytes <= contents->reserved_bytes)
+		return 0;
+	complain("%llu records need %llu MiB of memory for " INIT_NAME "() alone\n  Lower --count.",
+		 count, ll_div_up(bytes, 1 << 20));
+	return -ENOMEM;
+}
+
+static int extend(struct contents *contents, u64 count)
+{
+	int err = reserve(contents, count);
+
+	if (err || count <= contents->count)
+		return err;
+	state_rewind(contents->state);
+	seed_generators(options.seed + contents->count);
+	supervise_name(INIT_NAME);
+	while (contents->count < count && !interrupted()) {
+		u64 last = MIN(contents->count + INIT_BATCH, count);
+
+		supervise_enter();
+		contents->init(contents->records, contents->count, last);
+		supervise_leave();
+		contents->count = last;
+	}
+	state_publish(contents->state);
+	return contents->count < count ? -EINTR : 0;
+}
+
+static bool points_into_records(const struct contents *contents, u32 offset, u64 count)
+{
+	for (u64 i = 0; i < count; i++) {
+		uintptr_t address;
+
+		memcpy(&address, contents->records + i * contents->program->record.size + offset,
+		       sizeof(address));
+		if (address - (uintptr_t)contents->records < contents->reserved_bytes)
+			return true;
+	}
+	return false;
+}
+
+/* Following such a pointer would lead out of the layout, into the array that the init filled. */
+static int check_pointers(const struct contents *contents, const struct loop *loop, u64 count)
+{
+	const struct ll_record *record = &contents->program->record;
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+
+		if (!((const struct body *)loop->body)->follows[f])
+			continue;
+		for (u32 at = field->offset; at + sizeof(void *) <= field->offset + field->size;
+		     at++) {
+			if (!contents->pointer_bits[at])
+				continue;
+			if (points_into_records(contents, at, count))
+				return bad_input(
+					"%s: " INIT_NAME
+					"() points %s into the records, and %s() reads it\n"
+					"  That address depends on the layout. Store an index or an offset instead.",
+					contents->program->unit.path, field->name, loop->core.name);
+			at += sizeof(void *) - 1;
+		}
+	}
+	return 0;
+}
+
+int contents_prepare(struct contents *contents, const struct loop *loop, struct ll_contents *spec)
+{
+	const struct body *body = loop->body;
+	int err = 0;
+
+	current = contents;
+	spec->init = copy_records;
+	spec->significant = makes_addresses(contents->program, body) ? contents->number_bits :
+								       contents->all_bits;
+	spec->rewind = contents->program->has_state ? rewind_outside : NULL;
+	if (contents->init)
+		err = extend(contents, spec->count) ?: check_pointers(contents, loop, spec->count);
+	supervise_name(loop->core.name);
+	return err;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The C that is compiled: the user's preprocessed file, then what layoutlab calls it through. */
+#ifndef C_DRIVER_H
+#define C_DRIVER_H
+
+#include "source/c/program.h"
+
+/* Both kinds of source export `int ll_ran`, which a loop sets, and ll_variables(). */
+struct variable_place {
+	void *address;
+	/* Where a stepped variable's first value is kept; else NULL. */
+	void *start;
+	unsigned long size;
+};
+
+typedef void variables_fn(struct variable_place *places);
+typedef void init_fn(char *records, unsigned long first, unsigned long last);
+typedef void trace_fn(const volatile void *address, unsigned long size, u32 field, u32 access);
+
+/*
+ * Exports ll_init if the file has one, the pointer `trace_fn *ll_trace` and, for each chosen loop,
+ * ll_reference_LOOP, which calls the user's own function, and ll_traced_LOOP, for aos and an index.
+ */
+char *driver_reference(struct program *program);
+
+/* Exports ll_loop_N for each of the @nr layouts. */
+char *driver_variants(struct program *program, const struct loop *loop,
+		      const struct ll_layout *const *layouts, u32 nr, enum ll_walk walk);
+
+#endif

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows an object from its name to its loads and stores. A pointer into a field is sound in any
+ * layout for as long as it stays inside that field, and does not outlive the visit.
+ */
+#include "source/c/program.h"
+
+#define LEAVES "leads out of the field, and what lies beside it depends on the layout"
+#define IS_KEPT "has its address kept, and that depends on the layout"
+
+struct search {
+	struct unit *unit;
+	struct flow flow;
+	/* The variables and functions that a pointer has passed through, each with its room. */
+	GHashTable *seen;
+};
+
+/* The functions of libc whose last argument is the number of bytes that they touch. */
+static const char *const sized_functions[] = { "memcpy", "memmove", "memset", "memcmp",
+					       "memchr", "strncpy", "bzero",  NULL };
+
+/* @room is the size of the object or array that may be reached from there. */
+static void follow_object(struct search *search, struct node *node, u64 room);
+static void follow_pointer(struct search *search, struct node *node, u64 room);
+
+static void escape(struct search *search, const char *how)
+{
+	search->flow.access = LL_READ | LL_WRITE;
+	search->flow.escape = search->flow.escape ?: how;
+}
+
+static bool first_time(struct search *search, const struct node *node, u64 room)
+{
+	return g_hash_table_add(search->seen, g_strdup_printf("%u %llu", node->start, room));
+}
+
+static struct node *past_wrappers(struct node *node)
+{
+	while (node_is_wrapper(node->parent))
+		node = node->parent;
+	return node;
+}
+
+/* @offset is in elements, or NULL for one step. Bounds within an array are the user's affair. */
+static void check_offset(struct search *search, const struct node *pointer, struct node *offset,
+			 u64 room)
+{
+	u64 size = type_size(type_target(pointer->type)) ?: 1;
+	long long value = 1;
+	bool constant = offset && node_is_constant(offset, &value);
+
+	if (value && (room <= size || (constant && value > (long long)(room / size))))
+		escape(search, LEAVES);
+}
+
+static void follow_variable(struct search *search, struct node *declaration, u64 room)
+{
+	struct node *function = unit_owner(search->unit, declaration)->root;
+
+	if (!first_time(search, declaration, room))
+		return;
+	for_each_node(node, function) {
+		struct node *parent;
+
+		if (!node_refers_to(node, declaration->cursor))
+			continue;
+		parent = past_wrappers(node)->parent;
+		if (node_is_operator(parent, "&")) {
+			escape(search, IS_KEPT);
+		} else if (node_is_implicit_cast(parent)) {
+			follow_pointer(search, parent, room);
+		} else if (parent->kind == CXCursor_CompoundAssignOperator ||
+			   parent->kind == CXCursor_UnaryOperator) {
+			check_offset(search, node, NULL, room);
+			follow_pointer(search, parent, room);
+		}
+	}
+}
+
+static void follow_assignment(struct search *search, struct node *assignment, u64 room)
+{
+	CXCursor variable = clang.getCursorReferenced(node_inner(assignment->first)->cursor);
+
+	if (node_inner(assignment->first)->kind != CXCursor_DeclRefExpr ||
+	    !cursor_is_local(variable)) {
+		escape(search, IS_KEPT);
+		return;
+	}
+	for_each_node(node, unit_owner(search->unit, assignment)->root)
+		if (node->kind == variable.kind &&
+		    location_offset(clang.getCursorLocation(node->cursor)) ==
+			    location_offset(clang.getCursorLocation(variable)))
+			follow_variable(search, node, room);
+	follow_pointer(search, assignment, room);
+}
+
+static void follow_return(struct search *search, struct node *statement, u64 room)
+{
+	struct definition *function = unit_owner(search->unit, statement);
+	GPtrArray *definitions = search->unit->definitions;
+
+	if (!first_time(search, function->root, room))
+		return;
+	for (u32 i = 0; i < definitions->len; i++)
+		for_each_node(node, ((struct definition *)definitions->pdata[i])->root)
+			if (node->kind == CXCursor_CallExpr &&
+			    unit_referenced(search->unit, node_inner(node->first)) == function)
+				follow_pointer(search, node, room);
+}
+
+static void follow_library_call(struct search *search, struct node *argument, u64 room)
+{
+	struct node *call = argument->parent;
+	g_autofree char *name = node_name(node_inner(call->first));
+	const char *plain = g_str_has_prefix(name, "__builtin_") ? name + strlen("__builtin_") :
+								   name;
+	CXType target = type_target(argument->type);
+	long long size;
+
+	search->flow.access |= type_is_const(target) ? LL_READ : LL_READ | LL_WRITE;
+	if (type_size(target) > room || (g_strv_contains(sized_functions, plain) &&
+					 node_is_constant(call->last, &size) && (u64)size > room))
+		escape(search, LEAVES);
+	if (type_target(call->type).kind != CXType_Invalid)
+		follow_pointer(search, call, room);
+}
+
+static void follow_call(struct search *search, struct node *argument, u64 room)
+{
+	struct node *callee = node_inner(argument->parent->first);
+	struct definition *function = unit_referenced(search->unit, callee);
+	struct node *parameter = NULL;
+
+	if (function && function->body)
+		parameter = node_parameter(function->root, node_argument_number(argument));
+	if (parameter)
+		follow_variable(search, parameter, room);
+	/* A system header's inline function may be in the other compiler's dialect. */
+	if (!parameter || function->in_system_header)
+		follow_library_call(search, argument, room);
+}
+
+static void follow_dereference(struct search *search, struct node *object, u64 room)
+{
+	if (type_size(object->type) > room)
+		escape(search, LEAVES);
+	follow_object(search, object, room);
+}
+
+static void follow_operator(struct search *search, struct node *node, u64 room)
+{
+	struct node *parent = node->parent;
+	struct node *other = node == parent->first ? parent->last : parent->first;
+	bool yields_pointer = type_target(parent->type).kind != CXType_Invalid;
+
+	if (node_is_operator(parent, "=")) {
+		follow_assignment(search, parent, room);
+	} else if (yields_pointer) {
+		if (!node_is_operator(parent, ","))
+			check_offset(search, node, other, room);
+		follow_pointer(search, parent, room);
+	}
+}
+
+static void follow_pointer(struct search *search, struct node *node, u64 room)
+{
+	struct node *parent = node->parent;
+	bool yields_pointer = type_target(parent->type).kind != CXType_Invalid;
+	long long index;
+
+	if (node_is_only_tested(node) || parent->kind == CXCursor_UnaryExpr)
+		return;
+	if (node_is_operator(parent, "*")) {
+		follow_dereference(search, parent, room);
+	} else if (parent->kind == CXCursor_ArraySubscriptExpr) {
+		struct node *offset = node == parent->first ? parent->last : parent->first;
+
+		check_offset(search, node, offset, room);
+		if (node_is_constant(offset, &index) && index * type_size(parent->type) == room &&
+		    !node_is_operator(past_wrappers(parent)->parent, "&"))
+			escape(search, LEAVES);
+		follow_dereference(search, parent, room);
+	} else if (parent->kind == CXCursor_MemberRefExpr) {
+		if (type_size(type_target(node->type)) > room)
+			escape(search, LEAVES);
+		follow_object(search, parent, type_size(parent->type));
+	} else if (parent->kind == CXCursor_BinaryOperator) {
+		follow_operator(search, node, room);
+	} else if (parent->kind == CXCursor_CallExpr) {
+		follow_call(search, node, room);
+	} else if (parent->kind == CXCursor_ReturnStmt) {
+		follow_return(search, parent, room);
+	} else if (yields_pointer && cursor_is_local(parent->cursor)) {
+		follow_variable(search, parent, room);
+	} else if (yields_pointer && (node_is_wrapper(parent) || node_is_implicit_cast(parent) ||
+				      parent->kind == CXCursor_CStyleCastExpr ||
+				      parent->kind == CXCursor_ConditionalOperator)) {
+		follow_pointer(search, parent, room);
+	} else if (parent->kind == CXCursor_UnexposedExpr && !yields_pointer &&
+		   !node_is_implicit_cast(parent) && parent->type.kind != CXType_Void) {
+		/* An atomic operation. */
+		search->flow.access = LL_READ | LL_WRITE;
+	} else {
+		escape(search, IS_KEPT);
+	}
+}
+
+/* The array element that @decay is subscripted for, or NULL. */
+static struct node *element_of(struct node *decay)
+{
+	return decay->parent->kind == CXCursor_ArraySubscriptExpr ? decay->parent : NULL;
+}
+
+static void follow_object(struct search *search, struct node *node, u64 room)
+{
+	struct node *parent = past_wrappers(node)->parent;
+	bool is_first = parent->first == past_wrappers(node);
+
+	if (parent->kind == CXCursor_MemberRefExpr) {
+		follow_object(search, parent, type_size(parent->type));
+	} else if (parent->kind == CXCursor_ArraySubscriptExpr ||
+		   node_is_operator(parent, "__real__") || node_is_operator(parent, "__imag__")) {
+		follow_object(search, parent, room);
+	} else if (node_is_operator(parent, "&") ||
+		   (node_is_implicit_cast(parent) && type_is_array(node->type))) {
+		follow_pointer(search, parent, room);
+	} else if (node_is_implicit_cast(parent) || parent->kind == CXCursor_InitListExpr) {
+		search->flow.access |= LL_READ;
+	} else if (is_first && node_is_operator(parent, "=")) {
+		search->flow.access |= LL_WRITE;
+	} else if (parent->kind != CXCursor_UnaryExpr && parent->kind != CXCursor_VarDecl &&
+		   parent->kind != CXCursor_CStyleCastExpr) {
+		/* All but sizeof and typeof: ++, +=, an operand of asm, and whatever else there is. */
+		search->flow.access |= LL_READ | LL_WRITE;
+	}
+}
+
+/* Goes on through members and subscripts, but stops short of what has no address. */
+static struct node *extent_of(struct node *node)
+{
+	for (;;) {
+		struct node *next = past_wrappers(node)->parent;
+
+		if (node_is_implicit_cast(next) && type_is_array(node->type))
+			next = element_of(next);
+		else if (next->kind != CXCursor_MemberRefExpr ||
+			 clang.getFieldDeclBitWidth(clang.getCursorReferenced(next->cursor)) >= 0)
+			next = NULL;
+		if (!next)
+			return node;
+		node = next;
+	}
+}
+
+struct flow flow_of(struct unit *unit, struct node *lvalue)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct search search = { unit, { .extent = extent_of(lvalue) }, seen };
+
+	for (const struct node *node = lvalue; node; node = node->parent)
+		if (node->kind == CXCursor_UnaryExpr)
+			return search.flow;
+	follow_object(&search, lvalue, type_size(lvalue->type));
+	return search.flow;
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/c/node.h"
+
+#define MAX_QUOTE 60
+
+struct builder {
+	struct node *parent;
+	u32 depth;
+	bool *too_deep;
+};
+
+u32 location_offset(CXSourceLocation location)
+{
+	unsigned int offset;
+
+	clang.getExpansionLocation(location, NULL, NULL, NULL, &offset);
+	return offset;
+}
+
+static struct node *leaf_new(CXCursor cursor, const char *text)
+{
+	CXSourceRange extent = clang.getCursorExtent(cursor);
+	struct node *node = g_new0(struct node, 1);
+
+	node->cursor = cursor;
+	node->kind = cursor.kind;
+	node->type = clang.getCursorType(cursor);
+	node->text = text;
+	node->start = location_offset(clang.getRangeStart(extent));
+	node->end = MAX(node->start, location_offset(clang.getRangeEnd(extent)));
+	return node;
+}
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor unused, CXClientData data)
+{
+	const struct builder *builder = data;
+	struct node *parent = builder->parent, *node = leaf_new(cursor, parent->text);
+	struct builder below = { node, builder->depth + 1, builder->too_deep };
+
+	node->parent = parent;
+	*(parent->last ? &parent->last->next : &parent->first) = node;
+	parent->last = node;
+	if (below.depth < MAX_SYNTAX_DEPTH)
+		clang.visitChildren(cursor, add_child, &below);
+	else
+		*builder->too_deep = true;
+	return CXChildVisit_Continue;
+}
+
+struct node *node_new(CXCursor cursor, const char *text, bool *too_deep)
+{
+	struct builder builder = { leaf_new(cursor, text), 0, too_deep };
+
+	clang.visitChildren(cursor, add_child, &builder);
+	return builder.parent;
+}
+
+void node_delete(struct node *root)
+{
+	while (root && root->first) {
+		struct node *child = root->first;
+
+		root->first = child->next;
+		node_delete(child);
+	}
+	g_free(root);
+}
+
+struct node *node_walk(const struct node *root, const struct node *node)
+{
+	if (node->first)
+		return node->first;
+	while (node != root && !node->next)
+		node = node->parent;
+	return node == root ? NULL : node->next;
+}
+
+char *node_name(const struct node *node)
+{
+	return clang_take(clang.getCursorSpelling(node->cursor));
+}
+
+char *node_text(const struct node *node)
+{
+	GString *text = g_string_new(NULL);
+
+	for (u32 at = node->start; at < node->end && text->len < MAX_QUOTE; at++) {
+		if (!g_ascii_isspace(node->text[at]))
+			g_string_append_c(text, node->text[at]);
+		else if (text->len && text->str[text->len - 1] != ' ')
+			g_string_append_c(text, ' ');
+	}
+	if (text->len == MAX_QUOTE)
+		g_string_append(text, "...");
+	return g_string_free(text, false);
+}
+
+char *node_place(const struct node *node)
+{
+	g_autofree char *file = NULL;
+	unsigned int line;
+	CXString name;
+
+	clang.getPresumedLocation(clang.getCursorLocation(node->cursor), &name, &line, NULL);
+	file = clang_take(name);
+	return g_strdup_printf("%s:%u", file, line);
+}
+
+bool node_within(const struct node *node, const struct node *ancestor)
+{
+	while (node && node != ancestor)
+		node = node->parent;
+	return node;
+}
+
+bool node_is_operator(const struct node *node, const char *spelling)
+{
+	u32 from = node->start, to = node->end;
+
+	if ((node->kind != CXCursor_UnaryOperator && node->kind != CXCursor_BinaryOperator &&
+	     node->kind != CXCursor_CompoundAssignOperator) ||
+	    !node->first)
+		return false;
+	/* Before version 17 libclang does not tell, so read what lies beside the operands. */
+	if (node->last->start > node->start)
+		to = node->last->start;
+	if (node->first->start == node->start)
+		from = node->first->end;
+	while (from < to && g_ascii_isspace(node->text[from]))
+		from++;
+	while (from < to && g_ascii_isspace(node->text[to - 1]))
+		to--;
+	return to - from == strlen(spelling) && !memcmp(node->text + from, spelling, to - from);
+}
+
+bool node_is_implicit_cast(const struct node *node)
+{
+	return node->kind == CXCursor_UnexposedExpr && node->first && node->first == node->last &&
+	       node->first->start == node->start && node->first->end == node->end;
+}
+
+bool node_is_wrapper(const struct node *node)
+{
+	return (node->kind == CXCursor_ParenExpr && node->first) ||
+	       node_is_operator(node, "__extension__");
+}
+
+struct node *node_inner(struct node *node)
+{
+	while (node_is_wrapper(node) || node_is_implicit_cast(node))
+		node = node->first;
+	return node;
+}
+
+struct node *node_outer(struct node *node)
+{
+	while (node->parent &&
+	       (node_is_wrapper(node->parent) || node_is_implicit_cast(node->parent)))
+		node = node->parent;
+	return node;
+}
+
+bool node_is_constant(const struct node *node, long long *value)
+{
+	CXEvalResult result = clang.Cursor_Evaluate(node->cursor);
+	bool constant = result && clang.EvalResult_getKind(result) == CXEval_Int;
+
+	if (constant)
+		*value = clang.EvalResult_getAsLongLong(result);
+	if (result)
+		clang.EvalResult_dispose(result);
+	return constant;
+}
+
+bool node_is_null(struct node *node)
+{
+	long long value;
+
+	node = node_inner(node);
+	if (node->kind == CXCursor_CStyleCastExpr)
+		return node_is_null(node->last);
+	return node->kind == CXCursor_IntegerLiteral && node_is_constant(node, &value) && !value;
+}
+
+bool node_is_only_tested(struct node *node)
+{
+	struct node *parent;
+
+	node = node_outer(node);
+	parent = node->parent;
+	if (node->type.kind == CXType_Bool)
+		return true;
+	if (node_is_operator(parent, "==") || node_is_operator(parent, "!="))
+		return node_is_null(node == parent->first ? parent->last : parent->first);
+	switch (parent->kind) {
+	case CXCursor_ConditionalOperator:
+		return node == parent->first;
+	case CXCursor_CStyleCastExpr:
+		return parent->type.kind == CXType_Void || parent->type.kind == CXType_Bool;
+	case CXCursor_CompoundStmt:
+		return node->next || parent->parent->kind != CXCursor_StmtExpr;
+	case CXCursor_IfStmt:
+	case CXCursor_WhileStmt:
+	case CXCursor_DoStmt:
+	case CXCursor_ForStmt:
+	case CXCursor_CaseStmt:
+	case CXCursor_DefaultStmt:
+	case CXCursor_LabelStmt:
+		return true;
+	default:
+		return node_is_operator(parent, "!") || node_is_operator(parent, "&&") ||
+		       node_is_operator(parent, "||") ||
+		       (node_is_operator(parent, ",") && node == parent->first);
+	}
+}
+
+bool node_refers_to(struct node *node, CXCursor declaration)
+{
+	return node->kind == CXCursor_DeclRefExpr &&
+	       clang.equalCursors(clang.getCursorReferenced(node->cursor), declaration);
+}
+
+bool cursor_is_local(CXCursor cursor)
+{
+	return cursor.kind == CXCursor_ParmDecl ||
+	       (cursor.kind == CXCursor_VarDecl && !clang.Cursor_hasVarDeclGlobalStorage(cursor));
+}
+
+bool node_has_attribute(const struct node *declaration)
+{
+	for_each_child(child, declaration)
+		if (clang.isAttribute(child->kind))
+			return true;
+	return false;
+}
+
+struct node *node_parameter(const struct node *function, int n)
+{
+	for_each_child(child, function)
+		if (child->kind == CXCursor_ParmDecl && !n--)
+			return child;
+	return NULL;
+}
+
+int node_argument_number(const struct node *node)
+{
+	int n = -1;
+
+	for (const struct node *child = node->parent->first; child != node; child = child->next)
+		n++;
+	return n;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A syntax tree with parents, which libclang's cursors lack. */
+#ifndef C_NODE_H
+#define C_NODE_H
+
+#include "source/c/clang.h"
+
+/* What the rewriter does to a node. */
+enum role {
+	ROLE_NONE,
+	/* Names the record's type, or a pointer to it. */
+	ROLE_TYPE,
+	/* In a whole-array loop: records[i], and records + i. */
+	ROLE_ELEMENT,
+	ROLE_ELEMENT_ADDRESS,
+};
+
+struct node {
+	CXCursor cursor;
+	enum CXCursorKind kind;
+	CXType type;
+	struct node *parent, *first, *last, *next;
+	/* The preprocessed file, without its line markers, and this node's place in it. */
+	const char *text;
+	u32 start, end;
+	enum role role;
+	/* A pointer to a record, compared with another. */
+	bool compared;
+	/* The access to a field that starts here, and the one that is traced here. */
+	struct use *use, *traced;
+};
+
+/* Expressions nest this deep at the most; deeper ones are left out, and set @too_deep. */
+#define MAX_SYNTAX_DEPTH 4096
+
+struct node *node_new(CXCursor cursor, const char *text, bool *too_deep);
+void node_delete(struct node *root);
+
+/* The next node under @root, parents first. */
+struct node *node_walk(const struct node *root, const struct node *node);
+
+#define for_each_node(each, root) \
+	for (struct node *each = (root); each; each = node_walk(root, each))
+#define for_each_child(each, parent) \
+	for (struct node *each = (parent)->first; each; each = each->next)
+
+u32 location_offset(CXSourceLocation location);
+
+/* These three are for g_free(). The text is on one line; the place is "file:line". */
+char *node_name(const struct node *node);
+char *node_text(const struct node *node);
+char *node_place(const struct node *node);
+
+bool node_within(const struct node *node, const struct node *ancestor);
+/* Whether it is a unary, binary or assignment operator spelt @spelling. */
+bool node_is_operator(const struct node *node, const char *spelling);
+bool node_is_implicit_cast(const struct node *node);
+/* Parentheses, or __extension__. */
+bool node_is_wrapper(const struct node *node);
+/* Go down, or up, through wrappers and implicit casts. */
+struct node *node_inner(struct node *node);
+struct node *node_outer(struct node *node);
+
+bool node_is_constant(const struct node *node, long long *value);
+bool node_is_null(struct node *node);
+/* Whether the expression only decides a branch, is compared with null, or is thrown away. */
+bool node_is_only_tested(struct node *node);
+/* Whether it is a use of the name that @declaration declares. */
+bool node_refers_to(struct node *node, CXCursor declaration);
+/* Whether it declares a parameter or an automatic variable. */
+bool cursor_is_local(CXCursor cursor);
+
+bool node_has_attribute(const struct node *declaration);
+/* Parameter number @n of a function, or NULL. */
+struct node *node_parameter(const struct node *function, int n);
+/* Which argument of its parent, a call, @node is; -1 for the function. */
+int node_argument_number(const struct node *node);
+
+#endif

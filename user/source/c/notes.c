@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a reader must know about a user's loop, to read its figures rightly. */
+#include "measure/compiler.h"
+#include "source/c/program.h"
+
+#define CHAIN_ADDITIONS 20000
+#define CHAIN_TRIES 5
+
+#ifdef __x86_64__
+#define ADD(sum, term) asm volatile("addsd %1, %0" : "+x"(sum) : "x"(term))
+#else
+#define ADD(sum, term) asm volatile("fadd %d0, %d0, %d1" : "+w"(sum) : "w"(term))
+#endif
+
+static bool is_branch(const struct node *node)
+{
+	return node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
+	       node->kind == CXCursor_ConditionalOperator || node->kind == CXCursor_WhileStmt;
+}
+
+static bool branches_on_contents(const struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++) {
+		const struct definition *definition = body->reach->pdata[i];
+
+		for_each_node(node, definition->root)
+			if (definition->uses->len && is_branch(node))
+				return true;
+	}
+	return false;
+}
+
+/* The time from one floating-point addition to the next that needs its result. */
+static double addition_ns(void)
+{
+	double best = G_MAXDOUBLE;
+
+	for (int try = 0; try < CHAIN_TRIES; try++) {
+		double start = now_seconds(), sum = 0;
+
+		for (int i = 0; i < CHAIN_ADDITIONS; i++)
+			ADD(sum, 1.0);
+		best = MIN(best, now_seconds() - start);
+	}
+	return best * 1e9 / CHAIN_ADDITIONS;
+}
+
+static void note_chain(struct program *program, const struct body *body)
+{
+	const struct array_loop *array = body->function->array;
+	g_autofree char *name = node_name(array->chain);
+	bool guarded = array->continues;
+
+	for (const struct node *node = array->chain; node != array->loop; node = node->parent)
+		guarded |= is_branch(node);
+	experiment_note(
+		program->experiment,
+		"%s() keeps its source order, so each update of %s waits for the last: about %.1f ns here. %s",
+		body->loop.name, name, addition_ns(),
+		guarded ? "That chain bounds the time if most records take part." :
+			  "That chain bounds the time, and layouts that reach it will tie.");
+}
+
+static void note_unset_variables(struct program *program, const struct body *body)
+{
+	for (u32 i = 0; i < program->variables->len; i++) {
+		const struct variable *variable = &g_array_index(program->variables,
+								 struct variable, i);
+
+		if (!variable->set_by_init && !variable->set_by_loop && variable->setter->body &&
+		    g_ptr_array_find(body->reach, variable->definition, NULL))
+			experiment_note(
+				program->experiment,
+				"%s keeps its initial value, since %s() does not run. To change that, set it in " INIT_NAME
+				"().",
+				variable->definition->name, variable->setter->name);
+	}
+}
+
+void note_times(struct program *program, const struct body *body)
+{
+	g_autofree char *warning = compiler_warning();
+
+	if (warning)
+		experiment_note(program->experiment, "%s", warning);
+	if (body->function->array && body->function->array->chain)
+		note_chain(program, body);
+}
+
+void note_inputs(struct program *program, const struct body *body)
+{
+	const struct node *parameter;
+
+	note_unset_variables(program, body);
+	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
+	     n++) {
+		g_autofree char *name = node_name(parameter);
+
+		if (!argument_is_given(parameter))
+			experiment_note(
+				program->experiment,
+				"%s() is called with %s = 1. To change that: --arg %s=VALUE",
+				body->loop.name, name, name);
+	}
+	if (!program->init && branches_on_contents(body))
+		experiment_note(
+			program->experiment,
+			"%s() branches, and its records hold small random numbers. For figures that reflect your data, fill them in " INIT_NAME
+			"(%s *r, size_t i).",
+			body->loop.name, program->record_spelling);
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/c/part.h"
+
+#define MAX_PARTS (16 * LL_MAX_FIELDS)
+
+struct builder {
+	struct experiment *experiment;
+	const char *record;
+	u32 nr_parts;
+	bool too_large;
+	/* Members whose attributes only the compiler can work out, and what to ask it. */
+	GPtrArray *attributed, *questions;
+};
+
+static enum type_kind kind_of(CXType type)
+{
+	if (type.kind == CXType_Record)
+		return clang.getTypeDeclaration(type).kind == CXCursor_UnionDecl ? TYPE_UNION :
+										   TYPE_STRUCT;
+	if (type.kind == CXType_Bool)
+		return TYPE_BOOL;
+	if (type_is_integer(type))
+		return type_is_signed(type) ? TYPE_SIGNED : TYPE_UNSIGNED;
+	if (type_is_float(type))
+		return TYPE_FLOAT;
+	if (type.kind == CXType_Pointer)
+		return TYPE_POINTER;
+	return clang.getElementType(type).kind == CXType_Invalid ? TYPE_OTHER : TYPE_ARRAY;
+}
+
+static enum CXVisitorResult list_field(CXCursor cursor, CXClientData data)
+{
+	bool has_room = clang.getFieldDeclBitWidth(cursor) &&
+			type_size(clang.getCursorType(cursor));
+
+	if (has_room)
+		g_array_append_val(data, cursor);
+	return CXVisit_Continue;
+}
+
+static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+	return clang.isAttribute(cursor.kind) ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+/* A name for the type that holds in C and in C++, where a tag may be scoped or missing. */
+static char *portable_name(const struct builder *builder, const struct part *part)
+{
+	CXType type = clang.getCanonicalType(part->declared);
+
+	if (part_width(part)) {
+		if (type.kind == CXType_Enum)
+			type = clang.getEnumDeclIntegerType(clang.getTypeDeclaration(type));
+		return clang_take(clang.getTypeSpelling(clang.getCanonicalType(type)));
+	}
+	if (!g_regex_match_simple("\\(|\\b(struct|union|enum|_Bool|bool|restrict|_Complex)\\b",
+				  part->type.spelling, G_REGEX_RAW, 0))
+		return g_strdup(part->type.spelling);
+	if (!part->member || !part->member->name || !builder->record)
+		return NULL;
+	return g_strdup_printf("__typeof__(((%s *)0)->%s)", builder->record, part->path);
+}
+
+/* An unnamed type is spelt with its place in the file, which is of no use in a table. */
+static char *readable_name(CXType type)
+{
+	char *spelling = clang_take(clang.getTypeSpelling(type));
+	char *place = strstr(spelling, "(unnamed") ?: strstr(spelling, "(anonymous");
+	char *keyword_end = strchr(spelling, ' ');
+
+	if (place && keyword_end)
+		*keyword_end = '\0';
+	return spelling;
+}
+
+static void describe(struct builder *builder, struct part *part, u32 depth, bool addressable);
+
+static void add_member(struct builder *builder, struct part *parent, CXCursor cursor, u32 depth,
+		       bool addressable)
+{
+	struct experiment *experiment = builder->experiment;
+	struct type_member *member = &parent->type.members[parent->type.nr_members++];
+	struct part *part = experiment_keep(experiment, g_new0(struct part, 1));
+	char *name = experiment_keep(experiment, clang_take(clang.getCursorSpelling(cursor)));
+
+	member->name = *name && !strchr(name, ' ') ? name : NULL;
+	member->type = &part->type;
+	member->bit_offset = clang.Cursor_getOffsetOfField(cursor);
+	member->bit_width = MAX(clang.getFieldDeclBitWidth(cursor), 0);
+	part->member = member;
+	part->declared = clang.getCursorType(cursor);
+	part->bit = parent->bit + member->bit_offset;
+	part->path = parent->path;
+	if (member->name)
+		part->path = experiment_keep(experiment,
+					     g_strconcat(parent->path, *parent->path ? "." : "",
+							 name, NULL));
+	describe(builder, part, depth + 1, addressable);
+
+	member->whole = part->type.kind == TYPE_UNION;
+	member->align = MIN(part->type.align, parent->type.align);
+	member->starts_line = member->align >= LL_LINE_BYTES;
+	if (addressable && member->name && !member->bit_width &&
+	    clang.visitChildren(cursor, find_attribute, NULL)) {
+		g_ptr_array_add(builder->attributed, member);
+		g_ptr_array_add(builder->questions, g_strdup_printf("__alignof__(((%s *)0)->%s)",
+								    builder->record, part->path));
+	}
+}
+
+static void add_members(struct builder *builder, struct part *part, CXType type, u32 depth,
+			bool addressable)
+{
+	g_autoptr(GArray) cursors = g_array_new(false, false, sizeof(CXCursor));
+
+	clang.Type_visitFields(type, list_field, cursors);
+	builder->too_large |= cursors->len > LL_MAX_FIELDS;
+	part->type.members = experiment_keep(builder->experiment,
+					     g_new0(struct type_member, cursors->len + 1));
+	for (u32 i = 0; i < cursors->len && !builder->too_large; i++)
+		add_member(builder, part, g_array_index(cursors, CXCursor, i), depth, addressable);
+}
+
+static void describe(struct builder *builder, struct part *part, u32 depth, bool addressable)
+{
+	struct experiment *experiment = builder->experiment;
+	CXType type = clang.getCanonicalType(part->declared);
+
+	if (type.kind == CXType_Atomic)
+		type = clang.getCanonicalType(clang.Type_getValueType(type));
+	part->type.kind = kind_of(type);
+	part->type.size = type_size(part->declared);
+	part->type.align = MAX(clang.Type_getAlignOf(part->declared), 1);
+	part->type.spelling = experiment_keep(experiment, readable_name(part->declared));
+	part->type.plain = experiment_keep(experiment, portable_name(builder, part));
+	part->type.contents = type_is_integer(type) ? LL_INTEGER : LL_BYTES;
+	if (type.kind == CXType_Float || type.kind == CXType_Double)
+		part->type.contents = LL_FLOAT;
+
+	builder->too_large |= ++builder->nr_parts > MAX_PARTS || depth > MAX_NESTING;
+	if (builder->too_large)
+		return;
+	if (type.kind == CXType_Record) {
+		add_members(builder, part, type, depth, addressable);
+	} else if (part->type.kind == TYPE_ARRAY) {
+		part->element = experiment_keep(experiment, g_new0(struct part, 1));
+		part->element->declared = clang.getElementType(type);
+		part->element->path = "";
+		describe(builder, part->element, depth + 1, false);
+	}
+}
+
+static int ask_alignments(const struct builder *builder, const struct unit *unit)
+{
+	u32 nr = builder->questions->len;
+	g_autofree u64 *answers = g_new0(u64, nr);
+	int err = nr ? unit_evaluate(unit, (char **)builder->questions->pdata, nr, answers) : 0;
+
+	for (u32 i = 0; i < nr; i++) {
+		struct type_member *member = builder->attributed->pdata[i];
+
+		member->align = answers[i] ?: member->align;
+		member->starts_line = member->align >= LL_LINE_BYTES;
+	}
+	return err;
+}
+
+int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
+	     const char *spelling)
+{
+	g_autoptr(GPtrArray) attributed = g_ptr_array_new();
+	g_autoptr(GPtrArray) questions = g_ptr_array_new_with_free_func(g_free);
+	struct builder builder = { experiment, spelling, 0, false, attributed, questions };
+	struct part *part = experiment_keep(experiment, g_new0(struct part, 1));
+	g_autofree char *name = readable_name(type);
+
+	if (!type_size(type) || type_size(type) > LL_MAX_RECORD_BYTES)
+		return bad_input("%s: %s is empty, incomplete or larger than %u MiB\n"
+				 "  Name another struct, or include the header that defines it.",
+				 unit->path, name, LL_MAX_RECORD_BYTES >> 20);
+	part->declared = type;
+	part->path = "";
+	describe(&builder, part, 0, spelling);
+	if (builder.too_large)
+		return bad_input("%s: %s has more than %d fields, or nests more than %d deep\n"
+				 "  Name the type of one of its parts.",
+				 unit->path, name, LL_MAX_FIELDS, MAX_NESTING);
+	*top = part;
+	return ask_alignments(&builder, unit);
+}
+
+struct part *part_find(const struct part *part, const char *name)
+{
+	struct part *found = NULL;
+
+	for (u32 i = 0; i < part->type.nr_members && !found; i++) {
+		const char *own = part->type.members[i].name;
+
+		if (!own)
+			found = part_find(part_child(part, i), name);
+		else if (!strcmp(own, name))
+			found = part_child(part, i);
+	}
+	return found;
+}
+
+static u64 end_byte(const struct part *part)
+{
+	return ll_div_up(part->bit + (part_width(part) ?: 8ULL * part->type.size), 8);
+}
+
+u32 part_fields(const struct part *part, const struct ll_record *record, u32 *first)
+{
+	const struct ll_field *fields = record->fields;
+	u32 low = 0, high = record->nr_fields;
+
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (fields[middle].offset + fields[middle].size <= part->bit / 8)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	*first = low;
+	while (high < record->nr_fields && fields[high].offset < end_byte(part))
+		high++;
+	return high;
+}
+
+bool part_is_slot(const struct part *part, const struct ll_record *record)
+{
+	const struct ll_field *field;
+	u32 first;
+
+	if (!part->member || !part->member->name || part_fields(part, record, &first) != first + 1)
+		return false;
+	field = &record->fields[first];
+	return field->offset <= part->bit / 8 && end_byte(part) <= field->offset + field->size;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The record's members at every depth, as the compiler lays them out. */
+#ifndef C_PART_H
+#define C_PART_H
+
+#include "source/c/unit.h"
+#include "source/debug/type.h"
+
+struct part {
+	/* Comes first. Its members' types are parts too, each with one parent. */
+	struct type type;
+	CXType declared;
+	/* Its entry in its parent; NULL at the top, and for an element. */
+	struct type_member *member;
+	/* Such as "pos.x". An anonymous member has its parent's. */
+	const char *path;
+	/* From the start of the record, or of the element that it is in. */
+	u64 bit;
+	/* Of an array, a vector or a complex number. */
+	struct part *element;
+};
+
+static inline struct part *part_child(const struct part *part, u32 i)
+{
+	return (struct part *)part->type.members[i].type;
+}
+
+static inline u32 part_width(const struct part *part)
+{
+	return part->member ? part->member->bit_width : 0;
+}
+
+/* @spelling names @type in C, or is NULL if only the offsets matter. The experiment keeps the memory. */
+int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
+	     const char *spelling);
+
+/* The member called @name, which may be inside anonymous ones; or NULL. */
+struct part *part_find(const struct part *part, const char *name);
+
+/* The fields of @record that overlap @part: from *@first up to the one returned. */
+u32 part_fields(const struct part *part, const struct ll_record *record, u32 *first);
+/* Whether it lies within one field, and has a name by which to reach it. */
+bool part_is_slot(const struct part *part, const struct ll_record *record);
+
+#endif

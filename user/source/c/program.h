@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the parts of the C source share. unit.c parses a file, target.c finds its record and loops,
+ * check.c, flow.c and array.c decide what can be rewritten, view.c and rewrite.c write the text,
+ * and driver.c wraps it for compile.c, which runs it with the help of fill.c and state.c.
+ */
+#ifndef C_PROGRAM_H
+#define C_PROGRAM_H
+
+#include "source/c/part.h"
+#include "source/c/rewrite.h"
+
+#define INIT_NAME "layoutlab_init"
+
+/* One mention of a member of a record, such as p->pos.x. */
+struct use {
+	/* The innermost member access, p->pos, and the outermost that names a part. */
+	struct node *first, *last;
+	struct part *part;
+	/* LL_READ and LL_WRITE; neither inside sizeof. */
+	u8 access;
+};
+
+/* The one loop of a function that takes the whole array. */
+struct array_loop {
+	struct node *records, *count;
+	struct node *loop, *body;
+	/* The declaration of the index, or of the pointer that walks the array. */
+	CXCursor counter;
+	bool walks_pointer;
+	/* Whether the body has a `continue` for it. */
+	bool continues;
+	/* No visit depends on its position, on the count, or on a variable that another one set. */
+	bool independent;
+	/* A floating-point variable that one visit passes to the next, or NULL. */
+	struct node *chain;
+};
+
+/* A loop of the file. */
+struct body {
+	struct definition *function;
+	/* Every function and variable that it may come to, itself last; callees before callers. */
+	GPtrArray *reach;
+	/* The number of its first scalar parameter. */
+	int first_scalar;
+	struct ll_loop loop;
+	/* For each field, whether the loop reads it for more than to test it. */
+	bool *follows;
+};
+
+/* A file-scope variable that a loop uses and that some function changes. */
+struct variable {
+	struct definition *definition;
+	/* The first function that changes it. */
+	struct definition *setter;
+	bool set_by_init, set_by_loop;
+	/* A loop steps it, as a cursor or a total. Each pass starts from its first value. */
+	bool stepped;
+};
+
+struct program {
+	struct experiment *experiment;
+	struct unit unit;
+
+	CXType record_type;
+	const char *record_spelling;
+	struct part *top;
+	/* As declared: without the fields of --add. */
+	struct ll_record record;
+	/* The name of each declared field's pointer in the view. */
+	const char **view_members;
+
+	/* Of struct body. */
+	GPtrArray *bodies;
+	struct definition *init;
+	/* Of struct variable. */
+	GArray *variables;
+	/* A loop leaves something behind outside the records. */
+	bool has_state;
+
+	/* What is needed only to run the loops. */
+	struct runtime *runtime;
+};
+
+/* target.c: sets the record and its top part, the init, and the bodies with their signatures. */
+int find_target(struct program *program, const char *wanted);
+
+/* check.c */
+bool is_record(const struct program *program, CXType type);
+bool is_record_pointer(const struct program *program, CXType type);
+/* Finds the uses of fields, marks the nodes to rewrite, and refuses all else that names a record. */
+void check_definition(struct program *program, struct definition *definition);
+
+/* flow.c */
+struct flow {
+	u8 access;
+	/* The largest part of the object that the expression names before a pointer takes over. */
+	struct node *extent;
+	/* Why a pointer into the object cannot be followed, or NULL. */
+	const char *escape;
+};
+
+/* What is done to the object that @lvalue names, directly and through pointers to it. */
+struct flow flow_of(struct unit *unit, struct node *lvalue);
+
+/* array.c: if @function indexes its first parameter, sets its `array` or refuses it. */
+void check_array_loop(struct program *program, struct definition *function);
+
+/* reach.c */
+GPtrArray *reach_of(struct unit *unit, struct definition *root);
+/* Whether a direct or indirect call may come back to @function. */
+bool is_recursive(struct unit *unit, struct definition *function);
+/* The declaration of a static variable in @function that is not const, or NULL. */
+struct node *static_local(struct node *function);
+/* Whether the loop may store the address of a string, a variable, a function or an allocation. */
+bool makes_addresses(struct program *program, const struct body *body);
+/* Sets the program's variables and has_state from the bodies that can run. */
+void find_variables(struct program *program);
+
+/* source.c: the first definition in @body's reach that has a cause for refusal, or NULL. */
+const struct definition *body_obstacle(const struct body *body);
+
+/* view.c */
+void name_view_members(struct program *program);
+
+/* rewrite.c: c_pass(), with LL_TRACE() and LL_TRACE_FIELD() around each access if @traced. */
+struct c_pass rewrite_body(struct program *program, const struct body *body, const char *prefix,
+			   bool traced);
+
+/* arguments.c: the value of --arg for a scalar parameter, as a C expression, for g_free(). */
+char *argument_value(const struct node *parameter);
+bool argument_is_given(const struct node *parameter);
+/* Refuses an --arg that no loop takes, or whose value its parameter cannot hold. */
+int check_arguments(const struct program *program);
+
+/* notes.c: these tell the reader what a loop was given, and what bears on its times. */
+void note_inputs(struct program *program, const struct body *body);
+void note_times(struct program *program, const struct body *body);
+
+/* compile.c: the callbacks of c_source. */
+int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
+		 struct ll_code *code);
+int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
+	       void (*report)(void *context, const struct access *accesses, size_t nr),
+	       void *context);
+void runtime_delete(struct runtime *runtime);
+
+#endif

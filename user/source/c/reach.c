@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a loop may come to outside its own text: other functions, and the file's variables. */
+#include "source/c/program.h"
+
+/* The generators of libc, whose state a check must put back. */
+static const char *const generators[] = { "rand", "random", "drand48", "lrand48", "mrand48", NULL };
+
+static void add_reach(struct unit *unit, struct definition *definition, GHashTable *seen,
+		      GPtrArray *reach)
+{
+	for_each_node(node, definition->root) {
+		struct definition *next = unit_referenced(unit, node);
+
+		if (next && !next->in_system_header && g_hash_table_add(seen, next))
+			add_reach(unit, next, seen, reach);
+	}
+	g_ptr_array_add(reach, definition);
+}
+
+GPtrArray *reach_of(struct unit *unit, struct definition *root)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	GPtrArray *reach = g_ptr_array_new();
+
+	g_hash_table_add(seen, root);
+	add_reach(unit, root, seen, reach);
+	return reach;
+}
+
+bool is_recursive(struct unit *unit, struct definition *function)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) reach = g_ptr_array_new();
+
+	add_reach(unit, function, seen, reach);
+	return g_hash_table_contains(seen, function);
+}
+
+struct node *static_local(struct node *function)
+{
+	for_each_node(node, function)
+		if (node->kind == CXCursor_VarDecl && node->parent &&
+		    clang.Cursor_getStorageClass(node->cursor) == CX_SC_Static &&
+		    !type_is_const(node->type))
+			return node;
+	return NULL;
+}
+
+/* Whether @function may change @variable; @stepped says if it does so by ++, += and the like. */
+static bool changes(struct unit *unit, struct definition *function, struct definition *variable,
+		    bool *stepped)
+{
+	bool changed = false;
+
+	for_each_node(node, function->root) {
+		if (unit_referenced(unit, node) != variable ||
+		    !(flow_of(unit, node).access & LL_WRITE))
+			continue;
+		changed = true;
+		*stepped |= node->parent->kind == CXCursor_CompoundAssignOperator ||
+			    node_is_operator(node->parent, "++") ||
+			    node_is_operator(node->parent, "--");
+	}
+	return changed;
+}
+
+static struct definition *changer(struct unit *unit, GPtrArray *functions,
+				  struct definition *variable, bool *stepped)
+{
+	struct definition *found = NULL;
+
+	for (u32 i = 0; i < functions->len; i++)
+		if (changes(unit, functions->pdata[i], variable, stepped))
+			found = found ?: functions->pdata[i];
+	return found;
+}
+
+static void add_variable(struct program *program, struct definition *definition, GPtrArray *loops,
+			 GPtrArray *init)
+{
+	struct variable variable = { definition };
+	struct unit *unit = &program->unit;
+	bool ignored = false;
+
+	if (definition->body || type_is_const(definition->root->type))
+		return;
+	variable.setter = changer(unit, unit->definitions, definition, &ignored);
+	if (!variable.setter)
+		return;
+	variable.set_by_init = changer(unit, init, definition, &ignored);
+	variable.set_by_loop = changer(unit, loops, definition, &variable.stepped);
+	program->has_state |= variable.set_by_loop;
+	g_array_append_val(program->variables, variable);
+}
+
+static bool is_new_address(struct program *program, struct node *node)
+{
+	struct node *outer = node_outer(node);
+
+	if (node->kind == CXCursor_DeclRefExpr)
+		return !cursor_is_local(clang.getCursorReferenced(node->cursor)) &&
+		       !type_is_integer(outer->type) && !type_is_float(outer->type) &&
+		       (outer->parent->kind != CXCursor_CallExpr || outer != outer->parent->first);
+	if (node->kind == CXCursor_CallExpr)
+		return type_target(node->type).kind != CXType_Invalid &&
+		       !unit_referenced(&program->unit, node_inner(node->first));
+	return node->kind == CXCursor_StringLiteral || node_is_operator(node, "&");
+}
+
+bool makes_addresses(struct program *program, const struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++)
+		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root)
+			if (node->parent && is_new_address(program, node))
+				return true;
+	return false;
+}
+
+static bool draws_numbers(struct definition *function)
+{
+	for_each_node(node, function->root) {
+		g_autofree char *name = node->kind == CXCursor_DeclRefExpr ? node_name(node) : NULL;
+
+		if (name && g_strv_contains(generators, name))
+			return true;
+	}
+	return false;
+}
+
+void find_variables(struct program *program)
+{
+	g_autoptr(GPtrArray) init = program->init ? reach_of(&program->unit, program->init) :
+						    g_ptr_array_new();
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) loops = g_ptr_array_new();
+
+	for (u32 i = 0; i < program->bodies->len; i++) {
+		const struct body *body = program->bodies->pdata[i];
+
+		if (!body_obstacle(body) && g_hash_table_add(seen, body->function))
+			add_reach(&program->unit, body->function, seen, loops);
+	}
+	for (u32 i = 0; i < loops->len; i++) {
+		struct definition *definition = loops->pdata[i];
+		struct node *kept = static_local(definition->root);
+
+		add_variable(program, definition, loops, init);
+		program->has_state |= kept || draws_numbers(definition);
+		if (kept && g_ptr_array_find(init, definition, NULL))
+			refuse(definition, kept, "Declare it at file scope",
+			       "%s() keeps a static variable that " INIT_NAME
+			       "() and the loop would share",
+			       definition->name);
+	}
+}

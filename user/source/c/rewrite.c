@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes the copies of a loop and of what it calls, and cuts a whole-array loop into its parts. */
+#include "source/c/splice.h"
+
+#define keep_printf(splicer, ...) \
+	experiment_keep((splicer)->program->experiment, g_strdup_printf(__VA_ARGS__))
+
+static char *type_text(const struct splicer *splicer, CXType type)
+{
+	g_autofree char *spelling = clang_take(clang.getTypeSpelling(type));
+	g_autofree char *name = strpbrk(spelling, "([") ?
+					g_strdup_printf("__typeof__(%s)", spelling) :
+					g_strdup(spelling);
+
+	if (is_record_pointer(splicer->program, type))
+		return g_strdup_printf("%sstruct %s_view *",
+				       type_is_const(type_target(type)) ? "const " : "",
+				       splicer->prefix);
+	return tidy(name, splicer->prefix, 1);
+}
+
+static bool is_plain_table(struct definition *variable)
+{
+	CXType element = variable->root->type;
+
+	while (type_is_array(element))
+		element = type_target(element);
+	for_each_node(node, variable->root)
+		if (node->kind == CXCursor_DeclRefExpr &&
+		    clang.getCursorReferenced(node->cursor).kind != CXCursor_EnumConstantDecl)
+			return false;
+	return type_is_const(variable->root->type) && clang.isCursorDefinition(variable->cursor) &&
+	       (type_is_integer(element) || type_is_float(element)) &&
+	       variable->root->last->end == variable->root->end;
+}
+
+/*
+ * What takes a record must be copied. So are the file's own helpers and constant tables, where a
+ * copy is as good as the original: a header that holds the loop may be used without the file.
+ */
+static bool needs_copy(struct unit *unit, struct definition *definition)
+{
+	if (definition->has_views || !definition->in_main_file)
+		return definition->has_views;
+	if (node_has_attribute(definition->root))
+		return false;
+	if (!definition->body)
+		return definition->root->last && is_plain_table(definition);
+	return !static_local(definition->root) && !is_recursive(unit, definition);
+}
+
+/* The parenthesis after the name. */
+static u32 parameters_start(const struct definition *function)
+{
+	const char *text = function->root->text;
+
+	return strchr(text + location_offset(clang.getCursorLocation(function->cursor)), '(') -
+	       text;
+}
+
+static void print_copy(struct splicer *splicer, GString *out, struct definition *definition,
+		       const char *name)
+{
+	struct node *root = definition->root;
+	g_autofree char *type = NULL, *text = NULL;
+
+	if (definition->body) {
+		type = type_text(splicer, clang.getResultType(root->type));
+		text = splice_text(splicer, root, parameters_start(definition), root->end);
+		g_string_append_printf(out, "\nstatic inline %s%s\n%s%s\n",
+				       definition->has_views ?
+					       "__attribute__((__always_inline__)) " :
+					       "",
+				       type, name, text);
+	} else {
+		type = type_text(splicer, root->type);
+		text = splice_text(splicer, root, root->last->start, root->end);
+		g_string_append_printf(out, "\nstatic %s %s = %s;\n", type, name, text);
+	}
+}
+
+static void print_copies(struct splicer *splicer, GString *out, const struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++) {
+		struct definition *definition = body->reach->pdata[i];
+		const char *loop = body->function->name;
+		char *name;
+
+		if (definition->array || !needs_copy(&splicer->program->unit, definition))
+			continue;
+		if (definition == body->function)
+			name = g_strdup_printf("%s_%s_visit", splicer->prefix, loop);
+		else
+			name = g_strdup_printf("%s_%s_with_%s", splicer->prefix, loop,
+					       definition->name);
+		print_copy(splicer, out, definition, name);
+		g_hash_table_insert(splicer->copies, definition, name);
+	}
+}
+
+static void read_scalars(struct splicer *splicer, const struct body *body, struct c_pass *pass)
+{
+	const struct node *parameter;
+
+	pass->parameters = "";
+	pass->arguments = "";
+	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
+	     n++) {
+		g_autofree char *type = type_text(splicer, parameter->type);
+		g_autofree char *name = node_name(parameter);
+
+		pass->parameters = keep_printf(splicer, "%s, %s %s", pass->parameters, type, name);
+		pass->arguments = keep_printf(splicer, "%s, %s", pass->arguments, name);
+	}
+}
+
+/* Whether the variable is still mentioned once the loop's header and records[i] are gone. */
+static bool survives(const struct definition *function, CXCursor variable)
+{
+	const struct array_loop *array = function->array;
+
+	for_each_node(node, function->body)
+		if (node_refers_to(node, variable) && !node_outer(node)->parent->role &&
+		    (node_within(node, array->body) || !node_within(node, array->loop)))
+			return true;
+	return false;
+}
+
+static void declare_parameters(struct splicer *splicer, const struct definition *function,
+			       GString *before)
+{
+	const struct array_loop *array = function->array;
+	g_autofree char *records = node_name(array->records), *count = node_name(array->count);
+	g_autofree char *type = type_text(splicer, array->count->type);
+
+	/* All that is left to do with the array's address is to find that it is not null. */
+	if (survives(function, array->records->cursor))
+		g_string_append_printf(before, "\tconst void *%s = &ll_n;\n", records);
+	if (survives(function, array->count->cursor))
+		g_string_append_printf(before, "\t%s %s = ll_n;\n", type, count);
+}
+
+/* A pragma just before the loop was meant for that loop. */
+static char *text_before_loop(struct splicer *splicer, const struct definition *function)
+{
+	char *text = splice_text(splicer, function->root, function->body->start + 1,
+				 function->array->loop->start);
+	char *line;
+
+	while ((line = strrchr(g_strchomp(text), '\n')) && line[strspn(line, "\n\t")] == '#')
+		*line = '\0';
+	return text;
+}
+
+static void cut_array_loop(struct splicer *splicer, const struct definition *function,
+			   struct c_pass *pass)
+{
+	const struct array_loop *array = function->array;
+	struct node *root = function->root, *init = array->loop->first;
+	bool declared = init->kind == CXCursor_DeclStmt;
+	g_autofree char *head = text_before_loop(splicer, function);
+	g_autofree char *start = splice_text(splicer, root, init->start, init->end - declared);
+	/* The extent of an expression statement stops short of its semicolon. */
+	u32 end = array->loop->end + strspn(root->text + array->loop->end, " \n\f");
+	bool open = root->text[array->loop->end - 1] != ';' && root->text[end] == ';';
+	g_autofree char *body = splice_text(splicer, root, array->body->start,
+					    open ? end + 1 : array->loop->end);
+	g_autofree char *tail = splice_text(splicer, root, open ? end + 1 : array->loop->end,
+					    function->body->end - 1);
+	g_autofree char *counter = clang_take(clang.getCursorSpelling(array->counter));
+	g_autoptr(GString) before = g_string_new(NULL), visit = g_string_new("do { ");
+	bool counts = !array->walks_pointer && (!declared || survives(function, array->counter));
+
+	declare_parameters(splicer, function, before);
+	g_string_append_printf(before, "%s\n", head + strspn(head, "\n"));
+	if (counts)
+		g_string_append_printf(before, "\t{\n\t%s;\n", start);
+	if (array->walks_pointer)
+		g_string_append_printf(visit, "%.*s= &ll_a; ", (int)strcspn(start, "="), start);
+	g_string_append_printf(visit, counts && array->continues ? "do %s while (0);" : "%s", body);
+	if (counts)
+		g_string_append_printf(visit, " %s++;", counter);
+
+	pass->whole = true;
+	pass->before = keep_printf(splicer, "%s", before->str);
+	pass->visit = keep_printf(splicer, "%s } while (0)", visit->str);
+	pass->after = keep_printf(splicer, "%s%s\n", counts ? "\t}\n" : "",
+				  g_strchomp(tail) + strspn(tail, "\n"));
+}
+
+/* Two views of one record are two objects, but they point to the same fields. */
+static char *identity_function(const struct splicer *splicer, const struct body *body)
+{
+	return g_strdup_printf("\nstatic inline __attribute__((__always_inline__)) const void *\n"
+			       "%s(const struct %s_view *record)\n"
+			       "{\n\treturn record ? record->%s : NULL;\n}\n",
+			       splicer->identity, splicer->prefix,
+			       splicer->program->view_members[body->loop.first_field]);
+}
+
+struct c_pass rewrite_body(struct program *program, const struct body *body, const char *prefix,
+			   bool traced)
+{
+	g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autofree char *identity = g_strdup_printf("%s_%s_identity", prefix, body->function->name);
+	struct splicer splicer = { program, prefix, copies, identity, .traced = traced };
+	CXType result = clang.getResultType(body->function->root->type);
+	g_autoptr(GString) helpers = g_string_new(NULL);
+	struct c_pass pass = { .before = "", .after = "" };
+	g_autofree char *preface = NULL;
+
+	print_copies(&splicer, helpers, body);
+	read_scalars(&splicer, body, &pass);
+	pass.adds_up = type_is_integer(result) || type_is_float(result);
+	if (type_size(result))
+		pass.result = experiment_keep(program->experiment, type_text(&splicer, result));
+	if (body->function->array)
+		cut_array_loop(&splicer, body->function, &pass);
+	else
+		pass.visit = keep_printf(&splicer, "%s(&ll_a%s%s)",
+					 (char *)g_hash_table_lookup(copies, body->function),
+					 body->loop.pair ? ", &ll_b" : "", pass.arguments);
+	if (splicer.compares)
+		preface = identity_function(&splicer, body);
+	pass.helpers = keep_printf(&splicer, "%s%s", preface ?: "", helpers->str);
+	return pass;
+}
+
+struct c_pass c_pass(struct experiment *experiment, const struct loop *loop, const char *prefix)
+{
+	return rewrite_body(experiment->priv, loop->body, prefix, false);
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/* FILE.c[:STRUCT] and FILE.h[:STRUCT] as a target. */
+#include <sys/stat.h>
+
+#include "source/c/program.h"
+
+static bool has_c_suffix(const char *path)
+{
+	return g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h");
+}
+
+/* The file's name, for g_free(); @wanted is the struct after it, or NULL. */
+static char *split_target(const char *target, const char **wanted)
+{
+	const char *colon = has_c_suffix(target) ? NULL : strrchr(target, ':');
+
+	*wanted = colon ? colon + 1 : NULL;
+	return colon ? g_strndup(target, colon - target) : g_strdup(target);
+}
+
+static bool claims(const char *target)
+{
+	const char *wanted;
+	g_autofree char *path = split_target(target, &wanted);
+
+	return has_c_suffix(path);
+}
+
+const struct definition *body_obstacle(const struct body *body)
+{
+	if (body->function->cause)
+		return body->function;
+	for (u32 i = 0; i < body->reach->len; i++)
+		if (((const struct definition *)body->reach->pdata[i])->cause)
+			return body->reach->pdata[i];
+	return NULL;
+}
+
+static void check_body(struct program *program, struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++) {
+		struct definition *definition = body->reach->pdata[i];
+
+		check_definition(program, definition);
+		if (definition->array && definition != body->function)
+			refuse(body->function, body->function->root, "Measure that loop itself",
+			       "%s() calls %s(), which is a loop over a whole array",
+			       body->function->name, definition->name);
+	}
+}
+
+/* Calls @visit for each use in the body's reach: its own first, as they are likely to run first. */
+static void for_each_use(const struct body *body, void (*visit)(const struct use *, void *),
+			 void *context)
+{
+	for (u32 i = body->reach->len; i--;) {
+		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
+
+		for (u32 k = 0; k < uses->len; k++)
+			visit(uses->pdata[k], context);
+	}
+}
+
+static void keep_whole(const struct use *use, void *unused)
+{
+	use->part->member->whole = true;
+}
+
+struct tally {
+	const struct ll_record *record;
+	u8 *access;
+	bool *follows;
+	/* The first field that is read, and the first that is accessed at all. */
+	u32 read, accessed;
+};
+
+static void tally_use(const struct use *use, void *context)
+{
+	struct tally *tally = context;
+	u32 first, end = part_fields(use->part, tally->record, &first);
+
+	for (u32 f = first; f < end; f++) {
+		tally->access[f] |= use->access;
+		tally->follows[f] |= use->access & LL_READ && !node_is_only_tested(use->last);
+		if (use->access & LL_READ && tally->read == U32_MAX)
+			tally->read = f;
+		if (use->access && tally->accessed == U32_MAX)
+			tally->accessed = f;
+	}
+}
+
+static void append_fields(GString *text, const struct tally *tally, const char *key, u8 how)
+{
+	for (u32 f = 0; f < tally->record->nr_fields; f++) {
+		if (!(tally->access[f] & how))
+			continue;
+		g_string_append_printf(text, "%s%s", key, tally->record->fields[f].name);
+		key = "+";
+	}
+}
+
+static char *refusal_of(const struct body *body, const struct tally *tally)
+{
+	const struct definition *obstacle = body_obstacle(body);
+	GString *text;
+
+	if (!obstacle)
+		return NULL;
+	text = g_string_new(NULL);
+	g_string_printf(text, "%s\n  %s, or describe the loop: --loop %s", obstacle->cause,
+			obstacle->remedy, body->function->name);
+	if (tally->accessed == U32_MAX)
+		g_string_append(text, ",read=FIELD+FIELD,write=FIELD");
+	append_fields(text, tally, ",read=", LL_READ);
+	append_fields(text, tally, ",write=", LL_WRITE);
+	return g_string_free(text, false);
+}
+
+static bool steps_variable(const struct program *program, const struct body *body)
+{
+	for (u32 i = 0; i < program->variables->len; i++) {
+		const struct variable *variable = &g_array_index(program->variables,
+								 struct variable, i);
+
+		if (variable->stepped && g_ptr_array_find(body->reach, variable->definition, NULL))
+			return true;
+	}
+	return false;
+}
+
+static void add_loop(struct program *program, struct body *body)
+{
+	struct experiment *experiment = program->experiment;
+	u8 *access = experiment_keep(experiment, g_new0(u8, program->record.nr_fields + 1));
+	bool *follows = experiment_keep(experiment, g_new0(bool, program->record.nr_fields + 1));
+	struct tally tally = { &program->record, access, follows, U32_MAX, U32_MAX };
+	struct loop loop = { .body = body };
+
+	for_each_use(body, tally_use, &tally);
+	body->follows = follows;
+	body->loop.name = body->function->name;
+	body->loop.access = access;
+	body->loop.first_field = tally.read != U32_MAX ? tally.read : tally.accessed;
+	body->loop.indivisible = body->function->array || steps_variable(program, body);
+	loop.core = body->loop;
+	loop.refusal = experiment_keep(experiment, refusal_of(body, &tally));
+	if (tally.accessed == U32_MAX) {
+		g_autofree char *place = node_place(body->function->root);
+
+		loop.core.first_field = 0;
+		loop.refusal =
+			loop.refusal ?:
+				       experiment_keep(
+					       experiment,
+					       g_strdup_printf(
+						       "%s: %s() reads and writes no field\n"
+							      "  Its time is the same in any layout. Choose another loop.",
+						       place, body->function->name));
+	}
+	experiment_add_loop(experiment, &loop);
+}
+
+/* A nested struct is split into its leaves, unless a loop that can run uses it whole. */
+static int add_fields(struct program *program)
+{
+	struct experiment *experiment = program->experiment;
+	const struct ll_record *record = &experiment->record;
+	int err;
+
+	for (u32 i = 0; i < program->bodies->len; i++)
+		if (!body_obstacle(program->bodies->pdata[i]))
+			for_each_use(program->bodies->pdata[i], keep_whole, NULL);
+	err = type_flatten(experiment, &program->top->type);
+	if (err)
+		return err;
+	/* The experiment's fields move when --add appends to them. */
+	program->record = *record;
+	program->record.fields = experiment_keep(
+		experiment, g_memdup2(record->fields, record->nr_fields * sizeof(*record->fields)));
+	name_view_members(program);
+	return 0;
+}
+
+static void body_delete(void *pointer)
+{
+	struct body *body = pointer;
+
+	g_ptr_array_unref(body->reach);
+	g_free(body);
+}
+
+static int check_file(const char *path)
+{
+	struct stat info;
+
+	if (stat(path, &info) || access(path, R_OK))
+		return bad_input("%s: %s\n  Give the path of a C file, or see `layoutlab list`.",
+				 path, strerror(errno));
+	if (!S_ISREG(info.st_mode))
+		return bad_input("%s: not a regular file\n  Give the path of a C file.", path);
+	return 0;
+}
+
+static int load(struct experiment *experiment, const char *target)
+{
+	const char *wanted;
+	g_autofree char *path = split_target(target, &wanted);
+	struct program *program;
+	int err = check_file(path);
+
+	if (err)
+		return err;
+	program = g_new0(struct program, 1);
+	program->experiment = experiment;
+	program->bodies = g_ptr_array_new_with_free_func(body_delete);
+	program->variables = g_array_new(false, false, sizeof(struct variable));
+	experiment->priv = program;
+	err = unit_read(&program->unit, path) ?: find_target(program, wanted);
+	if (err)
+		return err;
+
+	for (u32 i = 0; i < program->bodies->len; i++)
+		check_body(program, program->bodies->pdata[i]);
+	find_variables(program);
+	err = check_arguments(program) ?: add_fields(program);
+	for (u32 i = 0; i < program->bodies->len && !err; i++)
+		add_loop(program, program->bodies->pdata[i]);
+	return err;
+}
+
+static void release(struct experiment *experiment)
+{
+	struct program *program = experiment->priv;
+
+	if (!program)
+		return;
+	runtime_delete(program->runtime);
+	g_array_unref(program->variables);
+	g_ptr_array_unref(program->bodies);
+	unit_clear(&program->unit);
+	g_free(program);
+}
+
+const struct source c_source = {
+	.claims = claims,
+	.untrusted = true,
+	.load = load,
+	.compile = compile_loop,
+	.trace = trace_loop,
+	.release = release,
+};

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+#include <link.h>
+
+#include "source/c/state.h"
+
+struct image {
+	int *ran;
+	struct variable_place *places;
+	/* Its writable data, static variables inside functions included, and a copy to go back to. */
+	char *data, *saved;
+	size_t size;
+};
+
+struct state {
+	const struct program *program;
+	GArray *images;
+};
+
+static void image_clear(void *element)
+{
+	struct image *image = element;
+
+	g_free(image->places);
+	g_free(image->saved);
+}
+
+struct state *state_new(const struct program *program)
+{
+	struct state *state = g_new(struct state, 1);
+
+	state->program = program;
+	state->images = g_array_new(false, false, sizeof(struct image));
+	g_array_set_clear_func(state->images, image_clear);
+	return state;
+}
+
+void state_delete(struct state *state)
+{
+	g_array_unref(state->images);
+	g_free(state);
+}
+
+static int find_data(struct dl_phdr_info *info, size_t unused, void *context)
+{
+	struct image *image = context;
+	uintptr_t inside = (uintptr_t)image->ran - info->dlpi_addr;
+	uintptr_t start = 0, end = 0, read_only_end = 0;
+
+	for (const ElfW(Phdr) *header = info->dlpi_phdr;
+	     header < info->dlpi_phdr + info->dlpi_phnum; header++) {
+		if (header->p_type == PT_GNU_RELRO)
+			read_only_end = header->p_vaddr + header->p_memsz;
+		if (header->p_type == PT_LOAD && inside - header->p_vaddr < header->p_memsz) {
+			start = header->p_vaddr;
+			end = start + header->p_memsz;
+		}
+	}
+	if (!end)
+		return 0;
+	start = MAX(start, read_only_end);
+	image->data = (char *)image->ran - (inside - start);
+	image->size = end - start;
+	return 1;
+}
+
+static void publish_to(const struct state *state, struct image *image)
+{
+	const struct image *first = &g_array_index(state->images, struct image, 0);
+	const GArray *variables = state->program->variables;
+
+	for (u32 i = 0; i < variables->len; i++) {
+		const struct variable_place *place = &image->places[i];
+
+		if (image != first && g_array_index(variables, struct variable, i).set_by_init)
+			memcpy(place->address, first->places[i].address, place->size);
+		if (place->start)
+			memcpy(place->start, place->address, place->size);
+	}
+	if (!state->program->has_state)
+		return;
+	g_free(image->saved);
+	image->saved = g_memdup2(image->data, image->size);
+}
+
+void state_add_image(struct state *state, void *handle)
+{
+	variables_fn *list = (variables_fn *)dlsym(handle, "ll_variables");
+	struct image image = {
+		.ran = dlsym(handle, "ll_ran"),
+		.places = g_new0(struct variable_place, state->program->variables->len + 1),
+	};
+
+	state_rewind(state);
+	list(image.places);
+	dl_iterate_phdr(find_data, &image);
+	g_array_append_val(state->images, image);
+	publish_to(state, &g_array_index(state->images, struct image, state->images->len - 1));
+}
+
+void state_publish(struct state *state)
+{
+	for (u32 i = 0; i < state->images->len; i++)
+		publish_to(state, &g_array_index(state->images, struct image, i));
+}
+
+static u64 hash_bytes(const char *bytes, size_t size, u64 hash)
+{
+	for (size_t at = 0; at < size; at += sizeof(u64)) {
+		u64 word = 0;
+
+		memcpy(&word, bytes + at, MIN(size - at, sizeof(word)));
+		hash = ll_mix(hash + word);
+	}
+	return hash;
+}
+
+/* Addresses differ from image to image, and padding from compilation to compilation. */
+static bool holds_numbers(CXType type)
+{
+	while (type_is_array(type))
+		type = type_target(type);
+	return (type_is_integer(type) || type_is_float(type)) && type_size(type) <= sizeof(u64);
+}
+
+static u64 hash_changes(const struct state *state, const struct image *image)
+{
+	const GArray *variables = state->program->variables;
+	u64 sum = 0;
+
+	for (u32 i = 0; i < variables->len; i++) {
+		const struct variable *variable = &g_array_index(variables, struct variable, i);
+		const struct variable_place *place = &image->places[i];
+		size_t offset = (uintptr_t)place->address - (uintptr_t)image->data;
+
+		/* A thread-local variable lies elsewhere. */
+		if (offset < image->size && holds_numbers(variable->definition->root->type))
+			sum += hash_bytes(place->address, place->size, i + 1) -
+			       hash_bytes(image->saved + offset, place->size, i + 1);
+	}
+	return sum;
+}
+
+u64 state_rewind(struct state *state)
+{
+	u64 hash = 0;
+
+	for (u32 i = 0; i < state->images->len && state->program->has_state; i++) {
+		struct image *image = &g_array_index(state->images, struct image, i);
+
+		/* A pointer that the init set may lead any image's loop into the first image. */
+		if (i && !*image->ran)
+			continue;
+		hash += hash_changes(state, image);
+		memcpy(image->data, image->saved, image->size);
+	}
+	return hash;
+}

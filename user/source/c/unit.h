@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A user's file, preprocessed by their compiler and then parsed. Macros are gone by then, and what
+ * is parsed is the very text that is compiled.
+ */
+#ifndef C_UNIT_H
+#define C_UNIT_H
+
+#include "source/c/node.h"
+
+/* A function or a file-scope variable. */
+struct definition {
+	char *name;
+	CXCursor cursor;
+	struct node *root;
+	/* A function's; NULL for a variable. */
+	struct node *body;
+	bool in_system_header;
+	bool in_main_file;
+
+	/* The first reason why it cannot be rewritten, as "file:line: cause", and the way out. */
+	char *cause;
+	const char *remedy;
+
+	/* The rest is filled in by check_definition(). */
+	bool checked;
+	/* It has pointers to records, so its copy takes views. */
+	bool has_views;
+	/* Of struct use. */
+	GPtrArray *uses;
+	/* Set if it is a loop over the whole array. */
+	struct array_loop *array;
+};
+
+struct unit {
+	char *path;
+	/* As the compiler takes it. */
+	char *text;
+	/* The same length, with each line marker blanked into form feeds. */
+	char *plain;
+	/* The #include lines of system headers. */
+	GString *includes;
+	/* Those of the user's files, in their order. */
+	GPtrArray *definitions;
+	/* The cursors of all file-scope structs and typedefs. */
+	GArray *types;
+
+	CXIndex index;
+	CXTranslationUnit parsed;
+	/* By name, system headers' too. */
+	GHashTable *named;
+	GArray *errors;
+};
+
+/* unit_clear() follows, whether or not it fails. */
+int unit_read(struct unit *unit, const char *path);
+void unit_clear(struct unit *unit);
+
+/* These return NULL for what the file does not define. */
+struct definition *unit_find(struct unit *unit, const char *name);
+/* The function or file-scope variable that @node names. */
+struct definition *unit_referenced(struct unit *unit, struct node *node);
+/* The definition that @node is a part of. */
+struct definition *unit_owner(struct unit *unit, const struct node *node);
+
+bool unit_in_main_file(const struct unit *unit, CXCursor cursor);
+
+/* Evaluates @nr constant expressions at the end of the file. */
+int unit_evaluate(const struct unit *unit, char *const *expressions, u32 nr, u64 *values);
+
+/* Keeps the first reason only. */
+void refuse(struct definition *definition, const struct node *where, const char *remedy,
+	    const char *format, ...) __printf(4, 5);
+
+#endif
