@@ -240,8 +240,8 @@ static bool check_node(const struct checker *checker, struct node *node)
 	} else if (node->kind == CXCursor_VarDecl || node->kind == CXCursor_ParmDecl) {
 		check_variable(checker, node);
 	} else if (clang.isExpression(node->kind)) {
-		check_consumer(checker, node);
 		check_origin(checker, node);
+		check_consumer(checker, node);
 	} else {
 		refuse_node(checker, node, MOVE_OUT, "makes a new type from the record");
 	}
@@ -261,8 +261,10 @@ static bool is_replaced(const struct definition *definition, const struct node *
 {
 	const struct array_loop *array = definition->array;
 
-	return array && (is_element(node->parent) ||
-			 (node_within(node, array->loop) && !node_within(node, array->body)));
+	if (!array || node->kind == CXCursor_TypeRef)
+		return false;
+	return is_element(node->parent) ||
+	       (node_within(node, array->loop) && !node_within(node, array->body));
 }
 
 void check_definition(struct program *program, struct definition *definition)
