@@ -78,10 +78,13 @@ static bool header_matches(const struct array_loop *array, const struct node *co
 static bool read_header(const struct lifter *lifter)
 {
 	struct array_loop *array = lifter->array;
-	struct node *counter = array->loop->first;
+	struct node *counter = array->loop->first, *parent = array->loop->parent;
 
-	if (array->loop->kind != CXCursor_ForStmt ||
-	    array->loop->parent != lifter->function->body || !counter->first)
+	/* A pragma wraps the loop in a statement of its own. */
+	if (parent->kind == CXCursor_UnexposedStmt)
+		parent = parent->parent;
+	if (array->loop->kind != CXCursor_ForStmt || parent != lifter->function->body ||
+	    !counter->first)
 		return false;
 	array->body = array->loop->last;
 	counter = node_inner(counter->first);
@@ -206,7 +209,7 @@ static void check_function(struct lifter *lifter)
 		refuse_use(lifter, kept, "Declare it at file scope",
 			   "would exist once for each copy of the loop's body");
 	for_each_child(statement, lifter->function->body)
-		array->independent &= statement == array->loop ||
+		array->independent &= node_within(array->loop, statement) ||
 				      statement->kind == CXCursor_DeclStmt;
 }
 
