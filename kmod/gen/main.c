@@ -31,6 +31,8 @@ static void print_layout(FILE *table, const struct ll_builtin *builtin,
 			 layout->name, walk_names[walk]);
 		for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
 			*dash = '_';
+		/* The variant in its symbol tells a profile or a disassembly which one this is. */
+		printf("\n#define %s LL_VARIANT_SYMBOL(%s)", name, name);
 		gen_builtin_function(stdout, name, builtin, loop, layout, walk);
 		fprintf(table, " %s,", name);
 	}

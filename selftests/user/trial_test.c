@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The built-in loops against their reference, and the checks that guard every measurement. */
+#include "core/pass.h"
+#include "experiments/builtin.h"
+#include "kselftest_harness.h"
+#include "measure/backend.h"
+#include "support/cli.h"
+
+static const char *const orders[] = { "sequential", "stride:3", "random", "chase" };
+
+struct setup {
+	struct ll_trial_spec spec;
+	struct ll_code code[LL_MAX_LAYOUTS];
+};
+
+static void set_up(struct setup *setup, struct experiment *experiment, u32 loop, u64 count)
+{
+	setup->spec = backend_spec(experiment, &experiment->loops[loop], experiment->layouts,
+				   experiment->nr_layouts, count);
+	setup->spec.code = setup->code;
+	if (experiment->source->compile(experiment, &experiment->loops[loop], &setup->spec, setup->code))
+		abort();
+}
+
+/* Preparing checks the counts that end inside a block, and warming checks the full count. */
+static int run_all(const struct ll_trial_spec *spec, u64 *checksum, struct ll_error *error)
+{
+	struct ll_trial *trial = NULL;
+	struct ll_outcome outcome = {};
+	int err = ll_trial_prepare(&trial, spec, error);
+
+	for (u32 i = 0; i < spec->nr_layouts && !err; i++)
+		err = ll_trial_warm(trial, i, &outcome, error);
+	*checksum = outcome.checksum;
+	ll_trial_release(trial);
+	return err;
+}
+
+FIXTURE(builtin) { int unused; };
+FIXTURE_VARIANT(builtin) { const char *name; };
+FIXTURE_VARIANT_ADD(builtin, point) { "point" };
+FIXTURE_VARIANT_ADD(builtin, particle8) { "particle8" };
+FIXTURE_VARIANT_ADD(builtin, particle6) { "particle6" };
+FIXTURE_VARIANT_ADD(builtin, counters) { "counters" };
+FIXTURE_VARIANT_ADD(builtin, order) { "order" };
+FIXTURE_SETUP(builtin) {}
+FIXTURE_TEARDOWN(builtin) {}
+
+TEST_F_TIMEOUT(builtin, matches_the_reference_in_every_layout_order_and_variant, 120)
+{
+	for (u32 o = 0; o < ARRAY_SIZE(orders); o++) {
+		struct experiment *experiment __experiment =
+			experiment_of("%s --layout all --order %s", variant->name, orders[o]);
+
+		for (u32 loop = 0; loop < experiment->nr_loops; loop++) {
+			struct ll_error error;
+			struct setup setup;
+			u64 checksum;
+
+			set_up(&setup, experiment, loop, 5003);
+			for (u32 v = 0; v < LL_NR_VARIANTS; v++) {
+				setup.spec.variant = v;
+				if (ll_host_has_variant(v))
+					ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error)) TH_LOG("%s: %s", orders[o], error.text);
+			}
+		}
+	}
+}
+
+static ll_loop_fn *sound;
+
+static u64 skips_the_tail(const struct ll_span *span, u64 sink)
+{
+	struct ll_span shorter = *span;
+
+	shorter.last -= shorter.last % 8;
+	return sound(&shorter, sink);
+}
+
+static u64 stops_early_when_large(const struct ll_span *span, u64 sink)
+{
+	struct ll_span shorter = *span;
+
+	shorter.last = ll_min(shorter.last, 4000);
+	return sound(&shorter, sink);
+}
+
+static u64 writes_to_a_cold_field(const struct ll_span *span, u64 sink)
+{
+	if (span->base[7])
+		span->base[7][0] ^= 1;
+	return sound(span, sink);
+}
+
+TEST(a_faulty_loop_is_refused)
+{
+	static ll_loop_fn *const faults[] = { skips_the_tail, stops_early_when_large, writes_to_a_cold_field };
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --layout soa --variant scalar");
+
+	for (u32 k = 0; k < experiment->nr_loops * ARRAY_SIZE(faults); k++) {
+		struct ll_error error;
+		struct setup setup;
+		u64 checksum;
+
+		set_up(&setup, experiment, k / ARRAY_SIZE(faults), 4096);
+		sound = setup.code[1].variants[LL_VARIANT_scalar];
+		setup.code[1].variants[LL_VARIANT_scalar] = faults[k % ARRAY_SIZE(faults)];
+		ASSERT_EQ(-EDOM, run_all(&setup.spec, &checksum, &error));
+		EXPECT_NE(NULL, strstr(error.text, "in soa (scalar)"));
+	}
+}
+
+TEST(the_checksum_follows_the_data_and_not_the_sequence)
+{
+	static const char *const cases[] = { "", "--order random", "--seed 2", "--order stride:2" };
+	u64 checksums[ARRAY_SIZE(cases)];
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct experiment *experiment __experiment =
+			experiment_of("particle8 --loop move --layout soa %s", cases[i]);
+		struct ll_error error;
+		struct setup setup;
+
+		set_up(&setup, experiment, 0, 1000);
+		ASSERT_EQ(0, run_all(&setup.spec, &checksums[i], &error));
+	}
+	EXPECT_EQ(checksums[0], checksums[1]);
+	EXPECT_NE(checksums[0], checksums[2]);
+	EXPECT_NE(checksums[0], checksums[3]);
+}
+
+/* The reference shares the body, so this checks the body against arithmetic of its own. */
+TEST(a_sample_makes_exactly_its_passes)
+{
+	struct experiment *experiment __experiment = experiment_of("counters --loop bump --layout aosoa8");
+	const struct ll_store *store;
+	struct ll_outcome outcome;
+	struct ll_timing timing;
+	struct ll_trial *trial;
+	struct ll_error error;
+	struct setup setup;
+	u32 before[77];
+
+	set_up(&setup, experiment, 0, ARRAY_SIZE(before));
+	ASSERT_EQ(0, ll_trial_prepare(&trial, &setup.spec, &error));
+	EXPECT_EQ(-EINVAL, ll_trial_sample(trial, 1, 1, &timing, &error));
+	ASSERT_EQ(0, ll_trial_warm(trial, 1, &outcome, &error));
+	store = ll_trial_pass(trial, 1)->store;
+	EXPECT_EQ(0, (unsigned long)store->buffers[0].memory % LL_PAGE_BYTES);
+	for (u32 i = 0; i < ARRAY_SIZE(before); i++)
+		before[i] = *(u32 *)ll_store_at(store, 0, i);
+
+	ASSERT_EQ(0, ll_trial_sample(trial, 1, 5, &timing, &error));
+	EXPECT_EQ(5 * ARRAY_SIZE(before), timing.records);
+	for (u32 i = 0; i < ARRAY_SIZE(before); i++)
+		EXPECT_EQ(before[i] + 5, *(u32 *)ll_store_at(store, 0, i));
+	ll_trial_release(trial);
+}
+
+TEST(soa_and_aosoa_load_vectors)
+{
+	struct run run __run = shell("selftests/vector_loads.sh \"$(command -v layoutlab)\"");
+
+	EXPECT_EQ(0, run.status) TH_LOG("%s%s", run.out, run.err);
+}
+
+TEST_HARNESS_MAIN

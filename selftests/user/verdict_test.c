@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sampling and judging, on made-up times with seeded noise. */
+#include <math.h>
+
+#include "kselftest_harness.h"
+#include "measure/verdict.h"
+#include "support/cli.h"
+
+#define TIMES(...) ((const double[LL_MAX_LAYOUTS]){ __VA_ARGS__ })
+
+struct world {
+	const double *times;
+	/* Each sample is off by up to this share, and one in eight is disturbed by far more. */
+	double noise;
+	GRand *rand;
+};
+
+static int sample(void *context, u32 entrant, double *ns)
+{
+	struct world *world = context;
+
+	*ns = world->times[entrant] * exp(g_rand_double_range(world->rand, -1, 1) * world->noise);
+	if (!g_rand_int_range(world->rand, 0, 8))
+		*ns *= 1 + 10 * world->noise;
+	return 0;
+}
+
+/* Without @seconds, it stops after the fewest rounds that give an interval. */
+static struct standings race(u32 nr, const double *times, double noise, double seconds, u32 seed)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+	struct world world = { times, noise, rand };
+	const struct contest contest = { .nr_entrants = nr, .sample = sample, .context = &world, .seconds = seconds };
+	struct standings standings = { samples_new(nr) };
+
+	for (u32 i = 0; i < nr; i++)
+		standings.columns[i] = i;
+	if (contest_run(&contest, standings.samples))
+		abort();
+	return standings;
+}
+
+/* The winner's name, or "none". */
+static const char *winner_of(const struct experiment *experiment, const double *times, double noise,
+			     double seconds, u32 seed)
+{
+	struct standings standings = race(experiment->nr_layouts, times, noise, seconds, seed);
+	json_auto_t *verdict = verdict_json(experiment, &standings, 1000);
+
+	samples_delete(standings.samples);
+	return json_is_null(verdict) ? "none" : g_intern_string(string_at(verdict, "layout"));
+}
+
+TEST(the_interval_of_a_median_is_the_textbook_one)
+{
+	double values[100];
+	struct interval interval;
+
+	for (u32 i = 0; i < ARRAY_SIZE(values); i++)
+		values[i] = 100 - i;
+	interval = median_interval(values, 100, ALPHA);
+	EXPECT_TRUE(interval.low == 40 && interval.median == 50.5 && interval.high == 61);
+	interval = median_interval(values, 6, ALPHA);
+	EXPECT_TRUE(interval.low == 1 && interval.high == 6);
+	EXPECT_TRUE(isnan(median_interval(values, 5, ALPHA).low));
+}
+
+TEST(a_win_takes_three_percent_and_a_tie_goes_to_the_simpler_layout)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop move --layout aosoa8 --layout soa");
+
+	EXPECT_STREQ("aos", winner_of(experiment, TIMES(1, 0.98, 0.98), 0.001, 60, 1));
+	EXPECT_STREQ("soa", winner_of(experiment, TIMES(1, 0.5, 0.51), 0.001, 60, 1));
+	EXPECT_STREQ("aosoa8", winner_of(experiment, TIMES(1, 0.5, 0.55), 0.001, 60, 1));
+	EXPECT_STREQ("aos", winner_of(experiment, TIMES(1, 2, 3), 0.001, 60, 1));
+}
+
+TEST(noise_gets_no_verdict)
+{
+	struct experiment *experiment __experiment = experiment_of("particle8 --loop move --layout soa");
+	struct standings standings = race(2, TIMES(1, 0.9), 0.5, 0, 1);
+
+	EXPECT_FALSE(samples_tight(standings.samples));
+	samples_delete(standings.samples);
+	EXPECT_STREQ("none", winner_of(experiment, TIMES(1, 0.9), 0.5, 0, 1));
+}
+
+TEST(many_tied_layouts_rarely_yield_a_winner_and_a_real_gap_does)
+{
+	struct experiment *experiment __experiment = experiment_of("particle8 --loop move --layout all");
+	double tied[LL_MAX_LAYOUTS], apart[LL_MAX_LAYOUTS];
+	u32 false_winners = 0, found = 0;
+
+	for (u32 i = 0; i < experiment->nr_layouts; i++) {
+		tied[i] = 1;
+		apart[i] = strcmp(experiment->layouts[i]->name, "aosoa16") ? 1.1 : 1;
+	}
+	for (u32 seed = 0; seed < 100; seed++) {
+		false_winners += !!strcmp("aos", winner_of(experiment, tied, 0.05, 60, seed));
+		found += !strcmp("aosoa16", winner_of(experiment, apart, 0.05, 60, seed));
+	}
+	EXPECT_LE(false_winners, 5);
+	EXPECT_GE(found, 95);
+}
+
+TEST(clear_losers_are_dropped_early)
+{
+	struct standings standings = race(4, TIMES(1, 0.5, 5, 0.5), 0.15, 60, 1);
+
+	EXPECT_TRUE(samples_tight(standings.samples));
+	EXPECT_LT(2 * samples_count(standings.samples, 2), samples_count(standings.samples, 1));
+	EXPECT_EQ(samples_count(standings.samples, 0), samples_count(standings.samples, 1));
+	samples_delete(standings.samples);
+}
+
+TEST(a_mix_costs_the_weighted_sum)
+{
+	struct experiment *experiment __experiment = experiment_of(
+		"particle8 --loop sum_one --loop move,weight=4,order=stride:2 --layout soa --layout split");
+	struct standings standings[] = { race(3, TIMES(8, 1, 3), 0, 60, 1), race(3, TIMES(2, 4, 2.5), 0, 60, 1) };
+	json_auto_t *verdict = verdict_json(experiment, standings, 1000);
+
+	EXPECT_STREQ("soa", string_at(verdict, "loops.0.layout"));
+	EXPECT_STREQ("aos", string_at(verdict, "loops.1.layout"));
+	EXPECT_STREQ("split", string_at(verdict, "layout"));
+	EXPECT_TRUE(fabs(number_at(verdict, "speedup.median") - 12.0 / 8) < 1e-9);
+	samples_delete(standings[0].samples);
+	samples_delete(standings[1].samples);
+}
+
+TEST_HARNESS_MAIN
