@@ -41,7 +41,9 @@ typedef unsigned long long u64;
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
-#define __printf(string, first) __attribute__((format(printf, string, first)))
+#ifndef __printf
+#define __printf(a, b) __attribute__((format(printf, a, b)))
+#endif
 
 static inline void *ll_calloc(size_t nr, size_t size)
 {

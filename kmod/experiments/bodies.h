@@ -65,10 +65,15 @@ LL_INLINE unsigned long long counters_read_all(struct counters_view p)
 	return *p.total + (*p.a + *p.b + *p.c);
 }
 
-/* One order in four matches. A branch would time the predictor, so this multiplies by 0 or 1. */
+/* One order in four matches. A branch would time the predictor, so this masks the total instead. */
 LL_INLINE double order_sum_if(struct order_view p)
 {
-	return *p.total * (int)((*p.status & 3) == LL_WANTED_STATUS);
+	long long matches = -((*p.status & 3) == LL_WANTED_STATUS);
+	unsigned long long bits = LL_BITS(double, *p.total) & matches;
+	double total;
+
+	__builtin_memcpy(&total, &bits, sizeof(total));
+	return total;
 }
 
 /* Written out, since the vectoriser gives up on a loop inside a visit. */

@@ -45,3 +45,8 @@ program() {
 	make -s -C "$TOP" O="$out" "$out/selftests/bench/$1" >&2
 	realpath "$TOP/$out/selftests/bench/$1"
 }
+
+# cache_bytes INDEX: the size of a data cache; 0 is L1 and -1 the last level.
+cache_bytes() {
+	"$LAYOUTLAB" model point -n 1 --format json | jq ".machine.caches[$1].bytes"
+}

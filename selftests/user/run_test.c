@@ -30,9 +30,9 @@ TEST(counts_are_read_as_people_write_them)
 	u64 value;
 
 	for (u32 i = 0; i < ARRAY_SIZE(good); i++)
-		EXPECT_TRUE(parse_number(good[i], &value) && value == 2000000) TH_LOG("%s", good[i]);
+		EXPECT_TRUE(parse_number(good[i], &value) && value == 2000000);
 	for (u32 i = 0; i < ARRAY_SIZE(bad); i++)
-		EXPECT_FALSE(parse_number(bad[i], &value)) TH_LOG("%s", bad[i]);
+		EXPECT_FALSE(parse_number(bad[i], &value));
 	EXPECT_TRUE(parse_number("64Ki", &value) && value == 65536);
 }
 

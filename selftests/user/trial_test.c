@@ -60,8 +60,9 @@ TEST_F_TIMEOUT(builtin, matches_the_reference_in_every_layout_order_and_variant,
 			set_up(&setup, experiment, loop, 5003);
 			for (u32 v = 0; v < LL_NR_VARIANTS; v++) {
 				setup.spec.variant = v;
-				if (ll_host_has_variant(v))
-					ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error)) TH_LOG("%s: %s", orders[o], error.text);
+				if (!ll_host_has_variant(v))
+					continue;
+				ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error)) TH_LOG("%s: %s", orders[o], error.text);
 			}
 		}
 	}

@@ -6,10 +6,6 @@
 #include "report/output.h"
 #include "result.h"
 
-/* The most that sampling takes by default: for one loop, and for each further one. */
-#define FIRST_LOOP_SECONDS 2.5
-#define NEXT_LOOP_SECONDS 1.5
-
 static int run(void)
 {
 	struct experiment *experiment __experiment = NULL;
@@ -28,7 +24,7 @@ static int run(void)
 		return err;
 
 	measurement.experiment = experiment;
-	measurement.seconds = options.seconds ?: FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
+	measurement.seconds = measure_seconds(experiment);
 	result = result_new("run", experiment);
 	return measure_with_evidence(&measurement, result) ?: output_result(result);
 }

@@ -9,6 +9,10 @@
 #include "toolchain.h"
 #include "verdict.h"
 
+/* The most that sampling takes by default: for one loop, and for each further one. */
+#define FIRST_LOOP_SECONDS 2.5
+#define NEXT_LOOP_SECONDS 1.5
+
 /* The measuring of one loop. A column stands for all the layouts that are alike for it. */
 struct heat {
 	const struct measurement *measurement;
@@ -204,6 +208,11 @@ static void conclude(const struct measurement *measurement, const struct standin
 			       json_pack("{ss s{ss ss} so}", "backend", measurement->backend->name,
 					 "settings", "irqs", options.irqs_off ? "off" : "on", "variant",
 					 ll_variant_name(options.variant), "verdict", verdict));
+}
+
+double measure_seconds(const struct experiment *experiment)
+{
+	return options.seconds ?: FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
 }
 
 int measure(const struct measurement *measurement, json_t *result)

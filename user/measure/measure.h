@@ -19,6 +19,9 @@ struct measurement {
 	void *context;
 };
 
+/* --time, or the default for so many loops. */
+double measure_seconds(const struct experiment *experiment);
+
 /*
  * Appends a row to @result for each loop and layout, and sets its "backend" and its "verdict",
  * which is null with a reason where there is none. On failure it leaves @result as it was.

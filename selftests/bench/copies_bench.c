@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * copies_bench TARGET [OPTION]...: measures ten separately allocated copies of aos as `run` would,
+ * and prints "winner", "tie" or "none".
+ */
+#include "measure/measure.h"
+#include "options.h"
+#include "result.h"
+
+#define COPIES 10
+
+static const struct command command = {
+	.name = "copies_bench",
+	.operands = "TARGET",
+	.nr_operands = 1,
+	.summary = "measure copies of one layout",
+	.tables = { loop_options, pass_options, measure_options },
+};
+
+int main(int argc, char **argv)
+{
+	struct experiment *experiment __experiment = NULL;
+	struct measurement measurement = { .keep_copies = true };
+	json_auto_t *result = NULL;
+	const char *winner;
+
+	if (options_parse(&command, argc, argv) || experiment_new(&experiment, options.operands[0]))
+		return EXIT_FAILURE;
+	while (experiment->nr_layouts < COPIES) {
+		struct ll_layout *copy;
+		struct ll_error error;
+
+		if (ll_layout_new(&copy, &experiment->record, "aos", &error))
+			return EXIT_FAILURE;
+		copy->name = "copy";
+		experiment->layouts[experiment->nr_layouts++] = copy;
+	}
+
+	measurement.experiment = experiment;
+	measurement.seconds = measure_seconds(experiment);
+	result = result_new("run", experiment);
+	if (experiment_count(experiment, &measurement.count) ||
+	    backend_choose(experiment, &measurement.backend) || measure(&measurement, result))
+		return EXIT_FAILURE;
+	winner = json_string_value(json_object_get(json_object_get(result, "verdict"), "layout"));
+	puts(!winner ? "none" : strcmp(winner, "aos") ? "winner" : "tie");
+	return EXIT_SUCCESS;
+}
