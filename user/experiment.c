@@ -99,8 +99,9 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 	if (!parse_number(text, &size) || !size || size > LL_MAX_RECORD_BYTES)
 		return bad_input("--add '%s': expected a size from 1 to %u bytes", text,
 				 LL_MAX_RECORD_BYTES);
-	field.name = experiment_keep(experiment, g_strdup_printf("added%u", record->nr_fields -
-									    experiment->nr_declared));
+	field.name = experiment_keep(experiment,
+				     g_strdup_printf("added%u",
+						     record->nr_fields - experiment->nr_declared));
 	field.size = size;
 	field.align = MIN(size & -size, sizeof(u64));
 	field.offset = ll_round_up(last->offset + last->size, field.align);
@@ -167,7 +168,8 @@ int experiment_add_layout(struct experiment *experiment, const char *name)
 		if (!strcmp(experiment->layouts[i]->name, name))
 			return 0;
 	if (experiment->nr_layouts == LL_MAX_LAYOUTS)
-		return bad_input("there are more than %u layouts, which is the limit", LL_MAX_LAYOUTS);
+		return bad_input("there are more than %u layouts, which is the limit",
+				 LL_MAX_LAYOUTS);
 	err = core_status(ll_layout_new(&layout, &experiment->record, name, &error), &error);
 	if (!err)
 		experiment->layouts[experiment->nr_layouts++] = layout;
@@ -217,7 +219,10 @@ int experiment_new(struct experiment **experiment, const char *target)
 	made->member_array = g_array_new(false, false, sizeof(struct member));
 	made->source_loops = g_array_new(false, false, sizeof(struct loop));
 
-	err = load_record(made, target) ?: loops_choose(made) ?: choose_hot(made) ?: choose_layouts(made);
+	err = load_record(made, target)	 ?:
+		      loops_choose(made) ?:
+		      choose_hot(made)	 ?:
+					   choose_layouts(made);
 	if (err)
 		experiment_delete(made);
 	else
@@ -248,7 +253,8 @@ int experiment_need_loops(const struct experiment *experiment)
 	if (experiment->nr_loops)
 		return 0;
 	if (experiment->source_loops->len)
-		return bad_input("%s", g_array_index(experiment->source_loops, struct loop, 0).refusal);
+		return bad_input("%s",
+				 g_array_index(experiment->source_loops, struct loop, 0).refusal);
 	return bad_input("%s comes with no loop\n  Describe one by its fields: --loop scan,read=%s",
 			 record->name, record->fields[0].name);
 }

@@ -8,7 +8,13 @@
 #define MAX_LOOPS 256
 #define MAX_WEIGHT 1e12
 
-enum key { KEY_WEIGHT, KEY_ORDER, KEY_READ, KEY_WRITE, NR_KEYS };
+enum key {
+	KEY_WEIGHT,
+	KEY_ORDER,
+	KEY_READ,
+	KEY_WRITE,
+	NR_KEYS
+};
 
 static const char *const keys[NR_KEYS] = {
 	[KEY_WEIGHT] = "weight=",
@@ -30,8 +36,8 @@ static int no_such_field(const struct ll_record *record, const char *name)
 	}
 	names = g_strsplit(all->str, " ", 0);
 	hint = near_matches(name, (const char *const *)names);
-	return bad_input("%s has no field '%s'.%s\n  layoutlab show lists its fields.", record->name,
-			 name, hint);
+	return bad_input("%s has no field '%s'.%s\n  layoutlab show lists its fields.",
+			 record->name, name, hint);
 }
 
 int mark_fields(const struct ll_record *record, const char *names, const char *separators, u8 how,
@@ -94,8 +100,8 @@ static int describe(struct experiment *experiment, struct loop *loop, const char
 	if (err)
 		return err;
 	if (!*first)
-		return bad_input("loop %s reads and writes no field\n  Name some: read=a+b,write=c.",
-				 name);
+		return bad_input(
+			"loop %s reads and writes no field\n  Name some: read=a+b,write=c.", name);
 	loop->core = (struct ll_loop){ .name = name, .access = access, .described = true };
 	for (u32 f = record->nr_fields; f--;)
 		if (access[f] && (!access[loop->core.first_field] ||
@@ -153,7 +159,8 @@ static int split_loop(char *text, const char *whole, const char *values[NR_KEYS]
 		in_path = key == KEY_ORDER && g_str_has_prefix(values[key], "file:");
 	}
 	if (!*text || key_at(text) != NR_KEYS)
-		return bad_input("--loop '%s' has no name\n  Start with one, as in scan,read=x.", whole);
+		return bad_input("--loop '%s' has no name\n  Start with one, as in scan,read=x.",
+				 whole);
 	return 0;
 }
 
@@ -179,7 +186,10 @@ static int accept_loop(struct experiment *experiment, const char *weight, const 
 			return bad_input("loop %s is chosen twice\n  Give it once, with a weight.",
 					 loop->core.name);
 	err = parse_weight(loop, weight ?: "1") ?:
-		      set_order(experiment, loop, order ?: options.order ?: "sequential");
+						  set_order(experiment, loop,
+				    order		  ?:
+								    options.order ?:
+										    "sequential");
 	experiment->nr_loops += !err;
 	return err;
 }
@@ -225,8 +235,8 @@ int loops_choose(struct experiment *experiment)
 	int err = 0;
 
 	if (nr > MAX_LOOPS)
-		return bad_input("there are %u loops; the limit is %u\n  Choose some with --loop.", nr,
-				 MAX_LOOPS);
+		return bad_input("there are %u loops; the limit is %u\n  Choose some with --loop.",
+				 nr, MAX_LOOPS);
 	experiment->loops = experiment_keep(experiment, g_new0(struct loop, nr + 1));
 	if (all)
 		return choose_all(experiment);

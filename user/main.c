@@ -8,7 +8,8 @@
 #include "options.h"
 
 #define COMMANDS(X) \
-	X(list) X(show) X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(report) X(compare) X(doctor)
+	X(list)     \
+	X(show) X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(report) X(compare) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command __attribute__((weak));
 #define ENTRY(name) &name##_command,
@@ -16,7 +17,10 @@
 COMMANDS(DECLARE)
 static const struct command *const commands[] = { COMMANDS(ENTRY) };
 
-enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 128 + SIGINT };
+enum {
+	EXIT_USAGE = 2,
+	EXIT_INTERRUPTED = 128 + SIGINT
+};
 
 static void print_usage(FILE *out)
 {

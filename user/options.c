@@ -11,8 +11,10 @@
 /* getopt_long() returns this plus the number of the row. */
 #define FIRST_LONG 256
 
-#define DEFAULTS \
-	{ .seed = 1, .cpu = -1, .variant = LL_VARIANT_auto, .precision = 3 }
+#define DEFAULTS                                                                 \
+	{                                                                        \
+		.seed = 1, .cpu = -1, .variant = LL_VARIANT_auto, .precision = 3 \
+	}
 
 struct options options = DEFAULTS;
 
@@ -235,17 +237,20 @@ static int parse_rows(const struct command *command, const GPtrArray *rows, int 
 
 	for (u32 i = 0; i < rows->len; i++) {
 		const struct option_row *row = rows->pdata[i];
-		struct option option = { row->name, row->argument != NULL, NULL, FIRST_LONG + (int)i };
+		struct option option = { row->name, row->argument != NULL, NULL,
+					 FIRST_LONG + (int)i };
 
 		if (row->name)
 			g_array_append_val(longs, option);
 		if (row->letter)
-			g_string_append_printf(shorts, "%c%s", row->letter, row->argument ? ":" : "");
+			g_string_append_printf(shorts, "%c%s", row->letter,
+					       row->argument ? ":" : "");
 		by_letter[(u8)row->letter] = row;
 	}
 
 	optind = 0;
-	while (!err && (code = getopt_long(argc, argv, shorts->str, (void *)longs->data, NULL)) >= 0) {
+	while (!err &&
+	       (code = getopt_long(argc, argv, shorts->str, (void *)longs->data, NULL)) >= 0) {
 		const struct option_row *row = code < FIRST_LONG ? by_letter[code] :
 								   rows->pdata[code - FIRST_LONG];
 

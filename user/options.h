@@ -26,7 +26,11 @@ int option_real(const struct option_row *row, const char *text); /* double, abov
 /* int: the position of the text in the row's argument, which is "a|b|c". */
 int option_choice(const struct option_row *row, const char *text);
 
-enum backend_choice { BACKEND_AUTO, BACKEND_KERNEL, BACKEND_USER };
+enum backend_choice {
+	BACKEND_AUTO,
+	BACKEND_KERNEL,
+	BACKEND_USER
+};
 
 /* Lists and texts are NULL when the option was not given. */
 struct options {

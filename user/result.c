@@ -16,12 +16,12 @@ static json_t *record_json(const struct experiment *experiment)
 		const struct member *member = &experiment->members[f];
 
 		padding -= field->size;
-		json_array_append_new(fields,
-				      json_pack("{so sI sI sI sb so}", "name", json_text(field->name),
-						"offset", (json_int_t)field->offset, "size",
-						(json_int_t)field->size, "align",
-						(json_int_t)field->align, "hot", field->hot, "type",
-						json_text(member->spelling ?: member->type)));
+		json_array_append_new(
+			fields,
+			json_pack("{so sI sI sI sb so}", "name", json_text(field->name), "offset",
+				  (json_int_t)field->offset, "size", (json_int_t)field->size,
+				  "align", (json_int_t)field->align, "hot", field->hot, "type",
+				  json_text(member->spelling ?: member->type)));
 	}
 	return json_pack("{so sI sI sI sf so}", "name", json_text(record->name), "size",
 			 (json_int_t)record->size, "align", (json_int_t)record->align, "padding",
@@ -43,10 +43,10 @@ static json_t *layout_json(const struct ll_record *record, const struct ll_layou
 	json_t *groups = json_array();
 
 	for (u32 g = 0; g < layout->nr_groups; g++)
-		json_array_append_new(groups,
-				      json_pack("{sI sI s[]}", "start",
-						(json_int_t)layout->groups[g].start, "block_bytes",
-						(json_int_t)layout->groups[g].block_bytes, "fields"));
+		json_array_append_new(
+			groups, json_pack("{sI sI s[]}", "start",
+					  (json_int_t)layout->groups[g].start, "block_bytes",
+					  (json_int_t)layout->groups[g].block_bytes, "fields"));
 	for (u32 f = 0; f < record->nr_fields; f++)
 		sequence[f] = f;
 	qsort_r(sequence, record->nr_fields, sizeof(*sequence), by_offset, layout->places);
@@ -54,11 +54,11 @@ static json_t *layout_json(const struct ll_record *record, const struct ll_layou
 		const struct ll_field *field = &record->fields[sequence[i]];
 		const struct ll_place *place = &layout->places[sequence[i]];
 
-		json_array_append_new(json_object_get(json_array_get(groups, place->group), "fields"),
-				      json_pack("{so sI sI sI}", "name", json_text(field->name),
-						"offset", (json_int_t)place->offset, "step",
-						(json_int_t)place->step, "size",
-						(json_int_t)field->size));
+		json_array_append_new(
+			json_object_get(json_array_get(groups, place->group), "fields"),
+			json_pack("{so sI sI sI}", "name", json_text(field->name), "offset",
+				  (json_int_t)place->offset, "step", (json_int_t)place->step,
+				  "size", (json_int_t)field->size));
 	}
 	return json_pack("{so sI sb sf so}", "name", json_text(layout->name), "lanes",
 			 (json_int_t)layout->lanes, "pointers", layout->pointers != LL_DIRECT,
@@ -85,11 +85,12 @@ static json_t *loops_json(const struct experiment *experiment)
 		const struct loop *loop = &experiment->loops[i];
 
 		json_array_append_new(
-			loops, json_pack("{so sf so sb sb so so}", "name", json_text(loop->core.name),
-					 "weight", loop->weight, "order", json_text(loop->order_name),
-					 "pair", loop->core.pair, "described", loop->core.described,
-					 "reads", accessed_json(&experiment->record, loop, LL_READ),
-					 "writes", accessed_json(&experiment->record, loop, LL_WRITE)));
+			loops,
+			json_pack("{so sf so sb sb so so}", "name", json_text(loop->core.name),
+				  "weight", loop->weight, "order", json_text(loop->order_name),
+				  "pair", loop->core.pair, "described", loop->core.described,
+				  "reads", accessed_json(&experiment->record, loop, LL_READ),
+				  "writes", accessed_json(&experiment->record, loop, LL_WRITE)));
 	}
 	return loops;
 }
@@ -127,8 +128,8 @@ json_t *result_new(const char *kind, const struct experiment *experiment)
 	machine = machine_json();
 	toolchain_describe(machine);
 	json_object_update_new(result, json_pack("{sI so so s[]}", "seed", (json_int_t)options.seed,
-						 "machine", machine, "loops", loops_json(experiment),
-						 "results"));
+						 "machine", machine, "loops",
+						 loops_json(experiment), "results"));
 	return result;
 }
 

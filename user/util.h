@@ -36,9 +36,9 @@ void catch_interrupt(void);
 bool interrupted(void);
 
 /* Declares the text of @path, relative to the top of the tree, as a string called @symbol. */
-#define EMBED_FILE(symbol, path)                                                      \
+#define EMBED_FILE(symbol, path)                                                  \
 	asm(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n" \
-	    ".popsection");                                                           \
+	    ".popsection");                                                       \
 	extern const char symbol[] __attribute__((visibility("hidden")))
 
 #endif

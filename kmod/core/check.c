@@ -74,10 +74,11 @@ int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 
 	if (err || checksum == expected)
 		return err;
-	return ll_fail(error, -EDOM,
-		       "%.64s in %.64s (%s) does not give the plain loop's result over %llu records",
-		       pass->spec->loop->name, pass->store->layout->name, ll_variant_name(variant),
-		       pass->route->entries);
+	return ll_fail(
+		error, -EDOM,
+		"%.64s in %.64s (%s) does not give the plain loop's result over %llu records",
+		pass->spec->loop->name, pass->store->layout->name, ll_variant_name(variant),
+		pass->route->entries);
 }
 
 static int check_count(struct ll_pass *pass, u32 layout, struct ll_store *aos, u64 count,

@@ -176,7 +176,8 @@ u64 ll_layout_access_key(const struct ll_record *record, const struct ll_layout 
 	/* Moving all groups by the same number of lines changes nothing that can be measured. */
 	for (u32 f = 0; f < record->nr_fields; f++)
 		if (loop->access[f])
-			key = hash_in(key, (layout->groups[layout->places[f].group].start - origin) %
-						   LL_PAGE_BYTES);
+			key = hash_in(key,
+				      (layout->groups[layout->places[f].group].start - origin) %
+					      LL_PAGE_BYTES);
 	return key;
 }

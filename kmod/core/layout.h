@@ -9,7 +9,11 @@
 #include "order.h"
 #include "record.h"
 
-enum ll_pointers { LL_DIRECT, LL_POINTERS_ORDERED, LL_POINTERS_SHUFFLED };
+enum ll_pointers {
+	LL_DIRECT,
+	LL_POINTERS_ORDERED,
+	LL_POINTERS_SHUFFLED
+};
 
 struct ll_group {
 	u64 block_bytes;

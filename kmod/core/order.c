@@ -60,9 +60,10 @@ int ll_order_parse(struct ll_order *order, const char *text, struct ll_error *er
 		*order = (struct ll_order){ .kind = kind, .stride = stride };
 		return 0;
 	}
-	return ll_fail(error, -EINVAL,
-		       "unknown order '%.64s'; there are sequential, stride:K, random, chase and file",
-		       text);
+	return ll_fail(
+		error, -EINVAL,
+		"unknown order '%.64s'; there are sequential, stride:K, random, chase and file",
+		text);
 }
 
 const char *ll_order_name(const struct ll_order *order)

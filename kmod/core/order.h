@@ -5,10 +5,22 @@
 
 #include "base.h"
 
-enum ll_order_kind { LL_SEQUENTIAL, LL_STRIDE, LL_RANDOM, LL_CHASE, LL_FILE };
+enum ll_order_kind {
+	LL_SEQUENTIAL,
+	LL_STRIDE,
+	LL_RANDOM,
+	LL_CHASE,
+	LL_FILE
+};
 
 /* The outer loop that an order needs. */
-enum ll_walk { LL_WALK_RANGE, LL_WALK_STRIDE, LL_WALK_INDEX, LL_WALK_CHASE, LL_NR_WALKS };
+enum ll_walk {
+	LL_WALK_RANGE,
+	LL_WALK_STRIDE,
+	LL_WALK_INDEX,
+	LL_WALK_CHASE,
+	LL_NR_WALKS
+};
 
 struct ll_order {
 	enum ll_order_kind kind;

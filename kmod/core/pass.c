@@ -127,8 +127,7 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 	timing->max_slice_ns = ll_max(timing->max_slice_ns, now - start);
 }
 
-int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
-		struct ll_error *error)
+int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing, struct ll_error *error)
 {
 	struct stepper stepper = {
 		.pass = pass,

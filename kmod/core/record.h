@@ -7,7 +7,11 @@
 #include "bounds.h"
 
 /* What a field is filled with. Anything but a plain number is LL_BYTES. */
-enum ll_kind { LL_BYTES, LL_INTEGER, LL_FLOAT };
+enum ll_kind {
+	LL_BYTES,
+	LL_INTEGER,
+	LL_FLOAT
+};
 
 struct ll_field {
 	/* "pos.x" for a leaf of a nested struct. */

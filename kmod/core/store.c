@@ -30,7 +30,8 @@ u64 ll_store_bytes(const struct ll_contents *contents, const struct ll_layout *l
 	u64 page = contents->huge ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES, pages = 0;
 
 	for (u32 b = 0; b <= layout->nr_groups; b++)
-		pages = ll_size_add(pages, ll_div_up(buffer_bytes(contents, layout, held, b), page));
+		pages = ll_size_add(pages,
+				    ll_div_up(buffer_bytes(contents, layout, held, b), page));
 	return ll_size_mul(pages, page);
 }
 

@@ -137,9 +137,10 @@ static int check_spec(const struct ll_trial_spec *spec, struct ll_error *error)
 	bytes = ll_trial_bytes(spec);
 	limit = ll_host_memory_limit();
 	if (bytes > limit)
-		return ll_fail(error, -ENOMEM,
-			       "%llu records need %llu MiB of memory, and only %llu MiB can be spared",
-			       spec->contents.count, ll_div_up(bytes, 1 << 20), limit >> 20);
+		return ll_fail(
+			error, -ENOMEM,
+			"%llu records need %llu MiB of memory, and only %llu MiB can be spared",
+			spec->contents.count, ll_div_up(bytes, 1 << 20), limit >> 20);
 	return 0;
 }
 

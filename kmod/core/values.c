@@ -28,11 +28,11 @@ struct column {
 };
 
 /* Gives the compiler the usual sizes as constants, so that it moves a value with one instruction. */
-#define FOR_SIZE(function, column)                                  \
-	((column)->field->size == 4 ? function(column, 4) :         \
-	 (column)->field->size == 8 ? function(column, 8) :         \
-	 (column)->field->size == 1 ? function(column, 1) :         \
-	 (column)->field->size == 2 ? function(column, 2) :         \
+#define FOR_SIZE(function, column)                          \
+	((column)->field->size == 4 ? function(column, 4) : \
+	 (column)->field->size == 8 ? function(column, 8) : \
+	 (column)->field->size == 1 ? function(column, 1) : \
+	 (column)->field->size == 2 ? function(column, 2) : \
 				      function(column, (column)->field->size))
 
 #define ALWAYS_INLINE inline __attribute__((__always_inline__))
@@ -131,7 +131,8 @@ static void visit_field(struct trip *trip, u32 f, u64 first, u32 nr)
 		}
 		column.keys = trip->keys + k;
 		if (trip->scratch)
-			column.source = trip->scratch + (u64)k * record->size + column.field->offset;
+			column.source = trip->scratch + (u64)k * record->size +
+					column.field->offset;
 		trip->hash += trip->fill ? FOR_SIZE(fill_sized, &column) :
 					   FOR_SIZE(hash_sized, &column);
 		column.at += block_bytes - (u64)lane * place->step;

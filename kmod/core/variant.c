@@ -19,7 +19,8 @@ int ll_variant_parse(enum ll_variant *variant, const char *text, struct ll_error
 		*variant = v;
 		return 0;
 	}
-	return ll_fail(error, -EINVAL,
-		       "unknown variant '%.64s'; there are auto, scalar, sse2, avx2, avx512 and neon",
-		       text);
+	return ll_fail(
+		error, -EINVAL,
+		"unknown variant '%.64s'; there are auto, scalar, sse2, avx2, avx512 and neon",
+		text);
 }

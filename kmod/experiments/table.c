@@ -10,25 +10,30 @@
 /* A record is a list of X(record, type, name, dimensions, kind, heat). */
 #define MEMBER(record, type, name, dimensions, kind, heat) type name dimensions;
 #define TYPE(record, type, name, dimensions, kind, heat) #type #dimensions,
-#define FIELD(record, type, name, dimensions, kind, heat)                                  \
+#define FIELD(record, type, name, dimensions, kind, heat)                                         \
 	{ #name, NULL, offsetof(struct record, name), sizeof(type dimensions), __alignof__(type), \
-	  kind, heat },
+	  kind,	 heat },
 
-#define RECORD(record)                                                               \
-	struct record {                                                              \
-		record##_members(MEMBER, record)                                     \
-	};                                                                           \
+#define RECORD(record)                                                                  \
+	struct record {                                                                 \
+		record##_members(MEMBER, record)                                        \
+	};                                                                              \
 	static const char *const record##_types[] = { record##_members(TYPE, record) }; \
 	static const struct ll_field record##_fields[] = { record##_members(FIELD, record) }
 
 /* The accesses go field by field, from the first; the rest are none. */
-#define LOOP(record, name, result, pairs, first, ...)                                          \
-	{ { #name, (const u8[ARRAY_SIZE(record##_fields)]){ __VA_ARGS__ }, first, pairs }, result }
+#define LOOP(record, name, result, pairs, first, ...)                                            \
+	{                                                                                        \
+		{ #name, (const u8[ARRAY_SIZE(record##_fields)]){ __VA_ARGS__ }, first, pairs }, \
+			result                                                                   \
+	}
 
-#define BUILTIN(record, summary)                                                      \
-	{ { #record, sizeof(struct record), __alignof__(struct record),               \
-	    ARRAY_SIZE(record##_fields), record##_fields },                           \
-	  summary, record##_types, ARRAY_SIZE(record##_loops), record##_loops }
+#define BUILTIN(record, summary)                                                            \
+	{                                                                                   \
+		{ #record, sizeof(struct record), __alignof__(struct record),               \
+		  ARRAY_SIZE(record##_fields), record##_fields },                           \
+			summary, record##_types, ARRAY_SIZE(record##_loops), record##_loops \
+	}
 
 /* clang-format off */
 #define point_members(X, r)				\

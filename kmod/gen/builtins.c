@@ -69,8 +69,8 @@ void gen_builtin_reference(FILE *out, const char *name, const struct ll_builtin 
 	if (loop->loop.pair)
 		print_plain_view(out, record, record_bytes, "b", "k + 1");
 	if (loop->result)
-		fprintf(out, "\t\tsink = (LL_SUM(%s))(sink + LL_BITS(%s, %s_%s(%s)));\n", loop->result,
-			loop->result, record->name, loop->loop.name, arguments);
+		fprintf(out, "\t\tsink = (LL_SUM(%s))(sink + LL_BITS(%s, %s_%s(%s)));\n",
+			loop->result, loop->result, record->name, loop->loop.name, arguments);
 	else
 		fprintf(out, "\t\t%s_%s(%s);\n", record->name, loop->loop.name, arguments);
 	fputs("\t}\n\treturn sink;\n}\n#endif\n", out);

@@ -21,9 +21,11 @@ static void print_reference(FILE *table, const struct ll_builtin *builtin,
 }
 
 static void print_layout(FILE *table, const struct ll_builtin *builtin,
-			 const struct ll_builtin_loop *loop, const struct ll_layout *layout, u64 key)
+			 const struct ll_builtin_loop *loop, const struct ll_layout *layout,
+			 u64 key)
 {
-	fprintf(table, "\t{ \"%s\", \"%s\", %#llxULL, {", builtin->record.name, loop->loop.name, key);
+	fprintf(table, "\t{ \"%s\", \"%s\", %#llxULL, {", builtin->record.name, loop->loop.name,
+		key);
 	for (u32 walk = 0; walk < LL_NR_WALKS; walk++) {
 		char name[128];
 

@@ -36,11 +36,13 @@ TEST(groups_follow_the_name)
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct experiment *experiment __experiment = experiment_of("%s", cases[i].arguments);
+		struct experiment *experiment __experiment = experiment_of("%s",
+									   cases[i].arguments);
 		const struct ll_layout *layout = last_layout(experiment);
 
 		EXPECT_EQ(cases[i].nr_groups, layout->nr_groups) TH_LOG("%s", cases[i].arguments);
-		EXPECT_EQ(cases[i].first_block_bytes, layout->groups[0].block_bytes) TH_LOG("%s", cases[i].arguments);
+		EXPECT_EQ(cases[i].first_block_bytes, layout->groups[0].block_bytes)
+		TH_LOG("%s", cases[i].arguments);
 	}
 }
 
@@ -68,8 +70,8 @@ static struct ll_record random_record(GRand *rand, struct ll_field *fields, u32 
 		u32 align = 1U << g_rand_int_range(rand, 0, 8);
 
 		fields[f] = (struct ll_field){ "f", .offset = ll_round_up(record.size, align),
-					       .size = g_rand_int_range(rand, 1, 40), .align = align,
-					       .hot = g_rand_boolean(rand) };
+					       .size = g_rand_int_range(rand, 1, 40),
+					       .align = align, .hot = g_rand_boolean(rand) };
 		record.size = fields[f].offset + fields[f].size;
 		record.align = MAX(record.align, align);
 	}
@@ -112,7 +114,8 @@ TEST(values_are_aligned_and_never_overlap)
 			struct ll_layout *layout;
 
 			ASSERT_EQ(0, ll_layout_new(&layout, &record, stock->name, &error));
-			EXPECT_TRUE(is_sound(&record, layout, g_rand_int_range(rand, 1, 40))) TH_LOG("round %u, %s", round, stock->name);
+			EXPECT_TRUE(is_sound(&record, layout, g_rand_int_range(rand, 1, 40)))
+			TH_LOG("round %u, %s", round, stock->name);
 			ll_layout_delete(layout);
 		}
 	}

@@ -25,7 +25,9 @@ TEST(every_command_has_help_that_fits_80_columns)
 
 TEST(counts_are_read_as_people_write_them)
 {
-	static const char *const good[] = { "2000000", "2M", "2e6", "2_000_000", "2000k", "0.002G" };
+	static const char *const good[] = {
+		"2000000", "2M", "2e6", "2_000_000", "2000k", "0.002G"
+	};
 	static const char *const bad[] = { "", "-1", "1.5", "2MM", "2 M", "1e30", "nan", "2,000" };
 	u64 value;
 
@@ -88,18 +90,23 @@ TEST(a_run_measures_identical_layouts_once)
 		EXPECT_STREQ(string_at(aos, "checksum"), string_at(row, "checksum"));
 		EXPECT_TRUE(number_at(row, "count") == 3001);
 		EXPECT_TRUE(0 < number_at(row, "ns_per_record.low") &&
-			    number_at(row, "ns_per_record.low") <= number_at(row, "ns_per_record.median") &&
-			    number_at(row, "ns_per_record.median") <= number_at(row, "ns_per_record.high"));
+			    number_at(row, "ns_per_record.low") <=
+				    number_at(row, "ns_per_record.median") &&
+			    number_at(row, "ns_per_record.median") <=
+				    number_at(row, "ns_per_record.high"));
 	}
-	EXPECT_NE(json_is_object(at(result, "verdict")), json_is_string(at(result, "unavailable.verdict")));
+	EXPECT_NE(json_is_object(at(result, "verdict")),
+		  json_is_string(at(result, "unavailable.verdict")));
 }
 
 TEST(other_layouts_are_compiled_on_demand_to_the_same_result)
 {
 	const char *order = scratch_file("an order, logged.txt", "5\n0\n5\n76\n9\n");
 	json_auto_t *stock = cli_json("run point --loop dot_pair -n 77 --layout soa " QUICK);
-	json_auto_t *odd = cli_json("run point --loop dot_pair -n 77 --add 12 --layout aosoa3 --layout aosoa40 --layout 'z,x/*' " QUICK);
-	json_auto_t *logged = cli_json("run point --loop 'sum_one,order=file:%s,weight=2' " QUICK, order);
+	json_auto_t *odd = cli_json(
+		"run point --loop dot_pair -n 77 --add 12 --layout aosoa3 --layout aosoa40 --layout 'z,x/*' " QUICK);
+	json_auto_t *logged = cli_json("run point --loop 'sum_one,order=file:%s,weight=2' " QUICK,
+				       order);
 
 	EXPECT_TRUE(number_at(odd, "record.size") == 40);
 	EXPECT_FALSE(json_is_true(at(odd, "results.3.described")));
@@ -110,7 +117,8 @@ TEST(other_layouts_are_compiled_on_demand_to_the_same_result)
 
 TEST(a_verdict_never_blends_compiled_and_described_loops)
 {
-	json_auto_t *result = cli_json("run point --loop sum_one --loop mine,read=y,write=id --layout soa -n 500 " QUICK);
+	json_auto_t *result = cli_json(
+		"run point --loop sum_one --loop mine,read=y,write=id --layout soa -n 500 " QUICK);
 
 	EXPECT_TRUE(json_is_true(at(row_of(result, "sum_one", "soa"), "described")));
 	EXPECT_TRUE(json_is_true(at(row_of(result, "mine", "soa"), "described")));
@@ -119,7 +127,8 @@ TEST(a_verdict_never_blends_compiled_and_described_loops)
 TEST(huge_pages_are_reported_as_obtained)
 {
 	json_auto_t *base = cli_json("run point --loop sum_one --layout aos -n 100 " QUICK);
-	json_auto_t *huge = cli_json("run point --loop sum_one --layout aos -n 100 --pages huge " QUICK);
+	json_auto_t *huge =
+		cli_json("run point --loop sum_one --layout aos -n 100 --pages huge " QUICK);
 	g_autofree char *notes = json_dumps(at(huge, "notes"), 0);
 
 	EXPECT_TRUE(number_at(base, "results.0.page_size") == getpagesize());
@@ -130,7 +139,9 @@ TEST(huge_pages_are_reported_as_obtained)
 TEST(the_progress_bar_shows_on_a_terminal_only)
 {
 	struct run piped __run = shell("layoutlab run point -n 100 " QUICK);
-	struct run terminal __run = shell("TERM=xterm NO_COLOR=1 script -qec 'layoutlab run point -n 100 " QUICK "' /dev/null");
+	struct run terminal __run = shell(
+		"TERM=xterm NO_COLOR=1 script -qec 'layoutlab run point -n 100 " QUICK
+		"' /dev/null");
 
 	EXPECT_STREQ("", piped.err);
 	EXPECT_NE(NULL, strstr(terminal.out, "% preparing"));

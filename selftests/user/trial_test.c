@@ -18,7 +18,8 @@ static void set_up(struct setup *setup, struct experiment *experiment, u32 loop,
 	setup->spec = backend_spec(experiment, &experiment->loops[loop], experiment->layouts,
 				   experiment->nr_layouts, count);
 	setup->spec.code = setup->code;
-	if (experiment->source->compile(experiment, &experiment->loops[loop], &setup->spec, setup->code))
+	if (experiment->source->compile(experiment, &experiment->loops[loop], &setup->spec,
+					setup->code))
 		abort();
 }
 
@@ -36,15 +37,25 @@ static int run_all(const struct ll_trial_spec *spec, u64 *checksum, struct ll_er
 	return err;
 }
 
-FIXTURE(builtin) { int unused; };
-FIXTURE_VARIANT(builtin) { const char *name; };
-FIXTURE_VARIANT_ADD(builtin, point) { "point" };
-FIXTURE_VARIANT_ADD(builtin, particle8) { "particle8" };
-FIXTURE_VARIANT_ADD(builtin, particle6) { "particle6" };
-FIXTURE_VARIANT_ADD(builtin, counters) { "counters" };
-FIXTURE_VARIANT_ADD(builtin, order) { "order" };
-FIXTURE_SETUP(builtin) {}
-FIXTURE_TEARDOWN(builtin) {}
+FIXTURE(builtin)
+{
+	int unused;
+};
+FIXTURE_VARIANT(builtin)
+{
+	const char *name;
+};
+FIXTURE_VARIANT_ADD(builtin, point){ "point" };
+FIXTURE_VARIANT_ADD(builtin, particle8){ "particle8" };
+FIXTURE_VARIANT_ADD(builtin, particle6){ "particle6" };
+FIXTURE_VARIANT_ADD(builtin, counters){ "counters" };
+FIXTURE_VARIANT_ADD(builtin, order){ "order" };
+FIXTURE_SETUP(builtin)
+{
+}
+FIXTURE_TEARDOWN(builtin)
+{
+}
 
 TEST_F_TIMEOUT(builtin, matches_the_reference_in_every_layout_order_and_variant, 120)
 {
@@ -62,7 +73,8 @@ TEST_F_TIMEOUT(builtin, matches_the_reference_in_every_layout_order_and_variant,
 				setup.spec.variant = v;
 				if (!ll_host_has_variant(v))
 					continue;
-				ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error)) TH_LOG("%s: %s", orders[o], error.text);
+				ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error))
+				TH_LOG("%s: %s", orders[o], error.text);
 			}
 		}
 	}
@@ -95,7 +107,8 @@ static u64 writes_to_a_cold_field(const struct ll_span *span, u64 sink)
 
 TEST(a_faulty_loop_is_refused)
 {
-	static ll_loop_fn *const faults[] = { skips_the_tail, stops_early_when_large, writes_to_a_cold_field };
+	static ll_loop_fn *const faults[] = { skips_the_tail, stops_early_when_large,
+					      writes_to_a_cold_field };
 	struct experiment *experiment __experiment =
 		experiment_of("particle8 --layout soa --variant scalar");
 
@@ -134,7 +147,8 @@ TEST(the_checksum_follows_the_data_and_not_the_sequence)
 /* The reference shares the body, so this checks the body against arithmetic of its own. */
 TEST(a_sample_makes_exactly_its_passes)
 {
-	struct experiment *experiment __experiment = experiment_of("counters --loop bump --layout aosoa8");
+	struct experiment *experiment __experiment =
+		experiment_of("counters --loop bump --layout aosoa8");
 	const struct ll_store *store;
 	struct ll_outcome outcome;
 	struct ll_timing timing;

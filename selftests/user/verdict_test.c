@@ -30,7 +30,9 @@ static struct standings race(u32 nr, const double *times, double noise, double s
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 	struct world world = { times, noise, rand };
-	const struct contest contest = { .nr_entrants = nr, .sample = sample, .context = &world, .seconds = seconds };
+	const struct contest contest = {
+		.nr_entrants = nr, .sample = sample, .context = &world, .seconds = seconds
+	};
 	struct standings standings = { samples_new(nr) };
 
 	for (u32 i = 0; i < nr; i++)
@@ -78,7 +80,8 @@ TEST(a_win_takes_three_percent_and_a_tie_goes_to_the_simpler_layout)
 
 TEST(noise_gets_no_verdict)
 {
-	struct experiment *experiment __experiment = experiment_of("particle8 --loop move --layout soa");
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop move --layout soa");
 	struct standings standings = race(2, TIMES(1, 0.9), 0.5, 0, 1);
 
 	EXPECT_FALSE(samples_tight(standings.samples));
@@ -88,7 +91,8 @@ TEST(noise_gets_no_verdict)
 
 TEST(many_tied_layouts_rarely_yield_a_winner_and_a_real_gap_does)
 {
-	struct experiment *experiment __experiment = experiment_of("particle8 --loop move --layout all");
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop move --layout all");
 	double tied[LL_MAX_LAYOUTS], apart[LL_MAX_LAYOUTS];
 	u32 false_winners = 0, found = 0;
 
@@ -118,7 +122,8 @@ TEST(a_mix_costs_the_weighted_sum)
 {
 	struct experiment *experiment __experiment = experiment_of(
 		"particle8 --loop sum_one --loop move,weight=4,order=stride:2 --layout soa --layout split");
-	struct standings standings[] = { race(3, TIMES(8, 1, 3), 0, 60, 1), race(3, TIMES(2, 4, 2.5), 0, 60, 1) };
+	struct standings standings[] = { race(3, TIMES(8, 1, 3), 0, 60, 1),
+					 race(3, TIMES(2, 4, 2.5), 0, 60, 1) };
 	json_auto_t *verdict = verdict_json(experiment, standings, 1000);
 
 	EXPECT_STREQ("soa", string_at(verdict, "loops.0.layout"));

@@ -7,7 +7,8 @@
 static int as_json;
 
 static const struct option_row list_options[] = {
-	{ "format", 0, "table|json", "the form of the list (default table)", option_choice, &as_json },
+	{ "format", 0, "table|json", "the form of the list (default table)", option_choice,
+	  &as_json },
 	{},
 };
 
@@ -32,11 +33,13 @@ static void print_builtin(const struct ll_builtin *builtin)
 
 static int list(void)
 {
-	json_auto_t *all = json_pack("{si ss s[]}", "format", RESULT_FORMAT, "kind", "list", "experiments");
+	json_auto_t *all = json_pack("{si ss s[]}", "format", RESULT_FORMAT, "kind", "list",
+				     "experiments");
 
 	for (const struct ll_builtin *builtin = ll_builtins; builtin->record.name; builtin++) {
 		if (as_json)
-			json_array_append_new(json_object_get(all, "experiments"), builtin_json(builtin));
+			json_array_append_new(json_object_get(all, "experiments"),
+					      builtin_json(builtin));
 		else
 			print_builtin(builtin);
 	}

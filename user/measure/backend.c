@@ -53,7 +53,8 @@ int backend_choose(struct experiment *experiment, const struct backend **backend
 	}
 	*backend = &user_backend;
 	if (options.irqs_off)
-		return bad_input("--irqs off needs the module\n  Load it, and add --backend kernel.");
+		return bad_input(
+			"--irqs off needs the module\n  Load it, and add --backend kernel.");
 	return 0;
 }
 
@@ -74,8 +75,8 @@ struct ll_trial_spec backend_spec(const struct experiment *experiment, const str
 	};
 }
 
-int backend_time(const struct backend *backend, void *trial, u32 layout,
-		 struct ll_outcome *outcome, double *ns)
+int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,
+		 double *ns)
 {
 	struct ll_timing timing;
 	int err = backend->warm(trial, layout, outcome);
@@ -87,7 +88,8 @@ int backend_time(const struct backend *backend, void *trial, u32 layout,
 	if (err)
 		return err;
 	if (!timing.ns)
-		return fail("the clock stood still during a sample, so it is too coarse to time with");
+		return fail(
+			"the clock stood still during a sample, so it is too coarse to time with");
 	outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
 	*ns = (double)timing.ns / (double)timing.records;
 	return 0;

@@ -46,10 +46,11 @@ int backend_choose(struct experiment *experiment, const struct backend **backend
 
 /* The spec that the options ask for. @layouts must outlive the trial. */
 struct ll_trial_spec backend_spec(const struct experiment *experiment, const struct loop *loop,
-				  const struct ll_layout *const *layouts, u32 nr_layouts, u64 count);
+				  const struct ll_layout *const *layouts, u32 nr_layouts,
+				  u64 count);
 
 /* Warms a layout, then gives the time of one sample in ns for each record. */
-int backend_time(const struct backend *backend, void *trial, u32 layout,
-		 struct ll_outcome *outcome, double *ns);
+int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,
+		 double *ns);
 
 #endif

@@ -44,14 +44,16 @@ double samples_alpha(const struct samples *samples)
 }
 
 /* Of column @a, divided by column @b unless that is negative. Sets @nr to the rounds that have it. */
-static struct interval summarise(const struct samples *samples, u32 a, long b, double alpha, u32 *nr)
+static struct interval summarise(const struct samples *samples, u32 a, long b, double alpha,
+				 u32 *nr)
 {
 	u32 rounds = samples->times->len / samples->nr_columns;
 	g_autofree double *values = g_new(double, rounds);
 
 	*nr = 0;
 	for (size_t round = 0; round < rounds; round++) {
-		const double *row = &g_array_index(samples->times, double, round * samples->nr_columns);
+		const double *row = &g_array_index(samples->times, double,
+						   round * samples->nr_columns);
 
 		values[*nr] = b < 0 ? row[a] : row[a] / row[b];
 		*nr += !isnan(values[*nr]);
@@ -119,7 +121,8 @@ static int run_round(struct race *race)
 		progress_show(contest->label ?: "measuring",
 			      (now_seconds() - race->start) / contest->seconds);
 		if (!race->dropped[entrant])
-			err = contest->sample(contest->context, entrant, &row[column_of(race, entrant)]);
+			err = contest->sample(contest->context, entrant,
+					      &row[column_of(race, entrant)]);
 		if (!err && interrupted())
 			err = -EINTR;
 	}
@@ -161,7 +164,8 @@ static bool review(struct race *race)
 			race->dropped[entrant] = true;
 		if (race->dropped[entrant])
 			continue;
-		tight &= interval_spread(samples_time(race->samples, column_of(race, entrant))) <= precision &&
+		tight &= interval_spread(samples_time(race->samples, column_of(race, entrant))) <=
+				 precision &&
 			 interval_spread(ratio_of(race, entrant, 0, ALPHA)) <= precision &&
 			 (loser || interval_spread(behind) <= precision);
 	}
@@ -191,7 +195,8 @@ int contest_run(const struct contest *contest, struct samples *samples)
 
 	for (;;) {
 		int err = run_round(&race);
-		bool spent = now_seconds() - race.start > contest->seconds || race.rounds == MAX_ROUNDS;
+		bool spent = now_seconds() - race.start > contest->seconds ||
+			     race.rounds == MAX_ROUNDS;
 
 		if (err)
 			return err;

@@ -39,10 +39,10 @@ static void find_columns(struct heat *heat)
 		const struct ll_layout *layout = experiment->layouts[i];
 		u32 column = 0;
 
-		keys[heat->nr_columns] =
-			heat->measurement->keep_copies ?
-				i :
-				ll_layout_access_key(&experiment->record, layout, &heat->loop->core);
+		keys[heat->nr_columns] = heat->measurement->keep_copies ?
+						 i :
+						 ll_layout_access_key(&experiment->record, layout,
+								      &heat->loop->core);
 		while (keys[column] != keys[heat->nr_columns])
 			column++;
 		if (column == heat->nr_columns || layout->rank < heat->layouts[column]->rank)
@@ -95,14 +95,16 @@ static void fill_row(const struct heat *heat, u32 column)
 	json_t *row = heat->rows[column];
 
 	json_object_update_new(
-		row, json_pack("{ss sI so so so si sn}", "variant", ll_variant_name(outcome->variant),
-			       "page_size", (json_int_t)outcome->page_size, "checksum",
-			       json_sprintf("%016llx", outcome->checksum), "ns_per_record",
-			       interval_json(samples_time(samples, column)), "speedup",
-			       interval_json(samples_ratio(samples, 0, column, ALPHA)), "samples",
-			       (int)samples_count(samples, column), "same_as"));
+		row,
+		json_pack("{ss sI so so so si sn}", "variant", ll_variant_name(outcome->variant),
+			  "page_size", (json_int_t)outcome->page_size, "checksum",
+			  json_sprintf("%016llx", outcome->checksum), "ns_per_record",
+			  interval_json(samples_time(samples, column)), "speedup",
+			  interval_json(samples_ratio(samples, 0, column, ALPHA)), "samples",
+			  (int)samples_count(samples, column), "same_as"));
 	if (heat->measurement->backend->in_kernel)
-		json_object_set_new(row, "max_slice_ns", json_integer((json_int_t)outcome->max_slice_ns));
+		json_object_set_new(row, "max_slice_ns",
+				    json_integer((json_int_t)outcome->max_slice_ns));
 	if (options.huge_pages && outcome->page_size < LL_HUGE_PAGE_BYTES)
 		experiment_note(heat->measurement->experiment,
 				"Huge pages were asked for, but %s did not get them throughout.",
@@ -148,8 +150,9 @@ static int run_turns(struct heat *heat, double seconds)
 		struct ll_trial_spec spec = plan_turn(heat, next);
 
 		if (next > 1)
-			experiment_note(heat->measurement->experiment,
-					"The layouts did not all fit in memory, so they were measured in turns against aos.");
+			experiment_note(
+				heat->measurement->experiment,
+				"The layouts did not all fit in memory, so they were measured in turns against aos.");
 		err = run_turn(heat, &spec, seconds * spec.nr_layouts / heat->nr_columns);
 		next += spec.nr_layouts - 1;
 	} while (!err && next < heat->nr_columns);
@@ -193,26 +196,30 @@ static void conclude(const struct measurement *measurement, const struct standin
 
 	json_object_del(json_object_get(result, "unavailable"), "verdict");
 	if (emulated)
-		result_unavailable(result, "verdict", "this machine is emulated, so its times mean nothing");
-	else if (json_is_null(verdict))
 		result_unavailable(result, "verdict",
-				   "the machine is too noisy to tell the layouts apart; allow more --time, or choose a quieter --cpu");
+				   "this machine is emulated, so its times mean nothing");
+	else if (json_is_null(verdict))
+		result_unavailable(
+			result, "verdict",
+			"the machine is too noisy to tell the layouts apart; allow more --time, or choose a quieter --cpu");
 	for (u32 l = 0; l < experiment->nr_loops; l++)
 		if (!samples_tight(standings[l].samples))
-			experiment_note(experiment,
-					"The machine is noisy: time ran out before all intervals were within %g%%. More --time tightens them.",
-					options.precision);
+			experiment_note(
+				experiment,
+				"The machine is noisy: time ran out before all intervals were within %g%%. More --time tightens them.",
+				options.precision);
 
 	toolchain_describe(json_object_get(result, "machine"));
-	json_object_update_new(result,
-			       json_pack("{ss s{ss ss} so}", "backend", measurement->backend->name,
-					 "settings", "irqs", options.irqs_off ? "off" : "on", "variant",
-					 ll_variant_name(options.variant), "verdict", verdict));
+	json_object_update_new(
+		result, json_pack("{ss s{ss ss} so}", "backend", measurement->backend->name,
+				  "settings", "irqs", options.irqs_off ? "off" : "on", "variant",
+				  ll_variant_name(options.variant), "verdict", verdict));
 }
 
 double measure_seconds(const struct experiment *experiment)
 {
-	return options.seconds ?: FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
+	return options.seconds ?:
+				 FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
 }
 
 int measure(const struct measurement *measurement, json_t *result)
@@ -226,7 +233,8 @@ int measure(const struct measurement *measurement, json_t *result)
 		err = measure_loop(measurement, &experiment->loops[l], &standings[l],
 				   measurement->seconds / experiment->nr_loops, draft);
 	if (!err) {
-		json_array_extend(json_object_get(result, "results"), json_object_get(draft, "results"));
+		json_array_extend(json_object_get(result, "results"),
+				  json_object_get(draft, "results"));
 		conclude(measurement, standings, result);
 	}
 	for (u32 l = 0; l < experiment->nr_loops; l++)

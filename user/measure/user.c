@@ -78,7 +78,8 @@ static int user_sample(void *trial, u32 layout, u64 passes)
 	struct user_trial *user = trial;
 	struct ll_error error;
 
-	return core_status(ll_trial_sample(user->trial, layout, passes, &user->timing, &error), &error);
+	return core_status(ll_trial_sample(user->trial, layout, passes, &user->timing, &error),
+			   &error);
 }
 
 static int user_timing(void *trial, struct ll_timing *timing)

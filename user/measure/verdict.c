@@ -38,9 +38,10 @@ static struct interval compare(const struct mix *mix, u32 a, u32 b, bool correct
 
 	for (u32 l = mix->first_loop; l < mix->end_loop; l++) {
 		const struct standings *standings = &mix->standings[l];
-		struct interval ratio = samples_ratio(standings->samples, standings->columns[a],
-						      standings->columns[b],
-						      corrected ? samples_alpha(standings->samples) : ALPHA);
+		struct interval ratio =
+			samples_ratio(standings->samples, standings->columns[a],
+				      standings->columns[b],
+				      corrected ? samples_alpha(standings->samples) : ALPHA);
 		double cost = cost_of(mix, l, b);
 
 		total += cost;
@@ -48,7 +49,8 @@ static struct interval compare(const struct mix *mix, u32 a, u32 b, bool correct
 		below = hypot(below, cost * (ratio.median - ratio.low));
 		above = hypot(above, cost * (ratio.high - ratio.median));
 	}
-	return (struct interval){ median / total, (median - below) / total, (median + above) / total };
+	return (struct interval){ median / total, (median - below) / total,
+				  (median + above) / total };
 }
 
 static bool beats(const struct mix *mix, u32 a, u32 b)
@@ -98,15 +100,16 @@ static bool judge(const struct mix *mix, json_t *verdict)
 	for (u32 i = 0; i < mix->experiment->nr_layouts; i++) {
 		if (i == winner)
 			continue;
-		if (!(compare(mix, winner, i, false).high <= (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
+		if (!(compare(mix, winner, i, false).high <=
+		      (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
 			return false;
 		if (!beats(mix, winner, i))
 			json_array_append_new(ties, json_text(layouts[i]->name));
 	}
 	json_object_update_new(verdict,
 			       json_pack("{so so sO}", "layout", json_text(layouts[winner]->name),
-					 "speedup", interval_json(compare(mix, 0, winner, false)), "ties",
-					 ties));
+					 "speedup", interval_json(compare(mix, 0, winner, false)),
+					 "ties", ties));
 	return true;
 }
 

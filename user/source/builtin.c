@@ -45,8 +45,9 @@ static bool is_built_in(const struct experiment *experiment, const struct ll_bui
 		return false;
 	for (u32 i = 0; i < experiment->nr_layouts + spec->nr_layouts; i++)
 		if (!ll_builtin_code(&code, builtin, spec->loop,
-				     i < spec->nr_layouts ? spec->layouts[i] :
-							    experiment->layouts[i - spec->nr_layouts],
+				     i < spec->nr_layouts ?
+					     spec->layouts[i] :
+					     experiment->layouts[i - spec->nr_layouts],
 				     LL_WALK_RANGE))
 			return false;
 	return true;
@@ -58,7 +59,8 @@ static char *function_name(const struct ll_trial_spec *spec, u32 i)
 	if (i == spec->nr_layouts)
 		return g_strdup_printf("%s_reference", spec->loop->name);
 	return g_strdup_printf("%s_%llx_%u", spec->loop->name,
-			       ll_layout_code_key(spec->contents.record, spec->layouts[i], spec->loop),
+			       ll_layout_code_key(spec->contents.record, spec->layouts[i],
+						  spec->loop),
 			       ll_order_walk(&spec->order));
 }
 
@@ -83,7 +85,8 @@ static char *generate(const struct ll_builtin *builtin, const struct ll_builtin_
 			gen_builtin_function(out, name, builtin, loop, spec->layouts[i],
 					     ll_order_walk(&spec->order));
 		else
-			gen_builtin_reference(out, name, builtin, loop, spec->contents.record->size);
+			gen_builtin_reference(out, name, builtin, loop,
+					      spec->contents.record->size);
 		fprintf(out, "#if %s\nll_loop_fn *const %s_entry = %s;\n#endif\n",
 			i < spec->nr_layouts ? "1" : "!LL_VECTOR_BYTES", name, name);
 		g_ptr_array_add(names, g_steal_pointer(&name));
@@ -105,7 +108,8 @@ static int compile_missing(const struct ll_builtin *builtin, const struct ll_bui
 		struct ll_code *code = g_new0(struct ll_code, 1);
 
 		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
-			ll_loop_fn **entry = handles[variant] ? dlsym(handles[variant], symbol) : NULL;
+			ll_loop_fn **entry = handles[variant] ? dlsym(handles[variant], symbol) :
+								NULL;
 
 			code->variants[variant] = entry ? *entry : NULL;
 		}

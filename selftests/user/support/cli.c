@@ -26,7 +26,8 @@ void run_clear(struct run *run)
 struct run shell(const char *format, ...)
 {
 	g_autofree char *line = FORMATTED(format);
-	g_autofree char *cli = g_canonicalize_filename(getenv("LAYOUTLAB") ?: "build/layoutlab", NULL);
+	g_autofree char *cli = g_canonicalize_filename(getenv("LAYOUTLAB") ?: "build/layoutlab",
+						       NULL);
 	g_autofree char *folder = g_path_get_dirname(cli);
 	g_autofree char *path = g_strconcat(folder, ":", getenv("PATH"), NULL);
 	g_auto(GStrv) env = g_environ_setenv(g_get_environ(), "PATH", path, true);
@@ -52,7 +53,8 @@ json_t *cli_json(const char *format, ...)
 		give_up("layoutlab %s: status %d: %s", arguments, run.status, run.err);
 	json = json_loads(run.out, 0, &error);
 	if (!json)
-		give_up("layoutlab %s: line %d of its output: %s", arguments, error.line, error.text);
+		give_up("layoutlab %s: line %d of its output: %s", arguments, error.line,
+			error.text);
 	return json;
 }
 
@@ -63,8 +65,8 @@ bool cli_refuses(int status, const char *words, const char *format, ...)
 
 	if (run.status == status && strstr(run.err, words))
 		return true;
-	fprintf(stderr, "# layoutlab %s: wanted status %d and '%s', got %d: %s\n", arguments, status,
-		words, run.status, run.err);
+	fprintf(stderr, "# layoutlab %s: wanted status %d and '%s', got %d: %s\n", arguments,
+		status, words, run.status, run.err);
 	return false;
 }
 
@@ -98,7 +100,8 @@ json_t *row_of(const json_t *result, const char *loop, const char *layout)
 	size_t i;
 
 	json_array_foreach(at(result, "results"), i, row)
-		if (!strcmp(string_at(row, "loop"), loop) && !strcmp(string_at(row, "layout"), layout))
+		if (!strcmp(string_at(row, "loop"), loop) &&
+		    !strcmp(string_at(row, "layout"), layout))
 			return row;
 	give_up("there is no row for %s in %s", loop, layout);
 	return NULL;
@@ -115,9 +118,10 @@ static const char *scratch_folder(void)
 		return folder;
 	folder = g_dir_make_tmp("layoutlab-test-XXXXXX", NULL);
 	argv[3] = folder;
-	if (!folder || !g_spawn_async_with_pipes(NULL, argv, NULL,
-						 G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-						 NULL, NULL, NULL, &held_open, NULL, NULL, NULL))
+	if (!folder ||
+	    !g_spawn_async_with_pipes(NULL, argv, NULL,
+				      G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+				      NULL, NULL, &held_open, NULL, NULL, NULL))
 		give_up("cannot make a folder in %s", g_get_tmp_dir());
 	return folder;
 }
