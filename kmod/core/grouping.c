@@ -111,6 +111,9 @@ struct listing {
 	u32 nr_listed;
 	/* Where the star stood: in which group, and after how many fields. */
 	u32 rest_group, rest_at;
+	/* For each field, whether a bar stood before it; and the same for the next word, and the star. */
+	bool *starts_line;
+	bool after_bar, rest_after_bar;
 };
 
 static int list_field(struct listing *list, u32 f, struct ll_error *error)
@@ -122,6 +125,8 @@ static int list_field(struct listing *list, u32 f, struct ll_error *error)
 			       layout->name, list->record->fields[f].name);
 	layout->places[f].group = layout->nr_groups;
 	list->sequence[list->nr_listed++] = f;
+	list->starts_line[f] = list->after_bar;
+	list->after_bar = false;
 	return 0;
 }
 
@@ -143,11 +148,11 @@ static int find_fields(const struct listing *list, const char *word, size_t len,
 	return 0;
 }
 
-/* "a..b", whose dots start at @dots, is the fields from a to b as declared. */
+/* "a..b", whose dots start at @dots, is the fields from a to b that have no place yet. */
 static int list_range(struct listing *list, const char *word, size_t len, size_t dots,
 		      struct ll_error *error)
 {
-	u32 first, last, unused;
+	u32 before = list->nr_listed, first, last, unused;
 	int err = find_fields(list, word, dots, &first, &unused, error);
 
 	if (!err)
@@ -155,8 +160,12 @@ static int list_range(struct listing *list, const char *word, size_t len, size_t
 	if (!err && last < first)
 		return ll_fail(error, -EINVAL, "layout '%.64s': '%.*s' runs backwards",
 			       list->layout->name, (int)ll_min(len, 64), word);
-	while (!err && first <= last)
-		err = list_field(list, first++, error);
+	for (u32 f = first; !err && f <= last; f++)
+		if (list->layout->places[f].group == NO_GROUP)
+			err = list_field(list, f, error);
+	if (!err && list->nr_listed == before)
+		return ll_fail(error, -EINVAL, "layout '%.64s' names all of '%.*s' twice",
+			       list->layout->name, (int)ll_min(len, 64), word);
 	return err;
 }
 
@@ -171,6 +180,7 @@ static int list_word(struct listing *list, const char *word, size_t len, struct 
 			return ll_fail(error, -EINVAL, "layout '%.64s' has * twice", layout->name);
 		list->rest_group = layout->nr_groups;
 		list->rest_at = list->nr_listed;
+		list->rest_after_bar = list->after_bar;
 		return 0;
 	}
 	for (size_t dots = 0; dots + 1 < len; dots++)
@@ -199,6 +209,8 @@ static int list_rest(struct listing *list, struct ll_error *error)
 					"layout '%.64s' leaves out %.64s; * stands for the rest",
 					layout->name, list->record->fields[f].name);
 			layout->places[f].group = list->rest_group;
+			list->starts_line[f] = list->rest_after_bar;
+			list->rest_after_bar = false;
 			*at++ = f;
 		}
 		used |= layout->places[f].group == list->rest_group;
@@ -216,7 +228,8 @@ static int list_rest(struct listing *list, struct ll_error *error)
 static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 		      const struct ll_record *record, struct ll_error *error)
 {
-	struct listing list = { layout, record, grouping->sequence, .rest_group = NO_GROUP };
+	struct listing list = { layout, record, grouping->sequence, .rest_group = NO_GROUP,
+				.starts_line = grouping->starts_line };
 	const char *word = layout->name;
 	char separator;
 
@@ -228,18 +241,22 @@ static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 		word += strlen(STRUCT_PREFIX);
 		layout->rank = RANK_STRUCT;
 		grouping->packing = LL_IN_SEQUENCE;
+	} else if (strchr(word, '|')) {
+		return ll_fail(error, -EINVAL,
+			       "layout '%.64s': | belongs in one struct, as in struct:a|b,*", word);
 	}
 	for (u32 f = 0; f < record->nr_fields; f++)
 		layout->places[f].group = NO_GROUP;
 
 	do {
-		size_t len = strcspn(word, ",/");
+		size_t len = strcspn(word, ",/|");
 		int err = list_word(&list, word, len, error);
 
 		if (err)
 			return err;
 		separator = word[len];
-		layout->nr_groups += separator != ',';
+		layout->nr_groups += separator == '/' || !separator;
+		list.after_bar = separator == '|';
 		word += len + 1;
 	} while (separator);
 	return list_rest(&list, error);
@@ -248,11 +265,10 @@ static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 int ll_grouping_parse(struct ll_grouping *grouping, struct ll_layout *layout,
 		      const struct ll_record *record, struct ll_error *error)
 {
-	u32 *sequence = grouping->sequence;
 	u64 lanes;
 
 	layout->lanes = 1;
-	if (strpbrk(layout->name, ",/:*"))
+	if (strpbrk(layout->name, ",/:*|"))
 		return parse_list(grouping, layout, record, error);
 
 	for (u32 i = 0; i < ARRAY_SIZE(named_layouts); i++) {
@@ -260,10 +276,11 @@ int ll_grouping_parse(struct ll_grouping *grouping, struct ll_layout *layout,
 
 		if (!name_matches(named->name, layout->name, &lanes))
 			continue;
-		*grouping = named->grouping;
-		grouping->sequence = sequence;
+		grouping->packing = named->grouping.packing;
+		grouping->padded = named->grouping.padded;
+		grouping->unstaggered = named->grouping.unstaggered;
 		for (u32 f = 0; f < record->nr_fields; f++)
-			sequence[f] = f;
+			grouping->sequence[f] = f;
 		layout->rank = named->rank;
 		layout->lanes = lanes;
 		layout->pointers = named->pointers;

@@ -19,6 +19,8 @@ struct ll_grouping {
 	bool unstaggered;
 	/* Every field once: as the name lists them, else as declared. */
 	u32 *sequence;
+	/* For each field: the name puts it at the start of a line, with a bar before it. */
+	bool *starts_line;
 };
 
 /* Also sets all of @layout but its name, its groups, and the offsets and steps of its places. */

@@ -23,6 +23,12 @@ static void append(struct ll_layout *layout, const struct ll_record *record, u32
 	group->align = ll_max(group->align, field->align);
 }
 
+static void start_line(struct ll_group *group)
+{
+	group->block_bytes = ll_round_up(group->block_bytes, LL_LINE_BYTES);
+	group->align = ll_max(group->align, LL_LINE_BYTES);
+}
+
 static void place_as_declared(struct ll_layout *layout, const struct ll_record *record)
 {
 	u64 header = layout->pointers ? ll_max(OBJECT_HEADER_BYTES, record->align) : 0;
@@ -44,8 +50,11 @@ static void place_fields(struct ll_layout *layout, const struct ll_record *recor
 		place_as_declared(layout, record);
 		break;
 	case LL_IN_SEQUENCE:
-		for (u32 i = 0; i < record->nr_fields; i++)
+		for (u32 i = 0; i < record->nr_fields; i++) {
+			if (grouping->starts_line[grouping->sequence[i]])
+				start_line(&layout->groups[0]);
 			append(layout, record, grouping->sequence[i]);
+		}
 		break;
 	case LL_BY_ALIGNMENT:
 		for (u32 align = LL_MAX_ALIGN; align; align /= 2)
@@ -74,7 +83,8 @@ static int build(struct ll_layout *layout, const struct ll_record *record, struc
 	int err = -ENOMEM;
 
 	layout->places = ll_calloc(record->nr_fields, sizeof(*layout->places));
-	if (layout->places && grouping.sequence)
+	grouping.starts_line = ll_calloc(record->nr_fields, sizeof(bool));
+	if (layout->places && grouping.sequence && grouping.starts_line)
 		err = ll_grouping_parse(&grouping, layout, record, error);
 	if (!err) {
 		layout->groups = ll_calloc(layout->nr_groups, sizeof(*layout->groups));
@@ -84,6 +94,7 @@ static int build(struct ll_layout *layout, const struct ll_record *record, struc
 			err = -ENOMEM;
 	}
 	ll_free(grouping.sequence);
+	ll_free(grouping.starts_line);
 	return err;
 }
 

@@ -255,6 +255,11 @@ int search_propose(struct experiment *experiment, u64 count)
 		err = propose(&search, rivals, candidate_groupings, MAX_GROUPINGS);
 	if (!err)
 		err = propose(&search, rivals, candidate_orders, 1);
+	if (!err && search.usage.zone_of[experiment->record.nr_fields - 1])
+		experiment_note(
+			experiment,
+			"%s keeps some fields on separate lines, and so do the proposed layouts. Named ones such as split may join them, which risks false sharing between threads.",
+			experiment->record.name);
 	usage_clear(&search.usage);
 	return err;
 }

@@ -15,6 +15,7 @@ static char *name_grouping(const struct usage *usage, const u32 *group_of)
 	u32 nr_fields = usage->record->nr_fields, rest = 0;
 	g_autofree GArray **groups = g_new0(GArray *, nr_fields);
 	g_autofree u32 *nr_unused = g_new0(u32, nr_fields);
+	g_autofree bool *named = g_new0(bool, nr_fields);
 	GString *name = g_string_new(NULL);
 
 	for (u32 f = 0; f < nr_fields; f++) {
@@ -27,14 +28,20 @@ static char *name_grouping(const struct usage *usage, const u32 *group_of)
 		    (nr_unused[g] == nr_unused[rest] && groups[g]->len >= groups[rest]->len))
 			rest = g;
 	}
-	for (u32 f = 0; f < nr_fields; f++) {
-		g_autoptr(GArray) group = g_steal_pointer(&groups[group_of[f]]);
+	/* The groups in use come first, so that each of the others is little more than a range. */
+	for (int unused = 0; unused <= 1; unused++) {
+		for (u32 f = 0; f < nr_fields; f++) {
+			u32 g = group_of[f];
 
-		if (group && group_of[f] != rest) {
-			name_fields(name, usage->record, (u32 *)group->data, group->len);
+			if (named[f] || g == rest || (nr_unused[g] == groups[g]->len) != unused)
+				continue;
+			name_fields(name, named, usage->record, (u32 *)groups[g]->data,
+				    groups[g]->len);
 			g_string_append_c(name, '/');
 		}
 	}
+	for (u32 g = 0; g < nr_fields; g++)
+		g_clear_pointer(&groups[g], g_array_unref);
 	return g_string_free(g_string_append_c(name, '*'), false);
 }
 
@@ -64,16 +71,18 @@ static void all_groupings(const struct usage *usage, GPtrArray *names)
 /* What one group for both saves: a line where visits need both, less the bytes dragged along. */
 static double merge_gain(const struct usage *usage, const struct kin *a, const struct kin *b)
 {
+	/* As masks: gcc 12.2 miscompiles a comparison of two shifted bits on x86-64. */
+	u32 in_one = a->often ^ b->often, in_both = a->ever & b->ever;
 	double gain = 0;
 
 	for (u32 i = 0; i < usage->nr_probes; i++) {
 		const struct probe *probe = &usage->probes[i];
-		bool in_a = a->often >> i & 1, in_b = b->often >> i & 1;
+		bool in_a = a->often & 1U << i;
 		double lines = 0;
 
-		if (in_a != in_b)
+		if (in_one & 1U << i)
 			lines = -MIN(1, (double)(in_a ? b : a)->bytes / LL_LINE_BYTES);
-		else if ((a->ever & b->ever) >> i & 1)
+		else if (in_both & 1U << i)
 			lines = in_a && probe_is_scattered(probe) ? 1 : STREAM_SAVING;
 		gain += lines * probe_line_cost(probe);
 	}

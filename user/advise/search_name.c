@@ -2,7 +2,8 @@
 #include "advise/search_usage.h"
 
 /* Fewer neighbours than this read better spelt out than as first..last. */
-#define MIN_RANGE 5
+#define MIN_RANGE 7
+#define LONG_PATH 20
 
 /*
  * How many fields, from @first up and @most at most, make up the outermost nested struct that
@@ -28,31 +29,60 @@ static u32 nested_fields(const struct ll_record *record, u32 first, u32 most, si
 	return 1;
 }
 
-static void name_neighbours(GString *name, const struct ll_record *record, u32 first, u32 nr)
+/* A field's name, or the end of a long one if that stands for it alone. */
+static const char *field_word(const struct ll_record *record, u32 field)
 {
-	size_t start = name->len, len;
-	u32 nr_words = 0;
+	const char *name = record->fields[field].name, *dot = strrchr(name, '.');
 
-	for (u32 f = first; f < first + nr; nr_words++) {
-		const char *word = record->fields[f].name;
-
-		f += nested_fields(record, f, first + nr - f, &len);
-		g_string_append_printf(name, "%s%.*s", nr_words ? "," : "", (int)len, word);
-	}
-	if (nr_words < MIN_RANGE)
-		return;
-	g_string_truncate(name, start);
-	g_string_append_printf(name, "%s..%s", record->fields[first].name,
-			       record->fields[first + nr - 1].name);
+	if (!dot || strlen(name) <= LONG_PATH)
+		return name;
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (ll_field_matches(&record->fields[f], dot + 1, strlen(dot + 1)) != (f == field))
+			return name;
+	return dot + 1;
 }
 
-void name_fields(GString *name, const struct ll_record *record, const u32 *fields, u32 nr)
+/* How many of the @nr @fields, from the first on, follow each other but for those in @named. */
+static u32 neighbours(const u32 *fields, u32 nr, const bool *named)
 {
-	for (u32 i = 0, end; i < nr; i = end) {
-		for (end = i + 1; end < nr && fields[end] == fields[end - 1] + 1;)
-			end++;
+	u32 i = 1;
+
+	for (u32 f = fields[0] + 1; i < nr && f <= fields[i]; f++) {
+		if (f == fields[i])
+			i++;
+		else if (!named || !named[f])
+			break;
+	}
+	return i;
+}
+
+/* Appends the word for the first of the @nr @fields, and returns how many it stands for. */
+static u32 append_word(GString *name, const bool *named, const struct ll_record *record,
+		       const u32 *fields, u32 nr)
+{
+	u32 in_range = neighbours(fields, nr, named), in_struct;
+	size_t len;
+
+	in_struct = nested_fields(record, fields[0], neighbours(fields, in_range, NULL), &len);
+	if (in_range >= MIN_RANGE && in_range > in_struct) {
+		g_string_append_printf(name, "%s..%s", field_word(record, fields[0]),
+				       field_word(record, fields[in_range - 1]));
+		return in_range;
+	}
+	if (in_struct > 1)
+		g_string_append_len(name, record->fields[fields[0]].name, len);
+	else
+		g_string_append(name, field_word(record, fields[0]));
+	return in_struct;
+}
+
+void name_fields(GString *name, bool *named, const struct ll_record *record, const u32 *fields,
+		 u32 nr)
+{
+	for (u32 i = 0; i < nr;) {
 		if (i)
 			g_string_append_c(name, ',');
-		name_neighbours(name, record, fields[i], end - i);
+		for (u32 n = append_word(name, named, record, fields + i, nr - i); n; n--)
+			named[fields[i++]] = true;
 	}
 }

@@ -40,8 +40,8 @@ static struct ranked_field rank_field(const struct usage *usage, u32 f, u32 nr_l
 	u32 align = usage->record->fields[f].align, rank = gray_rank(kin->often, nr_loops);
 	struct ranked_field ranked = { f, { kin->zone } };
 
-	/* The field that starts a line stays first, so that its zone still starts one. */
-	if (f && usage->zone_of[f - 1] != kin->zone)
+	/* Anywhere but first, a field that is aligned to a line would leave a hole. */
+	if (align >= LL_LINE_BYTES && (!f || usage->zone_of[f - 1] != kin->zone))
 		return ranked;
 	ranked.keys[1] = kin->ever ? 1 + rank : U64_MAX;
 	/* Small fields on both sides of a border leave less of a hole there. */
@@ -51,31 +51,45 @@ static struct ranked_field rank_field(const struct usage *usage, u32 f, u32 nr_l
 	return ranked;
 }
 
+/* @fields has all of them, by rising zone. */
+static char *name_struct(const struct usage *usage, const u32 *fields)
+{
+	u32 nr_fields = usage->record->nr_fields, nr_listed = nr_fields, start = 0;
+	g_autofree bool *named = g_new0(bool, nr_fields);
+	GString *name = g_string_new("struct:");
+	u32 last_zone = usage->zone_of[nr_fields - 1];
+
+	while (nr_listed && usage->zone_of[fields[nr_listed - 1]] == last_zone &&
+	       !usage->kins[usage->kin_of[fields[nr_listed - 1]]].ever)
+		nr_listed--;
+	for (u32 end = 1; end <= nr_listed; end++) {
+		bool ends_zone = end < nr_fields &&
+				 usage->zone_of[fields[end]] != usage->zone_of[fields[start]];
+
+		if (!ends_zone && end < nr_listed)
+			continue;
+		name_fields(name, named, usage->record, fields + start, end - start);
+		if (end < nr_fields)
+			g_string_append_c(name, ends_zone ? '|' : ',');
+		start = end;
+	}
+	if (nr_listed < nr_fields)
+		g_string_append_c(name, '*');
+	return g_string_free(name, false);
+}
+
 static char *name_order(const struct usage *usage, u32 nr_loops, bool zigzag)
 {
-	u32 nr_fields = usage->record->nr_fields, nr_listed = 0;
-	g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(struct ranked_field));
+	u32 nr_fields = usage->record->nr_fields;
+	g_autofree struct ranked_field *ranked = g_new(struct ranked_field, nr_fields);
 	g_autofree u32 *fields = g_new(u32, nr_fields);
-	GString *name = g_string_new("struct:");
 
-	for (u32 f = 0; f < nr_fields; f++) {
-		struct ranked_field field = rank_field(usage, f, nr_loops, zigzag);
-
-		g_array_append_val(ranked, field);
-	}
-	g_array_sort(ranked, by_keys);
-	for (u32 i = 0; i < nr_fields; i++) {
-		u32 f = g_array_index(ranked, struct ranked_field, i).field;
-
-		fields[i] = f;
-		if (usage->kins[usage->kin_of[f]].ever ||
-		    (i && usage->zone_of[f] != usage->zone_of[fields[i - 1]]))
-			nr_listed = i + 1;
-	}
-	name_fields(name, usage->record, fields, nr_listed);
-	if (nr_listed < nr_fields)
-		g_string_append(name, ",*");
-	return g_string_free(name, false);
+	for (u32 f = 0; f < nr_fields; f++)
+		ranked[f] = rank_field(usage, f, nr_loops, zigzag);
+	qsort(ranked, nr_fields, sizeof(*ranked), by_keys);
+	for (u32 i = 0; i < nr_fields; i++)
+		fields[i] = ranked[i].field;
+	return name_struct(usage, fields);
 }
 
 void candidate_orders(const struct usage *usage, GPtrArray *names)

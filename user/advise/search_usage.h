@@ -35,7 +35,11 @@ void usage_clear(struct usage *usage);
 void candidate_groupings(const struct usage *usage, GPtrArray *names);
 void candidate_orders(const struct usage *usage, GPtrArray *names);
 
-/* Appends the @nr @fields as a layout's name lists them, in that order and in few words. */
-void name_fields(GString *name, const struct ll_record *record, const u32 *fields, u32 nr);
+/*
+ * Appends the @nr @fields as a layout's name lists them, in that order and in few words. @named
+ * tells for each field whether @name has it already, and is brought up to date.
+ */
+void name_fields(GString *name, bool *named, const struct ll_record *record, const u32 *fields,
+		 u32 nr);
 
 #endif

@@ -39,7 +39,7 @@ static bool parse_size(const char *text, u64 *value)
 		size *= 1 << 10 * (prefix - prefixes + 1);
 	if (*end || !g_strv_contains(endings, suffix + !!prefix))
 		return false;
-	if (size < 1 || size > MAX_CACHE_BYTES)
+	if (size < 1 || size > MAX_CACHE_BYTES || size != (u64)size)
 		return false;
 	*value = size;
 	return true;

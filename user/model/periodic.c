@@ -83,7 +83,7 @@ bool stream_is_periodic(const struct stream *stream)
 struct sweep {
 	const struct outline *outline;
 	const struct ll_layout *layout;
-	const struct run *runs, *runs_end;
+	const struct byte_run *runs, *runs_end;
 	/* Visit k is to slot k * stride, for k below nr_visits, unless that is the skipped slot. */
 	u64 stride, nr_visits, skipped;
 	/* The pattern of addresses repeats after this many visits, and this many bytes. */
@@ -102,7 +102,7 @@ static void report_gaps(const struct sweep *sweep, u64 start, u64 end, u64 repea
 }
 
 /* @part holds the bytes that the stretch in hand has passed so far. */
-static void sweep_run(const struct sweep *sweep, struct series *part, const struct run *run,
+static void sweep_run(const struct sweep *sweep, struct series *part, const struct byte_run *run,
 		      u64 slot)
 {
 	const struct outline *outline = sweep->outline;
@@ -121,13 +121,14 @@ static void sweep_run(const struct sweep *sweep, struct series *part, const stru
 /* The visits [first, last), which share a block. A field's lanes come before the next field. */
 static void sweep_block(const struct sweep *sweep, struct series *part, u64 first, u64 last)
 {
-	const struct run *next;
+	const struct byte_run *next;
 
-	for (const struct run *runs = sweep->runs; runs < sweep->runs_end; runs = next) {
+	for (const struct byte_run *runs = sweep->runs; runs < sweep->runs_end; runs = next) {
 		for (next = runs; next < sweep->runs_end && next->field == runs->field;)
 			next++;
 		for (u64 k = first; k < last; k++)
-			for (const struct run *run = runs; run < next && k != sweep->skipped; run++)
+			for (const struct byte_run *run = runs; run < next && k != sweep->skipped;
+			     run++)
 				sweep_run(sweep, part, run, k * sweep->stride);
 	}
 }
@@ -181,7 +182,7 @@ void periodic_outline(const struct stream *stream, const struct outline *outline
 {
 	const struct pass *pass = &stream->pass;
 	const struct ll_place *places = stream->layout->places;
-	const struct run *end = stream->runs + stream->starts[1];
+	const struct byte_run *end = stream->runs + stream->starts[1];
 	struct sweep sweep = { .outline = outline,
 			       .stride = pass->order.stride,
 			       .nr_visits = pass->entries,

@@ -33,7 +33,8 @@ static int by_address(gconstpointer a, gconstpointer b, gpointer layout)
 	return (left > right) - (left < right);
 }
 
-static bool extend_run(struct run *run, const struct run *next, const struct ll_layout *layout)
+static bool extend_run(struct byte_run *run, const struct byte_run *next,
+		       const struct ll_layout *layout)
 {
 	u64 distance = run_address(next, layout, 0) - run_address(run, layout, 0);
 
@@ -51,13 +52,14 @@ static void add_runs(struct stream *stream, u32 shape, const u64 *bases)
 {
 	const struct shapes *shapes = &stream->pass.shapes;
 	const struct ll_layout *layout = stream->layout;
-	struct run *runs = stream->runs + stream->starts[shape];
+	struct byte_run *runs = stream->runs + stream->starts[shape];
 	u32 nr = 0, merged = 0;
 
 	for (u32 p = shape_start(shapes, shape); p < shape_start(shapes, shape + 1); p++) {
 		struct piece piece = g_array_index(shapes->pieces, struct piece, p);
 
-		runs[nr++] = (struct run){ bases[layout->places[piece.field].group] + piece.offset,
+		runs[nr++] =
+			(struct byte_run){ bases[layout->places[piece.field].group] + piece.offset,
 					   piece.field, piece.size };
 	}
 	g_qsort_with_data(runs, nr, sizeof(*runs), by_address, (void *)layout);
@@ -81,9 +83,9 @@ void stream_init(struct stream *stream, const struct pass *pass, const struct ll
 
 		bases[g] = reserve(&end, bytes, page_size) + start;
 	}
-	stream->pointer = (struct run){ .base = end, .size = POINTER_BYTES };
+	stream->pointer = (struct byte_run){ .base = end, .size = POINTER_BYTES };
 
-	stream->runs = g_new(struct run, pass->shapes.pieces->len + 1);
+	stream->runs = g_new(struct byte_run, pass->shapes.pieces->len + 1);
 	stream->starts = g_new0(u32, shapes_count(&pass->shapes) + 1);
 	for (u32 shape = 0; shape < shapes_count(&pass->shapes); shape++)
 		add_runs(stream, shape, bases);

@@ -9,7 +9,7 @@
  * Bytes that a visit accesses together: of one struct, or of one field where a block has several
  * lanes. The gaps in a run are shorter than a line, so it touches each line that it spans.
  */
-struct run {
+struct byte_run {
 	/* What to add to ll_layout_offset() of the field. */
 	u64 base;
 	u32 field;
@@ -22,11 +22,11 @@ struct stream {
 	u64 page_size;
 	struct ll_permutation slots;
 	/* Of all shapes in turn, each by rising address. */
-	struct run *runs;
+	struct byte_run *runs;
 	/* For each shape the position of its first run, and then their number. */
 	u32 *starts;
 	/* The entries of the table of pointers, as a field of pointer_table. */
-	struct run pointer;
+	struct byte_run pointer;
 };
 
 extern const struct ll_layout pointer_table;
@@ -36,7 +36,7 @@ void stream_init(struct stream *stream, const struct pass *pass, const struct ll
 		 u64 page_size);
 void stream_clear(struct stream *stream);
 
-static inline u64 run_address(const struct run *run, const struct ll_layout *layout, u64 slot)
+static inline u64 run_address(const struct byte_run *run, const struct ll_layout *layout, u64 slot)
 {
 	return run->base + ll_layout_offset(layout, run->field, slot);
 }
