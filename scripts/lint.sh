@@ -51,12 +51,14 @@ lint_checkpatch() {
 	local checkpatch=(perl "$KIT/scripts/checkpatch.pl" --file) status=0
 	# Advice to use what only the kernel has, which code built for user space cannot take.
 	local kernel_only=ENOSYS,PREFER_DEFINED_ATTRIBUTE_MACRO,SSCANF_TO_KSTRTO,VOLATILE
+	# And what it makes of the format strings of json_pack().
+	local misread=REPEATED_WORD
 
 	matching '^kmod/compat\.h$' |
 		each 1 "${checkpatch[@]}" --ignore LINUX_VERSION_CODE,CONSTANT_COMPARISON || status=1
 	matching '^kmod/[^/]*\.[ch]$' | sed '/compat\.h/d' | each 4 "${checkpatch[@]}" || status=1
 	printf %s "$c_files" | sed '\|^kmod/[^/]*$|d' |
-		each 8 "${checkpatch[@]}" --ignore $kernel_only || status=1
+		each 8 "${checkpatch[@]}" --ignore $kernel_only,$misread || status=1
 	return $status
 }
 
@@ -70,16 +72,16 @@ lint_gcc() {
 
 # This reports clang's own warnings too.
 lint_tidy() {
-	local flags=("${user_flags[@]}" -fno-caret-diagnostics)
-
 	printf %s "$user_sources" | each 8 clang-tidy --quiet --config-file=.clang-tidy \
-		-p "$(compile_flags user "${flags[@]}")"
+		-p "$(compile_flags user "${user_flags[@]}")"
 }
 
 # compile_flags NAME FLAG...: print a directory that gives clang-tidy these flags.
 compile_flags() {
 	mkdir -p "$O/lint/$1"
-	printf '%s\n' -working-directory="$PWD" "${@:2}" >"$O/lint/$1/compile_flags.txt"
+	# The analyzer's deep mode takes longer than all the other checks together.
+	printf '%s\n' -working-directory="$PWD" -fno-caret-diagnostics -Xclang -analyzer-config \
+		-Xclang mode=shallow,max-nodes=10000 "${@:2}" >"$O/lint/$1/compile_flags.txt"
 	echo "$O/lint/$1"
 }
 
