@@ -27,8 +27,18 @@ host_tests() {
 	return $status
 }
 
+# in_guest GUEST: its suites, then the disassembly of the module that it ran.
+in_guest() {
+	select_guest "$1"
+	select_arch "$arch"
+	mkdir -p "$O/vm"
+	selftests/vm/run.sh "$1" | tee "$O/vm/$1.tap"
+	selftests/vector_loads.sh "$O/vm/$1.ko" "$triplet-objdump"
+}
+
 job_host() {
 	host_tests "$O"
+	selftests/vector_loads.sh "$O/layoutlab"
 }
 
 # This is the clang build of the CLI too.
@@ -64,17 +74,17 @@ job_clang() {
 		CONFIG_GCC_VERSION=0 CONFIG_{CC_IS_GCC,CC_IMPLICIT_FALLTHROUGH,INIT_STACK_ALL_ZERO}= \
 		CONFIG_{FUNCTION_TRACER,FTRACE_MCOUNT_USE_CC,RETHUNK,SLS}=)
 	MODULE=$MODULE selftests/vm/run.sh 6.1
+	selftests/vector_loads.sh "$MODULE"
 }
 
 # kunit.py reads the outer level of the KTAP, which has a line for each program.
 job_kselftest() {
-	local programs=(selftests/*_test.{c,sh}) log=$O/vm/kselftest.tap
+	local programs=(selftests/*_test.{c,sh})
 
-	mkdir -p "$O/vm"
-	selftests/vm/run.sh 6.12 | tee "$log"
+	in_guest 6.12
 	check "kunit.py parses the collection's output" \
 		says "Ran ${#programs[@]} tests: passed: ${#programs[@]}\b" \
-		python3 -B "$KIT/tools/testing/kunit/kunit.py" parse "$log"
+		python3 -B "$KIT/tools/testing/kunit/kunit.py" parse "$O/vm/6.12.tap"
 	finish
 }
 
@@ -96,5 +106,5 @@ case $1 in
 	printf '%s\n' debug host sanitize arm64-6.1 install preempt clang kselftest rt fuzz \
 		arm64-6.12 harness setup
 	;;
-*) if declare -F "job_$1" >/dev/null; then "job_$1"; else selftests/vm/run.sh "$1"; fi ;;
+*) if declare -F "job_$1" >/dev/null; then "job_$1"; else in_guest "$1"; fi ;;
 esac

@@ -72,3 +72,4 @@ check "DKMS builds the packaged module" dkms_builds
 finish
 
 MODULE=$work/layoutlab.ko "$TOP/selftests/vm/run.sh" 6.1
+"$TOP/selftests/vector_loads.sh" layoutlab.ko

@@ -32,6 +32,7 @@ make_initramfs() {
 	"$vm/programs.sh" "$arch"
 	mkdir "$work/root"
 	"$triplet-strip" --strip-debug -o "$work/root/layoutlab.ko" "$module"
+	ln -sf "$module" "$O/vm/$guest.ko"
 	write_command "$@" >"$work/root/command"
 	# shellcheck disable=SC2086 # FILES is a list.
 	[[ -z ${FILES:-} ]] || { mkdir "$work/root/files" && cp -rL $FILES "$work/root/files"; }
