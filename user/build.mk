@@ -63,6 +63,12 @@ $(BENCHMARKS): %: %.o $(O)/liblayoutlab.a
 $(FUZZERS): %: %.o $(O)/liblayoutlab.a
 	$(call say,LD) $(link) -fsanitize=fuzzer
 
+# These need only libc and the collection's helpers.
+$(O)/selftests/faults/%_test: selftests/faults/%_test.c selftests/module.c $(wildcard selftests/*.h) \
+		| $(KIT_STAMP)
+	$(call say,CC) $(CC) -D_GNU_SOURCE -Iselftests $(TEST_CPPFLAGS) $(USER_CFLAGS) -o $@ \
+		$(filter %.c,$^)
+
 $(O)/selftests/%.o: selftests/%.c | $(KIT_STAMP)
 	$(call say,CC) $(CC) $(USER_CPPFLAGS) $(TEST_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP \
 		-c -o $@ $<

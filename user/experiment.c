@@ -9,17 +9,13 @@
 /* So that aos and at least one other layout fit at a time, with room to spare. */
 #define DEFAULT_MEMORY_SHARE 4
 
-extern const struct source builtin_source;
-extern const struct source btf_source __attribute__((weak)), c_source __attribute__((weak)),
-	dwarf_source __attribute__((weak));
-
 static const struct source *const sources[] = { &builtin_source, &btf_source, &c_source,
 						&dwarf_source };
 
 const struct source *source_for(const char *target)
 {
 	for (u32 i = 0; i < ARRAY_SIZE(sources); i++)
-		if (sources[i] && sources[i]->claims(target))
+		if (sources[i]->claims(target))
 			return sources[i];
 	return NULL;
 }

@@ -108,6 +108,8 @@ struct experiment {
 	GArray *field_array, *member_array, *source_loops;
 };
 
+extern const struct source builtin_source, btf_source, c_source, dwarf_source;
+
 /* The source that takes @target, or NULL. */
 const struct source *source_for(const char *target);
 

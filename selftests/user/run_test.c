@@ -89,7 +89,7 @@ TEST(a_run_measures_identical_layouts_once)
 	json_array_foreach(at(result, "results"), i, row) {
 		EXPECT_STREQ(string_at(aos, "checksum"), string_at(row, "checksum"));
 		EXPECT_TRUE(number_at(row, "count") == 3001);
-		EXPECT_TRUE(0 < number_at(row, "ns_per_record.low") &&
+		EXPECT_TRUE(number_at(row, "ns_per_record.low") > 0 &&
 			    number_at(row, "ns_per_record.low") <=
 				    number_at(row, "ns_per_record.median") &&
 			    number_at(row, "ns_per_record.median") <=

@@ -137,7 +137,7 @@ const char *scratch_file(const char *name, const char *text)
 {
 	const char *path = scratch_path(name);
 
-	if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+	if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL))
 		give_up("cannot write %s", path);
 	return path;
 }

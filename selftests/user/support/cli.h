@@ -27,7 +27,7 @@ bool cli_refuses(int status, const char *words, const char *format, ...) __print
 /* Follows a path such as "results.0.model.lines"; NULL if it leads nowhere. */
 json_t *at(const json_t *json, const char *path);
 /* The number or the string there, which must be one. */
-double number_at(const json_t *json, const char *path);
+double number_at(const json_t *json, const char *path) __asm__("required_number_at");
 const char *string_at(const json_t *json, const char *path);
 
 /* The first row of a result for @loop and @layout, which must be there. */
