@@ -3,9 +3,14 @@
 #include "advise/bout.h"
 #include "advise/lookahead.h"
 #include "measure/contest.h"
+#include "measure/progress.h"
 
 /* The entrants are the two sides of the control, then those of the treatment. */
 #define TREATED NR_SIDES
+/* About the fewest that give an interval. */
+#define FEWEST_ROUNDS 8
+/* One stretch of a random order is like any other, so this much stands for the whole pass. */
+#define WINDOW_NS 1000000
 
 struct ring {
 	struct arena *control, *treated;
@@ -27,14 +32,22 @@ void arena_release(struct arena *arena)
 	g_clear_pointer(&arena->entries, g_free);
 }
 
-static int time_with_lookahead(const struct ring *ring, enum side side, bool prefetch, double *ns)
+static const struct ll_pass *pass_of(const struct arena *arena, u32 layout)
 {
-	struct ll_outcome outcome;
-	int err = user_backend.warm(ring->control->trial, side, &outcome);
+	return ll_trial_pass(user_backend_trial(arena->trial), layout);
+}
 
-	if (!err)
-		*ns = lookahead_time(ring->lookaheads[side], ll_sample_passes(&outcome), prefetch);
-	return err;
+/* A cached pass runs many times in a window, and a slow one only in part. */
+static int time_window(const struct arena *arena, u32 layout, u64 pass_ns, double *ns)
+{
+	struct ll_pass pass = *pass_of(arena, layout);
+	u64 records = ll_div_up(pass.route->entries * WINDOW_NS, pass_ns);
+	struct ll_timing timing;
+	struct ll_error error;
+	int err = ll_pass_run(&pass, records, &timing, &error);
+
+	*ns = (double)timing.ns / (double)timing.records;
+	return core_status(err, &error);
 }
 
 static int sample(void *context, u32 entrant, double *ns)
@@ -42,13 +55,21 @@ static int sample(void *context, u32 entrant, double *ns)
 	const struct ring *ring = context;
 	enum side side = entrant % NR_SIDES;
 	bool treated = entrant >= TREATED && side != ring->untreated;
-	const struct arena *arena = treated ? ring->treated : ring->control;
+	const struct arena *arena = treated && ring->treated ? ring->treated : ring->control;
+	enum ll_order_kind order = arena->spec.order.kind;
+	u32 layout = arena->spec.nr_layouts > 1 ? side : 0;
 	struct ll_outcome outcome;
+	int err;
 
-	if (ring->lookaheads[side])
-		return time_with_lookahead(ring, side, treated, ns);
-	return backend_time(&user_backend, arena->trial, arena->spec.nr_layouts > 1 ? side : 0,
-			    &outcome, ns);
+	if (!ring->lookaheads[side] && order != LL_RANDOM && order != LL_CHASE)
+		return backend_time(&user_backend, arena->trial, layout, &outcome, ns);
+	err = user_backend.warm(arena->trial, layout, &outcome);
+	if (err)
+		return err;
+	if (!ring->lookaheads[side])
+		return time_window(arena, layout, outcome.pass_ns, ns);
+	*ns = lookahead_time(ring->lookaheads[side], ll_sample_passes(&outcome), treated);
+	return 0;
 }
 
 static int renew(void *context)
@@ -59,6 +80,16 @@ static int renew(void *context)
 	return err || !ring->treated ? err : user_backend.renew(ring->treated->trial);
 }
 
+static struct showing showing_at(const struct samples *samples, u32 first)
+{
+	return (struct showing){
+		.ns = { samples_time(samples, first + SLOWER),
+			samples_time(samples, first + FASTER) },
+		.gap = samples_ratio(samples, first + SLOWER, first + FASTER, ALPHA),
+	};
+}
+
+/* Sets all of @score that @ring has entrants for. Returns the number of rounds. */
 static int fight(struct ring *ring, const char *label, double seconds, struct score *score)
 {
 	const struct contest contest = {
@@ -73,33 +104,52 @@ static int fight(struct ring *ring, const char *label, double seconds, struct sc
 	};
 	struct samples *samples = samples_new(contest.nr_entrants);
 	int err = contest_run(&contest, samples);
+	int rounds = (int)samples_count(samples, 0);
 
-	if (!err)
-		score->control = samples_ratio(samples, SLOWER, FASTER, ALPHA);
-	if (!err && contest.nr_entrants > NR_SIDES) {
-		score->treated = samples_ratio(samples, TREATED + SLOWER, TREATED + FASTER, ALPHA);
+	progress_clear();
+	score->control = showing_at(samples, 0);
+	if (contest.nr_entrants > NR_SIDES) {
+		score->treated = showing_at(samples, TREATED);
 		for (enum side side = 0; side < NR_SIDES; side++)
 			score->change[side] = samples_ratio(samples, TREATED + side, side, ALPHA);
 	}
 	samples_delete(samples);
-	return err;
+	return err ?: rounds;
 }
 
-int bout_gap(const struct duel *duel, struct arena *plain, double seconds, struct interval *gap)
+static int prepare(const struct duel *duel, struct arena *arena)
 {
-	struct ring ring = { .control = plain };
-	int err = user_backend.prepare(&plain->trial, duel->experiment, duel->loop, &plain->spec);
+	return user_backend.prepare(&arena->trial, duel->experiment, duel->loop, &arena->spec);
+}
+
+static int swap_sides(struct baseline *baseline, struct duel *duel)
+{
+	const struct ll_layout *slower = duel->layouts[SLOWER];
+	struct showing was = baseline->showing;
+
+	arena_release(&baseline->arena);
+	duel->layouts[SLOWER] = duel->layouts[FASTER];
+	duel->layouts[FASTER] = slower;
+	baseline->showing = (struct showing){
+		.ns = { was.ns[FASTER], was.ns[SLOWER] },
+		.gap = { 1 / was.gap.median, 1 / was.gap.high, 1 / was.gap.low },
+	};
+	return prepare(duel, &baseline->arena);
+}
+
+int baseline_run(struct baseline *baseline, struct duel *duel, double seconds)
+{
+	struct ring ring = { .control = &baseline->arena };
+	int err = prepare(duel, &baseline->arena);
+	double start = now_seconds();
 	struct score score = {};
+	int rounds = err ?: fight(&ring, "the gap", seconds, &score);
 
-	if (!err)
-		err = fight(&ring, "the gap", seconds, &score);
-	*gap = score.control;
-	return err;
-}
-
-static const struct ll_pass *pass_of(const struct arena *arena, u32 layout)
-{
-	return ll_trial_pass(user_backend_trial(arena->trial), layout);
+	if (rounds <= 0)
+		return rounds;
+	baseline->showing = score.control;
+	baseline->round_seconds = (now_seconds() - start) / rounds;
+	return score.control.gap.median < 1 ? swap_sides(baseline, duel) : 0;
 }
 
 static bool lacks_huge_pages(const struct arena *arena)
@@ -124,7 +174,7 @@ static int enter(const struct duel *duel, struct arena *arena, struct score *sco
 		score->obstacle = NO_MEMORY;
 		return 0;
 	}
-	err = user_backend.prepare(&arena->trial, duel->experiment, duel->loop, &arena->spec);
+	err = prepare(duel, arena);
 	if (!err && lacks_huge_pages(arena))
 		score->obstacle = NO_HUGE_PAGES;
 	return err;
@@ -150,18 +200,36 @@ static int set_up(struct ring *ring, struct bout *bout, struct score *score)
 	return err ?: enter(bout->duel, ring->treated, score);
 }
 
-int bout_run(struct bout *bout, struct arena *plain, double seconds, struct score *score)
+/* Where passes are too slow to time the baseline again, its first figures are the control. */
+static int fight_alone(struct bout *bout, const struct baseline *baseline, double seconds,
+		       struct score *score)
 {
-	struct ring ring = { .control = plain, .untreated = bout->untreated };
-	double deadline = now_seconds() + seconds;
+	struct ring ring = { .control = &bout->treated };
+	int rounds = fight(&ring, bout->test, seconds, score);
+
+	score->treated = score->control;
+	score->control = baseline->showing;
+	for (enum side side = 0; side < NR_SIDES; side++)
+		score->change[side] = interval_divide(score->treated.ns[side],
+						      score->control.ns[side]);
+	return rounds;
+}
+
+int bout_run(struct bout *bout, struct baseline *baseline, double seconds, struct score *score)
+{
+	struct ring ring = { .control = &baseline->arena, .untreated = bout->untreated };
+	bool alone = !bout->control_test && 2 * FEWEST_ROUNDS * baseline->round_seconds > seconds;
+	double start = now_seconds();
 	int err = set_up(&ring, bout, score);
 
+	seconds = MAX(start + seconds - now_seconds(), 0);
 	if (!err && !score->obstacle)
-		err = fight(&ring, bout->test, MAX(deadline - now_seconds(), 0), score);
+		err = alone ? fight_alone(bout, baseline, seconds, score) :
+			      fight(&ring, bout->test, seconds, score);
 	/* Renewing may have lost them. */
-	if (!err && (lacks_huge_pages(&bout->control) || lacks_huge_pages(&bout->treated)))
+	if (err >= 0 && (lacks_huge_pages(&bout->control) || lacks_huge_pages(&bout->treated)))
 		score->obstacle = NO_HUGE_PAGES;
 	for (enum side side = 0; side < NR_SIDES; side++)
 		lookahead_delete(ring.lookaheads[side]);
-	return err;
+	return MIN(err, 0);
 }

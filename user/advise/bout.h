@@ -5,11 +5,25 @@
 
 #include "advise/duel.h"
 
+/* The two layouts under one set of conditions. */
+struct showing {
+	struct interval ns[NR_SIDES];
+	/* The slower layout's time over the faster one's. */
+	struct interval gap;
+};
+
+/* The user's own conditions. */
+struct baseline {
+	struct arena arena;
+	struct showing showing;
+	/* What it takes to time both layouts once. */
+	double round_seconds;
+};
+
 struct score {
 	/* Why there are no figures, or NULL. */
 	const char *obstacle;
-	/* The slower layout's time over the faster one's. */
-	struct interval control, treated;
+	struct showing control, treated;
 	/* Each layout's treated time over its time in the control. */
 	struct interval change[NR_SIDES];
 };
@@ -18,10 +32,10 @@ struct score {
 struct arena arena_of(const struct duel *duel);
 void arena_release(struct arena *arena);
 
-/* Prepares @plain, which has the user's conditions, and times the gap there. */
-int bout_gap(const struct duel *duel, struct arena *plain, double seconds, struct interval *gap);
+/* Prepares and times the baseline. Swaps the sides of @duel if they are the other way round. */
+int baseline_run(struct baseline *baseline, struct duel *duel, double seconds);
 
-/* @plain serves as the control unless the bout has its own. Preparing counts against @seconds. */
-int bout_run(struct bout *bout, struct arena *plain, double seconds, struct score *score);
+/* The baseline is the control unless the bout has its own. Preparing counts against @seconds. */
+int bout_run(struct bout *bout, struct baseline *baseline, double seconds, struct score *score);
 
 #endif

@@ -15,15 +15,12 @@
 struct inquiry {
 	struct duel *duel;
 	json_t *result;
-	struct arena plain;
-	struct interval gap;
+	struct baseline baseline;
 	/* Why nothing can be timed, or NULL. */
 	const char *obstacle;
 	double deadline;
 	u32 contests_left;
 };
-
-static const struct interval no_figure = { NAN, NAN, NAN };
 
 /* What one contest leaves unused goes to the rest. */
 static double take_seconds(struct inquiry *inquiry)
@@ -33,30 +30,15 @@ static double take_seconds(struct inquiry *inquiry)
 
 static int find_gap(struct inquiry *inquiry)
 {
-	struct duel *duel = inquiry->duel;
-	const struct ll_layout *slower = duel->layouts[SLOWER];
-	struct interval *gap = &inquiry->gap;
-	int err;
-
 	if (machine_get()->emulated)
 		inquiry->obstacle = EMULATED;
-	else if (ll_trial_bytes(&inquiry->plain.spec) > user_backend.memory_limit())
+	else if (ll_trial_bytes(&inquiry->baseline.arena.spec) > user_backend.memory_limit())
 		inquiry->obstacle = "both layouts do not fit in memory; try a smaller --count";
-	if (inquiry->obstacle) {
-		result_unavailable(inquiry->result, "gap", "%s", inquiry->obstacle);
-		result_unavailable(inquiry->result, "streams", "%s", inquiry->obstacle);
-		return 0;
-	}
-	err = bout_gap(duel, &inquiry->plain, take_seconds(inquiry), gap);
-	if (err || gap->median >= 1)
-		return err;
-
-	arena_release(&inquiry->plain);
-	duel->layouts[SLOWER] = duel->layouts[FASTER];
-	duel->layouts[FASTER] = slower;
-	*gap = (struct interval){ 1 / gap->median, 1 / gap->high, 1 / gap->low };
-	return user_backend.prepare(&inquiry->plain.trial, duel->experiment, duel->loop,
-				    &inquiry->plain.spec);
+	if (!inquiry->obstacle)
+		return baseline_run(&inquiry->baseline, inquiry->duel, take_seconds(inquiry));
+	result_unavailable(inquiry->result, "gap", "%s", inquiry->obstacle);
+	result_unavailable(inquiry->result, "streams", "%s", inquiry->obstacle);
+	return 0;
 }
 
 static json_t *gap_json(const struct duel *duel, struct interval gap)
@@ -68,18 +50,27 @@ static json_t *gap_json(const struct duel *duel, struct interval gap)
 			 "ratio", interval_json(gap));
 }
 
-static json_t *cause_json(const struct cause *cause, const struct bout *bout, struct score score)
+static json_t *cause_json(const struct cause *cause, const struct bout *bout,
+			  const struct score *score)
 {
-	if (score.obstacle)
-		score = (struct score){
-			score.obstacle, no_figure, no_figure, { no_figure, no_figure }
-		};
-	return json_pack("{s:s, s:s, s:s, s:o, s:s?, s:o, s:o, s:o, s:s?}", "name", cause->name,
-			 "subject", cause->subject, "test", bout->test, "ratio",
-			 interval_json(score.treated), "control_test", bout->control_test,
-			 "control", interval_json(score.control), "slower_change",
-			 interval_json(score.change[SLOWER]), "faster_change",
-			 interval_json(score.change[FASTER]), "reason", score.obstacle);
+	const struct {
+		const char *key;
+		struct interval value;
+	} figures[] = {
+		{ "ratio", score->treated.gap },
+		{ "control", score->control.gap },
+		{ "slower_change", score->change[SLOWER] },
+		{ "faster_change", score->change[FASTER] },
+	};
+	json_t *row = json_pack("{s:s, s:s, s:s, s:s?, s:s?}", "name", cause->name, "subject",
+				cause->subject, "test", bout->test, "control_test",
+				bout->control_test, "reason", score->obstacle);
+
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		json_object_set_new(row, figures[i].key,
+				    score->obstacle ? json_null() :
+						      interval_json(figures[i].value));
+	return row;
 }
 
 static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t *rows)
@@ -98,14 +89,14 @@ static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t
 	g_strlcpy(bout.test, cause->test, sizeof(bout.test));
 	score.obstacle = inquiry->obstacle ?: cause->arrange(&bout);
 	if (!score.obstacle)
-		err = bout_run(&bout, &inquiry->plain, seconds, &score);
+		err = bout_run(&bout, &inquiry->baseline, seconds, &score);
 	arena_release(&bout.control);
 	arena_release(&bout.treated);
 	if (err)
 		return err;
 
-	row = cause_json(cause, &bout, score);
-	judge_cause(row, inquiry->gap, cause->cached);
+	row = cause_json(cause, &bout, &score);
+	judge_cause(row, inquiry->baseline.showing.gap, cause->cached);
 	json_array_append_new(rows, row);
 	if (score.obstacle)
 		result_unavailable(inquiry->result, cause->name, "%s", score.obstacle);
@@ -117,7 +108,7 @@ static int test_streams(struct inquiry *inquiry)
 {
 	const struct duel *duel = inquiry->duel;
 	enum side many = duel_streams(duel, SLOWER) > duel_streams(duel, FASTER) ? SLOWER : FASTER;
-	const struct ll_trial_spec *spec = &inquiry->plain.spec;
+	const struct ll_trial_spec *spec = &inquiry->baseline.arena.spec;
 
 	if (ll_order_walk(&duel->loop->order) >= LL_WALK_INDEX) {
 		result_unavailable(inquiry->result, "streams", "this order reads no streams");
@@ -134,8 +125,7 @@ int explain(struct duel *duel, double seconds, json_t *result)
 	struct inquiry inquiry = {
 		.duel = duel,
 		.result = result,
-		.plain = arena_of(duel),
-		.gap = no_figure,
+		.baseline = { arena_of(duel), .showing.gap = { NAN, NAN, NAN } },
 		.deadline = now_seconds() + seconds,
 		/* The gap and the streams, beside the causes. */
 		.contests_left = 2,
@@ -146,12 +136,12 @@ int explain(struct duel *duel, double seconds, json_t *result)
 	for (const struct cause *cause = causes; cause->name; cause++)
 		inquiry.contests_left++;
 	err = find_gap(&inquiry);
-	json_object_set_new(result, "gap", gap_json(duel, inquiry.gap));
+	json_object_set_new(result, "gap", gap_json(duel, inquiry.baseline.showing.gap));
 	json_object_set_new(result, "causes", rows);
 	json_object_set_new(result, "streams", json_array());
 	for (const struct cause *cause = causes; cause->name && !err; cause++)
 		err = test_cause(&inquiry, cause, rows);
-	arena_release(&inquiry.plain);
+	arena_release(&inquiry.baseline.arena);
 	if (!err && !inquiry.obstacle)
 		err = test_streams(&inquiry);
 	if (!err)

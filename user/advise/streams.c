@@ -4,6 +4,7 @@
 #include "core/bounds.h"
 #include "core/host.h"
 #include "measure/contest.h"
+#include "measure/progress.h"
 #include "result.h"
 
 #define MAX_STREAMS 32
@@ -94,6 +95,7 @@ int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *resu
 
 	samples = samples_new(contest.nr_entrants);
 	err = contest_run(&contest, samples);
+	progress_clear();
 	if (!err)
 		json_object_set_new(result, "streams",
 				    streams_json(&reader, samples, contest.nr_entrants));

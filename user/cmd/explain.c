@@ -3,6 +3,7 @@
 #include "advise/explain.h"
 
 #include "advise/search.h"
+#include "measure/contest.h"
 #include "measure/counters.h"
 #include "measure/measure.h"
 #include "model/model.h"
@@ -42,23 +43,26 @@ static double time_of(const json_t *result, const struct ll_layout *layout)
 			 "ns_per_record.median");
 }
 
-/* The winner. Where aos stands, the question is why soa does not win, or else the runner-up. */
+/* The winner or, with no verdict, the fastest. Where that is aos, the question is why not soa. */
 static const struct ll_layout *challenger(const struct experiment *experiment, const json_t *result)
 {
+	const struct ll_layout *fastest = experiment->layouts[1], *soa = NULL;
 	const char *winner = text_at(result, "verdict.layout");
-	const struct ll_layout *fastest = experiment->layouts[1];
 
-	if (!strcmp(winner, "aos"))
-		winner = "soa";
 	for (u32 i = 1; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
 
 		if (!strcmp(layout->name, winner))
 			return layout;
+		if (!strcmp(layout->name, "soa"))
+			soa = layout;
 		if (time_of(result, layout) < time_of(result, fastest))
 			fastest = layout;
 	}
-	return fastest;
+	if (!*winner &&
+	    time_of(result, fastest) * WIN_RATIO < time_of(result, experiment->layouts[0]))
+		return fastest;
+	return soa ?: fastest;
 }
 
 static struct duel choose_duel(const struct measurement *measurement, const json_t *result)
