@@ -10,8 +10,8 @@ static struct cell cell_test(struct page *page, const json_t *cause, const char 
 static struct cell cell_finding(struct page *page, const json_t *cause, const char *path)
 {
 	static const char *const words[][2] = {
-		{ "accounts", "all of it" }, { "part", "a part" },   { "none", "none" },
-		{ "widens", "gap widens" },  { "", "not measured" },
+		{ "accounts", "all of it" }, { "part", "a part" },	  { "none", "none" },
+		{ "widens", "gap widens" },  { "masked", "cannot tell" }, { "", "not measured" },
 	};
 	struct cell cell = { text_at(cause, "finding"), as_percent(number_at(cause, "share")) };
 

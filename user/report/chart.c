@@ -130,7 +130,8 @@ void say_chart(struct page *page, const json_t *rows, const char *x_title,
 		double bytes = bytes_of(page->result, row);
 		double time = number_at(row, "ns_per_record.median");
 
-		if (!plottable(bytes) || !plottable(time))
+		/* A layout that shares a measurement would only hide the one that took it. */
+		if (!plottable(bytes) || !plottable(time) || *text_at(row, "same_as"))
 			continue;
 		axis_include(&x, bytes, 0.5);
 		axis_include(&y, time, 0.4);

@@ -55,6 +55,7 @@ static void html_command(struct page *page, const json_t *words)
 
 static const char *const column_classes[] = {
 	[COLUMN_TEXT] = "",
+	[COLUMN_ASIDE] = "",
 	[COLUMN_NUMBER] = " class=\"number\"",
 	[COLUMN_BAR] = " class=\"bar\"",
 };
@@ -62,6 +63,7 @@ static const char *const column_classes[] = {
 static void html_cell(struct page *page, enum column_type type, const struct cell *cell)
 {
 	const struct interval *bar = &cell->bar;
+	const double scale = 100 / MAX_BAR_BOUND;
 
 	html_add(page, "<td%s", column_classes[type]);
 	if (cell->exact)
@@ -70,7 +72,7 @@ static void html_cell(struct page *page, enum column_type type, const struct cel
 		html_add(
 			page,
 			"><div><b style=\"width:%.1f%%\"></b><i style=\"left:%.1f%%;width:%.1f%%\"></i></div></td>",
-			100 * bar->median, 100 * bar->low, 100 * (bar->high - bar->low));
+			scale * bar->median, scale * bar->low, scale * (bar->high - bar->low));
 	else
 		html_add(page, ">%s</td>", html_escaped(cell->text));
 }

@@ -79,7 +79,8 @@ static void draw_series(struct page *page, const struct series *series, size_t n
 
 void html_chart(struct page *page, const struct chart *chart)
 {
-	html_add(page, "<figure class=\"chart\">\n<div class=\"legend\">");
+	html_add(page, "<figure class=\"chart%s\">\n<div class=\"legend\">",
+		 chart->series->points->len > 1 ? "" : " low");
 	for (size_t i = 0; i < chart->nr_series; i++)
 		html_add(
 			page,
@@ -89,7 +90,8 @@ void html_chart(struct page *page, const struct chart *chart)
 	html_add(page, "</div>\n<div class=\"y-title\">%s</div>\n", chart->y_title);
 	html_add(page, "<div class=\"plot\"><svg role=\"img\" aria-label=\"Time against size\">\n");
 	draw_axes(page, chart);
-	for (size_t i = 0; i < chart->nr_series; i++)
+	/* The simpler layouts come first, and belong on top. */
+	for (size_t i = chart->nr_series; i--;)
 		draw_series(page, &chart->series[i], i);
 	html_add(page, "</svg></div>\n<div class=\"x-title\">%s</div>\n</figure>\n",
 		 chart->x_title);

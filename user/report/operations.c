@@ -2,26 +2,24 @@
 /* What changing the data costs, and when converting it has paid. */
 #include "report/sections.h"
 
-static struct cell passes_cell(const json_t *item, const char *path, const char *reason)
+/* @prefix tells the keys of projecting from those of converting. */
+static struct cell cell_passes(struct page *page, const json_t *item, const char *prefix)
 {
-	double passes = number_at(item, path);
+	const json_t *passes = tree_at(item, phrase("%spasses", prefix));
+	const json_t *bounds = tree_at(item, phrase("%sbounds", prefix));
+	const char *reason = text_at(item, phrase("%sreason", prefix));
+	const char *low = as_count(number_of(json_array_get(bounds, 0)));
+	const char *high = as_count(number_of(json_array_get(bounds, 1)));
 
-	if (isfinite(passes))
-		return (struct cell){ .text = as_count(passes) };
-	if (!tree_at(item, path))
+	if (json_is_number(passes))
+		return (struct cell){ .text = phrase("%s%s", as_count(number_of(passes)),
+						     *low && *high && strcmp(low, high) ?
+							     phrase(" (%s to %s)", low, high) :
+							     "") };
+	if (!passes)
 		return (struct cell){};
 	return (struct cell){ .text = !*reason || g_str_has_prefix(reason, "never") ? "never" : "?",
 			      .exact = reason };
-}
-
-static struct cell cell_converting(struct page *page, const json_t *item, const char *path)
-{
-	return passes_cell(item, "passes", text_at(item, "reason"));
-}
-
-static struct cell cell_projecting(struct page *page, const json_t *item, const char *path)
-{
-	return passes_cell(item, "project_passes", text_at(item, "project_reason"));
 }
 
 static void say_soonest(struct page *page, const json_t *items)
@@ -32,9 +30,10 @@ static void say_soonest(struct page *page, const json_t *items)
 	const char *records = as_plural(size_at(row, "count"), "record");
 
 	if (isfinite(number_at(best, "passes")))
-		say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s.", records,
+		say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s%s.", records,
 		    layout_label(page, text_at(best, "layout")),
-		    as_plural(number_at(best, "passes"), "pass"), text_at(best, "loop"));
+		    as_plural(number_at(best, "passes"), "pass"), text_at(best, "loop"),
+		    described_phrase(items));
 	else if (best)
 		say(page, ROLE_VERDICT, "No conversion of %s was found to pay.", records);
 	else
@@ -53,7 +52,7 @@ static void say_unknowns(struct page *page, const json_t *items)
 	}
 	json_object_foreach(reasons, reason, item) {
 		if (*reason && !g_str_has_prefix(reason, "never"))
-			say(page, ROLE_DETAIL, "%s", with_reason("? is no figure", reason));
+			say(page, ROLE_DETAIL, "%s", with_reason("? means no figure", reason));
 	}
 }
 
@@ -63,8 +62,8 @@ void say_break_even(struct page *page)
 		{ "loop", COLUMN_TEXT, cell_text, "loop" },
 		{ "layout", COLUMN_TEXT, cell_layout, "layout" },
 		{ "ns/record saved", COLUMN_NUMBER, cell_figure, "gain_ns_per_record" },
-		{ "converting", COLUMN_NUMBER, cell_converting },
-		{ "projecting", COLUMN_NUMBER, cell_projecting },
+		{ "converting", COLUMN_TEXT, cell_passes, "" },
+		{ "projecting", COLUMN_TEXT, cell_passes, "project_" },
 		{},
 	};
 	const json_t *items = tree_at(page->result, "break_even");
@@ -72,7 +71,7 @@ void say_break_even(struct page *page)
 	say_soonest(page, items);
 	if (!json_array_size(items))
 		return;
-	say(page, ROLE_HEADING, "Passes until it has paid");
+	say(page, ROLE_HEADING, "Passes until it has paid%s", described_phrase(items));
 	say(page, ROLE_DETAIL,
 	    "Allocation and page faults are included. Projecting keeps the array of structs and copies out only the hot columns.");
 	say_table(page, columns, items, NULL);

@@ -50,7 +50,8 @@ static const char *range_sentence(struct page *page, const json_t *range)
 void say_ranges(struct page *page)
 {
 	const json_t *result = page->result, *ranges = tree_at(result, "ranges"), *range;
-	const char *subject = phrase("%s%s", loops_phrase(result), described_phrase(result));
+	const char *subject = phrase("%s%s", loops_phrase(result),
+				     described_phrase(tree_at(result, "results")));
 	size_t nr = json_array_size(ranges);
 
 	if (!nr)
@@ -58,9 +59,10 @@ void say_ranges(struct page *page)
 		    with_reason(phrase("No verdict for %s", subject),
 				text_at(result, "unavailable.verdict")));
 	else if (nr == 1)
-		say(page, ROLE_VERDICT, "%s %s for %s at every size with a verdict.",
+		say(page, ROLE_VERDICT, "%s %s for %s at every size %s.",
 		    strcmp(text_at(json_array_get(ranges, 0), "layout"), "aos") ? "Use" : "Keep",
-		    layout_label(page, text_at(json_array_get(ranges, 0), "layout")), subject);
+		    layout_label(page, text_at(json_array_get(ranges, 0), "layout")), subject,
+		    any_has(tree_at(result, "points"), "reason") ? "with a verdict" : "measured");
 	else
 		say(page, ROLE_VERDICT, "The best layout for %s depends on the size.", subject);
 	for_each_item(range, ranges)
@@ -134,7 +136,7 @@ void say_points(struct page *page)
 		{ "fits", COLUMN_TEXT, cell_level },
 		{ "best", COLUMN_TEXT, cell_winner, "verdict.layout" },
 		{ "vs aos", COLUMN_TEXT, cell_point_gain },
-		{ "ties with", COLUMN_TEXT, cell_ties },
+		{ "ties with", COLUMN_ASIDE, cell_ties },
 		{},
 	};
 	const json_t *points = tree_at(page->result, "points");

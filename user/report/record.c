@@ -89,7 +89,7 @@ void say_record(struct page *page)
 		{ "size", COLUMN_NUMBER, cell_bytes, "size" },
 		{ "line", COLUMN_NUMBER, cell_line },
 		{ "field", COLUMN_TEXT, cell_text, "name" },
-		{ "type", COLUMN_TEXT, cell_text, "type" },
+		{ "type", COLUMN_ASIDE, cell_text, "type" },
 		{ "", COLUMN_TEXT, cell_remarks },
 		{},
 	};

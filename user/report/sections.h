@@ -19,7 +19,7 @@ const char *loops_phrase(const json_t *result);
 /* "drift over 2,000,000 records". */
 const char *subject_phrase(const json_t *result);
 /* " (memory cost only)", or "". */
-const char *described_phrase(const json_t *result);
+const char *described_phrase(const json_t *rows);
 struct cell cell_winner(struct page *page, const json_t *item, const char *path);
 /* A speedup with its bounds; nothing for aos itself. */
 struct cell cell_gain(struct page *page, const json_t *item, const char *path);

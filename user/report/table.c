@@ -93,7 +93,7 @@ struct cell cell_bar(struct page *page, const json_t *item, const char *path)
 	return interval_cell(value.median > 0 ? "#" : "", value);
 }
 
-/* Brings the bars, with their bounds, between 0 and 1. */
+/* Makes the longest bar 1. */
 static void scale_bars(struct cell *cells, size_t nr)
 {
 	double longest = 0;
@@ -104,7 +104,7 @@ static void scale_bars(struct cell *cells, size_t nr)
 		struct interval *bar = &cells[i].bar;
 
 		bar->low = fmin(fmax(fmin(bar->low, bar->median) / longest, 0), 1);
-		bar->high = fmin(fmax(fmax(bar->high, bar->median) / longest, 0), 1);
+		bar->high = fmin(fmax(fmax(bar->high, bar->median) / longest, 0), MAX_BAR_BOUND);
 		bar->median = fmin(fmax(bar->median / longest, 0), 1);
 	}
 }

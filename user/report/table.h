@@ -5,6 +5,9 @@
 
 #include "report/page.h"
 
+/* How far a bound may reach, in lengths of the longest bar. */
+#define MAX_BAR_BOUND 1.25
+
 struct cell {
 	/* NULL or "" where there is no figure. */
 	const char *text;
@@ -14,8 +17,10 @@ struct cell {
 	struct interval bar;
 };
 
+/* An aside is the text to clip first. */
 enum column_type {
 	COLUMN_TEXT,
+	COLUMN_ASIDE,
 	COLUMN_NUMBER,
 	COLUMN_BAR
 };

@@ -10,6 +10,7 @@
 #define MAX_BAR_WIDTH 16
 /* Text is not clipped to less than this. */
 #define MIN_TEXT_WIDTH 22
+#define MIN_ASIDE_WIDTH 16
 #define ELLIPSIS "..."
 
 /* The first column of a table, and those from `first` up to `end`. */
@@ -43,15 +44,22 @@ static size_t part_width(const struct part *part)
 	return width;
 }
 
-/* Clips the widest text until the part fits, if that is enough. */
+/* Clips an aside, then the widest text, until the part fits, if that is enough. */
 static bool squeeze(struct part *part)
 {
 	while (part_width(part) > TERMINAL_COLUMNS) {
 		size_t *widest = NULL;
 
 		for_each_column(column, part) {
-			if (part->widths[column] > (widest ? *widest : MIN_TEXT_WIDTH))
-				widest = &part->widths[column];
+			size_t *width = &part->widths[column];
+
+			if (part->table->columns[column]->type == COLUMN_ASIDE &&
+			    *width > MIN_ASIDE_WIDTH) {
+				widest = width;
+				break;
+			}
+			if (*width > (widest ? *widest : MIN_TEXT_WIDTH))
+				widest = width;
 		}
 		if (!widest)
 			return false;

@@ -18,6 +18,16 @@ struct cell cell_fits(struct page *page, const json_t *row, const char *path)
 					      as_bytes(number_at(row, "model.touched_bytes"))) };
 }
 
+static struct cell cell_variant(struct page *page, const json_t *row, const char *path)
+{
+	const char *twin = text_at(row, "same_as");
+
+	if (!*twin)
+		return cell_text(page, row, "variant");
+	return (struct cell){ .text = phrase("= %s", layout_label(page, twin)),
+			      .exact = text_at(row, "variant") };
+}
+
 static double touched_bytes(const json_t *result, const json_t *row)
 {
 	return number_at(row, "model.touched_bytes");
@@ -34,7 +44,7 @@ static void say_loop_times(struct page *page, const json_t *rows, const char *wi
 		{ "lines", COLUMN_NUMBER, cell_per_record, "model.lines" },
 		{ "used", COLUMN_NUMBER, cell_used },
 		{ "fits", COLUMN_TEXT, cell_fits },
-		{ "variant", COLUMN_TEXT, cell_text, "variant" },
+		{ "variant", COLUMN_TEXT, cell_variant },
 		{},
 	};
 	json_auto_t *sorted = items_sorted(rows, "ns_per_record.median");
@@ -60,5 +70,8 @@ void say_times(struct page *page)
 	}
 	if (any_has(timed, "model.lines"))
 		say(page, ROLE_TEXT,
-		    "+- is the 95%% interval. Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that they all fit.");
+		    "+- is the 95%% interval. Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them.");
+	if (any_has(timed, "same_as"))
+		say(page, ROLE_DETAIL,
+		    "= shares the measurement of a layout that is the same for this loop.");
 }

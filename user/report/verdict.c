@@ -32,9 +32,9 @@ const char *subject_phrase(const json_t *result)
 		      as_plural(size_at(row, "count"), "record"));
 }
 
-const char *described_phrase(const json_t *result)
+const char *described_phrase(const json_t *rows)
 {
-	return any_has(tree_at(result, "results"), "described") ? " (memory cost only)" : "";
+	return any_has(rows, "described") ? " (memory cost only)" : "";
 }
 
 static void say_winner(struct page *page, const json_t *verdict)
@@ -45,7 +45,7 @@ static void say_winner(struct page *page, const json_t *verdict)
 
 	say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s%s.", layout_label(page, name),
 	    as_ratio(speedup.median), as_bounds(speedup), subject_phrase(page->result),
-	    described_phrase(page->result));
+	    described_phrase(tree_at(page->result, "results")));
 	say_layout_option(page, name);
 	if (json_array_size(tree_at(layout, "groups")) > 1)
 		say(page, ROLE_DETAIL, "As measured, its groups start %s bytes into their pages.",
@@ -99,7 +99,8 @@ void say_verdict(struct page *page)
 				text_at(page->result, "unavailable.verdict")));
 	else if (!strcmp(text_at(verdict, "layout"), "aos"))
 		say(page, ROLE_VERDICT, "Keep aos: no other layout was clearly faster for %s%s.",
-		    subject_phrase(page->result), described_phrase(page->result));
+		    subject_phrase(page->result),
+		    described_phrase(tree_at(page->result, "results")));
 	else
 		say_winner(page, verdict);
 	if (json_array_size(ties))
