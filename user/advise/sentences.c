@@ -118,8 +118,9 @@ static void tell_gap(json_t *result)
 		     against(result, ratio));
 }
 
-static const char *conclusion(const json_t *cause)
+static const char *conclusion(const json_t *result, const json_t *cause)
 {
+	bool narrowed = number_at(cause, "control.high") < number_at(result, "gap.ratio.low");
 	const char *subject = text_at(cause, "subject");
 
 	if (found(cause, "accounts"))
@@ -128,7 +129,8 @@ static const char *conclusion(const json_t *cause)
 		return phrase("%s accounts for about %s of it", subject,
 			      as_percent(number_at(cause, "share")));
 	if (found(cause, "none"))
-		return phrase("%s accounts for little or none of it", subject);
+		return phrase("%s accounts for little or none of %s", subject,
+			      narrowed ? "the gap that this control has left" : "it");
 	if (found(cause, "widens"))
 		return phrase("that widens it, so %s is not its cause", subject);
 	if (found(cause, "masked"))
@@ -144,7 +146,7 @@ static void tell_cause(json_t *result, const json_t *cause)
 	if (*text_at(cause, "finding"))
 		tell(result, "With %s the gap is %s, against %s %s: %s.", text_at(cause, "test"),
 		     times(ratio), times(interval_at(cause, "control")),
-		     *control ? control : "otherwise", conclusion(cause));
+		     *control ? control : "otherwise", conclusion(result, cause));
 	else if (gap_kind(ratio) == GAP_CLEAR)
 		tell(result, "With %s a gap shows: %s.", text_at(cause, "test"),
 		     against(result, ratio));

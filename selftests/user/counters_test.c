@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The path of a count, proved with the events that any machine has: breakpoints and software ones. */
+#include <linux/hw_breakpoint.h>
+
+#include "core/pass.h"
+#include "measure/calibrate.h"
+#include "measure/counters.h"
+#include "measure/findings.h"
+#include "report/tree.h"
+#include "support/cli.h"
+#include "support/warm.h"
+
+#include "kselftest_harness.h"
+
+#define PASSES 1000
+/* More than any CPU has debug registers for. */
+#define NR_WATCHED 20
+
+FIXTURE(trial)
+{
+	struct warm_trial warm;
+	json_t *result;
+};
+
+FIXTURE_SETUP(trial)
+{
+	options.variant = LL_VARIANT_scalar;
+	ASSERT_EQ(0, warm_trial_prepare(&self->warm, &user_backend, "particle8", "sum_one", "aos",
+					100));
+	self->result = json_pack("{s:{}}", "unavailable");
+}
+
+FIXTURE_TEARDOWN(trial)
+{
+	warm_trial_release(&self->warm);
+	json_decref(self->result);
+}
+
+static int run_passes(void *trial)
+{
+	return user_backend.sample(trial, 0, PASSES);
+}
+
+/* sum_one loads x, field 0, once a pass, and never y. */
+TEST_F(trial, breakpoints_count_the_loads_of_one_field_exactly)
+{
+	const struct ll_store *store =
+		ll_trial_pass(user_backend_trial(self->warm.trial), 0)->store;
+	const struct workload workload = { .run = run_passes, .context = self->warm.trial };
+	double counts[TALLY_MAX_EVENTS];
+	struct tally tally = {};
+
+	for (int i = 0; i < NR_WATCHED; i++) {
+		const struct perf_event_attr attr = {
+			.type = PERF_TYPE_BREAKPOINT,
+			.bp_type = HW_BREAKPOINT_RW,
+			.bp_addr = (uintptr_t)ll_store_at(store, i % 2, i),
+			.bp_len = HW_BREAKPOINT_LEN_4,
+			.exclude_kernel = 1,
+			.exclude_hv = 1,
+		};
+
+		ASSERT_EQ(i, tally_add(&tally, &attr));
+	}
+	EXPECT_GT(tally.nr_passes, 1);
+	EXPECT_LT(tally.nr_passes, NR_WATCHED);
+	ASSERT_EQ(0, tally_count(&tally, &workload, 1, counts));
+	for (int i = 0; i < NR_WATCHED; i++)
+		EXPECT_EQ(i % 2 ? 0 : PASSES, (long)counts[i]);
+}
+
+#define SOFTWARE(name, quantities)                                          \
+	{                                                                   \
+#name, quantities, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name \
+	}
+
+/* A clock's nanoseconds pass for cycles, and for nothing else. The dummy opens, and reads 0. */
+TEST_F(trial, only_an_event_that_passes_calibration_is_believed)
+{
+	static const struct cpu_events table = {
+		"impostors",
+		.events = { SOFTWARE(TASK_CLOCK,
+				     1 << Q_CYCLES | 1 << Q_L1_FILLS | 1 << Q_PREFETCHES),
+			    SOFTWARE(DUMMY, 1 << Q_INSTRUCTIONS | 1 << Q_TLB_WALKS) },
+	};
+	static const char *const impostors[] = { "l1_fills", "prefetches", "instructions",
+						 "tlb_walks" };
+	json_auto_t *row = json_object();
+	struct counters *counters;
+	const json_t *reasons = tree_at(self->result, "unavailable");
+
+	ASSERT_EQ(0, counters_from_table(&counters, &table, &(struct pmu){}, NULL, false,
+					 self->result));
+	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial, 0, row));
+	counters_delete(counters);
+
+	/* For one pass over 100 records, and not for the thousands of passes in a sample. */
+	EXPECT_TRUE(number_at(row, "counters.cycles") > 2);
+	EXPECT_TRUE(number_at(row, "counters.cycles") < 50000);
+	EXPECT_EQ(NULL, tree_at(reasons, "cycles"));
+	for (size_t i = 0; i < ARRAY_SIZE(impostors); i++) {
+		EXPECT_TRUE(json_is_null(json_object_get(tree_at(row, "counters"), impostors[i])));
+		EXPECT_NE(NULL, strstr(text_at(reasons, impostors[i]), "failed calibration"));
+	}
+	EXPECT_NE(NULL, strstr(text_at(reasons, "l2_fills"), "--event"));
+}
+
+TEST(calibration_takes_true_counters_and_no_others)
+{
+	static const struct {
+		enum quantity quantity;
+		struct response response;
+		bool believed, omits_prefetches;
+	} cases[] = {
+		{ Q_INSTRUCTIONS, { { 2.001, 3, 3, 3 } }, true },
+		{ Q_INSTRUCTIONS, { { 1, 2, 2, 2 } }, false },
+		{ Q_L1_FILLS, { { 0, 0.002, 2.1, 1.02 } }, true },
+		{ Q_L1_FILLS, { { 0, 0.002, 1.01, 0.04 } }, true, true },
+		/* It counts loads, not misses. */
+		{ Q_L1_FILLS, { { 0, 1, 1, 1 } }, false },
+		{ Q_TLB_WALKS, { { 0, 0, 1, 0.016 } }, true },
+		{ Q_TLB_WALKS, { { 0, 0, NAN, 0.016 } }, false },
+		{ Q_PREFETCHES, { { 0, 0, 0, 0.95 } }, true },
+		{ Q_PREFETCHES, { { 0, 0, 1, 0.01 } }, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *fault = response_fault(&cases[i].response, cases[i].quantity);
+
+		EXPECT_EQ(cases[i].believed, !fault);
+		EXPECT_EQ(cases[i].omits_prefetches,
+			  response_omits_prefetches(&cases[i].response, cases[i].quantity));
+	}
+}
+
+static json_t *made_up_row(double ns, double instructions, double fills, const char *same_as)
+{
+	return json_pack("{s:s, s:i, s:s?, s:{s:f}, s:{s:f, s:f}, s:{s:f, s:f, s:f, s:f, s:n}}",
+			 "loop", "scan", "visits", 1000, "same_as", same_as, "ns_per_record",
+			 "median", ns, "model", "l1_misses", fills / 2, "tlb_walks", 0.0,
+			 "counters", "instructions", instructions, "l1_fills", fills,
+			 "prefetch_fills", fills * 0.75, "tlb_walks", ns / 1000, "l2_fills");
+}
+
+TEST(findings_set_counts_beside_the_model_and_the_times)
+{
+	json_auto_t *result =
+		json_pack("{s:[{s:s}], s:{}, s:[o, o, o, o]}", "loops", "name", "scan", "counting",
+			  "results", made_up_row(4.1, 3000, 1000, NULL),
+			  made_up_row(2, 9000, 500, NULL), made_up_row(1.1, 2000, 250, NULL),
+			  made_up_row(1.1, 2000, 250, "soa"));
+	const json_t *row = json_array_get(tree_at(result, "results"), 0), *track;
+
+	findings_add(result, Q_L1_FILLS);
+	EXPECT_TRUE(number_at(row, "counted_over_model.l1_fills") == 2);
+	EXPECT_TRUE(json_is_null(at(row, "counted_over_model.l2_fills")));
+	EXPECT_TRUE(json_is_null(at(row, "counted_over_model.tlb_walks")));
+	EXPECT_TRUE(number_at(row, "prefetch_share") == 0.75);
+	/* Three distinct layouts are too few. */
+	EXPECT_STREQ("", text_at(json_array_get(tree_at(result, "tracks_time"), 0), "counter"));
+
+	json_array_append_new(tree_at(result, "results"), made_up_row(0.5, 4000, 125, NULL));
+	findings_add(result, Q_L1_FILLS);
+	track = json_array_get(tree_at(result, "tracks_time"), 0);
+	/* The walks follow the time perfectly, but are far too rare to cause it. */
+	EXPECT_STREQ("l1_fills", text_at(track, "counter"));
+	EXPECT_TRUE(number_at(track, "correlations.l1_fills") > 0.99);
+	EXPECT_TRUE(fabs(number_at(track, "correlations.instructions")) < 0.3);
+}
+
+TEST(each_count_is_a_figure_or_has_a_reason)
+{
+	json_auto_t *result = cli_json("run particle8 --loop sum_one --layout soa -n 1000 "
+				       "--time 0.1 --backend user --event task-clock");
+	const json_t *counters = at(row_of(result, "sum_one", "soa"), "counters");
+
+	for (enum quantity quantity = 0; quantity < NR_QUANTITIES; quantity++) {
+		const json_t *count = json_object_get(counters, quantity_keys[quantity]);
+		const char *reason = text_at(at(result, "unavailable"), quantity_keys[quantity]);
+
+		EXPECT_TRUE(json_is_real(count) || (json_is_null(count) && *reason));
+	}
+	EXPECT_TRUE(number_at(counters, "task-clock") > 0);
+	EXPECT_TRUE(cli_refuses(2, "page-faults", "run point --event page-fault"));
+}
+
+TEST(real_line_fills_are_near_the_model)
+{
+	static const char *const layouts[] = { "aos", "soa" };
+	json_auto_t *result = NULL;
+	struct pmu pmu;
+
+	if (!pmu_find(&pmu, PMU_DIRECTORY, machine_get()->cpu_number))
+		SKIP(return, "this machine has no PMU");
+	/* At random, so that a counter which omits prefetched lines sees them all. */
+	result = cli_json("run particle8 --loop sum_one --order random --pages huge --layout soa "
+			  "-n 500000 --time 0.2 --backend user");
+	if (at(result, "unavailable.l1_fills"))
+		SKIP(return, "the PMU cannot: %s", string_at(result, "unavailable.l1_fills"));
+	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
+		double ratio = number_at(row_of(result, "sum_one", layouts[i]),
+					 "counted_over_model.l1_fills");
+
+		/* The index list adds a sixteenth, and page walks and wrong guesses some more. */
+		EXPECT_TRUE(ratio > 0.85 && ratio < 1.5) TH_LOG("%s: %.2f", layouts[i], ratio);
+	}
+}
+
+TEST_HARNESS_MAIN

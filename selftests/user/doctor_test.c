@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is known of the machine, and how doctor tells it. */
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "machine.h"
+#include "report/tree.h"
+#include "support/cli.h"
+
+#include "kselftest_harness.h"
+
+TEST(each_missing_thing_has_a_remedy)
+{
+	static const char *const sections[] = { "system",   "caches", "pages",
+						"variants", "module", "counters" };
+	json_auto_t *findings = NULL;
+
+	ASSERT_EQ(0, prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
+	findings = cli_json("doctor");
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		const json_t *check;
+
+		EXPECT_GT(json_array_size(at(findings, sections[i])), 0);
+		for_each_item(check, at(findings, sections[i]))
+			EXPECT_EQ(flag_at(check, "present"), !*text_at(check, "remedy"));
+	}
+	EXPECT_STREQ("huge", string_at(findings, "pages.1.name"));
+	EXPECT_TRUE(json_is_false(at(findings, "pages.1.present")));
+	EXPECT_TRUE(json_is_true(at(findings, "variants.0.present")));
+}
+
+TEST(the_table_fits_a_terminal)
+{
+	struct run run __run = shell("layoutlab doctor");
+	g_auto(GStrv) lines = g_strsplit(run.out, "\n", -1);
+
+	EXPECT_EQ(0, run.status);
+	EXPECT_NE(NULL, strstr(run.out, "tlb_walks"));
+	for (char **line = lines; *line; line++)
+		EXPECT_LE(strlen(*line), 80);
+	EXPECT_TRUE(cli_refuses(2, "--format json", "doctor --format csv"));
+}
+
+TEST(the_caches_are_the_kernels)
+{
+	const struct machine *machine = machine_get();
+	g_autofree char *path = g_strdup_printf("/sys/devices/system/cpu/cpu%d/cache/index0/size",
+						machine->cpu_number);
+	u64 kib = 0;
+
+	machine_read_number(path, "", &kib);
+	EXPECT_EQ(kib << 10, machine->caches[0].bytes);
+}
+
+TEST(free_memory_is_within_the_process_limit)
+{
+	struct rlimit limit;
+	u64 used_kib;
+
+	ASSERT_TRUE(machine_read_number("/proc/self/status", "VmSize:", &used_kib));
+	ASSERT_EQ(0, getrlimit(RLIMIT_AS, &limit));
+	limit.rlim_cur = (used_kib << 10) + (64 << 20);
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &limit));
+	EXPECT_LE(machine_free_bytes(), 65 << 20);
+	EXPECT_GE(machine_free_bytes(), 32 << 20);
+}
+
+TEST(a_child_can_undo_the_pin)
+{
+	cpu_set_t before, after;
+
+	sched_getaffinity(0, sizeof(before), &before);
+	ASSERT_EQ(0, machine_pin());
+	sched_getaffinity(0, sizeof(after), &after);
+	EXPECT_EQ(1, CPU_COUNT(&after));
+	machine_unpin(NULL);
+	sched_getaffinity(0, sizeof(after), &after);
+	EXPECT_TRUE(CPU_EQUAL(&before, &after));
+	EXPECT_TRUE(cli_refuses(2, "no such CPU", "run point --cpu 1023"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/* explain: its experiments change what they claim to, and its words follow from its figures. */
+#include <sys/prctl.h>
+
+#include "advise/bout.h"
+#include "advise/judge.h"
+#include "advise/lookahead.h"
+#include "advise/sentences.h"
+#include "options.h"
+#include "report/tree.h"
+#include "support/cli.h"
+#include "support/warm.h"
+
+#include "kselftest_harness.h"
+
+#define QUICK "--time 0.2 "
+#define TIMEOUT_SECONDS 240
+
+static struct interval about(double median, double share)
+{
+	return (struct interval){ median, median * (1 - share), median * (1 + share) };
+}
+
+static json_t *judged(const char *name, double gap, double control, struct interval treated,
+		      double change)
+{
+	json_t *cause = json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "name", name, "subject", name,
+				  "test", name, "control", interval_json(about(control, 0.02)),
+				  "ratio", interval_json(treated), "slower_change",
+				  interval_json(about(change, 0.02)));
+
+	judge_cause(cause, about(gap, 0.02), g_str_has_prefix(name, "line_traffic"));
+	return cause;
+}
+
+TEST(a_finding_needs_intervals_that_show_it)
+{
+	static const struct {
+		const char *name;
+		double gap, control, treated, noise, change;
+		const char *finding;
+	} cases[] = {
+		{ "page_walks", 4, 4, 1.05, 0.02, 1, "accounts" },
+		{ "page_walks", 4, 4, 0.5, 0.02, 1, "accounts" },
+		{ "page_walks", 4, 4, 2, 0.02, 1, "part" },
+		{ "page_walks", 4, 4, 3.9, 0.02, 1, "none" },
+		{ "page_walks", 4, 4, 6, 0.02, 1, "widens" },
+		{ "page_walks", 1.5, 1.5, 1.1, 0.4, 1, "unclear" },
+		/* The control had lost most of the gap, or all of it, before the cause was removed. */
+		{ "hardware_prefetch", 4, 1.5, 1, 0.02, 1, "part" },
+		{ "hardware_prefetch", 4, 1, 0.5, 0.02, 1, "unclear" },
+		{ "line_traffic", 4, 4, 4, 0.02, 0.3, "masked" },
+		{ "line_traffic", 4, 4, 4, 0.02, 1, "none" },
+		{ "page_walks", 1.01, 1.01, 2, 0.02, 1, "" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		json_auto_t *cause = judged(cases[i].name, cases[i].gap, cases[i].control,
+					    about(cases[i].treated, cases[i].noise),
+					    cases[i].change);
+
+		EXPECT_STREQ(cases[i].finding, text_at(cause, "finding"));
+	}
+}
+
+/* The first sentences for a gap, given what is left of it with scalar code, and in L1 as well. */
+static bool answers(const char *words, struct interval gap, double scalar, double cached)
+{
+	json_auto_t *result = json_pack(
+		"{s:{s:s, s:s, s:s, s:o}, s:[o, o]}", "gap", "loop", "scan", "slower", "aos",
+		"faster", "soa", "ratio", interval_json(gap), "causes",
+		judged("vector_code", gap.median, gap.median, about(scalar, 0.02), 1),
+		judged("line_traffic_scalar", gap.median, scalar, about(cached, 0.02), 1));
+
+	sentences_add(result);
+	return strstr(string_at(result, "explanation.0"), words);
+}
+
+TEST(the_answer_follows_from_the_figures)
+{
+	EXPECT_TRUE(answers("soa is 4.0x faster than aos (3.9 to 4.1)", about(4, 0.02), 1, 1));
+	EXPECT_TRUE(answers("The cause is vector_code.", about(4, 0.02), 1, 1));
+	EXPECT_TRUE(answers("together do", about(4, 0.02), 2, 1));
+	EXPECT_TRUE(answers("whole gap. Part of the gap goes with vector_code (50%).",
+			    about(4, 0.02), 2, 2));
+	EXPECT_TRUE(answers("No cause that was tested accounts", about(4, 0.02), 4, 4));
+	EXPECT_TRUE(answers("There is no gap", about(1.01, 0.02), 1, 1));
+	EXPECT_TRUE(answers("too noisy", about(1.2, 0.3), 1, 1));
+}
+
+FIXTURE(bout)
+{
+	struct duel duel;
+	struct bout bout;
+};
+
+#define COUNT 10003
+/* Eight doubles fill a line of a column, and eight records six lines of aos. */
+#define RUN 8
+
+FIXTURE_SETUP(bout)
+{
+	struct experiment *experiment = experiment_of("particle6 --loop read_all --layout soa");
+
+	self->duel = (struct duel){ experiment,
+				    experiment->loops,
+				    COUNT,
+				    { experiment->layouts[0], experiment->layouts[1] } };
+	self->bout = (struct bout){ &self->duel, arena_of(&self->duel), arena_of(&self->duel) };
+}
+
+FIXTURE_TEARDOWN(bout)
+{
+	arena_release(&self->bout.control);
+	arena_release(&self->bout.treated);
+	experiment_delete(self->duel.experiment);
+}
+
+/* Whether the treatment visits each record once and each line in one go, and the control in order. */
+static bool rearranges_lines(struct bout *bout, const char *name)
+{
+	const struct cause *cause = causes;
+	bool seen[COUNT] = {};
+
+	while (strcmp(cause->name, name) != 0)
+		cause++;
+	if (cause->arrange(bout) || bout->treated.spec.order.nr_logged != COUNT)
+		return false;
+	for (u32 k = 0; k < COUNT; k++) {
+		u32 record = bout->treated.entries[k];
+
+		if (record >= COUNT || seen[record] || bout->control.entries[k] != k ||
+		    record != bout->treated.entries[k / RUN * RUN] / RUN * RUN + k % RUN)
+			return false;
+		seen[record] = true;
+	}
+	return true;
+}
+
+TEST_F(bout, a_shuffle_moves_whole_lines_on_huge_pages)
+{
+	u32 in_sequence = 0;
+
+	ASSERT_TRUE(rearranges_lines(&self->bout, "hardware_prefetch"));
+	EXPECT_TRUE(self->bout.control.spec.contents.huge && self->bout.treated.spec.contents.huge);
+	for (u32 k = RUN; k < COUNT; k += RUN)
+		in_sequence += self->bout.treated.entries[k] ==
+			       self->bout.treated.entries[k - 1] + 1;
+	EXPECT_LT(in_sequence, 10);
+}
+
+TEST_F(bout, aos_is_read_as_the_six_streams_of_soa)
+{
+	const u32 *entries;
+
+	ASSERT_TRUE(rearranges_lines(&self->bout, "stream_count"));
+	entries = self->bout.treated.entries;
+	EXPECT_STREQ("aos", self->bout.treated.spec.layouts[0]->name);
+	EXPECT_EQ(FASTER, self->bout.untreated);
+	for (u32 stream = 0; stream < 6; stream++) {
+		EXPECT_EQ(COUNT / RUN / 6 * RUN * stream, entries[stream * RUN]);
+		EXPECT_EQ(entries[stream * RUN] + RUN, entries[(stream + 6) * RUN]);
+	}
+}
+
+TEST(a_pass_in_steps_visits_each_record_once)
+{
+	static const char *const jobs[][2] = { { "bump", "aosoa16" },
+					       { "bump,order=random", "pointers" },
+					       { "bump", "soa" } };
+
+	for (size_t job = 0; job < ARRAY_SIZE(jobs); job++) {
+		const struct ll_pass *pass;
+		struct lookahead *lookahead;
+		u32 wrong = 0;
+		struct warm_trial warm;
+
+		ASSERT_EQ(0, warm_trial_prepare(&warm, &user_backend, "counters", jobs[job][0],
+						jobs[job][1], COUNT));
+		pass = ll_trial_pass(user_backend_trial(warm.trial), 0);
+		for (u32 i = 0; i < COUNT; i++)
+			*(u32 *)ll_store_at(pass->store, 0, i) = 0;
+		lookahead = lookahead_new(pass);
+		lookahead_time(lookahead, 2, true);
+		lookahead_time(lookahead, 1, false);
+		for (u32 i = 0; i < COUNT; i++)
+			wrong += *(u32 *)ll_store_at(pass->store, 0, i) != 3;
+		EXPECT_EQ(0, wrong);
+		lookahead_delete(lookahead);
+		warm_trial_release(&warm);
+	}
+}
+
+static const json_t *cause_in(const json_t *result, const char *name)
+{
+	return item_with(tree_at(result, "causes"), "name", name);
+}
+
+/* How many causes were measured; -1 unless each has an ordered interval or else a reason. */
+static int measured_causes(const json_t *result)
+{
+	int measured = 0;
+
+	for (const struct cause *cause = causes; cause->name; cause++) {
+		const json_t *row = cause_in(result, cause->name);
+		struct interval ratio = interval_at(row, "ratio");
+		bool has_ratio = ratio.low > 0 && ratio.low <= ratio.median &&
+				 ratio.median <= ratio.high;
+
+		if (has_ratio == !!*text_at(row, "reason"))
+			return -1;
+		measured += has_ratio;
+	}
+	return measured;
+}
+
+TEST_F_TIMEOUT(bout, two_named_layouts_are_compared, TIMEOUT_SECONDS)
+{
+	json_auto_t *result = cli_json("explain particle6 --loop read_all -n 20000 " QUICK
+				       "--layout soa --layout aosoa8");
+
+	EXPECT_STRNE("aos", string_at(result, "gap.slower"));
+	EXPECT_STRNE("aos", string_at(result, "gap.faster"));
+	EXPECT_TRUE(number_at(result, "gap.ratio.median") >= 1);
+	/* Two of the seven need huge pages. */
+	EXPECT_GE(measured_causes(result), 5);
+	/* 1 to 32, and the six of soa. */
+	EXPECT_EQ(7, json_array_size(at(result, "streams")));
+	EXPECT_NE(NULL, strstr(string_at(result, "explanation.0"), "read_all over 20,000"));
+}
+
+TEST_F_TIMEOUT(bout, without_huge_pages_there_is_a_reason_and_no_figure, TIMEOUT_SECONDS)
+{
+	json_auto_t *result = NULL;
+
+	ASSERT_EQ(0, prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
+	result = cli_json("explain particle8 --loop mine,read=x+y,write=vx -n 20000 " QUICK
+			  "--layout soa");
+	EXPECT_EQ(5, measured_causes(result));
+	EXPECT_NE(NULL, strstr(text_at(cause_in(result, "page_walks"), "reason"), "no huge pages"));
+	EXPECT_NE(NULL,
+		  strstr(string_at(result, "unavailable.hardware_prefetch"), "no huge pages"));
+}
+
+TEST_F_TIMEOUT(bout, a_chase_has_no_prefetch_to_test, TIMEOUT_SECONDS)
+{
+	json_auto_t *result = cli_json("explain point --loop dot_pair,order=chase -n 5000 " QUICK);
+
+	EXPECT_GE(measured_causes(result), 3);
+	EXPECT_TRUE(json_is_null(json_object_get(cause_in(result, "hardware_prefetch"), "ratio")));
+	EXPECT_TRUE(json_is_null(json_object_get(cause_in(result, "software_prefetch"), "ratio")));
+	EXPECT_TRUE(!strcmp(string_at(result, "gap.slower"), "aos") ||
+		    !strcmp(string_at(result, "gap.faster"), "aos"));
+}
+
+TEST(what_cannot_be_explained_is_refused)
+{
+	EXPECT_TRUE(cli_refuses(2, "--loop: update_xy, sum_one, read_all", "explain particle6"));
+	EXPECT_TRUE(
+		cli_refuses(2, "nothing to compare", "explain point --loop sum_one --layout aos"));
+	EXPECT_TRUE(cli_refuses(2, "module", "explain point --loop sum_one --backend kernel"));
+}
+
+TEST_HARNESS_MAIN

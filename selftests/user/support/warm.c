@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "support/warm.h"
+
+#include "machine.h"
+#include "options.h"
+
+int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, const char *target,
+		       const char *loop, const char *layout, u64 count)
+{
+	struct experiment *experiment;
+	struct ll_trial_spec spec;
+	struct ll_outcome outcome;
+	int err;
+
+	*warm = (struct warm_trial){ backend };
+	options.loops = (char *[]){ (char *)loop, NULL };
+	options.layouts = (char *[]){ (char *)layout, NULL };
+	err = machine_pin() ?: experiment_new(&warm->experiment, target);
+	options.loops = NULL;
+	options.layouts = NULL;
+	if (err)
+		return err;
+	experiment = warm->experiment;
+	spec = backend_spec(experiment, experiment->loops,
+			    &experiment->layouts[experiment->nr_layouts - 1], 1, count);
+	err = backend->prepare(&warm->trial, experiment, experiment->loops, &spec);
+	return err ?: backend->warm(warm->trial, 0, &outcome);
+}
+
+void warm_trial_release(struct warm_trial *warm)
+{
+	if (warm->trial)
+		warm->backend->release(warm->trial);
+	experiment_delete(warm->experiment);
+}
