@@ -170,8 +170,8 @@ TEST(findings_set_counts_beside_the_model_and_the_times)
 
 TEST(each_count_is_a_figure_or_has_a_reason)
 {
-	json_auto_t *result = cli_json("run particle8 --loop sum_one --layout soa -n 1000 "
-				       "--time 0.1 --backend user --event task-clock");
+	json_auto_t *result = cli_json(
+		"run particle8 --loop sum_one --layout soa -n 1000 --time 0.1 --backend user --event task-clock");
 	const json_t *counters = at(row_of(result, "sum_one", "soa"), "counters");
 
 	for (enum quantity quantity = 0; quantity < NR_QUANTITIES; quantity++) {
@@ -193,8 +193,8 @@ TEST(real_line_fills_are_near_the_model)
 	if (!pmu_find(&pmu, PMU_DIRECTORY, machine_get()->cpu_number))
 		SKIP(return, "this machine has no PMU");
 	/* At random, so that a counter which omits prefetched lines sees them all. */
-	result = cli_json("run particle8 --loop sum_one --order random --pages huge --layout soa "
-			  "-n 500000 --time 0.2 --backend user");
+	result = cli_json(
+		"run particle8 --loop sum_one --order random --pages huge --layout soa -n 500000 --time 0.2 --backend user");
 	if (at(result, "unavailable.l1_fills"))
 		SKIP(return, "the PMU cannot: %s", string_at(result, "unavailable.l1_fills"));
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {

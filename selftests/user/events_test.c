@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of events against the kernel's own, and the choice of a row and a unit. */
 #include <fnmatch.h>
-#include <glib/gstdio.h>
 #include <linux/perf_event.h>
 
 #include "measure/events.h"
 #include "report/tree.h"
+#include "support/cli.h"
 
 #include "kselftest_harness.h"
 
@@ -185,7 +185,7 @@ static void write_file(const char *top, const char *unit, const char *name, cons
 	g_autofree char *directory = g_build_filename(top, unit, NULL);
 	g_autofree char *path = g_build_filename(directory, name, NULL);
 
-	g_mkdir(directory, 0700);
+	g_mkdir_with_parents(directory, 0700);
 	g_file_set_contents(path, text, -1, NULL);
 }
 
@@ -193,8 +193,7 @@ TEST(a_hybrid_cpu_counts_on_the_unit_of_its_core)
 {
 	const struct event raw = { .type = PERF_TYPE_RAW, .config = 0x3c };
 	const struct event generic = { .type = PERF_TYPE_HARDWARE, .config = 1 };
-	g_autofree char *top = g_dir_make_tmp("layoutlab-XXXXXX", NULL);
-	const char *remove[] = { "rm", "-r", top, NULL };
+	const char *top = scratch_path("units");
 	struct pmu pmu;
 
 	write_file(top, "uncore_imc", "cpumask", "0\n");
@@ -213,8 +212,6 @@ TEST(a_hybrid_cpu_counts_on_the_unit_of_its_core)
 	EXPECT_EQ(10, event_on(&raw, &pmu).type);
 	EXPECT_EQ(10ULL << 32 | 1, event_on(&generic, &pmu).config);
 	EXPECT_FALSE(pmu_find(&pmu, top, 16));
-	g_spawn_sync(NULL, (char **)remove, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL,
-		     NULL);
 }
 
 TEST_HARNESS_MAIN

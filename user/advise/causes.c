@@ -71,7 +71,7 @@ static u64 count_within(const struct duel *duel, u64 bytes)
 		for (u32 group = 0; group < layout->nr_groups; group++)
 			if (accesses_group(duel, side, group))
 				block += layout->groups[group].block_bytes;
-		count = ll_min(count, bytes / block * layout->lanes);
+		count = ll_min(count, bytes / ll_max(block, 1) * layout->lanes);
 	}
 	/* No vector loop is left with a remainder. */
 	return count - count % MIN_CACHED_COUNT;

@@ -170,7 +170,7 @@ static void judge_quantity(struct figure *figure, enum quantity quantity,
 		return;
 	fault = response_fault(response, quantity);
 	if (fault)
-		give_up(figure, fault, "a hypervisor may filter it: use bare metal");
+		give_up(figure, fault, "try bare metal, or another event with --event");
 	figure->omits_prefetches = response_omits_prefetches(response, quantity);
 }
 

@@ -17,7 +17,7 @@ struct counters;
  */
 int counters_new(struct counters **counters, const struct backend *backend, json_t *result);
 /* The same with any table, and the NULL-terminated @names for --event. @pmu may be NULL. */
-int counters_from_table(struct counters **counters, const struct cpu_events *table,
+int counters_from_table(struct counters **created, const struct cpu_events *table,
 			const struct pmu *pmu, char *const *names, bool in_kernel, json_t *result);
 /* Takes NULL too. */
 void counters_delete(struct counters *counters);

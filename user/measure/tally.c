@@ -8,10 +8,13 @@
 #include "measure/stats.h"
 #include "measure/tally.h"
 
-typedef struct perf_evlist perf_evlist;
-typedef struct perf_thread_map perf_thread_map;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(perf_evlist, perf_evlist__delete)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(perf_thread_map, perf_thread_map__put)
+/* Closes and frees the members too. */
+static void delete_group(struct perf_evlist **group)
+{
+	perf_evlist__delete(*group);
+}
+
+#define __group __attribute__((cleanup(delete_group)))
 
 static int add_member(struct perf_evlist *group, struct perf_event_attr attr)
 {
@@ -30,28 +33,32 @@ static int add_member(struct perf_evlist *group, struct perf_event_attr attr)
 	return 0;
 }
 
-/* Members are opened singly, for want of a CPU map whose name is the same in every libperf. */
-static int open_pass(struct perf_evlist *group, const struct tally *tally, u32 pass)
+/* One by one, for want of a CPU map whose name is the same in every libperf. */
+static int open_members(struct perf_evlist *group)
 {
-	g_autoptr(perf_thread_map) self = perf_thread_map__new_dummy();
+	struct perf_thread_map *self = perf_thread_map__new_dummy();
 	struct perf_evsel *member;
-	int err;
+	int err = 0;
 
-	if (!group || !self)
+	if (!self)
 		return -ENOMEM;
 	perf_thread_map__set_pid(self, 0, 0);
-	for (u32 i = 0; i < tally->nr_events; i++) {
-		err = tally->passes[i] == pass ? add_member(group, tally->attrs[i]) : 0;
-		if (err)
-			return err;
-	}
 	perf_evlist__set_leader(group);
-	perf_evlist__for_each_evsel(group, member) {
-		err = perf_evsel__open(member, NULL, self);
-		if (err)
-			return err;
+	perf_evlist__for_each_evsel(group, member)
+		err = err ?: perf_evsel__open(member, NULL, self);
+	perf_thread_map__put(self);
+	return err;
+}
+
+static int open_pass(struct perf_evlist *group, const struct tally *tally, u32 pass)
+{
+	int err = group ? 0 : -ENOMEM;
+
+	for (u32 i = 0; i < tally->nr_events && !err; i++) {
+		if (tally->passes[i] == pass)
+			err = add_member(group, tally->attrs[i]);
 	}
-	return 0;
+	return err ?: open_members(group);
 }
 
 static double read_member(struct perf_evsel *member)
@@ -89,7 +96,7 @@ static int spin(void *unused)
 /* A group may open and still never run: the NMI watchdog, for one, holds a counter. */
 static int try_pass(const struct tally *tally, u32 pass)
 {
-	g_autoptr(perf_evlist) group = perf_evlist__new();
+	struct perf_evlist *group __group = perf_evlist__new();
 	int err = open_pass(group, tally, pass);
 
 	if (err)
@@ -121,7 +128,7 @@ int tally_add(struct tally *tally, const struct perf_event_attr *attr)
 static int count_pass(const struct tally *tally, u32 pass, const struct workload *workload,
 		      double *counts)
 {
-	g_autoptr(perf_evlist) group = perf_evlist__new();
+	struct perf_evlist *group __group = perf_evlist__new();
 	bool opened = !open_pass(group, tally, pass);
 	int err = opened ? run_group(group, workload) : 0;
 	struct perf_evsel *member = NULL;
