@@ -97,71 +97,70 @@ static void cut_into_pieces(struct ll_runs *pieces, struct ll_run run)
 	}
 }
 
-static bool batch_pieces(struct ll_route *route)
+static bool batch_pieces(struct ll_tour *tour)
 {
-	struct ll_runs *pieces = &route->pieces;
+	struct ll_runs *pieces = &tour->pieces;
 
-	route->batches = ll_calloc(nr_runs(pieces) + 1, sizeof(*route->batches));
-	if (!route->batches)
+	tour->batches = ll_calloc(nr_runs(pieces) + 1, sizeof(*tour->batches));
+	if (!tour->batches)
 		return false;
 	qsort(pieces->first, nr_runs(pieces), sizeof(*pieces->first), by_batch);
 	for (struct ll_run *piece = pieces->first; piece < pieces->end; piece++) {
 		if (piece == pieces->first || by_shape(piece - 1, piece))
-			route->batches[route->nr_batches++] = (struct ll_batch){
+			tour->batches[tour->nr_batches++] = (struct ll_batch){
 				.pieces.first = piece,
 				.kind = piece->write ? -(int)piece->size : (int)piece->size,
 			};
-		route->batches[route->nr_batches - 1].pieces.end = piece + 1;
+		tour->batches[tour->nr_batches - 1].pieces.end = piece + 1;
 	}
 	return true;
 }
 
-static u64 round_entries(const struct ll_route *route, bool in_sequence)
+static u64 round_entries(const struct ll_tour *tour, bool in_sequence)
 {
 	u64 widest = 1;
 
-	if (nr_runs(&route->dense) + !!nr_runs(&route->lengthy) + route->nr_batches <= 1)
+	if (nr_runs(&tour->dense) + !!nr_runs(&tour->lengthy) + tour->nr_batches <= 1)
 		return U64_MAX;
 	if (!in_sequence)
 		return SCATTERED_ROUND;
-	for (const struct ll_run *run = route->all.first; run < route->all.end; run++)
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
 		widest = ll_max(widest, run->block_bytes);
 	return ll_round_up(ll_div_up(ROUND_BYTES, widest), LL_TILE);
 }
 
-/* Divides the route's runs into its three parts. */
-static bool arrange_route(struct ll_route *route, bool in_sequence)
+/* Divides the tour's runs into its three parts. */
+static bool arrange_tour(struct ll_tour *tour, bool in_sequence)
 {
 	size_t nr;
 
-	merge_runs(&route->all);
-	nr = nr_runs(&route->all);
-	if (!reserve_runs(&route->dense, nr) || !reserve_runs(&route->lengthy, nr) ||
-	    !reserve_runs(&route->pieces, nr * MAX_PIECES))
+	merge_runs(&tour->all);
+	nr = nr_runs(&tour->all);
+	if (!reserve_runs(&tour->dense, nr) || !reserve_runs(&tour->lengthy, nr) ||
+	    !reserve_runs(&tour->pieces, nr * MAX_PIECES))
 		return false;
-	for (const struct ll_run *run = route->all.first; run < route->all.end; run++) {
-		if (in_sequence && !route->pointers && run->size == run->block_bytes)
-			*route->dense.end++ = *run;
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+		if (in_sequence && !tour->pointers && run->size == run->block_bytes)
+			*tour->dense.end++ = *run;
 		else if (run->size >= LL_LONG_RUN_BYTES)
-			*route->lengthy.end++ = *run;
+			*tour->lengthy.end++ = *run;
 		else
-			cut_into_pieces(&route->pieces, *run);
+			cut_into_pieces(&tour->pieces, *run);
 	}
-	if (!batch_pieces(route))
+	if (!batch_pieces(tour))
 		return false;
-	route->round = round_entries(route, in_sequence);
+	tour->round = round_entries(tour, in_sequence);
 	return true;
 }
 
-static bool plan_route(struct ll_route *route, const struct ll_record *record,
-		       const struct ll_layout *layout, const struct ll_loop *loop,
-		       bool whole_blocks)
+static bool plan_tour(struct ll_tour *tour, const struct ll_record *record,
+		      const struct ll_layout *layout, const struct ll_loop *loop, bool whole_blocks)
 {
-	route->lanes = layout->lanes;
-	route->pointers = layout->pointers != LL_DIRECT;
+	tour->lanes = layout->lanes;
+	tour->pointers = layout->pointers != LL_DIRECT;
 	if (layout->lanes > 1 && !whole_blocks)
-		route->lane_reciprocal = U64_MAX / layout->lanes + 1;
-	if (!reserve_runs(&route->all, record->nr_fields))
+		tour->lane_reciprocal = U64_MAX / layout->lanes + 1;
+	if (!reserve_runs(&tour->all, record->nr_fields))
 		return false;
 	for (u32 field = 0; field < record->nr_fields; field++) {
 		struct ll_run run = field_run(record, layout, field, whole_blocks);
@@ -170,18 +169,18 @@ static bool plan_route(struct ll_route *route, const struct ll_record *record,
 			run.size *= layout->lanes;
 		run.write = loop->access[field] & LL_WRITE;
 		if (loop->access[field])
-			*route->all.end++ = run;
+			*tour->all.end++ = run;
 	}
-	return arrange_route(route, whole_blocks);
+	return arrange_tour(tour, whole_blocks);
 }
 
-static void free_route(struct ll_route *route)
+static void free_tour(struct ll_tour *tour)
 {
-	ll_free(route->all.first);
-	ll_free(route->dense.first);
-	ll_free(route->lengthy.first);
-	ll_free(route->pieces.first);
-	ll_free(route->batches);
+	ll_free(tour->all.first);
+	ll_free(tour->dense.first);
+	ll_free(tour->lengthy.first);
+	ll_free(tour->pieces.first);
+	ll_free(tour->batches);
 }
 
 struct ll_plan *ll_plan_new(const struct ll_record *record, const struct ll_layout *layout,
@@ -192,8 +191,8 @@ struct ll_plan *ll_plan_new(const struct ll_record *record, const struct ll_layo
 
 	if (!plan)
 		return NULL;
-	if (!plan_route(&plan->records, record, layout, loop, false) ||
-	    !plan_route(&plan->blocks, record, layout, loop, true)) {
+	if (!plan_tour(&plan->records, record, layout, loop, false) ||
+	    !plan_tour(&plan->blocks, record, layout, loop, true)) {
 		ll_plan_delete(plan);
 		return NULL;
 	}
@@ -210,8 +209,8 @@ void ll_plan_delete(struct ll_plan *plan)
 {
 	if (!plan)
 		return;
-	free_route(&plan->records);
-	free_route(&plan->blocks);
+	free_tour(&plan->records);
+	free_tour(&plan->blocks);
 	ll_free(plan);
 }
 

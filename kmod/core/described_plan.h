@@ -35,7 +35,7 @@ struct ll_batch {
 };
 
 /* How to visit entries that are all records, or all whole blocks. */
-struct ll_route {
+struct ll_tour {
 	/* 2^64 / lanes, rounded up, or 0 if an entry is a block. Exact below 2^48 records. */
 	u64 lane_reciprocal;
 	u32 lanes;
@@ -52,9 +52,9 @@ struct ll_route {
 };
 
 struct ll_plan {
-	struct ll_route records;
+	struct ll_tour records;
 	/* For whole blocks in sequence, where lanes make a run of each field. */
-	struct ll_route blocks;
+	struct ll_tour blocks;
 	/* What a chase waits for. */
 	struct ll_run first;
 	bool pair;

@@ -110,7 +110,7 @@ HOT void touch_run(struct sum *sum, char *at, u64 size, bool write)
 
 /* How entries are numbered, and where the groups are. */
 struct walk {
-	const struct ll_route *route;
+	const struct ll_tour *tour;
 	char *const *base;
 	const unsigned int *index;
 	u64 stride;
@@ -121,27 +121,27 @@ HOT u64 entry_at(const struct walk *walk, u64 k)
 	return walk->index ? walk->index[k] : k * walk->stride;
 }
 
-HOT u64 block_of(const struct ll_route *route, u64 i)
+HOT u64 block_of(const struct ll_tour *tour, u64 i)
 {
-	return (u64)((unsigned __int128)i * route->lane_reciprocal >> 64);
+	return (u64)((__uint128_t)i * tour->lane_reciprocal >> 64);
 }
 
 /* From the end of a run's lanes in one block to their start in the next. */
-HOT u64 block_gap(const struct ll_route *route, const struct ll_run *run)
+HOT u64 block_gap(const struct ll_tour *tour, const struct ll_run *run)
 {
-	return run->block_bytes - (u64)route->lanes * run->step;
+	return run->block_bytes - (u64)tour->lanes * run->step;
 }
 
 HOT char *locate(const struct walk *walk, const struct ll_run *run, u64 i)
 {
-	const struct ll_route *route = walk->route;
+	const struct ll_tour *tour = walk->tour;
 	char *base = walk->base[run->field];
 
-	if (route->pointers)
+	if (tour->pointers)
 		return ((char **)base)[i] + run->offset;
-	if (route->lane_reciprocal)
+	if (tour->lane_reciprocal)
 		return base + run->offset + i * run->step +
-		       block_of(route, i) * block_gap(route, run);
+		       block_of(tour, i) * block_gap(tour, run);
 	return base + run->offset + i * run->block_bytes;
 }
 
@@ -184,23 +184,23 @@ HOT void visit_even_tiles(struct sum *sum, const struct walk *walk, struct ll_ru
 HOT void visit_scattered_tiles(struct sum *sum, const struct walk *walk, struct ll_runs pieces,
 			       u64 k, u64 end, u32 width, bool write)
 {
-	const struct ll_route *route = walk->route;
+	const struct ll_tour *tour = walk->tour;
 	const struct ll_run *shape = pieces.first;
 	char *const *table = (char *const *)walk->base[shape->field];
 	/* Behind pointers an entry's place is a whole address, to which no base is added. */
-	unsigned long base_mask = route->pointers ? 0 : ~0UL;
+	unsigned long base_mask = tour->pointers ? 0 : ~0UL;
 
 	for (; k != end; k += LL_TILE) {
 		const struct ll_run *piece = pieces.first;
 
 #define NUMBER(j) u64 e##j = entry_at(walk, k + (j));
 #define BEHIND_POINTER(j) e##j = (unsigned long)table[e##j];
-#define IN_LANE(j) e##j = e##j * shape->step + block_of(route, e##j) * block_gap(route, shape);
+#define IN_LANE(j) e##j = e##j * shape->step + block_of(tour, e##j) * block_gap(tour, shape);
 #define IN_BLOCK(j) e##j *= shape->block_bytes;
 		TILE(NUMBER)
-		if (route->pointers) {
+		if (tour->pointers) {
 			TILE(BEHIND_POINTER)
-		} else if (route->lane_reciprocal) {
+		} else if (tour->lane_reciprocal) {
 			TILE(IN_LANE)
 		} else {
 			TILE(IN_BLOCK)
@@ -243,47 +243,47 @@ HOT void visit_batch(struct sum *sum, const struct walk *walk, const struct ll_b
 
 HOT u64 visit_rounds(const struct walk *walk, u64 k, u64 last, bool even)
 {
-	const struct ll_route *route = walk->route;
+	const struct ll_tour *tour = walk->tour;
 	u64 tiled = last - (last - k) % LL_TILE;
 	struct sum sum = {};
 
 	for (u64 end; k != tiled; k = end) {
-		end = k + ll_min(tiled - k, route->round);
-		for (const struct ll_run *run = route->dense.first; run != route->dense.end; run++)
+		end = k + ll_min(tiled - k, tour->round);
+		for (const struct ll_run *run = tour->dense.first; run != tour->dense.end; run++)
 			touch_run(&sum, walk->base[run->field] + k * run->size,
 				  (end - k) * run->size, run->write);
-		visit_entries(&sum, walk, route->lengthy, k, end);
-		for (u32 i = 0; i < route->nr_batches; i++)
-			visit_batch(&sum, walk, &route->batches[i], k, end, even);
+		visit_entries(&sum, walk, tour->lengthy, k, end);
+		for (u32 i = 0; i < tour->nr_batches; i++)
+			visit_batch(&sum, walk, &tour->batches[i], k, end, even);
 	}
-	visit_entries(&sum, walk, route->all, tiled, last);
+	visit_entries(&sum, walk, tour->all, tiled, last);
 	return total(&sum);
 }
 
 static __attribute__((__noinline__)) u64 visit_even(const struct ll_span *span,
-						    const struct ll_route *route, u64 k, u64 last)
+						    const struct ll_tour *tour, u64 k, u64 last)
 {
-	const struct walk walk = { route, span->base, NULL, span->stride };
+	const struct walk walk = { tour, span->base, NULL, span->stride };
 
 	return visit_rounds(&walk, k, last, true);
 }
 
 static __attribute__((__noinline__)) u64 visit_scattered(const struct ll_span *span,
-							 const struct ll_route *route, u64 k,
+							 const struct ll_tour *tour, u64 k,
 							 u64 last)
 {
-	const struct walk walk = { route, span->base, span->index, span->stride };
+	const struct walk walk = { tour, span->base, span->index, span->stride };
 
 	return visit_rounds(&walk, k, last, false);
 }
 
-static u64 visit(const struct ll_span *span, const struct ll_route *route, u64 k, u64 last)
+static u64 visit(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 last)
 {
 	if (k == last)
 		return 0;
-	if (span->index || route->pointers || route->lane_reciprocal)
-		return visit_scattered(span, route, k, last);
-	return visit_even(span, route, k, last);
+	if (span->index || tour->pointers || tour->lane_reciprocal)
+		return visit_scattered(span, tour, k, last);
+	return visit_even(span, tour, k, last);
 }
 
 /* Keeps the compiler from merging passes that only read. */
