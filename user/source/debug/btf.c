@@ -22,8 +22,13 @@ static const char *name_at(const struct btf *btf, u32 offset)
 	return name && *name ? name : NULL;
 }
 
-static enum type_kind integer_kind(const struct btf_type *type)
+static enum type_kind integer_kind(const struct btf *btf, const struct btf_type *type)
 {
+	static const char *const reals[] = { "float", "double", "long double", NULL };
+
+	/* Unless asked otherwise, pahole writes these as integers, for older kernels' sake. */
+	if (g_strv_contains(reals, name_at(btf, type->name_off) ?: ""))
+		return TYPE_FLOAT;
 	if (btf_int_encoding(type) & BTF_INT_BOOL)
 		return TYPE_BOOL;
 	return btf_int_encoding(type) & BTF_INT_SIGNED ? TYPE_SIGNED : TYPE_UNSIGNED;
@@ -58,7 +63,7 @@ static void describe(const struct type_reader *reader, const void *handle, struc
 
 	if (kind >= ARRAY_SIZE(kinds))
 		return;
-	entry->kind = btf_is_int(type) ? integer_kind(type) : kinds[kind].kind;
+	entry->kind = btf_is_int(type) ? integer_kind(btf, type) : kinds[kind].kind;
 	entry->keyword = btf_is_fwd(type) && btf_kflag(type) ? "union" : kinds[kind].keyword;
 	entry->name = btf_is_type_tag(type) ? NULL : name_at(btf, type->name_off);
 	if (kinds[kind].refers)
