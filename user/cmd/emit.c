@@ -1,23 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "emit/header.h"
+#include "emit/variant.h"
 #include "options.h"
 #include "report/output.h"
+#include "source/c/rewrite.h"
 
 static const char *name;
+static int variant = LL_VARIANT_auto;
+
+/* In the sequence of enum ll_variant. The header may be for another machine, so all are allowed. */
+#define CHOICE(name) #name "|"
+#define VARIANTS LL_ALL_VARIANTS(CHOICE) "auto"
 
 static const struct option_row emit_options[] = {
 	{ "name", 0, "NAME", "the container's name and prefix (default: RECORD_LAYOUT)",
 	  option_text, &name },
+	{ "variant", 0, VARIANTS, "that of a C file's loops (default auto: the fastest here)",
+	  option_choice, &variant },
+	{ "count", 'n', "N", "time the variants on so many records (default: as fit in a cache)",
+	  option_count, &options.count },
 	{ "output", 'o', "FILE", "write the header here, not to standard output", option_text,
 	  &options.output },
 	{},
 };
+
+static int choose_variants(const struct header_spec *spec, enum ll_variant *variants)
+{
+	struct experiment *experiment = spec->experiment;
+
+	for (u32 i = 0; experiment->source == &c_source && i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+		int err = 0;
+
+		variants[i] = variant;
+		if (loop->body && variant == LL_VARIANT_auto)
+			err = fastest_variant(experiment, loop, spec->layout, &variants[i]);
+		if (err) {
+			complain(
+				"%s() could not be timed\n  With --variant, emit runs none of your code.",
+				loop->core.name);
+			return err;
+		}
+	}
+	return 0;
+}
 
 static int emit(void)
 {
 	struct experiment *experiment __experiment = NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree char *default_name = NULL;
+	g_autofree enum ll_variant *variants = NULL;
 	struct header_spec spec = {};
 	int err;
 
@@ -30,11 +63,19 @@ static int emit(void)
 		return err;
 
 	spec.experiment = experiment;
+	variants = g_new0(enum ll_variant, experiment->nr_loops);
+	spec.variants = variants;
 	/* The baseline comes first, unless it is the one. */
 	spec.layout = experiment->layouts[experiment->nr_layouts - 1];
 	default_name = header_default_name(&experiment->record, spec.layout);
 	spec.name = name ?: default_name;
 	err = header_check(&spec);
+	if (err)
+		return err;
+	/* Such as a loop that could not be rewritten, and so is not in the header. */
+	for (size_t i = 0; i < json_array_size(experiment->notes); i++)
+		complain("%s", json_string_value(json_array_get(experiment->notes, i)));
+	err = choose_variants(&spec, variants);
 	if (err)
 		return err;
 	header_write(text, &spec);

@@ -88,7 +88,7 @@ void name_accessors(struct writer *writer)
 						       .inside = "" },
 				    name);
 		for (u32 b = 0; b < member->nr_bit_fields; b++)
-			if (member->bit_fields[b].width <= 64)
+			if (member->bit_fields[b].width <= MAX_BIT_FIELD_WIDTH)
 				add_bit_field(writer, f, &member->bit_fields[b]);
 	}
 }

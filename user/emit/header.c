@@ -12,6 +12,7 @@ EMBED_FILE(rows_template, "user/emit/templates/rows.in");
 EMBED_FILE(blocks_template, "user/emit/templates/blocks.in");
 EMBED_FILE(convert_template, "user/emit/templates/convert.in");
 EMBED_FILE(verbatim_template, "user/emit/templates/verbatim.in");
+EMBED_FILE(loops_template, "user/emit/templates/loops.in");
 
 #define SECTION_MARK "%% "
 
@@ -88,6 +89,12 @@ static void write_convert(struct writer *writer)
 	put_template(writer, writer->plan.verbatim ? verbatim_template : convert_template);
 }
 
+static void write_loops(struct writer *writer)
+{
+	if (writer->loops->len)
+		put_template(writer, loops_template);
+}
+
 static const struct section {
 	const char *name;
 	void (*write)(struct writer *writer);
@@ -113,6 +120,9 @@ static const struct section {
 	{ "pack", write_pack },
 	{ "unpack", write_unpack },
 	{ "prefetch", write_prefetch },
+	{ "loops", write_loops },
+	{ "loop_includes", write_loop_includes },
+	{ "loop_functions", write_loop_functions },
 };
 
 /* A marked line that names no section, such as the licence, is the template's own comment. */
@@ -183,6 +193,7 @@ void header_write(GString *out, const struct header_spec *spec)
 		.layout = spec->layout,
 		.name = spec->name,
 		.users_type = spec->experiment->source == &c_source && !spec->standalone,
+		.variants = spec->variants,
 		.taken = taken,
 		.kept = kept,
 	};
@@ -192,6 +203,7 @@ void header_write(GString *out, const struct header_spec *spec)
 	copy_plan_init(&writer.plan, writer.record, writer.layout);
 	take_api_names(&writer);
 	take_names_in(&writer, spec->appendix);
+	name_loops(&writer);
 	name_accessors(&writer);
 
 	put_template(&writer, header_template);
@@ -199,6 +211,7 @@ void header_write(GString *out, const struct header_spec *spec)
 		put_template(&writer, spec->appendix);
 
 	g_array_unref(writer.accessors);
+	g_array_unref(writer.loops);
 	copy_plan_release(&writer.plan);
 }
 

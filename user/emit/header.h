@@ -10,6 +10,8 @@ struct header_spec {
 	const struct ll_layout *layout;
 	/* The container's tag, and the prefix of all its names. */
 	const char *name;
+	/* For each of a C file's loops, the variant to run where the CPU has it. */
+	const enum ll_variant *variants;
 	/* Leaves out the loops, and declares the record itself even for a C file. */
 	bool standalone;
 	/* Optional: text for the end of the header, in which @, $ and @T stand as in a template. */

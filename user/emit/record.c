@@ -134,32 +134,47 @@ static void declare_plain(struct writer *writer, struct scope *scope, u32 f, GSt
 	g_string_append(checks, ", \"the record has changed\");\n");
 }
 
-/* Packed, each starts at the very next bit, so unnamed ones can fill the gaps. */
+/* At the very next bit. Compilers disagree on packing one-byte types, so those are never packed. */
+static void declare_bit_field(struct writer *writer, struct scope *scope,
+			      const struct bit_field *bits)
+{
+	const char *dot = strrchr(bits->name, '.'), *leaf = dot ? dot + 1 : bits->name;
+	const char *type = bit_field_type(writer, bits);
+	bool narrow = strstr(type, "char") || strstr(type, "bool");
+
+	if (narrow && bits->offset % 8 + bits->width > 8) {
+		type = bits->is_signed ? "int" : "unsigned int";
+		narrow = false;
+	}
+	put(writer, "%s%s %s : %u%s;\n", scope->indent, type,
+	    member_name(writer, scope, leaf, strlen(leaf)), bits->width,
+	    narrow ? "" : " __attribute__((packed))");
+}
+
+static void pad_bits(struct writer *writer, const struct scope *scope, u32 at, u32 end)
+{
+	for (u32 gap; (gap = ll_min(end - at, 8 - at % 8)); at += gap)
+		put(writer, "%sunsigned char : %u;\n", scope->indent, gap);
+}
+
 static void declare_bits(struct writer *writer, struct scope *scope, u32 f)
 {
 	const struct member *member = &writer->experiment->members[f];
 	u32 at = 0;
 
 	pad_to(writer, scope, writer->record->fields[f].offset, 1);
-	for (u32 b = 0; b <= member->nr_bit_fields; b++) {
+	for (u32 b = 0; b < member->nr_bit_fields; b++) {
 		const struct bit_field *bits = &member->bit_fields[b];
-		u32 start = b < member->nr_bit_fields ? bits->offset : ll_round_up(at, 8);
-		const char *leaf;
 
 		/* In a union, bit-fields overlap. */
-		if (start < at)
+		if (bits->offset < at || bits->width > MAX_BIT_FIELD_WIDTH)
 			continue;
-		for (u32 gap; (gap = ll_min(start - at, 8 - at % 8)); at += gap)
-			put(writer, "%sunsigned char : %u;\n", scope->indent, gap);
-		if (b == member->nr_bit_fields || bits->width > 64)
-			continue;
-		leaf = strrchr(bits->name, '.') ? strrchr(bits->name, '.') + 1 : bits->name;
-		put(writer, "%s%s %s : %u __attribute__((packed));\n", scope->indent,
-		    bit_field_type(writer, bits), member_name(writer, scope, leaf, strlen(leaf)),
-		    bits->width);
-		at += bits->width;
+		pad_bits(writer, scope, at, bits->offset);
+		declare_bit_field(writer, scope, bits);
+		at = bits->offset + bits->width;
 	}
-	scope->end += at / 8;
+	pad_bits(writer, scope, at, ll_round_up(at, 8));
+	scope->end += ll_div_up(at, 8);
 }
 
 static void declare_members(struct writer *writer, struct scope *scope, u32 first, u32 last,

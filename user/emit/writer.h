@@ -6,8 +6,8 @@
 #include "header.h"
 #include "source/c/rewrite.h"
 
-#pragma weak c_source
-#pragma weak c_record_type
+/* A wider one gets no accessors. */
+#define MAX_BIT_FIELD_WIDTH 64
 
 /* Fields that lie side by side in the record and in their group, so that one copy takes all. */
 struct run {
@@ -53,9 +53,8 @@ struct writer {
 	struct copy_plan plan;
 	/* The functions' names so far, without the prefix. */
 	GHashTable *taken;
-	/* For each loop, the name of its function; NULL if it has none. */
-	const char **loop_names;
-	GArray *accessors;
+	GArray *accessors, *loops;
+	const enum ll_variant *variants;
 	/* Strings that are freed with the writer. */
 	GPtrArray *kept;
 };
@@ -104,6 +103,12 @@ void write_accessors(struct writer *writer);
 void write_cursor_members(struct writer *writer);
 void write_cursor_enter(struct writer *writer);
 void write_cursor_advance(struct writer *writer);
+
+/* loops.c */
+
+void name_loops(struct writer *writer);
+void write_loop_includes(struct writer *writer);
+void write_loop_functions(struct writer *writer);
 
 /* plan.c */
 

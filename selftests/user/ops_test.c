@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What `layoutlab ops` reports that does not depend on the clock, and its break-even arithmetic. */
+#include "emit/operations.h"
+#include "measure/stats.h"
+#include "result.h"
+#include "support/cli.h"
+
+#include "kselftest_harness.h"
+
+#define QUICK "--time 0.05"
+#define TIMEOUT 300
+
+FIXTURE(ops){};
+
+FIXTURE_SETUP(ops)
+{
+}
+
+FIXTURE_TEARDOWN(ops)
+{
+}
+
+TEST_F_TIMEOUT(ops, gives_times_bytes_and_streams, TIMEOUT)
+{
+	static const char *const names[] = { "push", "insert",	 "remove", "swap_remove",
+					     "get",  "from_aos", "to_aos", "project" };
+	json_auto_t *result = cli_json("ops point --layout soa --loop sum_one -n 1000 " QUICK);
+	const json_t *aos = row_of(result, "remove", "aos"), *soa = row_of(result, "remove", "soa");
+	double after = 1000 - number_at(aos, "index") - 1;
+
+	EXPECT_EQ(2 * ARRAY_SIZE(names), json_array_size(at(result, "results")));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		EXPECT_TRUE(number_at(row_of(result, names[i], "soa"), "ns_per_record.low") > 0);
+
+	/* Removing keeps order by moving whole records in one stream, or each field in its own. */
+	EXPECT_EQ(after * 32, number_at(aos, "bytes_moved"));
+	EXPECT_EQ(1, number_at(aos, "streams"));
+	EXPECT_EQ(after * 28, number_at(soa, "bytes_moved"));
+	EXPECT_EQ(4, number_at(soa, "streams"));
+	EXPECT_EQ((after + 1) * 28, number_at(row_of(result, "insert", "soa"), "bytes_moved"));
+	EXPECT_EQ(24, number_at(row_of(result, "project", "soa"), "bytes_moved"));
+	EXPECT_EQ(3, number_at(row_of(result, "project", "soa"), "streams"));
+	EXPECT_STREQ("sum_one", string_at(result, "break_even.0.loop"));
+	EXPECT_STREQ("soa", string_at(result, "break_even.0.layout"));
+}
+
+TEST_F_TIMEOUT(ops, takes_a_c_file_with_an_added_field_and_one_record, TIMEOUT)
+{
+	json_auto_t *result =
+		cli_json("ops docs/examples/orders.c --add 8 --layout split -n 1 " QUICK);
+
+	EXPECT_EQ(0, number_at(row_of(result, "remove", "split"), "bytes_moved"));
+	EXPECT_EQ(2, number_at(row_of(result, "get", "split"), "streams"));
+	EXPECT_EQ(1, json_array_size(at(result, "break_even")));
+}
+
+TEST_F_TIMEOUT(ops, refuses_what_has_no_container, TIMEOUT)
+{
+	EXPECT_TRUE(cli_refuses(2, "no container", "ops point --layout pointers"));
+	EXPECT_TRUE(cli_refuses(2, "--backend kernel", "ops point --backend kernel"));
+	EXPECT_TRUE(cli_refuses(2, "at most", "ops point --add 2000000"));
+	EXPECT_TRUE(cli_refuses(1, "lower --count", "ops point -n 200G"));
+}
+
+static void set_interval(json_t *row, const char *key, struct interval interval)
+{
+	json_object_set_new(row, key, interval_json(interval));
+}
+
+/* The entry of a loop that takes 4 ns a record in aos, where converting takes 20 and projecting 5. */
+static json_t *break_even(const char *loop, struct interval speedup)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --layout soa --loop %s", loop);
+	json_auto_t *passes = result_new("run", experiment),
+		    *result = result_new("ops", experiment);
+	const struct ll_layout *aos = experiment->layouts[0], *soa = experiment->layouts[1];
+	struct loop operation = { .order.stride = 1, .order_name = "sequential" };
+
+	json_object_set_new(at(result, "machine"), "emulated", json_false());
+	set_interval(result_add_row(passes, experiment->loops, aos, 1000), "ns_per_record",
+		     (struct interval){ 4, 4, 4 });
+	set_interval(result_add_row(passes, experiment->loops, soa, 1000), "speedup", speedup);
+	operation.core.name = "from_aos";
+	set_interval(result_add_row(result, &operation, soa, 1000), "fresh_ns_per_record",
+		     (struct interval){ 20, 19, 21 });
+	operation.core.name = "project";
+	set_interval(result_add_row(result, &operation, soa, 1000), "fresh_ns_per_record",
+		     (struct interval){ 5, 5, 5 });
+	break_even_fill(experiment, 1000, passes, result);
+	return json_incref(at(result, "break_even.0"));
+}
+
+TEST(break_even_is_the_cost_over_the_gain)
+{
+	json_auto_t *all = break_even("sum_one", (struct interval){ 4, 3.9, 4.1 });
+	json_auto_t *tenth = break_even("sum_one,order=stride:10", (struct interval){ 4, 4, 4 });
+
+	EXPECT_EQ(7, number_at(all, "passes"));
+	EXPECT_EQ(2, number_at(all, "project_passes"));
+	EXPECT_EQ(67, number_at(tenth, "passes"));
+}
+
+TEST(a_projection_does_not_serve_a_loop_over_cold_fields)
+{
+	json_auto_t *entry = break_even("read_all", (struct interval){ 2, 2, 2 });
+
+	EXPECT_EQ(10, number_at(entry, "passes"));
+	EXPECT_TRUE(json_is_null(at(entry, "project_passes")));
+}
+
+TEST(no_gain_is_never_and_noise_is_no_figure)
+{
+	json_auto_t *slower = break_even("move", (struct interval){ 0.9, 0.8, 1.01 });
+	json_auto_t *noisy = break_even("move", (struct interval){ 1.3, 0.9, 1.6 });
+	json_auto_t *vague = break_even("move", (struct interval){ 1.1, 1.001, 1.3 });
+
+	EXPECT_TRUE(json_is_null(at(slower, "passes")));
+	EXPECT_TRUE(g_str_has_prefix(string_at(slower, "reason"), "never"));
+	EXPECT_TRUE(json_is_null(at(noisy, "passes")));
+	EXPECT_NE(NULL, strstr(string_at(noisy, "reason"), "noise"));
+	EXPECT_TRUE(json_is_null(at(vague, "passes")));
+	EXPECT_NE(NULL, strstr(string_at(vague, "reason"), "noise"));
+}
+
+TEST_HARNESS_MAIN

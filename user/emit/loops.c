@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The user's loops as functions of the container: the generator's nest, and a choice of variant. */
+#include "gen/gen.h"
+#include "writer.h"
+
+static const struct variant {
+	/* For those that need more than every x86-64 has: the target, and how to test for it. */
+	const char *target, *test;
+	/* Of partial sums. A real addition waits longer than the sink's, so it takes more of them. */
+	u32 sum_bytes;
+} variants[LL_NR_VARIANTS] = {
+	[LL_VARIANT_scalar] = { .sum_bytes = 32 },
+	[LL_VARIANT_sse2] = { .sum_bytes = 8 * 16 },
+	[LL_VARIANT_avx2] = { "avx2", "__builtin_cpu_supports(\"avx2\")", 8 * 32 },
+	/* Every CPU that has these two has the others as well. */
+	[LL_VARIANT_avx512] = { "avx512f,avx512vl,avx512bw,avx512dq",
+				"__builtin_cpu_supports(\"avx512vl\") && __builtin_cpu_supports(\"avx512bw\")",
+				8 * 64 },
+	[LL_VARIANT_neon] = { .sum_bytes = 8 * 16 },
+};
+
+/* The names of a loop's functions, without the prefix. */
+struct named_loop {
+	const struct loop *loop;
+	const char *name;
+	/* NULL unless it also comes in a form that takes indices. */
+	const char *indexed;
+	enum ll_variant variant;
+};
+
+#define named_loop_at(writer, i) (&g_array_index((writer)->loops, struct named_loop, i))
+
+struct function {
+	const char *name;
+	const char *returns;
+	/* As declared, and as passed on. */
+	const char *parameters, *arguments;
+	/* The call of the nest. */
+	const char *call;
+	enum ll_variant variant;
+};
+
+static const char *loop_prefix(struct writer *writer)
+{
+	return keep_printf(writer, "ll_%s", writer->name);
+}
+
+/* A loop over pairs is of little use in any order but the user's own. */
+static bool takes_indices(const struct loop *loop)
+{
+	return loop->core.pair || loop->order.kind != LL_SEQUENTIAL;
+}
+
+/* One function may have been chosen twice, in two orders. */
+static struct named_loop *find_or_name(struct writer *writer, const struct loop *loop)
+{
+	struct named_loop named = { loop };
+
+	for (u32 i = 0; i < writer->loops->len; i++)
+		if (named_loop_at(writer, i)->loop->body == loop->body)
+			return named_loop_at(writer, i);
+	named.name = claim_name(writer, writer->taken, loop->core.name, "_loop");
+	g_array_append_val(writer->loops, named);
+	return named_loop_at(writer, writer->loops->len - 1);
+}
+
+void name_loops(struct writer *writer)
+{
+	writer->loops = g_array_new(false, false, sizeof(struct named_loop));
+	for (u32 i = 0; writer->users_type && i < writer->experiment->nr_loops; i++) {
+		const struct loop *loop = &writer->experiment->loops[i];
+		struct named_loop *named = loop->body ? find_or_name(writer, loop) : NULL;
+
+		if (named && (named->loop == loop || loop->order.kind == LL_SEQUENTIAL))
+			named->variant = writer->variants[i];
+		if (named && takes_indices(loop) && !named->indexed)
+			named->indexed = claim_name(writer, writer->taken,
+						    keep_printf(writer, "%s_indexed", named->name),
+						    "_loop");
+	}
+}
+
+void write_loop_includes(struct writer *writer)
+{
+	put(writer, "%s", c_system_includes(writer->experiment));
+}
+
+/* The generator writes for a compiler, and does not indent. */
+static void put_indented(struct writer *writer, const char *code)
+{
+	g_auto(GStrv) lines = g_strsplit(code, "\n", 0);
+	int depth = 0;
+
+	for (char **line = lines; *line; line++) {
+		const char *text = *line + strspn(*line, "\t");
+
+		/* What follows a backslash may be inside a string. */
+		if (line > lines && g_str_has_suffix(line[-1], "\\"))
+			text = *line;
+		else
+			for (int tab = *text == '}'; *text && tab < depth; tab++)
+				g_string_append_c(writer->out, '\t');
+		put(writer, "%s\n", text);
+		for (; *text; text++)
+			depth += (*text == '{') - (*text == '}');
+	}
+}
+
+static void put_variant(struct writer *writer, const struct function *function,
+			const char *attribute, const char *suffix)
+{
+	put(writer, "LL_OUTLINE __attribute__((flatten%s)) %s\nll_@_%s_%s(%s)\n{\n\t%s%s;\n}\n",
+	    attribute, function->returns ?: "void", function->name, suffix, function->parameters,
+	    function->returns ? "return " : "", function->call);
+}
+
+static void put_function(struct writer *writer, const struct function *function)
+{
+	const struct variant *variant = &variants[function->variant];
+	const char *give = function->returns ? "return " : "";
+	const char *suffix = ll_variant_name(function->variant);
+
+	put_variant(writer, function, "", "baseline");
+	if (variant->target) {
+		put(writer, "\n#ifdef __x86_64__\n");
+		put_variant(writer, function,
+			    keep_printf(writer, ", target(\"%s\")", variant->target), suffix);
+		put(writer, "#endif\n");
+	}
+	put(writer, "\nLL_FUNCTION %s @_%s(%s)\n{\n", function->returns ?: "void", function->name,
+	    function->parameters);
+	if (variant->target)
+		put(writer,
+		    "#ifdef __x86_64__\n\tif (%s)\n\t\t%sll_@_%s_%s(%s);\n\telse\n#endif\n\t",
+		    variant->test, give, function->name, suffix, function->arguments);
+	put(writer, "\t%sll_@_%s_baseline(%s);\n}\n", give, function->name, function->arguments);
+}
+
+static const char *call_of(struct writer *writer, const struct loop *loop, const char *name,
+			   bool indexed, const struct c_pass *pass)
+{
+	g_autoptr(GString) groups = g_string_new(NULL);
+
+	for (u32 f = 0; f < writer->record->nr_fields; f++) {
+		u32 group = writer->layout->places[f].group;
+
+		if (loop->core.access[f] &&
+		    ll_group_leader(writer->record, writer->layout, &loop->core, group) == f)
+			g_string_append_printf(groups, "ll_v->group_[%u], ", group);
+	}
+	return keep_printf(writer, "%s_pass(%s%s, 0, %s%s, 1, 0%s)", name, groups->str,
+			   indexed ? "ll_index" : "NULL", indexed ? "ll_count" : "ll_v->len",
+			   loop->core.pair ? " / 2 * 2" : "", pass->arguments);
+}
+
+static void put_loop(struct writer *writer, const struct named_loop *named,
+		     const struct c_pass *pass, bool indexed)
+{
+	const struct loop *loop = named->loop;
+	const char *name = indexed ? named->indexed : named->name;
+	const char *nest = keep_printf(writer, "%s_%s", loop_prefix(writer), name);
+	const struct gen_loop gen = {
+		.record = writer->record,
+		.loop = &loop->core,
+		.view = keep_printf(writer, "struct %s_view", loop_prefix(writer)),
+		.nr_viewed = writer->record->nr_fields,
+		.visit = pass->visit,
+		.result = !pass->whole && pass->adds_up ? pass->result : NULL,
+		.parameters = pass->parameters,
+		.cast = "LL_ANY",
+		.before = pass->before,
+		.after = pass->whole ? pass->after : NULL,
+		.returns = pass->whole ? pass->result : NULL,
+	};
+	const struct function function = {
+		.name = name,
+		.variant = named->variant,
+		.returns = gen.result ? keep_printf(writer, "LL_SUM(%s)", gen.result) : gen.returns,
+		.parameters = keep_printf(
+			writer, "%sstruct %s *ll_v%s%s",
+			ll_loop_accesses(writer->record, &loop->core, LL_WRITE) ? "" : "const ",
+			writer->name, indexed ? ", const uint32_t *ll_index, size_t ll_count" : "",
+			pass->parameters),
+		.arguments = keep_printf(writer, "ll_v%s%s", indexed ? ", ll_index, ll_count" : "",
+					 pass->arguments),
+		.call = call_of(writer, loop, nest, indexed, pass),
+	};
+	char *code = NULL;
+	size_t len;
+	FILE *out = open_memstream(&code, &len);
+
+	gen_pass(out, nest, &gen, writer->layout, indexed ? LL_WALK_INDEX : LL_WALK_RANGE);
+	fclose(out);
+	put_indented(writer, code);
+	free(code);
+	put_function(writer, &function);
+}
+
+void write_loop_functions(struct writer *writer)
+{
+	put(writer, "%s", c_view(writer->experiment, loop_prefix(writer)));
+	for (u32 i = 0; i < writer->loops->len; i++) {
+		const struct named_loop *named = named_loop_at(writer, i);
+		struct c_pass pass = c_pass(writer->experiment, named->loop, loop_prefix(writer));
+		bool sums = pass.adds_up && !pass.whole,
+		     scalar = named->variant == LL_VARIANT_scalar;
+
+		put(writer, "\n/* @_%s(), as %s. */\n", named->name,
+		    ll_variant_name(named->variant));
+		put(writer, "LL_BEGIN_%s\n#define LL_UNROLL LL_UNROLL_%s(%d)\n",
+		    scalar ? "SCALAR" : "VECTOR", scalar ? "SCALAR" : "VECTOR", sums ? 8 : 4);
+		if (sums)
+			put(writer, "#define LL_SUMS(type) (%u / sizeof(LL_SUM(type)))\n",
+			    variants[named->variant].sum_bytes);
+		put(writer, "%s", pass.helpers);
+		put_loop(writer, named, &pass, false);
+		if (named->indexed)
+			put_loop(writer, named, &pass, true);
+		put(writer, "%s#undef LL_UNROLL\nLL_END_LOOP\n", sums ? "#undef LL_SUMS\n" : "");
+	}
+}
