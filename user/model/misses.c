@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/misses.h"
 
+#include <math.h>
+
 #include "model/lru.h"
 
 /* A pass that touches lines no more often than this is simulated whole. */
@@ -96,7 +98,7 @@ static u64 estimate_refetches(const struct footprint *footprint, const struct le
 	}
 	lru_clear(&windows.lru);
 	bitset_clear(&windows.units);
-	return MAX(refetches, 0) + 0.5;
+	return llround(MAX(refetches, 0));
 }
 
 /* Misses for each visit of a scattered pass, which is much the same from start to end. */
@@ -140,7 +142,7 @@ static u64 estimate_scattered(const struct stream *stream, const struct level *l
 	stream_init(&miniature, &fewer, stream->layout, stream->page_size);
 	rate = sample_miss_rate(&miniature, &small);
 	stream_clear(&miniature);
-	return rate * pass->entries + 0.5;
+	return llround(rate * pass->entries);
 }
 
 /* Whether whatever @inner keeps for a while, @outer keeps too. */

@@ -61,7 +61,7 @@ struct traffic {
 typedef void lines_fn(void *context, const u64 *lines, size_t nr);
 
 /* Reports in batches the numbers of the lines that the entries [first, last) touch. */
-struct traffic stream_play(const struct stream *stream, u64 first, u64 last, lines_fn *report,
+struct traffic stream_play(const struct stream *shared, u64 first, u64 last, lines_fn *report,
 			   void *context);
 
 #endif
