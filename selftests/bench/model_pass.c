@@ -33,6 +33,7 @@ struct order {
 
 static size_t column_bytes;
 static char *memory;
+static volatile float sink;
 
 #define AT(type, i) (((volatile type *)memory)[i])
 #define COLUMN(c, stagger, i) (((volatile float *)(memory + (c) * (column_bytes + (stagger))))[i])
@@ -61,17 +62,15 @@ static unsigned int *indices;
 	  AT(struct order, i).status + AT(struct order, i).total)
 
 #define PASS(name, record, visit)                                                           \
-	static __attribute__((noipa)) float name(size_t nr)                                 \
+	static __attribute__((noipa)) void name(size_t nr)                                  \
 	{                                                                                   \
 		const struct ll_permutation shuffle __attribute__((unused)) = random_order; \
 		float sum = 0;                                                              \
-                                                                                            \
 		for (size_t k = 0; k < nr; k++) {                                           \
 			size_t i = record;                                                  \
-                                                                                            \
 			sum += visit;                                                       \
 		}                                                                           \
-		return sum;                                                                 \
+		sink = sum;                                                                 \
 	}
 #define PASSES(name, record, visit) PASS(warm_##name, record, visit) PASS(name, record, visit)
 #define ROW(name, record, visit) { #name, warm_##name, name },
@@ -80,8 +79,8 @@ CASES(PASSES)
 
 static const struct {
 	const char *name;
-	float (*warm)(size_t nr);
-	float (*repeat)(size_t nr);
+	void (*warm)(size_t nr);
+	void (*repeat)(size_t nr);
 } cases[] = { CASES(ROW) };
 
 int main(int argc, char **argv)
@@ -101,7 +100,7 @@ int main(int argc, char **argv)
 			for (size_t k = 0; k < count; k++)
 				indices[k] = ll_permute(&random_order, k);
 		}
-		for (size_t c = 0; c < sizeof(cases) / sizeof(cases[0]); c++) {
+		for (size_t c = 0; c < ARRAY_SIZE(cases); c++) {
 			if (strcmp(argv[arg], cases[c].name))
 				continue;
 			cases[c].warm(count);

@@ -25,10 +25,9 @@ static const struct {
 /* The events of a line are Ir I1mr ILmr Dr D1mr and so on, after the line's number. */
 static double read_misses(const char *profile, const char *function)
 {
-	struct run run __run =
-		shell("awk '/^fn=/ { on = $0 == \"fn=%s\" } on && /^[0-9]/ { n += $6 } "
-		      "END { print n }' %s",
-		      function, profile);
+	struct run run __run = shell(
+		"awk '/^fn=/ { on = $0 == \"fn=%s\" } on && /^[0-9]/ { n += $6 } END { print n }' %s",
+		function, profile);
 
 	return g_ascii_strtod(run.out, NULL);
 }
@@ -41,10 +40,9 @@ static void compare(struct __test_metadata *_metadata, u32 count, u32 bytes, u32
 
 	for (u32 i = 0; i < ARRAY_SIZE(cases); i++)
 		g_string_append_printf(functions, " %s", cases[i].function);
-	run = shell("gcc -O2 -Ikmod -o %s selftests/bench/model_pass.c kmod/core/order.c && "
-		    "valgrind --tool=cachegrind --cache-sim=yes --D1=%u,%u,64 --LL=1048576,8,64 "
-		    "--cachegrind-out-file=%s %s %u %s",
-		    program, bytes, ways, profile, program, count, functions->str);
+	run = shell(
+		"gcc -O2 -Ikmod -o %s selftests/bench/model_pass.c kmod/core/order.c && valgrind --tool=cachegrind --cache-sim=yes --D1=%u,%u,64 --LL=1048576,8,64 --cachegrind-out-file=%s %s %u %s",
+		program, bytes, ways, profile, program, count, functions->str);
 	ASSERT_EQ(0, run.status)
 	TH_LOG("%s", run.err);
 

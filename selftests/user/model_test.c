@@ -175,9 +175,7 @@ TEST(estimates_are_labelled_and_close)
 
 	for (u32 i = 0; i < ARRAY_SIZE(orders); i++) {
 		g_autofree char *arguments = g_strdup_printf(
-			"model order --loop l,read=gift+id+status+total+region -n 200000 --order %s "
-			"--layout soa-unstaggered --layout aosoa16 --layout pointers-shuffled "
-			"--cache 16K:4 --cache 128K:8 --cache 1M:16 --tlb 384:6",
+			"model order --loop l,read=gift+id+status+total+region -n 200000 --order %s --layout soa-unstaggered --layout aosoa16 --layout pointers-shuffled --cache 16K:4 --cache 128K:8 --cache 1M:16 --tlb 384:6",
 			orders[i]);
 		json_auto_t *quick = cli_json("%s", arguments);
 		json_auto_t *exact = cli_json("%s --exact", arguments);
@@ -228,11 +226,49 @@ TEST(a_logged_order_counts_each_record_once)
 	EXPECT_EQ(2, (int)figure(result, "sum_one", "soa", "pages"));
 }
 
+/* Its first third is a scan, which misses far less than the rest. */
+TEST(a_long_log_is_sampled_all_along)
+{
+	const char *command = "model particle8 --loop move --layout soa --cache 32K --order file:";
+	g_autoptr(GString) log = g_string_new(NULL);
+	json_auto_t *quick = NULL, *exact = NULL;
+	const char *path;
+
+	for (u64 k = 0; k < 300000; k++)
+		g_string_append_printf(log, "%llu\n", k < 100000 ? k : ll_mix(k) % 100000);
+	path = scratch_file("long", log->str);
+	quick = cli_json("%s%s", command, path);
+	exact = cli_json("%s%s --exact", command, path);
+	EXPECT_FALSE(is_estimated(row_of(quick, "move", "aos"), "l1_misses"));
+	EXPECT_TRUE(is_estimated(row_of(quick, "move", "soa"), "l1_misses"));
+	EXPECT_TRUE(fabs(figure(quick, "move", "soa", "l1_misses") /
+				 figure(exact, "move", "soa", "l1_misses") -
+			 1) < 0.02);
+}
+
+TEST(counts_only_what_a_c_loop_reaches)
+{
+	const char *path = scratch_file(
+		"rare.c",
+		"struct r { long flag, gap[7], rare, more[7]; };\n"
+		"void layoutlab_init(struct r *r, unsigned long i) { r->flag = i % 32 == 0; }\n"
+		"long get(struct r *r) { return r->flag ? r->rare : 0; }\n");
+	json_auto_t *few = cli_json("model %s -n 3200 --layout soa", path);
+	json_auto_t *many = cli_json("model %s -n 32e8 --layout soa", path);
+
+	EXPECT_TRUE(json_is_true(at(few, "results.0.model.traced")));
+	EXPECT_EQ(3200 + 100, (int)figure(few, "get", "aos", "lines"));
+	EXPECT_EQ(400 + 100, (int)figure(few, "get", "soa", "lines"));
+	EXPECT_FALSE(is_estimated(row_of(few, "get", "soa"), "lines"));
+	EXPECT_EQ(500000000, (int)figure(many, "get", "soa", "lines"));
+	EXPECT_TRUE(is_estimated(row_of(many, "get", "soa"), "lines"));
+}
+
 TEST(records_a_stated_geometry)
 {
 	json_auto_t *result =
 		cli_json("model particle8 --loop sum_one -n 1M --cache 1.25MiB:10:128 --tlb 96:96");
-	json_auto_t *expected = json_pack("{si si si si}", "level", 1, "bytes", 1310720, "line",
+	json_auto_t *expected = json_pack("{s:i,s:i,s:i,s:i}", "level", 1, "bytes", 1310720, "line",
 					  128, "ways", 10);
 
 	EXPECT_TRUE(json_equal(expected, at(result, "model.caches.0")));

@@ -67,10 +67,9 @@ TEST(proposes_what_the_loops_call_for)
 TEST(an_order_puts_shared_fields_between_the_loops)
 {
 	const char *object = object_of("struct r { long a, p[20], b, q[20], both, s[20], c; };");
-	json_auto_t *result =
-		cli_json("model %s:r --loop one,read=a+b+both,weight=2 --loop two,read=both+c "
-			 "--order random " MACHINE,
-			 object);
+	json_auto_t *result = cli_json(
+		"model %s:r --loop one,read=a+b+both,weight=2 --loop two,read=both+c --order random " MACHINE,
+		object);
 	g_autofree char *names = proposals(result);
 
 	EXPECT_TRUE(g_str_has_suffix(names, "struct:a,b,both,c,*"))
@@ -104,8 +103,7 @@ TEST(fields_on_separate_lines_stay_apart)
 {
 	static const char *const records[] = {
 		"struct r { long a0, a1[20], a2; _Alignas(64) long b0; long b1; };",
-		"struct r { long a0, a1[20], a2, a3; _Alignas(64) long b0; long b2[20], b1, b3; "
-		"_Alignas(64) long c0; long c1; };",
+		"struct r { long a0, a1[20], a2, a3; _Alignas(64) long b0; long b2[20], b1, b3; _Alignas(64) long c0; long c1; };",
 	};
 
 	for (u32 r = 0; r < ARRAY_SIZE(records); r++) {

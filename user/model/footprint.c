@@ -25,7 +25,7 @@ static bool is_partly_listed(const struct footprint *footprint)
 
 static u64 scale_up(const struct footprint *footprint, u64 figure)
 {
-	return (unsigned __int128)figure * footprint->stream->pass.count / footprint->nr_listed;
+	return (__uint128_t)figure * footprint->stream->pass.count / footprint->nr_listed;
 }
 
 static void add_lines(void *context, const u64 *lines, size_t nr)

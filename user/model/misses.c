@@ -14,6 +14,12 @@
 #define WINDOW_TOUCHES 1024
 #define PERIOD_TOUCHES (256U << 10)
 #define MIN_WINDOW_VISITS 4
+/* A log may be less even than a shuffle, so it gets more of everything. */
+#define WHOLE_LOG_TOUCHES (512U << 10)
+#define LOG_TOUCHES (128U << 10)
+#define LOG_WINDOWS 64
+#define LOG_WARM_TOUCHES 3
+#define MIN_LOG_MISSES (32U << 10)
 /* A scaled-down level keeps this many units, and a scaled-down pass this many entries. */
 #define MINIATURE_UNITS 4096
 #define MINIATURE_ENTRIES 1024
@@ -138,11 +144,59 @@ static u64 estimate_scattered(const struct stream *stream, const struct level *l
 	double rate;
 
 	small.sets = ll_min(ll_round_up(sets, page_sets), level->sets);
-	fewer = pass_resized(pass, (unsigned __int128)pass->count * small.sets / level->sets);
+	fewer = pass_resized(pass, (__uint128_t)pass->count * small.sets / level->sets);
 	stream_init(&miniature, &fewer, stream->layout, stream->page_size);
 	rate = sample_miss_rate(&miniature, &small);
 	stream_clear(&miniature);
 	return llround(rate * pass->entries);
+}
+
+/*
+ * Plays @length entries from each of LOG_WINDOWS places, each after the @warm entries before it.
+ * A touch that finds an empty way might have hit after a longer warm-up: @doubtful counts those.
+ */
+static u64 sample_log(const struct stream *stream, const struct level *level, u64 warm, u64 length,
+		      u64 *doubtful)
+{
+	u64 entries = stream->pass.entries, spacing = entries / LOG_WINDOWS, misses = 0;
+
+	*doubtful = 0;
+	for (u64 w = 0; w < LOG_WINDOWS; w++) {
+		u64 first = w * spacing + ll_mix(w + 1) % (spacing - length);
+		struct lru lrus[2] = {};
+
+		lru_init(lrus, level);
+		if (first < warm)
+			stream_play(stream, entries - (warm - first), entries, touch_levels, lrus);
+		stream_play(stream, first - ll_min(first, warm), first, touch_levels, lrus);
+		misses -= lrus->misses;
+		*doubtful -= lrus->nr_firsts;
+		stream_play(stream, first, first + length, touch_levels, lrus);
+		misses += lrus->misses;
+		*doubtful += lrus->nr_firsts;
+		lru_clear(lrus);
+	}
+	return misses;
+}
+
+/* A log has phases, so it is sampled all along. False if simulating it whole is as quick. */
+static bool estimate_log(const struct stream *stream, const struct level *level, u64 *count)
+{
+	u64 entries = stream->pass.entries, visit_lines = stream_visit_lines(stream);
+	u64 length = ll_div_up(LOG_TOUCHES / LOG_WINDOWS, visit_lines), misses, doubtful;
+
+	for (u64 warm = ll_div_up(LOG_WARM_TOUCHES * level_units(level), visit_lines);
+	     (warm + length) * LOG_WINDOWS * 2 < entries; warm *= 4) {
+		misses = sample_log(stream, level, warm, length, &doubtful);
+		/* The fewer the misses, the less a sample says about them. */
+		if (misses < MIN_LOG_MISSES)
+			return false;
+		if (doubtful <= misses / 50) {
+			*count = llround((double)misses * entries / (length * LOG_WINDOWS));
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Whether whatever @inner keeps for a while, @outer keeps too. */
@@ -152,42 +206,57 @@ static bool includes(const struct level *outer, const struct level *inner)
 	       !(outer->sets % inner->sets);
 }
 
+/* False where the pass has to be simulated whole. @calm is a level found to have no refetches. */
+static bool estimate(struct misses *misses, const struct footprint *footprint, u64 crowded,
+		     const struct level **calm)
+{
+	const struct stream *stream = footprint->stream;
+	const struct level *level = &misses->level;
+	bool logged = stream->pass.order.kind == LL_FILE;
+	u64 refetches = 0;
+
+	if (stream->pass.entries <=
+	    (logged ? WHOLE_LOG_TOUCHES : WHOLE_TOUCHES) / stream_visit_lines(stream))
+		return false;
+	if (logged)
+		return estimate_log(stream, level, &misses->count);
+	if (!stream_ascends(stream)) {
+		misses->count = estimate_scattered(stream, level);
+		return true;
+	}
+	if (!*calm || !includes(level, *calm))
+		refetches = estimate_refetches(footprint, level);
+	*calm = refetches ? NULL : level;
+	/* Each unit of a crowded set is evicted before the next pass comes to it. */
+	misses->count = crowded + refetches;
+	return true;
+}
+
 void misses_predict(struct misses *misses, u32 nr_levels, const struct footprint *footprint,
 		    bool exact)
 {
-	const struct stream *stream = footprint->stream;
 	g_autofree struct misses **to_simulate = g_new(struct misses *, nr_levels);
-	/* A log may have phases that no sample would find, and is no longer than its file. */
-	bool whole = exact || stream->pass.order.kind == LL_FILE ||
-		     stream->pass.entries <= WHOLE_TOUCHES / stream_visit_lines(stream);
-	const struct level *no_refetches = NULL;
+	const struct level *calm = NULL;
 	u32 nr_to_simulate = 0;
 
 	for (struct misses *at = misses; at < misses + nr_levels; at++) {
 		const struct level *level = &at->level;
-		u64 units, crowded, refetches = 0;
+		u64 units, crowded;
 
 		if (!level->sets)
 			continue;
 		units = footprint_units(footprint, level->shift);
 		crowded = footprint_crowded(footprint, level);
 		at->holds = units <= level_units(level) && crowded <= units / 2;
-		at->estimated = footprint_is_estimate(footprint) || (crowded && !whole);
+		at->estimated = footprint_is_estimate(footprint);
 		at->count = 0;
 		if (!crowded)
 			continue;
-		if (whole) {
+		if (!exact && estimate(at, footprint, crowded, &calm))
+			at->estimated = true;
+		else
 			to_simulate[nr_to_simulate++] = at;
-		} else if (stream_ascends(stream)) {
-			if (!no_refetches || !includes(level, no_refetches))
-				refetches = estimate_refetches(footprint, level);
-			no_refetches = refetches ? NULL : level;
-			/* Each unit of a crowded set is evicted before the next pass comes to it. */
-			at->count = crowded + refetches;
-		} else {
-			at->count = estimate_scattered(stream, level);
-		}
 	}
 	if (nr_to_simulate)
-		simulate_whole(stream, to_simulate, nr_to_simulate);
+		simulate_whole(footprint->stream, to_simulate, nr_to_simulate);
 }

@@ -75,8 +75,10 @@ static void set_misses(json_t *model, const struct footprint *footprint,
 
 	/* A cache is asked only for what the one before it lacks. */
 	for (u32 i = 1; i < MODEL_CACHE_LEVELS; i++)
-		if (misses[i - 1].level.sets)
-			misses[i].count = ll_min(misses[i].count, misses[i - 1].count);
+		if (misses[i - 1].level.sets && misses[i].count > misses[i - 1].count) {
+			misses[i].count = misses[i - 1].count;
+			misses[i].estimated |= misses[i - 1].estimated;
+		}
 
 	json_object_set_new(model, "fits_in", json_pack("s?", fits_in(misses)));
 	for (u32 i = 0; i < ARRAY_SIZE(levels); i++) {

@@ -86,7 +86,7 @@ static u64 count_useful_bytes(const struct pass *pass)
 		return bytes[0] * pass_without_repeats(pass).entries;
 	for (u64 i = 0; i < shapes->nr_traced; i++)
 		sum += bytes[shapes->of_record[i]];
-	return (unsigned __int128)sum * pass->count / shapes->nr_traced;
+	return (__uint128_t)sum * pass->count / shapes->nr_traced;
 }
 
 int pass_init(struct pass *pass, struct experiment *experiment, const struct loop *loop, u64 count,
