@@ -229,7 +229,9 @@ TEST(a_logged_order_counts_each_record_once)
 /* Its first third is a scan, which misses far less than the rest. */
 TEST(a_long_log_is_sampled_all_along)
 {
-	const char *command = "model particle8 --loop move --layout soa --cache 32K --order file:";
+	const char *command =
+		"model particle8 --loop move --layout soa --cache 8K --cache 1M --order file:";
+	const char *const keys[] = { "l1_misses", "l2_misses" };
 	g_autoptr(GString) log = g_string_new(NULL);
 	json_auto_t *quick = NULL, *exact = NULL;
 	const char *path;
@@ -240,10 +242,12 @@ TEST(a_long_log_is_sampled_all_along)
 	quick = cli_json("%s%s", command, path);
 	exact = cli_json("%s%s --exact", command, path);
 	EXPECT_FALSE(is_estimated(row_of(quick, "move", "aos"), "l1_misses"));
-	EXPECT_TRUE(is_estimated(row_of(quick, "move", "soa"), "l1_misses"));
-	EXPECT_TRUE(fabs(figure(quick, "move", "soa", "l1_misses") /
-				 figure(exact, "move", "soa", "l1_misses") -
-			 1) < 0.02);
+	for (u32 k = 0; k < ARRAY_SIZE(keys); k++) {
+		double guess = figure(quick, "move", "soa", keys[k]);
+
+		EXPECT_TRUE(is_estimated(row_of(quick, "move", "soa"), keys[k]));
+		EXPECT_TRUE(fabs(guess / figure(exact, "move", "soa", keys[k]) - 1) < 0.02);
+	}
 }
 
 TEST(counts_only_what_a_c_loop_reaches)

@@ -141,7 +141,7 @@ struct census {
 static void census_add(struct census *census, u64 first, u64 nr, u64 weight)
 {
 	u32 sets = census->level->sets;
-	u64 start = first % sets, end = start + nr;
+	u64 start = level_set(census->level, first), end = start + nr;
 
 	if (end >= sets) {
 		census->everywhere += end / sets * weight;

@@ -39,6 +39,11 @@ static inline u64 level_bytes(const struct level *level)
 	return level_units(level) << level->shift;
 }
 
+static inline u32 level_set(const struct level *level, u64 unit)
+{
+	return level->sets & (level->sets - 1) ? unit % level->sets : unit & (level->sets - 1);
+}
+
 /* Follows model_options. */
 int geometry_get(struct geometry *geometry);
 struct level geometry_tlb(const struct geometry *geometry, u64 page_size);

@@ -33,13 +33,13 @@ static inline u64 move_to_front(u64 *set, u32 ways, u64 tag)
 
 static inline void touch_lines(struct lru *lru, const u64 *lines, size_t nr, u32 ways)
 {
-	const u64 sets = lru->level.sets;
-	const u32 shift = lru->level.shift - LINE_SHIFT;
+	const struct level level = lru->level;
+	const u32 shift = level.shift - LINE_SHIFT;
 	u64 *tags = lru->tags, misses = 0;
 
 	for (size_t i = 0; i < nr; i++) {
 		u64 unit = lines[i] >> shift;
-		u64 set = sets & (sets - 1) ? unit % sets : unit & (sets - 1);
+		u64 set = level_set(&level, unit);
 		u64 evicted = move_to_front(tags + set * ways, ways, unit + 1);
 
 		misses += evicted != unit + 1;

@@ -3,10 +3,12 @@
 
 #include <math.h>
 
+#include "model/logged.h"
 #include "model/lru.h"
 
 /* A pass that touches lines no more often than this is simulated whole. */
 #define WHOLE_TOUCHES (64U << 10)
+#define WHOLE_LOG_TOUCHES (512U << 10)
 /* Otherwise a sample of a scattered pass has about this many touches. */
 #define SAMPLE_TOUCHES (32U << 10)
 /* An ascending pass is seen through windows: several short ones, or one over a whole period. */
@@ -14,12 +16,6 @@
 #define WINDOW_TOUCHES 1024
 #define PERIOD_TOUCHES (256U << 10)
 #define MIN_WINDOW_VISITS 4
-/* A log may be less even than a shuffle, so it gets more of everything. */
-#define WHOLE_LOG_TOUCHES (512U << 10)
-#define LOG_TOUCHES (128U << 10)
-#define LOG_WINDOWS 64
-#define LOG_WARM_TOUCHES 3
-#define MIN_LOG_MISSES (32U << 10)
 /* A scaled-down level keeps this many units, and a scaled-down pass this many entries. */
 #define MINIATURE_UNITS 4096
 #define MINIATURE_ENTRIES 1024
@@ -151,54 +147,6 @@ static u64 estimate_scattered(const struct stream *stream, const struct level *l
 	return llround(rate * pass->entries);
 }
 
-/*
- * Plays @length entries from each of LOG_WINDOWS places, each after the @warm entries before it.
- * A touch that finds an empty way might have hit after a longer warm-up: @doubtful counts those.
- */
-static u64 sample_log(const struct stream *stream, const struct level *level, u64 warm, u64 length,
-		      u64 *doubtful)
-{
-	u64 entries = stream->pass.entries, spacing = entries / LOG_WINDOWS, misses = 0;
-
-	*doubtful = 0;
-	for (u64 w = 0; w < LOG_WINDOWS; w++) {
-		u64 first = w * spacing + ll_mix(w + 1) % (spacing - length);
-		struct lru lrus[2] = {};
-
-		lru_init(lrus, level);
-		if (first < warm)
-			stream_play(stream, entries - (warm - first), entries, touch_levels, lrus);
-		stream_play(stream, first - ll_min(first, warm), first, touch_levels, lrus);
-		misses -= lrus->misses;
-		*doubtful -= lrus->nr_firsts;
-		stream_play(stream, first, first + length, touch_levels, lrus);
-		misses += lrus->misses;
-		*doubtful += lrus->nr_firsts;
-		lru_clear(lrus);
-	}
-	return misses;
-}
-
-/* A log has phases, so it is sampled all along. False if simulating it whole is as quick. */
-static bool estimate_log(const struct stream *stream, const struct level *level, u64 *count)
-{
-	u64 entries = stream->pass.entries, visit_lines = stream_visit_lines(stream);
-	u64 length = ll_div_up(LOG_TOUCHES / LOG_WINDOWS, visit_lines), misses, doubtful;
-
-	for (u64 warm = ll_div_up(LOG_WARM_TOUCHES * level_units(level), visit_lines);
-	     (warm + length) * LOG_WINDOWS * 2 < entries; warm *= 4) {
-		misses = sample_log(stream, level, warm, length, &doubtful);
-		/* The fewer the misses, the less a sample says about them. */
-		if (misses < MIN_LOG_MISSES)
-			return false;
-		if (doubtful <= misses / 50) {
-			*count = llround((double)misses * entries / (length * LOG_WINDOWS));
-			return true;
-		}
-	}
-	return false;
-}
-
 /* Whether whatever @inner keeps for a while, @outer keeps too. */
 static bool includes(const struct level *outer, const struct level *inner)
 {
@@ -219,7 +167,7 @@ static bool estimate(struct misses *misses, const struct footprint *footprint, u
 	    (logged ? WHOLE_LOG_TOUCHES : WHOLE_TOUCHES) / stream_visit_lines(stream))
 		return false;
 	if (logged)
-		return estimate_log(stream, level, &misses->count);
+		return logged_estimate(stream, level, &misses->count);
 	if (!stream_ascends(stream)) {
 		misses->count = estimate_scattered(stream, level);
 		return true;

@@ -8,6 +8,8 @@
 
 #define QUICK_TRACE_BYTES (128U << 20)
 #define QUICK_TRACE_RECORDS (4U << 20)
+/* The records of a trace take at most this part of the free memory. */
+#define TRACE_MEMORY_SHARE 4
 
 struct pass pass_resized(const struct pass *pass, u64 count)
 {
@@ -59,16 +61,16 @@ static void declare_shape(struct shapes *shapes, const struct ll_record *record,
 static u64 trace_count(const struct pass *pass, const struct experiment *experiment,
 		       const struct loop *loop, bool exact)
 {
-	u64 limit = ll_min(QUICK_TRACE_BYTES / pass->record->size, QUICK_TRACE_RECORDS);
-	u64 pair_span = 2 * pass->order.stride;
+	u64 pair_span = 2 * pass->order.stride, room, limit;
 
 	if (!experiment->source->trace || !loop->body || loop->core.described)
 		return 0;
+	room = machine_free_bytes() / TRACE_MEMORY_SHARE;
+	limit = ll_min(ll_min(room, QUICK_TRACE_BYTES) / pass->record->size, QUICK_TRACE_RECORDS);
 	if (exact || pass->count <= limit)
 		return pass->count;
 	if (pass->order.kind == LL_FILE)
-		return pass->count * pass->record->size <= machine_free_bytes() / 2 ? pass->count :
-										      0;
+		return pass->count * pass->record->size <= room ? pass->count : 0;
 	/* Whole pairs of strides, so that the records which repeat these are visited alike. */
 	return limit / pair_span * pair_span;
 }

@@ -4,7 +4,6 @@
 #include "options.h"
 
 #define POINTER_BYTES 8
-#define BATCH_LINES 1024
 #define SAMPLED_VISITS 256
 
 const struct ll_layout pointer_table = {
@@ -143,7 +142,7 @@ static inline void touch(struct batch *batch, u64 address, u64 size)
 	batch->traffic.straddles += line != last;
 	do {
 		batch->lines[batch->nr++] = line;
-		if (batch->nr == BATCH_LINES)
+		if (batch->nr == STREAM_BATCH_LINES)
 			flush(batch);
 	} while (line++ < last);
 }
@@ -167,7 +166,7 @@ __attribute__((flatten)) struct traffic stream_play(const struct stream *shared,
 	const struct stream stream = *shared;
 	const struct ll_layout layout = *stream.layout;
 	const struct pass *pass = &stream.pass;
-	u64 lines[BATCH_LINES];
+	u64 lines[STREAM_BATCH_LINES];
 	struct batch batch = { report, context, lines };
 
 	/* The same twice over, so that the compiler drops the division by one lane. */

@@ -58,6 +58,8 @@ struct traffic {
 	u64 runs, straddles, touches;
 };
 
+#define STREAM_BATCH_LINES 1024
+
 typedef void lines_fn(void *context, const u64 *lines, size_t nr);
 
 /* Reports in batches the numbers of the lines that the entries [first, last) touch. */
