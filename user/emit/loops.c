@@ -148,9 +148,11 @@ static const char *call_of(struct writer *writer, const struct loop *loop, const
 		    ll_group_leader(writer->record, writer->layout, &loop->core, group) == f)
 			g_string_append_printf(groups, "ll_v->group_[%u], ", group);
 	}
-	return keep_printf(writer, "%s_pass(%s%s, 0, %s%s, 1, 0%s)", name, groups->str,
-			   indexed ? "ll_index" : "NULL", indexed ? "ll_count" : "ll_v->len",
-			   loop->core.pair ? " / 2 * 2" : "", pass->arguments);
+	return keep_printf(writer,
+			   "%s_pass(%s%s,\n\t\tll_hidden_zero(), %s%s, 1, ll_hidden_zero()%s)",
+			   name, groups->str, indexed ? "ll_index" : "NULL",
+			   indexed ? "ll_count" : "ll_v->len", loop->core.pair ? " / 2 * 2" : "",
+			   pass->arguments);
 }
 
 static void put_loop(struct writer *writer, const struct named_loop *named,
@@ -209,6 +211,7 @@ void write_loop_functions(struct writer *writer)
 		    ll_variant_name(named->variant));
 		put(writer, "LL_BEGIN_%s\n#define LL_UNROLL LL_UNROLL_%s(%d)\n",
 		    scalar ? "SCALAR" : "VECTOR", scalar ? "SCALAR" : "VECTOR", sums ? 8 : 4);
+		put(writer, "#define LL_UNROLL_BLOCK%s\n", scalar ? "" : " LL_UNROLL");
 		if (sums)
 			put(writer, "#define LL_SUMS(type) (%u / sizeof(LL_SUM(type)))\n",
 			    variants[named->variant].sum_bytes);
@@ -216,6 +219,7 @@ void write_loop_functions(struct writer *writer)
 		put_loop(writer, named, &pass, false);
 		if (named->indexed)
 			put_loop(writer, named, &pass, true);
-		put(writer, "%s#undef LL_UNROLL\nLL_END_LOOP\n", sums ? "#undef LL_SUMS\n" : "");
+		put(writer, "%s#undef LL_UNROLL_BLOCK\n#undef LL_UNROLL\nLL_END_LOOP\n",
+		    sums ? "#undef LL_SUMS\n" : "");
 	}
 }
