@@ -8,6 +8,30 @@
 
 KERNEL_SOURCE_PACKAGE=${KERNEL_SOURCE_PACKAGE:-linux-source-6.12}
 
+# An unrelated source that is down fails the update, but does not matter if libc6 is listed.
+update_lists() {
+	quietly apt-get -c apt.conf update || apt-cache -c apt.conf show libc6 >/dev/null
+}
+
+# archive_of SUITE: where the host gets that suite of Debian's, if it does.
+archive_of() {
+	# shellcheck disable=SC2016 # apt fills it in.
+	apt-get -c apt.conf indextargets --format '$(REPO_URI)' 'Origin: Debian' "Codename: $1" |
+		sed -n '1s|/$||p'
+}
+
+# Debian 12 has Linux 6.12 only in its security archive, which a minimal system does not list.
+add_security_archive() {
+	local main
+
+	main=$(archive_of bookworm)
+	[[ -n $main && -z $(archive_of bookworm-security) ]] || return 0
+	[[ ! -e /etc/apt/sources.list ]] || cp /etc/apt/sources.list .
+	printf '\ndeb %s-security bookworm-security main\n' "$main" >>sources.list
+	echo "Dir::Etc::SourceList \"$PWD/sources.list\";" >>apt.conf
+	update_lists
+}
+
 fetch_lists() {
 	mkdir -p lists/partial
 	cat >apt.conf <<-END
@@ -23,8 +47,7 @@ fetch_lists() {
 		Dir::Cache::pkgcache "pkgcache.bin";
 		Dir::Cache::srcpkgcache "srcpkgcache.bin";
 	END
-	# An unrelated source that is down fails the update, but does not matter if libc6 is listed.
-	quietly apt-get -c apt.conf update || apt-cache -c apt.conf show libc6 >/dev/null
+	update_lists && add_security_archive
 }
 
 # private_apt ARCH get|cache ARG...
@@ -46,16 +69,18 @@ depends() {
 unpack() {
 	local deb
 
-	quietly private_apt "$1" get download "${@:2}"
+	quietly private_apt "$1" get download "${@:2}" || return
 	for deb in *.deb; do
-		dpkg-deb -x "$deb" .
+		dpkg-deb -x "$deb" . || return
 		rm "$deb"
 	done
 }
 
 fetch_kernel_tarball() {
 	echo "Downloading $KERNEL_SOURCE_PACKAGE (about 150 MB) into $CACHE" >&2
-	unpack "$(dpkg --print-architecture)" "$KERNEL_SOURCE_PACKAGE"
+	unpack "$(dpkg --print-architecture)" "$KERNEL_SOURCE_PACKAGE" ||
+		die "apt cannot get $KERNEL_SOURCE_PACKAGE" \
+			"Name another with KERNEL_SOURCE_PACKAGE=NAME, or a tarball with KERNEL_TARBALL=PATH."
 	mv "$(find usr/src -type f -name 'linux-source-*.tar.*')" linux.tar
 	rm -r usr
 }

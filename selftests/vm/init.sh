@@ -31,6 +31,8 @@ echo layoutlab.ko: >"$modules/modules.dep"
 # run.sh names the two ports on the kernel's command line, which passes them on as variables.
 output=/dev/${output_tty:?}
 result=/dev/${result_tty:?}
+# A test that gives up root may open /dev/stdout again.
+chmod a+w "$output"
 
 echo '<2>layoutlab guest: started' >/dev/kmsg
 cd /tmp || exit
