@@ -75,6 +75,25 @@ static void say_setting(struct page *page, const char *name, const char *value)
 		say(page, ROLE_DETAIL, "%s: %s", name, value);
 }
 
+/* Without --format and -o, so that a report is the same whether or not it was saved first. */
+static void say_command(struct page *page, const json_t *command)
+{
+	static const char *const options[] = { "--format", "--output", "-o", NULL };
+	json_auto_t *words = json_array();
+	bool is_value = false;
+	json_t *item;
+
+	for_each_item(item, command) {
+		const char *word = text_of(item);
+
+		if (!is_value && !g_regex_match_simple("^(-o|--output|--format)", word, 0, 0))
+			json_array_append(words, item);
+		is_value = !is_value && g_strv_contains(options, word);
+	}
+	if (json_array_size(words))
+		page->medium->command(page, words);
+}
+
 void say_setup(struct page *page)
 {
 	static const char *const texts[][2] = {
@@ -93,8 +112,7 @@ void say_setup(struct page *page)
 		return;
 	}
 	say(page, ROLE_HEADING, "To reproduce this");
-	if (json_array_size(tree_at(result, "command")))
-		page->medium->command(page, tree_at(result, "command"));
+	say_command(page, tree_at(result, "command"));
 	say_setting(page, "CPU", cpu);
 	say_setting(page, "Caches", caches_phrase(tree_at(result, "machine.caches")));
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)

@@ -31,10 +31,15 @@ static const char *checked_phrase(const json_t *result)
 {
 	json_auto_t *lines = changes_in(result, "lines");
 	json_auto_t *times = changes_in(result, "time");
+	json_auto_t *parts = json_pack("[s]", "the record's size");
 
-	return phrase("Compared: the record's size, %s and %s.",
-		      as_plural(json_array_size(lines), "line count"),
-		      as_plural(json_array_size(times), "time"));
+	if (lines)
+		json_array_append_new(parts,
+				      json_string(as_plural(json_array_size(lines), "line count")));
+	if (times)
+		json_array_append_new(parts,
+				      json_string(as_plural(json_array_size(times), "time")));
+	return phrase("Compared: %s.", as_list(parts));
 }
 
 void say_regressions(struct page *page)

@@ -6,6 +6,15 @@
 /* Rows times columns could otherwise grow with the square of a saved file. */
 #define MAX_COLUMNS 256
 
+/* What names a row comes first, then its time. */
+static const char *const leading[] = { "loop",
+				       "layout",
+				       "order",
+				       "count",
+				       "ns_per_record",
+				       "ns_per_record_low",
+				       "ns_per_record_high" };
+
 /* These are on every row, so that files can be concatenated. */
 static const char *const context[][2] = {
 	{ "record", "record.name" },
@@ -89,6 +98,10 @@ static json_t *columns_of(const json_t *rows)
 	const char *key;
 	json_t *row;
 
+	for (size_t i = 0; i < ARRAY_SIZE(leading); i++) {
+		if (any_has(rows, leading[i]))
+			json_object_set(seen, leading[i], json_true());
+	}
 	for_each_item(row, rows) {
 		json_object_foreach(row, key, value) {
 			if (json_object_size(seen) < MAX_COLUMNS)

@@ -10,6 +10,7 @@
 struct reader {
 	FILE *stream;
 	size_t bytes;
+	bool is_object;
 };
 
 static size_t read_some(void *buffer, size_t size, void *context)
@@ -19,6 +20,7 @@ static size_t read_some(void *buffer, size_t size, void *context)
 
 	if (!reader->bytes && len >= strlen(BOM) && !memcmp(buffer, BOM, strlen(BOM)))
 		memset(buffer, ' ', strlen(BOM));
+	reader->is_object |= !!memchr(buffer, '{', len);
 	reader->bytes += len;
 	return reader->bytes > MAX_SAVED_BYTES ? (size_t)-1 : len;
 }
@@ -38,7 +40,9 @@ static int parse(json_t **tree, FILE *stream, const char *name)
 		return 0;
 	if (!reader.bytes)
 		return bad_input("%s is empty" WAY_OUT, name);
-	if (json_error_code(&error) == json_error_premature_end_of_input)
+	/* A cut may fall inside a word or a number, so the parser's own reason is no guide. */
+	if (error.position == reader.bytes && reader.is_object &&
+	    json_error_code(&error) != json_error_end_of_input_expected)
 		return bad_input("%s:%d: the file is truncated\n  Copy or measure it again.", name,
 				 error.line);
 	return bad_input("%s:%d: not valid JSON: %s" WAY_OUT, name, error.line,

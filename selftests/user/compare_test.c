@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "kselftest_harness.h"
+#include "support/saved.h"
+
+/* A run whose every row took @ns, give or take @spread, on a machine whose yardsticks read 1. */
+static json_t *run_taking(double ns, double spread, const char *level)
+{
+	json_t *run = saved_result("run"), *row;
+	size_t i;
+
+	json_array_foreach(at(run, "results"), i, row) {
+		json_object_update_new(row, json_pack("{s{sfsfsf} s{sfsf}}", "ns_per_record",
+						      "median", ns, "low", ns / (1 + spread),
+						      "high", ns * (1 + spread), "yardstick",
+						      "core_ns", 1.0, "memory_ns", 1.0));
+		json_object_set_new(at(row, "model"), "fits_in", json_string(level));
+	}
+	return run;
+}
+
+static void set_in_rows(json_t *run, const char *object, const char *key, double value)
+{
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(at(run, "results"), i, row)
+		json_object_set_new(at(row, object), key, json_real(value));
+}
+
+/* Whether comparing ends with @status and says @words. */
+static bool compared(const json_t *old, const json_t *new, const char *options, int status,
+		     const char *words)
+{
+	struct run run __run = shell("layoutlab compare '%s' '%s' %s 2>&1",
+				     scratch_result("old.json", old),
+				     scratch_result("new.json", new), options);
+
+	if (run.status != status)
+		fprintf(stderr, "# status %d, not %d: %.400s\n", run.status, status, run.out);
+	return run.status == status && says(run.out, words);
+}
+
+TEST(a_time_must_be_beyond_both_threshold_and_noise)
+{
+	static const struct {
+		double ns, spread;
+		const char *level, *options;
+		int status;
+		const char *words;
+	} cases[] = {
+		{ 1.00, 0.01, "L1", "", 0, "No regression found" },
+		{ 1.09, 0.01, "L1", "", 0, "+9.0% +10" },
+		{ 1.12, 0.01, "L1", "", 3, "sum_one in aos is 12% slower" },
+		{ 1.09, 0.01, "L1", "--threshold 0", 3, "9% slower" },
+		{ 1.12, 0.01, "memory", "", 0, "not beyond the noise" },
+		{ 1.30, 0.03, "memory", "", 3, "30% slower" },
+		{ 1.30, 0.30, "L1", "", 0, "not beyond the noise" },
+		{ 1.30, 0.01, "L1", "--threshold 40%", 0, "No regression found" },
+		{ 1.30, 0.01, "L1", "--exact", 0, "Times were not compared" },
+		{ 0.50, 0.01, "L1", "", 0, "better" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		json_auto_t *old = run_taking(1, cases[i].spread, cases[i].level);
+		json_auto_t *new = run_taking(cases[i].ns, cases[i].spread, cases[i].level);
+
+		EXPECT_TRUE(compared(old, new, cases[i].options, cases[i].status, cases[i].words));
+	}
+}
+
+TEST(one_slower_row_is_enough)
+{
+	json_auto_t *old = run_taking(1, 0.02, "memory");
+	json_auto_t *new = run_taking(1, 0.02, "memory");
+	json_auto_t *slow = run_taking(1.3, 0.02, "memory");
+
+	json_object_update(row_of(new, "move", "split"), row_of(slow, "move", "split"));
+	EXPECT_TRUE(compared(old, new, "", 3, "Regression: move in split is 30% slower"));
+	EXPECT_TRUE(compared(old, new, "--format csv", 3,
+			     "move,split,sequential,20000,time,1,1.3,worse,"));
+}
+
+TEST(the_machines_own_drift_is_allowed_for)
+{
+	json_auto_t *old = run_taking(1, 0.01, "memory");
+	json_auto_t *new = run_taking(1.3, 0.01, "memory");
+	json_auto_t *old_cached = run_taking(1, 0.01, "L2");
+	json_auto_t *new_cached = run_taking(1.3, 0.01, "L2");
+
+	set_in_rows(new, "yardstick", "memory_ns", 1.2);
+	EXPECT_TRUE(compared(old, new, "", 0, "the machine itself was slower"));
+	set_in_rows(new_cached, "yardstick", "memory_ns", 1.2);
+	EXPECT_TRUE(compared(old_cached, new_cached, "", 3, "30% slower"));
+	set_in_rows(new_cached, "yardstick", "core_ns", 1.28);
+	EXPECT_TRUE(compared(old_cached, new_cached, "", 0, "the machine itself was slower"));
+}
+
+TEST(a_median_that_rose_alone_is_noise)
+{
+	json_auto_t *old = run_taking(1, 0.01, "L1");
+	json_auto_t *new = run_taking(1.3, 0.01, "L1");
+
+	set_in_rows(new, "ns_per_record", "low", 1.03);
+	EXPECT_TRUE(compared(old, new, "", 0, "not beyond the noise"));
+}
+
+TEST(growth_and_lines_are_exact)
+{
+	json_auto_t *old = cli_json("model particle8 --loop move -n 1000");
+	json_auto_t *grown = cli_json("model particle8 --loop move -n 1001 --add 1");
+	json_auto_t *new = json_deep_copy(old);
+	json_auto_t *shown = cli_json("show particle8");
+	json_t *model = at(row_of(new, "move", "soa"), "model");
+
+	json_object_set_new(at(new, "machine"), "cpu", json_string("another"));
+	EXPECT_TRUE(compared(old, new, "", 0, "No regression found in particle8."));
+	json_object_set_new(model, "lines",
+			    json_integer((json_int_t)number_at(model, "lines") + 1));
+	EXPECT_TRUE(compared(old, new, "--threshold 50", 3,
+			     "move in soa touches 379 lines, up from 378."));
+	EXPECT_TRUE(compared(new, old, "", 0, "better"));
+	EXPECT_TRUE(compared(old, grown, "", 3, "particle8 grew from 32 to 36 bytes."));
+	EXPECT_TRUE(compared(shown, shown, "", 0, "Compared: the record's size."));
+	EXPECT_TRUE(compared(grown, old, "", 2, "no loop, layout, order and count in common"));
+}
+
+TEST(unlike_runs_are_refused_by_name)
+{
+	static const char *const cases[][3] = {
+		{ "\"cpu\":\"", "\"cpu\":\"Other ", "CPU: " },
+		{ "\"bytes\":32768", "\"bytes\":49152", "caches: L1 32 KiB" },
+		{ "\"backend\":\"user\"", "\"backend\":\"kernel\"",
+		  "backend: \"user\", then \"kernel\"" },
+		{ "\"compiler\":\"", "\"compiler\":\"new ", "compiler: " },
+		{ "\"cflags\":\"", "\"cflags\":\"-O0 ", "flags: " },
+		{ "\"emulated\":false", "\"emulated\":true", "emulation: " },
+		{ "\"irqs\":\"on\"", "\"irqs\":\"off\"", "interrupts: " },
+		{ "\"page_size\":4096", "\"page_size\":2097152", "page size: 4096, then 2097152" },
+		{ "\"described\":false", "\"described\":true", "described loop: " },
+	};
+	json_auto_t *old = saved_result("run");
+	json_auto_t *other = saved_result("show");
+	json_auto_t *upgraded = saved_result_with("run", "\"kernel\":\"", "\"kernel\":\"99.");
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		json_auto_t *new = saved_result_with("run", cases[i][0], cases[i][1]);
+
+		EXPECT_TRUE(compared(old, new, "", 2, cases[i][2]));
+		EXPECT_TRUE(compared(old, new, "--force", 0, "and 8 times"));
+		EXPECT_TRUE(compared(old, new, "--exact", 0, "8 line counts."));
+	}
+	EXPECT_TRUE(compared(old, upgraded, "", 0, "and is 99."));
+	EXPECT_TRUE(compared(old, other, "", 2, "is about order"));
+	EXPECT_TRUE(cli_refuses(2, "compare.json is itself a comparison",
+				"compare " SAVED "model.json " SAVED "compare.json"));
+}
+
+TEST(an_emulators_times_are_left_out)
+{
+	json_auto_t *old = run_taking(1, 0.01, "L1");
+	json_auto_t *new = run_taking(9, 0.01, "L1");
+
+	json_object_set(at(old, "machine"), "emulated", json_true());
+	json_object_set(at(new, "machine"), "emulated", json_true());
+	EXPECT_TRUE(
+		compared(old, new, "", 0, "Times were not compared: they come from an emulator"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "core/bounds.h"
+#include "core/host.h"
+#include "machine.h"
+#include "options.h"
+#include "stats.h"
+#include "yardstick.h"
+
+/* Within L1, and read often enough to time. */
+#define CORE_BYTES (8 << 10)
+#define CORE_PASSES 1024
+#define CORE_SECONDS 0.04
+/* Beyond the reach of the TLB: it is the cost of walks that follows the state of the free pages. */
+#define MEMORY_BYTES (32 << 20)
+#define MEMORY_SECONDS 0.4
+
+/* For each line. */
+static double read_ns(const volatile char *memory, u64 bytes, u32 passes)
+{
+	u64 start = ll_host_clock_ns();
+
+	for (u32 pass = 0; pass < passes; pass++) {
+#pragma GCC unroll 8
+		for (u64 at = 0; at < bytes; at += LL_LINE_BYTES)
+			(void)memory[at];
+	}
+	return (double)(ll_host_clock_ns() - start) * LL_LINE_BYTES / (double)(bytes * passes);
+}
+
+static bool is_due(const struct readings *readings)
+{
+	return readings->nr < YARDSTICK_READINGS && now_seconds() >= readings->due;
+}
+
+static void add_reading(struct readings *readings, double ns, double interval)
+{
+	readings->ns[readings->nr++] = ns;
+	readings->due = now_seconds() + interval;
+}
+
+static void read_memory(struct readings *readings)
+{
+	struct ll_buffer buffer;
+	double ns = INFINITY;
+
+	if (machine_free_bytes() < 2 * MEMORY_BYTES ||
+	    ll_host_map(&buffer, MEMORY_BYTES, options.huge_pages))
+		return;
+	for (int i = 0; i < 3; i++)
+		ns = fmin(ns, read_ns(buffer.memory, MEMORY_BYTES, 1));
+	ll_host_unmap(&buffer);
+	add_reading(readings, ns, MEMORY_SECONDS);
+}
+
+void yardstick_read(struct yardstick *yardstick, u64 bytes)
+{
+	static char cached[CORE_BYTES];
+	const struct machine *machine = machine_get();
+	bool beyond_l2 = machine->nr_caches < 2 || bytes > machine->caches[1].bytes;
+
+	if (machine->emulated)
+		return;
+	if (is_due(&yardstick->core))
+		add_reading(&yardstick->core, read_ns(cached, CORE_BYTES, CORE_PASSES),
+			    CORE_SECONDS);
+	if (beyond_l2 && is_due(&yardstick->memory))
+		read_memory(&yardstick->memory);
+}
+
+static json_t *median_json(struct readings *readings)
+{
+	return json_real(median_interval(readings->ns, readings->nr, ALPHA).median) ?: json_null();
+}
+
+json_t *yardstick_json(struct yardstick *yardstick)
+{
+	return json_pack("{soso}", "core_ns", median_json(&yardstick->core), "memory_ns",
+			 median_json(&yardstick->memory));
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Two fixed loops, timed between a run's samples. They tell `compare` how much of the difference
+ * between two runs is the machine's own: a busy sibling thread, or free pages that lie scattered.
+ */
+#ifndef YARDSTICK_H
+#define YARDSTICK_H
+
+#include "util.h"
+
+#define YARDSTICK_READINGS 64
+
+struct readings {
+	u32 nr;
+	/* When the next is due. */
+	double due;
+	double ns[YARDSTICK_READINGS];
+};
+
+/* Starts zeroed. */
+struct yardstick {
+	struct readings core, memory;
+};
+
+/* Takes the readings that are due, beside layouts of about @bytes each. It evicts the caches. */
+void yardstick_read(struct yardstick *yardstick, u64 bytes);
+
+/* { "core_ns", "memory_ns" }: the medians so far, each null if there was no reading. */
+json_t *yardstick_json(struct yardstick *yardstick);
+
+#endif

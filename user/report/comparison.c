@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/comparison.h"
+#include "report/drift.h"
+#include "report/phrase.h"
+#include "result.h"
+
+#define NOTABLE_DRIFT 1.05
+
+/* What must be equal for times to be comparable. The kernel is what kernel CI varies. */
+static const char *const conditions[][2] = {
+	{ "CPU", "machine.cpu" },	   { "caches", "machine.caches" },
+	{ "backend", "backend" },	   { "compiler", "machine.compiler" },
+	{ "flags", "machine.cflags" },	   { "interrupts", "settings.irqs" },
+	{ "variant", "settings.variant" }, { "emulation", "machine.emulated" },
+};
+
+/* Likewise, for each row. */
+static const char *const row_conditions[][2] = {
+	{ "page size", "page_size" },
+	{ "described loop", "described" },
+};
+
+static const char *row_key(const json_t *row)
+{
+	return phrase("%s\n%s\n%s\n%llu", text_at(row, "loop"), text_at(row, "layout"),
+		      text_at(row, "order"), size_at(row, "count"));
+}
+
+/* { "old", "new" } for each row that both results have. */
+static json_t *pairs_new(const struct comparison *comparison)
+{
+	json_auto_t *old_rows = json_object();
+	json_t *pairs = json_array(), *row;
+
+	for_each_item(row, tree_at(comparison->old, "results"))
+		json_object_set(old_rows, row_key(row), row);
+	for_each_item(row, tree_at(comparison->new, "results"))
+		json_array_append_new(pairs, json_pack("{sOsO}", "old",
+						       json_object_get(old_rows, row_key(row)),
+						       "new", row));
+	return pairs;
+}
+
+static const char *value_phrase(const json_t *value)
+{
+	if (json_is_array(value))
+		return caches_phrase(value);
+	return value ? phrase_take(json_dumps(value, JSON_ENCODE_ANY)) : "not recorded";
+}
+
+static void add_difference(json_t *differences, const char *const condition[2], const json_t *old,
+			   const json_t *new)
+{
+	old = tree_at(old, condition[1]);
+	new = tree_at(new, condition[1]);
+	if (old != new && !json_equal(old, new) && !json_object_get(differences, condition[0]))
+		json_object_set_new(differences, condition[0],
+				    json_sprintf("%s: %s, then %s", condition[0], value_phrase(old),
+						 value_phrase(new)));
+}
+
+static bool is_timed(const json_t *result)
+{
+	return any_has(tree_at(result, "results"), "ns_per_record");
+}
+
+/* Why times are left out even though nobody is at fault, or NULL. */
+static const char *why_untimed(const struct comparison *comparison)
+{
+	if (comparison->exact_only)
+		return "--exact leaves them out";
+	if (!is_timed(comparison->old) || !is_timed(comparison->new))
+		return "they are not in both results";
+	if (flag_at(comparison->old, "machine.emulated") &&
+	    flag_at(comparison->new, "machine.emulated") && !comparison->force)
+		return "they come from an emulator, where they mean nothing";
+	return NULL;
+}
+
+json_t *comparison_obstacles(const struct comparison *comparison)
+{
+	json_auto_t *pairs = pairs_new(comparison);
+	json_t *differences = json_object();
+	const json_t *pair;
+
+	if (why_untimed(comparison))
+		return differences;
+	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
+		add_difference(differences, conditions[i], comparison->old, comparison->new);
+	for_each_item(pair, pairs) {
+		for (size_t i = 0; i < ARRAY_SIZE(row_conditions); i++)
+			add_difference(differences, row_conditions[i], tree_at(pair, "old"),
+				       tree_at(pair, "new"));
+	}
+	return differences;
+}
+
+static void note(json_t *result, const char *text)
+{
+	json_array_append_new(tree_at(result, "notes"), json_text(text));
+}
+
+/* @path is in both halves of @pair. Returns NULL if either lacks the figure. */
+static json_t *add_change(json_t *result, const char *figure, const json_t *pair, const char *path)
+{
+	static const char *const keys[] = { "loop", "layout", "order", "count", "described" };
+	json_t *old = tree_at(tree_at(pair, "old"), path);
+	json_t *new = tree_at(tree_at(pair, "new"), path);
+	json_t *change;
+
+	if (!json_is_number(old) || !json_is_number(new))
+		return NULL;
+	change = json_pack("{ss}", "figure", figure);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		json_object_set(change, keys[i], tree_at(tree_at(pair, "new"), keys[i]));
+	json_object_set(change, "old", old);
+	json_object_set(change, "new", new);
+	json_array_append_new(tree_at(result, "changes"), change);
+	return change;
+}
+
+static void judge_exactly(json_t *change)
+{
+	double old = number_at(change, "old"), new = number_at(change, "new");
+
+	json_object_set_new(change, "finding",
+			    json_string(new > old ? "worse" :
+					new < old ? "better" :
+						    "same"));
+}
+
+static bool has_exact_lines(const json_t *row)
+{
+	const json_t *key;
+
+	for_each_item(key, tree_at(row, "model.estimated")) {
+		if (!strcmp(text_of(key), "lines"))
+			return false;
+	}
+	return true;
+}
+
+/* The seed decides which branches a traced loop takes, and where shuffled objects lie. */
+static bool lines_comparable(const struct comparison *comparison, const json_t *pair)
+{
+	bool traced = flag_at(pair, "new.model.traced");
+	bool seeded = traced || g_str_has_suffix(text_at(pair, "new.layout"), "-shuffled");
+
+	if (seeded &&
+	    !json_equal(tree_at(comparison->old, "seed"), tree_at(comparison->new, "seed")))
+		return false;
+	return traced == flag_at(pair, "old.model.traced") &&
+	       has_exact_lines(tree_at(pair, "old")) && has_exact_lines(tree_at(pair, "new"));
+}
+
+static void compare_lines(const struct comparison *comparison, const json_t *pairs, json_t *result)
+{
+	const json_t *pair;
+	size_t skipped = 0;
+
+	for_each_item(pair, pairs) {
+		if (lines_comparable(comparison, pair))
+			judge_exactly(add_change(result, "lines", pair, "model.lines"));
+		else
+			skipped++;
+	}
+	if (skipped)
+		note(result,
+		     phrase("Left out: %s, for being estimated, traced on one side only, or dependent on a seed that differs.",
+			    as_plural(skipped, "line count")));
+}
+
+static void compare_times(const struct comparison *comparison, const json_t *pairs, json_t *result)
+{
+	const json_t *pair;
+	double drift = 1;
+
+	for_each_item(pair, pairs) {
+		json_t *change = add_change(result, "time", pair, "ns_per_record.median");
+		double ratio = number_at(change, "new") / number_at(change, "old");
+		const json_t *old = tree_at(pair, "old"), *new = tree_at(pair, "new");
+		double limit = fmax(1 + comparison->threshold, drift_limit(old, new));
+		const char *finding = "same";
+
+		if (ratio > 1 + comparison->threshold)
+			finding = ratio > limit ? "worse" : "unclear";
+		else if (1 / ratio > fmax(1 + comparison->threshold, drift_limit(new, old)))
+			finding = "better";
+		drift = fmax(drift, drift_of_machine(old, new));
+		json_object_set_new(change, "limit", json_real(limit) ?: json_null());
+		json_object_set_new(change, "finding", json_string(finding));
+	}
+	if (drift > NOTABLE_DRIFT)
+		note(result,
+		     phrase("Fixed loops show that the machine itself was slower in the new run, so up to %s more was allowed. A change that slows all code would look the same.",
+			    as_percent(drift - 1)));
+}
+
+static void add_times(const struct comparison *comparison, const json_t *pairs, json_t *result)
+{
+	json_auto_t *obstacles = comparison_obstacles(comparison);
+	const char *reason = why_untimed(comparison), *name;
+	const json_t *obstacle;
+
+	json_object_foreach(obstacles, name, obstacle)
+		note(result, phrase("The runs differ in %s.", text_of(obstacle)));
+	if (json_object_size(obstacles) && !comparison->force)
+		reason = "the runs differ; --force compares them all the same";
+	if (!reason)
+		compare_times(comparison, pairs, result);
+	else if (is_timed(comparison->old) || is_timed(comparison->new))
+		note(result, phrase("Times were not compared: %s.", reason));
+}
+
+static void note_context(const struct comparison *comparison, size_t nr_pairs, json_t *result)
+{
+	const char *old = text_at(comparison->old, "machine.kernel");
+	const char *new = text_at(comparison->new, "machine.kernel");
+	size_t nr_old = json_array_size(tree_at(comparison->old, "results"));
+	size_t nr_new = json_array_size(tree_at(comparison->new, "results"));
+
+	if (*old && *new &&strcmp(old, new))
+		note(result, phrase("The kernel was %s, and is %s.", old, new));
+	if (nr_old > nr_pairs || nr_new > nr_pairs)
+		note(result,
+		     phrase("Left out: %zu old and %zu new rows, with no match in loop, layout, order and count.",
+			    nr_old - MIN(nr_pairs, nr_old), nr_new - nr_pairs));
+}
+
+json_t *comparison_result(const struct comparison *comparison)
+{
+	json_auto_t *pairs = pairs_new(comparison);
+	json_auto_t *whole = json_pack("{sOsO}", "old", comparison->old, "new", comparison->new);
+	json_t *result = json_pack("{si ss sO sO* sf s[] s[]}", "format", RESULT_FORMAT, "kind",
+				   "compare", "record", tree_at(comparison->new, "record"),
+				   "machine", tree_at(comparison->new, "machine"), "threshold",
+				   comparison->threshold, "changes", "notes");
+
+	judge_exactly(add_change(result, "size", whole, "record.size"));
+	compare_lines(comparison, pairs, result);
+	add_times(comparison, pairs, result);
+	note_context(comparison, json_array_size(pairs), result);
+	json_object_set_new(result, "matched", json_integer(json_array_size(pairs)));
+	json_object_set_new(result, "regression",
+			    json_boolean(
+				    item_with(tree_at(result, "changes"), "finding", "worse")));
+	phrases_release();
+	return result;
+}
