@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Users' C files, from their text to a measurement. A run that succeeds has passed the check against
+ * the unchanged functions, and the last tests here show that this check can fail.
+ */
+#include "kselftest_harness.h"
+#include "support/cli.h"
+
+#define DATA "selftests/user/data/c/"
+#define EXAMPLES "docs/examples/"
+#define QUICK "--time 0.01 --backend user"
+#define SCALAR QUICK " --variant scalar -n 100 --layout soa"
+
+/* Whether each row has a time, and the checksum of its loop's row for aos. */
+static bool all_measured(const json_t *result, size_t nr_rows)
+{
+	const json_t *row;
+	size_t i;
+
+	json_array_foreach(at(result, "results"), i, row)
+		if (number_at(row, "ns_per_record.median") <= 0 ||
+		    json_is_true(at(row, "described")) ||
+		    !json_equal(at(row, "checksum"),
+				at(row_of(result, string_at(row, "loop"), "aos"), "checksum")))
+			return false;
+	return i == nr_rows;
+}
+
+static bool has_note(const json_t *result, const char *words)
+{
+	const json_t *note;
+	size_t i;
+
+	json_array_foreach(at(result, "notes"), i, note)
+		if (strstr(json_string_value(note), words))
+			return true;
+	return false;
+}
+
+TEST(the_examples_run_in_the_default_layouts)
+{
+	json_t *result = cli_json("run " EXAMPLES "bodies.c -n 999 " QUICK
+				  " --loop integrate --loop collide,weight=9,order=random");
+
+	EXPECT_TRUE(all_measured(result, 2 * json_array_size(at(result, "layouts"))));
+	EXPECT_STREQ("velocity", string_at(result, "loops.1.writes.0"));
+	result = cli_json("run " EXAMPLES "particles.c " SCALAR);
+	EXPECT_TRUE(all_measured(result, 4));
+	result = cli_json("run " EXAMPLES "orders.c -n 999 --layout aosoa8 " QUICK);
+	EXPECT_TRUE(all_measured(result, 2));
+	EXPECT_TRUE(has_note(result, "each update of sum waits"));
+}
+
+TEST(the_model_counts_only_the_reads_that_happen)
+{
+	json_t *result = cli_json("model " EXAMPLES "orders.c -n 100000 --layout soa");
+
+	/* Were every guarded read counted, these would be 200,000 and 25,000. */
+	EXPECT_EQ(103, (int)number_at(row_of(result, "refunds", "aos"), "model.lines") / 1000);
+	EXPECT_EQ(103, (int)number_at(row_of(result, "refunds", "soa"), "model.lines") / 100);
+}
+
+TEST(the_model_counts_only_the_elements_that_are_read)
+{
+	const char *path = scratch_file("a.c", "struct s { int k; int v[64]; };\n"
+					       "int f(struct s *s) { return s->v[16]; }\n");
+	json_t *result = cli_json("model %s -n 64 --layout soa --add 12", path);
+
+	EXPECT_EQ(256, (int)number_at(row_of(result, "f", "aos"), "model.useful_bytes"));
+	EXPECT_EQ(64, (int)number_at(row_of(result, "f", "soa"), "model.lines"));
+}
+
+TEST(gcc_and_clang_agree_on_every_kind_of_member)
+{
+	static const char *const compilers[] = { "gcc", "clang" };
+	json_t *results[ARRAY_SIZE(compilers)];
+
+	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++) {
+		results[i] = cli_json("run " DATA "members.c " SCALAR " --layout aosoa3 --cc %s"
+				      " --arg dt=0.5 --arg only=ICE",
+				      compilers[i]);
+		EXPECT_TRUE(all_measured(results[i], 9));
+		EXPECT_NE(NULL, strstr(string_at(results[i], "machine.compiler"), compilers[i]));
+		EXPECT_TRUE(has_note(results[i], "Loop save is left out"));
+	}
+	for (const char *const *loop = (const char *[]){ "numbers", "bits", "meet", NULL }; *loop;
+	     loop++)
+		EXPECT_STREQ(string_at(row_of(results[0], *loop, "soa"), "checksum"),
+			     string_at(row_of(results[1], *loop, "soa"), "checksum"));
+}
+
+TEST(whole_arrays_variables_and_an_impure_init)
+{
+	/* That the result parses shows that what the file prints was kept out of it. */
+	json_t *result = cli_json("run " DATA "arrays.c " SCALAR " --layout aosoa8");
+
+	EXPECT_TRUE(all_measured(result, 9));
+	EXPECT_TRUE(has_note(result, "--arg scale=VALUE"));
+	result = cli_json("run " DATA "arrays.c " SCALAR " --layout pointers-shuffled --add 24"
+			  " --loop spread,order=chase --loop cool,order=stride:3");
+	EXPECT_TRUE(all_measured(result, 6));
+}
+
+TEST(a_pair_may_be_one_record_twice)
+{
+	const char *path = scratch_file("a.c", "struct s { int k; char pad[9]; };\n"
+					       "int f(struct s *a, struct s *b)\n"
+					       "{ if (a != b) a->k += b->k; return b->k++; }\n");
+	const char *order = scratch_file("order", "3\n3\n1\n2\n2\n2\n");
+
+	EXPECT_TRUE(all_measured(cli_json("run %s " SCALAR " --order file:%s", path, order), 2));
+}
+
+TEST(arguments_reach_the_loop)
+{
+	const char *path = scratch_file("a.c",
+					"struct s { int k; };\n"
+					"int f(struct s *s, int by) { return s->k * by * BY; }\n");
+	json_t *passed = cli_json("run %s " SCALAR " -D BY=1 --arg by=-6", path);
+	json_t *defined = cli_json("run %s " SCALAR " -D BY=-6", path);
+
+	EXPECT_STREQ(string_at(passed, "results.0.checksum"),
+		     string_at(defined, "results.0.checksum"));
+	EXPECT_TRUE(cli_refuses(2, "Did you mean by?", "model %s -D BY=1 --arg bx=1", path));
+	EXPECT_TRUE(cli_refuses(2, "`int by`", "model %s -D BY=1 --arg by=3000000000", path));
+	EXPECT_TRUE(cli_refuses(2, "`int by`", "model %s -D BY=1 --arg 'by=1;'", path));
+}
+
+TEST(default_contents_are_valid)
+{
+	const char *path = scratch_file(
+		"a.c",
+		"#include <assert.h>\n#include <string.h>\n"
+		"enum e { A = 3, B = 70, E_COUNT };\n"
+		"struct s { _Bool b; enum e e; int i[2]; char t[11]; void *p; float f; unsigned u : 2; };\n"
+		"int f(struct s *s) {\n"
+		"	assert(*(unsigned char *)&s->b < 2 && (s->e == A || s->e == B) && !s->p && s->u);\n"
+		"	assert(s->i[1] >= 1 && s->i[1] <= 7 && s->f >= 1 && s->f <= 16);\n"
+		"	assert(strlen(s->t) == 10);\n"
+		"	return s->b ? s->i[0] : 0;\n}\n");
+	double useful = number_at(cli_json("model %s -n 1000", path),
+				  "results.0.model.useful_bytes");
+
+	/* Each visit reads 36 bytes, and about half of them four more. */
+	EXPECT_GT(useful, 37500);
+	EXPECT_LT(useful, 38500);
+}
+
+TEST(other_files_and_weak_flags)
+{
+	const char *other = scratch_file("other.c", "float twice(float x) { return 2 * x; }\n");
+	const char *path = scratch_file("a.c", "struct s { float x; };\nfloat twice(float);\n"
+					       "void f(struct s *s) { s->x = twice(s->x); }\n");
+	struct run run __run = shell("layoutlab run %s " SCALAR " --cflags '-O0 -ffast-math %s'",
+				     path, other);
+
+	EXPECT_EQ(0, run.status);
+	EXPECT_NE(NULL, strstr(run.err, "warning: With -O0"));
+	EXPECT_NE(NULL, strstr(run.err, "-ffast-math is left out"));
+	EXPECT_TRUE(cli_refuses(2, "undefined symbol: twice", "run %s " SCALAR, path));
+}
+
+/* The rewriter cannot see where these indices lead, so it falls to the check. */
+TEST(the_check_stops_a_loop_that_leaves_its_field)
+{
+	static const char *const bodies[] = {
+		"int f(struct s *s) { int *v = s->v; return v[s->k % 2 + 1] + s->after; }",
+		"void f(struct s *s) { int *v = s->v; v[s->k % 2 + 1] = 9; }",
+		"int sum; void f(struct s *s) { int *v = s->v; sum ^= v[s->k % 2 + 1] * 77 + sum * 3; }",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(bodies); i++) {
+		g_autofree char *text = g_strconcat("struct s { int v[2], after, k; };\n",
+						    bodies[i], NULL);
+
+		EXPECT_TRUE(cli_refuses(2, "does not give the plain loop's result",
+					"run %s " SCALAR, scratch_file("a.c", text)));
+	}
+}
+
+TEST(a_pointer_into_the_records_is_refused)
+{
+	const char *path = scratch_file(
+		"a.c", "struct s { char *at, text[8]; };\n"
+		       "void layoutlab_init(struct s *s, unsigned long i) { s->at = s->text; }\n"
+		       "char f(struct s *s) { return *s->at; }\n");
+
+	EXPECT_TRUE(cli_refuses(2, "points at into the records", "run %s " SCALAR, path));
+}
+
+TEST(a_whole_array_loop_must_be_able_to_make_its_pass)
+{
+	const char *path = scratch_file("a.c", "struct s { int k; };\n"
+					       "void f(struct s *s, signed char n)\n"
+					       "{ for (int i = 0; i < n; i++) s[i].k += i; }\n");
+
+	EXPECT_TRUE(cli_refuses(2, "can count only 127 records", "run %s -n 128", path));
+	EXPECT_TRUE(cli_refuses(2, "repeats some", "run %s --order file:%s", path,
+				scratch_file("order", "1\n1\n")));
+}
+
+TEST_HARNESS_MAIN
