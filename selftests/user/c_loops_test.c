@@ -79,7 +79,7 @@ TEST(gcc_and_clang_agree_on_every_kind_of_member)
 		results[i] = cli_json("run " DATA "members.c " SCALAR " --layout aosoa3 --cc %s"
 				      " --arg dt=0.5 --arg only=ICE",
 				      compilers[i]);
-		EXPECT_TRUE(all_measured(results[i], 9));
+		EXPECT_TRUE(all_measured(results[i], 12));
 		EXPECT_NE(NULL, strstr(string_at(results[i], "machine.compiler"), compilers[i]));
 		EXPECT_TRUE(has_note(results[i], "Loop save is left out"));
 	}

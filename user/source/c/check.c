@@ -200,6 +200,7 @@ static void add_use(const struct checker *checker, struct node *node)
 		refuse_node(checker, use.last, "Name each field, or make them one array",
 			    flow.escape);
 	use.access = flow.access;
+	use.addressed = flow.addressed;
 	use.first->use = g_memdup2(&use, sizeof(use));
 	(part_width(use.part) ? use.first : flow.extent)->traced = use.first->use;
 	g_ptr_array_add(checker->definition->uses, use.first->use);

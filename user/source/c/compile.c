@@ -144,42 +144,59 @@ static char *code_key(const struct program *program, const struct loop *loop,
 						  &loop->core));
 }
 
-/* Appends those of @layouts that have no code yet to @wanted, and their keys to @keys. */
-static void list_missing(const struct program *program, const struct loop *loop,
-			 const struct ll_layout *const *layouts, u32 nr, enum ll_walk walk,
-			 GPtrArray *wanted, GPtrArray *keys)
+/* What one run of the compilers is to build: an array of struct request, and each one's key. */
+struct batch {
+	GArray *requests;
+	GPtrArray *keys;
+};
+
+static void request_missing(const struct program *program, struct batch *batch,
+			    const struct loop *loop, const struct ll_layout *const *layouts, u32 nr,
+			    enum ll_walk walk)
 {
 	for (u32 i = 0; i < nr; i++) {
 		g_autofree char *key = code_key(program, loop, layouts[i], walk);
+		struct request request = { loop, layouts[i], walk };
 
 		if (g_hash_table_contains(program->runtime->codes, key) ||
-		    g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+		    g_ptr_array_find_with_equal_func(batch->keys, key, g_str_equal, NULL))
 			continue;
-		g_ptr_array_add(wanted, (void *)layouts[i]);
-		g_ptr_array_add(keys, g_steal_pointer(&key));
+		g_array_append_val(batch->requests, request);
+		g_ptr_array_add(batch->keys, g_steal_pointer(&key));
 	}
+}
+
+/* The other loops and layouts will be asked for next, and each run reads all of the headers. */
+static void request_ahead(const struct program *program, struct batch *batch,
+			  const struct loop *first)
+{
+	const struct experiment *experiment = program->experiment;
+
+	request_missing(program, batch, first, experiment->layouts, experiment->nr_layouts,
+			ll_order_walk(&first->order));
+	for (const struct loop *loop = experiment->loops;
+	     loop < experiment->loops + experiment->nr_loops; loop++)
+		if (loop->body && loop->body != first->body)
+			request_missing(program, batch, loop, experiment->layouts,
+					experiment->nr_layouts, ll_order_walk(&loop->order));
 }
 
 static int build_missing(struct program *program, const struct loop *loop,
 			 const struct ll_trial_spec *spec)
 {
+	g_autoptr(GArray) requests = g_array_new(false, false, sizeof(struct request));
 	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-	const struct experiment *experiment = program->experiment;
-	enum ll_walk walk = ll_order_walk(&spec->order);
+	struct batch batch = { requests, keys };
 	void *handles[LL_NR_VARIANTS] = {};
 	g_autofree char *source = NULL;
 	int err;
 
-	list_missing(program, loop, spec->layouts, spec->nr_layouts, walk, wanted, keys);
-	if (!wanted->len)
+	request_missing(program, &batch, loop, spec->layouts, spec->nr_layouts,
+			ll_order_walk(&spec->order));
+	if (!requests->len)
 		return 0;
-	/* Layouts that do not fit in memory together are measured in turns. Theirs will come. */
-	if (walk == ll_order_walk(&loop->order))
-		list_missing(program, loop, experiment->layouts, experiment->nr_layouts, walk,
-			     wanted, keys);
-	source = driver_variants(program, loop, (const struct ll_layout *const *)wanted->pdata,
-				 wanted->len, walk);
+	request_ahead(program, &batch, loop);
+	source = driver_variants(program, (struct request *)requests->data, requests->len);
 	err = toolchain_build_user(source, handles);
 	if (err)
 		return err;

@@ -23,8 +23,13 @@ typedef void trace_fn(const volatile void *address, unsigned long size, u32 fiel
  */
 char *driver_reference(struct program *program);
 
-/* Exports ll_loop_N for each of the @nr layouts. */
-char *driver_variants(struct program *program, const struct loop *loop,
-		      const struct ll_layout *const *layouts, u32 nr, enum ll_walk walk);
+struct request {
+	const struct loop *loop;
+	const struct ll_layout *layout;
+	enum ll_walk walk;
+};
+
+/* Exports ll_loop_N for each of the @nr requests, of which those for one loop come together. */
+char *driver_variants(struct program *program, const struct request *requests, u32 nr);
 
 #endif

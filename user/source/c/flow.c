@@ -223,6 +223,7 @@ static void follow_object(struct search *search, struct node *node, u64 room)
 		follow_object(search, parent, room);
 	} else if (node_is_operator(parent, "&") ||
 		   (node_is_implicit_cast(parent) && type_is_array(node->type))) {
+		search->flow.addressed = true;
 		follow_pointer(search, parent, room);
 	} else if (node_is_implicit_cast(parent) || parent->kind == CXCursor_InitListExpr) {
 		search->flow.access |= LL_READ;

@@ -105,7 +105,7 @@ void note_inputs(struct program *program, const struct body *body)
 	if (!program->init && branches_on_contents(body))
 		experiment_note(
 			program->experiment,
-			"%s() branches, and its records hold small random numbers. For figures that reflect your data, fill them in " INIT_NAME
+			"A loop branches, and the records hold small random numbers. For figures that reflect your data, fill them in " INIT_NAME
 			"(%s *r, size_t i).",
-			body->loop.name, program->record_spelling);
+			program->record_spelling);
 }

@@ -19,6 +19,8 @@ struct use {
 	struct part *part;
 	/* LL_READ and LL_WRITE; neither inside sizeof. */
 	u8 access;
+	/* Its address is taken, so the field must be there even if nothing is accessed. */
+	bool addressed;
 };
 
 /* The one loop of a function that takes the whole array. */
@@ -94,6 +96,7 @@ void check_definition(struct program *program, struct definition *definition);
 /* flow.c */
 struct flow {
 	u8 access;
+	bool addressed;
 	/* The largest part of the object that the expression names before a pointer takes over. */
 	struct node *extent;
 	/* Why a pointer into the object cannot be followed, or NULL. */

@@ -78,13 +78,14 @@ static void tally_use(const struct use *use, void *context)
 {
 	struct tally *tally = context;
 	u32 first, end = part_fields(use->part, tally->record, &first);
+	u8 access = use->access ?: use->addressed * LL_READ;
 
 	for (u32 f = first; f < end; f++) {
-		tally->access[f] |= use->access;
-		tally->follows[f] |= use->access & LL_READ && !node_is_only_tested(use->last);
-		if (use->access & LL_READ && tally->read == U32_MAX)
+		tally->access[f] |= access;
+		tally->follows[f] |= access & LL_READ && !node_is_only_tested(use->last);
+		if (access & LL_READ && tally->read == U32_MAX)
 			tally->read = f;
-		if (use->access && tally->accessed == U32_MAX)
+		if (access && tally->accessed == U32_MAX)
 			tally->accessed = f;
 	}
 }

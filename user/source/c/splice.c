@@ -119,7 +119,7 @@ static bool is_traced(const struct splicer *splicer, const struct node *node)
 
 static void close_trace(struct splicer *splicer, const struct node *node)
 {
-	insert(splicer, node->end, ", %u, %u)", field_of(splicer, node->traced),
+	insert(splicer, node->end, "), %u, %u)", field_of(splicer, node->traced),
 	       node->traced->access);
 }
 
@@ -173,7 +173,7 @@ static void splice_node(struct splicer *splicer, struct node *node)
 	if (node->compared)
 		insert(splicer, node->start, "%s(", splicer->identity);
 	if (traced)
-		insert(splicer, node->start, bits ? "LL_TRACE_FIELD(" : "LL_TRACE(");
+		insert(splicer, node->start, bits ? "LL_TRACE_FIELD((" : "LL_TRACE((");
 
 	if (node->role == ROLE_TYPE)
 		replace_type(splicer, node);

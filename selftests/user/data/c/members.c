@@ -86,6 +86,12 @@ bool meet(thing_t *a, thing_t *b)
 	return nearer(a, b) == a;
 }
 
+/* Takes a field's address, and reads nothing there. */
+const char *title(const thing_t *t)
+{
+	return t->alive ? t->name : NULL;
+}
+
 /* Neither of these can be rewritten, nor linked, and neither is in the way. */
 void save(const thing_t *t, FILE *file)
 {
