@@ -26,34 +26,57 @@ static void print_groups(const struct nest *nest, const char *before, const char
 			fprintf(nest->out, "%s%u%s", before, f, after);
 }
 
-static void print_address(const struct nest *nest, u32 f, const char *block, const char *lane)
+/* The first accessed field that lies at a fixed distance from @f, whatever the lane. */
+static u32 origin_field(const struct nest *nest, u32 f)
+{
+	const struct ll_place *places = nest->layout->places;
+	u32 first = 0;
+
+	while (!nest->gen->loop->access[first] || places[first].group != places[f].group ||
+	       (nest->layout->lanes > 1 && places[first].step != places[f].step))
+		first++;
+	return first;
+}
+
+/*
+ * Declares NAME_blockF for a group's leader, and NAME_F for an origin. Given whole addresses, gcc
+ * would fold each field's offset into the index, and compute every one of them anew.
+ */
+static void print_origin(const struct nest *nest, const char *name, u32 f, const char *block,
+			 const char *lane)
 {
 	const struct ll_layout *layout = nest->layout;
 	const struct ll_place *place = &layout->places[f];
 	u32 base = leader(nest, place->group);
+	FILE *out = nest->out;
 
-	if (layout->pointers)
-		fprintf(nest->out, "((char **)ll_g%u)[%s]", base, block);
-	else
-		fprintf(nest->out, "ll_g%u + (%s) * %llu", base, block,
-			layout->groups[place->group].block_bytes);
-	fprintf(nest->out, " + %llu", place->offset);
+	if (f == base && layout->pointers)
+		fprintf(out, "\t\tchar *const %s_block%u = ((char **)ll_g%u)[%s];\n", name, f, f,
+			block);
+	else if (f == base)
+		fprintf(out, "\t\tchar *const %s_block%u = ll_g%u + (%s) * %llu;\n", name, f, f,
+			block, layout->groups[place->group].block_bytes);
+	fprintf(out, "\t\tchar *const %s_%u = %s_block%u", name, f, name, base);
 	if (layout->lanes > 1)
-		fprintf(nest->out, " + (%s) * %u", lane, place->step);
+		fprintf(out, " + (%s) * %u", lane, place->step);
+	fputs(";\n", out);
 }
 
 static void print_view(const struct nest *nest, const char *name, const char *block,
 		       const char *lane)
 {
-	fprintf(nest->out, "\t\t%s %s = {", nest->gen->view, name);
-	for (u32 f = 0; f < nest->gen->nr_viewed; f++) {
-		if (!nest->gen->loop->access[f]) {
+	const struct gen_loop *gen = nest->gen;
+
+	for (u32 f = 0; f < gen->nr_viewed; f++)
+		if (gen->loop->access[f] && origin_field(nest, f) == f)
+			print_origin(nest, name, f, block, lane);
+	fprintf(nest->out, "\t\t%s %s = {", gen->view, name);
+	for (u32 f = 0; f < gen->nr_viewed; f++) {
+		if (gen->loop->access[f])
+			fprintf(nest->out, "\n\t\t\t%s(%s_%u + %llu),", gen->cast ?: "(void *)",
+				name, origin_field(nest, f), nest->layout->places[f].offset);
+		else
 			fputs(" 0,", nest->out);
-			continue;
-		}
-		fprintf(nest->out, "\n\t\t\t%s(", nest->gen->cast ?: "(void *)");
-		print_address(nest, f, block, lane);
-		fputs("),", nest->out);
 	}
 	fputs(" };\n", nest->out);
 }
@@ -97,8 +120,12 @@ static void print_row_visit(const struct nest *nest, const char *position, const
 /* Visits the positions from ll_at up to @end, one by one. */
 static void print_plain_row(const struct nest *nest, const char *end, bool remainder)
 {
-	fprintf(nest->out, "\t%sfor (; ll_at < %s; ll_at += %u) {\n", remainder ? "" : "LL_UNROLL ",
-		end, nest->width);
+	u32 lanes = nest->layout->lanes;
+	const char *unroll = lanes > 1 && lanes <= SHORT_BLOCK_LANES ? "LL_UNROLL_BLOCK " :
+								       "LL_UNROLL ";
+
+	fprintf(nest->out, "\t%sfor (; ll_at < %s; ll_at += %u) {\n", remainder ? "" : unroll, end,
+		nest->width);
 	if (remainder)
 		fputs("\t\tLL_ONE_BY_ONE();\n", nest->out);
 	print_row_visit(nest, "ll_at", "ll_sum");
@@ -182,8 +209,8 @@ static void print_number(const struct nest *nest, enum ll_walk walk, const char 
 
 static void print_entries(const struct nest *nest, enum ll_walk walk)
 {
+	u32 awaited = nest->gen->loop->first_field;
 	FILE *out = nest->out;
-	char block[32], lane[32];
 
 	if (walk == LL_WALK_CHASE)
 		fputs("\tunsigned long ll_wait = 0;\n", out);
@@ -196,13 +223,9 @@ static void print_entries(const struct nest *nest, enum ll_walk walk)
 		print_number(nest, walk, "ll_j", 1);
 		print_view_of(nest, "ll_b", "ll_j");
 	}
-	if (walk == LL_WALK_CHASE) {
-		snprintf(block, sizeof(block), "ll_i / %u", nest->layout->lanes);
-		snprintf(lane, sizeof(lane), "ll_i %% %u", nest->layout->lanes);
-		fputs("\t\tll_wait = ll_zero & *(const unsigned char *)(", out);
-		print_address(nest, nest->gen->loop->first_field, block, lane);
-		fputs(");\n", out);
-	}
+	if (walk == LL_WALK_CHASE)
+		fprintf(out, "\t\tll_wait = ll_zero & (unsigned char)ll_a_%u[%llu];\n",
+			origin_field(nest, awaited), nest->layout->places[awaited].offset);
 	print_visit(nest, "ll_sum");
 	fputs("\t}\n", out);
 }

@@ -34,6 +34,13 @@
 #define LL_UNROLL _Pragma("GCC unroll 4")
 #endif
 
+/* Scalar code does best with a block unrolled whole: each load then has a stride to prefetch by. */
+#if LL_VECTOR_BYTES
+#define LL_UNROLL_BLOCK LL_UNROLL
+#else
+#define LL_UNROLL_BLOCK
+#endif
+
 /* Keeps the vectoriser from a loop where it would add code and gain nothing. */
 #define LL_ONE_BY_ONE() __asm__ __volatile__("")
 
