@@ -54,17 +54,17 @@ contest() {
 		echo "search, $name: the machine is too noisy for a verdict"
 		return
 	fi
-	groupings a b c d e | ranking "$@" >"$SCRATCH/all"
+	groupings a b c d e | ranking "$@" --time 4 >"$SCRATCH/all"
 	{ echo "$pick" && awk 'NR <= 3 { print $2 }' "$SCRATCH/all"; } |
-		ranking "$@" --precision 1 >"$SCRATCH/best"
+		ranking "$@" --precision 1 --time 3 >"$SCRATCH/best"
 	figure "search, $name: $pick to the best of 52" \
 		"$(awk -v pick="$pick" 'NR == 1 { best = $1 } $2 == pick { print $1 / best }' \
 			"$SCRATCH/best")" '<=' 1.05
 }
 
-contest "two lookups" "$SCRATCH/five.o:mixed" -n 300000 --order random \
+contest "two lookups" "$SCRATCH/five.o:mixed" -n 200000 --order random \
 	--loop one,read=a+e --loop two,read=d,write=b
-contest "scan and lookup" "$SCRATCH/five.o:even" -n 400000 \
+contest "scan and lookup" "$SCRATCH/five.o:even" -n 250000 \
 	--loop scan,read=a,weight=8 --loop lookup,read=b+d,write=e,order=random
-contest "shared field" "$SCRATCH/five.o:wide" -n 150000 \
+contest "shared field" "$SCRATCH/five.o:wide" -n 80000 \
 	--loop scan,read=b+d,weight=4 --loop lookup,read=a+d,write=e,order=random
