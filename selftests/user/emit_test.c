@@ -24,7 +24,7 @@ static bool succeeded(struct run run)
 }
 
 /* Writes @name.h in the test's folder. */
-static bool emit(const char *name, const char *arguments)
+static bool emitted(const char *name, const char *arguments)
 {
 	return succeeded(shell("layoutlab emit %s --name %s -o '%s/%s.h'", arguments, name,
 			       scratch_path("."), name));
@@ -53,17 +53,17 @@ FIXTURE_TEARDOWN(emit)
 
 TEST_F_TIMEOUT(emit, two_headers_of_a_built_in_share_a_file, TIMEOUT)
 {
-	ASSERT_TRUE(emit("ps", "particle8 --layout soa"));
-	ASSERT_TRUE(emit("qs", "particle8 --layout aosoa8"));
+	ASSERT_TRUE(emitted("ps", "particle8 --layout soa"));
+	ASSERT_TRUE(emitted("qs", "particle8 --layout aosoa8"));
 	EXPECT_TRUE(runs(GCC, "use_built_in.c"));
 	EXPECT_TRUE(runs(CLANGXX, "use_built_in.c"));
 }
 
 TEST_F_TIMEOUT(emit, loops_match_the_users_own, TIMEOUT)
 {
-	ASSERT_TRUE(emit("ps", "docs/examples/particles.c --layout aosoa16 --variant avx512"));
-	ASSERT_TRUE(emit("bs", "docs/examples/bodies.c --layout split --variant avx2"));
-	ASSERT_TRUE(emit("os", "docs/examples/orders.c --layout soa"));
+	ASSERT_TRUE(emitted("ps", "docs/examples/particles.c --layout aosoa16 --variant avx512"));
+	ASSERT_TRUE(emitted("bs", "docs/examples/bodies.c --layout split --variant avx2"));
+	ASSERT_TRUE(emitted("os", "docs/examples/orders.c --layout soa"));
 	EXPECT_TRUE(runs(GCC, "use_examples.c"));
 	EXPECT_TRUE(runs(GXX, "use_examples.c"));
 	EXPECT_TRUE(runs(CLANG, "use_examples.c"));
@@ -72,8 +72,8 @@ TEST_F_TIMEOUT(emit, loops_match_the_users_own, TIMEOUT)
 
 TEST_F_TIMEOUT(emit, awkward_members_of_a_c_file_work, TIMEOUT)
 {
-	ASSERT_TRUE(emit("as", DATA "/awkward.c --layout soa --variant sse2"));
-	ASSERT_TRUE(emit("bs", DATA "/awkward.c --layout aosoa3 --variant scalar"));
+	ASSERT_TRUE(emitted("as", DATA "/awkward.c --layout soa --variant sse2"));
+	ASSERT_TRUE(emitted("bs", DATA "/awkward.c --layout aosoa3 --variant scalar"));
 	EXPECT_TRUE(runs(SANITIZED, "use_awkward.c"));
 	EXPECT_TRUE(runs(GXX, "use_awkward.c"));
 }
@@ -84,7 +84,7 @@ TEST_F_TIMEOUT(emit, a_record_from_dwarf_is_declared_bit_for_bit, TIMEOUT)
 	g_autofree char *arguments = g_strdup_printf("'%s:awkward' --layout aosoa4", object);
 
 	ASSERT_TRUE(succeeded(shell("gcc -g -c " DATA "/awkward.c -o '%s'", object)));
-	ASSERT_TRUE(emit("ds", arguments));
+	ASSERT_TRUE(emitted("ds", arguments));
 	EXPECT_TRUE(runs(SANITIZED, "use_dwarf.c"));
 	EXPECT_TRUE(runs(GXX, "use_dwarf.c"));
 }
@@ -97,7 +97,7 @@ TEST_F_TIMEOUT(emit, a_changed_record_does_not_compile, TIMEOUT)
 		"'%s' --layout soa", scratch_file("r.h", "struct r { int a, b; };\n"));
 	struct run run __run = {};
 
-	ASSERT_TRUE(emit("v", arguments));
+	ASSERT_TRUE(emitted("v", arguments));
 	run = shell("gcc -fsyntax-only '%s'", source);
 	EXPECT_NE(0, run.status);
 	EXPECT_NE(NULL, strstr(run.err, "the record has changed"));

@@ -68,7 +68,7 @@ static void set_interval(json_t *row, const char *key, struct interval interval)
 }
 
 /* The entry of a loop that takes 4 ns a record in aos, where converting takes 20 and projecting 5. */
-static json_t *break_even(const char *loop, struct interval speedup)
+static json_t *entry_for(const char *loop, struct interval speedup)
 {
 	struct experiment *experiment __experiment =
 		experiment_of("particle8 --layout soa --loop %s", loop);
@@ -93,8 +93,8 @@ static json_t *break_even(const char *loop, struct interval speedup)
 
 TEST(break_even_is_the_cost_over_the_gain)
 {
-	json_auto_t *all = break_even("sum_one", (struct interval){ 4, 3.9, 4.1 });
-	json_auto_t *tenth = break_even("sum_one,order=stride:10", (struct interval){ 4, 4, 4 });
+	json_auto_t *all = entry_for("sum_one", (struct interval){ 4, 3.9, 4.1 });
+	json_auto_t *tenth = entry_for("sum_one,order=stride:10", (struct interval){ 4, 4, 4 });
 
 	EXPECT_EQ(7, number_at(all, "passes"));
 	EXPECT_EQ(2, number_at(all, "project_passes"));
@@ -103,7 +103,7 @@ TEST(break_even_is_the_cost_over_the_gain)
 
 TEST(a_projection_does_not_serve_a_loop_over_cold_fields)
 {
-	json_auto_t *entry = break_even("read_all", (struct interval){ 2, 2, 2 });
+	json_auto_t *entry = entry_for("read_all", (struct interval){ 2, 2, 2 });
 
 	EXPECT_EQ(10, number_at(entry, "passes"));
 	EXPECT_TRUE(json_is_null(at(entry, "project_passes")));
@@ -111,9 +111,9 @@ TEST(a_projection_does_not_serve_a_loop_over_cold_fields)
 
 TEST(no_gain_is_never_and_noise_is_no_figure)
 {
-	json_auto_t *slower = break_even("move", (struct interval){ 0.9, 0.8, 1.01 });
-	json_auto_t *noisy = break_even("move", (struct interval){ 1.3, 0.9, 1.6 });
-	json_auto_t *vague = break_even("move", (struct interval){ 1.1, 1.001, 1.3 });
+	json_auto_t *slower = entry_for("move", (struct interval){ 0.9, 0.8, 1.01 });
+	json_auto_t *noisy = entry_for("move", (struct interval){ 1.3, 0.9, 1.6 });
+	json_auto_t *vague = entry_for("move", (struct interval){ 1.1, 1.001, 1.3 });
 
 	EXPECT_TRUE(json_is_null(at(slower, "passes")));
 	EXPECT_TRUE(g_str_has_prefix(string_at(slower, "reason"), "never"));

@@ -45,7 +45,7 @@ static int choose_variants(const struct header_spec *spec, enum ll_variant *vari
 	return 0;
 }
 
-static int emit(void)
+static int write_header(void)
 {
 	struct experiment *experiment __experiment = NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -89,5 +89,5 @@ const struct command emit_command = {
 	.summary = "write a C header with a container in one layout",
 	.example = "layoutlab emit particle8 --layout soa --name ps -o ps.h",
 	.tables = { emit_options, record_options, loop_options },
-	.run = emit,
+	.run = write_header,
 };

@@ -66,7 +66,7 @@ static int add_break_even(struct experiment *experiment, u64 count, double secon
 	return err;
 }
 
-static int ops(void)
+static int time_operations(void)
 {
 	struct experiment *experiment __experiment = NULL;
 	double seconds = options.seconds ?: DEFAULT_SECONDS;
@@ -110,5 +110,5 @@ const struct command ops_command = {
 	.summary = "time insert, remove, grow and convert; say when converting pays",
 	.example = "layoutlab ops particle8 --layout soa",
 	.tables = { loop_options, pass_options, measure_options, record_options, output_options },
-	.run = ops,
+	.run = time_operations,
 };

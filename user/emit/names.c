@@ -2,16 +2,17 @@
 /* Turns the names in a record into identifiers that C and C++ both take. */
 #include "writer.h"
 
-static const char reserved_words[] =
-	" alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char"
-	" char8_t char16_t char32_t class co_await co_return co_yield compl concept const"
-	" const_cast consteval constexpr constinit continue decltype default delete do double"
-	" dynamic_cast else enum errno explicit export extern false float for friend goto if"
-	" inline int linux long mutable namespace new noexcept not not_eq NULL nullptr operator"
-	" or or_eq private protected public register reinterpret_cast requires restrict return"
-	" short signed size_t sizeof static static_assert static_cast struct switch template this"
-	" thread_local throw true try typedef typeid typename typeof union unix unsigned using"
-	" virtual void volatile wchar_t while xor xor_eq ";
+static const char *const reserved_words[] = {
+	" alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char ",
+	" char8_t char16_t char32_t class co_await co_return co_yield compl concept const ",
+	" const_cast consteval constexpr constinit continue decltype default delete do double ",
+	" dynamic_cast else enum errno explicit export extern false float for friend goto if ",
+	" inline int linux long mutable namespace new noexcept not not_eq NULL nullptr ",
+	" operator or or_eq private protected public register reinterpret_cast requires ",
+	" restrict return short signed size_t sizeof static static_assert static_cast struct ",
+	" switch template this thread_local throw true try typedef typeid typename typeof ",
+	" union unix unsigned using virtual void volatile wchar_t while xor xor_eq ",
+};
 
 char *identifier(const char *text)
 {
@@ -28,7 +29,10 @@ bool is_reserved_word(const char *word)
 {
 	g_autofree char *spaced = g_strdup_printf(" %s ", word);
 
-	return strstr(reserved_words, spaced);
+	for (size_t i = 0; i < ARRAY_SIZE(reserved_words); i++)
+		if (strstr(reserved_words[i], spaced))
+			return true;
+	return false;
 }
 
 const char *claim_name(struct writer *writer, GHashTable *taken, const char *wanted,

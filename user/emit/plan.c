@@ -197,7 +197,7 @@ void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
 	find_windows(plan, record, layout);
 	plan->tile = choose_tile(plan, record, layout);
 	/* Sixteen records take a line from a column of floats, and so one prefetch. */
-	plan->batch = record->size <= LL_LINE_BYTES ? MAX_STEP : plan->step;
+	plan->batch = layout->lanes == 1 && record->size <= LL_LINE_BYTES ? MAX_STEP : plan->step;
 }
 
 void copy_plan_release(struct copy_plan *plan)

@@ -17,7 +17,7 @@ struct figure {
 };
 
 /* Also checks that each container gives back the records that went in. */
-int rig_new(struct rig **rig, struct experiment *experiment, u64 count);
+int rig_new(struct rig **made, struct experiment *experiment, u64 count);
 void rig_delete(struct rig *rig);
 
 /* The record at which `insert` and `remove` work. */
