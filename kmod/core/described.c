@@ -7,11 +7,10 @@
 #define qsort(base, nr, size, compare) sort(base, nr, size, compare, NULL)
 #endif
 
-/* A short run has a piece for each bit of its size. */
-#define MAX_PIECES 6
-/* A round touches about this much of each stream, so that none runs far ahead of the others. */
-#define ROUND_BYTES 512
-#define SCATTERED_ROUND 32
+/* One for a run's bulk, and one for each lower bit of its size. */
+#define MAX_PIECES 7
+/* Longer stretches of several columns would let one run far ahead of the others. */
+#define MAX_STRETCH 16
 
 static int order_of(u64 a, u64 b)
 {
@@ -25,17 +24,16 @@ static int by_address(const void *left, const void *right)
 	return order_of(a->group, b->group) ?: order_of(a->offset, b->offset);
 }
 
-static int by_shape(const struct ll_run *a, const struct ll_run *b)
+static int by_spacing(const struct ll_run *a, const struct ll_run *b)
 {
-	return order_of(a->block_bytes, b->block_bytes) ?:
-		       order_of(a->step, b->step)	?:
-		       order_of(a->write, b->write)	?:
-							  order_of(b->size, a->size);
+	return order_of(a->block_bytes, b->block_bytes) ?: order_of(a->step, b->step);
 }
 
-static int by_batch(const void *left, const void *right)
+static int by_kind(const void *left, const void *right)
 {
-	return by_shape(left, right) ?: by_address(left, right);
+	const struct ll_run *a = left, *b = right;
+
+	return by_spacing(a, b) ?: b->kind - a->kind ?: by_address(a, b);
 }
 
 static size_t nr_runs(const struct ll_runs *runs)
@@ -43,6 +41,7 @@ static size_t nr_runs(const struct ll_runs *runs)
 	return runs->end - runs->first;
 }
 
+/* With a zeroed one after the last. */
 static bool reserve_runs(struct ll_runs *runs, size_t nr)
 {
 	runs->first = ll_calloc(nr + 1, sizeof(*runs->first));
@@ -87,69 +86,70 @@ static void merge_runs(struct ll_runs *runs)
 
 static void cut_into_pieces(struct ll_runs *pieces, struct ll_run run)
 {
-	u64 size = run.size;
+	u64 left = run.size;
 
-	for (run.size = LL_LONG_RUN_BYTES / 2; run.size; run.size /= 2) {
-		if (size & run.size) {
+	for (int width = LL_BULK_BYTES; width; width /= 2) {
+		run.size = left / width * width;
+		run.kind = (short)(run.write ? -width : width);
+		if (run.size)
 			*pieces->end++ = run;
-			run.offset += run.size;
-		}
+		run.offset += run.size;
+		left -= run.size;
 	}
 }
 
-static bool batch_pieces(struct ll_tour *tour)
+static void link_pieces(struct ll_runs *pieces)
 {
-	struct ll_runs *pieces = &tour->pieces;
-
-	tour->batches = ll_calloc(nr_runs(pieces) + 1, sizeof(*tour->batches));
-	if (!tour->batches)
-		return false;
-	qsort(pieces->first, nr_runs(pieces), sizeof(*pieces->first), by_batch);
+	qsort(pieces->first, nr_runs(pieces), sizeof(*pieces->first), by_kind);
 	for (struct ll_run *piece = pieces->first; piece < pieces->end; piece++) {
-		if (piece == pieces->first || by_shape(piece - 1, piece))
-			tour->batches[tour->nr_batches++] = (struct ll_batch){
-				.pieces.first = piece,
-				.kind = piece->write ? -(int)piece->size : (int)piece->size,
-			};
-		tour->batches[tour->nr_batches - 1].pieces.end = piece + 1;
+		piece->relocates = piece == pieces->first || by_spacing(piece - 1, piece);
+		piece->repeats = piece[1].kind == piece->kind && !by_spacing(piece, piece + 1);
 	}
-	return true;
 }
 
-static u64 round_entries(const struct ll_tour *tour, bool in_sequence)
+/* Where every run fills its block, several blocks make one that is wide enough for vectors. */
+static void widen_dense_blocks(struct ll_tour *tour)
 {
-	u64 widest = 1;
+	u64 sizes = LL_BULK_BYTES, factor;
 
-	if (nr_runs(&tour->dense) + !!nr_runs(&tour->lengthy) + tour->nr_batches <= 1)
-		return U64_MAX;
-	if (!in_sequence)
-		return SCATTERED_ROUND;
-	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
-		widest = ll_max(widest, run->block_bytes);
-	return ll_round_up(ll_div_up(ROUND_BYTES, widest), LL_TILE);
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+		if (tour->pointers || run->size != run->block_bytes)
+			return;
+		sizes |= run->size;
+	}
+	factor = LL_BULK_BYTES / (sizes & -sizes);
+	if (nr_runs(&tour->all) > 1)
+		factor = ll_min(ll_div_up(factor, 2), MAX_STRETCH);
+	tour->lanes *= factor;
+	for (struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+		run->size *= factor;
+		run->block_bytes *= factor;
+	}
 }
 
-/* Divides the tour's runs into its three parts. */
+static bool is_wide(const struct ll_tour *tour)
+{
+	u64 bytes = 0;
+
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+		if (run->group != tour->all.first->group)
+			return false;
+		bytes += run->size;
+	}
+	return nr_runs(&tour->pieces) > 1 && bytes >= nr_runs(&tour->all) * LL_BULK_BYTES;
+}
+
 static bool arrange_tour(struct ll_tour *tour, bool in_sequence)
 {
-	size_t nr;
-
 	merge_runs(&tour->all);
-	nr = nr_runs(&tour->all);
-	if (!reserve_runs(&tour->dense, nr) || !reserve_runs(&tour->lengthy, nr) ||
-	    !reserve_runs(&tour->pieces, nr * MAX_PIECES))
+	if (in_sequence)
+		widen_dense_blocks(tour);
+	if (!reserve_runs(&tour->pieces, nr_runs(&tour->all) * MAX_PIECES))
 		return false;
-	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
-		if (in_sequence && !tour->pointers && run->size == run->block_bytes)
-			*tour->dense.end++ = *run;
-		else if (run->size >= LL_LONG_RUN_BYTES)
-			*tour->lengthy.end++ = *run;
-		else
-			cut_into_pieces(&tour->pieces, *run);
-	}
-	if (!batch_pieces(tour))
-		return false;
-	tour->round = round_entries(tour, in_sequence);
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
+		cut_into_pieces(&tour->pieces, *run);
+	link_pieces(&tour->pieces);
+	tour->wide = in_sequence && is_wide(tour);
 	return true;
 }
 
@@ -160,6 +160,8 @@ static bool plan_tour(struct ll_tour *tour, const struct ll_record *record,
 	tour->pointers = layout->pointers != LL_DIRECT;
 	if (layout->lanes > 1 && !whole_blocks)
 		tour->lane_reciprocal = U64_MAX / layout->lanes + 1;
+	if (!(layout->lanes & (layout->lanes - 1)))
+		tour->lane_shift = __builtin_ctz(layout->lanes);
 	if (!reserve_runs(&tour->all, record->nr_fields))
 		return false;
 	for (u32 field = 0; field < record->nr_fields; field++) {
@@ -177,10 +179,7 @@ static bool plan_tour(struct ll_tour *tour, const struct ll_record *record,
 static void free_tour(struct ll_tour *tour)
 {
 	ll_free(tour->all.first);
-	ll_free(tour->dense.first);
-	ll_free(tour->lengthy.first);
 	ll_free(tour->pieces.first);
-	ll_free(tour->batches);
 }
 
 struct ll_plan *ll_plan_new(const struct ll_record *record, const struct ll_layout *layout,

@@ -5,10 +5,8 @@
 
 #include "described.h"
 
-/* A shorter run is cut into pieces, each of which takes one load. */
-#define LL_LONG_RUN_BYTES 64
-/* A piece is looked up once for this many entries. */
-#define LL_TILE 8
+/* A piece is a power of two below this, or a multiple of it. */
+#define LL_BULK_BYTES 64
 
 /* Adjacent bytes of a record, all read or all written. */
 struct ll_run {
@@ -21,39 +19,40 @@ struct ll_run {
 	/* Any field in the group, to find its base. */
 	u32 field;
 	bool write;
+
+	/* Of a piece: its width up to LL_BULK_BYTES, negated if it is written. 0 ends the pieces. */
+	short kind;
+	/* Its entries lie otherwise than those of the piece before. */
+	bool relocates;
+	/* The next piece differs only in its base, its offset and, for bulk, its size. */
+	bool repeats;
 };
 
 struct ll_runs {
 	struct ll_run *first, *end;
 };
 
-/* Pieces that differ only in their base and offset. */
-struct ll_batch {
-	struct ll_runs pieces;
-	/* The first piece's size if it is read, and minus its size if it is written. */
-	int kind;
-};
-
 /* How to visit entries that are all records, or all whole blocks. */
 struct ll_tour {
 	/* 2^64 / lanes, rounded up, or 0 if an entry is a block. Exact below 2^48 records. */
 	u64 lane_reciprocal;
+	/* Does the same division faster, if the lanes are a power of two; else 0. */
+	u32 lane_shift;
+	/* The records in a block. */
 	u32 lanes;
 	bool pointers;
-	/* How many entries one of the parts below visits before the next one has its turn. */
-	u64 round;
+	/* Whole blocks of one group, with several runs that are long on average. */
+	bool wide;
 
 	/* Every run, for one entry at a time. */
 	struct ll_runs all;
-	/* The same bytes in three parts. A dense run goes on into the next entry. */
-	struct ll_runs dense, lengthy, pieces;
-	struct ll_batch *batches;
-	u32 nr_batches;
+	/* The same bytes, for a tile at a time. */
+	struct ll_runs pieces;
 };
 
 struct ll_plan {
 	struct ll_tour records;
-	/* For whole blocks in sequence, where lanes make a run of each field. */
+	/* For records in sequence: the lanes of a block, or a stretch of a column, are one run. */
 	struct ll_tour blocks;
 	/* What a chase waits for. */
 	struct ll_run first;

@@ -13,7 +13,7 @@
 #define SAMPLE_ONE_IN 200
 
 /* A member of the struct itself, not of a struct or union inside it. */
-#define MEMBER                                                                                                                       \
+#define MEMBER                                                                                                                         \
 	"^\t(?:\\S.*?)?\?(?:\\(\\*+(\\w+)(?:\\[\\d*\\])*\\).*|[ *](\\w+)(?:\\[\\d*\\])*(?::(\\d+))?|[} ])(?: __attribute__\\(.*\\))?;" \
 	" +/\\* +(\\d+)(?:: *(\\d+))? +(\\d+) \\*/$"
 
@@ -77,7 +77,7 @@ static bool check_member(const struct experiment *experiment, const GMatchInfo *
 	return !*name || !size || has_member(&experiment->record, name, offset, size);
 }
 
-/* @text is pahole's, from "struct NAME {" on. */
+/* @text is pahole's, from "NAME {" on. */
 static bool agrees(const GRegex *member, const char *name, const char *text)
 {
 	struct experiment *experiment __experiment = experiment_of("btf:%s", name);
@@ -125,16 +125,19 @@ TEST_F_TIMEOUT(kernel, offsets_sizes_and_holes, 900)
 	u32 nr_checked = 0;
 
 	run = shell("pahole " KERNEL_BTF " 2>/dev/null");
-	structs = g_regex_split_simple("^(?:struct |(?=union ))", run.out,
-				       G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-	for (char **text = structs; *text; text++) {
-		char *name = g_strndup(*text, strcspn(*text, " "));
+	structs = g_regex_split_simple("^(struct|union) ", run.out, G_REGEX_MULTILINE | G_REGEX_RAW,
+				       0);
+	ASSERT_NE(NULL, structs[0]);
+	/* Each keyword, then what follows it. */
+	for (char **pair = structs + 1; *pair; pair += 2) {
+		const char *text = pair[1];
+		char *name = g_strndup(text, strcspn(text, " "));
 
 		/* Of several definitions, both programs give the first one first. */
-		if (!g_hash_table_add(seen, name) || !*name || !strcmp(name, "union") ||
-		    !is_taken(name) || strstr(*text, "\n\t/* size: 0,"))
+		if (!g_hash_table_add(seen, name) || !strcmp(pair[0], "union") || !is_taken(name) ||
+		    strstr(text, "\n\t/* size: 0,"))
 			continue;
-		EXPECT_TRUE(agrees(member, name, *text))
+		EXPECT_TRUE(agrees(member, name, text))
 		TH_LOG("struct %s", name);
 		nr_checked++;
 	}
