@@ -128,7 +128,8 @@ static void print_plain_row(const struct nest *nest, const char *end, bool remai
 		nest->width);
 	if (remainder)
 		fputs("\t\tLL_ONE_BY_ONE();\n", nest->out);
-	print_row_visit(nest, "ll_at", "ll_sum");
+	print_row_visit(nest, "ll_at",
+			nest->gen->real_sums ? "ll_sums[ll_at % ll_tile]" : "ll_sum");
 	fputs("\t}\n", nest->out);
 }
 
@@ -187,7 +188,9 @@ static void print_range(const struct nest *nest)
 		print_blocks(nest);
 	else
 		print_row(nest, "ll_last");
-	if (result)
+	if (nest->gen->real_sums)
+		fputs("\tLL_ADD_UP(ll_sum, ll_sums, ll_tile);\n", nest->out);
+	else if (result)
 		fputs("\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
 		      "\t\tll_sum += ll_sums[ll_s];\n",
 		      nest->out);

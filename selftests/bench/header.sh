@@ -9,7 +9,7 @@
 
 # compare FILE TYPE LOOP LAYOUT COUNT...
 compare() {
-	local file=$TOP/docs/examples/$1 type=$2 loop=$3 layout=$4 init='(void)' count reported ours
+	local file=$TOP/docs/examples/$1 type=$2 loop=$3 layout=$4 init=leave_zeroed count reported ours
 	local pass="ps_$loop(&v)"
 
 	shift 4

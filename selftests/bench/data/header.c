@@ -10,6 +10,7 @@
 
 #define ROUNDS 21
 #define SAMPLE_RECORDS 4000000
+#define leave_zeroed(record, i) ((void)0)
 
 static double now_ns(void)
 {
