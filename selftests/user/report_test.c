@@ -58,7 +58,7 @@ TEST(a_run_leads_with_its_verdict)
 	text = drawn(report_table, run);
 	EXPECT_TRUE(g_str_has_prefix(text, "Use soa: 3.9x faster than aos (3.7 to 4.1) for "));
 	EXPECT_TRUE(says(text, "the mix of sum_one and move over 20,000 records. --layout soa"));
-	EXPECT_TRUE(says(text, "groups start 0, 448, 896,"));
+	EXPECT_TRUE(says(text, "in their pages: 0, 448, 896,"));
 	EXPECT_TRUE(says(text, "It ties with hybrid;"));
 	EXPECT_TRUE(says(text, "sum_one 1 soa"));
 	EXPECT_TRUE(says(text, "0.062 100% L2 = soa"));
@@ -224,7 +224,7 @@ TEST(a_long_layout_is_folded_so_that_a_shell_reads_it_back)
 	EXPECT_TRUE(fits_a_terminal(text));
 	EXPECT_TRUE(says(text, "Use grouping-1: "));
 	option = strstr(text, "--layout");
-	*strstr(option, "\nAs measured") = '\0';
+	*strstr(option, "\n\n") = '\0';
 	echo = shell("printf '\"%%.0s%%s\"' %s", option);
 	EXPECT_STREQ(name->str, echo.out);
 }

@@ -2,6 +2,8 @@
 /* What a result does not show, and what it takes to repeat it. */
 #include "report/sections.h"
 
+#define MAX_NAMED_STARTS 8
+
 static void say_aliases(struct page *page)
 {
 	const json_t *alias;
@@ -38,6 +40,17 @@ static void say_unavailable(struct page *page)
 	}
 }
 
+/* Columns at one offset in their pages can be far slower, so whoever adopts a layout needs these. */
+static void say_starts(struct page *page)
+{
+	const char *name = text_at(page->result, "verdict.layout");
+	const json_t *layout = item_with(tree_at(page->result, "layouts"), "name", name);
+
+	if (json_array_size(tree_at(layout, "groups")) > 1)
+		say(page, ROLE_NOTE, "The groups of %s start at these offsets in their pages: %s.",
+		    layout_label(page, name), group_starts(layout, MAX_NAMED_STARTS));
+}
+
 static void say_scope(struct page *page)
 {
 	const json_t *rows = tree_at(page->result, "results");
@@ -65,6 +78,7 @@ void say_caveats(struct page *page)
 	say(page, ROLE_HEADING, "Notes");
 	for_each_item(note, tree_at(result, "notes"))
 		say(page, ROLE_NOTE, "%s", text_of(note));
+	say_starts(page);
 	say_scope(page);
 	say_unavailable(page);
 }

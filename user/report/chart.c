@@ -94,22 +94,28 @@ static struct point point_of(const json_t *plotted, const struct axis *x, const 
 	};
 }
 
-static void add_series(struct page *page, struct chart *chart, const json_t *plotted,
-		       const struct axis *x, const struct axis *y)
+static void add_series(struct page *page, struct chart *chart, const json_t *rows,
+		       const json_t *plotted, const struct axis *x, const struct axis *y)
 {
 	json_auto_t *sorted = items_sorted(plotted, "bytes");
 	json_auto_t *layouts = items_by(sorted, "row.layout");
-	json_auto_t *in_order = items_by(plotted, "row.layout");
+	json_auto_t *in_order = items_by(rows, "layout");
 	const json_t *items, *item;
 	const char *name;
+	size_t number = 0;
 
 	chart->series = g_new(struct series, json_object_size(layouts));
 	json_object_foreach(in_order, name, items) {
-		struct series *series = &chart->series[chart->nr_series++];
+		struct series *series = &chart->series[chart->nr_series];
 
+		items = json_object_get(layouts, name);
+		number++;
+		if (!items)
+			continue;
+		chart->nr_series++;
+		series->number = number - 1;
 		series->name = phrase("%s", printable(layout_label(page, name)));
 		series->points = g_array_new(false, false, sizeof(struct point));
-		items = json_object_get(layouts, name);
 		for_each_item(item, items) {
 			struct point point = point_of(item, x, y);
 
@@ -142,7 +148,7 @@ void say_chart(struct page *page, const json_t *rows, const char *x_title,
 	mark_caches(&chart, &x, tree_at(page->result, "machine.caches"));
 	chart.nr_x_ticks = byte_ticks(&x, chart.x_ticks);
 	chart.nr_y_ticks = time_ticks(&y, chart.y_ticks);
-	add_series(page, &chart, plotted, &x, &y);
+	add_series(page, &chart, rows, plotted, &x, &y);
 	page->medium->chart(page, &chart);
 	for (size_t i = 0; i < chart.nr_series; i++)
 		g_array_unref(chart.series[i].points);

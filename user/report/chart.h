@@ -22,6 +22,8 @@ struct point {
 
 struct series {
 	const char *name;
+	/* Of the layout, so that it looks the same in every chart. */
+	size_t number;
 	/* Of struct point, from left to right. */
 	GArray *points;
 };

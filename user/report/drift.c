@@ -8,11 +8,15 @@
 #include "report/tree.h"
 
 /* What the yardsticks leave unexplained. Beyond L2, each run has its own luck with its pages. */
-#define CACHED_DRIFT 0.05
-#define HUGE_PAGE_DRIFT 0.11
-#define BASE_PAGE_DRIFT 0.14
-/* A loop that walks more pages than the yardstick feels their state more. */
-#define MEMORY_SENSITIVITY 1.3
+#define CACHED_DRIFT log(1.05)
+#define HUGE_PAGE_DRIFT log(1.12)
+#define BASE_PAGE_DRIFT log(1.20)
+/* How far a loop follows the memory yardstick. Not every loop gains, so a gain counts for less. */
+#define FOLLOWS_LOSS 0.8
+#define FOLLOWS_GAIN 0.4
+#define MAX_GAIN log(1.2)
+/* The core's yardstick moves this much by itself. */
+#define CORE_JITTER log(1.03)
 
 static double rise(const json_t *old, const json_t *new, const char *path)
 {
@@ -33,22 +37,31 @@ static double unexplained(const json_t *row)
 	return size_at(row, "page_size") >= LL_HUGE_PAGE_BYTES ? HUGE_PAGE_DRIFT : BASE_PAGE_DRIFT;
 }
 
-/* A machine that got faster is not held against the code, as not every loop would have gained. */
 double drift_of_machine(const json_t *old, const json_t *new)
 {
-	double memory = is_cached(old) && is_cached(new) ? 0 :
-							   rise(old, new, "yardstick.memory_ns");
+	double memory = rise(old, new, "yardstick.memory_ns");
+	double core = rise(old, new, "yardstick.core_ns");
 
-	return exp(fmax(fmax(MEMORY_SENSITIVITY * memory, rise(old, new, "yardstick.core_ns")), 0));
+	if (!isfinite(memory) || (is_cached(old) && is_cached(new)))
+		memory = 0;
+	memory = memory > 0 ? FOLLOWS_LOSS * memory : FOLLOWS_GAIN * fmax(memory, -MAX_GAIN);
+	return exp(core > CORE_JITTER ? fmax(memory, core) : memory);
+}
+
+/* Noise adds time, so an interval's upper half tells more of outliers than of the median. */
+static double uncertainty(const json_t *row)
+{
+	struct interval time = interval_at(row, "ns_per_record");
+
+	return log(time.median / time.low);
 }
 
 double drift_limit(const json_t *old, const json_t *new)
 {
-	struct interval ratio = interval_divide(interval_at(new, "ns_per_record"),
-						interval_at(old, "ns_per_record"));
-	/* Noise only adds time. If the fast samples rose less than the median, that was noise. */
-	double skew = fmax(log(ratio.median) - rise(old, new, "ns_per_record.low"), 0);
+	/* By so much more did the median rise than the fast samples. */
+	double skew = fmax(uncertainty(new) - uncertainty(old), 0);
 	double between = fmax(unexplained(old), unexplained(new)) + skew;
+	double within = hypot(uncertainty(old), uncertainty(new));
 
-	return fmax(drift_of_machine(old, new) * exp(between), ratio.median / ratio.low);
+	return fmax(drift_of_machine(old, new) * exp(between), exp(within));
 }

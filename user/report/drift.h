@@ -8,7 +8,7 @@
 /* The ratio of the rows' median times, @new over @old, that noise alone may reach. */
 double drift_limit(const json_t *old, const json_t *new);
 
-/* The part of that which the yardsticks show: how much slower the machine itself was, from 1 up. */
+/* The part of that which the yardsticks show: how much slower the machine itself was. */
 double drift_of_machine(const json_t *old, const json_t *new);
 
 #endif

@@ -6,6 +6,8 @@
 
 /* As in style.css. There are fewer shapes, so that the pairs repeat late. */
 #define NR_COLOURS 8
+/* A map repeats a name thousands of times. */
+#define MAX_NAME_BYTES 128
 
 static const char *const shapes[] = {
 	"M-4,0a4,4 0 1,0 8,0a4,4 0 1,0-8,0",
@@ -58,9 +60,9 @@ static void draw_axes(struct page *page, const struct chart *chart)
 	draw_line(page, "axis", 0, 0, 1, 0);
 }
 
-static void draw_series(struct page *page, const struct series *series, size_t number)
+static void draw_series(struct page *page, const struct series *series)
 {
-	html_add(page, "<g class=\"series s%zu\">\n", number % NR_COLOURS);
+	html_add(page, "<g class=\"series s%zu\">\n", series->number % NR_COLOURS);
 	for (guint i = 0; i < series->points->len; i++) {
 		const struct point *point = &g_array_index(series->points, struct point, i);
 
@@ -72,7 +74,7 @@ static void draw_series(struct page *page, const struct series *series, size_t n
 			page,
 			"<svg x=\"%.2f%%\" y=\"%.2f%%\"><path d=\"%s\"><title>%s</title></path></svg>\n",
 			across(point->x), down(point->y.median),
-			shapes[number % ARRAY_SIZE(shapes)], html_escaped(point->exact));
+			shapes[series->number % ARRAY_SIZE(shapes)], html_escaped(point->exact));
 	}
 	html_add(page, "</g>\n");
 }
@@ -85,14 +87,15 @@ void html_chart(struct page *page, const struct chart *chart)
 		html_add(
 			page,
 			"<span><svg class=\"s%zu\" viewBox=\"-6 -6 12 12\"><path d=\"%s\"/></svg>%s</span>\n",
-			i % NR_COLOURS, shapes[i % ARRAY_SIZE(shapes)],
+			chart->series[i].number % NR_COLOURS,
+			shapes[chart->series[i].number % ARRAY_SIZE(shapes)],
 			html_escaped(chart->series[i].name));
 	html_add(page, "</div>\n<div class=\"y-title\">%s</div>\n", chart->y_title);
 	html_add(page, "<div class=\"plot\"><svg role=\"img\" aria-label=\"Time against size\">\n");
 	draw_axes(page, chart);
 	/* The simpler layouts come first, and belong on top. */
 	for (size_t i = chart->nr_series; i--;)
-		draw_series(page, &chart->series[i], i);
+		draw_series(page, &chart->series[i]);
 	html_add(page, "</svg></div>\n<div class=\"x-title\">%s</div>\n</figure>\n",
 		 chart->x_title);
 }
@@ -101,7 +104,8 @@ static const char *const use_classes[NR_USES] = { "used", "wasted", "padding" };
 
 static void draw_span(struct page *page, const struct map *map, const struct span *span)
 {
-	const char *name = html_escaped(span->name ?: "");
+	const char *name = html_escaped(span->name ? phrase("%.*s", MAX_NAME_BYTES, span->name) :
+						     "");
 	const char *owner = span->name ? phrase("%s of record %llu, ", name, span->record) : "";
 
 	html_add(page, "<i class=\"%s\" style=\"--bytes:%u\" title=\"%s%s: %s\">%s</i>",

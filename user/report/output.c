@@ -71,26 +71,15 @@ static bool wants_colour(void)
 	       g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-/* Saving rounds the figures. Drawing the rounded ones makes `report` identical to the original. */
-static json_t *as_saved(const json_t *result)
-{
-	g_autoptr(GString) text = g_string_new(NULL);
-
-	report_json(text, result, false);
-	return json_loadb(text->str, text->len, 0, NULL);
-}
-
 int output_result(const json_t *result)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
-	json_auto_t *saved = NULL;
 	const struct format *format;
 	int err = choose_format(&format);
 
 	if (err)
 		return err;
-	if (format->draw != report_json)
-		saved = as_saved(result);
-	format->draw(out, saved ?: result, wants_colour());
+	report_round((json_t *)result);
+	format->draw(out, result, wants_colour());
 	return output_text(out->str, out->len);
 }

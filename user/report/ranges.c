@@ -14,8 +14,9 @@ static const char *level_of(const json_t *result, double count)
 	const json_t *caches = tree_at(result, "machine.caches"), *cache;
 
 	for_each_item(cache, caches) {
-		if (cache_index < MAX_MARKS &&
-		    count * number_at(result, "record.size") <= number_at(cache, "bytes"))
+		if (cache_index == MAX_MARKS)
+			break;
+		if (count * number_at(result, "record.size") <= number_at(cache, "bytes"))
 			return phrase("L%llu", size_at(cache, "level"));
 	}
 	return json_array_size(caches) ? "DRAM" : "";

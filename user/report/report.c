@@ -2,6 +2,9 @@
 #include "report/report.h"
 #include "report/sections.h"
 
+/* The most that always survive the trip from text to a double and back. */
+#define SAVED_DIGITS 15
+
 /* The answer, then the evidence. What was not measured follows in every kind. */
 static const struct kind {
 	const char *name;
@@ -46,6 +49,22 @@ void report_html(GString *out, const json_t *result, bool colour)
 	draw(&(struct page){ &html_medium, result, out });
 }
 
+void report_round(json_t *tree)
+{
+	char digits[32];
+	const char *key;
+	json_t *item;
+
+	for_each_item(item, tree)
+		report_round(item);
+	json_object_foreach(tree, key, item)
+		report_round(item);
+	if (json_is_real(tree)) {
+		snprintf(digits, sizeof(digits), "%.*g", SAVED_DIGITS, json_real_value(tree));
+		json_real_set(tree, strtod(digits, NULL));
+	}
+}
+
 static int append(const char *text, size_t len, void *out)
 {
 	g_string_append_len(out, text, len);
@@ -56,6 +75,6 @@ void report_json(GString *out, const json_t *result, bool colour)
 {
 	/* Escaping all but ASCII keeps the control characters above it from a terminal. */
 	json_dump_callback(result, append, out,
-			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(SAVED_DIGITS));
 	g_string_append_c(out, '\n');
 }

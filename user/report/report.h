@@ -5,6 +5,9 @@
 
 #include "util.h"
 
+/* Rounds the figures as saving would, so that a saved result is drawn as its original was. */
+void report_round(json_t *tree);
+
 /* Each appends to @out. */
 void report_table(GString *out, const json_t *result, bool colour);
 void report_html(GString *out, const json_t *result, bool colour);

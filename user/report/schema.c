@@ -41,6 +41,8 @@ static const char *own_fault(const json_t *rule, const json_t *value)
 		return " has an unknown value";
 	if (number_of(value) < number_at(rule, "minimum"))
 		return " is too small";
+	if (g_utf8_strlen(text_of(value), -1) > number_at(rule, "maxLength"))
+		return " is too long";
 	for_each_item(key, json_is_object(value) ? tree_at(rule, "required") : NULL) {
 		if (!json_object_get(value, text_of(key)))
 			return phrase(".%s is missing", text_of(key));

@@ -68,10 +68,12 @@ void say_times(struct page *page)
 		say(page, ROLE_HEADING, "%s", loop_heading(json_array_get(rows, 0)));
 		say_loop_times(page, rows, text_at(winner, "layout"));
 	}
-	if (any_has(timed, "model.lines"))
-		say(page, ROLE_TEXT,
-		    "+- is the 95%% interval. Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them.");
-	if (any_has(timed, "same_as"))
-		say(page, ROLE_DETAIL,
-		    "= shares the measurement of a layout that is the same for this loop.");
+	if (json_array_size(timed))
+		say(page, ROLE_TEXT, "+- is the 95%% interval.%s%s",
+		    any_has(timed, "same_as") ?
+			    " = marks a layout that is the same as another for this loop." :
+			    "",
+		    any_has(timed, "model.lines") ?
+			    " Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them." :
+			    "");
 }

@@ -3,7 +3,6 @@
 #include "report/sections.h"
 
 #define MAX_NAMED_LOOPS 4
-#define MAX_NAMED_STARTS 8
 
 const char *with_reason(const char *lead, const char *reason)
 {
@@ -40,16 +39,12 @@ const char *described_phrase(const json_t *rows)
 static void say_winner(struct page *page, const json_t *verdict)
 {
 	const char *name = text_at(verdict, "layout");
-	const json_t *layout = item_with(tree_at(page->result, "layouts"), "name", name);
 	struct interval speedup = interval_at(verdict, "speedup");
 
 	say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s%s.", layout_label(page, name),
 	    as_ratio(speedup.median), as_bounds(speedup), subject_phrase(page->result),
 	    described_phrase(tree_at(page->result, "results")));
 	say_layout_option(page, name);
-	if (json_array_size(tree_at(layout, "groups")) > 1)
-		say(page, ROLE_DETAIL, "As measured, its groups start %s bytes into their pages.",
-		    group_starts(layout, MAX_NAMED_STARTS));
 }
 
 struct cell cell_winner(struct page *page, const json_t *item, const char *path)
