@@ -71,7 +71,7 @@ static u32 plan_windows(const struct stream *stream, const struct level *level, 
 		return 1;
 	*length = ll_max((many ? PERIOD_TOUCHES / NR_WINDOWS : WINDOW_TOUCHES) / visit_lines,
 			 MIN_WINDOW_VISITS);
-	return NR_WINDOWS;
+	return CLAMP(PERIOD_TOUCHES / (*length * visit_lines), 1, NR_WINDOWS);
 }
 
 /* How often an ascending pass loses a unit that it has not finished with, and fetches it again. */

@@ -27,7 +27,7 @@ static u64 floor_sum(u64 nr, u64 start, u64 step, u64 unit)
 	while (nr) {
 		u64 pairs = nr % 2 ? (nr - 1) / 2 * nr : nr / 2 * (nr - 1);
 		u64 rise = step % unit;
-		__uint128_t top = (unsigned __int128)rise * nr + start % unit;
+		__uint128_t top = (__uint128_t)rise * nr + start % unit;
 
 		sum += pairs * (step / unit) + nr * (start / unit);
 		nr = top / unit;

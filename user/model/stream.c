@@ -107,7 +107,7 @@ bool stream_ascends(const struct stream *stream)
 u64 stream_visit_lines(const struct stream *stream)
 {
 	const struct pass *pass = &stream->pass;
-	u64 nr = pass->shapes.of_record ? ll_min(pass->entries, SAMPLED_VISITS) : 1, lines = 0;
+	u64 nr = pass->shapes.of_record ? SAMPLED_VISITS : 1, lines = 0;
 
 	for (u64 i = 0; i < nr; i++) {
 		u64 record = ll_order_at(&pass->order, &pass->shuffle, ll_mix(i) % pass->entries);
