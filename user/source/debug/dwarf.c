@@ -6,8 +6,8 @@
 
 #include "reader.h"
 
-/* Once it has a definition, the scan looks for rivals only this far into the debug information. */
-#define RIVAL_SCAN_BYTES (1 << 20)
+/* With more debug information than this, the first definition that turns up ends the scan. */
+#define SMALL_FILE_BYTES (1 << 20)
 
 struct debug_file {
 	Dwarf *dwarf;
@@ -43,6 +43,9 @@ static u64 number_of(Dwarf_Die *die, unsigned int name, u64 otherwise)
 	Dwarf_Attribute attribute;
 	Dwarf_Word value;
 
+	/* This looks at the abbreviation alone, which is much quicker when the answer is no. */
+	if (!dwarf_hasattr(die, name))
+		return otherwise;
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? otherwise : value;
 }
 
@@ -104,8 +107,7 @@ static void describe_array(Dwarf_Die *die, struct type_entry *entry)
 	Dwarf_Die range;
 
 	entry->vector = dwarf_hasattr(die, DW_AT_GNU_vector);
-	for_each_child(&range, die)
-	{
+	for_each_child(&range, die) {
 		/* A flexible array has neither. */
 		u64 length = number_of(&range, DW_AT_count,
 				       number_of(&range, DW_AT_upper_bound, U64_MAX) + 1);
@@ -194,20 +196,18 @@ static const char *list_members(const struct type_reader *reader, const void *ha
 {
 	Dwarf_Die type, die;
 
-	for_each_child(&die, die_of(reader, handle, &type))
-	{
-		struct member_entry member = {
-			.name = dwarf_diename(&die),
-			.type = type_of(&die),
-			.bit_width = number_of(&die, DW_AT_bit_size, 0),
-			.align = number_of(&die, DW_AT_alignment, 0),
-		};
+	for_each_child(&die, die_of(reader, handle, &type)) {
+		struct member_entry member = {};
 		int tag = dwarf_tag(&die);
 
 		/* A static member of a class is a declaration. */
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 		    dwarf_hasattr(&die, DW_AT_declaration))
 			continue;
+		member.name = dwarf_diename(&die);
+		member.type = type_of(&die);
+		member.bit_width = number_of(&die, DW_AT_bit_size, 0);
+		member.align = number_of(&die, DW_AT_alignment, 0);
 		if (!locate_member(&die, &member))
 			return "has a virtual base or another member with no fixed place";
 		g_array_append_val(members, member);
@@ -217,7 +217,7 @@ static const char *list_members(const struct type_reader *reader, const void *ha
 
 struct scanner {
 	struct lookup *lookup;
-	bool thorough;
+	bool thorough, hasty;
 	GString *scope;
 };
 
@@ -226,8 +226,7 @@ static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
 	size_t scope_len = scanner->scope->len;
 	Dwarf_Die die;
 
-	for_each_child(&die, parent)
-	{
+	for_each_child(&die, parent) {
 		int tag = dwarf_tag(&die);
 		bool aggregate = tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
 				 tag == DW_TAG_union_type;
@@ -254,19 +253,29 @@ static bool scan_units(struct scanner *scanner, Dwarf *dwarf)
 	uint8_t kind;
 
 	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &top, &split)) {
-		if (!scanner->thorough && lookup_satisfied(scanner->lookup) &&
-		    dwarf_dieoffset(&top) > RIVAL_SCAN_BYTES)
+		if (scanner->hasty && lookup_satisfied(scanner->lookup))
 			return false;
 		scan_children(scanner, kind == DW_UT_skeleton && split.addr ? &split : &top, 0);
 	}
 	return true;
 }
 
+static bool is_large(Dwarf *dwarf)
+{
+	Dwarf_Off offset = 0;
+	size_t header_size;
+
+	while (offset <= SMALL_FILE_BYTES)
+		if (dwarf_nextcu(dwarf, offset, &offset, &header_size, NULL, NULL, NULL))
+			return false;
+	return true;
+}
+
 static void scan(const struct type_reader *reader, struct lookup *lookup, bool thorough)
 {
 	g_autoptr(GString) scope = g_string_new(NULL);
-	struct scanner scanner = { lookup, thorough, scope };
 	struct debug_file *file = reader->priv;
+	struct scanner scanner = { lookup, thorough, !thorough && is_large(file->dwarf), scope };
 
 	/* dwz moves what a package's files share into one more. */
 	file->cut_short = !scan_units(&scanner, file->dwarf) ||

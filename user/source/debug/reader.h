@@ -80,7 +80,7 @@ struct type_reader {
 	char *(*origin)(const struct type_reader *reader, const void *type);
 };
 
-/* @scope is "" or, in C++, such as "outer::inner::". Either @name or the type may be incomplete. */
+/* @scope is "" or, in C++, such as "outer::inner::". @name may be NULL. */
 void lookup_offer(struct lookup *lookup, const char *scope, const char *name, const void *type);
 bool lookup_satisfied(const struct lookup *lookup);
 
