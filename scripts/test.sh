@@ -19,12 +19,10 @@ tally() {
 
 # The skips in a job's log that allowed-skips does not excuse on this machine.
 unexcused_skips() {
-	local excuses=(-e '^$') condition pattern
+	local excuses=(-e '^$') lacked pattern
 
-	while read -r condition pattern; do
-		[[ $condition != no-pmu || ! -d /sys/bus/event_source/devices/cpu ]] || continue
-		[[ $condition != no-root || $EUID != 0 ]] || continue
-		excuses+=(-e "$pattern")
+	while read -r lacked pattern; do
+		[[ -e $lacked ]] || excuses+=(-e "$pattern")
 	done < <(grep '^[^#]' "$TOP/selftests/allowed-skips")
 	grep -aE '^(# )*(ok .*|1\.\.0 )# SKIP' "$2" | sed "s/^/$1: /" | grep -Ev "${excuses[@]}"
 }

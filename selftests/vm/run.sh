@@ -14,6 +14,7 @@
 . "$TOP/selftests/vm/guests.sh"
 
 vm=$TOP/selftests/vm
+limit_s=${TIMEOUT:-1500}
 # From include/linux/panic.h: bad page (5), oops (7), warning (9) and soft lockup (14).
 bad_taints=$((1 << 5 | 1 << 7 | 1 << 9 | 1 << 14))
 
@@ -95,7 +96,7 @@ boot() {
 
 	describe_machine stdio
 	# Through a pipe, because QEMU makes its output non-blocking for all who share it.
-	timeout --foreground -k 5 "${TIMEOUT:-600}" "${qemu[@]}" -accel tcg </dev/null | cat || true
+	timeout --foreground -k 5 "$limit_s" "${qemu[@]}" -accel tcg </dev/null | cat || true
 }
 
 # The console shows nothing milder than a warning.
@@ -109,7 +110,7 @@ judge() {
 
 	if ! read -r status tainted _ <"$work/result"; then
 		tail -n 60 "$console" >&2
-		die "$guest crashed, or did not finish in ${TIMEOUT:-600} s" "Its console: $console"
+		die "$guest crashed, or did not finish in $limit_s s" "Its console: $console"
 	fi
 	if new_warnings >&2 || ((tainted & bad_taints)); then
 		die "the kernel of $guest warned" "Its console: $console"

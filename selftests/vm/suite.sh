@@ -14,8 +14,18 @@ programs() {
 
 # run_kselftest.sh exits 0 whatever its tests did.
 suite_collection() {
-	/kselftest/run_kselftest.sh 2>&1 | tee /tmp/collection.log
+	/kselftest/run_kselftest.sh "$@" 2>&1 | tee /tmp/collection.log
 	grep -q '^ok ' /tmp/collection.log && ! grep -q '^not ok ' /tmp/collection.log || failed=1
+}
+
+# A system call takes twenty times as long on the debug kernel.
+suite_slow_collection() {
+	suite_collection --override-timeout 300
+}
+
+# On the debug kernel these thin out their long series, so a stock kernel runs them in full.
+suite_upsets() {
+	programs /selftests/faults/random_test /selftests/faults/upset_test
 }
 
 suite_faults() {
