@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/overflow.h>
+#include <linux/sched.h>
 
 #include "results.h"
 #include "runner.h"
@@ -61,6 +62,8 @@ static void label_results(struct heat *heat, const struct ll_job *job, unsigned 
 		result->samples = job->samples;
 		result->described = heat->loop.described;
 		result->cpu = cpu;
+		/* The key of a thousand fields takes a millisecond. */
+		cond_resched();
 	}
 }
 

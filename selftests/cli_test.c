@@ -74,7 +74,7 @@ MODULE_TEST(so_has_a_described_loop_in_a_grouping_and_a_logged_order)
 	fclose(log);
 	snprintf(arguments, sizeof(arguments), "order --add 5 --order file:%s --loop %s %s", path,
 		 "mine,read=total+gift,write=status+address",
-		 "--layout 'region,gift/*/total' --layout 'struct:total,*,id' --layout split");
+		 "--layout 'region,gift/*/total' --layout 'struct:total|*,id' --layout split");
 	compare_backends(_metadata, "kernel", arguments);
 	unlink(path);
 }

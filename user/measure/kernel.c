@@ -140,6 +140,16 @@ static int by_place(const void *a, const void *b, void *places)
 	return x->offset < y->offset ? -1 : x->offset > y->offset;
 }
 
+/* A bar starts a line, so it is harmless before any field that does, if there was one at all. */
+static char separator(const struct ll_layout *layout, u32 before, u32 field)
+{
+	const struct ll_place *place = &layout->places[field];
+
+	if (place->group != layout->places[before].group)
+		return '/';
+	return strchr(layout->name, '|') && place->offset % LL_LINE_BYTES == 0 ? '|' : ',';
+}
+
 /* A custom record's fields have no names in the module, so a grouping is spelt anew, by index. */
 static char *grouping_by_index(const struct ll_layout *layout, u32 nr_fields)
 {
@@ -149,14 +159,12 @@ static char *grouping_by_index(const struct ll_layout *layout, u32 nr_fields)
 	for (u32 f = 0; f < nr_fields; f++)
 		fields[f] = f;
 	qsort_r(fields, nr_fields, sizeof(*fields), by_place, layout->places);
-	for (u32 i = 0; i < nr_fields; i++) {
-		bool ends_group = i + 1 < nr_fields && layout->places[fields[i]].group !=
-							       layout->places[fields[i + 1]].group;
-
-		g_string_append_printf(text, "%u%c", fields[i], ends_group ? '/' : ',');
-	}
+	g_string_append_printf(text, "%u", fields[0]);
+	for (u32 i = 1; i < nr_fields; i++)
+		g_string_append_printf(text, "%c%u", separator(layout, fields[i - 1], fields[i]),
+				       fields[i]);
 	/* No field is left for the star, but it makes a grouping even of a single field. */
-	g_string_append_c(text, '*');
+	g_string_append(text, ",*");
 	return g_string_free(text, FALSE);
 }
 
