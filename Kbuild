@@ -47,9 +47,13 @@ ll-kernel-flags := -mno-sse -mno-sse2 -mno-avx -mno-80387 -mno-fp-ret-in-387 -ms
 # Describing the variables of a thousand inlined loops would take as long as compiling them.
 ll-debug-flags := $(if $(CONFIG_DEBUG_INFO),-g1)
 
+# The CLI is position-independent, and on arm64 that changes how gcc forms a loop's addresses. The
+# loops name no data but their own, so they need no GOT, which a module cannot have.
+ll-pie-flags := $(if $(CONFIG_ARM64),-fPIE)
+
 define ll-variant-object
 CFLAGS_REMOVE_$1-$2.o := $(ll-kernel-flags)
-CFLAGS_$1-$2.o := $(LL_LOOP_FLAGS) $(LL_FLAGS_$2) $(ll-debug-flags) -DLL_VARIANT=$2
+CFLAGS_$1-$2.o := $(LL_LOOP_FLAGS) $(LL_FLAGS_$2) $(ll-pie-flags) $(ll-debug-flags) -DLL_VARIANT=$2
 $(obj)/$1-$2.o: $(obj)/%.o: $(if $(filter kmod/generated,$1),$(obj),$(src))/$1.c FORCE
 	$$(call if_changed_rule,cc_o_c)
 endef
