@@ -262,6 +262,15 @@ int finish(pid_t child)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
+int thinning(int n)
+{
+	static int slow = -1;
+
+	if (slow < 0)
+		slow = !getenv("EXHAUSTIVE") && !access("/sys/kernel/debug/kmemleak", F_OK);
+	return slow ? n : 1;
+}
+
 double seconds(void)
 {
 	struct timespec now;

@@ -11,7 +11,7 @@
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* Generous: the harness's own 30 s do not allow for an emulator on a busy host. */
-#define PATIENCE 240
+#define PATIENCE 600
 
 /* Why the tests cannot run here, or NULL. */
 const char *module_obstacle(void);
@@ -50,13 +50,19 @@ pid_t start_long_run(void);
 /* The child's exit status, or minus the signal that killed it. */
 int finish(pid_t child);
 
+/*
+ * A system call costs twenty times as much on the debug kernel, so a long series takes only one step
+ * in @n there, unless $EXHAUSTIVE is set. Elsewhere this is 1.
+ */
+int thinning(int n);
+
 double seconds(void);
 void pin_to(int cpu);
 
 /* Polls until @condition holds, and yields whether it ever did. */
 #define EVENTUALLY(condition)                                      \
 	({                                                         \
-		double _end = seconds() + PATIENCE / 4.0;          \
+		double _end = seconds() + PATIENCE / 10.0;         \
 		bool _held;                                        \
 		while (!(_held = (condition)) && seconds() < _end) \
 			usleep(5000);                              \
