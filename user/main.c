@@ -11,7 +11,7 @@
 	X(list)     \
 	X(show) X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(report) X(compare) X(doctor)
 
-#define DECLARE(name) extern const struct command name##_command __attribute__((weak));
+#define DECLARE(name) extern const struct command name##_command;
 #define ENTRY(name) &name##_command,
 
 COMMANDS(DECLARE)
@@ -28,8 +28,7 @@ static void print_usage(FILE *out)
 	      "Finds the memory layout that suits a record, its loops and this machine.\n\n",
 	      out);
 	for (u32 i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nlayoutlab COMMAND --help lists a command's options. To start:\n"
 	      "  layoutlab run particle8\n",
 	      out);
@@ -40,13 +39,11 @@ static int find_command(const char *name, const struct command **command)
 	const char *names[ARRAY_SIZE(commands) + 1] = {};
 	g_autofree char *hint = NULL;
 
-	for (u32 i = 0, nr = 0; i < ARRAY_SIZE(commands); i++) {
+	for (u32 i = 0; i < ARRAY_SIZE(commands); i++) {
 		*command = commands[i];
-		if (!*command)
-			continue;
 		if (!strcmp((*command)->name, name))
 			return 0;
-		names[nr++] = (*command)->name;
+		names[i] = (*command)->name;
 	}
 	hint = near_matches(name, names);
 	return bad_input("unknown command '%s'.%s\n  See layoutlab --help.", name, hint);

@@ -3,10 +3,11 @@
 
 /*
  * A slice is a series of steps, with a look at the clock after each. A dependent miss is a hundred
- * times slower than a streamed record, so steps start tiny, and grow only while they take less than
- * this share of a slice.
+ * times slower than a streamed record, so steps start tiny, and grow by no more than a factor at a
+ * time until they take this share of a slice.
  */
-#define STEPS_PER_SLICE 64
+#define STEPS_PER_SLICE 16
+#define STEP_GROWTH 4
 /* A logged order may turn from hits to misses anywhere, so its steps touch only so many lines. */
 #define LOGGED_STEP_LINES 4096
 
@@ -74,6 +75,8 @@ struct stepper {
 	struct ll_span span;
 	u64 granule;
 	u64 longest;
+	/* If not 0, a slice makes this many steps, and they visit nothing. */
+	u64 idle_steps;
 };
 
 /* Visits about @wanted entries, and returns how many. */
@@ -94,15 +97,25 @@ static u64 take_step(struct stepper *stepper, u64 wanted)
 			unit *= LL_LINE_BYTES;
 		span->last = ll_min(entries, (pass->cursor + ll_max(wanted, unit)) / unit * unit);
 	}
+	if (stepper->idle_steps)
+		span->last = span->first;
 	pass->sink = pass->code(span, pass->sink);
 	pass->cursor = span->last == entries ? 0 : span->last;
 	return (span->last - span->first) * span->passes;
 }
 
+static u64 next_step(const struct stepper *stepper, u64 step, u64 done, u64 ns, u64 slice_ns)
+{
+	u64 fitting = done * (slice_ns / STEPS_PER_SLICE) / (ns ?: 1) + 1;
+
+	/* The end of a pass may have cut the last step short. */
+	return ll_min(ll_min(fitting, ll_max(step, STEP_GROWTH * done)), stepper->longest);
+}
+
 static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *timing)
 {
 	u64 slice_ns = ll_host_slice_ns(), step = slice_ns ? stepper->granule : records;
-	u64 start, now;
+	u64 start, now, steps = 0;
 
 	ll_host_slice_begin(stepper->pass->spec->irqs_off);
 	start = ll_host_clock_ns();
@@ -113,35 +126,56 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 
 		timing->records += done;
 		now = ll_host_clock_ns();
-		if (!slice_ns)
-			continue;
-		if (now - before > 4 * slice_ns / STEPS_PER_SLICE)
-			step = ll_div_up(step, 2);
-		else if (now - before < slice_ns / STEPS_PER_SLICE)
-			step = ll_min(ll_max(step, 4 * done), stepper->longest);
+		if (slice_ns)
+			step = next_step(stepper, step, done, now - before, slice_ns);
+		if (++steps == stepper->idle_steps)
+			break;
 	}
 	ll_host_slice_end(stepper->pass->spec->irqs_off);
 
+	stepper->pass->steps += steps;
 	timing->ns += now - start;
 	timing->slices++;
 	timing->max_slice_ns = ll_max(timing->max_slice_ns, now - start);
 }
 
-int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing, struct ll_error *error)
+static struct stepper stepper_of(struct ll_pass *pass)
 {
-	struct stepper stepper = {
+	return (struct stepper){
 		.pass = pass,
 		.span = ll_pass_span(pass),
 		.granule = granule_of(pass),
 		.longest = longest_step(pass),
 	};
+}
+
+int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing, struct ll_error *error)
+{
+	struct stepper stepper = stepper_of(pass);
 	int err = 0;
 
 	*timing = (struct ll_timing){};
+	pass->steps = 0;
 	while (timing->records < records && !err) {
 		run_slice(&stepper, records, timing);
 		err = ll_host_yield(error);
 	}
 	pass->max_slice_ns = ll_max(pass->max_slice_ns, timing->max_slice_ns);
+	return err;
+}
+
+int ll_pass_idle(const struct ll_pass *pass, u64 slices, struct ll_error *error)
+{
+	struct ll_pass copy = *pass;
+	struct stepper stepper = stepper_of(&copy);
+	struct ll_timing timing = {};
+	int err = 0;
+
+	for (copy.steps = 0; slices && !err; slices--) {
+		stepper.idle_steps =
+			ll_max((pass->steps - ll_min(pass->steps, copy.steps)) / slices, 1);
+		run_slice(&stepper, pass->route->entries, &timing);
+		err = ll_host_yield(error);
+	}
 	return err;
 }

@@ -31,6 +31,8 @@ struct ll_pass {
 	u64 cursor;
 	u64 sink;
 	u64 max_slice_ns;
+	/* The calls of the code in the last run. */
+	u64 steps;
 };
 
 /* The caller sets the entries and the passes. */
@@ -47,5 +49,7 @@ static inline struct ll_span ll_pass_span(const struct ll_pass *pass)
 /* Visits at least @records entries, from the cursor on, and exactly that many for whole passes. */
 int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 		struct ll_error *error);
+/* Makes as many steps as the last run, in @slices slices, but visits nothing. */
+int ll_pass_idle(const struct ll_pass *pass, u64 slices, struct ll_error *error);
 
 #endif

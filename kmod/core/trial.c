@@ -37,6 +37,8 @@ struct ll_trial {
 	struct ll_route route;
 	u64 checksum;
 	u32 renewals;
+	/* The layout of the last sample. */
+	u32 sampled;
 	struct cell cells[];
 };
 
@@ -371,21 +373,16 @@ int ll_trial_sample(struct ll_trial *trial, u32 layout, u64 passes, struct ll_ti
 		return err;
 	if (!cell->checked)
 		return ll_fail(error, -EINVAL, "warm a layout before sampling it");
+	trial->sampled = layout;
 	return run_passes(cell, passes, timing, error);
 }
 
 int ll_trial_idle(struct ll_trial *trial, u64 slices, struct ll_error *error)
 {
-	int err = 0;
+	struct cell *cell;
 
-	for (; slices && !err; slices--) {
-		ll_host_slice_begin(trial->spec.irqs_off);
-		ll_host_clock_ns();
-		ll_host_clock_ns();
-		ll_host_slice_end(trial->spec.irqs_off);
-		err = ll_host_yield(error);
-	}
-	return err;
+	return find_cell(trial, trial->sampled, &cell, error) ?:
+		       ll_pass_idle(&cell->pass, slices, error);
 }
 
 u64 ll_sample_passes(const struct ll_outcome *outcome)

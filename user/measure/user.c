@@ -15,7 +15,13 @@ struct user_trial {
 
 static int status_of(const struct user_trial *user, int code, const struct ll_error *error)
 {
-	if (code == -EDOM && user->experiment->source->untrusted)
+	bool users_fault = code == -EDOM && user->experiment->source->untrusted;
+
+	if (users_fault && fetestexcept(FE_INVALID))
+		return bad_input(
+			"%s\n  It makes NaNs, whose bits vary. Give it valid records in layoutlab_init(T *r, size_t i).",
+			error->text);
+	if (users_fault)
 		return bad_input(
 			"%s\n  A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory. Or describe it: --loop %s,read=a+b,write=c",
 			error->text, user->loop);
@@ -47,6 +53,7 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 		err = experiment->source->compile(experiment, loop, &spec, user->code);
 	}
 	supervise_name(user->loop);
+	feclearexcept(FE_ALL_EXCEPT);
 	if (!err)
 		err = status_of(user, ll_trial_prepare(&user->trial, &spec, &error), &error);
 	if (err)
