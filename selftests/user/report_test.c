@@ -66,7 +66,7 @@ TEST(a_run_leads_with_its_verdict)
 	EXPECT_TRUE(says(text, "holds for one thread"));
 	EXPECT_TRUE(says(text, "and prefetch_fills: this machine has no hardware counters"));
 	EXPECT_EQ(NULL, strstr(text, "memory cost only"));
-	EXPECT_EQ(NULL, strstr(text, " \n"));
+	EXPECT_FALSE(g_regex_match_simple(" $", text, G_REGEX_MULTILINE, 0));
 }
 
 TEST(a_verdict_says_what_it_cannot)
@@ -93,8 +93,7 @@ TEST(counts_stand_beside_the_model)
 	update(row_of(run, "move", "aos"),
 	       "{\"counters\": {\"l1_fills\": 10400, \"cycles\": 90000, \"a.b\": 20}, \"prefetch_share\": 0.9}");
 	update(run,
-	       "{\"tracks_time\": [{\"loop\": \"move\", \"counter\": \"l1_fills\", \"correlations\": {\"l1_fills\": 0.98}}],"
-	       "\"counting\": {\"figures\": {\"l1_fills\": {\"omits_prefetches\": true}}}}");
+	       "{\"tracks_time\": [{\"loop\": \"move\", \"counter\": \"l1_fills\", \"correlations\": {\"l1_fills\": 0.98}}],\"counting\": {\"figures\": {\"l1_fills\": {\"omits_prefetches\": true}}}}");
 	EXPECT_TRUE(table_says(run, "layout L1 fills model"));
 	EXPECT_TRUE(table_says(run, "aos 0.520 0.500"));
 	EXPECT_TRUE(table_says(run, "90% layout cycles a.b soa - -"));
@@ -250,8 +249,7 @@ static void damage(json_t *tree, GRand *dice, const json_t *junk)
 TEST(any_tree_is_drawn_within_bounds)
 {
 	json_auto_t *junk = json_loads(
-		"[null, 0, -1, 1, 63, 1e-300, 1e308, -1e308, 9223372036854775807, true, \"\", [], {}, [7],"
-		"\"\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45 a_name_that_goes_on_and_on_and_on_and_on_and_on_and_on_and_on_and_on_and_on_for_ever\"]",
+		"[null, 0, -1, 1, 63, 1e-300, 1e308, -1e308, 9223372036854775807, true, \"\", [], {}, [7],\"\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45\u5e45 a_name_that_goes_on_and_on_and_on_and_on_and_on_and_on_and_on_and_on_and_on_for_ever\"]",
 		0, NULL);
 	g_auto(GStrv) kinds = g_strsplit(SAVED_KINDS, " ", 0);
 	g_autoptr(GRand) dice = g_rand_new_with_seed(1);

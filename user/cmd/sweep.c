@@ -157,7 +157,7 @@ static int choose_counts(const struct experiment *experiment, u64 *first, u64 *l
 	u32 size = experiment->record.size;
 
 	*first = from_count ?: count_after(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT);
-	*last = ll_max(round_count(bytes / size), *first);
+	*last = ll_max(round_count((double)bytes / size), *first);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		if (g_str_has_prefix(experiment->loops[i].order_name, "file:"))
 			return bad_input(

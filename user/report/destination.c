@@ -58,34 +58,33 @@ static int try_creating_beside(const char *path)
 	int fd = g_mkstemp(name);
 
 	if (fd < 0)
-		return errno;
+		return -errno;
 	unlink(name);
 	close(fd);
 	return 0;
 }
 
-/* Returns an errno, or 0. */
 static int obstacle(const char *path)
 {
 	struct stat status;
 
 	if (stat(path, &status))
-		return errno == ENOENT && *path ? try_creating_beside(path) : errno;
+		return errno == ENOENT && *path ? try_creating_beside(path) : -errno;
 	if (S_ISDIR(status.st_mode))
-		return EISDIR;
+		return -EISDIR;
 	if (access(path, W_OK))
-		return errno;
+		return -errno;
 	return S_ISREG(status.st_mode) ? try_creating_beside(path) : 0;
 }
 
 int destination_check(const char *path)
 {
-	int code = standard_stream(path) ? 0 : obstacle(path);
+	int err = standard_stream(path) ? 0 : obstacle(path);
 
-	if (!code)
+	if (!err)
 		return 0;
 	return bad_input("cannot write %s: %s\n  Give -o a file in a folder that you can write to.",
-			 path, strerror(code));
+			 path, strerror(-err));
 }
 
 static int write_stream(FILE *stream, const char *name, const char *text, size_t len)

@@ -5,10 +5,12 @@
 /* The most that always survive the trip from text to a double and back. */
 #define SAVED_DIGITS 15
 
+typedef void (*section_t)(struct page *page);
+
 /* The answer, then the evidence. What was not measured follows in every kind. */
 static const struct kind {
 	const char *name;
-	void (*sections[8])(struct page *page);
+	section_t sections[8];
 } kinds[] = {
 	{ "show", { say_record, say_layouts } },
 	{ "model", { say_prediction, say_traffic, say_lines_fetched, say_layouts } },

@@ -51,15 +51,15 @@ static int parse(json_t **tree, FILE *stream, const char *name)
 
 static int check(const json_t *tree, const char *name)
 {
-	json_int_t format = json_integer_value(json_object_get(tree, "format"));
+	u64 format = size_at(tree, "format");
 	const char *fault;
 
 	if (format < 1)
 		return bad_input("%s is JSON, but not a layoutlab result" WAY_OUT, name);
 	if (format > RESULT_FORMAT)
 		return bad_input(
-			"%s has format %lld, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
-			name, (long long)format, RESULT_FORMAT);
+			"%s has format %llu, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
+			name, format, RESULT_FORMAT);
 	fault = schema_fault(tree);
 	if (fault)
 		return bad_input("%s is not a valid layoutlab result: %s" WAY_OUT, name,

@@ -25,7 +25,8 @@ static bool is_among(const json_t *value, const json_t *choices, bool types)
 	if (json_is_string(choices))
 		return is_of_type(value, text_of(choices));
 	for_each_item(choice, choices) {
-		if (types ? is_of_type(value, text_of(choice)) : json_equal(value, choice))
+		if (types ? is_of_type(value, text_of(choice)) :
+			    json_equal(value, choice) || number_of(value) == number_of(choice))
 			return true;
 	}
 	return !choices;

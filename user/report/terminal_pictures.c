@@ -8,8 +8,6 @@
 #define MARGIN 7
 #define MAP_MARGIN 14
 
-typedef char plot_t[PLOT_ROWS][PLOT_COLUMNS + 1];
-
 static int plot_column(double x)
 {
 	return lround(x * (PLOT_COLUMNS - 1));
@@ -20,7 +18,7 @@ static int plot_row(double y)
 	return lround((1 - y) * (PLOT_ROWS - 1));
 }
 
-static void plot_lines(plot_t plot, const GArray *points)
+static void plot_lines(char plot[][PLOT_COLUMNS + 1], const GArray *points)
 {
 	for (guint i = 1; i < points->len; i++) {
 		const struct point *to = &g_array_index(points, struct point, i), *from = to - 1;
@@ -35,7 +33,7 @@ static void plot_lines(plot_t plot, const GArray *points)
 	}
 }
 
-static void plot_points(plot_t plot, const GArray *points, char letter)
+static void plot_points(char plot[][PLOT_COLUMNS + 1], const GArray *points, char letter)
 {
 	for (guint i = 0; i < points->len; i++) {
 		const struct point *point = &g_array_index(points, struct point, i);
@@ -76,7 +74,7 @@ static void draw_labels(struct page *page, const struct tick *ticks, size_t nr)
 		g_string_append_c(page->out, '\n');
 }
 
-static void draw_plot(struct page *page, const struct chart *chart, plot_t plot)
+static void draw_plot(struct page *page, const struct chart *chart, char plot[][PLOT_COLUMNS + 1])
 {
 	g_autofree char *axis = g_strnfill(PLOT_COLUMNS, '-');
 
@@ -101,7 +99,7 @@ void terminal_chart(struct page *page, const struct chart *chart)
 {
 	g_autoptr(GString) taken = g_string_new(NULL);
 	g_autoptr(GString) legend = g_string_new(NULL);
-	plot_t plot;
+	char plot[PLOT_ROWS][PLOT_COLUMNS + 1];
 
 	for (int row = 0; row < PLOT_ROWS; row++) {
 		snprintf(plot[row], sizeof(plot[row]), "%*s", PLOT_COLUMNS, "");

@@ -28,7 +28,7 @@ static struct cell cell_variant(struct page *page, const json_t *row, const char
 			      .exact = text_at(row, "variant") };
 }
 
-static double touched_bytes(const json_t *result, const json_t *row)
+static double size_of(const json_t *result, const json_t *row)
 {
 	return number_at(row, "model.touched_bytes");
 }
@@ -51,7 +51,7 @@ static void say_loop_times(struct page *page, const json_t *rows, const char *wi
 
 	say_table(page, columns, sorted, item_with(rows, "layout", winner));
 	if (page->medium->roomy)
-		say_chart(page, rows, "bytes that a pass touches (modelled)", touched_bytes);
+		say_chart(page, rows, "bytes that a pass touches (modelled)", size_of);
 }
 
 void say_times(struct page *page)
