@@ -104,8 +104,9 @@ static const char *answer(const json_t *result)
 static void tell_gap(json_t *result)
 {
 	struct interval ratio = interval_at(result, "gap.ratio");
-	const char *job = phrase("for %s over %s records", text_at(result, "gap.loop"),
-				 as_count(number_at(row_of(result, "gap.slower"), "count")));
+	const char *job =
+		phrase("for %s over %s", text_at(result, "gap.loop"),
+		       as_plural(number_at(row_of(result, "gap.slower"), "count"), "record"));
 
 	if (gap_kind(ratio) == GAP_CLEAR)
 		tell(result, "%s is %s faster than %s%s %s. %s", text_at(result, "gap.faster"),
