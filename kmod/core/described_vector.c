@@ -3,134 +3,15 @@
  * The timed code of described loops. Everything is inlined and chosen by plain branches, since in
  * the kernel a return or an indirect jump may go through a thunk.
  */
-#include "described_plan.h"
+#include "described_touch.h"
 
-#define HOT static inline __attribute__((__always_inline__))
 /* For a loop that needs all the registers. */
 #define APART static __attribute__((__noinline__))
 
-/* Fields may be packed, and are of any type. */
-#define LOOSE __attribute__((__may_alias__, __aligned__(1)))
-typedef u8 LOOSE bytes1;
-typedef u16 LOOSE bytes2;
-typedef u32 LOOSE bytes4;
-typedef u64 LOOSE bytes8;
-/* gcc forgets an alignment that comes before the vector's size. */
-#define VECTOR(n)                                                  \
-	typedef u64 vector##n __attribute__((__vector_size__(n))); \
-	typedef vector##n LOOSE bytes##n;                          \
-	_Static_assert(__alignof__(bytes##n) == 1, "a field may be at any address");
-
-/* X(bytes) for each width of vector that this variant has. */
-#if LL_VECTOR_BYTES == 64
-#define VECTOR_WIDTHS(X) X(64) X(32) X(16)
-#elif LL_VECTOR_BYTES == 32
-#define VECTOR_WIDTHS(X) X(32) X(16)
-#elif LL_VECTOR_BYTES == 16
-#define VECTOR_WIDTHS(X) X(16)
-#else
-#define VECTOR_WIDTHS(X)
-#endif
-VECTOR_WIDTHS(VECTOR)
-
-/* A piece is looked up once for a tile of entries. X(j) for each of them. */
+/* A piece is looked up once for a tile of entries. The pragmas below repeat this number. */
 #define TILE_ENTRIES 8
-#define TILE(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 /* Scattered entries are taken this many at a time, so that bookkeeping does not space out misses. */
 #define BATCH_ENTRIES 64
-
-/* The XOR of all that was loaded, with a register for each width. */
-struct sum {
-#define SUM_MEMBER(n) vector##n of##n;
-	VECTOR_WIDTHS(SUM_MEMBER)
-	u64 of8;
-};
-
-HOT u64 total(const struct sum *sum)
-{
-	u64 bits = sum->of8;
-
-#define ADD_LANES(n)                                         \
-	for (u32 lane = 0; lane < (n) / sizeof(u64); lane++) \
-		bits ^= sum->of##n[lane];
-	VECTOR_WIDTHS(ADD_LANES)
-	return bits;
-}
-
-/* Hides a value from the optimiser, which would otherwise reorder, vectorise or clone, and spill. */
-#define opaque(variable) asm("" : "+r"(variable))
-#ifdef __x86_64__
-#define opaque_vector(variable) asm("" : "+v"(variable))
-#else
-#define opaque_vector(variable) asm("" : "+w"(variable))
-#endif
-
-/* Returns, having visited @width bytes at @at, if loads of @n bytes can do so. */
-#define TOUCH_WITH(n, member, hide)                             \
-	if (width >= (n)) {                                     \
-		for (u32 i = 0; i < width; i += (n)) {          \
-			bytes##n value = *(bytes##n *)(at + i); \
-                                                                \
-			sum->member ^= value;                   \
-			hide(sum->member);                      \
-			if (write)                              \
-				*(bytes##n *)(at + i) = ~value; \
-		}                                               \
-		return;                                         \
-	}
-#define TOUCH_WITH_VECTOR(n) TOUCH_WITH(n, of##n, opaque_vector)
-#define TOUCH_WITH_INTEGER(n) TOUCH_WITH(n, of8, opaque)
-
-/* @width is a constant power of two. */
-HOT void touch(struct sum *sum, char *at, u32 width,
-	       bool write){ VECTOR_WIDTHS(TOUCH_WITH_VECTOR) TOUCH_WITH_INTEGER(8)
-				    TOUCH_WITH_INTEGER(4) TOUCH_WITH_INTEGER(2)
-					    TOUCH_WITH_INTEGER(1) }
-
-HOT char *touch_bit(struct sum *sum, char *at, u64 size, u32 width, bool write)
-{
-	if (!(size & width))
-		return at;
-	touch(sum, at, width, write);
-	return at + width;
-}
-
-/* @size is a multiple of LL_BULK_BYTES, and not 0. */
-HOT char *touch_bulk(struct sum *sum, char *at, u64 size, bool write)
-{
-	const char *end = at + size;
-
-	do {
-		opaque(at);
-		touch(sum, at, LL_BULK_BYTES, write);
-		at += LL_BULK_BYTES;
-	} while (at != end);
-	return at;
-}
-
-HOT void touch_bytes(struct sum *sum, char *at, u64 size, bool write)
-{
-	if (size >= LL_BULK_BYTES)
-		at = touch_bulk(sum, at, size - size % LL_BULK_BYTES, write);
-	if (size & 48) {
-		at = touch_bit(sum, at, size, 32, write);
-		at = touch_bit(sum, at, size, 16, write);
-	}
-	if (size & 15) {
-		at = touch_bit(sum, at, size, 8, write);
-		at = touch_bit(sum, at, size, 4, write);
-		at = touch_bit(sum, at, size, 2, write);
-		touch_bit(sum, at, size, 1, write);
-	}
-}
-
-HOT void touch_run(struct sum *sum, char *at, u64 size, bool write)
-{
-	if (write)
-		touch_bytes(sum, at, size, true);
-	else
-		touch_bytes(sum, at, size, false);
-}
 
 /* How entries are numbered, and where the groups are. */
 struct walk {
@@ -175,37 +56,24 @@ HOT void visit_entry(struct sum *sum, const struct walk *walk, u64 i)
 		touch_run(sum, locate(walk, run, i), run->size, run->write);
 }
 
-/* Runs ACTION(constant) for the constant that equals @kind, after a few comparisons. */
-#define BY_WIDTH(ACTION, width, sign)      \
-	if ((width) >= 16) {               \
-		if ((width) == 16)         \
-			ACTION((sign)*16); \
-		else if ((width) == 32)    \
-			ACTION((sign)*32); \
-		else                       \
-			ACTION((sign)*64); \
-	} else if ((width) == 8) {         \
-		ACTION((sign)*8);          \
-	} else if ((width)&4) {            \
-		ACTION((sign)*4);          \
-	} else if ((width)&2) {            \
-		ACTION((sign)*2);          \
-	} else {                           \
-		ACTION(sign);              \
-	}
-#define BY_KIND(ACTION, kind)                 \
-	if ((kind) > 0) {                     \
-		BY_WIDTH(ACTION, kind, 1)     \
-	} else {                              \
-		BY_WIDTH(ACTION, -(kind), -1) \
-	}
+/* Calls @function with, as its last argument, the constant that equals @kind. */
+#define BY_KIND(kind, function, ...)                             \
+	((kind) > 0 ? BY_WIDTH(kind, +, function, __VA_ARGS__) : \
+		      BY_WIDTH(-(kind), -, function, __VA_ARGS__))
+#define BY_WIDTH(width, sign, function, ...)                                   \
+	((width) >= 16 ? BY_VECTOR_WIDTH(width, sign, function, __VA_ARGS__) : \
+	 (width) >= 8  ? function(__VA_ARGS__, sign 8) :                       \
+	 (width) >= 4  ? function(__VA_ARGS__, sign 4) :                       \
+	 (width) >= 2  ? function(__VA_ARGS__, sign 2) :                       \
+			 function(__VA_ARGS__, sign 1))
+#define BY_VECTOR_WIDTH(width, sign, function, ...)       \
+	((width) >= 64 ? function(__VA_ARGS__, sign 64) : \
+	 (width) >= 32 ? function(__VA_ARGS__, sign 32) : \
+			 function(__VA_ARGS__, sign 16))
 
-HOT void touch_piece(struct sum *sum, unsigned long at, u64 size, int kind, bool looped)
+HOT void touch_piece(struct sum *sum, unsigned long at, int kind)
 {
-	if (looped)
-		touch_bulk(sum, (char *)at, size, kind < 0);
-	else
-		touch(sum, (char *)at, kind < 0 ? -kind : kind, kind < 0);
+	touch(sum, (char *)at, kind < 0 ? -kind : kind, kind < 0);
 }
 
 HOT bool needs_loop(u64 size, int kind)
@@ -215,16 +83,16 @@ HOT bool needs_loop(u64 size, int kind)
 
 HOT void touch_even_tile(struct sum *sum, unsigned long at, u64 distance, u64 size, int kind)
 {
-#define TOUCH_NEXT(looped)                        \
-	opaque(at);                               \
-	touch_piece(sum, at, size, kind, looped); \
-	at += distance;
-#define TOUCH_NEXT_BULK(j) TOUCH_NEXT(true)
-#define TOUCH_NEXT_PIECE(j) TOUCH_NEXT(false)
 	if (needs_loop(size, kind)) {
-		TILE(TOUCH_NEXT_BULK)
-	} else {
-		TILE(TOUCH_NEXT_PIECE)
+#pragma GCC unroll 8
+		for (u32 j = 0; j < TILE_ENTRIES; j++, at += distance)
+			touch_bulk(sum, (char *)at, size, kind < 0);
+		return;
+	}
+#pragma GCC unroll 8
+	for (u32 j = 0; j < TILE_ENTRIES; j++, at += distance) {
+		opaque(at);
+		touch_piece(sum, at, kind);
 	}
 }
 
@@ -259,17 +127,14 @@ APART u64 visit_even(const struct ll_span *span, const struct ll_tour *tour, u64
 	const struct ll_run *first = tour->pieces.first;
 	struct sum sum = {};
 
-#define VISIT_ALONE(kind) visit_even_alone(&sum, &walk, k, end, kind)
-#define VISIT_EVEN_ALIKE(kind) piece = visit_even_alike(&sum, &walk, piece, k * walk.stride, kind)
 	if (first + 1 == tour->pieces.end) {
-		BY_KIND(VISIT_ALONE, first->kind)
+		BY_KIND(first->kind, visit_even_alone, &sum, &walk, k, end);
 		return total(&sum);
 	}
-	for (; k != end; k += TILE_ENTRIES) {
-		for (const struct ll_run *piece = first; piece->kind;) {
-			BY_KIND(VISIT_EVEN_ALIKE, piece->kind)
-		}
-	}
+	for (; k != end; k += TILE_ENTRIES)
+		for (const struct ll_run *piece = first; piece->kind;)
+			piece = BY_KIND(piece->kind, visit_even_alike, &sum, &walk, piece,
+					k * walk.stride);
 	return total(&sum);
 }
 
@@ -288,90 +153,110 @@ APART u64 visit_block_by_block(const struct ll_span *span, const struct ll_tour 
 	return total(&sum);
 }
 
+/* How a record's number gives its place. */
+enum placing {
+	BY_POINTER,
+	BY_SHIFT,
+	BY_RECIPROCAL
+};
+
+HOT void place_by(unsigned long *places, u64 nr, const struct walk *walk,
+		  const struct ll_run *piece, u64 k, enum placing placing)
+{
+	const struct ll_tour tour = *walk->tour;
+	const unsigned long *table = (const unsigned long *)walk->base[piece->field];
+	u64 step = piece->step, gap = block_gap(&tour, piece);
+
+	for (u64 tile = 0; tile != nr; tile += TILE_ENTRIES) {
+#pragma GCC unroll 8
+		for (u64 j = 0; j < TILE_ENTRIES; j++) {
+			u64 i = entry_at(walk, k + tile + j);
+
+			opaque(i);
+			if (placing == BY_POINTER)
+				places[tile + j] = table[i];
+			else
+				places[tile + j] = i * step + gap * (placing == BY_SHIFT ?
+									     i >> tour.lane_shift :
+									     block_of(&tour, i));
+		}
+	}
+}
+
 /* Sets where each of @nr entries lies, counted from the origin of a piece like @piece. */
 HOT void place_batch(unsigned long *places, u64 nr, const struct walk *walk,
 		     const struct ll_run *piece, u64 k)
 {
-	const struct ll_tour *tour = walk->tour;
-	u64 step = piece->step, gap = block_gap(tour, piece), i;
-	char *const *table = (char *const *)walk->base[piece->field];
-	u32 shift = tour->lane_shift;
-
-#define PLACE_ALL(record, place)                                               \
-	for (u64 tile = 0; tile != nr; tile += TILE_ENTRIES) {                 \
-		_Pragma("GCC unroll 8") for (u64 j = 0; j < TILE_ENTRIES; j++) \
-		{                                                              \
-			i = record;                                            \
-			opaque(i);                                             \
-			places[tile + j] = (unsigned long)(place);             \
-		}                                                              \
-	}
-#define PLACE(place)                                        \
-	if (walk->index)                                    \
-		PLACE_ALL(walk->index[k + tile + j], place) \
-	else                                                \
-		PLACE_ALL((k + tile + j) * walk->stride, place)
-	if (tour->pointers)
-		PLACE(table[i])
-	else if (shift)
-		PLACE(i * step + (i >> shift) * gap)
+	if (walk->tour->pointers)
+		place_by(places, nr, walk, piece, k, BY_POINTER);
+	else if (walk->tour->lane_shift)
+		place_by(places, nr, walk, piece, k, BY_SHIFT);
 	else
-		PLACE(i * step + block_of(tour, i) * gap)
+		place_by(places, nr, walk, piece, k, BY_RECIPROCAL);
 }
 
-/* Touches the piece at the origin plus each number in @list, times @scale. */
-#define TOUCH_LISTED(list, scale)                                                                 \
-	do {                                                                                      \
-		if (needs_loop(size, kind))                                                       \
-			for (; j != nr; j++)                                                      \
-				touch_piece(sum, origin + (list)[j] * (scale), size, kind, true); \
-		for (; j != nr; j += TILE_ENTRIES) {                                              \
-			_Pragma("GCC unroll 8") for (u64 t = 0; t < TILE_ENTRIES; t++)            \
-				touch_piece(sum, origin + (list)[j + t] * (scale), size, kind,    \
-					    false);                                               \
-		}                                                                                 \
-	} while (0)
+/* Some entries of a scattered walk. */
+struct batch {
+	u64 nr;
+	/* With one lane and no pointers, multiplying these is as quick as looking up places. */
+	const u32 *index;
+	const unsigned long *places;
+};
 
-/* Visits @piece and those like it at @places, or else straight from @index. Returns the next piece. */
-HOT const struct ll_run *visit_scattered_alike(struct sum *sum, const struct walk *walk,
-					       const struct ll_run *piece,
-					       const unsigned long *places, const u32 *index,
-					       u64 nr, int kind)
+HOT unsigned long place_of(const struct batch *batch, u64 j, u64 block_bytes, bool indexed)
 {
-	do {
-		/* Behind pointers a place is a whole address. */
-		unsigned long origin =
-			piece->offset +
-			(walk->tour->pointers ? 0 : (unsigned long)walk->base[piece->field]);
-		u64 size = piece->size, block_bytes = piece->block_bytes, j = 0;
+	return indexed ? batch->index[j] * block_bytes : batch->places[j];
+}
 
-		if (index)
-			TOUCH_LISTED(index, block_bytes);
-		else
-			TOUCH_LISTED(places, 1);
-	} while (piece++->repeats);
-	return piece;
+HOT void touch_batch(struct sum *sum, const struct batch *batch, const struct ll_run *piece,
+		     unsigned long origin, bool indexed, int kind)
+{
+	u64 size = piece->size, block_bytes = piece->block_bytes;
+
+	if (needs_loop(size, kind)) {
+		for (u64 j = 0; j != batch->nr; j++)
+			touch_bulk(sum, (char *)(origin + place_of(batch, j, block_bytes, indexed)),
+				   size, kind < 0);
+		return;
+	}
+	for (u64 tile = 0; tile != batch->nr; tile += TILE_ENTRIES) {
+#pragma GCC unroll 8
+		for (u64 j = 0; j < TILE_ENTRIES; j++)
+			touch_piece(sum, origin + place_of(batch, tile + j, block_bytes, indexed),
+				    kind);
+	}
+}
+
+HOT void visit_batch(struct sum *sum, const struct walk *walk, const struct batch *batch,
+		     const struct ll_run *piece, int kind)
+{
+	/* Behind pointers a place is a whole address. */
+	unsigned long base = walk->tour->pointers ? 0 : (unsigned long)walk->base[piece->field];
+
+	if (batch->index)
+		touch_batch(sum, batch, piece, base + piece->offset, true, kind);
+	else
+		touch_batch(sum, batch, piece, base + piece->offset, false, kind);
 }
 
 APART u64 visit_scattered(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 end)
 {
 	const struct walk walk = { tour, span->base, span->index, span->stride };
-	bool direct = span->index && !tour->pointers && !tour->lane_reciprocal;
-	u64 batch = direct && tour->pieces.first + 1 == tour->pieces.end ? U64_MAX : BATCH_ENTRIES;
+	bool indexed = !tour->pointers && !tour->lane_reciprocal;
+	u64 most = indexed && tour->pieces.first + 1 == tour->pieces.end ? U64_MAX : BATCH_ENTRIES;
 	unsigned long places[BATCH_ENTRIES];
 	struct sum sum = {};
 
-#define VISIT_SCATTERED_ALIKE(kind) \
-	piece = visit_scattered_alike(&sum, &walk, piece, places, index, nr, kind)
-	for (u64 nr; k != end; k += nr) {
-		const u32 *index = direct ? span->index + k : NULL;
+	while (k != end) {
+		const struct batch batch = { ll_min(end - k, most),
+					     indexed ? span->index + k : NULL, places };
 
-		nr = ll_min(end - k, batch);
-		for (const struct ll_run *piece = tour->pieces.first; piece->kind;) {
-			if (!index && piece->relocates)
-				place_batch(places, nr, &walk, piece, k);
-			BY_KIND(VISIT_SCATTERED_ALIKE, piece->kind)
+		for (const struct ll_run *piece = tour->pieces.first; piece->kind; piece++) {
+			if (!batch.index && piece->relocates)
+				place_batch(places, batch.nr, &walk, piece, k);
+			BY_KIND(piece->kind, visit_batch, &sum, &walk, &batch, piece);
 		}
+		k += batch.nr;
 	}
 	return total(&sum);
 }

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The loads and stores of described loops, in the widths of the variant that is being compiled. */
+#ifndef LL_DESCRIBED_TOUCH_H
+#define LL_DESCRIBED_TOUCH_H
+
+#include "described_plan.h"
+
+#define HOT static inline __attribute__((__always_inline__))
+
+/* Hides a value from the optimiser, which would otherwise reorder, vectorise or clone, and spill. */
+#define opaque(variable) asm("" : "+r"(variable))
+#ifdef __x86_64__
+#define opaque_vector(variable) asm("" : "+v"(variable))
+#else
+#define opaque_vector(variable) asm("" : "+w"(variable))
+#endif
+
+/* X(bytes) for each width of vector that this variant has. */
+#if LL_VECTOR_BYTES == 64
+#define VECTOR_WIDTHS(X) X(64) X(32) X(16)
+#elif LL_VECTOR_BYTES == 32
+#define VECTOR_WIDTHS(X) X(32) X(16)
+#elif LL_VECTOR_BYTES == 16
+#define VECTOR_WIDTHS(X) X(16)
+#else
+#define VECTOR_WIDTHS(X)
+#endif
+#define VECTOR(bytes) u64 __attribute__((__vector_size__(bytes)))
+
+/* The XOR of all that was loaded, with a register for each width. */
+struct sum {
+#define SUM_MEMBER(n) VECTOR(n) of##n;
+	VECTOR_WIDTHS(SUM_MEMBER)
+	u64 of8;
+};
+
+HOT u64 total(const struct sum *sum)
+{
+	u64 bits = sum->of8;
+
+#define ADD_LANES(n)                                         \
+	for (u32 lane = 0; lane < (n) / sizeof(u64); lane++) \
+		bits ^= sum->of##n[lane];
+	VECTOR_WIDTHS(ADD_LANES);
+	return bits;
+}
+
+/* Visits the bytes of @width that loads of @type can. A field may be anywhere, and of any type. */
+#define TOUCH_WITH(type, member, hide)                                             \
+	for (; width >= sizeof(type); width -= sizeof(type), at += sizeof(type)) { \
+		struct __attribute__((__packed__, __may_alias__)) {                \
+			type bits;                                                 \
+		} *place = (void *)at;                                             \
+		type value = place->bits;                                          \
+		sum->member ^= value;                                              \
+		hide(sum->member);                                                 \
+		if (write)                                                         \
+			place->bits = ~value;                                      \
+	}
+#define TOUCH_WITH_VECTOR(n) TOUCH_WITH(VECTOR(n), of##n, opaque_vector)
+
+/* @width is a constant power of two. */
+HOT void touch(struct sum *sum, char *at, u32 width, bool write)
+{
+	VECTOR_WIDTHS(TOUCH_WITH_VECTOR);
+	TOUCH_WITH(u64, of8, opaque);
+	TOUCH_WITH(u32, of8, opaque);
+	TOUCH_WITH(u16, of8, opaque);
+	TOUCH_WITH(u8, of8, opaque);
+}
+
+HOT char *touch_bit(struct sum *sum, char *at, u64 size, u32 width, bool write)
+{
+	if (!(size & width))
+		return at;
+	touch(sum, at, width, write);
+	return at + width;
+}
+
+/* @size is a multiple of LL_BULK_BYTES, and not 0. */
+HOT char *touch_bulk(struct sum *sum, char *at, u64 size, bool write)
+{
+	const char *end = at + size;
+
+	do {
+		opaque(at);
+		touch(sum, at, LL_BULK_BYTES, write);
+		at += LL_BULK_BYTES;
+	} while (at != end);
+	return at;
+}
+
+HOT void touch_bytes(struct sum *sum, char *at, u64 size, bool write)
+{
+	if (size >= LL_BULK_BYTES)
+		at = touch_bulk(sum, at, size - size % LL_BULK_BYTES, write);
+	if (size & 48) {
+		at = touch_bit(sum, at, size, 32, write);
+		at = touch_bit(sum, at, size, 16, write);
+	}
+	if (size & 15) {
+		at = touch_bit(sum, at, size, 8, write);
+		at = touch_bit(sum, at, size, 4, write);
+		at = touch_bit(sum, at, size, 2, write);
+		touch_bit(sum, at, size, 1, write);
+	}
+}
+
+HOT void touch_run(struct sum *sum, char *at, u64 size, bool write)
+{
+	if (write)
+		touch_bytes(sum, at, size, true);
+	else
+		touch_bytes(sum, at, size, false);
+}
+
+#endif
