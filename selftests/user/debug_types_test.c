@@ -27,9 +27,7 @@ static const char program[] =
 	"struct hidden *hidden; item_t item; struct wire wire; number n;\n";
 
 static const char item_fields[] =
-	"tag@0+1 pos.x@4+4 pos.y@8+4 vel.x@12+4 vel.y@16+4 ready@20+2 after@22+1 whole@24+8 "
-	"label@32+8 act@40+8 hash@48+4 mark@52+4 outer.inner.depth@56+8 outer.inner.width@64+8 "
-	"grid@72+12 users@84+4 shared@128+8 ";
+	"tag@0+1 pos.x@4+4 pos.y@8+4 vel.x@12+4 vel.y@16+4 ready@20+2 after@22+1 whole@24+8 label@32+8 act@40+8 hash@48+4 mark@52+4 outer.inner.depth@56+8 outer.inner.width@64+8 grid@72+12 users@84+4 shared@128+8 ";
 
 /* Runs @build in the scratch folder, where @source is in.c, and returns the path of its `out`. */
 static const char *built(const char *source, const char *build)
@@ -79,9 +77,9 @@ BUILD(dwarf2, "gcc -gdwarf-2 -c in.c -o out");
 BUILD(clang, "clang -g -c in.c -o out");
 BUILD(type_units, "gcc -gdwarf-4 -fdebug-types-section -gz -shared in.c -o out");
 BUILD(split, "gcc -g -gsplit-dwarf -shared in.c -o out");
-BUILD(debug_link, "gcc -g -shared in.c -o out && objcopy --only-keep-debug out out.debug && "
+BUILD(debug_link, "gcc -g -shared in.c -o out && objcopy --only-keep-debug out out.debug &&\n"
 		  "objcopy -g --add-gnu-debuglink=out.debug out");
-BUILD(btf_only, "gcc -g -c in.c -o in.o && pahole --btf_encode_detached=raw in.o && "
+BUILD(btf_only, "gcc -g -c in.c -o in.o && pahole --btf_encode_detached=raw in.o &&\n"
 		"objcopy -g --add-section .BTF=raw in.o out");
 BUILD(raw_btf, "gcc -g -c in.c -o in.o && pahole --btf_encode_detached=out in.o");
 

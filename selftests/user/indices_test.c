@@ -12,10 +12,9 @@ TEST(files_as_people_save_them)
 	static const char *const texts[] = {
 		"7\n0\n4294967295\n7\n",
 		"7\n0\n4294967295\n7",
-		"\xef\xbb\xbf"
-		"7\r\n0\r\n4294967295\r\n7\r\n",
+		"\ufeff7\r\n0\r\n4294967295\r\n7\r\n",
 		"7\r0\r4294967295\r7\r",
-		"\n\n  7\t\n\n0 \n4294967295\n007\n\n",
+		"\n\n  7\t\n\n0 \t\n4294967295\n007\n\n",
 		"# a log\n7 # hit\n// miss\n0\n4294967295\n7\n",
 		"2026 trace of the ring\n\nindex\n7\n0\n4294967295\n7\n",
 		"\"index\"\n\"7\"\n0,\n,\n4294967295;\n7\n",

@@ -144,7 +144,7 @@ static struct leaf *open_leaf(struct flattener *flattener, u32 offset, u32 end, 
 	/* A member may start inside the storage unit of the bit-fields before it. */
 	if (last && last->bit_fields && offset < end_of(last) && 8ULL * offset >= last->end_bit)
 		last->field.size = offset - last->field.offset;
-	if (offset < end_of(last)) {
+	if (last && offset < end_of(last)) {
 		last->field.size = (u32)ll_max(end, end_of(last)) - last->field.offset;
 		last->field.kind = LL_BYTES;
 		last->member.type = NULL;

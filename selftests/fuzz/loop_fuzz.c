@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each line is the argument of one --loop. What is accepted must be a loop that can run. */
+#include <math.h>
+
+#include "experiment.h"
+#include "fuzz.h"
+#include "options.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	g_autofree char *text = g_strndup((const char *)data, size);
+	g_auto(GStrv) loops = g_strsplit(text, "\n", 8);
+	struct experiment *experiment __experiment = NULL;
+	int err;
+
+	/* The fuzzer must not open files of its own choosing; index files have their own. */
+	if (strstr(text, "file:"))
+		return 0;
+	silence_messages();
+	options.loops = *loops ? loops : NULL;
+	err = experiment_new(&experiment, "order");
+	options.loops = NULL;
+	require(!err || err == -EINVAL);
+	for (u32 i = 0; !err && i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+
+		require(*loop->core.name && loop->order.stride);
+		require(isfinite(loop->weight) && loop->weight > 0);
+		require(loop->core.first_field < experiment->record.nr_fields);
+		require(loop->core.access[loop->core.first_field]);
+	}
+	return 0;
+}
