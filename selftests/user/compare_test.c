@@ -89,6 +89,10 @@ TEST(the_machines_own_drift_is_allowed_for)
 
 	set_in_rows(new, "yardstick", "memory_ns", 1.2);
 	EXPECT_TRUE(compared(old, new, "", 0, "the machine itself was slower"));
+	set_in_rows(new, "yardstick", "memory_ns", 0.85);
+	set_in_rows(new, "ns_per_record", "median", 1.15);
+	set_in_rows(new, "ns_per_record", "low", 1.14);
+	EXPECT_TRUE(compared(old, new, "", 3, "15% slower"));
 	set_in_rows(new_cached, "yardstick", "memory_ns", 1.2);
 	EXPECT_TRUE(compared(old_cached, new_cached, "", 3, "30% slower"));
 	set_in_rows(new_cached, "yardstick", "core_ns", 1.28);

@@ -46,7 +46,7 @@ static void say_starts(struct page *page)
 	const char *name = text_at(page->result, "verdict.layout");
 	const json_t *layout = item_with(tree_at(page->result, "layouts"), "name", name);
 
-	if (json_array_size(tree_at(layout, "groups")) > 1)
+	if (json_array_size(tree_at(layout, "groups")) > 1 && !tree_at(page->result, "points"))
 		say(page, ROLE_NOTE, "The groups of %s start at these offsets in their pages: %s.",
 		    layout_label(page, name), group_starts(layout, MAX_NAMED_STARTS));
 }

@@ -11,9 +11,9 @@
 #define CACHED_DRIFT log(1.05)
 #define HUGE_PAGE_DRIFT log(1.12)
 #define BASE_PAGE_DRIFT log(1.20)
-/* How far a loop follows the memory yardstick. Not every loop gains, so a gain counts for less. */
-#define FOLLOWS_LOSS 0.8
-#define FOLLOWS_GAIN 0.4
+/* How far a loop follows the memory yardstick. */
+#define FOLLOWS_MEMORY 0.8
+/* Some loops do not follow it at all, so a faster machine must not use up all of the allowance. */
 #define MAX_GAIN log(1.2)
 /* The core's yardstick moves this much by itself. */
 #define CORE_JITTER log(1.03)
@@ -44,8 +44,7 @@ double drift_of_machine(const json_t *old, const json_t *new)
 
 	if (!isfinite(memory) || (is_cached(old) && is_cached(new)))
 		memory = 0;
-	memory = memory > 0 ? FOLLOWS_LOSS * memory : FOLLOWS_GAIN * fmax(memory, -MAX_GAIN);
-	return exp(core > CORE_JITTER ? fmax(memory, core) : memory);
+	return exp(FOLLOWS_MEMORY * fmax(memory, -MAX_GAIN) + fmax(core - CORE_JITTER, 0));
 }
 
 /* Noise adds time, so an interval's upper half tells more of outliers than of the median. */
