@@ -3,7 +3,7 @@
 #ifndef LL_SUPPORT_H
 #define LL_SUPPORT_H
 
-#define LL_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+#define LL_INLINE static inline __attribute__((__always_inline__, __unused__))
 
 /*
  * The sink adds up the bits of the values that visits return. Unlike a floating-point sum, that is
@@ -12,13 +12,13 @@
 #define LL_SUM(type) __typeof__(__builtin_choose_expr(sizeof(type) <= 4, 0U, 0ULL))
 #define LL_SMALL_BITS(type) \
 	__builtin_choose_expr(sizeof(type) == 1, (unsigned char)0, (unsigned short)0)
-#define LL_BITS(type, expression)                                                          \
-	__extension__({                                                                    \
-		type ll_value = (expression);                                              \
-		__typeof__(__builtin_choose_expr(sizeof(type) <= 2, LL_SMALL_BITS(type),   \
-						 (LL_SUM(type))0)) ll_bits;                \
-		__builtin_memcpy(&ll_bits, &ll_value, sizeof(ll_bits));                    \
-		ll_bits;                                                                   \
+#define LL_BITS(type, expression)                                                        \
+	__extension__({                                                                  \
+		type ll_value = (expression);                                            \
+		__typeof__(__builtin_choose_expr(sizeof(type) <= 2, LL_SMALL_BITS(type), \
+						 (LL_SUM(type))0)) ll_bits;              \
+		__builtin_memcpy(&ll_bits, &ll_value, sizeof(ll_bits));                  \
+		ll_bits;                                                                 \
 	})
 
 /* How many independent sums keep the load ports busy: four registers of them. */

@@ -76,8 +76,8 @@ TEST(gcc_and_clang_agree_on_every_kind_of_member)
 	json_t *results[ARRAY_SIZE(compilers)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++) {
-		results[i] = cli_json("run " DATA "members.c " SCALAR " --layout aosoa3 --cc %s"
-				      " --arg dt=0.5 --arg only=ICE",
+		results[i] = cli_json("run " DATA "members.c " SCALAR
+				      " --layout aosoa3 --cc %s --arg dt=0.5 --arg only=ICE",
 				      compilers[i]);
 		EXPECT_TRUE(all_measured(results[i], 12));
 		EXPECT_NE(NULL, strstr(string_at(results[i], "machine.compiler"), compilers[i]));
@@ -96,8 +96,9 @@ TEST(whole_arrays_variables_and_an_impure_init)
 
 	EXPECT_TRUE(all_measured(result, 9));
 	EXPECT_TRUE(has_note(result, "--arg scale=VALUE"));
-	result = cli_json("run " DATA "arrays.c " SCALAR " --layout pointers-shuffled --add 24"
-			  " --loop spread,order=chase --loop cool,order=stride:3");
+	result = cli_json(
+		"run " DATA "arrays.c " SCALAR
+		" --layout pointers-shuffled --add 24 --loop spread,order=chase --loop cool,order=stride:3");
 	EXPECT_TRUE(all_measured(result, 6));
 }
 

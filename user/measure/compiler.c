@@ -20,6 +20,10 @@ static const char *const inexact_flags[] = {
 
 static const char *const weak_levels[] = { "-O0", "-Og", "-O1", "-O", "-Os", "-Oz", NULL };
 
+/* Generated code needs C99, and a file that has been preprocessed no longer needs these. */
+static const char *const old_dialects[] = { "-ansi",	  "-std=c89",	"-std=c90",
+					    "-std=gnu89", "-std=gnu90", NULL };
+
 static char version[128];
 
 static int split(const char *option, const char *text, char ***words)
@@ -107,6 +111,7 @@ static void add_user_flags(GStrvBuilder *command, enum compiler_step step, char 
 		if (step == STEP_FINISH && flag[1] && !strcmp(*flag, "-include"))
 			flag++;
 		else if (!g_strv_contains(inexact_flags, *flag) &&
+			 (step != STEP_FINISH || !g_strv_contains(old_dialects, *flag)) &&
 			 (step != STEP_PREPROCESS || !is_input(*flag)))
 			g_strv_builder_add(command, *flag);
 	}

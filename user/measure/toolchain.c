@@ -16,7 +16,7 @@
 /* What the loops do not reach is dropped, so it may call libraries that are not there. */
 #define USER_FLAGS                                                                      \
 	"-w -fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections " \
-	"-Wl,-z,now,-z,relro"
+	"-Wl,-z,now,-z,relro,-z,muldefs"
 #define CHECKED_FLAGS "-O1 -fsanitize=bounds -fsanitize-undefined-trap-on-error"
 
 #ifdef __clang__

@@ -41,7 +41,7 @@ static char *real_value(CXType type, const char *text)
 
 static enum CXChildVisitResult match_enumerator(CXCursor cursor, CXCursor parent, CXClientData name)
 {
-	g_autofree char *own = clang_take(clang.getCursorSpelling(cursor));
+	g_autofree char *own = cursor_name(cursor);
 
 	return strcmp(own, name) ? CXChildVisit_Continue : CXChildVisit_Break;
 }

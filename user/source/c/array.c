@@ -7,7 +7,10 @@
 /* Of the header without its spaces. The arguments are the counter, the array and the count. */
 #define STEP "(%1$s\\+\\+|\\+\\+%1$s|%1$s\\+=1[uUlL]*|%1$s=%1$s\\+1)\\)$"
 #define BY_INDEX "^for\\(\\w*%1$s=0[uUlL]*;(%1$s(<|!=)(\\(\\w+\\))?%3$s|%3$s>%1$s);" STEP "|$^%2$s"
-#define BY_POINTER "^for\\([\\w*]*%1$s=%2$s;%1$s(<|!=)(%2$s\\+%3$s|&%2$s\\[%3$s\\]);" STEP
+#define END "(%2$s\\+%3$s|&%2$s\\[%3$s\\])"
+#define BY_POINTER                                    \
+	"^for\\([\\w*]*%1$s=%2$s(;%1$s(<|!=)" END "|" \
+	",\\*(?:const)?(?<end>\\w+)=" END ";%1$s(<|!=)\\k<end>);" STEP
 
 struct lifter {
 	struct program *program;
@@ -156,6 +159,36 @@ static void check_outer_pointer(struct lifter *lifter, struct node *name, CXCurs
 		   "points to a record beyond that record's visit");
 }
 
+static bool mentions(struct node *expression, CXCursor variable)
+{
+	for_each_node(node, expression)
+		if (node_refers_to(node, variable))
+			return true;
+	return false;
+}
+
+/* Whether each floating-point value that the body gives @variable is computed from the last. */
+static bool only_accumulates(const struct lifter *lifter, CXCursor variable)
+{
+	bool found = false;
+
+	for_each_node(node, lifter->array->body) {
+		struct node *change;
+
+		if (!node_refers_to(node, variable))
+			continue;
+		change = flow_of(&lifter->program->unit, node).extent->parent;
+		if (!node_is_assignment(change))
+			continue;
+		if (node_is_operator(change, "=") &&
+		    (node_inner(change->last)->kind != CXCursor_BinaryOperator ||
+		     !mentions(change->last, variable)))
+			return false;
+		found |= type_is_float(change->type);
+	}
+	return found;
+}
+
 static void check_local(struct lifter *lifter, struct node *name, CXCursor variable)
 {
 	struct array_loop *array = lifter->array;
@@ -180,9 +213,7 @@ static void check_local(struct lifter *lifter, struct node *name, CXCursor varia
 		array->independent &= node_outer(name)->parent->role != ROLE_NONE;
 	} else if (written && inside) {
 		array->independent = false;
-		if (!array->chain && type_is_float(name->parent->type) &&
-		    (name->parent->kind == CXCursor_CompoundAssignOperator ||
-		     name->parent->parent->kind == CXCursor_CompoundAssignOperator))
+		if (!array->chain && only_accumulates(lifter, variable))
 			array->chain = name;
 	}
 }

@@ -38,6 +38,16 @@ char *clang_take(CXString string)
 	return copy;
 }
 
+char *cursor_name(CXCursor cursor)
+{
+	char *name = clang_take(clang.getCursorSpelling(cursor));
+
+	/* Newer versions describe an anonymous member in words. */
+	if (strchr(name, ' '))
+		*name = '\0';
+	return name;
+}
+
 static enum CXTypeKind kind_of(CXType type)
 {
 	return clang.getCanonicalType(type).kind;

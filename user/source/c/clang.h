@@ -23,6 +23,7 @@
 	X(getEnumDeclIntegerType) X(getCanonicalType) X(getTypeDeclaration) X(getTypeSpelling)	\
 	X(getPointeeType) X(getArrayElementType) X(getElementType) X(getResultType)		\
 	X(getArgType) X(getNumArgTypes) X(isConstQualifiedType) X(Type_getSizeOf)		\
+	X(isVolatileQualifiedType) X(Cursor_isFunctionInlined)					\
 	X(Type_getAlignOf) X(Type_getValueType) X(Type_visitFields) X(Cursor_Evaluate)		\
 	X(EvalResult_getKind) X(EvalResult_getAsLongLong) X(EvalResult_dispose)
 /* clang-format on */
@@ -37,6 +38,9 @@ int clang_load(void);
 
 /* A copy for g_free(), in place of @string. */
 char *clang_take(CXString string);
+
+/* For g_free(); "" if it has none. */
+char *cursor_name(CXCursor cursor);
 
 /* These look through typedefs. */
 bool type_is_array(CXType type);

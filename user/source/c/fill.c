@@ -45,7 +45,7 @@ static bool has_pointer(const struct part *part)
 static enum CXChildVisitResult add_enumerator(CXCursor cursor, CXCursor parent, CXClientData values)
 {
 	if (cursor.kind == CXCursor_EnumConstantDecl) {
-		g_autofree char *name = clang_take(clang.getCursorSpelling(cursor));
+		g_autofree char *name = cursor_name(cursor);
 		u64 value = clang.getEnumConstantDeclValue(cursor);
 
 		/* By custom such a name counts the others, and would index past their tables. */

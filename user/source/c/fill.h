@@ -16,7 +16,7 @@ enum bits_wanted {
 	POINTER_BITS = 2
 };
 
-/* Sets the bits of @mask that @top's numbers, or pointers, or both, occupy. */
-void mark_bits(const struct part *top, enum bits_wanted wanted, u8 *mask);
+/* Sets the bits of @mask that @part's numbers, or pointers, or both, occupy. */
+void mark_bits(const struct part *part, enum bits_wanted wanted, u8 *mask);
 
 #endif

@@ -258,7 +258,7 @@ struct flow flow_of(struct unit *unit, struct node *lvalue)
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct search search = { unit, { .extent = extent_of(lvalue) }, seen };
 
-	for (const struct node *node = lvalue; node; node = node->parent)
+	for (const struct node *node = lvalue->parent; node; node = node->parent)
 		if (node->kind == CXCursor_UnaryExpr)
 			return search.flow;
 	follow_object(&search, lvalue, type_size(lvalue->type));

@@ -77,7 +77,7 @@ struct node *node_walk(const struct node *root, const struct node *node)
 
 char *node_name(const struct node *node)
 {
-	return clang_take(clang.getCursorSpelling(node->cursor));
+	return cursor_name(node->cursor);
 }
 
 char *node_text(const struct node *node)
@@ -131,6 +131,12 @@ bool node_is_operator(const struct node *node, const char *spelling)
 	while (from < to && g_ascii_isspace(node->text[to - 1]))
 		to--;
 	return to - from == strlen(spelling) && !memcmp(node->text + from, spelling, to - from);
+}
+
+bool node_is_assignment(const struct node *node)
+{
+	return node->kind == CXCursor_CompoundAssignOperator || node_is_operator(node, "=") ||
+	       node_is_operator(node, "++") || node_is_operator(node, "--");
 }
 
 bool node_is_implicit_cast(const struct node *node)

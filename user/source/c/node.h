@@ -23,6 +23,9 @@ struct node {
 	/* The preprocessed file, without its line markers, and this node's place in it. */
 	const char *text;
 	u32 start, end;
+	/* What unit_referenced() found. */
+	bool resolved;
+	struct definition *referenced;
 	enum role role;
 	/* A pointer to a record, compared with another. */
 	bool compared;
@@ -54,6 +57,8 @@ char *node_place(const struct node *node);
 bool node_within(const struct node *node, const struct node *ancestor);
 /* Whether it is a unary, binary or assignment operator spelt @spelling. */
 bool node_is_operator(const struct node *node, const char *spelling);
+/* Whether it is =, +=, ++ or the like, which change their first operand. */
+bool node_is_assignment(const struct node *node);
 bool node_is_implicit_cast(const struct node *node);
 /* Parentheses, or __extension__. */
 bool node_is_wrapper(const struct node *node);

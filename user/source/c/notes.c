@@ -45,7 +45,19 @@ static double addition_ns(void)
 	return best * 1e9 / CHAIN_ADDITIONS;
 }
 
-static void note_chain(struct program *program, const struct body *body)
+static void note_chain(struct program *program, const struct body *body, const char *name,
+		       bool guarded)
+{
+	experiment_note(
+		program->experiment,
+		"%s() keeps its source order, so each update of %s waits for the last: about %.1f ns here. %s",
+		body->loop.name, name, addition_ns(),
+		guarded ?
+			"If most records take part, that chain bounds any layout that comes near this time." :
+			"That chain, not memory, bounds any layout that comes near this time.");
+}
+
+static void note_local_chain(struct program *program, const struct body *body)
 {
 	const struct array_loop *array = body->function->array;
 	g_autofree char *name = node_name(array->chain);
@@ -53,12 +65,7 @@ static void note_chain(struct program *program, const struct body *body)
 
 	for (const struct node *node = array->chain; node != array->loop; node = node->parent)
 		guarded |= is_branch(node);
-	experiment_note(
-		program->experiment,
-		"%s() keeps its source order, so each update of %s waits for the last: about %.1f ns here. %s",
-		body->loop.name, name, addition_ns(),
-		guarded ? "That chain bounds the time if most records take part." :
-			  "That chain bounds the time, and layouts that reach it will tie.");
+	note_chain(program, body, name, guarded);
 }
 
 static void note_unset_variables(struct program *program, const struct body *body)
@@ -84,7 +91,16 @@ void note_times(struct program *program, const struct body *body)
 	if (warning)
 		experiment_note(program->experiment, "%s", warning);
 	if (body->function->array && body->function->array->chain)
-		note_chain(program, body);
+		note_local_chain(program, body);
+	for (u32 i = 0; i < program->variables->len; i++) {
+		const struct variable *variable = &g_array_index(program->variables,
+								 struct variable, i);
+
+		if (variable->stepped && type_is_float(variable->definition->root->type) &&
+		    g_ptr_array_find(body->reach, variable->definition, NULL))
+			note_chain(program, body, variable->definition->name,
+				   branches_on_contents(body));
+	}
 }
 
 void note_inputs(struct program *program, const struct body *body)

@@ -81,9 +81,9 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 	struct experiment *experiment = builder->experiment;
 	struct type_member *member = &parent->type.members[parent->type.nr_members++];
 	struct part *part = experiment_keep(experiment, g_new0(struct part, 1));
-	char *name = experiment_keep(experiment, clang_take(clang.getCursorSpelling(cursor)));
+	char *name = experiment_keep(experiment, cursor_name(cursor));
 
-	member->name = *name && !strchr(name, ' ') ? name : NULL;
+	member->name = *name ? name : NULL;
 	member->type = &part->type;
 	member->bit_offset = clang.Cursor_getOffsetOfField(cursor);
 	member->bit_width = MAX(clang.getFieldDeclBitWidth(cursor), 0);

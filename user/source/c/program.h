@@ -46,6 +46,8 @@ struct body {
 	/* The number of its first scalar parameter. */
 	int first_scalar;
 	struct ll_loop loop;
+	/* Why there is nothing to measure, though it may serve as a helper; or NULL. */
+	const char *idleness;
 	/* For each field, whether the loop reads it for more than to test it. */
 	bool *follows;
 };
@@ -117,6 +119,8 @@ bool is_recursive(struct unit *unit, struct definition *function);
 struct node *static_local(struct node *function);
 /* Whether the loop may store the address of a string, a variable, a function or an allocation. */
 bool makes_addresses(struct program *program, const struct body *body);
+/* Whether the loop may return, store or call anything, so that the compiler has to keep it. */
+bool has_effect(struct program *program, const struct body *body);
 /* Sets the program's variables and has_state from the bodies that can run. */
 void find_variables(struct program *program);
 

@@ -57,9 +57,8 @@ static bool changes(struct unit *unit, struct definition *function, struct defin
 		    !(flow_of(unit, node).access & LL_WRITE))
 			continue;
 		changed = true;
-		*stepped |= node->parent->kind == CXCursor_CompoundAssignOperator ||
-			    node_is_operator(node->parent, "++") ||
-			    node_is_operator(node->parent, "--");
+		*stepped |= node_is_assignment(node->parent) &&
+			    !node_is_operator(node->parent, "=");
 	}
 	return changed;
 }
@@ -107,13 +106,35 @@ static bool is_new_address(struct program *program, struct node *node)
 	return node->kind == CXCursor_StringLiteral || node_is_operator(node, "&");
 }
 
-bool makes_addresses(struct program *program, const struct body *body)
+static bool reach_has(struct program *program, const struct body *body,
+		      bool (*test)(struct program *, struct node *))
 {
 	for (u32 i = 0; i < body->reach->len; i++)
 		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root)
-			if (node->parent && is_new_address(program, node))
+			if (node->parent && test(program, node))
 				return true;
 	return false;
+}
+
+bool makes_addresses(struct program *program, const struct body *body)
+{
+	return reach_has(program, body, is_new_address);
+}
+
+static bool is_effect(struct program *program, struct node *node)
+{
+	if (node->kind == CXCursor_CallExpr)
+		return !unit_referenced(&program->unit, node_inner(node->first));
+	if (node_is_assignment(node))
+		return !cursor_is_local(clang.getCursorReferenced(node_inner(node->first)->cursor));
+	return node->kind == CXCursor_GCCAsmStmt ||
+	       clang.isVolatileQualifiedType(clang.getCanonicalType(node->type));
+}
+
+bool has_effect(struct program *program, const struct body *body)
+{
+	return type_size(clang.getResultType(body->function->root->type)) ||
+	       reach_has(program, body, is_effect);
 }
 
 static bool draws_numbers(struct definition *function)

@@ -161,13 +161,13 @@ static void cut_array_loop(struct splicer *splicer, const struct definition *fun
 	g_autofree char *head = text_before_loop(splicer, function);
 	g_autofree char *start = splice_text(splicer, root, init->start, init->end - declared);
 	/* The extent of an expression statement stops short of its semicolon. */
-	u32 end = array->loop->end + strspn(root->text + array->loop->end, " \n\f");
+	u32 end = array->loop->end + strspn(root->text + array->loop->end, "\n\f ");
 	bool open = root->text[array->loop->end - 1] != ';' && root->text[end] == ';';
 	g_autofree char *body = splice_text(splicer, root, array->body->start,
 					    open ? end + 1 : array->loop->end);
 	g_autofree char *tail = splice_text(splicer, root, open ? end + 1 : array->loop->end,
 					    function->body->end - 1);
-	g_autofree char *counter = clang_take(clang.getCursorSpelling(array->counter));
+	g_autofree char *counter = cursor_name(array->counter);
 	g_autoptr(GString) before = g_string_new(NULL), visit = g_string_new("do { ");
 	bool counts = !array->walks_pointer && (!declared || survives(function, array->counter));
 

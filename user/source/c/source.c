@@ -36,17 +36,38 @@ const struct definition *body_obstacle(const struct body *body)
 	return NULL;
 }
 
+static bool accesses_a_field(const struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++) {
+		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
+
+		for (u32 k = 0; k < uses->len; k++)
+			if (((struct use *)uses->pdata[k])->access)
+				return true;
+	}
+	return false;
+}
+
 static void check_body(struct program *program, struct body *body)
 {
+	struct definition *function = body->function;
+
 	for (u32 i = 0; i < body->reach->len; i++) {
 		struct definition *definition = body->reach->pdata[i];
 
 		check_definition(program, definition);
-		if (definition->array && definition != body->function)
-			refuse(body->function, body->function->root, "Measure that loop itself",
+		if (definition->array && definition != function)
+			refuse(function, function->root, "Measure that loop itself",
 			       "%s() calls %s(), which is a loop over a whole array",
-			       body->function->name, definition->name);
+			       function->name, definition->name);
 	}
+	if (body_obstacle(body))
+		return;
+	if (!accesses_a_field(body))
+		body->idleness = "reads and writes no field";
+	else if (!has_effect(program, body))
+		body->idleness =
+			"returns nothing and changes nothing, so the compiler would remove it";
 }
 
 /* Calls @visit for each use in the body's reach: its own first, as they are likely to run first. */
@@ -103,8 +124,13 @@ static void append_fields(GString *text, const struct tally *tally, const char *
 static char *refusal_of(const struct body *body, const struct tally *tally)
 {
 	const struct definition *obstacle = body_obstacle(body);
+	g_autofree char *place = node_place(body->function->root);
 	GString *text;
 
+	if (body->idleness)
+		return g_strdup_printf(
+			"%s: %s() %s\n  Return what it computes from the fields, or choose another loop.",
+			place, body->function->name, body->idleness);
 	if (!obstacle)
 		return NULL;
 	text = g_string_new(NULL);
@@ -145,19 +171,6 @@ static void add_loop(struct program *program, struct body *body)
 	body->loop.indivisible = body->function->array || steps_variable(program, body);
 	loop.core = body->loop;
 	loop.refusal = experiment_keep(experiment, refusal_of(body, &tally));
-	if (tally.accessed == U32_MAX) {
-		g_autofree char *place = node_place(body->function->root);
-
-		loop.core.first_field = 0;
-		loop.refusal =
-			loop.refusal ?:
-				       experiment_keep(
-					       experiment,
-					       g_strdup_printf(
-						       "%s: %s() reads and writes no field\n"
-							      "  Its time is the same in any layout. Choose another loop.",
-						       place, body->function->name));
-	}
 	experiment_add_loop(experiment, &loop);
 }
 

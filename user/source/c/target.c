@@ -141,7 +141,7 @@ static int find_named_record(struct program *program, const char *wanted)
 		program->record_type = clang.getCursorType(cursor);
 		if (!is_struct(program->record_type))
 			continue;
-		g_ptr_array_add(names, clang_take(clang.getCursorSpelling(cursor)));
+		g_ptr_array_add(names, cursor_name(cursor));
 		if (*wanted && !strcmp(names->pdata[names->len - 1], wanted))
 			return 0;
 	}

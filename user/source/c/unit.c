@@ -16,6 +16,9 @@ static const char *const parser_flags[] = {
 	"-xc",
 	"-undef",
 	"-w",
+	"-Wno-implicit",
+	"-Wno-int-conversion",
+	"-Wno-incompatible-function-pointer-types",
 	"-ferror-limit=0",
 	"-fbracket-depth=1024",
 	"-D__malloc__(...)=__malloc__",
@@ -124,7 +127,7 @@ static int parse(const struct unit *unit, const char *text, CXTranslationUnit *p
 					(const char *const *)flags->pdata, (int)flags->len, &file,
 					1, 0, parsed))
 		return bad_input(
-			"%s: libclang cannot parse it\n  Check --cflags, or try --cc clang.",
+			"%s: libclang cannot read it\n  Check --cflags, or try --cc clang.",
 			unit->path);
 	return 0;
 }
@@ -212,7 +215,7 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 		return CXChildVisit_Continue;
 
 	definition = g_new0(struct definition, 1);
-	definition->name = clang_take(clang.getCursorSpelling(cursor));
+	definition->name = cursor_name(cursor);
 	definition->cursor = cursor;
 	if (g_hash_table_contains(unit->named, definition->name)) {
 		definition_delete(definition);
@@ -287,11 +290,14 @@ struct definition *unit_referenced(struct unit *unit, struct node *node)
 {
 	g_autofree char *name = NULL;
 
-	if (node->kind != CXCursor_DeclRefExpr ||
-	    clang.getCursorLinkage(clang.getCursorReferenced(node->cursor)) <= CXLinkage_NoLinkage)
+	if (node->kind != CXCursor_DeclRefExpr || node->resolved)
+		return node->referenced;
+	node->resolved = true;
+	if (clang.getCursorLinkage(clang.getCursorReferenced(node->cursor)) <= CXLinkage_NoLinkage)
 		return NULL;
 	name = node_name(node);
-	return unit_find(unit, name);
+	node->referenced = unit_find(unit, name);
+	return node->referenced;
 }
 
 struct definition *unit_owner(struct unit *unit, const struct node *node)
@@ -309,10 +315,11 @@ static enum CXChildVisitResult read_value(CXCursor cursor, CXCursor parent, CXCl
 	g_autofree char *name = NULL;
 	u64 *values = data;
 
+	if (cursor.kind == CXCursor_EnumDecl)
+		return CXChildVisit_Recurse;
 	if (cursor.kind != CXCursor_EnumConstantDecl)
-		return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse :
-							  CXChildVisit_Continue;
-	name = clang_take(clang.getCursorSpelling(cursor));
+		return CXChildVisit_Continue;
+	name = cursor_name(cursor);
 	if (g_str_has_prefix(name, VALUE_PREFIX) && g_ascii_isdigit(name[strlen(VALUE_PREFIX)]))
 		values[strtoul(name + strlen(VALUE_PREFIX), NULL, 10)] =
 			clang.getEnumConstantDeclValue(cursor);

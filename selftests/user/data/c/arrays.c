@@ -16,6 +16,7 @@ struct range {
 };
 
 static float cooling[4];
+static int *weights[1000];
 static int histogram[4], picked[1000], nr_picked;
 
 void layoutlab_init(struct cell *c, size_t i)
@@ -25,7 +26,7 @@ void layoutlab_init(struct cell *c, size_t i)
 	for (int k = 0; k < 4 && !i; k++)
 		cooling[k] = 0.5F + (float)k / 10;
 	c->value = rand() % 1000 / 7.0;
-	c->weight = malloc(sizeof(*c->weight));
+	c->weight = weights[i] = malloc(sizeof(*c->weight));
 	*c->weight = rand() % 5;
 	c->id = next_id++;
 	c->bucket = rand() % 4;
@@ -63,7 +64,7 @@ struct range spread(const struct cell cells[], int n, double scale)
 
 void cool(struct cell *cells, size_t n)
 {
-	for (struct cell *c = cells; c != cells + n; c++)
+	for (struct cell *c = cells, *end = cells + n; c != end; c++)
 		c->heat *= cooling[c->bucket];
 }
 

@@ -145,6 +145,13 @@ int nothing(struct node *n) /* nothing: no field */
 	return n != NULL;
 }
 
+void idle(struct node *n) /* idle: would remove it */
+{
+	float sum = n->x;
+
+	sum += n->y;
+}
+
 void smooth(struct node *nodes, size_t n)
 {
 	for (size_t i = 0; i < n; i++)
