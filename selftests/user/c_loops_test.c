@@ -127,6 +127,14 @@ TEST(arguments_reach_the_loop)
 	EXPECT_TRUE(cli_refuses(2, "`int by`", "model %s -D BY=1 --arg 'by=1;'", path));
 }
 
+TEST(contexts_are_supplied_and_checked)
+{
+	json_t *result = cli_json("run " DATA "rays.c " SCALAR " --layout aosoa4");
+
+	EXPECT_TRUE(all_measured(result, 9));
+	EXPECT_TRUE(has_note(result, "closest() is given small random numbers for ray"));
+}
+
 TEST(default_contents_are_valid)
 {
 	const char *path = scratch_file(
@@ -167,6 +175,7 @@ TEST(the_check_stops_a_loop_that_leaves_its_field)
 	static const char *const bodies[] = {
 		"int f(struct s *s) { int *v = s->v; return v[s->k % 2 + 1] + s->after; }",
 		"void f(struct s *s) { int *v = s->v; v[s->k % 2 + 1] = 9; }",
+		"void f(struct s *s, long *sum) { int *v = s->v; *sum += v[s->k % 2 + 1]; }",
 		"int sum; void f(struct s *s) { int *v = s->v; sum ^= v[s->k % 2 + 1] * 77 + sum * 3; }",
 	};
 

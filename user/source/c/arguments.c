@@ -7,6 +7,16 @@
 
 static const char default_text[] = "1";
 
+const struct node *next_number(const struct body *body, const struct node *last)
+{
+	const struct node *node = last ? last->next :
+					 node_parameter(body->function->root, body->first_scalar);
+
+	while (node && (node->kind != CXCursor_ParmDecl || !type_is_number(node->type)))
+		node = node->next;
+	return node;
+}
+
 static bool is_for(const char *argument, const char *name)
 {
 	return g_str_has_prefix(argument, name) && argument[strlen(name)] == '=';
@@ -87,10 +97,7 @@ char *argument_value(const struct node *parameter)
 
 static int check_parameters(const struct body *body, GPtrArray *names)
 {
-	const struct node *parameter;
-
-	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
-	     n++) {
+	for_each_number(parameter, body) {
 		g_autofree char *value = argument_value(parameter), *text = node_text(parameter);
 
 		g_ptr_array_add(names, node_name(parameter));

@@ -28,7 +28,7 @@ bool is_record_pointer(const struct program *program, CXType type)
 	return is_record(program, type_target(type));
 }
 
-static bool involves_record(const struct program *program, CXType type)
+bool involves_record(const struct program *program, CXType type)
 {
 	while (type.kind != CXType_Invalid && !is_record(program, type))
 		type = type_target(type);

@@ -83,9 +83,9 @@ bool type_is_float(CXType type)
 	return kind >= CXType_Float && kind <= CXType_LongDouble;
 }
 
-bool type_is_record(CXType type)
+bool type_is_number(CXType type)
 {
-	return kind_of(type) == CXType_Record;
+	return type_is_integer(type) || type_is_float(type);
 }
 
 bool type_is_const(CXType type)

@@ -47,7 +47,7 @@ bool type_is_array(CXType type);
 bool type_is_integer(CXType type);
 bool type_is_signed(CXType type);
 bool type_is_float(CXType type);
-bool type_is_record(CXType type);
+bool type_is_number(CXType type);
 /* Of the elements too. */
 bool type_is_const(CXType type);
 /* What a pointer points to, or an array's element; else an invalid type. */

@@ -132,6 +132,7 @@ static void driver_open(struct driver *driver)
 		driver_prelude, c_view(program->experiment, "ll"), program->record.size);
 	print_assertions(driver, program->top);
 	print_variables(driver);
+	print_contexts(driver->out, program);
 }
 
 static char *driver_close(struct driver *driver)
@@ -187,17 +188,16 @@ static const char *print_fold(const struct driver *driver, const struct body *bo
 static char *pass_start(const struct program *program, const struct body *body)
 {
 	GString *text = g_string_new(NULL);
-	const struct node *parameter;
 
-	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
-	     n++) {
+	for_each_number(parameter, body) {
 		g_autofree char *type = clang_take(clang.getTypeSpelling(parameter->type));
 		g_autofree char *name = node_name(parameter), *value = argument_value(parameter);
 
 		g_string_append_printf(
-			text, "\tstatic volatile %s ll_given_%d = %s;\n\t%s %s = ll_given_%d;\n",
-			type, n, value, type, name, n);
+			text, "\tstatic volatile %s ll_given_%s = %s;\n\t%s %s = ll_given_%s;\n",
+			type, name, value, type, name, name);
 	}
+	declare_contexts(text, body);
 	if (program->has_state)
 		g_string_append(text, "\tll_ran = 1;\n");
 	if (body->loop.indivisible)

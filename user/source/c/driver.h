@@ -14,6 +14,7 @@ struct variable_place {
 };
 
 typedef void variables_fn(struct variable_place *places);
+typedef u64 contexts_fn(void);
 typedef void init_fn(char *records, unsigned long first, unsigned long last);
 typedef void trace_fn(const volatile void *address, unsigned long size, u32 field, u32 access);
 
@@ -22,6 +23,11 @@ typedef void trace_fn(const volatile void *address, unsigned long size, u32 fiel
  * ll_reference_LOOP, which calls the user's own function, and ll_traced_LOOP, for aos and an index.
  */
 char *driver_reference(struct program *program);
+
+/* context.c: defines the chosen loops' contexts, and ll_contexts(), which hashes the written ones. */
+void print_contexts(FILE *out, struct program *program);
+/* Appends the declarations of the parameters that stand for them in a pass. */
+void declare_contexts(GString *text, const struct body *body);
 
 struct request {
 	const struct loop *loop;

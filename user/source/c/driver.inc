@@ -12,6 +12,27 @@ struct ll_variable {
 
 #define LL_PLACE(i, name) (ll_places[i] = (struct ll_variable){ (void *)&(name), 0, sizeof(name) })
 
+/* Exported, so that the compiler neither knows its value nor drops what is stored there. */
+#define LL_DEFINE_CONTEXT(name, type)              \
+	LL_EXPORT union {                          \
+		unsigned char bytes[sizeof(type)]; \
+		__typeof__(type) value;            \
+	} name = { name##_start }
+#define LL_REWIND_CONTEXT(name) \
+	__builtin_memcpy(name.bytes, (const unsigned char[])name##_start, sizeof(name.bytes))
+#define LL_HASH_CONTEXT(name) \
+	ll_hash(name.bytes, (const unsigned char[])name##_mask, sizeof(name.bytes))
+
+static __inline__ unsigned long long ll_hash(const unsigned char *bytes, const unsigned char *mask,
+					     unsigned long size)
+{
+	unsigned long long hash = 0;
+
+	while (size--)
+		hash = (hash + (bytes[size] & mask[size])) * 0x9e3779b97f4a7c15ULL;
+	return hash;
+}
+
 LL_EXPORT int ll_ran;
 LL_EXPORT void (*ll_trace)(const volatile void *, unsigned long, unsigned int, unsigned int);
 

@@ -32,7 +32,7 @@ struct planner {
 	GArray *cells;
 };
 
-static bool has_pointer(const struct part *part)
+bool has_pointer(const struct part *part)
 {
 	bool found = part->type.kind == TYPE_POINTER ||
 		     (part->element && has_pointer(part->element));

@@ -5,6 +5,8 @@
 
 #include "source/c/part.h"
 
+bool has_pointer(const struct part *part);
+
 /* For g_array_unref(). Pointers are left out, so they stay null. */
 GArray *fill_plan(struct experiment *experiment, const struct part *top);
 

@@ -108,6 +108,16 @@ static void follow_return(struct search *search, struct node *statement, u64 roo
 				follow_pointer(search, node, room);
 }
 
+/* A size that varies is trusted for an array only. */
+static bool overruns(struct node *argument, u64 room)
+{
+	long long size;
+
+	if (node_is_constant(argument->parent->last, &size))
+		return (u64)size > room;
+	return type_size(type_target(node_inner(argument)->type)) >= room;
+}
+
 static void follow_library_call(struct search *search, struct node *argument, u64 room)
 {
 	struct node *call = argument->parent;
@@ -115,11 +125,10 @@ static void follow_library_call(struct search *search, struct node *argument, u6
 	const char *plain = g_str_has_prefix(name, "__builtin_") ? name + strlen("__builtin_") :
 								   name;
 	CXType target = type_target(argument->type);
-	long long size;
 
 	search->flow.access |= type_is_const(target) ? LL_READ : LL_READ | LL_WRITE;
-	if (type_size(target) > room || (g_strv_contains(sized_functions, plain) &&
-					 node_is_constant(call->last, &size) && (u64)size > room))
+	if (type_size(target) > room ||
+	    (g_strv_contains(sized_functions, plain) && overruns(argument, room)))
 		escape(search, LEAVES);
 	if (type_target(call->type).kind != CXType_Invalid)
 		follow_pointer(search, call, room);
@@ -262,5 +271,14 @@ struct flow flow_of(struct unit *unit, struct node *lvalue)
 		if (node->kind == CXCursor_UnaryExpr)
 			return search.flow;
 	follow_object(&search, lvalue, type_size(lvalue->type));
+	return search.flow;
+}
+
+struct flow flow_from(struct unit *unit, struct node *parameter, u64 size)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct search search = { unit, .seen = seen };
+
+	follow_variable(&search, parameter, size);
 	return search.flow;
 }

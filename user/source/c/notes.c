@@ -92,6 +92,13 @@ void note_times(struct program *program, const struct body *body)
 		experiment_note(program->experiment, "%s", warning);
 	if (body->function->array && body->function->array->chain)
 		note_local_chain(program, body);
+	for (u32 i = 0; i < body->contexts->len; i++) {
+		const struct context *context = &g_array_index(body->contexts, struct context, i);
+		g_autofree char *name = node_name(context->parameter);
+
+		if (context->read && context->written && type_is_float(context->type))
+			note_chain(program, body, name, branches_on_contents(body));
+	}
 	for (u32 i = 0; i < program->variables->len; i++) {
 		const struct variable *variable = &g_array_index(program->variables,
 								 struct variable, i);
@@ -105,11 +112,8 @@ void note_times(struct program *program, const struct body *body)
 
 void note_inputs(struct program *program, const struct body *body)
 {
-	const struct node *parameter;
-
 	note_unset_variables(program, body);
-	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
-	     n++) {
+	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
 
 		if (!argument_is_given(parameter))
@@ -117,6 +121,15 @@ void note_inputs(struct program *program, const struct body *body)
 				program->experiment,
 				"%s() is called with %s = 1. To change that: --arg %s=VALUE",
 				body->loop.name, name, name);
+	}
+	for (u32 i = 0; i < body->contexts->len; i++) {
+		g_autofree char *name =
+			node_name(g_array_index(body->contexts, struct context, i).parameter);
+
+		experiment_note(
+			program->experiment,
+			"%s() is given small random numbers for %s. To choose them, call it from a function that passes your own.",
+			body->loop.name, name);
 	}
 	if (!program->init && branches_on_contents(body))
 		experiment_note(

@@ -38,13 +38,24 @@ struct array_loop {
 	struct node *chain;
 };
 
+/* A parameter that is a struct of numbers, or points to one or to a number. */
+struct context {
+	struct node *parameter;
+	CXType type;
+	struct part *top;
+	bool read, written;
+};
+
 /* A loop of the file. */
 struct body {
 	struct definition *function;
 	/* Every function and variable that it may come to, itself last; callees before callers. */
 	GPtrArray *reach;
-	/* The number of its first scalar parameter. */
+	/* The number of its first parameter after the records. */
 	int first_scalar;
+	/* Of struct context: those of these parameters that are not plain numbers. */
+	GArray *contexts;
+	bool writes_context;
 	struct ll_loop loop;
 	/* Why there is nothing to measure, though it may serve as a helper; or NULL. */
 	const char *idleness;
@@ -92,6 +103,8 @@ int find_target(struct program *program, const char *wanted);
 /* check.c */
 bool is_record(const struct program *program, CXType type);
 bool is_record_pointer(const struct program *program, CXType type);
+/* Whether it is the record, or leads to one through pointers and arrays. */
+bool involves_record(const struct program *program, CXType type);
 /* Finds the uses of fields, marks the nodes to rewrite, and refuses all else that names a record. */
 void check_definition(struct program *program, struct definition *definition);
 
@@ -107,6 +120,11 @@ struct flow {
 
 /* What is done to the object that @lvalue names, directly and through pointers to it. */
 struct flow flow_of(struct unit *unit, struct node *lvalue);
+/* The same for the @size bytes that a parameter points to. */
+struct flow flow_from(struct unit *unit, struct node *parameter, u64 size);
+
+/* context.c: makes @parameter one of the contexts of @body, or refuses it. */
+void add_context(struct program *program, struct body *body, struct node *parameter);
 
 /* array.c: if @function indexes its first parameter, sets its `array` or refuses it. */
 void check_array_loop(struct program *program, struct definition *function);
@@ -134,7 +152,14 @@ void name_view_members(struct program *program);
 struct c_pass rewrite_body(struct program *program, const struct body *body, const char *prefix,
 			   bool traced);
 
-/* arguments.c: the value of --arg for a scalar parameter, as a C expression, for g_free(). */
+/* arguments.c: the next parameter of @body after @last, or from the start, that is a number. */
+const struct node *next_number(const struct body *body, const struct node *last);
+
+#define for_each_number(each, body)                                   \
+	for (const struct node *each = next_number(body, NULL); each; \
+	     each = next_number(body, each))
+
+/* The value of --arg for a scalar parameter, as a C expression, for g_free(). */
 char *argument_value(const struct node *parameter);
 bool argument_is_given(const struct node *parameter);
 /* Refuses an --arg that no loop takes, or whose value its parameter cannot hold. */

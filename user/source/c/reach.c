@@ -98,7 +98,7 @@ static bool is_new_address(struct program *program, struct node *node)
 
 	if (node->kind == CXCursor_DeclRefExpr)
 		return !cursor_is_local(clang.getCursorReferenced(node->cursor)) &&
-		       !type_is_integer(outer->type) && !type_is_float(outer->type) &&
+		       !type_is_number(outer->type) &&
 		       (outer->parent->kind != CXCursor_CallExpr || outer != outer->parent->first);
 	if (node->kind == CXCursor_CallExpr)
 		return type_target(node->type).kind != CXType_Invalid &&
@@ -158,6 +158,7 @@ void find_variables(struct program *program)
 	for (u32 i = 0; i < program->bodies->len; i++) {
 		const struct body *body = program->bodies->pdata[i];
 
+		program->has_state |= body->writes_context;
 		if (!body_obstacle(body) && g_hash_table_add(seen, body->function))
 			add_reach(&program->unit, body->function, seen, loops);
 	}

@@ -30,8 +30,7 @@ static bool is_plain_table(struct definition *variable)
 		    clang.getCursorReferenced(node->cursor).kind != CXCursor_EnumConstantDecl)
 			return false;
 	return type_is_const(variable->root->type) && clang.isCursorDefinition(variable->cursor) &&
-	       (type_is_integer(element) || type_is_float(element)) &&
-	       variable->root->last->end == variable->root->end;
+	       type_is_number(element) && variable->root->last->end == variable->root->end;
 }
 
 /*
@@ -211,7 +210,7 @@ struct c_pass rewrite_body(struct program *program, const struct body *body, con
 
 	print_copies(&splicer, helpers, body);
 	read_scalars(&splicer, body, &pass);
-	pass.adds_up = type_is_integer(result) || type_is_float(result);
+	pass.adds_up = type_is_number(result);
 	if (type_size(result))
 		pass.result = experiment_keep(program->experiment, type_text(&splicer, result));
 	if (body->function->array)

@@ -48,7 +48,7 @@ struct c_pass {
 	const char *result;
 	/* That is an integer or a floating type. */
 	bool adds_up;
-	/* Its scalars, as ", float dt, int k" and as ", dt, k"; or "". */
+	/* Its other parameters, as ", float dt, const ray *r" and as ", dt, r"; or "". */
 	const char *parameters;
 	const char *arguments;
 	/*

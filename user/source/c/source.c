@@ -168,7 +168,8 @@ static void add_loop(struct program *program, struct body *body)
 	body->loop.name = body->function->name;
 	body->loop.access = access;
 	body->loop.first_field = tally.read != U32_MAX ? tally.read : tally.accessed;
-	body->loop.indivisible = body->function->array || steps_variable(program, body);
+	body->loop.indivisible = body->function->array || body->writes_context ||
+				 steps_variable(program, body);
 	loop.core = body->loop;
 	loop.refusal = experiment_keep(experiment, refusal_of(body, &tally));
 	experiment_add_loop(experiment, &loop);
@@ -199,6 +200,7 @@ static void body_delete(void *pointer)
 {
 	struct body *body = pointer;
 
+	g_array_unref(body->contexts);
 	g_ptr_array_unref(body->reach);
 	g_free(body);
 }

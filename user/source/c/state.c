@@ -6,6 +6,7 @@
 
 struct image {
 	int *ran;
+	contexts_fn *contexts;
 	struct variable_place *places;
 	/* Its writable data, static variables inside functions included, and a copy to go back to. */
 	char *data, *saved;
@@ -88,6 +89,7 @@ void state_add_image(struct state *state, void *handle)
 	variables_fn *list = (variables_fn *)dlsym(handle, "ll_variables");
 	struct image image = {
 		.ran = dlsym(handle, "ll_ran"),
+		.contexts = (contexts_fn *)dlsym(handle, "ll_contexts"),
 		.places = g_new0(struct variable_place, state->program->variables->len + 1),
 	};
 
@@ -120,7 +122,7 @@ static bool holds_numbers(CXType type)
 {
 	while (type_is_array(type))
 		type = type_target(type);
-	return (type_is_integer(type) || type_is_float(type)) && type_size(type) <= sizeof(u64);
+	return type_is_number(type) && type_size(type) <= sizeof(u64);
 }
 
 static u64 hash_changes(const struct state *state, const struct image *image)
@@ -151,8 +153,9 @@ u64 state_rewind(struct state *state)
 		/* A pointer that the init set may lead any image's loop into the first image. */
 		if (i && !*image->ran)
 			continue;
-		hash += hash_changes(state, image);
+		hash += hash_changes(state, image) + image->contexts();
 		memcpy(image->data, image->saved, image->size);
+		hash -= image->contexts();
 	}
 	return hash;
 }

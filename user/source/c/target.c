@@ -3,7 +3,7 @@
 #include "options.h"
 #include "source/c/program.h"
 
-#define SIGNATURES "A loop takes (T *r), (T *a, T *b) or (T *records, size_t n), then only numbers"
+#define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 
 static bool is_struct(CXType type)
 {
@@ -175,11 +175,11 @@ static void check_signature(struct program *program, struct body *body)
 	body->first_scalar += body->loop.pair || function->array;
 
 	for (int n = body->first_scalar; (parameter = node_parameter(function->root, n)); n++) {
-		g_autofree char *text = node_text(parameter);
-
-		if (!type_is_integer(parameter->type) && !type_is_float(parameter->type))
-			refuse(function, parameter, SIGNATURES ": call it from one that does",
-			       "there is no value to pass for %s", text);
+		if (involves_record(program, parameter->type))
+			refuse(function, parameter, SIGNATURES, "%s() has no loop's parameters",
+			       function->name);
+		else if (!type_is_number(parameter->type))
+			add_context(program, body, parameter);
 	}
 	if (is_record(program, result) || is_record_pointer(program, result))
 		refuse(function, function->root, "Return one of its fields",
@@ -234,6 +234,7 @@ int find_target(struct program *program, const char *wanted)
 
 		if (!may_be_loop(body.function) || !takes_record(program, body.function))
 			continue;
+		body.contexts = g_array_new(false, false, sizeof(struct context));
 		check_signature(program, &body);
 		body.reach = reach_of(unit, body.function);
 		g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));

@@ -135,9 +135,19 @@ int indirect(struct node *n)
 	return f == NULL ? 0 : n->key;
 }
 
-void output(struct node *n, float *out) /* output: no value to pass for float *out */
+void output(struct node *n, float *out) /* output: float *out is indexed */
 {
-	*out = n->x;
+	out[n->key] = n->x;
+}
+
+int text(struct node *n, const char *name) /* text: no value to pass for const char *name */
+{
+	return strcmp(name, "a") + n->key;
+}
+
+float third(struct node *a, struct node *b, struct node *c) /* third: no loop's parameters */
+{
+	return a->x + b->x + c->x;
 }
 
 int nothing(struct node *n) /* nothing: no field */

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parameters such as `const struct ray *ray` or `float *sum`: one object, which the tool supplies. */
+#include "options.h"
+#include "source/c/driver.h"
+#include "source/c/fill.h"
+
+#define MAX_CONTEXT_BYTES 4096
+#define PASS_IT "Call the loop from a function of the records alone, which passes it"
+
+/* The type of the object that @parameter stands for; an invalid one if its extent is unknown. */
+static CXType object_type(const struct node *parameter)
+{
+	CXType type = clang.getCanonicalType(parameter->type), target = type_target(type);
+
+	if (type.kind == CXType_ConstantArray && type_is_const(type))
+		return type;
+	if (type.kind != CXType_Pointer && !type_is_array(type))
+		return type;
+	/* A pointer to a byte is a string or a buffer. */
+	if (type_is_array(type) || (type_size(target) == 1 && target.kind != CXType_Bool))
+		return (CXType){ CXType_Invalid };
+	return target;
+}
+
+void add_context(struct program *program, struct body *body, struct node *parameter)
+{
+	struct context context = { parameter, object_type(parameter) };
+	g_autofree char *text = node_text(parameter);
+	u64 size = type_size(context.type);
+	struct flow flow = {};
+
+	if (!size || size > MAX_CONTEXT_BYTES ||
+	    part_new(&context.top, program->experiment, &program->unit, context.type, NULL) ||
+	    has_pointer(context.top)) {
+		refuse(body->function, parameter, PASS_IT, "there is no value to pass for %s",
+		       text);
+		return;
+	}
+	if (type_target(parameter->type).kind != CXType_Invalid)
+		flow = flow_from(&program->unit, parameter, size);
+	if (flow.escape)
+		refuse(body->function, parameter, PASS_IT,
+		       "%s is indexed or kept, so there is no telling how much to pass", text);
+	context.read = flow.access & LL_READ;
+	context.written = flow.access & LL_WRITE;
+	body->writes_context |= context.written;
+	g_array_append_val(body->contexts, context);
+}
+
+static char *context_name(const struct context *context)
+{
+	return g_strdup_printf("ll_context_%u", context->parameter->start);
+}
+
+static void print_bytes(FILE *out, const char *name, const char *suffix, const u8 *bytes, u64 size)
+{
+	fprintf(out, "#define %s_%s {", name, suffix);
+	for (u64 i = 0; i < size; i++)
+		fprintf(out, " %u,", bytes[i]);
+	fputs(" }\n", out);
+}
+
+static void print_context(FILE *out, struct program *program, const struct context *context,
+			  u32 number, GString *hashes)
+{
+	g_autofree char *type = clang_take(clang.getTypeSpelling(context->type));
+	g_autoptr(GArray) plan = fill_plan(program->experiment, context->top);
+	g_autofree char *name = context_name(context);
+	u64 size = context->top->type.size;
+	g_autofree u8 *bytes = g_malloc0(size), *mask = g_malloc0(size);
+
+	fill_records(plan, (char *)bytes, size, number, 1, ~options.seed);
+	mark_bits(context->top, NUMBER_BITS, mask);
+	print_bytes(out, name, "start", bytes, size);
+	print_bytes(out, name, "mask", mask, size);
+	fprintf(out, "LL_DEFINE_CONTEXT(%s, %s);\n", name, type);
+	if (context->written)
+		g_string_append_printf(hashes, " + LL_HASH_CONTEXT(%s)", name);
+}
+
+void print_contexts(FILE *out, struct program *program)
+{
+	const struct experiment *experiment = program->experiment;
+	g_autoptr(GString) hashes = g_string_new("0");
+
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		const struct body *body = experiment->loops[i].body;
+
+		for (u32 k = 0; body && k < body->contexts->len; k++)
+			print_context(out, program,
+				      &g_array_index(body->contexts, struct context, k), k, hashes);
+	}
+	fprintf(out, "LL_EXPORT unsigned long long ll_contexts(void)\n{\n\treturn %s;\n}\n",
+		hashes->str);
+}
+
+void declare_contexts(GString *text, const struct body *body)
+{
+	for (u32 k = 0; k < body->contexts->len; k++) {
+		const struct context *context = &g_array_index(body->contexts, struct context, k);
+		g_autofree char *name = context_name(context);
+		g_autofree char *parameter = node_name(context->parameter);
+		bool pointer = clang.getCanonicalType(context->parameter->type).kind ==
+			       CXType_Pointer;
+
+		if (context->written)
+			g_string_append_printf(text, "\tLL_REWIND_CONTEXT(%s);\n", name);
+		g_string_append_printf(text, "\t__auto_type %s = %s%s.value;\n", parameter,
+				       pointer ? "&" : "", name);
+	}
+}
