@@ -23,6 +23,7 @@ static void append_break(GString *out, const char *gap, char next, u32 unit)
 	const char *line = strrchr(out->str, '\n'), *last_break = strrchr(gap, '\n');
 	bool by_pragma = next == '#' || (line && line[strspn(line, "\n\t")] == '#');
 	bool marked = strchr(gap, '\f');
+	u64 tabs = ll_div_up(strlen(last_break + 1), unit);
 
 	/* The preprocessor breaks the line around each macro of a system header. */
 	if (marked && !by_pragma && out->len && !strchr(";{}", out->str[out->len - 1])) {
@@ -30,7 +31,7 @@ static void append_break(GString *out, const char *gap, char next, u32 unit)
 		return;
 	}
 	g_string_append(out, marked || strchr(gap, '\n') == last_break ? "\n" : "\n\n");
-	for (u32 i = 0; i < MIN(ll_div_up(strlen(last_break + 1), unit), MAX_INDENT); i++)
+	for (u32 i = 0; i < CLAMP(tabs, marked && next != '}', MAX_INDENT); i++)
 		g_string_append_c(out, '\t');
 }
 

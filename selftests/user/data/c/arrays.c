@@ -16,7 +16,7 @@ struct range {
 };
 
 static float cooling[4];
-static int *weights[1000];
+static int *volatile weights[1000];
 static int histogram[4], picked[1000], nr_picked;
 
 void layoutlab_init(struct cell *c, size_t i)
