@@ -14,6 +14,9 @@ extern const struct source c_source;
 /* The record's type as C spells it: "struct body" or "order_t". */
 const char *c_record_type(const struct experiment *experiment);
 
+/* Whether `&record->PATH` compiles: it is a full path, and not that of a bit-field. */
+bool c_is_addressable(const struct experiment *experiment, const char *path);
+
 /* An #include line for each system header that the user's files include. */
 const char *c_system_includes(const struct experiment *experiment);
 

@@ -18,6 +18,16 @@ const char *c_record_type(const struct experiment *experiment)
 	return ((const struct program *)experiment->priv)->record_spelling;
 }
 
+bool c_is_addressable(const struct experiment *experiment, const char *path)
+{
+	const struct part *part = ((const struct program *)experiment->priv)->top;
+	g_auto(GStrv) names = g_strsplit(path, ".", 0);
+
+	for (char **name = names; *name && part; name++)
+		part = part_find(part, *name);
+	return *path && part && !part_width(part);
+}
+
 const char *c_system_includes(const struct experiment *experiment)
 {
 	return ((const struct program *)experiment->priv)->unit.includes->str;
