@@ -100,12 +100,11 @@ void declare_contexts(GString *text, const struct body *body)
 		const struct context *context = &g_array_index(body->contexts, struct context, k);
 		g_autofree char *name = context_name(context);
 		g_autofree char *parameter = node_name(context->parameter);
-		bool pointer = clang.getCanonicalType(context->parameter->type).kind ==
-			       CXType_Pointer;
+		CXType type = clang.getCanonicalType(context->parameter->type);
 
 		if (context->written)
 			g_string_append_printf(text, "\tLL_REWIND_CONTEXT(%s);\n", name);
 		g_string_append_printf(text, "\t__auto_type %s = %s%s.value;\n", parameter,
-				       pointer ? "&" : "", name);
+				       type.kind == CXType_Pointer ? "&" : "", name);
 	}
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the parts of the C source share. unit.c parses a file, target.c finds its record and loops,
- * check.c, flow.c and array.c decide what can be rewritten, view.c and rewrite.c write the text,
- * and driver.c wraps it for compile.c, which runs it with the help of fill.c and state.c.
+ * What the parts of the C source share. unit.c parses a file, and target.c finds its record and its
+ * loops. check.c, flow.c, array.c and reach.c decide what can be rewritten, and view.c, splice.c and
+ * rewrite.c write it. driver.c wraps that text for compile.c, which builds it. contents.c, fill.c,
+ * context.c and state.c give the loops their data.
  */
 #ifndef C_PROGRAM_H
 #define C_PROGRAM_H

@@ -71,8 +71,8 @@ static void check_body(struct program *program, struct body *body)
 }
 
 /* Calls @visit for each use in the body's reach: its own first, as they are likely to run first. */
-static void for_each_use(const struct body *body, void (*visit)(const struct use *, void *),
-			 void *context)
+static void visit_uses(const struct body *body, void (*visit)(const struct use *, void *),
+		       void *context)
 {
 	for (u32 i = body->reach->len; i--;) {
 		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
@@ -163,7 +163,7 @@ static void add_loop(struct program *program, struct body *body)
 	struct tally tally = { &program->record, access, follows, U32_MAX, U32_MAX };
 	struct loop loop = { .body = body };
 
-	for_each_use(body, tally_use, &tally);
+	visit_uses(body, tally_use, &tally);
 	body->follows = follows;
 	body->loop.name = body->function->name;
 	body->loop.access = access;
@@ -184,7 +184,7 @@ static int add_fields(struct program *program)
 
 	for (u32 i = 0; i < program->bodies->len; i++)
 		if (!body_obstacle(program->bodies->pdata[i]))
-			for_each_use(program->bodies->pdata[i], keep_whole, NULL);
+			visit_uses(program->bodies->pdata[i], keep_whole, NULL);
 	err = type_flatten(experiment, &program->top->type);
 	if (err)
 		return err;
