@@ -50,7 +50,7 @@ static void add_union(struct writer *writer, GHashTable *members, u32 f)
 					      *name, field->offset),
 		};
 
-		if (**name && !is_bit_field(&writer->experiment->members[f], *name))
+		if (c_is_addressable(writer->experiment, *name))
 			add_pointer(writer, members, accessor, *name);
 	}
 }
