@@ -86,8 +86,19 @@ static u64 count_after(u64 count, u64 last)
 	}
 }
 
+static int refine(struct sweep *sweep)
+{
+	u64 count;
+	int err = 0;
+
+	while (!err && (count = crossovers_next_count(sweep->result)) && has_time_for(sweep, count))
+		err = measure_point(sweep, count);
+	return err;
+}
+
 static int climb(struct sweep *sweep, u64 first, u64 last)
 {
+	struct experiment *experiment = sweep->measurement.experiment;
 	int err = measure_point(sweep, first);
 
 	while (!err && sweep->largest < last) {
@@ -95,30 +106,17 @@ static int climb(struct sweep *sweep, u64 first, u64 last)
 
 		/* Whoever names the largest count, and no time, wants it whatever it takes. */
 		if (!has_time_for(sweep, count) && (options.seconds || !options.count)) {
-			experiment_note(sweep->measurement.experiment,
+			experiment_note(experiment,
 					"Time ran out before %s records. Give -n to go further.",
 					as_count(count));
 			break;
 		}
 		err = measure_point(sweep, count);
+		/* Beyond the caches each count costs much and tells little, so refining goes first. */
+		if (!err && count * experiment->record.size >= 2 * machine_last_cache_bytes())
+			err = refine(sweep);
 	}
-	return err;
-}
-
-static int refine(struct sweep *sweep)
-{
-	u64 count;
-	int err = 0;
-
-	while (!err && (count = crossovers_next_count(sweep->result))) {
-		if (!has_time_for(sweep, count)) {
-			experiment_note(sweep->measurement.experiment,
-					"Time ran out while narrowing down the changes of winner.");
-			break;
-		}
-		err = measure_point(sweep, count);
-	}
-	return err;
+	return err ?: refine(sweep);
 }
 
 /* The result's own verdict is that of the largest count which has one. */
@@ -146,6 +144,9 @@ static int finish(struct sweep *sweep, int err)
 		experiment_note(experiment, "The sweep %s at %s records, so it is incomplete.",
 				err == -EINTR ? "was interrupted" : "failed",
 				as_count(sweep->measurement.count));
+	else if (crossovers_next_count(sweep->result))
+		experiment_note(experiment,
+				"Time ran out while narrowing down the changes of winner.");
 	settle_verdict(sweep->result);
 	return output_result(sweep->result) ?: err == -EINTR ? 0 : err;
 }
@@ -194,7 +195,7 @@ static int sweep_experiment(struct experiment *experiment)
 	sweep.result = result = result_new("sweep", experiment);
 	json_object_set_new(result, "points", json_array());
 	catch_interrupt();
-	return finish(&sweep, climb(&sweep, first, last) ?: refine(&sweep));
+	return finish(&sweep, climb(&sweep, first, last));
 }
 
 static int sweep_run(void)
