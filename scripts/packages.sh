@@ -12,7 +12,7 @@ declare -A groups=(
 	[vm]="qemu-system-x86 gcc-12 cpio rsync"
 	[test]="qemu-system-arm qemu-user gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
 		libc6-dev-arm64-cross g++ clang lld llvm libclang-rt-dev flex bison bc perl python3
-		pahole valgrind chromium python3-jsonschema kmod lsb-release"
+		pahole valgrind chromium python3-jsonschema bsdutils kmod lsb-release"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"
 	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind hyperfine jq time"

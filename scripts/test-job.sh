@@ -59,8 +59,8 @@ job_fuzz() {
 		seeds=("${fuzzer%_fuzz}"[.]seeds)
 		rm -rf "$corpus"
 		mkdir "$corpus"
-		check "${fuzzer##*/}" "$O/fuzz/$fuzzer" -seed=1 -runs="${FUZZ_RUNS:-20000}" \
-			-artifact_prefix="$O/fuzz/" "$corpus" "${seeds[@]}"
+		check "${fuzzer##*/}" "$O/fuzz/$fuzzer" -seed=1 -artifact_prefix="$O/fuzz/" \
+			-max_total_time="${FUZZ_SECONDS:-5}" "$corpus" "${seeds[@]}"
 	done
 	finish
 }
