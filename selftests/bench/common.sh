@@ -48,5 +48,5 @@ program() {
 
 # cache_bytes INDEX: the size of a data cache; 0 is L1 and -1 the last level.
 cache_bytes() {
-	"$LAYOUTLAB" model point -n 1 --format json | jq ".machine.caches[$1].bytes"
+	"$LAYOUTLAB" model point -n 2 --format json | jq ".machine.caches[$1].bytes"
 }

@@ -17,11 +17,11 @@ static bool all_measured(const json_t *result, size_t nr_rows)
 	const json_t *row;
 	size_t i;
 
-	json_array_foreach(at(result, "results"), i, row)
+	json_array_foreach(tree_at(result, "results"), i, row)
 		if (number_at(row, "ns_per_record.median") <= 0 ||
-		    json_is_true(at(row, "described")) ||
-		    !json_equal(at(row, "checksum"),
-				at(row_of(result, string_at(row, "loop"), "aos"), "checksum")))
+		    json_is_true(tree_at(row, "described")) ||
+		    !json_equal(tree_at(row, "checksum"),
+				tree_at(row_of(result, string_at(row, "loop"), "aos"), "checksum")))
 			return false;
 	return i == nr_rows;
 }
@@ -31,7 +31,7 @@ static bool has_note(const json_t *result, const char *words)
 	const json_t *note;
 	size_t i;
 
-	json_array_foreach(at(result, "notes"), i, note)
+	json_array_foreach(tree_at(result, "notes"), i, note)
 		if (strstr(json_string_value(note), words))
 			return true;
 	return false;
@@ -42,7 +42,7 @@ TEST(the_examples_run_in_the_default_layouts)
 	json_t *result = cli_json("run " EXAMPLES "bodies.c -n 999 " QUICK
 				  " --loop integrate --loop collide,weight=9,order=random");
 
-	EXPECT_TRUE(all_measured(result, 2 * json_array_size(at(result, "layouts"))));
+	EXPECT_TRUE(all_measured(result, 2 * json_array_size(tree_at(result, "layouts"))));
 	EXPECT_STREQ("velocity", string_at(result, "loops.1.writes.0"));
 	result = cli_json("run " EXAMPLES "particles.c " SCALAR);
 	EXPECT_TRUE(all_measured(result, 4));

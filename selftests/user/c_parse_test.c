@@ -122,9 +122,9 @@ TEST(the_way_forward_works)
 {
 	EXPECT_TRUE(cli_refuses(2, "--loop smooth,read=x,write=x",
 				"model " DATA "refused.c --loop smooth"));
-	EXPECT_TRUE(
-		json_is_true(at(cli_json("model " DATA "refused.c --loop smooth,read=x,write=x"),
-				"loops.0.described")));
+	EXPECT_TRUE(json_is_true(
+		tree_at(cli_json("model " DATA "refused.c --loop smooth,read=x,write=x"),
+			"loops.0.described")));
 }
 
 TEST(the_record_is_named_or_inferred)
@@ -171,9 +171,9 @@ TEST(limits)
 	for (int i = 1; i < 4096; i++)
 		g_string_append_printf(text, "int f%d;\n", i);
 	g_string_append(text, "};\nint f(struct s *s) { return s->f4095; }\n");
-	EXPECT_EQ(4096, json_array_size(at(cli_json("model %s -n 10 --layout soa",
-						    scratch_file("wide.c", text->str)),
-					   "record.fields")));
+	EXPECT_EQ(4096, json_array_size(tree_at(cli_json("model %s -n 10 --layout soa",
+							 scratch_file("wide.c", text->str)),
+						"record.fields")));
 	EXPECT_TRUE(cli_refuses(2, "larger than 16 MiB", "show %s",
 				scratch_file("huge.c", "struct s { char c[1L << 32]; };\n")));
 }

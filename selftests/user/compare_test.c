@@ -8,12 +8,12 @@ static json_t *run_taking(double ns, double spread, const char *level)
 	json_t *run = saved_result("run"), *row;
 	size_t i;
 
-	json_array_foreach(at(run, "results"), i, row) {
+	json_array_foreach(tree_at(run, "results"), i, row) {
 		json_object_update_new(row, json_pack("{s{sfsfsf} s{sfsf}}", "ns_per_record",
 						      "median", ns, "low", ns / (1 + spread),
 						      "high", ns * (1 + spread), "yardstick",
 						      "core_ns", 1.0, "memory_ns", 1.0));
-		json_object_set_new(at(row, "model"), "fits_in", json_string(level));
+		json_object_set_new(tree_at(row, "model"), "fits_in", json_string(level));
 	}
 	return run;
 }
@@ -23,8 +23,8 @@ static void set_in_rows(json_t *run, const char *object, const char *key, double
 	json_t *row;
 	size_t i;
 
-	json_array_foreach(at(run, "results"), i, row)
-		json_object_set_new(at(row, object), key, json_real(value));
+	json_array_foreach(tree_at(run, "results"), i, row)
+		json_object_set_new(tree_at(row, object), key, json_real(value));
 }
 
 /* Whether comparing ends with @status and says @words. */
@@ -108,15 +108,24 @@ TEST(a_median_that_rose_alone_is_noise)
 	EXPECT_TRUE(compared(old, new, "", 0, "not beyond the noise"));
 }
 
+TEST(a_run_records_its_yardsticks)
+{
+	json_auto_t *run = cli_json(
+		"run point --loop sum_one --layout aos -n 500k --time 0.01 --backend user");
+
+	EXPECT_LT(0, (long)(1e6 * number_at(run, "results.0.yardstick.core_ns")));
+	EXPECT_LT(0, (long)(1e6 * number_at(run, "results.0.yardstick.memory_ns")));
+}
+
 TEST(growth_and_lines_are_exact)
 {
 	json_auto_t *old = cli_json("model particle8 --loop move -n 1000");
 	json_auto_t *grown = cli_json("model particle8 --loop move -n 1001 --add 1");
 	json_auto_t *new = json_deep_copy(old);
 	json_auto_t *shown = cli_json("show particle8");
-	json_t *model = at(row_of(new, "move", "soa"), "model");
+	json_t *model = tree_at(row_of(new, "move", "soa"), "model");
 
-	json_object_set_new(at(new, "machine"), "cpu", json_string("another"));
+	json_object_set_new(tree_at(new, "machine"), "cpu", json_string("another"));
 	EXPECT_TRUE(compared(old, new, "", 0, "No regression found in particle8."));
 	json_object_set_new(model, "lines",
 			    json_integer((json_int_t)number_at(model, "lines") + 1));
@@ -164,8 +173,8 @@ TEST(an_emulators_times_are_left_out)
 	json_auto_t *old = run_taking(1, 0.01, "L1");
 	json_auto_t *new = run_taking(9, 0.01, "L1");
 
-	json_object_set(at(old, "machine"), "emulated", json_true());
-	json_object_set(at(new, "machine"), "emulated", json_true());
+	json_object_set(tree_at(old, "machine"), "emulated", json_true());
+	json_object_set(tree_at(new, "machine"), "emulated", json_true());
 	EXPECT_TRUE(
 		compared(old, new, "", 0, "Times were not compared: they come from an emulator"));
 }

@@ -153,8 +153,8 @@ TEST(findings_set_counts_beside_the_model_and_the_times)
 
 	findings_add(result, Q_L1_FILLS);
 	EXPECT_TRUE(number_at(row, "counted_over_model.l1_fills") == 2);
-	EXPECT_TRUE(json_is_null(at(row, "counted_over_model.l2_fills")));
-	EXPECT_TRUE(json_is_null(at(row, "counted_over_model.tlb_walks")));
+	EXPECT_TRUE(json_is_null(tree_at(row, "counted_over_model.l2_fills")));
+	EXPECT_TRUE(json_is_null(tree_at(row, "counted_over_model.tlb_walks")));
 	EXPECT_TRUE(number_at(row, "prefetch_share") == 0.75);
 	/* Three distinct layouts are too few. */
 	EXPECT_STREQ("", text_at(json_array_get(tree_at(result, "tracks_time"), 0), "counter"));
@@ -172,11 +172,12 @@ TEST(each_count_is_a_figure_or_has_a_reason)
 {
 	json_auto_t *result = cli_json(
 		"run particle8 --loop sum_one --layout soa -n 1000 --time 0.1 --backend user --event task-clock");
-	const json_t *counters = at(row_of(result, "sum_one", "soa"), "counters");
+	const json_t *counters = tree_at(row_of(result, "sum_one", "soa"), "counters");
 
 	for (enum quantity quantity = 0; quantity < NR_QUANTITIES; quantity++) {
 		const json_t *count = json_object_get(counters, quantity_keys[quantity]);
-		const char *reason = text_at(at(result, "unavailable"), quantity_keys[quantity]);
+		const char *reason = text_at(tree_at(result, "unavailable"),
+					     quantity_keys[quantity]);
 
 		EXPECT_TRUE(json_is_real(count) || (json_is_null(count) && *reason));
 	}
@@ -195,7 +196,7 @@ TEST(real_line_fills_are_near_the_model)
 	/* At random, so that a counter which omits prefetched lines sees them all. */
 	result = cli_json(
 		"run particle8 --loop sum_one --order random --pages huge --layout soa -n 500000 --time 0.2 --backend user");
-	if (at(result, "unavailable.l1_fills"))
+	if (tree_at(result, "unavailable.l1_fills"))
 		SKIP(return, "the PMU cannot: %s", string_at(result, "unavailable.l1_fills"));
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
 		double ratio = number_at(row_of(result, "sum_one", layouts[i]),

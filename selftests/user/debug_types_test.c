@@ -222,7 +222,7 @@ TEST(limits)
 	path = built(source->str, "gcc -g -c in.c -o out");
 
 	model = cli_json("model %s:widest --loop l,read=f16383 -n 4 --layout soa", path);
-	EXPECT_EQ(LL_MAX_FIELDS, json_array_size(at(model, "record.fields")));
+	EXPECT_EQ(LL_MAX_FIELDS, json_array_size(tree_at(model, "record.fields")));
 	EXPECT_EQ(LL_MAX_RECORD_BYTES, number_at(model, "record.size"));
 	EXPECT_EQ(4 * 16, number_at(row_of(model, "l", "aos"), "model.lines"));
 	json_decref(cli_json("show %s:n64", path));

@@ -21,13 +21,13 @@ TEST(each_missing_thing_has_a_remedy)
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		const json_t *check;
 
-		EXPECT_GT(json_array_size(at(findings, sections[i])), 0);
-		for_each_item(check, at(findings, sections[i]))
+		EXPECT_GT(json_array_size(tree_at(findings, sections[i])), 0);
+		for_each_item(check, tree_at(findings, sections[i]))
 			EXPECT_EQ(flag_at(check, "present"), !*text_at(check, "remedy"));
 	}
 	EXPECT_STREQ("huge", string_at(findings, "pages.1.name"));
-	EXPECT_TRUE(json_is_false(at(findings, "pages.1.present")));
-	EXPECT_TRUE(json_is_true(at(findings, "variants.0.present")));
+	EXPECT_TRUE(json_is_false(tree_at(findings, "pages.1.present")));
+	EXPECT_TRUE(json_is_true(tree_at(findings, "variants.0.present")));
 }
 
 TEST(the_table_fits_a_terminal)

@@ -225,7 +225,7 @@ TEST_F_TIMEOUT(bout, two_named_layouts_are_compared, TIMEOUT_SECONDS)
 	/* Two of the seven need huge pages. */
 	EXPECT_GE(measured_causes(result), 5);
 	/* 1 to 32, and the six of soa. */
-	EXPECT_EQ(7, json_array_size(at(result, "streams")));
+	EXPECT_EQ(7, json_array_size(tree_at(result, "streams")));
 	EXPECT_NE(NULL, strstr(string_at(result, "explanation.0"), "read_all over 20,000"));
 }
 

@@ -12,7 +12,7 @@
 
 static double figure(const json_t *result, const char *loop, const char *layout, const char *key)
 {
-	return number_at(at(row_of(result, loop, layout), "model"), key);
+	return number_at(tree_at(row_of(result, loop, layout), "model"), key);
 }
 
 static bool is_estimated(const json_t *row, const char *key)
@@ -20,7 +20,7 @@ static bool is_estimated(const json_t *row, const char *key)
 	json_t *name;
 	size_t i;
 
-	json_array_foreach(at(row, "model.estimated"), i, name)
+	json_array_foreach(tree_at(row, "model.estimated"), i, name)
 		if (!strcmp(json_string_value(name), key))
 			return true;
 	return false;
@@ -182,13 +182,13 @@ TEST(estimates_are_labelled_and_close)
 		json_t *row;
 		size_t r;
 
-		json_array_foreach(at(quick, "results"), r, row) {
+		json_array_foreach(tree_at(quick, "results"), r, row) {
 			const char *layout = string_at(row, "layout");
 
 			EXPECT_TRUE(is_estimated(row, "l1_misses"));
 			EXPECT_FALSE(is_estimated(row, "lines"));
-			EXPECT_EQ(0, json_array_size(
-					     at(row_of(exact, "l", layout), "model.estimated")));
+			EXPECT_EQ(0, json_array_size(tree_at(row_of(exact, "l", layout),
+							     "model.estimated")));
 			for (u32 k = 0; k < ARRAY_SIZE(keys); k++) {
 				double guess = figure(quick, "l", layout, keys[k]);
 				double truth = figure(exact, "l", layout, keys[k]);
@@ -208,8 +208,8 @@ TEST(shuffled_strides_are_estimated_only_when_many)
 	json_auto_t *quick = cli_json("%s", command);
 	json_auto_t *exact = cli_json("%s --exact", command);
 
-	EXPECT_TRUE(is_estimated(at(quick, "results.1"), "lines"));
-	EXPECT_FALSE(is_estimated(at(exact, "results.1"), "lines"));
+	EXPECT_TRUE(is_estimated(tree_at(quick, "results.1"), "lines"));
+	EXPECT_FALSE(is_estimated(tree_at(exact, "results.1"), "lines"));
 	EXPECT_TRUE(fabs(number_at(quick, "results.1.model.pages") /
 				 number_at(exact, "results.1.model.pages") -
 			 1) < 0.02);
@@ -260,7 +260,7 @@ TEST(counts_only_what_a_c_loop_reaches)
 	json_auto_t *few = cli_json("model %s -n 3200 --layout soa", path);
 	json_auto_t *many = cli_json("model %s -n 32e8 --layout soa", path);
 
-	EXPECT_TRUE(json_is_true(at(few, "results.0.model.traced")));
+	EXPECT_TRUE(json_is_true(tree_at(few, "results.0.model.traced")));
 	EXPECT_EQ(3200 + 100, (int)figure(few, "get", "aos", "lines"));
 	EXPECT_EQ(400 + 100, (int)figure(few, "get", "soa", "lines"));
 	EXPECT_FALSE(is_estimated(row_of(few, "get", "soa"), "lines"));
@@ -275,12 +275,12 @@ TEST(records_a_stated_geometry)
 	json_auto_t *expected = json_pack("{s:i,s:i,s:i,s:i}", "level", 1, "bytes", 1310720, "line",
 					  128, "ways", 10);
 
-	EXPECT_TRUE(json_equal(expected, at(result, "model.caches.0")));
-	EXPECT_TRUE(json_is_true(at(result, "model.stated")));
+	EXPECT_TRUE(json_equal(expected, tree_at(result, "model.caches.0")));
+	EXPECT_TRUE(json_is_true(tree_at(result, "model.stated")));
 	EXPECT_EQ(96, (int)number_at(result, "model.tlbs.0.entries"));
 	EXPECT_EQ(250000, (int)figure(result, "sum_one", "aos", "l1_misses"));
 	EXPECT_EQ(7813, (int)figure(result, "sum_one", "aos", "tlb_walks"));
-	EXPECT_TRUE(json_is_null(at(result, "results.0.model.l2_misses")));
+	EXPECT_TRUE(json_is_null(tree_at(result, "results.0.model.l2_misses")));
 	EXPECT_NE(NULL, strstr(string_at(result, "unavailable.l2_misses"), "--cache"));
 }
 

@@ -28,7 +28,7 @@ TEST_F_TIMEOUT(ops, gives_times_bytes_and_streams, TIMEOUT)
 	const json_t *aos = row_of(result, "remove", "aos"), *soa = row_of(result, "remove", "soa");
 	double after = 1000 - number_at(aos, "index") - 1;
 
-	EXPECT_EQ(2 * ARRAY_SIZE(names), json_array_size(at(result, "results")));
+	EXPECT_EQ(2 * ARRAY_SIZE(names), json_array_size(tree_at(result, "results")));
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		EXPECT_TRUE(number_at(row_of(result, names[i], "soa"), "ns_per_record.low") > 0);
 
@@ -51,7 +51,7 @@ TEST_F_TIMEOUT(ops, takes_a_c_file_with_an_added_field_and_one_record, TIMEOUT)
 
 	EXPECT_EQ(0, number_at(row_of(result, "remove", "split"), "bytes_moved"));
 	EXPECT_EQ(2, number_at(row_of(result, "get", "split"), "streams"));
-	EXPECT_EQ(1, json_array_size(at(result, "break_even")));
+	EXPECT_EQ(1, json_array_size(tree_at(result, "break_even")));
 }
 
 TEST_F_TIMEOUT(ops, refuses_what_has_no_container, TIMEOUT)
@@ -77,7 +77,7 @@ static json_t *entry_for(const char *loop, struct interval speedup)
 	const struct ll_layout *aos = experiment->layouts[0], *soa = experiment->layouts[1];
 	struct loop operation = { .order.stride = 1, .order_name = "sequential" };
 
-	json_object_set_new(at(result, "machine"), "emulated", json_false());
+	json_object_set_new(tree_at(result, "machine"), "emulated", json_false());
 	set_interval(result_add_row(passes, experiment->loops, aos, 1000), "ns_per_record",
 		     (struct interval){ 4, 4, 4 });
 	set_interval(result_add_row(passes, experiment->loops, soa, 1000), "speedup", speedup);
@@ -88,7 +88,7 @@ static json_t *entry_for(const char *loop, struct interval speedup)
 	set_interval(result_add_row(result, &operation, soa, 1000), "fresh_ns_per_record",
 		     (struct interval){ 5, 5, 5 });
 	break_even_fill(experiment, 1000, passes, result);
-	return json_incref(at(result, "break_even.0"));
+	return json_incref(tree_at(result, "break_even.0"));
 }
 
 TEST(break_even_is_the_cost_over_the_gain)
@@ -106,7 +106,7 @@ TEST(a_projection_does_not_serve_a_loop_over_cold_fields)
 	json_auto_t *entry = entry_for("read_all", (struct interval){ 2, 2, 2 });
 
 	EXPECT_EQ(10, number_at(entry, "passes"));
-	EXPECT_TRUE(json_is_null(at(entry, "project_passes")));
+	EXPECT_TRUE(json_is_null(tree_at(entry, "project_passes")));
 }
 
 TEST(no_gain_is_never_and_noise_is_no_figure)
@@ -115,11 +115,11 @@ TEST(no_gain_is_never_and_noise_is_no_figure)
 	json_auto_t *noisy = entry_for("move", (struct interval){ 1.3, 0.9, 1.6 });
 	json_auto_t *vague = entry_for("move", (struct interval){ 1.1, 1.001, 1.3 });
 
-	EXPECT_TRUE(json_is_null(at(slower, "passes")));
+	EXPECT_TRUE(json_is_null(tree_at(slower, "passes")));
 	EXPECT_TRUE(g_str_has_prefix(string_at(slower, "reason"), "never"));
-	EXPECT_TRUE(json_is_null(at(noisy, "passes")));
+	EXPECT_TRUE(json_is_null(tree_at(noisy, "passes")));
 	EXPECT_NE(NULL, strstr(string_at(noisy, "reason"), "noise"));
-	EXPECT_TRUE(json_is_null(at(vague, "passes")));
+	EXPECT_TRUE(json_is_null(tree_at(vague, "passes")));
 	EXPECT_NE(NULL, strstr(string_at(vague, "reason"), "noise"));
 }
 

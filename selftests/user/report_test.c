@@ -74,7 +74,7 @@ TEST(a_verdict_says_what_it_cannot)
 	json_auto_t *run = saved_result_with("run", "\"described\":false", "\"described\":true");
 
 	EXPECT_TRUE(table_says(run, "20,000 records (memory cost only)."));
-	update(at(run, "verdict.loops.0"), "{\"layout\": null, \"speedup\": null}");
+	update(tree_at(run, "verdict.loops.0"), "{\"layout\": null, \"speedup\": null}");
 	EXPECT_TRUE(table_says(run, "sum_one 1 (too noisy)"));
 	update(run, "{\"verdict\": {\"layout\": \"aos\"}}");
 	EXPECT_TRUE(table_says(run, "Keep aos:"));
@@ -113,7 +113,7 @@ TEST(show_draws_holes_and_lines)
 	EXPECT_TRUE(table_says(show, "aos: 4 records in 7 lines"));
 	EXPECT_TRUE(table_says(
 		show, "64 |address--------------------....|total==|r......|.......|id-----"));
-	update(at(show, "record.fields.1"), "{\"offset\": 60}");
+	update(tree_at(show, "record.fields.1"), "{\"offset\": 60}");
 	EXPECT_TRUE(table_says(show, "60 8 0-1 id unsigned long long straddles"));
 }
 
@@ -158,11 +158,11 @@ TEST(csv_has_a_row_for_each_measurement)
 	g_auto(GStrv) values = NULL;
 	json_auto_t *row = json_object();
 
-	update(at(sweep, "results.0"),
+	update(tree_at(sweep, "results.0"),
 	       "{\"ns_per_record\": {\"median\": 1.25, \"low\": null}, \"loop\": \"one\"}");
 	text = drawn(report_csv, sweep);
 	lines = g_strsplit(g_strchomp(text), "\n", 0);
-	ASSERT_EQ(1 + json_array_size(at(sweep, "results")), g_strv_length(lines));
+	ASSERT_EQ(1 + json_array_size(tree_at(sweep, "results")), g_strv_length(lines));
 	names = g_strsplit(lines[0], ",", 0);
 	values = g_strsplit(lines[1], ",", 0);
 	ASSERT_EQ(g_strv_length(names), g_strv_length(values));
@@ -218,7 +218,7 @@ TEST(a_long_layout_is_folded_so_that_a_shell_reads_it_back)
 	g_string_append(name, "/*\"");
 	run = saved_result_with("run", "\"soa\"", name->str);
 	update(run, "{\"verdict\": {\"ties\": []}}");
-	json_object_set(at(run, "verdict"), "layout", at(run, "layouts.1.name"));
+	json_object_set(tree_at(run, "verdict"), "layout", tree_at(run, "layouts.1.name"));
 	text = drawn(report_table, run);
 	EXPECT_TRUE(fits_a_terminal(text));
 	EXPECT_TRUE(says(text, "Use grouping-1: "));

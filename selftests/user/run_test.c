@@ -10,7 +10,7 @@ TEST(list_names_the_builtins)
 	json_auto_t *list = cli_json("list");
 	struct run run __run = shell("layoutlab list");
 
-	EXPECT_EQ(5, json_array_size(at(list, "experiments")));
+	EXPECT_EQ(5, json_array_size(tree_at(list, "experiments")));
 	EXPECT_STREQ("move", string_at(list, "experiments.1.loops.1"));
 	EXPECT_NE(NULL, strstr(run.out, "sum_one, move, read_all"));
 }
@@ -85,8 +85,8 @@ TEST(a_run_measures_identical_layouts_once)
 	EXPECT_STREQ("user", string_at(result, "backend"));
 	EXPECT_STREQ("aos", string_at(row_of(result, "sum_one", "sorted"), "same_as"));
 	EXPECT_STREQ("soa", string_at(row_of(result, "sum_one", "hybrid"), "same_as"));
-	EXPECT_TRUE(json_is_null(at(row_of(result, "sum_one", "split"), "same_as")));
-	json_array_foreach(at(result, "results"), i, row) {
+	EXPECT_TRUE(json_is_null(tree_at(row_of(result, "sum_one", "split"), "same_as")));
+	json_array_foreach(tree_at(result, "results"), i, row) {
 		EXPECT_STREQ(string_at(aos, "checksum"), string_at(row, "checksum"));
 		EXPECT_TRUE(number_at(row, "count") == 3001);
 		EXPECT_TRUE(number_at(row, "ns_per_record.low") > 0 &&
@@ -95,8 +95,8 @@ TEST(a_run_measures_identical_layouts_once)
 			    number_at(row, "ns_per_record.median") <=
 				    number_at(row, "ns_per_record.high"));
 	}
-	EXPECT_NE(json_is_object(at(result, "verdict")),
-		  json_is_string(at(result, "unavailable.verdict")));
+	EXPECT_NE(json_is_object(tree_at(result, "verdict")),
+		  json_is_string(tree_at(result, "unavailable.verdict")));
 }
 
 TEST(other_layouts_are_compiled_on_demand_to_the_same_result)
@@ -109,7 +109,7 @@ TEST(other_layouts_are_compiled_on_demand_to_the_same_result)
 				       order);
 
 	EXPECT_TRUE(number_at(odd, "record.size") == 40);
-	EXPECT_FALSE(json_is_true(at(odd, "results.3.described")));
+	EXPECT_FALSE(json_is_true(tree_at(odd, "results.3.described")));
 	EXPECT_STREQ(string_at(stock, "results.1.checksum"), string_at(odd, "results.3.checksum"));
 	EXPECT_TRUE(number_at(logged, "results.0.count") == 77);
 	EXPECT_TRUE(number_at(logged, "results.0.visits") == 5);
@@ -120,8 +120,8 @@ TEST(a_verdict_never_blends_compiled_and_described_loops)
 	json_auto_t *result = cli_json(
 		"run point --loop sum_one --loop mine,read=y,write=id --layout soa -n 500 " QUICK);
 
-	EXPECT_TRUE(json_is_true(at(row_of(result, "sum_one", "soa"), "described")));
-	EXPECT_TRUE(json_is_true(at(row_of(result, "mine", "soa"), "described")));
+	EXPECT_TRUE(json_is_true(tree_at(row_of(result, "sum_one", "soa"), "described")));
+	EXPECT_TRUE(json_is_true(tree_at(row_of(result, "mine", "soa"), "described")));
 }
 
 TEST(huge_pages_are_reported_as_obtained)
@@ -129,7 +129,7 @@ TEST(huge_pages_are_reported_as_obtained)
 	json_auto_t *base = cli_json("run point --loop sum_one --layout aos -n 100 " QUICK);
 	json_auto_t *huge =
 		cli_json("run point --loop sum_one --layout aos -n 100 --pages huge " QUICK);
-	g_autofree char *notes = json_dumps(at(huge, "notes"), 0);
+	g_autofree char *notes = json_dumps(tree_at(huge, "notes"), 0);
 
 	EXPECT_TRUE(number_at(base, "results.0.page_size") == getpagesize());
 	EXPECT_NE(number_at(huge, "results.0.page_size") == LL_HUGE_PAGE_BYTES,

@@ -17,7 +17,7 @@ static void close_objects(json_t *rule)
 
 	json_object_foreach(rule, key, member)
 		close_objects(member);
-	if (at(rule, "properties") && at(rule, "type"))
+	if (tree_at(rule, "properties") && tree_at(rule, "type"))
 		json_object_set(rule, "additionalProperties", json_false());
 }
 

@@ -19,7 +19,7 @@ static char *proposals(const json_t *result)
 	json_t *layout;
 	size_t i;
 
-	json_array_foreach(at(result, "layouts"), i, layout)
+	json_array_foreach(tree_at(result, "layouts"), i, layout)
 		if (is_proposal(layout))
 			g_string_append_printf(names, "%s%s", names->len ? " " : "",
 					       string_at(layout, "name"));
@@ -85,7 +85,7 @@ static bool shares_a_line(const json_t *group)
 	size_t i;
 
 	for (u64 block = 0; block < 2; block++) {
-		json_array_foreach(at(group, "fields"), i, field) {
+		json_array_foreach(tree_at(group, "fields"), i, field) {
 			u64 offset = block * block_bytes + number_at(field, "offset");
 			char zone = *string_at(field, "name");
 
@@ -114,12 +114,12 @@ TEST(fields_on_separate_lines_stay_apart)
 		json_t *layout, *group;
 		size_t i, g;
 
-		json_array_foreach(at(result, "layouts"), i, layout) {
+		json_array_foreach(tree_at(result, "layouts"), i, layout) {
 			if (!is_proposal(layout))
 				continue;
-			*(json_array_size(at(layout, "groups")) > 1 ? &nr_groupings :
-								      &nr_structs) += 1;
-			json_array_foreach(at(layout, "groups"), g, group)
+			*(json_array_size(tree_at(layout, "groups")) > 1 ? &nr_groupings :
+									   &nr_structs) += 1;
+			json_array_foreach(tree_at(layout, "groups"), g, group)
 				EXPECT_FALSE(shares_a_line(group))
 			TH_LOG("%s", string_at(layout, "name"));
 		}

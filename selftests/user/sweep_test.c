@@ -16,9 +16,9 @@ static json_t *swept(const char *verdicts)
 		json_auto_t *verdict = json_pack("{sss[]}", "layout", names[0], "ties");
 
 		for (char **tie = names + 1; *tie; tie++)
-			json_array_append_new(at(verdict, "ties"), json_string(*tie));
+			json_array_append_new(tree_at(verdict, "ties"), json_string(*tie));
 		/* In reverse, as refining measures out of order too. */
-		json_array_insert_new(at(result, "points"), 0,
+		json_array_insert_new(tree_at(result, "points"), 0,
 				      json_pack("{sisO?}", "count", 100 * (i + 1), "verdict",
 						*words[i] == '?' ? NULL : verdict));
 	}
@@ -45,7 +45,7 @@ TEST(only_a_real_change_is_a_crossover)
 		json_t *crossover;
 		size_t n;
 
-		json_array_foreach(at(result, "crossovers"), n, crossover)
+		json_array_foreach(tree_at(result, "crossovers"), n, crossover)
 			g_string_append_printf(found, "%s>%s@%g ", string_at(crossover, "from"),
 					       string_at(crossover, "to"),
 					       number_at(crossover, "count"));
@@ -75,16 +75,16 @@ TEST(a_sweep_covers_its_counts)
 {
 	json_auto_t *result = cli_json(SWEEP " --from 100 -n 3000");
 	g_autoptr(GString) counts = g_string_new(" ");
-	size_t nr = json_array_size(at(result, "points")), i;
+	size_t nr = json_array_size(tree_at(result, "points")), i;
 	json_t *point;
 
-	json_array_foreach(at(result, "points"), i, point)
+	json_array_foreach(tree_at(result, "points"), i, point)
 		g_string_append_printf(counts, "%g ", number_at(point, "count"));
 	EXPECT_TRUE(g_regex_match_simple("^ 100 .*200 .*500 .*1000 .*2000 .*3000 $", counts->str, 0,
 					 0));
-	ASSERT_EQ(2 * nr, json_array_size(at(result, "results")));
+	ASSERT_EQ(2 * nr, json_array_size(tree_at(result, "results")));
 	EXPECT_EQ(1500,
-		  number_at(json_array_get(at(result, "results"), 2 * nr - 2), "model.lines"));
+		  number_at(json_array_get(tree_at(result, "results"), 2 * nr - 2), "model.lines"));
 }
 
 TEST(the_terminal_gets_words_and_a_chart)
@@ -109,13 +109,13 @@ TEST(ctrl_c_keeps_the_points)
 			      " --from 1 -n 20M --time 40 --precision 1e-9 --format json",
 			      seconds);
 		json_auto_t *result = json_loads(run.out, 0, NULL);
-		size_t nr = json_array_size(at(result, "points"));
+		size_t nr = json_array_size(tree_at(result, "points"));
 
 		if (!result)
 			continue;
 		EXPECT_EQ(0, run.status);
 		EXPECT_GT(nr, 0);
-		EXPECT_EQ(2 * nr, json_array_size(at(result, "results")));
+		EXPECT_EQ(2 * nr, json_array_size(tree_at(result, "results")));
 		EXPECT_TRUE(says(run.out, "was interrupted at"));
 		return;
 	}

@@ -41,10 +41,10 @@ TEST(they_are_measured_in_turns_against_aos)
 	ASSERT_EQ(0, measure(&measurement, result));
 	EXPECT_EQ(3, turns);
 	EXPECT_LE(most_bytes, LIMIT_BYTES);
-	ASSERT_EQ(6, json_array_size(at(result, "results")));
-	json_array_foreach(at(result, "results"), i, row)
+	ASSERT_EQ(6, json_array_size(tree_at(result, "results")));
+	json_array_foreach(tree_at(result, "results"), i, row)
 		EXPECT_TRUE(number_at(row, "speedup.low") > 0);
-	notes = json_dumps(at(result, "notes"), 0);
+	notes = json_dumps(tree_at(result, "notes"), 0);
 	EXPECT_NE(NULL, strstr(notes, "in turns"));
 }
 

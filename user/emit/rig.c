@@ -15,7 +15,7 @@ EMBED_FILE(work_text, "user/emit/work.h");
 EMBED_FILE(timed_template, "user/emit/templates/timed.in");
 
 /* Beyond this, compiling the containers takes longer than anybody waits. */
-#define MAX_FIELDS 1024
+#define MAX_FIELDS 256
 /* A record that `get` returns lies on the stack. */
 #define MAX_RECORD_BYTES (1 << 20)
 /* Long enough to time, and for calls at random to have touched all of a container that is cached. */

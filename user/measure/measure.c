@@ -8,6 +8,7 @@
 #include "result.h"
 #include "toolchain.h"
 #include "verdict.h"
+#include "yardstick.h"
 
 /* The most that sampling takes by default: for one loop, and for each further one. */
 #define FIRST_LOOP_SECONDS 2.5
@@ -28,6 +29,7 @@ struct heat {
 	u32 turn[LL_MAX_LAYOUTS];
 	const struct ll_layout *turn_layouts[LL_MAX_LAYOUTS];
 	void *trial;
+	struct yardstick yardstick;
 };
 
 static void find_columns(struct heat *heat)
@@ -77,6 +79,10 @@ static int sample_entrant(void *context, u32 entrant, double *ns)
 {
 	struct heat *heat = context;
 
+	if (!entrant)
+		yardstick_read(&heat->yardstick,
+			       heat->measurement->count *
+				       heat->measurement->experiment->record.size);
 	return backend_time(heat->measurement->backend, heat->trial, entrant,
 			    &heat->outcomes[heat->turn[entrant]], ns);
 }
@@ -88,7 +94,7 @@ static int renew_entrants(void *context)
 	return heat->measurement->backend->renew(heat->trial);
 }
 
-static void fill_row(const struct heat *heat, u32 column)
+static void fill_row(struct heat *heat, u32 column)
 {
 	const struct samples *samples = heat->standings->samples;
 	const struct ll_outcome *outcome = &heat->outcomes[column];
@@ -102,6 +108,7 @@ static void fill_row(const struct heat *heat, u32 column)
 			  interval_json(samples_time(samples, column)), "speedup",
 			  interval_json(samples_ratio(samples, 0, column, ALPHA)), "samples",
 			  (int)samples_count(samples, column), "same_as"));
+	json_object_set_new(row, "yardstick", yardstick_json(&heat->yardstick));
 	if (heat->measurement->backend->in_kernel)
 		json_object_set_new(row, "max_slice_ns",
 				    json_integer((json_int_t)outcome->max_slice_ns));

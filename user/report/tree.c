@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/tree.h"
 
+static json_t *child_of(const json_t *tree, const char *key, size_t len)
+{
+	if (json_is_array(tree))
+		return g_ascii_isdigit(*key) ? json_array_get(tree, strtoul(key, NULL, 10)) : NULL;
+	return json_object_getn(tree, key, len);
+}
+
 json_t *tree_at(const json_t *tree, const char *path)
 {
 	const char *dot;
 
 	for (; (dot = strchr(path, '.')); path = dot + 1)
-		tree = json_object_getn(tree, path, dot - path);
-	return json_object_get(tree, path);
+		tree = child_of(tree, path, dot - path);
+	return child_of(tree, path, strlen(path));
 }
 
 const char *text_of(const json_t *value)

@@ -7,7 +7,7 @@
 
 #include "measure/stats.h"
 
-/* @path is keys joined by dots, such as "model.lines". */
+/* @path is keys and indices joined by dots, such as "results.0.model.lines". */
 json_t *tree_at(const json_t *tree, const char *path);
 /* "" if there is none. */
 const char *text_at(const json_t *tree, const char *path);

@@ -70,28 +70,11 @@ bool cli_refuses(int status, const char *words, const char *format, ...)
 	return false;
 }
 
-json_t *at(const json_t *json, const char *path)
-{
-	g_auto(GStrv) steps = g_strsplit(path, ".", 0);
-
-	for (char **step = steps; *step; step++)
-		json = json_is_array(json) ? json_array_get(json, strtoul(*step, NULL, 10)) :
-					     json_object_get(json, *step);
-	return (json_t *)json;
-}
-
-double number_at(const json_t *json, const char *path)
-{
-	if (!json_is_number(at(json, path)))
-		give_up("%s is not a number", path);
-	return json_number_value(at(json, path));
-}
-
 const char *string_at(const json_t *json, const char *path)
 {
-	if (!json_is_string(at(json, path)))
+	if (!json_is_string(tree_at(json, path)))
 		give_up("%s is not a string", path);
-	return json_string_value(at(json, path));
+	return json_string_value(tree_at(json, path));
 }
 
 json_t *row_of(const json_t *result, const char *loop, const char *layout)
@@ -99,7 +82,7 @@ json_t *row_of(const json_t *result, const char *loop, const char *layout)
 	json_t *row;
 	size_t i;
 
-	json_array_foreach(at(result, "results"), i, row)
+	json_array_foreach(tree_at(result, "results"), i, row)
 		if (!strcmp(string_at(row, "loop"), loop) &&
 		    !strcmp(string_at(row, "layout"), layout))
 			return row;

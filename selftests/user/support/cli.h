@@ -4,6 +4,7 @@
 #define SUPPORT_CLI_H
 
 #include "experiment.h"
+#include "report/tree.h"
 
 struct run {
 	/* The exit status, or 128 plus the signal's number. */
@@ -24,10 +25,7 @@ json_t *cli_json(const char *format, ...) __printf(1, 2);
 /* Whether "layoutlab ARGUMENTS" ends with @status and has @words in its message; else says why. */
 bool cli_refuses(int status, const char *words, const char *format, ...) __printf(3, 4);
 
-/* Follows a path such as "results.0.model.lines"; NULL if it leads nowhere. */
-json_t *at(const json_t *json, const char *path);
-/* The number or the string there, which must be one. */
-double number_at(const json_t *json, const char *path) __asm__("required_number_at");
+/* The string at tree_at(), which must be one. */
 const char *string_at(const json_t *json, const char *path);
 
 /* The first row of a result for @loop and @layout, which must be there. */
