@@ -11,8 +11,8 @@
 #include "core/host.h"
 #include "slice.h"
 
-/* Half of the millisecond that a slice may take, since its length is a prediction. */
-#define SLICE_NS (500 * NSEC_PER_USEC)
+/* Well short of the millisecond that a slice may take: its last step and interrupts add to it. */
+#define SLICE_NS (300 * NSEC_PER_USEC)
 
 static struct {
 	struct task_struct *task;

@@ -130,6 +130,7 @@ MODULE_TEST(each_allocation_of_a_run_fails)
 	ASSERT_EQ(0, configure("command=run"));
 	for (size_t i = 0; i < ARRAY_SIZE(victims); i++)
 		fail_each(_metadata, &victims[i]);
+	ASSERT_EQ(0, configure("command=release"));
 	EXPECT_EQ(0, buffer_bytes());
 }
 

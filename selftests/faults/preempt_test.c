@@ -11,6 +11,8 @@
 #define TRACING "/sys/kernel/tracing/"
 #define NAP_US 100
 #define LIMIT_US 1000
+/* What the module aims for. */
+#define SLICE_US 300
 
 struct race {
 	unsigned long long wakeups;
@@ -84,7 +86,7 @@ MODULE_TEST(a_realtime_rival_runs_only_between_slices)
 	slices = control.us / us_per_slice;
 	TH_LOG("control: %llu wake-ups in %.0f us, which would be %llu slices", control.wakeups,
 	       control.us, slices);
-	EXPECT_FALSE(only_between(&control, 2 * slices));
+	EXPECT_FALSE(only_between(&control, slices));
 }
 
 /* The longest stretch that @tracer sees while the module warms and samples, in microseconds. */
@@ -109,9 +111,9 @@ static void expect_short_slices(struct __test_metadata *_metadata, const char *n
 
 	TH_LOG("%s: preemptoff %llu us, max_slice_ns %llu us", name, traced, reported);
 	EXPECT_LE(traced, LIMIT_US);
-	/* The tracer saw full slices, and the module's own figure is close to what it saw. */
-	EXPECT_GE(traced, LIMIT_US / 2);
-	EXPECT_LE(traced, reported + LIMIT_US / 10);
+	/* Both saw full slices. The tracer also counts interrupts at the bracket's edges. */
+	EXPECT_GE(reported, SLICE_US);
+	EXPECT_GE(traced, reported);
 }
 
 MODULE_TEST(the_slowest_order_has_short_slices)
@@ -144,8 +146,8 @@ MODULE_TEST(interrupts_are_off_only_when_asked)
 	ASSERT_EQ(0, configure("irqs=off"));
 	off = longest_us("irqsoff");
 	TH_LOG("irqsoff: %llu us with irqs=on, %llu us with irqs=off", on, off);
-	EXPECT_LT(on, LIMIT_US / 2);
-	EXPECT_GE(off, LIMIT_US / 2);
+	EXPECT_LT(on, off);
+	EXPECT_GE(off, SLICE_US);
 	EXPECT_LE(off, LIMIT_US);
 }
 

@@ -93,7 +93,7 @@ static void write_one(void)
 	const struct target *target = &targets[MIN(pick, ARRAY_SIZE(targets) - 1)];
 	char value[5000];
 	size_t len = pick_value(value, target->values);
-	int err;
+	int err, pause_us = 1000 * thinning(20);
 
 	if (!strcmp(target->file, "indices") && random() % 2)
 		memset(value, 0, len = 4 * (1 + random() % 1200));
@@ -104,7 +104,8 @@ static void write_one(void)
 	while ((err = put_bytes(target->file, value, len)) == EBUSY &&
 	       strcmp(target->file, "indices")) {
 		COUNT(busy);
-		usleep(3000 * thinning(10));
+		usleep(pause_us);
+		pause_us = MIN(2 * pause_us, 1000000);
 	}
 	if (!err && !strcmp(target->file, "command") && memcmp(value, "release", 7))
 		COUNT(commands);
@@ -145,8 +146,11 @@ static int read_one(const char *path, const struct stat *stat, int type)
 static void reader(int seed)
 {
 	while (!__atomic_load_n(&tally->done, __ATOMIC_RELAXED)) {
+		double start = seconds();
+
 		ftw(SYSFS, read_one, 4);
-		usleep(50000 * thinning(20));
+		/* The writers get most of the time, however slow the machine. */
+		usleep(8e6 * (seconds() - start));
 	}
 }
 
