@@ -133,7 +133,15 @@ static void print_plain_row(const struct nest *nest, const char *end, bool remai
 	fputs("\t}\n", nest->out);
 }
 
-/* The same for a loop that carries most of the work. */
+/* The pragma for a loop over the partial sums. */
+static const char *sums_pragma(const struct nest *nest)
+{
+	if (nest->gen->real_sums)
+		return "LL_UNROLL";
+	return nest->width > 1 ? "LL_UNROLL_PAIR_SUMS" : "LL_UNROLL_SUMS";
+}
+
+/* The same as print_plain_row(), for a loop that carries most of the work. */
 static void print_row(const struct nest *nest, const char *end)
 {
 	char position[32];
@@ -142,8 +150,8 @@ static void print_row(const struct nest *nest, const char *end)
 		snprintf(position, sizeof(position), "ll_at + ll_s * %u", nest->width);
 		fprintf(nest->out,
 			"\tfor (; ll_at + ll_tile * %u <= %s; ll_at += ll_tile * %u)\n"
-			"\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++) {\n",
-			nest->width, end, nest->width);
+			"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++) {\n",
+			nest->width, end, nest->width, sums_pragma(nest));
 		print_row_visit(nest, position, "ll_sums[ll_s]");
 		fputs("\t}\n", nest->out);
 	}
@@ -170,19 +178,29 @@ static void print_blocks(const struct nest *nest)
 		print_plain_row(nest, end, true);
 }
 
+static void print_sums(const struct nest *nest, const char *result)
+{
+	u32 visits = nest->layout->lanes > 1 ? nest->layout->lanes / nest->width : LL_MAX_LANES;
+
+	fprintf(nest->out, "\tenum { ll_tile = LL_SUMS(%s) < %u ? LL_SUMS(%s) : %u };\n", result,
+		visits, result, visits);
+	if (nest->gen->real_sums || nest->width > 1)
+		fprintf(nest->out, "\tLL_SUM(%s) ll_sums[ll_tile];\n", result);
+	else
+		fprintf(nest->out, "\tLL_DECLARE_SUMS(%s);\n", result);
+	/* A zero that the compiler can see would become a memset(), which is slow to start. */
+	fprintf(nest->out,
+		"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
+		"\t\tll_sums[ll_s] = ll_zero;\n",
+		sums_pragma(nest));
+}
+
 static void print_range(const struct nest *nest)
 {
 	const char *result = nest->gen->result;
-	u32 visits = nest->layout->lanes > 1 ? nest->layout->lanes / nest->width : LL_MAX_LANES;
 
-	/* A zero that the compiler can see would become a memset(), which is slow to start. */
 	if (result)
-		fprintf(nest->out,
-			"\tenum { ll_tile = LL_SUMS(%s) < %u ? LL_SUMS(%s) : %u };\n"
-			"\tLL_SUM(%s) ll_sums[ll_tile];\n"
-			"\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
-			"\t\tll_sums[ll_s] = ll_zero;\n",
-			result, visits, result, visits, result);
+		print_sums(nest, result);
 	fputs("\tunsigned long ll_at = ll_first;\n", nest->out);
 	if (nest->layout->lanes > 1)
 		print_blocks(nest);
@@ -191,9 +209,10 @@ static void print_range(const struct nest *nest)
 	if (nest->gen->real_sums)
 		fputs("\tLL_ADD_UP(ll_sum, ll_sums, ll_tile);\n", nest->out);
 	else if (result)
-		fputs("\tLL_UNROLL for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
-		      "\t\tll_sum += ll_sums[ll_s];\n",
-		      nest->out);
+		fprintf(nest->out,
+			"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
+			"\t\tll_sum += ll_sums[ll_s];\n",
+			sums_pragma(nest));
 }
 
 /* The record at entry ll_k + @next, for each walk that goes entry by entry. */

@@ -34,6 +34,27 @@
 #define LL_UNROLL _Pragma("GCC unroll 4")
 #endif
 
+/*
+ * Clang 14 keeps an array of sums in scalar registers, but not a vector of them. Some loops, those
+ * over pairs and some in SSE2, it vectorises only if told to leave them loops.
+ */
+#if defined(__clang__) && LL_VECTOR_BYTES
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define LL_UNROLL_PAIR_SUMS _Pragma("clang loop vectorize(enable) unroll(disable)")
+#else
+#define LL_UNROLL_PAIR_SUMS LL_UNROLL
+#endif
+
+#if defined(__clang__) && LL_VECTOR_BYTES && (defined(__AVX2__) || !defined(__x86_64__))
+#define LL_DECLARE_SUMS(type)                                                     \
+	typedef LL_SUM(type) ll_vector __attribute__((ext_vector_type(ll_tile))); \
+	ll_vector ll_sums = 0
+#define LL_UNROLL_SUMS _Pragma("unroll")
+#else
+#define LL_DECLARE_SUMS(type) LL_SUM(type) ll_sums[ll_tile]
+#define LL_UNROLL_SUMS LL_UNROLL_PAIR_SUMS
+#endif
+
 /* Scalar code does best with a block unrolled whole: each load then has a stride to prefetch by. */
 #if LL_VECTOR_BYTES
 #define LL_UNROLL_BLOCK LL_UNROLL

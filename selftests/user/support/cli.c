@@ -31,7 +31,7 @@ struct run shell(const char *format, ...)
 	g_autofree char *folder = g_path_get_dirname(cli);
 	g_autofree char *path = g_strconcat(folder, ":", getenv("PATH"), NULL);
 	g_auto(GStrv) env = g_environ_setenv(g_get_environ(), "PATH", path, true);
-	char *argv[] = { "/bin/sh", "-c", line, NULL };
+	char **argv = (char *[]){ "/bin/sh", "-c", line, NULL };
 	g_autoptr(GError) error = NULL;
 	struct run run;
 	int status;
@@ -94,7 +94,7 @@ json_t *row_of(const json_t *result, const char *loop, const char *layout)
 static const char *scratch_folder(void)
 {
 	static char *folder;
-	char *argv[] = { "/bin/sh", "-c", "cat; rm -rf \"$0\"", NULL, NULL };
+	char **argv = (char *[]){ "/bin/sh", "-c", "cat; rm -rf \"$0\"", NULL, NULL };
 	int held_open;
 
 	if (folder)
