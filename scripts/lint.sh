@@ -99,7 +99,9 @@ lint_kernel() {
 		source=${source##*/}
 		mapfile -t flags < <(head -n1 "$stage/kmod/.${source%.c}.o.cmd" |
 			grep -oP ' \K(-[ID]|-include )\S+' | xargs -n1)
+		# The kernel's paravirt macros initialise variables with themselves.
 		(cd "$kdir" && echo "$TOP/kmod/$source" | each 1 clang-tidy --quiet \
+			--checks=-clang-analyzer-core.uninitialized.Assign \
 			-p "$(compile_flags kernel -nostdinc -std=gnu11 -O2 -w "${flags[@]}")") || return
 	done
 }

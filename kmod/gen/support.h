@@ -46,9 +46,8 @@
 #endif
 
 #if defined(__clang__) && LL_VECTOR_BYTES && (defined(__AVX2__) || !defined(__x86_64__))
-#define LL_DECLARE_SUMS(type)                                                     \
-	typedef LL_SUM(type) ll_vector __attribute__((ext_vector_type(ll_tile))); \
-	ll_vector ll_sums = 0
+#define LL_DECLARE_SUMS(type) \
+	LL_SUM(type) ll_sums __attribute__((vector_size(ll_tile * sizeof(LL_SUM(type))))) = {}
 #define LL_UNROLL_SUMS _Pragma("unroll")
 #else
 #define LL_DECLARE_SUMS(type) LL_SUM(type) ll_sums[ll_tile]
