@@ -195,9 +195,14 @@ struct ll_plan *ll_plan_new(const struct ll_record *record, const struct ll_layo
 		ll_plan_delete(plan);
 		return NULL;
 	}
-	for (u32 field = 0; field < record->nr_fields; field++)
-		if (loop->access[field])
-			sizes |= record->fields[field].size;
+	for (u32 field = 0; field < record->nr_fields; field++) {
+		u32 size = record->fields[field].size;
+
+		if (!loop->access[field])
+			continue;
+		sizes |= size;
+		plan->gaps |= layout->lanes > 1 && layout->places[field].step != size;
+	}
 	plan->unit = sizes & -sizes;
 	plan->first = field_run(record, layout, loop->first_field, false);
 	plan->pair = loop->pair;

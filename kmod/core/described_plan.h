@@ -57,6 +57,8 @@ struct ll_plan {
 	/* What a chase waits for. */
 	struct ll_run first;
 	bool pair;
+	/* Alignment leaves gaps between some field's lanes, so `blocks` does not apply. */
+	bool gaps;
 	/* The largest of 1, 2, 4 and 8 that divides the size of each accessed field. */
 	u32 unit;
 };

@@ -302,7 +302,7 @@ u64 LL_VARIANT_SYMBOL(ll_described_range)(const struct ll_span *span, u64 sink)
 	u64 lanes = plan->blocks.lanes, bits = 0;
 	u64 first = ll_div_up(span->first, lanes), last = span->last / lanes;
 
-	if (first >= last)
+	if (first >= last || plan->gaps)
 		return LL_VARIANT_SYMBOL(ll_described_any)(span, sink);
 	for (u64 pass = 0; pass < span->passes; pass++) {
 		bits ^= visit(span, &plan->records, span->first, first * lanes);

@@ -41,6 +41,9 @@
 #if defined(__clang__) && LL_VECTOR_BYTES
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define LL_UNROLL_PAIR_SUMS _Pragma("clang loop vectorize(enable) unroll(disable)")
+#elif LL_VECTOR_BYTES
+/* A block of eight has only four pairs, which gcc would unroll whole too. */
+#define LL_UNROLL_PAIR_SUMS _Pragma("GCC unroll (ll_tile > 4 ? 4 : 2)")
 #else
 #define LL_UNROLL_PAIR_SUMS LL_UNROLL
 #endif

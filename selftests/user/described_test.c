@@ -42,7 +42,7 @@ static void make_record(struct scene *scene)
 	*record = (struct ll_record){ "r", 0, 1, 1 + below(scene, MAX_FIELDS), scene->fields };
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		u32 size = unit * (below(scene, 8) ? 1U << below(scene, 3) : 1 + below(scene, 40));
-		u32 align = packed ? 1 : MIN(size & -size, 16);
+		u32 align = packed ? 1 : below(scene, 16) ? MIN(size & -size, 16) : 64;
 
 		scene->fields[f] = (struct ll_field){ .name = names[f],
 						      .offset = ll_round_up(end, align),

@@ -15,7 +15,7 @@ struct user_trial {
 
 static int status_of(const struct user_trial *user, int code, const struct ll_error *error)
 {
-	bool users_fault = code == -EDOM && user->experiment->source->untrusted;
+	bool users_fault = code == -EDOM && user->code && user->experiment->source->untrusted;
 
 	if (users_fault && fetestexcept(FE_INVALID))
 		return bad_input(
