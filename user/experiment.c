@@ -8,6 +8,8 @@
 #define MIN_DEFAULT_COUNT 32
 /* So that aos and at least one other layout fit at a time, with room to spare. */
 #define DEFAULT_MEMORY_SHARE 4
+/* Enough to see nearly any loop touch a field. */
+#define SHORT_TRACE_COUNT 4096
 
 static const struct source *const sources[] = { &builtin_source, &btf_source, &c_source,
 						&dwarf_source };
@@ -206,6 +208,10 @@ int experiment_new(struct experiment **experiment, const char *target)
 
 	if (!source)
 		return unknown_target(target);
+	if (options.args && source != &c_source)
+		return bad_input(
+			"--arg %s: only the loops of a C file take arguments, and %s is not one\n  Leave --arg out.",
+			options.args[0], target);
 	made = g_new0(struct experiment, 1);
 	made->target = target;
 	made->source = source;
@@ -253,6 +259,42 @@ int experiment_need_loops(const struct experiment *experiment)
 				 g_array_index(experiment->source_loops, struct loop, 0).refusal);
 	return bad_input("%s comes with no loop\n  Describe one by its fields: --loop scan,read=%s",
 			 record->name, record->fields[0].name);
+}
+
+static void notice_access(void *touched, const struct access *accesses, size_t nr)
+{
+	*(bool *)touched |= nr > 0;
+}
+
+static int need_access(struct experiment *experiment, const struct loop *loop, u64 count)
+{
+	struct ll_error error;
+	bool touched = false;
+	int err = 0;
+
+	if (count > SHORT_TRACE_COUNT &&
+	    !ll_order_check(&loop->order, SHORT_TRACE_COUNT, loop->core.pair, &error))
+		err = experiment->source->trace(experiment, loop, SHORT_TRACE_COUNT, notice_access,
+						&touched);
+	/* A guard may hold for late records only, so it takes the whole pass to refuse. */
+	if (!err && !touched)
+		err = experiment->source->trace(experiment, loop, count, notice_access, &touched);
+	if (err || touched)
+		return err;
+	return bad_input(
+		"%s() touched no field with these inputs\n"
+		"  Set its numbers with --arg (each is 1), or the file's variables in layoutlab_init().",
+		loop->core.name);
+}
+
+int experiment_need_accesses(struct experiment *experiment, u64 count)
+{
+	int err = 0;
+
+	for (u32 i = 0; experiment->source->trace && i < experiment->nr_loops && !err; i++)
+		if (experiment->loops[i].body)
+			err = need_access(experiment, &experiment->loops[i], count);
+	return err;
 }
 
 /* A logged order says how many records its program had, or at least how many it used. */

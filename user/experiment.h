@@ -140,6 +140,9 @@ int experiment_add_layout(struct experiment *experiment, const char *name);
 /* Refuses, with the way out, an experiment that has no loop. */
 int experiment_need_loops(const struct experiment *experiment);
 
+/* Refuses a loop that touches no field in a pass over @count records: there is nothing to time. */
+int experiment_need_accesses(struct experiment *experiment, u64 count);
+
 /* --count, or the default, checked against each loop's order. */
 int experiment_count(const struct experiment *experiment, u64 *count);
 

@@ -3,6 +3,7 @@
 
 #include "loops.h"
 #include "options.h"
+#include "report/output.h"
 #include "source/indices.h"
 
 #define MAX_LOOPS 256
@@ -81,7 +82,7 @@ static int set_order(struct experiment *experiment, struct loop *loop, const cha
 			return 0;
 		}
 	}
-	err = indices_read(path + 1, &indices, &loop->order.nr_logged);
+	err = output_spare(path + 1) ?: indices_read(path + 1, &indices, &loop->order.nr_logged);
 	if (!err)
 		loop->order.logged = experiment_keep(experiment, indices);
 	return err;

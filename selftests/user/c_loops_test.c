@@ -209,4 +209,45 @@ TEST(a_whole_array_loop_must_be_able_to_make_its_pass)
 				scratch_file("order", "1\n1\n")));
 }
 
+TEST(a_loop_that_touches_nothing_is_not_timed)
+{
+	static const char *const commands[] = { "run", "ops", "sweep", "explain" };
+	const char *path = scratch_file(
+		"a.c",
+		"struct s { int k, x; };\n"
+		"void f(struct s *s, int a, int b) { if (a < b) s->k++; }\n"
+		"void g(struct s *s, long n) { for (long i = 0; i < n; i++) if (i > 4500) s[i].k++; }\n");
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		EXPECT_TRUE(cli_refuses(2, "f() touched no field",
+					"%s %s --loop f -n 5000 --layout soa", commands[i], path));
+	EXPECT_TRUE(all_measured(cli_json("run %s " SCALAR " -n 5000 --arg b=2", path), 4));
+}
+
+TEST(a_loop_that_the_compiler_removed_gets_no_verdict)
+{
+	const char *path = scratch_file(
+		"a.c",
+		"struct s { int k, rest[15]; };\n"
+		"int f(struct s *s, long n)\n"
+		"{ int last = 0; for (long i = 0; i < n; i++) last = s[i].k; return last; }\n");
+	json_t *result = cli_json("run %s " SCALAR " -n 100000", path);
+
+	EXPECT_TRUE(json_is_null(tree_at(result, "verdict")));
+	if (!json_is_true(tree_at(result, "machine.emulated")))
+		EXPECT_NE(NULL,
+			  strstr(string_at(result, "unavailable.verdict"), "removed the loop"));
+}
+
+TEST(a_store_need_not_be_an_assignment)
+{
+	const char *path = scratch_file("a.c",
+					"#include <stdatomic.h>\n"
+					"struct s { atomic_int k; int x; };\n"
+					"void add(struct s *s) { atomic_fetch_add(&s->k, 1); }\n"
+					"void set(struct s *s) { atomic_store(&s->k, 1); }\n");
+
+	EXPECT_TRUE(all_measured(cli_json("run %s: " SCALAR " --cc clang", path), 4));
+}
+
 TEST_HARNESS_MAIN

@@ -78,6 +78,9 @@ TEST(a_verdict_says_what_it_cannot)
 	EXPECT_TRUE(table_says(run, "sum_one 1 (too noisy)"));
 	update(run, "{\"verdict\": {\"layout\": \"aos\"}}");
 	EXPECT_TRUE(table_says(run, "Keep aos:"));
+	while (json_array_size(tree_at(run, "layouts")) > 1)
+		json_array_remove(tree_at(run, "layouts"), 1);
+	EXPECT_TRUE(table_says(run, "Only aos was measured"));
 	update(run,
 	       "{\"verdict\": null, \"unavailable\": {\"verdict\": \"it is noisy\"}, \"machine\": {\"emulated\": true}}");
 	EXPECT_TRUE(table_says(
@@ -282,6 +285,13 @@ TEST(colour_is_for_terminals_that_want_it)
 	EXPECT_TRUE(g_str_has_prefix(plain.out, "Use "));
 	EXPECT_EQ(NULL, strchr(plain.out, '\033'));
 	EXPECT_EQ(NULL, strchr(piped.out, '\033'));
+}
+
+TEST(the_legend_tells_two_sizes_of_line_apart)
+{
+	json_auto_t *wide = cli_json("model point -n 100 --cache 32K:8:128");
+
+	EXPECT_TRUE(table_says(wide, "are of 64 bytes, but L1 misses are of 128 bytes."));
 }
 
 TEST_HARNESS_MAIN

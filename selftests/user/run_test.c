@@ -46,6 +46,7 @@ TEST(bad_input_names_its_cause)
 		{ "run point order", "one argument too many" },
 		{ "run particel8", "Did you mean particle8?" },
 		{ "run point --layuot soa", "Did you mean --layout?" },
+		{ "run point --arg dt=2", "only the loops of a C file" },
 		{ "run point --layout", "needs a value" },
 		{ "run point --layout sao", "unknown layout 'sao'" },
 		{ "run point --layout aosoa0", "unknown layout" },

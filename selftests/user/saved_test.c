@@ -111,6 +111,8 @@ TEST(what_is_not_a_result_is_refused)
 		{ "loop,layout\n", ":1: not valid JSON" },
 		{ "[1, 2]", "not a layoutlab result" },
 		{ "{\"benchmarks\": []}", "not a layoutlab result" },
+		{ "{\"format\": 1, \"kind\": \"doctor\"}", "cannot be redrawn" },
+		{ "{\"format\": 1, \"kind\": \"list\"}", "cannot be redrawn" },
 		{ "{\"format\": 2}", "format 2, which is newer" },
 		{ "{\"format\": 1}", "record is missing" },
 		{ "{\"format\": 1, \"kind\": \"dance\"}", "kind has an unknown value" },
@@ -169,6 +171,31 @@ TEST(links_pipes_and_logs_are_written_through)
 
 	EXPECT_EQ(0, run.status);
 	EXPECT_STREQ("600\npointpointfirst\npoint", run.out);
+}
+
+TEST(an_input_is_never_overwritten)
+{
+	static const char *const commands[] = {
+		"emit a.h --layout soa -o a.h",
+		"run a.h:s --loop l,read=x -o link",
+		"show a.o:s -o ./a.o",
+		"model point --order file:order -o order",
+		"report a.json --format table -o a.json",
+		"report - -o a.json <a.json",
+		"compare b.json a.json -o a.json",
+	};
+	struct run made __run = in_scratch(
+		"echo 'struct s { int x; } v;' >a.h && ln -s a.h link && gcc -g -c -xc a.h -o a.o && echo 1 >order && " SHOW
+		" -o a.json && cp a.json b.json");
+
+	ASSERT_EQ(0, made.status);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		struct run run __run = shell("cd '%s' && layoutlab %s", scratch_path(""),
+					     commands[i]);
+
+		EXPECT_EQ(2, run.status);
+		EXPECT_TRUE(says(run.err, "would overwrite the input"));
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -14,7 +14,7 @@
 static const char *file_that(const char *action)
 {
 	g_autofree char *text = g_strdup_printf(
-		"#include <fcntl.h>\n#include <stdlib.h>\n#include <sys/file.h>\n#include <unistd.h>\n"
+		"#include <fcntl.h>\n#include <signal.h>\n#include <stdlib.h>\n#include <sys/file.h>\n#include <unistd.h>\n"
 		"struct s { int k, *p, v[2], after; };\n"
 		"void f(struct s *s) { flock(open(\"%s\", O_RDWR | O_CREAT, 0600), LOCK_SH); s->k++; %s }\n",
 		scratch_path("lock"), action);
@@ -40,6 +40,7 @@ TEST(a_fault_is_a_message)
 	static const char *const cases[][2] = {
 		{ "*s->p = 1;", "f() crashed: Segmentation fault" },
 		{ "s->v[s->k] = 1;", "an index outside its array" },
+		{ "raise(SIGFPE);", "integer division by zero" },
 		{ "exit(0);", "f() called exit(0)" },
 		{ "if (fork()) abort(); pause();", "f() crashed: Aborted" },
 		{ "for (;;) usleep(1000);", "f() did not return within 0.5 s" },

@@ -58,7 +58,7 @@ static int write_header(void)
 		return bad_input(
 			"emit needs exactly one --layout\n"
 			"  Give the one that `layoutlab run` advises, such as --layout soa.");
-	err = experiment_new(&experiment, options.operands[0]);
+	err = output_check() ?: experiment_new(&experiment, options.operands[0]);
 	if (err)
 		return err;
 

@@ -86,6 +86,7 @@ static int prepare(struct experiment *experiment, struct measurement *measuremen
 {
 	int err = need_one_loop(experiment) ?: experiment_count(experiment, &measurement->count);
 
+	err = err ?: experiment_need_accesses(experiment, measurement->count);
 	if (!err && !options.layouts)
 		err = search_propose(experiment, measurement->count);
 	if (err)

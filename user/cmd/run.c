@@ -16,6 +16,7 @@ static int run(void)
 	if (err)
 		return err;
 	err = experiment_need_loops(experiment) ?: experiment_count(experiment, &measurement.count);
+	err = err ?: experiment_need_accesses(experiment, measurement.count);
 	if (!err && !options.layouts)
 		err = search_propose(experiment, measurement.count);
 	if (!err)

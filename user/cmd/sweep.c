@@ -184,7 +184,8 @@ static int sweep_experiment(struct experiment *experiment)
 	};
 	json_auto_t *result = NULL;
 	u64 first = 0, last = 0;
-	int err = choose_counts(experiment, &first, &last);
+	int err = choose_counts(experiment, &first, &last) ?:
+			  experiment_need_accesses(experiment, last);
 
 	if (!err && !options.layouts)
 		err = search_propose(experiment, last);

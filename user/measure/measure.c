@@ -14,6 +14,9 @@
 #define FIRST_LOOP_SECONDS 2.5
 #define NEXT_LOOP_SECONDS 1.5
 
+/* Several times what any core loads from its L1 cache. */
+#define IMPOSSIBLE_BYTES_PER_NS 2000.0
+
 /* The measuring of one loop. A column stands for all the layouts that are alike for it. */
 struct heat {
 	const struct measurement *measurement;
@@ -193,18 +196,38 @@ static int measure_loop(const struct measurement *measurement, const struct loop
 	return err;
 }
 
+/* The first loop that is too fast in aos to have visited its records, or NULL. */
+static const struct loop *removed_loop(const struct experiment *experiment,
+				       const struct standings *standings)
+{
+	/* Of a larger record, a visit may need just one line. */
+	double least_ns = MIN(experiment->record.size, LL_LINE_BYTES) / IMPOSSIBLE_BYTES_PER_NS;
+
+	for (u32 l = 0; l < experiment->nr_loops; l++)
+		if (samples_time(standings[l].samples, 0).median < least_ns)
+			return &experiment->loops[l];
+	return NULL;
+}
+
 static void conclude(const struct measurement *measurement, const struct standings *standings,
 		     json_t *result)
 {
 	struct experiment *experiment = measurement->experiment;
 	bool emulated = machine_get()->emulated;
-	json_t *verdict = emulated ? json_null() :
-				     verdict_json(experiment, standings, measurement->count);
+	const struct loop *removed = removed_loop(experiment, standings);
+	json_t *verdict = emulated || removed ?
+				  json_null() :
+				  verdict_json(experiment, standings, measurement->count);
 
 	json_object_del(json_object_get(result, "unavailable"), "verdict");
 	if (emulated)
 		result_unavailable(result, "verdict",
 				   "this machine is emulated, so its times mean nothing");
+	else if (removed)
+		result_unavailable(
+			result, "verdict",
+			"the compiler removed the loop of %s(); make its result depend on every record",
+			removed->core.name);
 	else if (json_is_null(verdict))
 		result_unavailable(
 			result, "verdict",

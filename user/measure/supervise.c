@@ -203,6 +203,11 @@ static int judge(const struct shared *state, const siginfo_t *end)
 			"%s crashed: it trapped, most likely on an index outside its array\n"
 			"  Fill the records in layoutlab_init(T *r, size_t i), or lower --count to fit the array.",
 			who);
+	if (end->si_status == SIGFPE)
+		return fail(
+			"%s crashed: most likely an integer division by zero\n"
+			"  Its numbers are 1 and main() does not run. Use --arg, or layoutlab_init(T *r, size_t i).",
+			who);
 	return fail(
 		"%s crashed: %s\n"
 		"  Pointers are null, and main() does not run. Set what it needs in layoutlab_init(T *r, size_t i).",

@@ -11,12 +11,17 @@
 /* As many as the kernel follows. */
 #define MAX_SYMLINKS 40
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_open_as(const char *path, FILE *stream)
 {
 	struct stat named, opened;
 
 	return !stat(path, &named) && !fstat(fileno(stream), &opened) &&
-	       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+	       is_same_file(&named, &opened);
 }
 
 /* /dev/stdout may lead to a log that the shell appends to, which must not be replaced. */
@@ -85,6 +90,14 @@ int destination_check(const char *path)
 		return 0;
 	return bad_input("cannot write %s: %s\n  Give -o a file in a folder that you can write to.",
 			 path, strerror(-err));
+}
+
+bool destination_replaces(const char *path, const char *input)
+{
+	struct stat written, source;
+
+	return !standard_stream(path) && !stat(path, &written) && S_ISREG(written.st_mode) &&
+	       !stat(input, &source) && is_same_file(&written, &source);
 }
 
 static int write_stream(FILE *stream, const char *name, const char *text, size_t len)

@@ -52,6 +52,14 @@ int output_check(void)
 	return choose_format(&format) ?: destination_check(options.output);
 }
 
+int output_spare(const char *input)
+{
+	if (!destination_replaces(options.output, input))
+		return 0;
+	return bad_input("-o %s would overwrite the input %s\n  Give -o another file.",
+			 options.output, input);
+}
+
 const char *output_format(void)
 {
 	const struct format *format;

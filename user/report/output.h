@@ -8,6 +8,9 @@
 /* Finds a bad format or an unwritable path. A command calls it before it does any work. */
 int output_check(void);
 
+/* Refuses an output that would replace @input. Whoever reads a user's file calls this first. */
+int output_spare(const char *input);
+
 /* The name of the format that the options chose. Valid once output_check() has passed. */
 const char *output_format(void);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "report/output.h"
 #include "report/phrase.h"
 #include "report/saved.h"
 #include "report/schema.h"
@@ -52,7 +53,7 @@ static int parse(json_t **tree, FILE *stream, const char *name)
 static int check(const json_t *tree, const char *name)
 {
 	u64 format = size_at(tree, "format");
-	const char *fault;
+	const char *kind = text_at(tree, "kind"), *fault;
 
 	if (format < 1)
 		return bad_input("%s is JSON, but not a layoutlab result" WAY_OUT, name);
@@ -60,6 +61,10 @@ static int check(const json_t *tree, const char *name)
 		return bad_input(
 			"%s has format %llu, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
 			name, format, RESULT_FORMAT);
+	if (!strcmp(kind, "doctor") || !strcmp(kind, "list"))
+		return bad_input(
+			"%s comes from layoutlab %s, whose output cannot be redrawn\n  Run layoutlab %s again.",
+			name, kind, kind);
 	fault = schema_fault(tree);
 	if (fault)
 		return bad_input("%s is not a valid layoutlab result: %s" WAY_OUT, name,
@@ -84,11 +89,11 @@ int saved_load(json_t **result, const char *path)
 	int err;
 
 	if (!strcmp(path, "-"))
-		return saved_read(result, stdin, "standard input");
+		return output_spare("/dev/stdin") ?: saved_read(result, stdin, "standard input");
 	stream = fopen(path, "re");
 	if (!stream)
 		return bad_input("cannot read %s: %s" WAY_OUT, path, strerror(errno));
-	err = saved_read(result, stream, path);
+	err = output_spare(path) ?: saved_read(result, stream, path);
 	fclose(stream);
 	return err;
 }

@@ -109,6 +109,18 @@ static bool any_estimated(const json_t *rows)
 	return false;
 }
 
+static void say_line_sizes(struct page *page)
+{
+	const json_t *cache;
+
+	for_each_item(cache, tree_at(page->result, "model.caches")) {
+		if (size_at(cache, "line") > LL_LINE_BYTES)
+			say(page, ROLE_DETAIL,
+			    "The lines counted are of %d bytes, but L%llu misses are of %llu bytes.",
+			    LL_LINE_BYTES, size_at(cache, "level"), size_at(cache, "line"));
+	}
+}
+
 void say_traffic(struct page *page)
 {
 	static const struct column columns[] = {
@@ -142,4 +154,5 @@ void say_traffic(struct page *page)
 	if (flag_at(page->result, "model.stated"))
 		say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
 		    caches_phrase(tree_at(page->result, "model.caches")));
+	say_line_sizes(page);
 }

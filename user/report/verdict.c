@@ -92,6 +92,11 @@ void say_verdict(struct page *page)
 		say(page, ROLE_VERDICT, "%s",
 		    with_reason(phrase("No verdict for %s", subject_phrase(page->result)),
 				text_at(page->result, "unavailable.verdict")));
+	else if (json_array_size(tree_at(page->result, "layouts")) == 1)
+		say(page, ROLE_VERDICT,
+		    "Only aos was measured for %s%s. Name another --layout to compare it with.",
+		    subject_phrase(page->result),
+		    described_phrase(tree_at(page->result, "results")));
 	else if (!strcmp(text_at(verdict, "layout"), "aos"))
 		say(page, ROLE_VERDICT, "Keep aos: no other layout was clearly faster for %s%s.",
 		    subject_phrase(page->result),

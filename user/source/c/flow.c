@@ -206,8 +206,9 @@ static void follow_pointer(struct search *search, struct node *node, u64 room)
 				      parent->kind == CXCursor_ConditionalOperator)) {
 		follow_pointer(search, parent, room);
 	} else if (parent->kind == CXCursor_UnexposedExpr && !yields_pointer &&
-		   !node_is_implicit_cast(parent) && parent->type.kind != CXType_Void) {
-		/* An atomic operation. */
+		   !node_is_implicit_cast(parent) &&
+		   (parent->type.kind != CXType_Void || node == parent->first)) {
+		/* An atomic operation. A store keeps any operand but its first. */
 		search->flow.access = LL_READ | LL_WRITE;
 	} else {
 		escape(search, IS_KEPT);

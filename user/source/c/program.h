@@ -140,6 +140,8 @@ struct node *static_local(struct node *function);
 bool makes_addresses(struct program *program, const struct body *body);
 /* Whether the loop may return, store or call anything, so that the compiler has to keep it. */
 bool has_effect(struct program *program, const struct body *body);
+/* LL_READ and LL_WRITE, as the body may do either to any field. */
+u8 field_accesses(const struct body *body);
 /* Sets the program's variables and has_state from the bodies that can run. */
 void find_variables(struct program *program);
 

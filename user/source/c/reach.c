@@ -131,10 +131,24 @@ static bool is_effect(struct program *program, struct node *node)
 	       clang.isVolatileQualifiedType(clang.getCanonicalType(node->type));
 }
 
+u8 field_accesses(const struct body *body)
+{
+	u8 access = 0;
+
+	for (u32 i = 0; i < body->reach->len; i++) {
+		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
+
+		for (u32 k = 0; k < uses->len; k++)
+			access |= ((struct use *)uses->pdata[k])->access;
+	}
+	return access;
+}
+
 bool has_effect(struct program *program, const struct body *body)
 {
+	/* An intrinsic or an atomic operation writes a field without an assignment. */
 	return type_size(clang.getResultType(body->function->root->type)) ||
-	       reach_has(program, body, is_effect);
+	       field_accesses(body) & LL_WRITE || reach_has(program, body, is_effect);
 }
 
 static bool draws_numbers(struct definition *function)

@@ -2,6 +2,7 @@
 /* FILE.c[:STRUCT] and FILE.h[:STRUCT] as a target. */
 #include <sys/stat.h>
 
+#include "report/output.h"
 #include "source/c/program.h"
 
 static bool has_c_suffix(const char *path)
@@ -14,7 +15,7 @@ static char *split_target(const char *target, const char **wanted)
 {
 	const char *colon = has_c_suffix(target) ? NULL : strrchr(target, ':');
 
-	*wanted = colon ? colon + 1 : NULL;
+	*wanted = colon && colon[1] ? colon + 1 : NULL;
 	return colon ? g_strndup(target, colon - target) : g_strdup(target);
 }
 
@@ -36,18 +37,6 @@ const struct definition *body_obstacle(const struct body *body)
 	return NULL;
 }
 
-static bool accesses_a_field(const struct body *body)
-{
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
-
-		for (u32 k = 0; k < uses->len; k++)
-			if (((struct use *)uses->pdata[k])->access)
-				return true;
-	}
-	return false;
-}
-
 static void check_body(struct program *program, struct body *body)
 {
 	struct definition *function = body->function;
@@ -63,7 +52,7 @@ static void check_body(struct program *program, struct body *body)
 	}
 	if (body_obstacle(body))
 		return;
-	if (!accesses_a_field(body))
+	if (!field_accesses(body))
 		body->idleness = "reads and writes no field";
 	else if (!has_effect(program, body))
 		body->idleness =
@@ -222,7 +211,7 @@ static int load(struct experiment *experiment, const char *target)
 	const char *wanted;
 	g_autofree char *path = split_target(target, &wanted);
 	struct program *program;
-	int err = check_file(path);
+	int err = check_file(path) ?: output_spare(path);
 
 	if (err)
 		return err;

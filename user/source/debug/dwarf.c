@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "reader.h"
+#include "report/output.h"
 
 /* With more debug information than this, the first definition that turns up ends the scan. */
 #define SMALL_FILE_BYTES (1 << 20)
@@ -369,7 +370,7 @@ static int load(struct experiment *experiment, const char *target)
 	if (strlen(wanted) < 2)
 		return bad_input("'%s' names no type\n  Name a struct after the file: %s:TYPE",
 				 target, path);
-	return load_file(experiment, path, wanted + 1);
+	return output_spare(path) ?: load_file(experiment, path, wanted + 1);
 }
 
 static bool claims(const char *target)
