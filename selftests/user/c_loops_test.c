@@ -234,9 +234,14 @@ TEST(a_loop_that_the_compiler_removed_gets_no_verdict)
 	json_t *result = cli_json("run %s " SCALAR " -n 100000", path);
 
 	EXPECT_TRUE(json_is_null(tree_at(result, "verdict")));
-	if (!json_is_true(tree_at(result, "machine.emulated")))
-		EXPECT_NE(NULL,
-			  strstr(string_at(result, "unavailable.verdict"), "removed the loop"));
+	if (json_is_true(tree_at(result, "machine.emulated")))
+		return;
+	EXPECT_TRUE(cli_refuses(2, "removed the loop", "explain %s " SCALAR " -n 100000", path));
+	EXPECT_TRUE(cli_refuses(
+		2, "removed the loop",
+		"sweep %s --layout soa --variant scalar --backend user --from 100000 -n 100000",
+		path));
+	EXPECT_NE(NULL, strstr(string_at(result, "unavailable.verdict"), "removed the loop"));
 }
 
 TEST(a_store_need_not_be_an_assignment)
@@ -248,6 +253,23 @@ TEST(a_store_need_not_be_an_assignment)
 					"void set(struct s *s) { atomic_store(&s->k, 1); }\n");
 
 	EXPECT_TRUE(all_measured(cli_json("run %s: " SCALAR " --cc clang", path), 4));
+}
+
+TEST(a_bound_may_be_a_local_that_nothing_changes)
+{
+	const char *path = scratch_file(
+		"a.c",
+		"struct s { int k, x; };\n"
+		"void f(struct s *s, long n) { const long m = n; for (long i = 0; i < m; i++) s[i].k++; }\n"
+		"void g(struct s *s, long n) { struct s *e = s + n; for (struct s *p = s; p != e; p++) p->k++; }\n"
+		"void less(struct s *s, long n) { long m = n; m--; for (long i = 0; i < m; i++) s[i].k++; }\n"
+		"void narrow(struct s *s, long n) { char m = n; for (long i = 0; i < m; i++) s[i].k++; }\n"
+		"void half(struct s *s, long n) { struct s *e = s + n / 2; for (struct s *p = s; p < e; p++) p->k++; }\n");
+
+	EXPECT_TRUE(all_measured(cli_json("run %s " SCALAR, path), 4));
+	for (const char *const *loop = (const char *[]){ "less", "narrow", "half", NULL }; *loop;
+	     loop++)
+		EXPECT_TRUE(cli_refuses(2, "one plain loop", "run %s --loop %s", path, *loop));
 }
 
 TEST_HARNESS_MAIN

@@ -117,6 +117,8 @@ static int run_explain(void)
 	err = measure_with_evidence(&measurement, result);
 	if (err)
 		return err;
+	if (measure_removal(result))
+		return bad_input("nothing to explain: %s", measure_removal(result));
 	duel = choose_duel(&measurement, result);
 	return explain(&duel, deadline - now_seconds(), result) ?: output_result(result);
 }

@@ -46,6 +46,11 @@ static int measure_point(struct sweep *sweep, u64 count)
 	err = interrupted() ? -EINTR : measure(&sweep->measurement, result);
 	if (err)
 		return err;
+	/* At small counts the cost of the call hides this, and would get a verdict. */
+	if (measure_removal(result)) {
+		json_array_clear(tree_at(result, "points"));
+		return bad_input("nothing to sweep: %s", measure_removal(result));
+	}
 	point = json_pack("{sIsO}", "count", (json_int_t)count, "verdict",
 			  tree_at(result, "verdict"));
 	if (json_is_null(tree_at(point, "verdict")))

@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "options.h"
 #include "progress.h"
+#include "report/tree.h"
 #include "result.h"
 #include "toolchain.h"
 #include "verdict.h"
@@ -16,6 +17,7 @@
 
 /* Several times what any core loads from its L1 cache. */
 #define IMPOSSIBLE_BYTES_PER_NS 2000.0
+#define REMOVED "the compiler removed the loop"
 
 /* The measuring of one loop. A column stands for all the layouts that are alike for it. */
 struct heat {
@@ -224,10 +226,9 @@ static void conclude(const struct measurement *measurement, const struct standin
 		result_unavailable(result, "verdict",
 				   "this machine is emulated, so its times mean nothing");
 	else if (removed)
-		result_unavailable(
-			result, "verdict",
-			"the compiler removed the loop of %s(); make its result depend on every record",
-			removed->core.name);
+		result_unavailable(result, "verdict",
+				   REMOVED " of %s(); make its result depend on every record",
+				   removed->core.name);
 	else if (json_is_null(verdict))
 		result_unavailable(
 			result, "verdict",
@@ -244,6 +245,13 @@ static void conclude(const struct measurement *measurement, const struct standin
 		result, json_pack("{ss s{ss ss} so}", "backend", measurement->backend->name,
 				  "settings", "irqs", options.irqs_off ? "off" : "on", "variant",
 				  ll_variant_name(options.variant), "verdict", verdict));
+}
+
+const char *measure_removal(const json_t *result)
+{
+	const char *reason = text_at(result, "unavailable.verdict");
+
+	return g_str_has_prefix(reason, REMOVED) ? reason : NULL;
 }
 
 double measure_seconds(const struct experiment *experiment)

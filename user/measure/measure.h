@@ -28,6 +28,9 @@ double measure_seconds(const struct experiment *experiment);
  */
 int measure(const struct measurement *measurement, json_t *result);
 
+/* If measure() found that the compiler removed a loop, the sentence that says so; else NULL. */
+const char *measure_removal(const json_t *result);
+
 /* measure(), with the counters and the model beside the times. */
 int measure_with_evidence(const struct measurement *measurement, json_t *result);
 

@@ -11,6 +11,7 @@
 #define BY_POINTER                                    \
 	"^for\\([\\w*]*%1$s=%2$s(;%1$s(<|!=)" END "|" \
 	",\\*(?:const)?(?<end>\\w+)=" END ";%1$s(<|!=)\\k<end>);" STEP
+#define TO_BOUND "^for\\([\\w*]*%1$s=%2$s;%1$s(<|!=)%3$s;" STEP
 
 struct lifter {
 	struct program *program;
@@ -57,6 +58,64 @@ static struct node *find_loop(struct node *body, const struct node *records)
 	return stray;
 }
 
+/* Whether @variable starts as n, in the same type, or as records + n. */
+static bool holds_bound(const struct lifter *lifter, struct node *variable)
+{
+	const struct array_loop *array = lifter->array;
+	struct node *value;
+
+	if (variable->kind != CXCursor_VarDecl || !variable->last ||
+	    !cursor_is_local(variable->cursor) || node_has_attribute(variable))
+		return false;
+	value = node_inner(variable->last);
+	if (is_record_pointer(lifter->program, variable->type))
+		return node_is_operator(value, "+") &&
+		       node_refers_to(node_inner(value->first), array->records->cursor) &&
+		       node_refers_to(node_inner(value->last), array->count->cursor);
+	return node_refers_to(value, array->count->cursor) &&
+	       clang.getCanonicalType(variable->type).kind ==
+		       clang.getCanonicalType(array->count->type).kind;
+}
+
+/* The loop whose header has the only mention of @variable, or NULL. */
+static struct node *only_user(struct node *body, const struct node *variable)
+{
+	struct node *mention = NULL;
+
+	for_each_node(node, body) {
+		if (!node_refers_to(node, variable->cursor))
+			continue;
+		if (mention)
+			return NULL;
+		mention = node;
+	}
+	for (struct node *above = mention; above; above = above->parent)
+		if (is_loop(above))
+			return node_within(mention, above->last) ? NULL : above;
+	return NULL;
+}
+
+/* Nothing can change a bound that only the header mentions, and it goes with the header. */
+static void find_bound(const struct lifter *lifter)
+{
+	struct array_loop *array = lifter->array;
+
+	for_each_child(statement, lifter->function->body) {
+		struct node *variable = statement->first, *loop;
+
+		if (statement->kind != CXCursor_DeclStmt || !variable || variable->next ||
+		    !holds_bound(lifter, variable))
+			continue;
+		loop = only_user(lifter->function->body, variable);
+		if (loop && (loop == array->loop || node_within(array->loop, statement))) {
+			array->loop = loop;
+			array->bound = statement;
+			statement->role = ROLE_BOUND;
+			return;
+		}
+	}
+}
+
 static char *escaped_name(const struct node *node)
 {
 	g_autofree char *name = node_name(node);
@@ -66,15 +125,18 @@ static char *escaped_name(const struct node *node)
 
 static bool header_matches(const struct array_loop *array, const struct node *counter)
 {
+	const struct node *limit = array->bound ? array->bound->first : array->count;
 	g_autofree char *name = escaped_name(counter), *records = escaped_name(array->records);
-	g_autofree char *count = escaped_name(array->count), *pattern = NULL;
+	g_autofree char *count = escaped_name(limit), *pattern = NULL;
 	g_autoptr(GString) header = g_string_new(NULL);
 
 	for (u32 at = array->loop->start; at < array->body->start; at++)
 		if (!g_ascii_isspace(counter->text[at]))
 			g_string_append_c(header, counter->text[at]);
-	pattern = g_strdup_printf(array->walks_pointer ? BY_POINTER : BY_INDEX, name, records,
-				  count);
+	pattern = g_strdup_printf(!array->walks_pointer	       ? BY_INDEX :
+				  type_is_integer(limit->type) ? BY_POINTER :
+								 TO_BOUND,
+				  name, records, count);
 	return g_regex_match_simple(pattern, header->str, G_REGEX_RAW, 0);
 }
 
@@ -95,6 +157,8 @@ static bool read_header(const struct lifter *lifter)
 	array->walks_pointer = is_record_pointer(lifter->program, counter->type);
 	return cursor_is_local(array->counter) &&
 	       (array->walks_pointer || type_is_integer(counter->type)) &&
+	       (array->walks_pointer || !array->bound ||
+		type_is_integer(array->bound->first->type)) &&
 	       header_matches(array, counter);
 }
 
@@ -218,13 +282,19 @@ static void check_local(struct lifter *lifter, struct node *name, CXCursor varia
 	}
 }
 
+bool in_loop_header(const struct array_loop *array, const struct node *node)
+{
+	return (node_within(node, array->loop) && !node_within(node, array->body)) ||
+	       (array->bound && node_within(node, array->bound));
+}
+
 static void check_function(struct lifter *lifter)
 {
 	struct array_loop *array = lifter->array;
 	struct node *kept = static_local(array->body);
 
 	for_each_node(node, lifter->function->body) {
-		if (node_within(node, array->loop) && !node_within(node, array->body))
+		if (in_loop_header(array, node))
 			continue;
 		if (node->kind == CXCursor_DeclRefExpr &&
 		    cursor_is_local(clang.getCursorReferenced(node->cursor)))
@@ -259,6 +329,7 @@ void check_array_loop(struct program *program, struct definition *function)
 	array.loop = find_loop(function->body, array.records);
 	if (!array.loop)
 		return;
+	find_bound(&lifter);
 	if (!read_header(&lifter)) {
 		refuse(function, array.loop, PLAIN_LOOP,
 		       "%s() does not go through its records in one plain loop", function->name);

@@ -264,8 +264,7 @@ static bool is_replaced(const struct definition *definition, const struct node *
 
 	if (!array || node->kind == CXCursor_TypeRef)
 		return false;
-	return is_element(node->parent) ||
-	       (node_within(node, array->loop) && !node_within(node, array->body));
+	return is_element(node->parent) || in_loop_header(array, node);
 }
 
 void check_definition(struct program *program, struct definition *definition)

@@ -13,6 +13,8 @@ enum role {
 	/* In a whole-array loop: records[i], and records + i. */
 	ROLE_ELEMENT,
 	ROLE_ELEMENT_ADDRESS,
+	/* Declares that loop's bound, and is left out. */
+	ROLE_BOUND,
 };
 
 struct node {

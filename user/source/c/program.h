@@ -28,6 +28,8 @@ struct use {
 struct array_loop {
 	struct node *records, *count;
 	struct node *loop, *body;
+	/* The statement that declares a copy of the count, or the array's end, for the header; or NULL. */
+	struct node *bound;
 	/* The declaration of the index, or of the pointer that walks the array. */
 	CXCursor counter;
 	bool walks_pointer;
@@ -129,6 +131,8 @@ void add_context(struct program *program, struct body *body, struct node *parame
 
 /* array.c: if @function indexes its first parameter, sets its `array` or refuses it. */
 void check_array_loop(struct program *program, struct definition *function);
+/* Whether @node is in the loop's header or in the declaration of its bound, which are replaced. */
+bool in_loop_header(const struct array_loop *array, const struct node *node);
 
 /* reach.c */
 GPtrArray *reach_of(struct unit *unit, struct definition *root);

@@ -120,7 +120,7 @@ static bool survives(const struct definition *function, CXCursor variable)
 
 	for_each_node(node, function->body)
 		if (node_refers_to(node, variable) && !node_outer(node)->parent->role &&
-		    (node_within(node, array->body) || !node_within(node, array->loop)))
+		    !in_loop_header(array, node))
 			return true;
 	return false;
 }

@@ -178,6 +178,8 @@ static void splice_node(struct splicer *splicer, struct node *node)
 
 	if (node->role == ROLE_TYPE)
 		replace_type(splicer, node);
+	else if (node->role == ROLE_BOUND)
+		replace(splicer, node->start, node->end, "%s", "");
 	else if (node->role)
 		replace(splicer, node->start, node->end,
 			node->role == ROLE_ELEMENT ? "ll_a" : "(&ll_a)");
