@@ -12,7 +12,7 @@
 #include "slice.h"
 
 /* Well short of the millisecond that a slice may take: its last step and interrupts add to it. */
-#define SLICE_NS (300 * NSEC_PER_USEC)
+#define SLICE_NS (250 * NSEC_PER_USEC)
 
 static struct {
 	struct task_struct *task;

@@ -12,7 +12,7 @@
 #define NAP_US 100
 #define LIMIT_US 1000
 /* What the module aims for. */
-#define SLICE_US 300
+#define SLICE_US 250
 
 struct race {
 	unsigned long long wakeups;
