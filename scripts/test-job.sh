@@ -103,7 +103,7 @@ job_harness() {
 case $1 in
 --list)
 	# "kselftest" boots 6.12; "install" and "clang" boot 6.1.
-	printf '%s\n' debug host sanitize arm64-6.1 install preempt clang kselftest rt fuzz \
+	printf '%s\n' debug host sanitize arm64-6.1 install inject preempt clang kselftest rt fuzz \
 		arm64-6.12 harness setup
 	;;
 *) if declare -F "job_$1" >/dev/null; then "job_$1"; else in_guest "$1"; fi ;;

@@ -3,11 +3,13 @@
 
 /*
  * A slice is a series of steps, with a look at the clock after each. A dependent miss is a hundred
- * times slower than a streamed record, so steps start tiny, and grow by no more than a factor at a
+ * times slower than a streamed record, so steps start small, and grow by no more than a factor at a
  * time until they take this share of a slice.
  */
-#define STEPS_PER_SLICE 16
+#define STEPS_PER_SLICE 8
 #define STEP_GROWTH 4
+/* The first step of a slice is short even if it misses on all of these lines. */
+#define FIRST_STEP_LINES 512
 /* A logged order may turn from hits to misses anywhere, so its steps touch only so many lines. */
 #define LOGGED_STEP_LINES 4096
 
@@ -57,24 +59,23 @@ static u64 granule_of(const struct ll_pass *pass)
 	return visit * pass->store->layout->lanes;
 }
 
-static u64 longest_step(const struct ll_pass *pass)
+/* How many entries touch about @limit lines, were no two fields to share one. */
+static u64 entries_within(const struct ll_pass *pass, u64 limit)
 {
 	const struct ll_record *record = pass->spec->contents.record;
 	u64 lines = 0;
 
-	if (pass->route->order.kind != LL_FILE)
-		return U32_MAX;
 	for (u32 f = 0; f < record->nr_fields; f++)
 		if (pass->spec->loop->access[f])
 			lines += ll_div_up(record->fields[f].size, LL_LINE_BYTES);
-	return ll_div_up(LOGGED_STEP_LINES, ll_max(lines, 1));
+	return ll_div_up(limit, ll_max(lines, 1));
 }
 
 struct stepper {
 	struct ll_pass *pass;
 	struct ll_span span;
 	u64 granule;
-	u64 longest;
+	u64 first, longest;
 	/* If not 0, a slice makes this many steps, and they visit nothing. */
 	u64 idle_steps;
 };
@@ -93,7 +94,7 @@ static u64 take_step(struct stepper *stepper, u64 wanted)
 		span->passes = wanted / entries;
 	} else if (pass->cursor + wanted < entries) {
 		/* The next step should start on a line, as the vectors of an uncut pass do. */
-		if (wanted >= 2 * LL_LINE_BYTES * unit)
+		if (wanted >= LL_LINE_BYTES * unit)
 			unit *= LL_LINE_BYTES;
 		span->last = ll_min(entries, (pass->cursor + ll_max(wanted, unit)) / unit * unit);
 	}
@@ -114,7 +115,7 @@ static u64 next_step(const struct stepper *stepper, u64 step, u64 done, u64 ns, 
 
 static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *timing)
 {
-	u64 slice_ns = ll_host_slice_ns(), step = slice_ns ? stepper->granule : records;
+	u64 slice_ns = ll_host_slice_ns(), step = slice_ns ? stepper->first : records;
 	u64 start, now, steps = 0;
 
 	ll_host_slice_begin(stepper->pass->spec->irqs_off);
@@ -145,7 +146,10 @@ static struct stepper stepper_of(struct ll_pass *pass)
 		.pass = pass,
 		.span = ll_pass_span(pass),
 		.granule = granule_of(pass),
-		.longest = longest_step(pass),
+		.first = entries_within(pass, FIRST_STEP_LINES),
+		.longest = pass->route->order.kind == LL_FILE ?
+				   entries_within(pass, LOGGED_STEP_LINES) :
+				   U32_MAX,
 	};
 }
 

@@ -16,18 +16,19 @@ peer_seconds=$(COUNT=$(jq '.results[0].count' "$SCRATCH/run.json") seconds "$SCR
 	--benchmark_repetitions=9 --benchmark_enable_random_interleaving \
 	--benchmark_out="$SCRATCH/peer.json" 2>/dev/null)
 
-# Of nine values, the second and the eighth bound the median. The widest interval sets the bar.
-peer_percent=$(jq '[.benchmarks[] | select(.run_type == "iteration")] | group_by(.name)
-	| map(map(.cpu_time) | sort | [.[7] / .[4] - 1, 1 - .[1] / .[4]] | max) | max * 100' \
-	"$SCRATCH/peer.json")
+# The interval of the verdict, which is that of soa against aos. Of nine values, the second and the
+# eighth bound the median, and the errors of the two times add in quadrature.
+peer_percent=$(jq '[.benchmarks[] | select(.run_type == "iteration" and (.name | test("^(aos|soa)$")))]
+	| group_by(.name) | map(map(.cpu_time) | sort | [.[7] / .[4] - 1, 1 - .[1] / .[4]] | max)
+	| map(. * .) | add | sqrt * 100' "$SCRATCH/peer.json")
 for _ in 1 2 3 4 5; do
-	seconds "${run[@]}" --precision "$peer_percent" --time 30 >>"$SCRATCH/seconds"
-	jq '[.results[].ns_per_record | .high / .median - 1, 1 - .low / .median] | max * 100' \
+	seconds "${run[@]}" --precision "$peer_percent" --time 10 >>"$SCRATCH/seconds"
+	jq '.verdict.speedup | [.high / .median - 1, 1 - .low / .median] | max * 100' \
 		"$SCRATCH/run.json" >>"$SCRATCH/percent"
 done
-figure "Google Benchmark's time to a verdict, over ours" \
+figure "Google Benchmark's time to a verdict ($(printf %.0f "$peer_seconds") s), over ours" \
 	"$(calc "$peer_seconds / $(median <"$SCRATCH/seconds")")" '>=' 10
-figure '  our widest interval, over its widest' \
+figure "  our interval, over its $(printf %.1f "$peer_percent")%" \
 	"$(calc "$(median <"$SCRATCH/percent") / $peer_percent")" '<=' 1
 
 # Every field is read, so every byte of the three layouts is needed; and a 32-bit index a record.

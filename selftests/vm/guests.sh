@@ -15,6 +15,7 @@ guest_table() {
 		6.12		amd64	6.12-amd64	2	collection upsets
 		rt		amd64	6.12-rt-amd64	2	collection
 		debug		amd64	debug		2	slow_collection faults leaks
+		inject		amd64	debug		2	inject leaks
 		preempt		amd64	debug		1	preempt
 		arm64-6.1	arm64	arm64		1	collection pmu
 		arm64-6.12	arm64	6.12-arm64	1	collection pmu

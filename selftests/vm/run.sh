@@ -56,6 +56,9 @@ describe_machine() {
 		options+=" console=ttyS0 output_tty=ttyS1 result_tty=ttyS2 tsc=reliable no_timer_check"
 		options+=" tsc_early_khz=$(tsc_khz) preempt=full"
 	fi
+	# Under KASAN a batch of RCU callbacks takes longer than a slice, and as a softirq it would be
+	# counted to whichever slice it interrupts.
+	[[ $guest != preempt ]] || options+=" rcutree.use_softirq=0"
 	((cpus > 1)) || qemu+=(-icount "shift=0,sleep=$idle")
 	# The MP table, which the debug kernel reads, lists one CPU a socket.
 	qemu+=(-smp "$cpus,sockets=$cpus" -m "${MEMORY:-1G}" -nic none -display none -monitor none -no-reboot

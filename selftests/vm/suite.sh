@@ -28,10 +28,16 @@ suite_upsets() {
 	programs /selftests/faults/random_test /selftests/faults/upset_test
 }
 
+# When one of its own allocations fails, kmemleak prints under a lock of its own. Together with a
+# pinned task's CPU going offline, lockdep finds a cycle in that, so this has a boot to itself.
+suite_inject() {
+	programs /selftests/faults/inject_test
+}
+
 suite_faults() {
 	for test in /selftests/faults/*_test; do
 		case $test in
-		*/preempt*) ;;
+		*/preempt* | */inject_test) ;;
 		*) programs "$test" ;;
 		esac
 	done
