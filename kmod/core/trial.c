@@ -7,8 +7,11 @@
 #define WARM_BATCH_NS 40000
 #define VARIANT_WINDOW_NS 150000
 #define VARIANT_ROUNDS 7
-/* A wider variant must gain one part in this many, or noise would name one for scalar code. */
-#define VARIANT_MARGIN 50
+/*
+ * While memory is slow all variants tie, and on better pages scalar code would then set the time.
+ * So it must gain one part in this many over the vector variants.
+ */
+#define SCALAR_MARGIN 20
 
 /* Times have settled when this many batches in a row are less than 3% better than the best. */
 #define CALM_BATCHES 2
@@ -291,9 +294,12 @@ static int choose_variant(struct ll_trial *trial, u32 layout, struct ll_error *e
 	}
 	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
 		ll_loop_fn *code = ll_spec_code(&trial->spec, layout, variant);
+		u64 time = code ? ll_median(times[variant], rounds) : U64_MAX;
 
-		if (code && ll_median(times[variant], rounds) < best - best / VARIANT_MARGIN) {
-			best = ll_median(times[variant], rounds);
+		if (code && variant == LL_VARIANT_scalar)
+			time += time / SCALAR_MARGIN;
+		if (time < best) {
+			best = time;
 			cell->pass.code = code;
 			cell->outcome.variant = variant;
 		}
