@@ -221,10 +221,9 @@ int experiment_new(struct experiment **experiment, const char *target)
 	made->member_array = g_array_new(false, false, sizeof(struct member));
 	made->source_loops = g_array_new(false, false, sizeof(struct loop));
 
-	err = load_record(made, target)	 ?:
-		      loops_choose(made) ?:
-		      choose_hot(made)	 ?:
-					   choose_layouts(made);
+	err = load_record(made, target) ?: loops_choose(made);
+	if (!err)
+		err = choose_hot(made) ?: choose_layouts(made);
 	if (err)
 		experiment_delete(made);
 	else

@@ -186,11 +186,11 @@ static int accept_loop(struct experiment *experiment, const char *weight, const 
 		if (!strcmp(earlier->core.name, loop->core.name))
 			return bad_input("loop %s is chosen twice\n  Give it once, with a weight.",
 					 loop->core.name);
-	err = parse_weight(loop, weight ?: "1") ?:
-						  set_order(experiment, loop,
-				    order		  ?:
-								    options.order ?:
-										    "sequential");
+	if (!order)
+		order = options.order ?: "sequential";
+	err = parse_weight(loop, weight ?: "1");
+	if (!err)
+		err = set_order(experiment, loop, order);
 	experiment->nr_loops += !err;
 	return err;
 }

@@ -115,6 +115,11 @@ json_t *json_text(const char *text)
 	return valid ? json_string(valid) : json_null();
 }
 
+json_t *json_figure(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
 double now_seconds(void)
 {
 	return (double)g_get_monotonic_time() / G_USEC_PER_SEC;

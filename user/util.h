@@ -29,6 +29,9 @@ bool parse_number(const char *text, u64 *value);
 /* A JSON string from any bytes, valid UTF-8 or not. */
 json_t *json_text(const char *text);
 
+/* A JSON number, or null for a figure that was not obtained. */
+json_t *json_figure(double value);
+
 double now_seconds(void);
 
 /* After catch_interrupt(), the first Ctrl-C only makes measuring end with a silent -EINTR. */

@@ -69,5 +69,5 @@ void judge_cause(json_t *cause, struct interval gap, bool cached)
 	if (finding && isnan(share) && cached && is_masked(cause))
 		finding = "masked";
 	json_object_set_new(cause, "finding", finding ? json_string(finding) : json_null());
-	json_object_set_new(cause, "share", isnan(share) ? json_null() : json_real(share));
+	json_object_set_new(cause, "share", json_figure(share));
 }

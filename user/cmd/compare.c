@@ -81,12 +81,15 @@ static int compare_run(void)
 {
 	json_auto_t *old = NULL;
 	json_auto_t *new = NULL;
-	int err = output_check()				?:
-			  saved_load(&old, options.operands[0]) ?:
-			  saved_load(&new, options.operands[1]);
-	struct comparison comparison = { old, new, threshold_percent / 100, exact_only, force };
+	struct comparison comparison;
+	int err = output_check() ?: saved_load(&old, options.operands[0]);
 
-	return err ?: check_subjects(&comparison) ?: compare(&comparison);
+	if (!err)
+		err = saved_load(&new, options.operands[1]);
+	if (err)
+		return err;
+	comparison = (struct comparison){ old, new, threshold_percent / 100, exact_only, force };
+	return check_subjects(&comparison) ?: compare(&comparison);
 }
 
 const struct command compare_command = {

@@ -105,10 +105,10 @@ static int run_explain(void)
 	struct experiment *experiment __experiment = NULL;
 	json_auto_t *result = NULL;
 	struct duel duel;
-	int err = output_check()	?:
-			  model_check() ?:
-					  experiment_new(&experiment, options.operands[0]);
+	int err = output_check() ?: model_check();
 
+	if (!err)
+		err = experiment_new(&experiment, options.operands[0]);
 	if (!err)
 		err = prepare(experiment, &measurement);
 	if (err)

@@ -206,13 +206,14 @@ static int sweep_experiment(struct experiment *experiment)
 
 static int sweep_run(void)
 {
-	__experiment struct experiment *experiment = NULL;
+	struct experiment *experiment __experiment = NULL;
+	int err = output_check() ?: model_check();
 
-	return output_check()						?:
-		       model_check()					?:
-		       experiment_new(&experiment, options.operands[0]) ?:
-		       experiment_need_loops(experiment)		?:
-		       sweep_experiment(experiment);
+	if (!err)
+		err = experiment_new(&experiment, options.operands[0]);
+	if (err)
+		return err;
+	return experiment_need_loops(experiment) ?: sweep_experiment(experiment);
 }
 
 const struct command sweep_command = {

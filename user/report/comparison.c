@@ -131,13 +131,7 @@ static void judge_exactly(json_t *change)
 
 static bool has_exact_lines(const json_t *row)
 {
-	const json_t *key;
-
-	for_each_item(key, tree_at(row, "model.estimated")) {
-		if (!strcmp(text_of(key), "lines"))
-			return false;
-	}
-	return true;
+	return !has_text(tree_at(row, "model.estimated"), "lines");
 }
 
 /* The seed decides which branches a traced loop takes, and where shuffled objects lie. */
@@ -187,7 +181,7 @@ static void compare_times(const struct comparison *comparison, const json_t *pai
 		else if (1 / ratio > fmax(1 + comparison->threshold, drift_limit(new, old)))
 			finding = "better";
 		drift = fmax(drift, drift_of_machine(old, new));
-		json_object_set_new(change, "limit", json_real(limit) ?: json_null());
+		json_object_set_new(change, "limit", json_figure(limit));
 		json_object_set_new(change, "finding", json_string(finding));
 	}
 	if (drift > NOTABLE_DRIFT)

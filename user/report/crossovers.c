@@ -90,10 +90,10 @@ static void end_range(struct range *range, json_t *ranges)
 	}
 	point = json_array_get(range->points, json_array_size(range->points) - 1);
 	json_array_append_new(
-		ranges, json_pack("{ss* ss sO sO so? so?}", "loop", range->loop, "layout", layout,
+		ranges, json_pack("{ss* ss sO sO so so}", "loop", range->loop, "layout", layout,
 				  "first_count", tree_at(json_array_get(range->points, 0), "count"),
 				  "last_count", tree_at(point, "count"), "least_speedup",
-				  json_real(least), "most_speedup", json_real(most)));
+				  json_figure(least), "most_speedup", json_figure(most)));
 	json_array_clear(range->points);
 }
 

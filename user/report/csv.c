@@ -113,15 +113,13 @@ static json_t *columns_of(const json_t *rows)
 
 void report_csv(GString *out, const json_t *result, bool colour)
 {
-	/* A record alone has no measurements, and gives its fields. */
-	const json_t *items = tree_at(result, "results")	 ?:
-				      tree_at(result, "changes") ?:
-								   tree_at(result, "record.fields");
+	const json_t *items = tree_at(result, "results") ?: tree_at(result, "changes");
 	json_auto_t *rows = json_array();
 	json_auto_t *columns = NULL;
 	const json_t *row, *column;
 
-	add_rows(rows, result, items);
+	/* A record alone has no measurements, and gives its fields. */
+	add_rows(rows, result, items ?: tree_at(result, "record.fields"));
 	columns = columns_of(rows);
 	for_each_item(column, columns) {
 		g_string_append(out, column_index ? "," : "");

@@ -79,7 +79,7 @@ static bool wants_colour(void)
 	       g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-int output_result(const json_t *result)
+int output_result(json_t *result)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 	const struct format *format;
@@ -87,7 +87,7 @@ int output_result(const json_t *result)
 
 	if (err)
 		return err;
-	report_round((json_t *)result);
+	report_round(result);
 	format->draw(out, result, wants_colour());
 	return output_text(out->str, out->len);
 }

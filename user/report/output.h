@@ -14,7 +14,8 @@ int output_spare(const char *input);
 /* The name of the format that the options chose. Valid once output_check() has passed. */
 const char *output_format(void);
 
-int output_result(const json_t *result);
+/* Rounds the figures of @result as saving does. */
+int output_result(json_t *result);
 
 /* For what is not a result: to standard output, or in place of -o's file once it is complete. */
 int output_text(const char *text, size_t len);

@@ -6,7 +6,7 @@
 #include "report/tree.h"
 
 const char *phrase(const char *format, ...) __printf(1, 2);
-/* Frees @text. */
+/* Takes over @text. */
 const char *phrase_take(char *text);
 void phrases_release(void);
 

@@ -14,6 +14,8 @@ const char *group_starts(const json_t *layout, size_t most);
 
 /* verdict.c */
 void say_verdict(struct page *page);
+/* In place of a verdict, where there was nothing to compare. */
+void say_only_aos(struct page *page, const char *subject);
 /* "drift", or "the mix of a and b". */
 const char *loops_phrase(const json_t *result);
 /* "drift over 2,000,000 records". */

@@ -15,14 +15,8 @@ struct cell cell_used(struct page *page, const json_t *row, const char *path)
 
 static struct cell marked_if_estimated(struct cell cell, const json_t *row, const char *path)
 {
-	const json_t *key;
-
-	for_each_item(key, tree_at(row, "model.estimated")) {
-		if (*cell.text && !strcmp(text_of(key), path + strlen("model."))) {
-			cell.text = phrase("~%s", cell.text);
-			break;
-		}
-	}
+	if (*cell.text && has_text(tree_at(row, "model.estimated"), path + strlen("model.")))
+		cell.text = phrase("~%s", cell.text);
 	return cell;
 }
 
@@ -98,17 +92,6 @@ void say_prediction(struct page *page)
 	say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
 }
 
-static bool any_estimated(const json_t *rows)
-{
-	const json_t *row;
-
-	for_each_item(row, rows) {
-		if (json_array_size(tree_at(row, "model.estimated")))
-			return true;
-	}
-	return false;
-}
-
 static void say_line_sizes(struct page *page)
 {
 	const json_t *cache;
@@ -150,7 +133,8 @@ void say_traffic(struct page *page)
 		return;
 	say(page, ROLE_TEXT,
 	    "Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
-	    any_estimated(modelled) ? " ~ is extrapolated from a part of the pass." : "");
+	    any_has(modelled, "model.estimated.0") ? " ~ is extrapolated from a part of the pass." :
+						     "");
 	if (flag_at(page->result, "model.stated"))
 		say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
 		    caches_phrase(tree_at(page->result, "model.caches")));

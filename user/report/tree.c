@@ -129,6 +129,17 @@ json_t *items_sorted(const json_t *items, const char *path)
 	return sorted;
 }
 
+bool has_text(const json_t *texts, const char *text)
+{
+	const json_t *item;
+
+	for_each_item(item, texts) {
+		if (!strcmp(text_of(item), text))
+			return true;
+	}
+	return false;
+}
+
 json_t *keys_of(const json_t *object)
 {
 	json_t *keys = json_array();

@@ -15,7 +15,7 @@ const char *text_of(const json_t *value);
 /* NAN if there is none. */
 double number_at(const json_t *tree, const char *path);
 double number_of(const json_t *value);
-/* 0 if there is none, and small enough that products of two cannot overflow. */
+/* 0 if there is none, and at most 2^44, so that sums of them cannot overflow. */
 u64 size_at(const json_t *tree, const char *path);
 bool flag_at(const json_t *tree, const char *path);
 struct interval interval_at(const json_t *tree, const char *path);
@@ -30,6 +30,9 @@ json_t *item_with(const json_t *items, const char *path, const char *text);
 json_t *items_by(const json_t *items, const char *path);
 /* A new array of @items by rising number at @path. Those without one come last. */
 json_t *items_sorted(const json_t *items, const char *path);
+
+/* Whether the array of strings @texts has @text. */
+bool has_text(const json_t *texts, const char *text);
 
 /* A new array of strings. */
 json_t *keys_of(const json_t *object);

@@ -36,15 +36,20 @@ const char *described_phrase(const json_t *rows)
 	return any_has(rows, "described") ? " (memory cost only)" : "";
 }
 
-static void say_winner(struct page *page, const json_t *verdict)
+static void say_winner(struct page *page, const json_t *verdict, const char *subject)
 {
 	const char *name = text_at(verdict, "layout");
 	struct interval speedup = interval_at(verdict, "speedup");
 
-	say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s%s.", layout_label(page, name),
-	    as_ratio(speedup.median), as_bounds(speedup), subject_phrase(page->result),
-	    described_phrase(tree_at(page->result, "results")));
+	say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s.", layout_label(page, name),
+	    as_ratio(speedup.median), as_bounds(speedup), subject);
 	say_layout_option(page, name);
+}
+
+void say_only_aos(struct page *page, const char *subject)
+{
+	say(page, ROLE_VERDICT,
+	    "Only aos was measured for %s. Name another --layout to compare it with.", subject);
 }
 
 struct cell cell_winner(struct page *page, const json_t *item, const char *path)
@@ -87,22 +92,20 @@ void say_verdict(struct page *page)
 {
 	const json_t *verdict = tree_at(page->result, "verdict");
 	const json_t *ties = tree_at(verdict, "ties"), *loops = tree_at(verdict, "loops");
+	const char *subject = phrase("%s%s", subject_phrase(page->result),
+				     described_phrase(tree_at(page->result, "results")));
 
 	if (!json_is_object(verdict))
 		say(page, ROLE_VERDICT, "%s",
 		    with_reason(phrase("No verdict for %s", subject_phrase(page->result)),
 				text_at(page->result, "unavailable.verdict")));
 	else if (json_array_size(tree_at(page->result, "layouts")) == 1)
-		say(page, ROLE_VERDICT,
-		    "Only aos was measured for %s%s. Name another --layout to compare it with.",
-		    subject_phrase(page->result),
-		    described_phrase(tree_at(page->result, "results")));
+		say_only_aos(page, subject);
 	else if (!strcmp(text_at(verdict, "layout"), "aos"))
-		say(page, ROLE_VERDICT, "Keep aos: no other layout was clearly faster for %s%s.",
-		    subject_phrase(page->result),
-		    described_phrase(tree_at(page->result, "results")));
+		say(page, ROLE_VERDICT, "Keep aos: no other layout was clearly faster for %s.",
+		    subject);
 	else
-		say_winner(page, verdict);
+		say_winner(page, verdict, subject);
 	if (json_array_size(ties))
 		say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
 		    layout_list(page, ties));
