@@ -105,7 +105,7 @@ void result_set_layouts(json_t *result, const struct experiment *experiment)
 	json_object_set_new(result, "layouts", layouts);
 }
 
-static json_t *command_json(void)
+json_t *result_command(void)
 {
 	json_t *words = json_pack("[s]", "layoutlab");
 
@@ -117,7 +117,7 @@ static json_t *command_json(void)
 json_t *result_new(const char *kind, const struct experiment *experiment)
 {
 	json_t *result = json_pack("{si ss so so so sO s{}}", "format", RESULT_FORMAT, "kind", kind,
-				   "command", command_json(), "target",
+				   "command", result_command(), "target",
 				   json_text(experiment->target), "record", record_json(experiment),
 				   "notes", experiment->notes, "unavailable");
 	json_t *machine;

@@ -13,6 +13,9 @@
  */
 json_t *result_new(const char *kind, const struct experiment *experiment);
 
+/* The "command" of any result. */
+json_t *result_command(void);
+
 /* Lists the experiment's layouts again, after some were added. */
 void result_set_layouts(json_t *result, const struct experiment *experiment);
 

@@ -80,6 +80,19 @@ TEST(one_slower_row_is_enough)
 			     "move,split,sequential,20000,time,1,1.3,worse,"));
 }
 
+TEST(a_regression_says_what_its_time_is_for)
+{
+	json_auto_t *old = saved_result("ops");
+	json_auto_t *new = saved_result("ops");
+	json_t *time = tree_at(row_of(new, "insert", "soa"), "ns_per_record");
+
+	json_object_update_new(time,
+			       json_pack("{sisisi}", "median", 50000, "low", 49000, "high", 51000));
+	EXPECT_TRUE(compared(old, new, "", 3, "50,000 ns for each call at 20,000 records"));
+	EXPECT_TRUE(compared(old, new, "", 3, "ns for each call: insert"));
+	EXPECT_TRUE(compared(old, new, "--format html", 3, "<code>layoutlab compare "));
+}
+
 TEST(the_machines_own_drift_is_allowed_for)
 {
 	json_auto_t *old = run_taking(1, 0.01, "memory");
@@ -177,6 +190,7 @@ TEST(an_emulators_times_are_left_out)
 	json_object_set(tree_at(new, "machine"), "emulated", json_true());
 	EXPECT_TRUE(
 		compared(old, new, "", 0, "Times were not compared: they come from an emulator"));
+	EXPECT_TRUE(compared(old, new, "--force", 3, "emulated, so its times mean nothing"));
 }
 
 TEST_HARNESS_MAIN

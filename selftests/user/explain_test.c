@@ -2,19 +2,17 @@
 /* explain: its experiments change what they claim to, and its words follow from its figures. */
 #include <sys/prctl.h>
 
+#include "kselftest_harness.h"
 #include "advise/bout.h"
 #include "advise/judge.h"
 #include "advise/lookahead.h"
 #include "advise/sentences.h"
 #include "options.h"
 #include "report/tree.h"
-#include "support/cli.h"
+#include "support/saved.h"
 #include "support/warm.h"
 
-#include "kselftest_harness.h"
-
 #define QUICK "--time 0.2 "
-#define TIMEOUT_SECONDS 240
 
 static struct interval about(double median, double share)
 {
@@ -84,6 +82,10 @@ TEST(the_answer_follows_from_the_figures)
 	EXPECT_TRUE(answers("whole gap. Part of the gap goes with vector_code (50%).",
 			    about(4, 0.02), 2, 2));
 	EXPECT_TRUE(answers("No cause that was tested accounts", about(4, 0.02), 4, 4));
+	/* Intervals this near to each other neither show a cause nor rule it out. */
+	EXPECT_TRUE(answers(
+		"No cause was shown: the tests of line_traffic_scalar and vector_code do not tell either way.",
+		about(1.1, 0.02), 1.1, 1.1));
 	EXPECT_TRUE(answers("There is no gap", about(1.01, 0.02), 1, 1));
 	EXPECT_TRUE(answers("too noisy", about(1.2, 0.3), 1, 1));
 }
@@ -214,7 +216,7 @@ static int measured_causes(const json_t *result)
 	return measured;
 }
 
-TEST_F_TIMEOUT(bout, two_named_layouts_are_compared, TIMEOUT_SECONDS)
+TEST(two_named_layouts_are_compared)
 {
 	json_auto_t *result = cli_json("explain particle6 --loop read_all -n 20000 " QUICK
 				       "--layout soa --layout aosoa8");
@@ -229,7 +231,7 @@ TEST_F_TIMEOUT(bout, two_named_layouts_are_compared, TIMEOUT_SECONDS)
 	EXPECT_NE(NULL, strstr(string_at(result, "explanation.0"), "read_all over 20,000"));
 }
 
-TEST_F_TIMEOUT(bout, without_huge_pages_there_is_a_reason_and_no_figure, TIMEOUT_SECONDS)
+TEST(without_huge_pages_there_is_a_reason_and_no_figure)
 {
 	json_auto_t *result = NULL;
 
@@ -237,12 +239,13 @@ TEST_F_TIMEOUT(bout, without_huge_pages_there_is_a_reason_and_no_figure, TIMEOUT
 	result = cli_json("explain particle8 --loop mine,read=x+y,write=vx -n 20000 " QUICK
 			  "--layout soa");
 	EXPECT_EQ(5, measured_causes(result));
+	EXPECT_TRUE(says(string_at(result, "explanation.0"), "records (memory cost only)"));
 	EXPECT_NE(NULL, strstr(text_at(cause_in(result, "page_walks"), "reason"), "no huge pages"));
 	EXPECT_NE(NULL,
 		  strstr(string_at(result, "unavailable.hardware_prefetch"), "no huge pages"));
 }
 
-TEST_F_TIMEOUT(bout, a_chase_has_no_prefetch_to_test, TIMEOUT_SECONDS)
+TEST(a_chase_has_no_prefetch_to_test)
 {
 	json_auto_t *result = cli_json("explain point --loop dot_pair,order=chase -n 5000 " QUICK);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reports as a browser lays them out. */
 #include "kselftest_harness.h"
-#include "report/report.h"
 #include "support/saved.h"
 
 #define CHROMIUM                                                                          \
@@ -36,11 +35,9 @@ static const char inspector[] =
 
 static void add_frame(GString *page, const char *kind, const json_t *result, const char *style)
 {
-	g_autoptr(GString) html = g_string_new(NULL);
-	g_autofree char *escaped = NULL;
+	g_autofree char *html = drawn(report_html, result);
+	g_autofree char *escaped = g_markup_escape_text(html, -1);
 
-	report_html(html, result, false);
-	escaped = g_markup_escape_text(html->str, -1);
 	g_string_append_printf(page, "<iframe title=%s style='%s' srcdoc=\"%s\"></iframe>\n", kind,
 			       style, escaped);
 }

@@ -1,28 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What reports say, and that a name stays text in every format. */
 #include "kselftest_harness.h"
-#include "report/report.h"
 #include "support/saved.h"
 
 /* As JSON spells it. */
 #define HOSTILE "=<script>alert(1)</script>\\\"',;\\u001b[2J\\u009b\\u202e\\n$(id)"
-
-typedef void (*draw_t)(GString *out, const json_t *result, bool colour);
-
-static char *drawn(draw_t draw, const json_t *result)
-{
-	GString *out = g_string_new(NULL);
-
-	draw(out, result, false);
-	return g_string_free(out, false);
-}
-
-static bool table_says(const json_t *result, const char *words)
-{
-	g_autofree char *text = drawn(report_table, result);
-
-	return says(text, words);
-}
 
 static void update(json_t *tree, const char *json)
 {
@@ -50,6 +32,16 @@ static bool fits_a_terminal(const char *text)
 
 TEST(a_run_leads_with_its_verdict)
 {
+	static const char *const passages[] = {
+		"the mix of sum_one and move over 20,000 records. --layout soa",
+		"in their pages: 0, 448, 896,",
+		"It ties with hybrid;",
+		"sum_one 1 soa",
+		"0.062 100% L2 = soa",
+		"Modelled, not measured",
+		"holds for one thread",
+		"and prefetch_fills: this machine has no hardware counters",
+	};
 	json_auto_t *run = saved_result("run");
 	g_autofree char *text = NULL;
 
@@ -57,14 +49,8 @@ TEST(a_run_leads_with_its_verdict)
 	       "{\"verdict\": {\"layout\": \"soa\", \"ties\": [\"hybrid\"], \"speedup\": {\"median\": 3.9, \"low\": 3.7, \"high\": 4.1}}}");
 	text = drawn(report_table, run);
 	EXPECT_TRUE(g_str_has_prefix(text, "Use soa: 3.9x faster than aos (3.7 to 4.1) for "));
-	EXPECT_TRUE(says(text, "the mix of sum_one and move over 20,000 records. --layout soa"));
-	EXPECT_TRUE(says(text, "in their pages: 0, 448, 896,"));
-	EXPECT_TRUE(says(text, "It ties with hybrid;"));
-	EXPECT_TRUE(says(text, "sum_one 1 soa"));
-	EXPECT_TRUE(says(text, "0.062 100% L2 = soa"));
-	EXPECT_TRUE(says(text, "Modelled, not measured"));
-	EXPECT_TRUE(says(text, "holds for one thread"));
-	EXPECT_TRUE(says(text, "and prefetch_fills: this machine has no hardware counters"));
+	for (size_t i = 0; i < ARRAY_SIZE(passages); i++)
+		EXPECT_TRUE(says(text, passages[i]));
 	EXPECT_EQ(NULL, strstr(text, "memory cost only"));
 	EXPECT_FALSE(g_regex_match_simple(" $", text, G_REGEX_MULTILINE, 0));
 }
@@ -176,6 +162,7 @@ TEST(csv_has_a_row_for_each_measurement)
 	EXPECT_STREQ("", string_at(row, "ns_per_record_low"));
 	EXPECT_STREQ("50", string_at(row, "model_lines"));
 	EXPECT_STREQ("particle8", string_at(row, "record"));
+	EXPECT_STREQ("false", string_at(row, "emulated"));
 }
 
 TEST(hostile_names_stay_text)

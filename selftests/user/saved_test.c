@@ -33,6 +33,7 @@ TEST(every_command_follows_the_schema)
 		"ops point --loop sum_one -n 1000 --time 0.01 --layout soa",
 		"compare " SAVED "run.json " SAVED "run.json",
 	};
+	static const char *const never_redrawn[] = { "list", "doctor" };
 	json_auto_t *schema = json_load_file("docs/result.schema.json", 0, NULL);
 	g_autoptr(GString) files = g_string_new(NULL);
 	struct run valid __run = {}, invalid __run = {};
@@ -46,6 +47,11 @@ TEST(every_command_follows_the_schema)
 
 		EXPECT_TRUE(json_equal(result, again));
 		g_string_append_printf(files, " -i '%s'", path);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(never_redrawn); i++) {
+		json_auto_t *output = cli_json("%s", never_redrawn[i]);
+
+		g_string_append_printf(files, " -i '%s'", scratch_result(never_redrawn[i], output));
 	}
 	close_objects(schema);
 	strict = scratch_result("schema.json", schema);

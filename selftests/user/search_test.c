@@ -44,6 +44,7 @@ TEST(proposes_what_the_loops_call_for)
 		{ TWO_PAIRS, "x,mass/y,charge/*" },
 		{ TWO_PAIRS " --no-search", "" },
 		{ TWO_PAIRS " --layout soa", "" },
+		{ TWO_PAIRS " --layout soa --search", "x,mass/y,charge/*" },
 		/* Nothing beats columns for a scan, or split for one loop that jumps about. */
 		{ "particle8 --loop a,read=x+y", "" },
 		{ "particle8 --loop a,read=x+y,order=random --hot x,y", "" },

@@ -71,6 +71,23 @@ TEST(refining_narrows_the_widest_change)
 	}
 }
 
+static bool swept_says(const char *verdicts, const char *layouts, const char *words)
+{
+	json_auto_t *result = swept(verdicts);
+
+	json_object_set_new(result, "layouts", json_loads(layouts, 0, NULL));
+	return table_says(result, words);
+}
+
+TEST(the_words_claim_no_more_than_was_measured)
+{
+	EXPECT_TRUE(swept_says("soa soa+split", "[{}, {}, {}]", "soa wins from 100 to 200"));
+	EXPECT_TRUE(
+		swept_says("soa split+soa", "[{}, {}, {}]", "soa wins or ties from 100 to 200"));
+	EXPECT_TRUE(swept_says("aos aos", "[{}, {}]", "Keep aos"));
+	EXPECT_TRUE(swept_says("aos aos", "[{}]", "Only aos was measured"));
+}
+
 TEST(a_sweep_covers_its_counts)
 {
 	json_auto_t *result = cli_json(SWEEP " --from 100 -n 3000");

@@ -16,8 +16,9 @@
 static bool forced, forbidden;
 
 const struct option_row search_options[] = {
-	{ "search", 0, NULL, "propose further layouts for a built-in's own loops too", option_flag,
-	  &forced },
+	{ "search", 0, NULL,
+	  "propose further layouts even beside --layout, or for a built-in's own loops",
+	  option_flag, &forced },
 	{ "no-search", 0, NULL, "propose no layouts beyond the named ones", option_flag,
 	  &forbidden },
 	{}
@@ -228,6 +229,8 @@ static bool is_wanted(const struct experiment *experiment)
 {
 	if (forced || forbidden)
 		return forced;
+	if (options.layouts)
+		return false;
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (!experiment->source->untrusted && !experiment->loops[i].core.described)
 			return false;

@@ -9,7 +9,10 @@
 /* --search and --no-search. */
 extern const struct option_row search_options[];
 
-/* Adds a few groupings, and an order for the fields of one struct, where the model sees a gain. */
+/*
+ * Adds a few groupings, and an order for the fields of one struct, where the model sees a gain and
+ * the options allow.
+ */
 int search_propose(struct experiment *experiment, u64 count);
 
 #endif

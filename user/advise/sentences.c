@@ -3,7 +3,7 @@
 #include "advise/judge.h"
 #include "advise/sentences.h"
 #include "measure/contest.h"
-#include "report/phrase.h"
+#include "report/sections.h"
 #include "result.h"
 
 #define tell(result, ...) \
@@ -55,7 +55,23 @@ static void collect(json_t *shares, const json_t *result, const char *finding, c
 	}
 }
 
-static const char *whole_answer(const json_t *result, const json_t *shares, bool has_parts)
+/* A test that does not tell has not ruled its cause out. */
+static const char *no_answer(const json_t *result, const json_t *parts)
+{
+	json_auto_t *open = json_object();
+	json_auto_t *subjects = NULL;
+
+	collect(open, result, "unclear", parts);
+	subjects = keys_of(open);
+	if (json_array_size(subjects))
+		return phrase("No cause was shown%s: the tests of %s do not tell either way.",
+			      json_object_size(parts) ? " for the whole gap" : "",
+			      as_list(subjects));
+	return json_object_size(parts) ? "No cause accounts for the whole gap." :
+					 "No cause that was tested accounts for the gap.";
+}
+
+static const char *whole_answer(const json_t *result, const json_t *shares, const json_t *parts)
 {
 	const json_t *both = cause_of(result, "line_traffic_scalar");
 	json_auto_t *subjects = keys_of(shares);
@@ -67,8 +83,7 @@ static const char *whole_answer(const json_t *result, const json_t *shares, bool
 		return phrase("The cause is %s.", as_list(subjects));
 	if (gap_closes(interval_at(result, "gap.ratio"), interval_at(both, "ratio")))
 		return "No single cause accounts for the gap; vector code and line traffic together do.";
-	return has_parts ? "No cause accounts for the whole gap." :
-			   "No cause that was tested accounts for the gap.";
+	return no_answer(result, parts);
 }
 
 static const char *partial_answer(json_t *shares)
@@ -97,16 +112,14 @@ static const char *answer(const json_t *result)
 	if (json_object_size(whole) > 1 &&
 	    !json_object_get(whole, subject_of(result, "vector_code")))
 		json_object_del(whole, subject_of(result, "line_traffic"));
-	return phrase("%s%s", whole_answer(result, whole, json_object_size(parts)),
-		      partial_answer(parts));
+	return phrase("%s%s", whole_answer(result, whole, parts), partial_answer(parts));
 }
 
 static void tell_gap(json_t *result)
 {
 	struct interval ratio = interval_at(result, "gap.ratio");
-	const char *job =
-		phrase("for %s over %s", text_at(result, "gap.loop"),
-		       as_plural(number_at(row_of(result, "gap.slower"), "count"), "record"));
+	const char *job = phrase("for %s%s", subject_phrase(result),
+				 described_phrase(tree_at(result, "results")));
 
 	if (gap_kind(ratio) == GAP_CLEAR)
 		tell(result, "%s is %s faster than %s%s %s. %s", text_at(result, "gap.faster"),

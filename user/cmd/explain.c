@@ -86,8 +86,9 @@ static int prepare(struct experiment *experiment, struct measurement *measuremen
 {
 	int err = need_one_loop(experiment) ?: experiment_count(experiment, &measurement->count);
 
-	err = err ?: experiment_need_accesses(experiment, measurement->count);
-	if (!err && !options.layouts)
+	if (!err)
+		err = experiment_need_accesses(experiment, measurement->count);
+	if (!err)
 		err = search_propose(experiment, measurement->count);
 	if (err)
 		return err;

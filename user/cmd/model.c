@@ -16,7 +16,7 @@ static int run_model(void)
 	if (err)
 		return err;
 	err = experiment_need_loops(experiment) ?: experiment_count(experiment, &count);
-	if (!err && !options.layouts)
+	if (!err)
 		err = search_propose(experiment, count);
 	if (err)
 		return err;

@@ -16,8 +16,9 @@ static int run(void)
 	if (err)
 		return err;
 	err = experiment_need_loops(experiment) ?: experiment_count(experiment, &measurement.count);
-	err = err ?: experiment_need_accesses(experiment, measurement.count);
-	if (!err && !options.layouts)
+	if (!err)
+		err = experiment_need_accesses(experiment, measurement.count);
+	if (!err)
 		err = search_propose(experiment, measurement.count);
 	if (!err)
 		err = backend_choose(experiment, &measurement.backend);

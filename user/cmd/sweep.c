@@ -192,7 +192,7 @@ static int sweep_experiment(struct experiment *experiment)
 	int err = choose_counts(experiment, &first, &last) ?:
 			  experiment_need_accesses(experiment, last);
 
-	if (!err && !options.layouts)
+	if (!err)
 		err = search_propose(experiment, last);
 	if (!err)
 		err = backend_choose(experiment, &sweep.measurement.backend);

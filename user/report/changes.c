@@ -23,8 +23,9 @@ static const char *change_sentence(struct page *page, const json_t *change)
 	if (!strcmp(figure, "lines"))
 		return phrase("%s in %s touches %s lines, up from %s.", loop, layout, as_count(new),
 			      as_count(old));
-	return phrase("%s in %s is %s slower: %s ns for each record, up from %s.", loop, layout,
-		      as_percent(new / old - 1), as_figure(new), as_figure(old));
+	return phrase("%s in %s is %s slower: %s ns for each %s at %s, up from %s.", loop, layout,
+		      as_percent(new / old - 1), as_figure(new), unit_of(change),
+		      as_plural(number_at(change, "count"), "record"), as_figure(old));
 }
 
 static const char *checked_phrase(const json_t *result)
@@ -93,15 +94,20 @@ static struct cell cell_finding(struct page *page, const json_t *change, const c
 	return (struct cell){ .text = strcmp(finding, "worse") ? finding : "WORSE" };
 }
 
-static void say_loop_changes(struct page *page, const char *what, const json_t *changes,
-			     const struct column *columns)
+static void say_loop_changes(struct page *page, const json_t *changes, const struct column *columns)
 {
 	json_auto_t *loops = items_by(changes, "loop");
 	const json_t *rows;
 	const char *loop;
 
 	json_object_foreach(loops, loop, rows) {
-		say(page, ROLE_HEADING, "%s: %s", what, loop_heading(json_array_get(rows, 0)));
+		const json_t *first = json_array_get(rows, 0);
+
+		if (!strcmp(text_at(first, "figure"), "lines"))
+			say(page, ROLE_HEADING, "Modelled lines: %s", loop_heading(first));
+		else
+			say(page, ROLE_HEADING, "ns for each %s: %s", unit_of(first),
+			    loop_heading(first));
 		say_table(page, columns, rows, NULL);
 	}
 }
@@ -136,6 +142,6 @@ void say_changes(struct page *page)
 		if (strcmp(text_at(change, "finding"), "same"))
 			json_array_append(changed, change);
 	}
-	say_loop_changes(page, "Modelled lines", changed, line_columns);
-	say_loop_changes(page, "ns per record", times, time_columns);
+	say_loop_changes(page, changed, line_columns);
+	say_loop_changes(page, times, time_columns);
 }

@@ -103,7 +103,9 @@ static void note(json_t *result, const char *text)
 /* @path is in both halves of @pair. Returns NULL if either lacks the figure. */
 static json_t *add_change(json_t *result, const char *figure, const json_t *pair, const char *path)
 {
-	static const char *const keys[] = { "loop", "layout", "order", "count", "described" };
+	static const char *const keys[] = {
+		"loop", "layout", "order", "count", "described", "per"
+	};
 	json_t *old = tree_at(tree_at(pair, "old"), path);
 	json_t *new = tree_at(tree_at(pair, "new"), path);
 	json_t *change;
@@ -184,6 +186,8 @@ static void compare_times(const struct comparison *comparison, const json_t *pai
 		json_object_set_new(change, "limit", json_figure(limit));
 		json_object_set_new(change, "finding", json_string(finding));
 	}
+	if (flag_at(comparison->new, "machine.emulated"))
+		note(result, "This machine is emulated, so its times mean nothing.");
 	if (drift > NOTABLE_DRIFT)
 		note(result,
 		     phrase("Fixed loops show that the machine itself was slower in the new run, so up to %s more was allowed. A change that slows all code would look the same.",
@@ -225,9 +229,10 @@ json_t *comparison_result(const struct comparison *comparison)
 {
 	json_auto_t *pairs = pairs_new(comparison);
 	json_auto_t *whole = json_pack("{sOsO}", "old", comparison->old, "new", comparison->new);
-	json_t *result = json_pack("{si ss sO sO* sf s[] s[]}", "format", RESULT_FORMAT, "kind",
-				   "compare", "record", tree_at(comparison->new, "record"),
-				   "machine", tree_at(comparison->new, "machine"), "threshold",
+	json_t *result = json_pack("{si ss so sO sO* sf s[] s[]}", "format", RESULT_FORMAT, "kind",
+				   "compare", "command", result_command(), "record",
+				   tree_at(comparison->new, "record"), "machine",
+				   tree_at(comparison->new, "machine"), "threshold",
 				   comparison->threshold, "changes", "notes");
 
 	judge_exactly(add_change(result, "size", whole, "record.size"));

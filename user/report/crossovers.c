@@ -77,8 +77,10 @@ static const char *most_wins(json_t *wins)
 static void end_range(struct range *range, json_t *ranges)
 {
 	const char *layout = most_wins(range->wins);
+	size_t nr_points = json_array_size(range->points);
 	double least = NAN, most = NAN;
 	const json_t *point;
+	bool tied;
 
 	if (!layout)
 		return;
@@ -88,12 +90,13 @@ static void end_range(struct range *range, json_t *ranges)
 		least = fmin(least, speedup);
 		most = fmax(most, speedup);
 	}
-	point = json_array_get(range->points, json_array_size(range->points) - 1);
+	point = json_array_get(range->points, nr_points - 1);
+	tied = number_of(json_object_get(range->wins, layout)) < (double)nr_points;
 	json_array_append_new(
-		ranges, json_pack("{ss* ss sO sO so so}", "loop", range->loop, "layout", layout,
-				  "first_count", tree_at(json_array_get(range->points, 0), "count"),
-				  "last_count", tree_at(point, "count"), "least_speedup",
-				  json_figure(least), "most_speedup", json_figure(most)));
+		ranges, json_pack("{ss* ss sO sO so so sb}", "loop", range->loop, "layout", layout,
+				  "first_count", tree_at(range->points, "0.count"), "last_count",
+				  tree_at(point, "count"), "least_speedup", json_figure(least),
+				  "most_speedup", json_figure(most), "tied", tied));
 	json_array_clear(range->points);
 }
 

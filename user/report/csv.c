@@ -17,10 +17,9 @@ static const char *const leading[] = { "loop",
 
 /* These are on every row, so that files can be concatenated. */
 static const char *const context[][2] = {
-	{ "record", "record.name" },
-	{ "backend", "backend" },
-	{ "cpu", "machine.cpu" },
-	{ "kernel", "machine.kernel" },
+	{ "record", "record.name" },	    { "backend", "backend" },
+	{ "cpu", "machine.cpu" },	    { "kernel", "machine.kernel" },
+	{ "emulated", "machine.emulated" },
 };
 
 /* An interval's median takes its name: ns_per_record, ns_per_record_low, model_lines. */

@@ -96,8 +96,7 @@ void say_operations(struct page *page)
 	const char *name;
 
 	json_object_foreach(operations, name, rows) {
-		say(page, ROLE_HEADING, "%s, for each %s", name,
-		    json_string_value(tree_at(json_array_get(rows, 0), "per")) ?: "record");
+		say(page, ROLE_HEADING, "%s, for each %s", name, unit_of(json_array_get(rows, 0)));
 		say_table(page, columns, rows, NULL);
 	}
 }

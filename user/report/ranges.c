@@ -44,7 +44,8 @@ static const char *range_sentence(struct page *page, const json_t *range)
 
 	if (!strcmp(name, "aos"))
 		return phrase("Nothing clearly beats aos %s.", extent);
-	return phrase("%s wins %s: %s faster than aos.", layout_label(page, name), extent,
+	return phrase("%s wins%s %s: %s faster than aos.", layout_label(page, name),
+		      flag_at(range, "tied") ? " or ties" : "", extent,
 		      strcmp(least, most) ? phrase("%s to %s", least, most) : most);
 }
 
@@ -53,20 +54,23 @@ void say_ranges(struct page *page)
 	const json_t *result = page->result, *ranges = tree_at(result, "ranges"), *range;
 	const char *subject = phrase("%s%s", loops_phrase(result),
 				     described_phrase(tree_at(result, "results")));
+	bool alone = json_array_size(tree_at(result, "layouts")) == 1;
+	const char *first = text_at(ranges, "0.layout");
 	size_t nr = json_array_size(ranges);
 
 	if (!nr)
 		say(page, ROLE_VERDICT, "%s",
 		    with_reason(phrase("No verdict for %s", subject),
 				text_at(result, "unavailable.verdict")));
+	else if (alone)
+		say_only_aos(page, subject);
 	else if (nr == 1)
 		say(page, ROLE_VERDICT, "%s %s for %s at every size %s.",
-		    strcmp(text_at(json_array_get(ranges, 0), "layout"), "aos") ? "Use" : "Keep",
-		    layout_label(page, text_at(json_array_get(ranges, 0), "layout")), subject,
+		    strcmp(first, "aos") ? "Use" : "Keep", layout_label(page, first), subject,
 		    any_has(tree_at(result, "points"), "reason") ? "with a verdict" : "measured");
 	else
 		say(page, ROLE_VERDICT, "The best layout for %s depends on the size.", subject);
-	for_each_item(range, ranges)
+	for_each_item(range, alone ? NULL : ranges)
 		say(page, ROLE_NOTE, "%s", range_sentence(page, range));
 }
 

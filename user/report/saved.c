@@ -66,6 +66,9 @@ static int check(const json_t *tree, const char *name)
 			"%s comes from layoutlab %s, whose output cannot be redrawn\n  Run layoutlab %s again.",
 			name, kind, kind);
 	fault = schema_fault(tree);
+	/* The schema asks for it by a condition, which schema_fault() does not follow. */
+	if (!fault && !tree_at(tree, "record"))
+		fault = "record is missing";
 	if (fault)
 		return bad_input("%s is not a valid layoutlab result: %s" WAY_OUT, name,
 				 printable(fault));

@@ -32,6 +32,8 @@ const char *with_reason(const char *lead, const char *reason);
 void say_times(struct page *page);
 /* The heading above the rows of one loop. */
 const char *loop_heading(const json_t *row);
+/* What the time of @row is for: a "record" or a "call". */
+const char *unit_of(const json_t *row);
 struct cell cell_fits(struct page *page, const json_t *row, const char *path);
 
 /* traffic.c */

@@ -9,6 +9,11 @@ const char *loop_heading(const json_t *row)
 		      flag_at(row, "described") ? ", memory cost only" : "");
 }
 
+const char *unit_of(const json_t *row)
+{
+	return json_string_value(tree_at(row, "per")) ?: "record";
+}
+
 struct cell cell_fits(struct page *page, const json_t *row, const char *path)
 {
 	const char *level = text_at(row, "model.fits_in");

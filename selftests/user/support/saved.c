@@ -36,3 +36,18 @@ bool says(const char *text, const char *words)
 	fprintf(stderr, "# '%s' is not in: %.2000s\n", words, joined);
 	return false;
 }
+
+char *drawn(void (*draw)(GString *out, const json_t *result, bool colour), const json_t *result)
+{
+	GString *out = g_string_new(NULL);
+
+	draw(out, result, false);
+	return g_string_free(out, false);
+}
+
+bool table_says(const json_t *result, const char *words)
+{
+	g_autofree char *text = drawn(report_table, result);
+
+	return says(text, words);
+}

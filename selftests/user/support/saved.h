@@ -4,6 +4,7 @@
 #define SUPPORT_SAVED_H
 
 #include "cli.h"
+#include "report/report.h"
 
 /* These tests start browsers and measure, perhaps on a loaded machine. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -22,5 +23,11 @@ const char *scratch_result(const char *name, const json_t *result);
 
 /* Whether @text has @words, wherever its lines were broken; else says so. */
 bool says(const char *text, const char *words);
+
+/* @result as one of the report_ functions draws it. The caller frees it. */
+char *drawn(void (*draw)(GString *out, const json_t *result, bool colour), const json_t *result);
+
+/* says(), of @result as a terminal gets it. */
+bool table_says(const json_t *result, const char *words);
 
 #endif
