@@ -130,7 +130,7 @@ static int prepare_cell(struct ll_trial *trial, u32 i, struct ll_error *error)
 	return ll_check_edges(spec, i, trial->aos, cell->pass.plan, error);
 }
 
-static int check_spec(const struct ll_trial_spec *spec, struct ll_error *error)
+int ll_trial_check(const struct ll_trial_spec *spec, u64 other_bytes, struct ll_error *error)
 {
 	int err = ll_order_check(&spec->order, spec->contents.count, spec->loop->pair, error);
 	u64 bytes, limit;
@@ -141,12 +141,12 @@ static int check_spec(const struct ll_trial_spec *spec, struct ll_error *error)
 		return ll_fail(error, -EINVAL, "there is no layout to measure");
 	if (!ll_loop_accesses(spec->contents.record, spec->loop, LL_READ | LL_WRITE))
 		return ll_fail(error, -EINVAL, "%.64s reads and writes no field", spec->loop->name);
-	bytes = ll_trial_bytes(spec);
+	bytes = ll_size_add(ll_trial_bytes(spec), other_bytes);
 	limit = ll_host_memory_limit();
 	if (bytes > limit)
 		return ll_fail(
 			error, -ENOMEM,
-			"%llu records need %llu MiB of memory, and only %llu MiB can be spared",
+			"%llu records need %llu MiB of memory, and only %llu MiB can be spared: lower the count, or name fewer layouts",
 			spec->contents.count, ll_div_up(bytes, 1 << 20), limit >> 20);
 	return 0;
 }
@@ -154,7 +154,7 @@ static int check_spec(const struct ll_trial_spec *spec, struct ll_error *error)
 int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
 		     struct ll_error *error)
 {
-	int err = check_spec(spec, error);
+	int err = ll_trial_check(spec, 0, error);
 	struct ll_trial *made;
 
 	if (err)

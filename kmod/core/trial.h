@@ -49,6 +49,8 @@ struct ll_trial;
 
 /* The memory that a trial of @spec needs. */
 u64 ll_trial_bytes(const struct ll_trial_spec *spec);
+/* Whether @spec can run, with @other_bytes still to be allocated for other trials. */
+int ll_trial_check(const struct ll_trial_spec *spec, u64 other_bytes, struct ll_error *error);
 
 /*
  * Allocates and fills the layouts, runs the reference, and checks every variant against it at

@@ -38,6 +38,9 @@ struct ll_generated {
 /* False if the code for that layout is not built in. */
 bool ll_builtin_code(struct ll_code *code, const struct ll_builtin *builtin,
 		     const struct ll_loop *loop, const struct ll_layout *layout, enum ll_walk walk);
+/* Whether it is, for each of the @nr @layouts. */
+bool ll_builtin_has_code(const struct ll_builtin *builtin, const struct ll_loop *loop,
+			 const struct ll_layout *const *layouts, u32 nr);
 ll_loop_fn *ll_builtin_reference(const struct ll_builtin *builtin, const struct ll_loop *loop);
 
 #endif

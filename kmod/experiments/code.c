@@ -28,6 +28,18 @@ bool ll_builtin_code(struct ll_code *code, const struct ll_builtin *builtin,
 	return code->variants[LL_VARIANT_scalar];
 }
 
+/* The generator writes every walk of a layout, or none. */
+bool ll_builtin_has_code(const struct ll_builtin *builtin, const struct ll_loop *loop,
+			 const struct ll_layout *const *layouts, u32 nr)
+{
+	struct ll_code code;
+
+	for (u32 i = 0; i < nr; i++)
+		if (!ll_builtin_code(&code, builtin, loop, layouts[i], LL_WALK_RANGE))
+			return false;
+	return true;
+}
+
 ll_loop_fn *ll_builtin_reference(const struct ll_builtin *builtin, const struct ll_loop *loop)
 {
 	return find(tables[LL_VARIANT_scalar], builtin, loop, 0, LL_WALK_RANGE);

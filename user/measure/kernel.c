@@ -49,15 +49,12 @@ static const struct ll_builtin *builtin_of(const struct experiment *experiment)
 	return builtin;
 }
 
-static bool has_code(const struct ll_builtin *builtin, const struct ll_loop *loop,
-		     const struct ll_order *order, const struct ll_layout *const *layouts, u32 nr)
+static bool has_code(const struct experiment *experiment, const struct ll_loop *loop,
+		     const struct ll_layout *const *layouts, u32 nr)
 {
-	struct ll_code code;
+	const struct ll_builtin *builtin = builtin_of(experiment);
 
-	for (u32 i = 0; builtin && i < nr; i++)
-		if (!ll_builtin_code(&code, builtin, loop, layouts[i], ll_order_walk(order)))
-			return false;
-	return builtin;
+	return builtin && ll_builtin_has_code(builtin, loop, layouts, nr);
 }
 
 static bool within_limits(const struct ll_record *record, const struct ll_order *order)
@@ -74,8 +71,7 @@ bool kernel_backend_runs(const struct experiment *experiment)
 		if (!within_limits(&experiment->record, &loop->order))
 			return false;
 		if (!loop->core.described &&
-		    !has_code(builtin_of(experiment), &loop->core, &loop->order,
-			      experiment->layouts, experiment->nr_layouts))
+		    !has_code(experiment, &loop->core, experiment->layouts, experiment->nr_layouts))
 			return false;
 	}
 	return true;
@@ -220,8 +216,8 @@ static int check_spec(const struct experiment *experiment, const struct ll_trial
 		return bad_input(
 			"%s is beyond the module's limits of %d fields, %d bytes a record and %u logged entries" USE_USER,
 			record->name, LL_MAX_CUSTOM_FIELDS, LL_MAX_CUSTOM_BYTES, LL_MAX_INDICES);
-	if (!spec->loop->described && !has_code(builtin_of(experiment), spec->loop, &spec->order,
-						spec->layouts, spec->nr_layouts))
+	if (!spec->loop->described &&
+	    !has_code(experiment, spec->loop, spec->layouts, spec->nr_layouts))
 		return bad_input("the module has no code for %s in these layouts" USE_USER,
 				 spec->loop->name);
 	return 0;
