@@ -8,7 +8,7 @@
 
 declare -A groups=(
 	[build]="gcc make libc6-dev pkgconf xz-utils libglib2.0-dev libjansson-dev libsmartcols-dev
-		libhwloc-dev libdw-dev libelf-dev libbpf-dev libpfm4-dev libclang-dev"
+		libhwloc-dev libdw-dev libelf-dev libdeflate-dev libbpf-dev libpfm4-dev libclang-dev"
 	[vm]="qemu-system-x86 gcc-12 cpio rsync"
 	[test]="qemu-system-arm qemu-user gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
 		libc6-dev-arm64-cross g++ clang lld llvm libclang-rt-dev flex bison bc perl python3
