@@ -3,6 +3,7 @@
 #include "advise/streams.h"
 #include "core/bounds.h"
 #include "core/host.h"
+#include "machine.h"
 #include "measure/contest.h"
 #include "measure/progress.h"
 #include "result.h"
@@ -11,6 +12,8 @@
 /* Each stream is a few pages long at least, and a sample reads this much or more. */
 #define MIN_BYTES (512 << 10)
 #define SAMPLE_BYTES (8 << 20)
+/* With this many times the last-level cache all comes from memory, and more only takes longer. */
+#define MAX_CACHES 4
 #define PAGE_LINES (LL_PAGE_BYTES / LL_LINE_BYTES)
 
 typedef u64 __attribute__((vector_size(16))) quarter_line;
@@ -69,7 +72,7 @@ static json_t *streams_json(const struct reader *reader, const struct samples *s
 
 int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *result)
 {
-	struct reader reader = { .bytes = bytes };
+	struct reader reader = { .bytes = ll_min(bytes, MAX_CACHES * machine_last_cache_bytes()) };
 	struct contest contest = {
 		.label = "streams",
 		.sample = sample,
@@ -80,15 +83,15 @@ int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *resu
 	struct samples *samples;
 	int err;
 
-	if (bytes < MIN_BYTES || bytes > ll_host_memory_limit() ||
-	    ll_host_map(&reader.buffer, bytes, huge)) {
+	if (bytes < MIN_BYTES || reader.bytes > ll_host_memory_limit() ||
+	    ll_host_map(&reader.buffer, reader.bytes, huge)) {
 		result_unavailable(result, "streams", "%s",
 				   bytes < MIN_BYTES ? "a pass reads too little to form streams" :
 						       "there is not enough memory");
 		return 0;
 	}
 	/* Pages that were never written would all be the one zero page. */
-	memset(reader.buffer.memory, 1, bytes);
+	memset(reader.buffer.memory, 1, reader.bytes);
 	for (u32 streams = 1; streams <= MAX_STREAMS; streams++)
 		if (streams == also || !(streams & (streams - 1)))
 			reader.streams[contest.nr_entrants++] = streams;

@@ -13,6 +13,8 @@
 #define DEFAULT_SECONDS 24
 /* Sampling at one count gets this part of the time. */
 #define SAMPLING_SHARE (1.0 / 40)
+/* A record may cost this much more at the next count than at the last. */
+#define SLOWING 1.5
 #define SMALLEST_BYTES (8 << 10)
 /* A loop may touch a small part of the record, and that part too should outgrow the cache. */
 #define BEYOND_LAST_CACHE 16
@@ -31,6 +33,8 @@ struct sweep {
 	struct measurement measurement;
 	json_t *result;
 	double deadline;
+	/* The deadline may end the sweep before its largest count. */
+	bool hurried;
 	/* The largest count so far, and how long it took. */
 	u64 largest;
 	double largest_seconds;
@@ -101,16 +105,27 @@ static int refine(struct sweep *sweep)
 	return err;
 }
 
+/* If time allows just one more count, that one goes as far as it can. */
+static u64 next_count(const struct sweep *sweep, u64 last)
+{
+	double left = sweep->deadline - now_seconds();
+	double affordable = (double)sweep->largest * left / sweep->largest_seconds;
+	u64 count = count_after(sweep->largest, last);
+
+	if (!sweep->hurried || affordable >= (double)(count + count_after(count, last)))
+		return count;
+	return CLAMP(round_count(fmax(affordable / SLOWING, 1)), count, last);
+}
+
 static int climb(struct sweep *sweep, u64 first, u64 last)
 {
 	struct experiment *experiment = sweep->measurement.experiment;
 	int err = measure_point(sweep, first);
 
 	while (!err && sweep->largest < last) {
-		u64 count = count_after(sweep->largest, last);
+		u64 count = next_count(sweep, last);
 
-		/* Whoever names the largest count, and no time, wants it whatever it takes. */
-		if (!has_time_for(sweep, count) && (options.seconds || !options.count)) {
+		if (sweep->hurried && !has_time_for(sweep, count)) {
 			experiment_note(experiment,
 					"Time ran out before %s records. Give -n to go further.",
 					as_count(count));
@@ -186,6 +201,8 @@ static int sweep_experiment(struct experiment *experiment)
 	struct sweep sweep = {
 		.measurement = { .experiment = experiment, .seconds = seconds * SAMPLING_SHARE },
 		.deadline = now_seconds() + seconds,
+		/* Whoever names the largest count, and no time, wants it whatever it takes. */
+		.hurried = options.seconds || !options.count,
 	};
 	json_auto_t *result = NULL;
 	u64 first = 0, last = 0;
