@@ -79,6 +79,13 @@ int option_choice(const struct option_row *row, const char *text)
 	return bad_value(row, text, row->argument);
 }
 
+/* A script may pass a "$CFLAGS" that is empty. */
+static int option_cflags(const struct option_row *row, const char *text)
+{
+	options.cflags = *text ? text : NULL;
+	return 0;
+}
+
 static int option_seed(const struct option_row *row, const char *text)
 {
 	/* JSON's integers are signed. */
@@ -110,7 +117,7 @@ const struct option_row record_options[] = {
 	{ "add", 0, "BYTES", "append a cold field to the record; repeatable", option_list,
 	  &options.add },
 	{ "cc", 0, "COMPILER", "the C compiler (default cc)", option_text, &options.cc },
-	{ "cflags", 0, "FLAGS", "more flags for it", option_text, &options.cflags },
+	{ "cflags", 0, "FLAGS", "more flags for it", option_cflags },
 	{ NULL, 'I', "DIR", "where a C file's headers are", option_list, &options.includes },
 	{ NULL, 'D', "NAME[=VALUE]", "a macro for a C file", option_list, &options.defines },
 	{},

@@ -90,6 +90,23 @@ TEST(the_answer_follows_from_the_figures)
 	EXPECT_TRUE(answers("too noisy", about(1.2, 0.3), 1, 1));
 }
 
+/* The sentences where the layouts are level, but not with a change. */
+static size_t sentences_with_control(double control)
+{
+	json_auto_t *result =
+		json_pack("{s{so} s[o]}", "gap", "ratio", interval_json(about(1, 0.02)), "causes",
+			  judged("software_prefetch", 1, control, about(1.5, 0.02), 1));
+
+	sentences_add(result);
+	return json_array_size(tree_at(result, "explanation"));
+}
+
+TEST(a_change_is_not_owed_the_gap_of_its_control)
+{
+	EXPECT_EQ(2, sentences_with_control(1));
+	EXPECT_EQ(1, sentences_with_control(1.5));
+}
+
 FIXTURE(bout)
 {
 	struct duel duel;

@@ -24,7 +24,7 @@ static void close_objects(json_t *rule)
 TEST(every_command_follows_the_schema)
 {
 	static const char *const commands[] = {
-		"show order",
+		"show order --cflags ''",
 		"show btf:list_head",
 		"model docs/examples/orders.c -n 1000",
 		"run point -n 1000 --loop l,read=x,order=random " QUICK,

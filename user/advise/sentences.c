@@ -161,7 +161,8 @@ static void tell_cause(json_t *result, const json_t *cause)
 		tell(result, "With %s the gap is %s, against %s %s: %s.", text_at(cause, "test"),
 		     times(ratio), times(interval_at(cause, "control")),
 		     *control ? control : "otherwise", conclusion(result, cause));
-	else if (gap_kind(ratio) == GAP_CLEAR)
+	else if (gap_kind(ratio) == GAP_CLEAR &&
+		 gap_kind(interval_at(cause, "control")) != GAP_CLEAR)
 		tell(result, "With %s a gap shows: %s.", text_at(cause, "test"),
 		     against(result, ratio));
 }

@@ -24,7 +24,8 @@
 static u64 from_count;
 
 static const struct option_row sweep_options[] = {
-	{ "from", 0, "N", "the smallest count (default: well within L1); -n is the largest",
+	{ "from", 0, "N",
+	  "the smallest count (default: well within L1). -n is the largest, and here by default 16 times the last-level cache",
 	  option_count, &from_count },
 	{},
 };

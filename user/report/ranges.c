@@ -138,7 +138,7 @@ void say_points(struct page *page)
 	static const struct column columns[] = {
 		{ "records", COLUMN_NUMBER, cell_count, "count" },
 		{ "as aos", COLUMN_NUMBER, cell_size },
-		{ "fits", COLUMN_TEXT, cell_level },
+		{ "aos in", COLUMN_TEXT, cell_level },
 		{ "best", COLUMN_TEXT, cell_winner, "verdict.layout" },
 		{ "vs aos", COLUMN_TEXT, cell_point_gain },
 		{ "ties with", COLUMN_ASIDE, cell_ties },
