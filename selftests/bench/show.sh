@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# How many times faster `show` is than `pahole -C`. The DWARF is the C library's (libc6-dbg), unless
-# DWARF_FILE and DWARF_TYPE name another, such as a vmlinux and tcp_sock.
+# How many times faster `show` is than `pahole -C`. Both stop at the first definition, so the types
+# are taken from all along the DWARF. That is the C library's (libc6-dbg), compressed as installed
+# and then unpacked, unless DWARF_FILE names another, such as a vmlinux.
 
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "$0")/common.sh"
@@ -30,6 +31,24 @@ if [ -r /sys/kernel/btf/vmlinux ]; then
 else
 	echo "show btf:task_struct: not measured, since this kernel has no BTF"
 fi
-file=${DWARF_FILE:-$(cc -print-file-name=libc.so.6)}
-type=${DWARF_TYPE:-malloc_state}
-against_pahole "show ${file##*/}:$type" "$file:$type" -F dwarf -C "$type" "$file"
+
+# all_along WHAT FILE
+all_along() {
+	local types percent type
+
+	mapfile -t types < <(quiet_pahole -F dwarf --sizes "$2" | awk '$2 && !seen[$1]++ { print $1 }')
+	for percent in 0 10 50 100; do
+		type=${types[(${#types[@]} - 1) * percent / 100]}
+		against_pahole "show $1, type at $percent%" "$2:$type" -F dwarf -C "$type" "$2"
+	done
+}
+
+if [ -n "${DWARF_FILE:-}" ]; then
+	all_along "${DWARF_FILE##*/}" "$DWARF_FILE"
+	exit
+fi
+libc=$(cc -print-file-name=libc.so.6)
+all_along "libc" "$libc"
+id=$(readelf -n "$libc" | sed -n 's/.*Build ID: //p')
+objcopy --decompress-debug-sections "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" "$SCRATCH/libc"
+all_along "libc unpacked" "$SCRATCH/libc"

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The target ELF:TYPE: a type in the DWARF of a program, library, object or module. */
+/* Reads types from DWARF. */
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <unistd.h>
+#include <elfutils/libdw.h>
 
 #include "reader.h"
-#include "report/output.h"
 
 /* With more debug information than this, the first definition that turns up ends the scan. */
 #define SMALL_FILE_BYTES (1 << 20)
@@ -295,8 +293,7 @@ static char *origin(const struct type_reader *reader, const void *handle)
 	return g_strdup_printf("%s:%llu", path ?: "?", number_of(&die, DW_AT_decl_line, 0));
 }
 
-static int load_dwarf(struct experiment *experiment, Dwarf *dwarf, const char *path,
-		      const char *wanted)
+int dwarf_load(struct experiment *experiment, Dwarf *dwarf, const char *path, const char *wanted)
 {
 	struct debug_file file = { .dwarf = dwarf };
 	const struct type_reader reader = {
@@ -313,69 +310,3 @@ static int load_dwarf(struct experiment *experiment, Dwarf *dwarf, const char *p
 				 path);
 	return lookup_load(experiment, &reader, wanted);
 }
-
-/* libdwfl relocates objects, unpacks compressed modules, and finds separate debug files. */
-static int load_file(struct experiment *experiment, const char *path, const char *wanted)
-{
-	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.section_address = dwfl_offline_section_address,
-	};
-	Dwfl *session = dwfl_begin(&callbacks);
-	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
-	Dwarf_Addr bias;
-	Dwarf *dwarf;
-	int err;
-
-	dwfl_report_end(session, NULL, NULL);
-	dwarf = dwfl_module_getdwarf(module, &bias);
-	err = dwarf ? load_dwarf(experiment, dwarf, path, wanted) :
-		      btf_load_file(experiment, path, wanted);
-	if (err == -ENODATA && module)
-		err = bad_input(
-			"%s has no DWARF, and no BTF that stands alone\n"
-			"  Compile with -g, or install its debug package. For a loaded module, use btf:%s",
-			path, wanted);
-	if (err == -ENODATA)
-		err = bad_input(
-			"%s is not a whole ELF or BTF file\n"
-			"  Name a program, library, object or module; a C file must end in .c or .h.",
-			path);
-	dwfl_end(session);
-	return err;
-}
-
-/* Both a path and a C++ name may hold colons: the file is the longest start that exists. */
-static char *file_in(const char *target)
-{
-	for (size_t len = strlen(target); len; len--) {
-		char *path = !target[len] || target[len] == ':' ? g_strndup(target, len) : NULL;
-
-		if (path && g_file_test(path, G_FILE_TEST_EXISTS))
-			return path;
-		g_free(path);
-	}
-	return g_strndup(target, strcspn(target, ":"));
-}
-
-static int load(struct experiment *experiment, const char *target)
-{
-	g_autofree char *path = file_in(target);
-	const char *wanted = target + strlen(path);
-
-	if (access(path, R_OK))
-		return bad_input("cannot open %s: %s", path, g_strerror(errno));
-	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return bad_input("%s is not a regular file", path);
-	if (strlen(wanted) < 2)
-		return bad_input("'%s' names no type\n  Name a struct after the file: %s:TYPE",
-				 target, path);
-	return output_spare(path) ?: load_file(experiment, path, wanted + 1);
-}
-
-static bool claims(const char *target)
-{
-	return strchr(target, ':') || g_file_test(target, G_FILE_TEST_IS_REGULAR);
-}
-
-const struct source dwarf_source = { .claims = claims, .load = load };

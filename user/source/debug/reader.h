@@ -90,6 +90,10 @@ bool lookup_finds(const struct type_reader *reader, const char *wanted);
 int lookup_load(struct experiment *experiment, const struct type_reader *reader,
 		const char *wanted);
 
+/* The same from the DWARF that was read from @path. */
+struct Dwarf;
+int dwarf_load(struct experiment *experiment, struct Dwarf *dwarf, const char *path,
+	       const char *wanted);
 /* The same from the BTF in @path, an ELF or a raw file. -ENODATA, silently, if there is none. */
 int btf_load_file(struct experiment *experiment, const char *path, const char *wanted);
 

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The target ELF:TYPE: finds the debug information of a program, library, object or module. */
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <libdeflate.h>
+#include <unistd.h>
+
+#include "reader.h"
+#include "report/output.h"
+
+/* The best that deflate can do. */
+#define MAX_COMPRESSION 1032
+
+/* These tell of code and variables, not of types. */
+static const char *const unused_sections[] = {
+	".debug_aranges", ".debug_frame",  ".debug_loc",      ".debug_loclists",
+	".debug_macro",	  ".debug_ranges", ".debug_rnglists", NULL,
+};
+
+#define for_each_section(each, elf) for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each));)
+
+/* Also fills @header, unless the name is "". */
+static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+{
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) || !gelf_getshdr(section, header))
+		return "";
+	return elf_strptr(elf, names, header->sh_name) ?: "";
+}
+
+static bool has_dwarf(Elf *elf)
+{
+	GElf_Shdr header;
+
+	for_each_section(section, elf) if (g_str_has_suffix(section_name(elf, section, &header),
+							    "debug_info")) return true;
+	return false;
+}
+
+/* Whatever it cannot inflate stays as it was, for libdw to try. */
+static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header, GPtrArray *buffers)
+{
+	Elf_Data *raw = elf_rawdata(section, NULL), *data = elf_getdata(section, NULL);
+	size_t skip = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
+	struct libdeflate_decompressor *inflater;
+	g_autofree void *buffer = NULL;
+	GElf_Chdr compression;
+	bool inflated;
+
+	if (!raw || !data || !gelf_getchdr(section, &compression) ||
+	    compression.ch_type != ELFCOMPRESS_ZLIB ||
+	    compression.ch_size / MAX_COMPRESSION > raw->d_size)
+		return;
+	buffer = g_try_malloc(compression.ch_size);
+	inflater = libdeflate_alloc_decompressor();
+	inflated = buffer && inflater &&
+		   !libdeflate_zlib_decompress(inflater, (char *)raw->d_buf + skip,
+					       raw->d_size - skip, buffer, compression.ch_size,
+					       NULL);
+	libdeflate_free_decompressor(inflater);
+	if (!inflated)
+		return;
+	/* Some versions of libdw ask for the one, and some for the other. */
+	raw->d_buf = data->d_buf = buffer;
+	raw->d_size = data->d_size = header->sh_size = compression.ch_size;
+	raw->d_type = data->d_type = ELF_T_BYTE;
+	header->sh_flags &= ~SHF_COMPRESSED;
+	g_ptr_array_add(buffers, g_steal_pointer(&buffer));
+}
+
+/* libdw would inflate every section, with zlib, which takes longer than all the rest together. */
+static void inflate_sections(Elf *elf, GPtrArray *buffers)
+{
+	for_each_section(section, elf)
+	{
+		GElf_Shdr header;
+		const char *name = section_name(elf, section, &header);
+
+		if (!g_str_has_prefix(name, ".debug_") || !(header.sh_flags & SHF_COMPRESSED))
+			continue;
+		if (g_strv_contains(unused_sections, name))
+			header.sh_type = SHT_NOBITS;
+		else
+			inflate_section(elf, section, &header, buffers);
+		gelf_update_shdr(section, &header);
+	}
+}
+
+/* The file that a build ID or a debug link leads to, as a module of its own; else @module. */
+static Dwfl_Module *separate_debug_file(Dwfl *session, Dwfl_Module *module, Elf *elf,
+					const char *path)
+{
+	GElf_Word crc = 0;
+	const char *link = dwelf_elf_gnu_debuglink(elf, &crc);
+	g_autofree char *found = NULL;
+	int fd = dwfl_standard_find_debuginfo(module, NULL, path, 0, path, link, crc, &found);
+	Dwfl_Module *separate = fd < 0 ? NULL : dwfl_report_offline(session, "", found ?: path, fd);
+
+	if (fd >= 0 && !separate)
+		close(fd);
+	return separate ?: module;
+}
+
+/* NULL if there is none. It points into @buffers. */
+static Dwarf *open_dwarf(Dwfl *session, Dwfl_Module *module, const char *path, GPtrArray *buffers)
+{
+	Dwarf_Addr bias;
+	Elf *elf = dwfl_module_getelf(module, &bias);
+
+	if (elf && !has_dwarf(elf)) {
+		module = separate_debug_file(session, module, elf, path);
+		elf = dwfl_module_getelf(module, &bias);
+	}
+	inflate_sections(elf, buffers);
+	return dwfl_module_getdwarf(module, &bias);
+}
+
+/* libdwfl relocates objects and unpacks compressed modules. */
+static int load_file(struct experiment *experiment, const char *path, const char *wanted)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.section_address = dwfl_offline_section_address,
+	};
+	g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
+	Dwfl *session = dwfl_begin(&callbacks);
+	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
+	Dwarf *dwarf = open_dwarf(session, module, path, buffers);
+	int err;
+
+	err = dwarf ? dwarf_load(experiment, dwarf, path, wanted) :
+		      btf_load_file(experiment, path, wanted);
+	if (err == -ENODATA && module)
+		err = bad_input(
+			"%s has no DWARF, and no BTF that stands alone\n"
+			"  Compile with -g, or install its debug package. For a loaded module, use btf:%s",
+			path, wanted);
+	if (err == -ENODATA)
+		err = bad_input(
+			"%s is not a whole ELF or BTF file\n"
+			"  Name a program, library, object or module; a C file must end in .c or .h.",
+			path);
+	dwfl_end(session);
+	return err;
+}
+
+/* Both a path and a C++ name may hold colons: the file is the longest start that exists. */
+static char *file_in(const char *target)
+{
+	for (size_t len = strlen(target); len; len--) {
+		char *path = !target[len] || target[len] == ':' ? g_strndup(target, len) : NULL;
+
+		if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+			return path;
+		g_free(path);
+	}
+	return g_strndup(target, strcspn(target, ":"));
+}
+
+static int load(struct experiment *experiment, const char *target)
+{
+	g_autofree char *path = file_in(target);
+	const char *wanted = target + strlen(path);
+
+	if (access(path, R_OK))
+		return bad_input("cannot open %s: %s", path, g_strerror(errno));
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return bad_input("%s is not a regular file", path);
+	if (strlen(wanted) < 2)
+		return bad_input("'%s' names no type\n  Name a struct after the file: %s:TYPE",
+				 target, path);
+	return output_spare(path) ?: load_file(experiment, path, wanted + 1);
+}
+
+static bool claims(const char *target)
+{
+	return strchr(target, ':') || g_file_test(target, G_FILE_TEST_IS_REGULAR);
+}
+
+const struct source dwarf_source = { .claims = claims, .load = load };
