@@ -36,6 +36,9 @@ figure "model, random, 3M records: against cachegrind" \
 	"$(calc "$peer / $(typical model -n 3M --order random)")" '>=' 2
 figure "model --exact, the same" \
 	"$(calc "$peer / $(typical model -n 3M --order random --exact)")" '>=' 2
+shuf -i 0-2999999 >"$SCRATCH/order"
+figure "model, the same from an index file" \
+	"$(calc "$peer / $(typical model --order "file:$SCRATCH/order")")" '>=' 2
 
 for order in sequential stride:5; do
 	billion=("$LAYOUTLAB" model order -n 1e9 --order "$order" --layout all)

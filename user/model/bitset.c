@@ -42,3 +42,25 @@ void bitset_visit(const struct bitset *set, u32 shift, void (*visit)(void *conte
 	}
 	bitset_clear(&seen);
 }
+
+static int by_key(const void *a, const void *b)
+{
+	const struct bitset_word *left = a, *right = b;
+
+	return (left->key > right->key) - (left->key < right->key);
+}
+
+void bitset_drain(struct bitset *set, u32 *members)
+{
+	u64 nr = 0;
+
+	for (u64 i = 0; i < set->nr_words; i++)
+		if (set->words[i].bits)
+			set->words[nr++] = set->words[i];
+	if (nr)
+		qsort(set->words, nr, sizeof(*set->words), by_key);
+	for (u64 i = 0; i < nr; i++)
+		for (u64 bits = set->words[i].bits; bits; bits &= bits - 1)
+			*members++ = set->words[i].key * 64 + __builtin_ctzll(bits);
+	bitset_clear(set);
+}

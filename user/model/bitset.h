@@ -52,4 +52,7 @@ static inline bool bitset_add(struct bitset *set, u64 number)
 void bitset_visit(const struct bitset *set, u32 shift, void (*visit)(void *context, u64 value),
 		  void *context);
 
+/* Moves the members, which fit in 32 bits, to @members in rising order, and clears the set. */
+void bitset_drain(struct bitset *set, u32 *members);
+
 #endif

@@ -8,6 +8,7 @@
 #define SAMPLE_ENTRIES (32U << 10)
 /* With this many times more units than a level holds, next to none has a set with room. */
 #define HOPELESS 16
+#define RECENT_LINES 256
 
 static u64 list_count(const struct pass *pass, bool exact)
 {
@@ -28,17 +29,30 @@ static u64 scale_up(const struct footprint *footprint, u64 figure)
 	return (__uint128_t)figure * footprint->stream->pass.count / footprint->nr_listed;
 }
 
+struct lister {
+	struct bitset *lines;
+	/* Lines plus one. A scan touches each many times, and this is quicker to ask than the set. */
+	u64 recent[RECENT_LINES];
+};
+
 static void add_lines(void *context, const u64 *lines, size_t nr)
 {
-	for (size_t i = 0; i < nr; i++)
-		if (!i || lines[i] != lines[i - 1])
-			bitset_add(context, lines[i]);
+	struct lister *lister = context;
+
+	for (size_t i = 0; i < nr; i++) {
+		u64 *recent = &lister->recent[lines[i] % RECENT_LINES];
+
+		if (*recent != lines[i] + 1)
+			bitset_add(lister->lines, lines[i]);
+		*recent = lines[i] + 1;
+	}
 }
 
 static void list_lines(struct footprint *footprint, bool exact)
 {
 	const struct stream *whole = footprint->stream;
 	struct pass pass = pass_without_repeats(&whole->pass);
+	struct lister lister = { &footprint->lines };
 	struct traffic listed;
 	struct stream stream;
 
@@ -46,7 +60,7 @@ static void list_lines(struct footprint *footprint, bool exact)
 	if (is_partly_listed(footprint))
 		pass = pass_resized(&pass, footprint->nr_listed);
 	stream_init(&stream, &pass, whole->layout, whole->page_size);
-	listed = stream_play(&stream, 0, pass.entries, add_lines, &footprint->lines);
+	listed = stream_play(&stream, 0, pass.entries, add_lines, &lister);
 	footprint->traffic = (struct traffic){ scale_up(footprint, listed.runs),
 					       scale_up(footprint, listed.straddles),
 					       scale_up(footprint, listed.touches) };

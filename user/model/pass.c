@@ -33,15 +33,16 @@ struct pass pass_without_repeats(const struct pass *pass)
 	return once;
 }
 
+/* In rising order, so that listing their lines is a scan. */
 static GArray *distinct_records(const struct pass *pass)
 {
-	GArray *records = g_array_new(false, false, sizeof(u32));
 	struct bitset seen = {};
+	GArray *records = g_array_new(false, false, sizeof(u32));
 
 	for (u64 k = 0; k < pass->entries; k++)
-		if (bitset_add(&seen, pass->order.logged[k]))
-			g_array_append_val(records, pass->order.logged[k]);
-	bitset_clear(&seen);
+		bitset_add(&seen, pass->order.logged[k]);
+	g_array_set_size(records, seen.nr_members);
+	bitset_drain(&seen, (u32 *)records->data);
 	return records;
 }
 
@@ -84,7 +85,7 @@ static u64 count_useful_bytes(const struct pass *pass)
 	for (u32 s = 0; s < shapes_count(shapes); s++)
 		for (u32 p = shape_start(shapes, s); p < shape_start(shapes, s + 1); p++)
 			bytes[s] += g_array_index(shapes->pieces, struct piece, p).size;
-	if (!shapes->nr_traced || !shapes->of_record)
+	if (!shapes->of_record)
 		return bytes[0] * pass_without_repeats(pass).entries;
 	for (u64 i = 0; i < shapes->nr_traced; i++)
 		sum += bytes[shapes->of_record[i]];

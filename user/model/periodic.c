@@ -82,7 +82,7 @@ bool stream_is_periodic(const struct stream *stream)
 /* Goes through one buffer by rising address. */
 struct sweep {
 	const struct outline *outline;
-	const struct ll_layout *layout;
+	u64 lanes;
 	const struct byte_run *runs, *runs_end;
 	/* Visit k is to slot k * stride, for k below nr_visits, unless that is the skipped slot. */
 	u64 stride, nr_visits, skipped;
@@ -106,7 +106,7 @@ static void sweep_run(const struct sweep *sweep, struct series *part, const stru
 		      u64 slot)
 {
 	const struct outline *outline = sweep->outline;
-	u64 address = run_address(run, sweep->layout, slot);
+	u64 address = run_address(run, sweep->lanes, slot);
 
 	if (part->end)
 		report_gaps(sweep, part->end, address, part->repeats);
@@ -140,7 +140,7 @@ static void sweep_periods(struct sweep *sweep, u64 first, u64 repeats)
 	u64 last = ll_min(first + sweep->period_visits, sweep->nr_visits);
 
 	while (first < last) {
-		u64 block_end = ll_round_up(first * sweep->stride + 1, sweep->layout->lanes);
+		u64 block_end = ll_round_up(first * sweep->stride + 1, sweep->lanes);
 		u64 next = ll_min(ll_div_up(block_end, sweep->stride), last);
 
 		sweep_block(sweep, &part, first, next);
@@ -160,10 +160,9 @@ static void sweep_buffer(struct sweep sweep)
 {
 	const struct outline *outline = sweep.outline;
 
-	sweep.period_visits = cycle_length(sweep.stride, sweep.layout->lanes);
-	sweep.period_bytes = run_address(sweep.runs, sweep.layout,
-					 sweep.period_visits * sweep.stride) -
-			     run_address(sweep.runs, sweep.layout, 0);
+	sweep.period_visits = cycle_length(sweep.stride, sweep.lanes);
+	sweep.period_bytes = sweep.period_visits * sweep.stride / sweep.lanes *
+			     sweep.runs->block_bytes;
 	for (u64 k = 0; k < sweep.nr_visits;) {
 		/* The period with the skipped slot is like no other, and nor is a last short one. */
 		u64 stop = sweep.skipped >= k ? ll_min(sweep.skipped, sweep.nr_visits) :
@@ -184,6 +183,7 @@ void periodic_outline(const struct stream *stream, const struct outline *outline
 	const struct ll_place *places = stream->layout->places;
 	const struct byte_run *end = stream->runs + stream->starts[1];
 	struct sweep sweep = { .outline = outline,
+			       .lanes = stream->layout->lanes,
 			       .stride = pass->order.stride,
 			       .nr_visits = pass->entries,
 			       .skipped = NO_SLOT };
@@ -196,12 +196,10 @@ void periodic_outline(const struct stream *stream, const struct outline *outline
 		skipped_slot = stream_slot(stream, sweep.skipped);
 	}
 	if (stream->layout->pointers) {
-		sweep.layout = &pointer_table;
 		sweep.runs = &stream->pointer;
 		sweep.runs_end = sweep.runs + 1;
 		sweep_buffer(sweep);
 	}
-	sweep.layout = stream->layout;
 	sweep.skipped = skipped_slot;
 	for (sweep.runs = stream->runs; sweep.runs < end; sweep.runs = sweep.runs_end) {
 		u32 group = places[sweep.runs->field].group;

@@ -6,13 +6,6 @@
 #define POINTER_BYTES 8
 #define SAMPLED_VISITS 256
 
-const struct ll_layout pointer_table = {
-	.lanes = 1,
-	.nr_groups = 1,
-	.groups = &(struct ll_group){ .block_bytes = POINTER_BYTES },
-	.places = &(struct ll_place){ .step = POINTER_BYTES },
-};
-
 /*
  * Buffers follow each other in the model's address space. Each takes an odd number of pages, so
  * that equal ones do not all start in one set of a large cache, as scattered pages would not.
@@ -25,17 +18,17 @@ static u64 reserve(u64 *end, u64 bytes, u64 page_size)
 	return start;
 }
 
-static int by_address(gconstpointer a, gconstpointer b, gpointer layout)
+static int by_address(const void *a, const void *b)
 {
-	u64 left = run_address(a, layout, 0), right = run_address(b, layout, 0);
+	const struct byte_run *left = a, *right = b;
 
-	return (left > right) - (left < right);
+	return (left->base > right->base) - (left->base < right->base);
 }
 
 static bool extend_run(struct byte_run *run, const struct byte_run *next,
 		       const struct ll_layout *layout)
 {
-	u64 distance = run_address(next, layout, 0) - run_address(run, layout, 0);
+	u64 distance = next->base - run->base;
 
 	if (layout->places[run->field].group != layout->places[next->field].group)
 		return false;
@@ -56,12 +49,17 @@ static void add_runs(struct stream *stream, u32 shape, const u64 *bases)
 
 	for (u32 p = shape_start(shapes, shape); p < shape_start(shapes, shape + 1); p++) {
 		struct piece piece = g_array_index(shapes->pieces, struct piece, p);
+		const struct ll_place *place = &layout->places[piece.field];
 
-		runs[nr++] =
-			(struct byte_run){ bases[layout->places[piece.field].group] + piece.offset,
-					   piece.field, piece.size };
+		runs[nr++] = (struct byte_run){
+			.base = bases[place->group] + place->offset + piece.offset,
+			.block_bytes = layout->groups[place->group].block_bytes,
+			.step = place->step,
+			.size = piece.size,
+			.field = piece.field,
+		};
 	}
-	g_qsort_with_data(runs, nr, sizeof(*runs), by_address, (void *)layout);
+	qsort(runs, nr, sizeof(*runs), by_address);
 	for (u32 i = 0; i < nr; i++)
 		if (!merged || !extend_run(&runs[merged - 1], &runs[i], layout))
 			runs[merged++] = runs[i];
@@ -82,7 +80,7 @@ void stream_init(struct stream *stream, const struct pass *pass, const struct ll
 
 		bases[g] = reserve(&end, bytes, page_size) + start;
 	}
-	stream->pointer = (struct byte_run){ .base = end, .size = POINTER_BYTES };
+	stream->pointer = (struct byte_run){ end, POINTER_BYTES, .size = POINTER_BYTES };
 
 	stream->runs = g_new(struct byte_run, pass->shapes.pieces->len + 1);
 	stream->starts = g_new0(u32, shapes_count(&pass->shapes) + 1);
@@ -134,50 +132,58 @@ static inline void flush(struct batch *batch)
 	batch->nr = 0;
 }
 
+static inline void add_line(struct batch *batch, u64 line)
+{
+	batch->lines[batch->nr++] = line;
+	if (batch->nr == STREAM_BATCH_LINES)
+		flush(batch);
+}
+
 static inline void touch(struct batch *batch, u64 address, u64 size)
 {
 	u64 line = address / LL_LINE_BYTES, last = (address + size - 1) / LL_LINE_BYTES;
 
-	batch->traffic.runs++;
-	batch->traffic.straddles += line != last;
-	do {
-		batch->lines[batch->nr++] = line;
-		if (batch->nr == STREAM_BATCH_LINES)
-			flush(batch);
-	} while (line++ < last);
+	add_line(batch, line);
+	if (line == last)
+		return;
+	batch->traffic.straddles++;
+	while (line < last)
+		add_line(batch, ++line);
 }
 
-static inline void visit(struct batch *batch, const struct stream *stream,
-			 const struct ll_layout *layout, u64 record)
+static inline void visit(struct batch *batch, const struct stream *stream, u64 lanes, u64 k)
 {
-	u32 shape = pass_shape(&stream->pass, record);
-	u64 slot = stream_slot(stream, record);
+	const struct pass *pass = &stream->pass;
+	u64 record = ll_order_at(&pass->order, &pass->shuffle, k),
+	    slot = stream_slot(stream, record);
+	const u32 *starts = stream->starts + pass_shape(pass, record);
+	const struct byte_run *run = stream->runs + starts[0], *end = stream->runs + starts[1];
 
-	if (layout->pointers)
-		touch(batch, run_address(&stream->pointer, &pointer_table, record), POINTER_BYTES);
-	for (u32 r = stream->starts[shape]; r < stream->starts[shape + 1]; r++)
-		touch(batch, run_address(&stream->runs[r], layout, slot), stream->runs[r].size);
+	batch->traffic.runs += starts[1] - starts[0];
+	if (stream->layout->pointers) {
+		batch->traffic.runs++;
+		add_line(batch, run_address(&stream->pointer, 1, record) / LL_LINE_BYTES);
+	}
+	for (; run < end; run++)
+		touch(batch, run_address(run, lanes, slot), run->size);
 }
 
-__attribute__((flatten)) struct traffic stream_play(const struct stream *shared, u64 first,
+__attribute__((flatten)) struct traffic stream_play(const struct stream *stream, u64 first,
 						    u64 last, lines_fn *report, void *context)
 {
-	/* Copies, which the compiler knows that no store to the batch can change. */
-	const struct stream stream = *shared;
-	const struct ll_layout layout = *stream.layout;
-	const struct pass *pass = &stream.pass;
+	/* A copy, which the compiler knows that no store to the batch can change. */
+	const struct stream own = *stream;
+	const u64 lanes = stream->layout->lanes;
 	u64 lines[STREAM_BATCH_LINES];
 	struct batch batch = { report, context, lines };
 
 	/* The same twice over, so that the compiler drops the division by one lane. */
-	if (layout.lanes == 1)
+	if (lanes == 1)
 		for (u64 k = first; k < last; k++)
-			visit(&batch, &stream, &layout,
-			      ll_order_at(&pass->order, &pass->shuffle, k));
+			visit(&batch, &own, 1, k);
 	else
 		for (u64 k = first; k < last; k++)
-			visit(&batch, &stream, &layout,
-			      ll_order_at(&pass->order, &pass->shuffle, k));
+			visit(&batch, &own, lanes, k);
 	flush(&batch);
 	return batch.traffic;
 }

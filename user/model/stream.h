@@ -10,10 +10,11 @@
  * lanes. The gaps in a run are shorter than a line, so it touches each line that it spans.
  */
 struct byte_run {
-	/* What to add to ll_layout_offset() of the field. */
-	u64 base;
-	u32 field;
+	/* Its address in slot 0, and the layout's strides from block to block and lane to lane. */
+	u64 base, block_bytes;
+	u32 step;
 	u32 size;
+	u32 field;
 };
 
 struct stream {
@@ -25,20 +26,18 @@ struct stream {
 	struct byte_run *runs;
 	/* For each shape the position of its first run, and then their number. */
 	u32 *starts;
-	/* The entries of the table of pointers, as a field of pointer_table. */
+	/* An entry of the table of pointers. */
 	struct byte_run pointer;
 };
-
-extern const struct ll_layout pointer_table;
 
 /* Borrows from @pass. */
 void stream_init(struct stream *stream, const struct pass *pass, const struct ll_layout *layout,
 		 u64 page_size);
 void stream_clear(struct stream *stream);
 
-static inline u64 run_address(const struct byte_run *run, const struct ll_layout *layout, u64 slot)
+static inline u64 run_address(const struct byte_run *run, u64 lanes, u64 slot)
 {
-	return run->base + ll_layout_offset(layout, run->field, slot);
+	return run->base + slot / lanes * run->block_bytes + slot % lanes * run->step;
 }
 
 static inline u64 stream_slot(const struct stream *stream, u64 record)
@@ -63,7 +62,7 @@ struct traffic {
 typedef void lines_fn(void *context, const u64 *lines, size_t nr);
 
 /* Reports in batches the numbers of the lines that the entries [first, last) touch. */
-struct traffic stream_play(const struct stream *shared, u64 first, u64 last, lines_fn *report,
+struct traffic stream_play(const struct stream *stream, u64 first, u64 last, lines_fn *report,
 			   void *context);
 
 #endif

@@ -20,11 +20,12 @@ struct reader {
 /* Returns 1 for a line, which LF, CRLF or CR may end, and 0 at the end of the file. */
 static int next_line(struct reader *reader)
 {
+	FILE *file = reader->file;
 	size_t len = 0;
 	int c;
 
 	reader->line_number++;
-	while ((c = getc_unlocked(reader->file)) != EOF && c != '\n' && c != '\r') {
+	while ((c = getc_unlocked(file)) != EOF && c != '\n' && c != '\r') {
 		if (!c)
 			return bad_input("%s:%llu: a NUL byte, as in binary or UTF-16 files\n"
 					 "  Save the indices as ASCII or UTF-8 text.",
@@ -36,12 +37,12 @@ static int next_line(struct reader *reader)
 	}
 	reader->line[len] = '\0';
 	if (c == '\r') {
-		int next = getc_unlocked(reader->file);
+		int next = getc_unlocked(file);
 
 		if (next != '\n')
-			ungetc(next, reader->file);
+			ungetc(next, file);
 	}
-	if (c == EOF && ferror(reader->file))
+	if (c == EOF && ferror(file))
 		return bad_input("cannot read %s: %s", reader->path, g_strerror(errno));
 	return c != EOF || len;
 }
@@ -82,28 +83,31 @@ static bool is_title(const char *text)
 static bool parse_index(const char *text, u64 *index)
 {
 	u32 base = text[0] == '0' && g_ascii_tolower(text[1]) == 'x' && text[2] ? 16 : 10;
+	u64 value = 0;
 
-	*index = 0;
 	for (text += base == 16 ? 2 : 0; *text; text++) {
 		u32 digit = *text >= '0' && *text <= '9' ? *text - '0' :
 							   g_ascii_xdigit_value(*text);
 
 		if (digit >= base)
 			return false;
-		*index = ll_min(*index * base + digit, LL_MAX_INDEXED_COUNT);
+		value = ll_min(value * base + digit, LL_MAX_INDEXED_COUNT);
 	}
+	*index = value;
 	return true;
 }
 
 static int take_line(struct reader *reader)
 {
-	const char *text = content_of(reader->line);
-	u32 entry;
 	u64 index;
+	/* Nearly every line is a bare number. */
+	bool bare = parse_index(reader->line, &index);
+	const char *text = bare ? reader->line : content_of(reader->line);
+	u32 entry;
 
 	if (!*text)
 		return 0;
-	if (!parse_index(text, &index)) {
+	if (!bare && !parse_index(text, &index)) {
 		if (!reader->indices->len && is_title(text))
 			return 0;
 		return bad_input("%s:%llu: '%.40s' is not an index" ADVICE, reader->path,
