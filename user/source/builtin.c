@@ -39,18 +39,10 @@ static void builtin_release(struct experiment *experiment)
 static bool is_built_in(const struct experiment *experiment, const struct ll_builtin *builtin,
 			const struct ll_trial_spec *spec)
 {
-	struct ll_code code;
-
-	if (options.cc || options.cflags || options.add)
-		return false;
-	for (u32 i = 0; i < experiment->nr_layouts + spec->nr_layouts; i++)
-		if (!ll_builtin_code(&code, builtin, spec->loop,
-				     i < spec->nr_layouts ?
-					     spec->layouts[i] :
-					     experiment->layouts[i - spec->nr_layouts],
-				     LL_WALK_RANGE))
-			return false;
-	return true;
+	return !options.cc && !options.cflags && !options.add &&
+	       ll_builtin_has_code(builtin, spec->loop, spec->layouts, spec->nr_layouts) &&
+	       ll_builtin_has_code(builtin, spec->loop, experiment->layouts,
+				   experiment->nr_layouts);
 }
 
 /* For layout number @i of @spec or, after the last, for the reference. */
