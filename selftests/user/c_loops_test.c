@@ -255,7 +255,7 @@ TEST(a_store_need_not_be_an_assignment)
 	EXPECT_TRUE(all_measured(cli_json("run %s: " SCALAR " --cc clang", path), 4));
 }
 
-TEST(a_bound_may_be_a_local_that_nothing_changes)
+TEST(the_bound_must_be_the_whole_count)
 {
 	const char *path = scratch_file(
 		"a.c",
@@ -264,11 +264,12 @@ TEST(a_bound_may_be_a_local_that_nothing_changes)
 		"void g(struct s *s, long n) { struct s *e = s + n; for (struct s *p = s; p != e; p++) p->k++; }\n"
 		"void less(struct s *s, long n) { long m = n; m--; for (long i = 0; i < m; i++) s[i].k++; }\n"
 		"void narrow(struct s *s, long n) { char m = n; for (long i = 0; i < m; i++) s[i].k++; }\n"
+		"void cast(struct s *s, long n) { for (long i = 0; i < (char)n; i++) s[i].k++; }\n"
 		"void half(struct s *s, long n) { struct s *e = s + n / 2; for (struct s *p = s; p < e; p++) p->k++; }\n");
 
 	EXPECT_TRUE(all_measured(cli_json("run %s " SCALAR, path), 4));
-	for (const char *const *loop = (const char *[]){ "less", "narrow", "half", NULL }; *loop;
-	     loop++)
+	for (const char *const *loop = (const char *[]){ "less", "narrow", "cast", "half", NULL };
+	     *loop; loop++)
 		EXPECT_TRUE(cli_refuses(2, "one plain loop", "run %s --loop %s", path, *loop));
 }
 

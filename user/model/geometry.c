@@ -5,7 +5,6 @@
 #include "model/model.h"
 #include "model/tlb.h"
 
-#define USUAL_WAYS 8
 #define MAX_WAYS 4096
 #define MAX_CACHE_BYTES (4ULL << 30)
 #define MAX_TLB_ENTRIES (1U << 20)

@@ -7,6 +7,8 @@
 #include "util.h"
 
 #define MODEL_CACHE_LEVELS 3
+/* Of a level whose ways are not stated. */
+#define USUAL_WAYS 8
 #define LINE_SHIFT __builtin_ctz(LL_LINE_BYTES)
 
 /* A cache or a TLB. Both hold units of memory, lines or pages, in sets. */

@@ -165,7 +165,8 @@ int model_fill(struct experiment *experiment, u64 count, json_t *result)
 		return err;
 	if (geometry.ways_assumed && !json_object_get(result, "model"))
 		experiment_note(experiment,
-				"The machine does not tell its caches' ways; the model assumes 8.");
+				"The machine does not tell its caches' ways; the model assumes %d.",
+				USUAL_WAYS);
 	json_object_set_new(result, "model", geometry_json(&geometry));
 	for (u32 i = 0; !err && i < experiment->nr_loops; i++)
 		err = model_loop(experiment, &experiment->loops[i], count, &geometry, result);

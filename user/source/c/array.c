@@ -1,17 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the one plain loop of a function that takes the whole array, so that it can be replaced. */
+#include "source/c/for.h"
 #include "source/c/program.h"
 
 #define PLAIN_LOOP "Keep one `for (size_t i = 0; i < n; i++)` that uses records[i] alone"
-
-/* Of the header without its spaces. The arguments are the counter, the array and the count. */
-#define STEP "(%1$s\\+\\+|\\+\\+%1$s|%1$s\\+=1[uUlL]*|%1$s=%1$s\\+1)\\)$"
-#define BY_INDEX "^for\\(\\w*%1$s=0[uUlL]*;(%1$s(<|!=)(\\(\\w+\\))?%3$s|%3$s>%1$s);" STEP "|$^%2$s"
-#define END "(%2$s\\+%3$s|&%2$s\\[%3$s\\])"
-#define BY_POINTER                                    \
-	"^for\\([\\w*]*%1$s=%2$s(;%1$s(<|!=)" END "|" \
-	",\\*(?:const)?(?<end>\\w+)=" END ";%1$s(<|!=)\\k<end>);" STEP
-#define TO_BOUND "^for\\([\\w*]*%1$s=%2$s;%1$s(<|!=)%3$s;" STEP
 
 struct lifter {
 	struct program *program;
@@ -31,10 +23,9 @@ static bool is_loop(const struct node *node)
 static struct node *offset_of(struct node *name)
 {
 	struct node *parent = node_outer(name)->parent;
-	long long index;
 
 	if (parent->kind == CXCursor_ArraySubscriptExpr)
-		return node_is_constant(parent->last, &index) && !index ? NULL : parent;
+		return node_is_constant_of(parent->last, 0) ? NULL : parent;
 	return node_is_operator(parent, "+") ? parent : NULL;
 }
 
@@ -58,20 +49,24 @@ static struct node *find_loop(struct node *body, const struct node *records)
 	return stray;
 }
 
+static bool is_end(const struct array_loop *array, struct node *address, const struct node *count)
+{
+	struct node *offset, *base = address_parts(address, &offset);
+
+	return base && node_refers_to(base, array->records->cursor) &&
+	       node_refers_to(offset, count->cursor);
+}
+
 /* Whether @variable starts as n, in the same type, or as records + n. */
 static bool holds_bound(const struct lifter *lifter, struct node *variable)
 {
 	const struct array_loop *array = lifter->array;
-	struct node *value;
+	struct node *value = node_initialiser(variable);
 
-	if (variable->kind != CXCursor_VarDecl || !variable->last ||
-	    !cursor_is_local(variable->cursor) || node_has_attribute(variable))
+	if (!value || !cursor_is_local(variable->cursor) || node_has_attribute(variable))
 		return false;
-	value = node_inner(variable->last);
 	if (is_record_pointer(lifter->program, variable->type))
-		return node_is_operator(value, "+") &&
-		       node_refers_to(node_inner(value->first), array->records->cursor) &&
-		       node_refers_to(node_inner(value->last), array->count->cursor);
+		return is_end(array, value, array->count);
 	return node_refers_to(value, array->count->cursor) &&
 	       clang.getCanonicalType(variable->type).kind ==
 		       clang.getCanonicalType(array->count->type).kind;
@@ -116,58 +111,28 @@ static void find_bound(const struct lifter *lifter)
 	}
 }
 
-static char *escaped_name(const struct node *node)
-{
-	g_autofree char *name = node_name(node);
-
-	return g_regex_escape_string(name, -1);
-}
-
-static bool header_matches(const struct array_loop *array, const struct node *counter)
-{
-	const struct node *limit = array->bound ? array->bound->first : array->count;
-	g_autofree char *name = escaped_name(counter), *records = escaped_name(array->records);
-	g_autofree char *count = escaped_name(limit), *pattern = NULL;
-	g_autoptr(GString) header = g_string_new(NULL);
-
-	for (u32 at = array->loop->start; at < array->body->start; at++)
-		if (!g_ascii_isspace(counter->text[at]))
-			g_string_append_c(header, counter->text[at]);
-	pattern = g_strdup_printf(!array->walks_pointer	       ? BY_INDEX :
-				  type_is_integer(limit->type) ? BY_POINTER :
-								 TO_BOUND,
-				  name, records, count);
-	return g_regex_match_simple(pattern, header->str, G_REGEX_RAW, 0);
-}
-
 static bool read_header(const struct lifter *lifter)
 {
 	struct array_loop *array = lifter->array;
-	struct node *counter = array->loop->first, *parent = array->loop->parent;
+	const struct node *bound = array->bound ? array->bound->first : array->count;
+	struct node *parent = array->loop->parent;
+	struct for_header header;
 
 	/* A pragma wraps the loop in a statement of its own. */
 	if (parent->kind == CXCursor_UnexposedStmt)
 		parent = parent->parent;
-	if (array->loop->kind != CXCursor_ForStmt || parent != lifter->function->body ||
-	    !counter->first)
+	if (parent != lifter->function->body || !for_header_read(&header, array->loop))
 		return false;
 	array->body = array->loop->last;
-	counter = node_inner(counter->first);
-	array->counter = clang.getCursorReferenced(counter->cursor);
-	array->walks_pointer = is_record_pointer(lifter->program, counter->type);
-	return cursor_is_local(array->counter) &&
-	       (array->walks_pointer || type_is_integer(counter->type)) &&
-	       (array->walks_pointer || !array->bound ||
-		type_is_integer(array->bound->first->type)) &&
-	       header_matches(array, counter);
-}
-
-static void refuse_use(const struct lifter *lifter, struct node *node, const char *remedy,
-		       const char *what)
-{
-	g_autofree char *text = node_text(node);
-
-	refuse(lifter->function, node, remedy, "%s %s", text, what);
+	array->counter = node_declaration(header.counter);
+	array->walks_pointer = is_record_pointer(lifter->program, header.counter->type);
+	if (!array->walks_pointer)
+		return type_is_integer(header.counter->type) && type_is_integer(bound->type) &&
+		       node_is_constant_of(header.start, 0) &&
+		       node_refers_to(header.limit, bound->cursor);
+	return node_refers_to(header.start, array->records->cursor) &&
+	       (type_is_integer(bound->type) ? is_end(array, header.limit, bound) :
+					       node_refers_to(header.limit, bound->cursor));
 }
 
 static void check_records(const struct lifter *lifter, struct node *name)
@@ -180,8 +145,8 @@ static void check_records(const struct lifter *lifter, struct node *name)
 		offset->role = offset->kind == CXCursor_ArraySubscriptExpr ? ROLE_ELEMENT :
 									     ROLE_ELEMENT_ADDRESS;
 	else if (!node_is_only_tested(name))
-		refuse_use(lifter, outer->parent, PLAIN_LOOP,
-			   "reaches a record other than the one that the loop is visiting");
+		refuse_node(lifter->function, outer->parent, PLAIN_LOOP,
+			    "reaches a record other than the one that the loop is visiting");
 }
 
 static void check_jump(const struct lifter *lifter, struct node *jump)
@@ -196,8 +161,8 @@ static void check_jump(const struct lifter *lifter, struct node *jump)
 	if (jump->kind == CXCursor_ContinueStmt)
 		lifter->array->continues |= target == lifter->array->loop;
 	else if (jump->kind == CXCursor_ReturnStmt || target == lifter->array->loop)
-		refuse_use(lifter, jump, "Let the loop run to its end",
-			   "ends the pass early, so the time for each record would be wrong");
+		refuse_node(lifter->function, jump, "Let the loop run to its end",
+			    "ends the pass early, so the time for each record would be wrong");
 }
 
 /* A view lasts for one visit, so each visit must set such a pointer before it uses it. */
@@ -219,8 +184,8 @@ static void check_outer_pointer(struct lifter *lifter, struct node *name, CXCurs
 			return;
 		}
 	}
-	refuse_use(lifter, name, "Keep the record's index, or the fields that you need",
-		   "points to a record beyond that record's visit");
+	refuse_node(lifter->function, name, "Keep the record's index, or the fields that you need",
+		    "points to a record beyond that record's visit");
 }
 
 static bool mentions(struct node *expression, CXCursor variable)
@@ -268,11 +233,13 @@ static void check_local(struct lifter *lifter, struct node *name, CXCursor varia
 		check_records(lifter, name);
 	} else if (is_counter && array->walks_pointer && inside) {
 		if (node_is_operator(name->parent, "="))
-			refuse_use(lifter, name->parent, PLAIN_LOOP, "changes the loop's course");
+			refuse_node(lifter->function, name->parent, PLAIN_LOOP,
+				    "changes the loop's course");
 	} else if (is_record_pointer(lifter->program, name->type)) {
 		check_outer_pointer(lifter, name, variable);
 	} else if (written && (is_count || (is_counter && inside))) {
-		refuse_use(lifter, name->parent, PLAIN_LOOP, "changes the loop's course");
+		refuse_node(lifter->function, name->parent, PLAIN_LOOP,
+			    "changes the loop's course");
 	} else if (is_counter || is_count) {
 		array->independent &= node_outer(name)->parent->role != ROLE_NONE;
 	} else if (written && inside) {
@@ -296,19 +263,19 @@ static void check_function(struct lifter *lifter)
 	for_each_node(node, lifter->function->body) {
 		if (in_loop_header(array, node))
 			continue;
-		if (node->kind == CXCursor_DeclRefExpr &&
-		    cursor_is_local(clang.getCursorReferenced(node->cursor)))
-			check_local(lifter, node, clang.getCursorReferenced(node->cursor));
+		if (node->kind == CXCursor_DeclRefExpr && cursor_is_local(node_declaration(node)))
+			check_local(lifter, node, node_declaration(node));
 		else if (node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt ||
 			 node->kind == CXCursor_ReturnStmt)
 			check_jump(lifter, node);
 		else if (node->kind == CXCursor_GotoStmt || node->kind == CXCursor_LabelStmt)
-			refuse_use(lifter, node, "Use `continue`, or move the body into a function",
-				   "jumps within a loop that has to be replaced");
+			refuse_node(lifter->function, node,
+				    "Use `continue`, or move the body into a function",
+				    "jumps within a loop that has to be replaced");
 	}
 	if (kept)
-		refuse_use(lifter, kept, "Declare it at file scope",
-			   "would exist once for each copy of the loop's body");
+		refuse_node(lifter->function, kept, "Declare it at file scope",
+			    "would exist once for each copy of the loop's body");
 	for_each_child(statement, lifter->function->body)
 		array->independent &= node_within(array->loop, statement) ||
 				      statement->kind == CXCursor_DeclStmt;

@@ -16,10 +16,7 @@ struct checker {
 
 bool is_record(const struct program *program, CXType type)
 {
-	type = clang.getCanonicalType(type);
-	return type.kind == CXType_Record &&
-	       clang.equalCursors(clang.getTypeDeclaration(type),
-				  clang.getTypeDeclaration(program->record_type));
+	return type_is_same_record(type, program->record_type);
 }
 
 /* libclang gives a parameter such as `T records[]` the type that it was declared with. */
@@ -35,14 +32,6 @@ bool involves_record(const struct program *program, CXType type)
 	return type.kind != CXType_Invalid;
 }
 
-static void refuse_node(const struct checker *checker, const struct node *node, const char *remedy,
-			const char *what)
-{
-	g_autofree char *text = node_text(node);
-
-	refuse(checker->definition, node, remedy, "%s %s", text, what);
-}
-
 /* The function that @call calls, if there is a copy to call instead. */
 static struct definition *callee_of(const struct checker *checker, struct node *call)
 {
@@ -50,13 +39,6 @@ static struct definition *callee_of(const struct checker *checker, struct node *
 						    node_inner(call->first));
 
 	return callee && callee->body && !callee->in_system_header ? callee : NULL;
-}
-
-static bool is_first_element(struct node *subscript)
-{
-	long long index;
-
-	return node_is_constant(subscript->last, &index) && !index;
 }
 
 /* A link to another record may be tested or cleared, as no record is reached that way. */
@@ -79,30 +61,31 @@ static void check_origin(const struct checker *checker, struct node *node)
 	    (pointer && node_is_null(node)))
 		return;
 	if (!pointer && !is_record(checker->program, node->type))
-		refuse_node(checker, node, MOVE_OUT, "leads to records outside the visit");
+		refuse_node(checker->definition, node, MOVE_OUT,
+			    "leads to records outside the visit");
 	else if (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr) {
-		if (!cursor_is_local(clang.getCursorReferenced(node->cursor)) &&
-		    !(pointer && is_unfollowed(node)))
-			refuse_node(checker, node, ONE_AT_A_TIME,
+		if (!cursor_is_local(node_declaration(node)) && !(pointer && is_unfollowed(node)))
+			refuse_node(checker->definition, node, ONE_AT_A_TIME,
 				    "leads to a record outside the visit");
 	} else if (node->kind == CXCursor_ArraySubscriptExpr) {
-		if (!pointer && !is_first_element(node))
-			refuse_node(checker, node, ONE_AT_A_TIME,
+		if (!pointer && !node_is_constant_of(node->last, 0))
+			refuse_node(checker->definition, node, ONE_AT_A_TIME,
 				    "is another record, whose place depends on the layout");
 	} else if (!pointer) {
-		refuse_node(checker, node, USE_FIELDS, "is a whole record, taken by value");
+		refuse_node(checker->definition, node, USE_FIELDS,
+			    "is a whole record, taken by value");
 	} else if (node->kind == CXCursor_CallExpr) {
 		if (!callee_of(checker, node))
-			refuse_node(checker, node, MOVE_OUT,
+			refuse_node(checker->definition, node, MOVE_OUT,
 				    "gives a record from outside the visit");
 	} else if (node->kind == CXCursor_CStyleCastExpr ||
 		   (node_is_implicit_cast(node) &&
 		    !is_record_pointer(checker->program, node->first->type))) {
-		refuse_node(checker, node, USE_FIELDS, "casts to a record");
+		refuse_node(checker->definition, node, USE_FIELDS, "casts to a record");
 	} else if (!node_is_implicit_cast(node) && node->kind != CXCursor_ConditionalOperator &&
 		   !node_is_operator(node, "&") && !node_is_operator(node, "=") &&
 		   !node_is_operator(node, ",")) {
-		refuse_node(checker, node, ONE_AT_A_TIME,
+		refuse_node(checker->definition, node, ONE_AT_A_TIME,
 			    "is arithmetic on a record's address, which depends on the layout");
 	}
 }
@@ -112,11 +95,12 @@ static void check_argument(const struct checker *checker, struct node *argument)
 	struct definition *callee = callee_of(checker, argument->parent);
 
 	if (!callee)
-		refuse_node(checker, argument->parent, "Define the function in this file",
+		refuse_node(checker->definition, argument->parent,
+			    "Define the function in this file",
 			    "passes a record to code that cannot be rewritten");
 	else if (clang.Cursor_isVariadic(callee->cursor) ||
 		 !node_parameter(callee->root, node_argument_number(argument)))
-		refuse_node(checker, argument->parent, USE_FIELDS,
+		refuse_node(checker->definition, argument->parent, USE_FIELDS,
 			    "passes a record to a variadic function");
 }
 
@@ -127,7 +111,7 @@ static void check_consumer(const struct checker *checker, struct node *node)
 	bool pointer = is_record_pointer(checker->program, node->type);
 
 	if (parent->kind == CXCursor_UnaryExpr)
-		refuse_node(checker, parent, MOVE_OUT, "depends on the layout");
+		refuse_node(checker->definition, parent, MOVE_OUT, "depends on the layout");
 	else if (parent->kind == CXCursor_CallExpr)
 		check_argument(checker, node);
 	else if (parent->kind == CXCursor_MemberRefExpr || parent->kind == CXCursor_ReturnStmt ||
@@ -138,11 +122,12 @@ static void check_consumer(const struct checker *checker, struct node *node)
 	else if (node_is_operator(parent, "==") || node_is_operator(parent, "!="))
 		node->compared = !node_is_null(node);
 	else if (node_is_implicit_cast(parent) && parent->parent->kind == CXCursor_CallExpr)
-		refuse_node(checker, parent->parent, USE_FIELDS,
+		refuse_node(checker->definition, parent->parent, USE_FIELDS,
 			    "takes the record's bytes, which depend on the layout");
 	else
-		refuse_node(checker, node_is_implicit_cast(parent) ? parent->parent : parent,
-			    USE_FIELDS, "uses the record's address, which depends on the layout");
+		refuse_node(checker->definition,
+			    node_is_implicit_cast(parent) ? parent->parent : parent, USE_FIELDS,
+			    "uses the record's address, which depends on the layout");
 }
 
 static void check_type_name(const struct checker *checker, struct node *node)
@@ -155,23 +140,24 @@ static void check_type_name(const struct checker *checker, struct node *node)
 			 parent->parent->kind != CXCursor_MemberRefExpr))
 		node->role = ROLE_TYPE;
 	else
-		refuse_node(checker, parent, MOVE_OUT, "depends on the layout");
+		refuse_node(checker->definition, parent, MOVE_OUT, "depends on the layout");
 }
 
 static void check_variable(const struct checker *checker, struct node *node)
 {
 	if (!is_record_pointer(checker->program, node->type) ||
 	    (node->kind == CXCursor_VarDecl && type_is_array(node->type)))
-		refuse_node(checker, node, USE_FIELDS, "holds whole records, or a table of them");
+		refuse_node(checker->definition, node, USE_FIELDS,
+			    "holds whole records, or a table of them");
 	else if (!cursor_is_local(node->cursor))
-		refuse_node(checker, node, MOVE_OUT, "keeps a record beyond the visit");
+		refuse_node(checker->definition, node, MOVE_OUT, "keeps a record beyond the visit");
 }
 
 static struct node *member_above(struct node *node)
 {
-	while (node_is_wrapper(node->parent))
-		node = node->parent;
-	return node->parent->kind == CXCursor_MemberRefExpr ? node->parent : NULL;
+	struct node *parent = node_wrapped(node)->parent;
+
+	return parent->kind == CXCursor_MemberRefExpr ? parent : NULL;
 }
 
 /* Follows p->a.b.c for as long as it names parts of the record. */
@@ -191,14 +177,14 @@ static void add_use(const struct checker *checker, struct node *node)
 		use.part = part_find(use.part, name);
 	}
 	if (!use.part || !use.first) {
-		refuse_node(checker, use.last ?: node, "Give the member a size",
+		refuse_node(checker->definition, use.last ?: node, "Give the member a size",
 			    "lies beyond the record, where the next one starts");
 		return;
 	}
 	flow = flow_of(&checker->program->unit, use.last);
 	if (flow.escape)
-		refuse_node(checker, use.last, "Name each field, or make them one array",
-			    flow.escape);
+		refuse_node(checker->definition, use.last,
+			    "Name each field, or make them one array", flow.escape);
 	use.access = flow.access;
 	use.addressed = flow.addressed;
 	use.first->use = g_memdup2(&use, sizeof(use));
@@ -216,10 +202,9 @@ static bool signature_has_record(const struct program *program, CXType function)
 
 static void check_function_name(const struct checker *checker, struct node *node)
 {
-	struct node *outer = node_outer(node);
-
-	if (outer->parent->kind != CXCursor_CallExpr || outer != outer->parent->first)
-		refuse_node(checker, node, "Call it by name",
+	if (node->kind == CXCursor_DeclRefExpr &&
+	    signature_has_record(checker->program, node->type) && !node_is_called(node))
+		refuse_node(checker->definition, node, "Call it by name",
 			    "takes a record, and is used as a function pointer");
 }
 
@@ -232,8 +217,7 @@ static bool check_node(const struct checker *checker, struct node *node)
 	    (is_record(program, node->first->type) ||
 	     is_record_pointer(program, node->first->type)))
 		add_use(checker, node);
-	if (node->kind == CXCursor_DeclRefExpr && signature_has_record(program, node->type))
-		check_function_name(checker, node);
+	check_function_name(checker, node);
 	if (!involves_record(program, node->type))
 		return false;
 	if (node->kind == CXCursor_TypeRef) {
@@ -244,7 +228,8 @@ static bool check_node(const struct checker *checker, struct node *node)
 		check_origin(checker, node);
 		check_consumer(checker, node);
 	} else {
-		refuse_node(checker, node, MOVE_OUT, "makes a new type from the record");
+		refuse_node(checker->definition, node, MOVE_OUT,
+			    "makes a new type from the record");
 	}
 	return true;
 }
@@ -277,13 +262,10 @@ void check_definition(struct program *program, struct definition *definition)
 	definition->uses = g_ptr_array_new_with_free_func(g_free);
 	for_each_node(node, definition->root) {
 		/* Of a variable, only the functions in its initialiser matter. */
-		if (!definition->body) {
-			if (node->kind == CXCursor_DeclRefExpr &&
-			    signature_has_record(program, node->type))
-				check_function_name(&checker, node);
-		} else if (!is_replaced(definition, node)) {
+		if (!definition->body)
+			check_function_name(&checker, node);
+		else if (!is_replaced(definition, node))
 			definition->has_views |= check_node(&checker, node);
-		}
 	}
 	if (definition->has_views && is_recursive(&program->unit, definition))
 		refuse(definition, definition->root, "Write it as a loop",

@@ -100,6 +100,18 @@ CXType type_target(CXType type)
 	return type_is_array(type) ? clang.getArrayElementType(type) : clang.getPointeeType(type);
 }
 
+bool type_has_target(CXType type)
+{
+	return type_target(type).kind != CXType_Invalid;
+}
+
+bool type_is_same_record(CXType a, CXType b)
+{
+	return kind_of(a) == CXType_Record &&
+	       clang.equalCursors(clang.getTypeDeclaration(clang.getCanonicalType(a)),
+				  clang.getTypeDeclaration(clang.getCanonicalType(b)));
+}
+
 u64 type_size(CXType type)
 {
 	long long size;

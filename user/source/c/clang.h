@@ -52,6 +52,9 @@ bool type_is_number(CXType type);
 bool type_is_const(CXType type);
 /* What a pointer points to, or an array's element; else an invalid type. */
 CXType type_target(CXType type);
+bool type_has_target(CXType type);
+/* Whether both are the same struct or union. */
+bool type_is_same_record(CXType a, CXType b);
 /* 0 if it has none. */
 u64 type_size(CXType type);
 

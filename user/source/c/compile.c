@@ -5,6 +5,7 @@
 #include "measure/backend.h"
 #include "measure/supervise.h"
 #include "measure/toolchain.h"
+#include "model/bitset.h"
 #include "source/c/contents.h"
 
 #define TRACE_BATCH 4096
@@ -79,18 +80,13 @@ static int start_runtime(struct program *program)
 	return 0;
 }
 
-static bool repeats_a_record(const struct ll_order *order, u64 count)
+static bool repeats_a_record(const struct ll_order *order)
 {
-	g_autofree u8 *seen = g_malloc0(count / 8 + 1);
+	__attribute__((cleanup(bitset_clear))) struct bitset seen = {};
 
-	for (u64 k = 0; k < order->nr_logged; k++) {
-		u32 i = order->logged[k];
-
-		if (i < count && seen[i / 8] & 1 << i % 8)
+	for (u64 k = 0; k < order->nr_logged; k++)
+		if (!bitset_add(&seen, order->logged[k]))
 			return true;
-		if (i < count)
-			seen[i / 8] |= 1 << i % 8;
-	}
 	return false;
 }
 
@@ -118,8 +114,7 @@ static int check_array_pass(const struct experiment *experiment, const struct lo
 				 "  Lower --count, or count with size_t.",
 				 place, function->name, most);
 	if (order->kind == LL_FILE && !array->independent &&
-	    ll_loop_accesses(&experiment->record, &loop->core, LL_WRITE) &&
-	    repeats_a_record(order, count))
+	    ll_loop_accesses(&experiment->record, &loop->core, LL_WRITE) && repeats_a_record(order))
 		return bad_input("%s: %s() changes each record once, but %s repeats some\n"
 				 "  Write the loop as a function of one record.",
 				 place, function->name, loop->order_name);

@@ -36,7 +36,7 @@ void add_context(struct program *program, struct body *body, struct node *parame
 		       text);
 		return;
 	}
-	if (type_target(parameter->type).kind != CXType_Invalid)
+	if (type_has_target(parameter->type))
 		flow = flow_from(&program->unit, parameter, size);
 	if (flow.escape)
 		refuse(body->function, parameter, PASS_IT,

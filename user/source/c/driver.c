@@ -176,7 +176,7 @@ static const char *print_fold(const struct driver *driver, const struct body *bo
 		pass->result);
 	if (number)
 		fputs("\treturn LL_BITS(__typeof__(ll_result), ll_result);\n", driver->out);
-	else if (type_target(type).kind != CXType_Invalid)
+	else if (type_has_target(type))
 		fputs("\treturn LL_POINTER_BITS(ll_result);\n", driver->out);
 	else
 		print_masked_sum(driver, type);

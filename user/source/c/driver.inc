@@ -51,11 +51,11 @@ LL_EXPORT void (*ll_trace)(const volatile void *, unsigned long, unsigned int, u
 		(pointer) != NULL;                         \
 	})
 
-#define LL_DEFINE_INIT                                                                         \
-	LL_EXPORT void ll_init(char *ll_records, unsigned long ll_i, unsigned long ll_last)    \
-	{                                                                                      \
-		for (; ll_i < ll_last; ll_i++)                                                 \
-			layoutlab_init((ll_record *)ll_records + ll_i, ll_i);                  \
+#define LL_DEFINE_INIT                                                                      \
+	LL_EXPORT void ll_init(char *ll_records, unsigned long ll_i, unsigned long ll_last) \
+	{                                                                                   \
+		for (; ll_i < ll_last; ll_i++)                                              \
+			layoutlab_init((ll_record *)ll_records + ll_i, ll_i);               \
 	}
 
 /* The user's file may or may not declare these under their own names. */
@@ -70,11 +70,11 @@ static __inline__ ll_record *ll_entry(const struct ll_span *span, unsigned long 
 }
 
 /* One pass of the user's own function, as @call with ll_a, and with ll_b or ll_n. */
-#define LL_EACH(width, call)                                                              \
+#define LL_EACH(width, call)                                                               \
 	for (unsigned long ll_k = ll_span->first; ll_k < ll_span->last; ll_k += (width)) { \
-		ll_record *ll_a = ll_entry(ll_span, ll_k);                                \
-		ll_record *ll_b = ll_entry(ll_span, ll_k + (width)-1);                    \
-		call;                                                                     \
+		ll_record *ll_a = ll_entry(ll_span, ll_k);                                 \
+		ll_record *ll_b = ll_entry(ll_span, ll_k + (width)-1);                     \
+		call;                                                                      \
 	}
 
 #define LL_SINGLY(width, call)  \
@@ -82,16 +82,15 @@ static __inline__ ll_record *ll_entry(const struct ll_span *span, unsigned long 
 	LL_EACH(1, call)
 
 /* In any other order or spacing, the function is given a copy of the records that it is to visit. */
-#define LL_GATHERED(width, call)                                                                  \
-	unsigned long ll_n = ll_span->last;                                                       \
-	int ll_apart = ll_span->index || ll_span->stride * LL_RECORD_BYTES != sizeof(ll_record);  \
-	ll_record *ll_a = ll_apart ? ll_allocate(__alignof__(ll_record),              \
-							     ll_n * sizeof(ll_record)) :          \
-				     ll_entry(ll_span, 0);                                        \
-	for (unsigned long ll_k = 0; ll_apart && ll_k < ll_n; ll_k++)                             \
-		__builtin_memcpy(ll_a + ll_k, ll_entry(ll_span, ll_k), sizeof(ll_record));        \
-	call;                                                                                     \
-	for (unsigned long ll_k = 0; ll_apart && ll_k < ll_n; ll_k++)                             \
-		__builtin_memcpy(ll_entry(ll_span, ll_k), ll_a + ll_k, sizeof(ll_record));        \
-	if (ll_apart)                                                                             \
-	ll_release(ll_a)
+#define LL_GATHERED(width, call)                                                                      \
+	unsigned long ll_n = ll_span->last;                                                           \
+	int ll_apart = ll_span->index || ll_span->stride * LL_RECORD_BYTES != sizeof(ll_record);      \
+	ll_record *ll_a = ll_apart ?                                                                  \
+		ll_allocate(__alignof__(ll_record), ll_n * sizeof(ll_record)) : ll_entry(ll_span, 0); \
+	for (unsigned long ll_k = 0; ll_apart && ll_k < ll_n; ll_k++)                                 \
+		__builtin_memcpy(ll_a + ll_k, ll_entry(ll_span, ll_k), sizeof(ll_record));            \
+	call;                                                                                         \
+	for (unsigned long ll_k = 0; ll_apart && ll_k < ll_n; ll_k++)                                 \
+		__builtin_memcpy(ll_entry(ll_span, ll_k), ll_a + ll_k, sizeof(ll_record));            \
+	if (ll_apart)                                                                                 \
+		ll_release(ll_a)

@@ -34,13 +34,6 @@ static bool first_time(struct search *search, const struct node *node, u64 room)
 	return g_hash_table_add(search->seen, g_strdup_printf("%u %llu", node->start, room));
 }
 
-static struct node *past_wrappers(struct node *node)
-{
-	while (node_is_wrapper(node->parent))
-		node = node->parent;
-	return node;
-}
-
 /* @offset is in elements, or NULL for one step. Bounds within an array are the user's affair. */
 static void check_offset(struct search *search, const struct node *pointer, struct node *offset,
 			 u64 room)
@@ -64,7 +57,7 @@ static void follow_variable(struct search *search, struct node *declaration, u64
 
 		if (!node_refers_to(node, declaration->cursor))
 			continue;
-		parent = past_wrappers(node)->parent;
+		parent = node_wrapped(node)->parent;
 		if (node_is_operator(parent, "&")) {
 			escape(search, IS_KEPT);
 		} else if (node_is_implicit_cast(parent)) {
@@ -79,7 +72,7 @@ static void follow_variable(struct search *search, struct node *declaration, u64
 
 static void follow_assignment(struct search *search, struct node *assignment, u64 room)
 {
-	CXCursor variable = clang.getCursorReferenced(node_inner(assignment->first)->cursor);
+	CXCursor variable = node_declaration(node_inner(assignment->first));
 
 	if (node_inner(assignment->first)->kind != CXCursor_DeclRefExpr ||
 	    !cursor_is_local(variable)) {
@@ -130,7 +123,7 @@ static void follow_library_call(struct search *search, struct node *argument, u6
 	if (type_size(target) > room ||
 	    (g_strv_contains(sized_functions, plain) && overruns(argument, room)))
 		escape(search, LEAVES);
-	if (type_target(call->type).kind != CXType_Invalid)
+	if (type_has_target(call->type))
 		follow_pointer(search, call, room);
 }
 
@@ -160,7 +153,7 @@ static void follow_operator(struct search *search, struct node *node, u64 room)
 {
 	struct node *parent = node->parent;
 	struct node *other = node == parent->first ? parent->last : parent->first;
-	bool yields_pointer = type_target(parent->type).kind != CXType_Invalid;
+	bool yields_pointer = type_has_target(parent->type);
 
 	if (node_is_operator(parent, "=")) {
 		follow_assignment(search, parent, room);
@@ -174,7 +167,7 @@ static void follow_operator(struct search *search, struct node *node, u64 room)
 static void follow_pointer(struct search *search, struct node *node, u64 room)
 {
 	struct node *parent = node->parent;
-	bool yields_pointer = type_target(parent->type).kind != CXType_Invalid;
+	bool yields_pointer = type_has_target(parent->type);
 	long long index;
 
 	if (node_is_only_tested(node) || parent->kind == CXCursor_UnaryExpr)
@@ -186,7 +179,7 @@ static void follow_pointer(struct search *search, struct node *node, u64 room)
 
 		check_offset(search, node, offset, room);
 		if (node_is_constant(offset, &index) && index * type_size(parent->type) == room &&
-		    !node_is_operator(past_wrappers(parent)->parent, "&"))
+		    !node_is_operator(node_wrapped(parent)->parent, "&"))
 			escape(search, LEAVES);
 		follow_dereference(search, parent, room);
 	} else if (parent->kind == CXCursor_MemberRefExpr) {
@@ -223,8 +216,8 @@ static struct node *element_of(struct node *decay)
 
 static void follow_object(struct search *search, struct node *node, u64 room)
 {
-	struct node *parent = past_wrappers(node)->parent;
-	bool is_first = parent->first == past_wrappers(node);
+	struct node *parent = node_wrapped(node)->parent;
+	bool is_first = parent->first == node_wrapped(node);
 
 	if (parent->kind == CXCursor_MemberRefExpr) {
 		follow_object(search, parent, type_size(parent->type));
@@ -250,12 +243,12 @@ static void follow_object(struct search *search, struct node *node, u64 room)
 static struct node *extent_of(struct node *node)
 {
 	for (;;) {
-		struct node *next = past_wrappers(node)->parent;
+		struct node *next = node_wrapped(node)->parent;
 
 		if (node_is_implicit_cast(next) && type_is_array(node->type))
 			next = element_of(next);
 		else if (next->kind != CXCursor_MemberRefExpr ||
-			 clang.getFieldDeclBitWidth(clang.getCursorReferenced(next->cursor)) >= 0)
+			 clang.getFieldDeclBitWidth(node_declaration(next)) >= 0)
 			next = NULL;
 		if (!next)
 			return node;

@@ -166,6 +166,13 @@ struct node *node_outer(struct node *node)
 	return node;
 }
 
+struct node *node_wrapped(struct node *node)
+{
+	while (node_is_wrapper(node->parent))
+		node = node->parent;
+	return node;
+}
+
 bool node_is_constant(const struct node *node, long long *value)
 {
 	CXEvalResult result = clang.Cursor_Evaluate(node->cursor);
@@ -178,14 +185,25 @@ bool node_is_constant(const struct node *node, long long *value)
 	return constant;
 }
 
-bool node_is_null(struct node *node)
+bool node_is_constant_of(const struct node *node, long long wanted)
 {
 	long long value;
 
+	return node_is_constant(node, &value) && value == wanted;
+}
+
+bool node_is_null(struct node *node)
+{
 	node = node_inner(node);
 	if (node->kind == CXCursor_CStyleCastExpr)
 		return node_is_null(node->last);
-	return node->kind == CXCursor_IntegerLiteral && node_is_constant(node, &value) && !value;
+	return node->kind == CXCursor_IntegerLiteral && node_is_constant_of(node, 0);
+}
+
+bool node_is_called(struct node *node)
+{
+	node = node_outer(node);
+	return node->parent->kind == CXCursor_CallExpr && node == node->parent->first;
 }
 
 bool node_is_only_tested(struct node *node)
@@ -220,16 +238,31 @@ bool node_is_only_tested(struct node *node)
 	}
 }
 
+CXCursor node_declaration(const struct node *node)
+{
+	return clang.getCursorReferenced(node->cursor);
+}
+
 bool node_refers_to(struct node *node, CXCursor declaration)
 {
 	return node->kind == CXCursor_DeclRefExpr &&
-	       clang.equalCursors(clang.getCursorReferenced(node->cursor), declaration);
+	       clang.equalCursors(node_declaration(node), declaration);
 }
 
 bool cursor_is_local(CXCursor cursor)
 {
 	return cursor.kind == CXCursor_ParmDecl ||
 	       (cursor.kind == CXCursor_VarDecl && !clang.Cursor_hasVarDeclGlobalStorage(cursor));
+}
+
+struct node *node_initialiser(const struct node *declaration)
+{
+	struct node *last = declaration->last;
+
+	if (declaration->kind != CXCursor_VarDecl || !last || !clang.isExpression(last->kind) ||
+	    last->end != declaration->end)
+		return NULL;
+	return node_inner(last);
 }
 
 bool node_has_attribute(const struct node *declaration)

@@ -67,16 +67,25 @@ bool node_is_wrapper(const struct node *node);
 /* Go down, or up, through wrappers and implicit casts. */
 struct node *node_inner(struct node *node);
 struct node *node_outer(struct node *node);
+/* Goes up through wrappers alone. */
+struct node *node_wrapped(struct node *node);
 
 bool node_is_constant(const struct node *node, long long *value);
+bool node_is_constant_of(const struct node *node, long long wanted);
 bool node_is_null(struct node *node);
+/* Whether it is the function of a call. */
+bool node_is_called(struct node *node);
 /* Whether the expression only decides a branch, is compared with null, or is thrown away. */
 bool node_is_only_tested(struct node *node);
 /* Whether it is a use of the name that @declaration declares. */
 bool node_refers_to(struct node *node, CXCursor declaration);
+/* The declaration that it names; its own if it is one. */
+CXCursor node_declaration(const struct node *node);
 /* Whether it declares a parameter or an automatic variable. */
 bool cursor_is_local(CXCursor cursor);
 
+/* The innermost expression of a variable's initialiser, or NULL. */
+struct node *node_initialiser(const struct node *declaration);
 bool node_has_attribute(const struct node *declaration);
 /* Parameter number @n of a function, or NULL. */
 struct node *node_parameter(const struct node *function, int n);

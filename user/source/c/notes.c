@@ -75,7 +75,7 @@ static void note_unset_variables(struct program *program, const struct body *bod
 								 struct variable, i);
 
 		if (!variable->set_by_init && !variable->set_by_loop && variable->setter->body &&
-		    g_ptr_array_find(body->reach, variable->definition, NULL))
+		    body_reaches(body, variable->definition))
 			experiment_note(
 				program->experiment,
 				"%s keeps its initial value, since %s() does not run. To change that, set it in " INIT_NAME
@@ -104,7 +104,7 @@ void note_times(struct program *program, const struct body *body)
 								 struct variable, i);
 
 		if (variable->stepped && type_is_float(variable->definition->root->type) &&
-		    g_ptr_array_find(body->reach, variable->definition, NULL))
+		    body_reaches(body, variable->definition))
 			note_chain(program, body, variable->definition->name,
 				   branches_on_contents(body));
 	}

@@ -136,6 +136,9 @@ bool in_loop_header(const struct array_loop *array, const struct node *node);
 
 /* reach.c */
 GPtrArray *reach_of(struct unit *unit, struct definition *root);
+bool body_reaches(const struct body *body, const struct definition *definition);
+/* The first definition in @body's reach that has a cause for refusal, or NULL. */
+const struct definition *body_obstacle(const struct body *body);
 /* Whether a direct or indirect call may come back to @function. */
 bool is_recursive(struct unit *unit, struct definition *function);
 /* The declaration of a static variable in @function that is not const, or NULL. */
@@ -148,9 +151,6 @@ bool has_effect(struct program *program, const struct body *body);
 u8 field_accesses(const struct body *body);
 /* Sets the program's variables and has_state from the bodies that can run. */
 void find_variables(struct program *program);
-
-/* source.c: the first definition in @body's reach that has a cause for refusal, or NULL. */
-const struct definition *body_obstacle(const struct body *body);
 
 /* view.c */
 void name_view_members(struct program *program);

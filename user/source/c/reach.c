@@ -27,6 +27,21 @@ GPtrArray *reach_of(struct unit *unit, struct definition *root)
 	return reach;
 }
 
+const struct definition *body_obstacle(const struct body *body)
+{
+	if (body->function->cause)
+		return body->function;
+	for (u32 i = 0; i < body->reach->len; i++)
+		if (((const struct definition *)body->reach->pdata[i])->cause)
+			return body->reach->pdata[i];
+	return NULL;
+}
+
+bool body_reaches(const struct body *body, const struct definition *definition)
+{
+	return g_ptr_array_find(body->reach, definition, NULL);
+}
+
 bool is_recursive(struct unit *unit, struct definition *function)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -94,14 +109,11 @@ static void add_variable(struct program *program, struct definition *definition,
 
 static bool is_new_address(struct program *program, struct node *node)
 {
-	struct node *outer = node_outer(node);
-
 	if (node->kind == CXCursor_DeclRefExpr)
-		return !cursor_is_local(clang.getCursorReferenced(node->cursor)) &&
-		       !type_is_number(outer->type) &&
-		       (outer->parent->kind != CXCursor_CallExpr || outer != outer->parent->first);
+		return !cursor_is_local(node_declaration(node)) &&
+		       !type_is_number(node_outer(node)->type) && !node_is_called(node);
 	if (node->kind == CXCursor_CallExpr)
-		return type_target(node->type).kind != CXType_Invalid &&
+		return type_has_target(node->type) &&
 		       !unit_referenced(&program->unit, node_inner(node->first));
 	return node->kind == CXCursor_StringLiteral || node_is_operator(node, "&");
 }
@@ -126,7 +138,7 @@ static bool is_effect(struct program *program, struct node *node)
 	if (node->kind == CXCursor_CallExpr)
 		return !unit_referenced(&program->unit, node_inner(node->first));
 	if (node_is_assignment(node))
-		return !cursor_is_local(clang.getCursorReferenced(node_inner(node->first)->cursor));
+		return !cursor_is_local(node_declaration(node_inner(node->first)));
 	return node->kind == CXCursor_GCCAsmStmt ||
 	       clang.isVolatileQualifiedType(clang.getCanonicalType(node->type));
 }

@@ -27,7 +27,7 @@ static bool is_plain_table(struct definition *variable)
 		element = type_target(element);
 	for_each_node(node, variable->root)
 		if (node->kind == CXCursor_DeclRefExpr &&
-		    clang.getCursorReferenced(node->cursor).kind != CXCursor_EnumConstantDecl)
+		    node_declaration(node).kind != CXCursor_EnumConstantDecl)
 			return false;
 	return type_is_const(variable->root->type) && clang.isCursorDefinition(variable->cursor) &&
 	       type_is_number(element) && variable->root->last->end == variable->root->end;

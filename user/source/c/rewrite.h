@@ -9,8 +9,6 @@
 
 #include "experiment.h"
 
-extern const struct source c_source;
-
 /* The record's type as C spells it: "struct body" or "order_t". */
 const char *c_record_type(const struct experiment *experiment);
 

@@ -27,16 +27,6 @@ static bool claims(const char *target)
 	return has_c_suffix(path);
 }
 
-const struct definition *body_obstacle(const struct body *body)
-{
-	if (body->function->cause)
-		return body->function;
-	for (u32 i = 0; i < body->reach->len; i++)
-		if (((const struct definition *)body->reach->pdata[i])->cause)
-			return body->reach->pdata[i];
-	return NULL;
-}
-
 static void check_body(struct program *program, struct body *body)
 {
 	struct definition *function = body->function;
@@ -138,7 +128,7 @@ static bool steps_variable(const struct program *program, const struct body *bod
 		const struct variable *variable = &g_array_index(program->variables,
 								 struct variable, i);
 
-		if (variable->stepped && g_ptr_array_find(body->reach, variable->definition, NULL))
+		if (variable->stepped && body_reaches(body, variable->definition))
 			return true;
 	}
 	return false;

@@ -97,7 +97,7 @@ static void replace_type(struct splicer *splicer, const struct node *name)
 {
 	u32 start = name->start;
 
-	if (clang.getCursorReferenced(name->cursor).kind == CXCursor_StructDecl)
+	if (node_declaration(name).kind == CXCursor_StructDecl)
 		start = before_spaces(name->text, start) - strlen("struct");
 	replace(splicer, start, name->end,
 		is_record(splicer->program, name->type) ? "struct %s_view" :
@@ -157,10 +157,8 @@ static void replace_name(struct splicer *splicer, struct node *name)
 {
 	struct definition *definition = unit_referenced(&splicer->program->unit, name);
 	const char *copy = g_hash_table_lookup(splicer->copies, definition);
-	struct node *outer = node_outer(name);
 
-	if (copy && (!definition->body ||
-		     (outer->parent->kind == CXCursor_CallExpr && outer == outer->parent->first)))
+	if (copy && (!definition->body || node_is_called(name)))
 		replace(splicer, name->start, name->end, "%s", copy);
 }
 

@@ -10,12 +10,6 @@ static bool is_struct(CXType type)
 	return clang.getTypeDeclaration(clang.getCanonicalType(type)).kind == CXCursor_StructDecl;
 }
 
-static bool same_struct(CXType a, CXType b)
-{
-	return clang.equalCursors(clang.getTypeDeclaration(clang.getCanonicalType(a)),
-				  clang.getTypeDeclaration(clang.getCanonicalType(b)));
-}
-
 static CXType declared_type(CXType type)
 {
 	return clang.getCursorType(clang.getTypeDeclaration(clang.getCanonicalType(type)));
@@ -52,7 +46,7 @@ static void add_candidate(GArray *candidates, CXType type)
 	if (!is_struct(type) || !type_size(type))
 		return;
 	for (u32 i = 0; i < candidates->len; i++)
-		if (same_struct(g_array_index(candidates, CXType, i), type))
+		if (type_is_same_record(g_array_index(candidates, CXType, i), type))
 			return;
 	g_array_append_val(candidates, type);
 }
@@ -94,7 +88,8 @@ static enum CXVisitorResult drop_member(CXCursor cursor, CXClientData data)
 	GArray *candidates = data;
 
 	for (u32 i = 0; i < candidates->len; i++)
-		if (same_struct(g_array_index(candidates, CXType, i), clang.getCursorType(cursor)))
+		if (type_is_same_record(g_array_index(candidates, CXType, i),
+					clang.getCursorType(cursor)))
 			g_array_remove_index(candidates, i);
 	return CXVisit_Continue;
 }

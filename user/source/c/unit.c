@@ -74,6 +74,14 @@ void refuse(struct definition *definition, const struct node *where, const char 
 	definition->remedy = remedy;
 }
 
+void refuse_node(struct definition *definition, const struct node *node, const char *remedy,
+		 const char *what)
+{
+	g_autofree char *text = node_text(node);
+
+	refuse(definition, node, remedy, "%s %s", text, what);
+}
+
 /* The flags after a line marker's file name: 1 enters a file, and 3 is a system header. */
 static bool marker_has(const char *line, size_t len, char flag)
 {
@@ -293,7 +301,7 @@ struct definition *unit_referenced(struct unit *unit, struct node *node)
 	if (node->kind != CXCursor_DeclRefExpr || node->resolved)
 		return node->referenced;
 	node->resolved = true;
-	if (clang.getCursorLinkage(clang.getCursorReferenced(node->cursor)) <= CXLinkage_NoLinkage)
+	if (clang.getCursorLinkage(node_declaration(node)) <= CXLinkage_NoLinkage)
 		return NULL;
 	name = node_name(node);
 	node->referenced = unit_find(unit, name);

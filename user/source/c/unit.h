@@ -71,5 +71,8 @@ int unit_evaluate(const struct unit *unit, char *const *expressions, u32 nr, u64
 /* Keeps the first reason only. */
 void refuse(struct definition *definition, const struct node *where, const char *remedy,
 	    const char *format, ...) __printf(4, 5);
+/* The same, with the text of @node and then @what as the reason. */
+void refuse_node(struct definition *definition, const struct node *node, const char *remedy,
+		 const char *what);
 
 #endif

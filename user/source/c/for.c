@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/c/for.h"
+
+struct node *address_parts(struct node *address, struct node **offset)
+{
+	struct node *sum = node_is_operator(address, "&") ? node_inner(address->first) : address;
+
+	if (sum == address ? !node_is_operator(sum, "+") : sum->kind != CXCursor_ArraySubscriptExpr)
+		return NULL;
+	*offset = node_inner(sum->last);
+	return node_inner(sum->first);
+}
+
+static bool is_counter(const struct for_header *header, struct node *node)
+{
+	return node_refers_to(node_inner(node), node_declaration(header->counter));
+}
+
+static bool read_start(struct for_header *header, struct node *start)
+{
+	if (start->kind == CXCursor_DeclStmt && start->first) {
+		header->counter = start->first;
+		header->start = node_initialiser(header->counter);
+	} else if (node_is_operator(start, "=")) {
+		header->counter = node_inner(start->first);
+		header->start = node_inner(start->last);
+	}
+	return header->start && cursor_is_local(node_declaration(header->counter));
+}
+
+static bool read_test(struct for_header *header, struct node *test)
+{
+	bool unequal = node_is_operator(test, "!=");
+	struct node *limit;
+
+	if ((unequal || node_is_operator(test, "<")) && is_counter(header, test->first))
+		limit = node_inner(test->last);
+	else if ((unequal || node_is_operator(test, ">")) && is_counter(header, test->last))
+		limit = node_inner(test->first);
+	else
+		return false;
+	/* A narrower cast would change the count. */
+	if (limit->kind == CXCursor_CStyleCastExpr && type_is_integer(limit->type) &&
+	    type_size(limit->type) >= sizeof(int))
+		limit = node_inner(limit->last);
+	header->limit = limit;
+	return true;
+}
+
+static bool steps_by_one(const struct for_header *header, struct node *step)
+{
+	struct node *sum;
+
+	if (!node_is_assignment(step) || !is_counter(header, step->first))
+		return false;
+	if (!node_is_operator(step, "="))
+		return node_is_operator(step, "++") ||
+		       (node_is_operator(step, "+=") && node_is_constant_of(step->last, 1));
+	sum = node_inner(step->last);
+	return node_is_operator(sum, "+") && is_counter(header, sum->first) &&
+	       node_is_constant_of(sum->last, 1);
+}
+
+bool for_header_read(struct for_header *header, struct node *statement)
+{
+	struct node *start = statement->first, *end;
+	u32 nr_parts = 0;
+
+	*header = (struct for_header){};
+	/* libclang leaves out the parts that are empty. */
+	for_each_child(part, statement)
+		nr_parts++;
+	if (statement->kind != CXCursor_ForStmt || nr_parts != 4 || !read_start(header, start) ||
+	    !read_test(header, node_inner(start->next)) ||
+	    !steps_by_one(header, node_inner(start->next->next)))
+		return false;
+	end = start->kind == CXCursor_DeclStmt ? header->counter->next : NULL;
+	if (!end)
+		return true;
+	if (end->next || !type_has_target(end->type) || !node_refers_to(header->limit, end->cursor))
+		return false;
+	header->limit = node_initialiser(end);
+	return header->limit;
+}

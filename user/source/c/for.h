@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The header of a `for` statement that counts up by one. */
+#ifndef C_FOR_H
+#define C_FOR_H
+
+#include "source/c/node.h"
+
+/* The expressions are without their parentheses and implicit casts. */
+struct for_header {
+	/* Its declaration or its name: an integer or a pointer, and a local. */
+	struct node *counter;
+	struct node *start, *limit;
+};
+
+/* False for any other statement. In `for (T *p = a, *end = b; p != end; p++)` the limit is b. */
+bool for_header_read(struct for_header *header, struct node *statement);
+
+/* The array of `array + offset` or `&array[offset]`, with @offset set; else NULL. */
+struct node *address_parts(struct node *address, struct node **offset);
+
+#endif
