@@ -44,6 +44,8 @@ print-%:
 
 endif
 
+# Not remade for what is up to date: "sudo make install" has root's cache, which is empty.
+.SECONDARY: $(KIT_STAMP)
 $(KIT_STAMP):
 	scripts/kit.sh
 
@@ -57,11 +59,12 @@ module:
 		$(if $(CROSS_COMPILE),ARCH=$(ARCH) CROSS_COMPILE=$(CROSS_COMPILE))
 
 vm:
-	@scripts/packages.sh build vm $(if $(filter-out 6.1 6.12 rt,$(GUEST)),test)
+	@scripts/packages.sh build vm $(if $(filter arm64-%,$(GUEST)),arm64) \
+		$(if $(filter debug inject preempt,$(GUEST)),debug)
 	@selftests/vm/run.sh $(GUEST) --shell
 
 test:
-	@scripts/packages.sh build vm deb test
+	@scripts/packages.sh build vm arm64 debug deb test
 	@scripts/test.sh $(ONLY)
 
 lint:

@@ -51,6 +51,8 @@ say = $(if $(V),,@printf '  %-6s %s\n' $1 $@;) mkdir -p $(@D);
 $(O)/layoutlab: $(O)/user/main.o $(O)/liblayoutlab.a $(LIB_OBJS)
 	$(call say,LD) $(link)
 
+$(O)/layoutlab $(HOST_TESTS) $(PMU_TESTS) $(BENCHMARKS) $(FUZZERS): | $(LIBPERF_DEP)
+
 $(O)/liblayoutlab.a: $(LIB_OBJS)
 	$(call say,AR) rm -f $@; $(AR) rcs $@ $^
 

@@ -46,6 +46,13 @@ nothing_missing_runs_nothing() {
 	[[ ! -s $work/calls ]]
 }
 
+# "sudo make install" has root's cache, which is empty.
+installing_needs_no_cache() {
+	make -C "$TOP" install O="$(realpath --relative-base="$TOP" "$O")" DESTDIR="$work/staged" \
+		CACHE="$work/cache" KERNEL_TARBALL=/nonexistent
+	[[ -x $work/staged/usr/local/bin/layoutlab && ! -e $work/cache ]]
+}
+
 # completions WORD...: what bash offers for the last word.
 completions() {
 	local COMP_WORDS=("$O/layoutlab" "$@") COMP_CWORD=$# COMPREPLY=()
@@ -66,6 +73,7 @@ check "without sudo, the command for root is given" refuses 'apt-get install lib
 check "without apt, the packages are named" says 'libhwloc-dev' packages_with
 check "make module explains missing headers" refuses 'no configured kernel headers' \
 	make -C "$TOP" module KDIR="$work"
+check "installing what is built downloads nothing" installing_needs_no_cache
 check "commands complete" says '^explain$' completions expl
 check "options complete" says '^--backend$' completions run --back
 check "an option's choices complete" says '^kernel$' completions run --backend k
