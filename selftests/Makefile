@@ -7,7 +7,6 @@ CFLAGS += -O2 -g -Wall -I.. $(KHDR_INCLUDES)
 LDLIBS += -pthread
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
-TEST_PROGS := $(wildcard *_test.sh)
 LOCAL_HDRS := $(wildcard *.h)
 
 include ../lib.mk

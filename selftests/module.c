@@ -197,9 +197,9 @@ char *shell(const char *format, ...)
 
 const char *cli(void)
 {
-	return getenv("LAYOUTLAB")				 ?:
-		       system("command -v layoutlab >/dev/null") ? NULL :
-								   "layoutlab";
+	if (getenv("LAYOUTLAB"))
+		return getenv("LAYOUTLAB");
+	return system("command -v layoutlab >/dev/null") ? NULL : "layoutlab";
 }
 
 unsigned long long buffer_bytes(void)
@@ -229,16 +229,10 @@ static void ignore(int number)
 {
 }
 
-pid_t start_command(const char *command)
+void interrupt_on(int number)
 {
-	pid_t child;
-
-	/* Without SA_RESTART, and before the child could be sent the signal. */
-	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL);
-	child = fork();
-	if (!child)
-		_exit(put("command", "%s", command));
-	return child;
+	/* Without SA_RESTART. */
+	sigaction(number, &(struct sigaction){ .sa_handler = ignore }, NULL);
 }
 
 pid_t start_long_run(void)
@@ -247,7 +241,10 @@ pid_t start_long_run(void)
 
 	if (configure("experiment=particle8;loop=all;layouts=default;count=20000;samples=1000"))
 		abort();
-	child = start_command("run");
+	interrupt_on(SIGUSR1);
+	child = fork();
+	if (!child)
+		_exit(put("command", "run"));
 	if (!EVENTUALLY(buffer_bytes()))
 		kill(child, SIGKILL);
 	return child;

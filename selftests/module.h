@@ -38,14 +38,17 @@ char *shell(const char *format, ...) PRINTF(1, 2);
 /* The command that starts the CLI, or NULL if it is not installed. */
 const char *cli(void);
 
-/* How much memory the module holds in buffers. */
+/* How much memory the module holds in buffers. It goes by their caller's name, hence KALLSYMS. */
 unsigned long long buffer_bytes(void);
 /* Measures something small, and checks the result and that no buffer is left. */
 bool module_works(void);
 
-/* Writes @command in a child process, whose exit status is the errno. */
-pid_t start_command(const char *command);
-/* Starts a run of several seconds at the least, and returns once it has buffers. */
+/* Makes signal @number end a command, and nothing else. */
+void interrupt_on(int number);
+/*
+ * Starts a run of several seconds at the least, and returns once it has buffers. SIGUSR1 ends it,
+ * and its exit status is the errno.
+ */
 pid_t start_long_run(void);
 /* The child's exit status, or minus the signal that killed it. */
 int finish(pid_t child);

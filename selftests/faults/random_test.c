@@ -120,16 +120,12 @@ static void write_one(void)
 	}
 }
 
-static void ignore(int number)
-{
-}
-
 static void writer(int seed)
 {
 	const struct itimerval timer = { patience, patience };
 
 	srandom(seed);
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL);
+	interrupt_on(SIGALRM);
 	setitimer(ITIMER_REAL, &timer, NULL);
 	for (int left = WRITES / WRITERS; left; left--)
 		write_one();
