@@ -181,7 +181,7 @@ static int execute(struct ll_state *state, const struct command *command, const 
 	/* What one command leaves in the caches, the next must find there. */
 	ret = ll_pin(state->cpu, error);
 	if (!ret) {
-		ret = command->act(state, args, error);
+		ret = ll_host_yield(error) ?: command->act(state, args, error);
 		ll_unpin();
 	}
 	/* Work that was cut short leaves half-written records, and perhaps nobody to release them. */

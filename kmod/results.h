@@ -7,7 +7,7 @@
 
 #include "core/trial.h"
 
-/* Enough for any named layout, and for "custom63". */
+/* A layout whose name is longer is called "customN", as a grouping is. */
 #define LL_DIR_NAME_BYTES 32
 
 /* What one loop did in one layout. */

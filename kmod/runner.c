@@ -22,23 +22,20 @@ struct ll_runner {
 	struct ll_job *job;
 	/* One for each entrant. */
 	struct ll_result *results;
+	/* The entrant of the last single sample. */
+	u32 sampled;
 	struct heat heats[];
 };
 
 /* Compiled and described loops cannot be compared, so one layout without code decides for all. */
 static bool has_code(const struct ll_job *job)
 {
-	enum ll_walk walk = ll_order_walk(&job->spec.order);
-	struct ll_code code;
+	const struct ll_layout *const *layouts = (const struct ll_layout *const *)job->layouts;
 
-	if (!job->builtin)
-		return false;
-	for (u32 l = 0; l < job->nr_loops; l++)
-		for (u32 i = 0; i < job->nr_layouts; i++)
-			if (!ll_builtin_code(&code, job->builtin, job->loops[l], job->layouts[i],
-					     walk))
-				return false;
-	return true;
+	for (u32 l = 0; job->builtin && l < job->nr_loops; l++)
+		if (!ll_builtin_has_code(job->builtin, job->loops[l], layouts, job->nr_layouts))
+			return false;
+	return job->builtin;
 }
 
 static void label_results(struct heat *heat, const struct ll_job *job, unsigned int cpu)
@@ -50,10 +47,8 @@ static void label_results(struct heat *heat, const struct ll_job *job, unsigned 
 		const struct ll_layout *layout = job->layouts[i];
 		struct ll_result *result = &heat->results[i];
 
-		if (layout->custom)
+		if (layout->custom || strscpy(result->name, layout->name, sizeof(result->name)) < 0)
 			snprintf(result->name, sizeof(result->name), "custom%u", nr_custom++);
-		else
-			strscpy(result->name, layout->name, sizeof(result->name));
 		result->loop = heat->loop.name;
 		result->layout = layout->name;
 		result->layout_key = ll_layout_access_key(contents->record, layout, &heat->loop);
@@ -160,8 +155,6 @@ static int warm_and_sample(struct heat *heat, u32 slot, u64 *ps_per_record, stru
 				      &timing, error);
 	if (ret)
 		return ret;
-	if (!timing.ns)
-		return ll_fail(error, -ETIME, "the kernel's clock is too coarse to time a sample");
 
 	result->outcome.max_slice_ns = max(result->outcome.max_slice_ns, timing.max_slice_ns);
 	*ps_per_record = DIV_ROUND_CLOSEST(timing.ns * 1000, timing.records);
@@ -211,37 +204,32 @@ static int measure_heat(struct heat *heat, const struct ll_job *job, struct ll_e
 	return ret;
 }
 
-/* Refuses at once what would otherwise fail after some loops have been measured or filled. */
-static int check_memory(const struct ll_runner *runner, bool together, struct ll_error *error)
+/*
+ * Refuses at once what would otherwise fail after some loops have been measured or filled. With
+ * @together, every entrant is to have buffers of its own, all at one time.
+ */
+static int plan_heats(struct ll_runner *runner, bool together, struct ll_error *error)
 {
-	u64 bytes = 0, limit = ll_host_memory_limit();
+	u64 earlier_bytes = 0;
 
 	for (u32 l = 0; l < runner->job->nr_loops; l++) {
-		const struct ll_trial_spec *spec = &runner->heats[l].spec;
-		int ret = ll_order_check(&spec->order, spec->contents.count, spec->loop->pair,
-					 error);
+		struct heat *heat = &runner->heats[l];
+		int ret;
 
+		enter_layouts(heat, runner->job, !together);
+		ret = ll_trial_check(&heat->spec, earlier_bytes, error);
 		if (ret)
 			return ret;
-		bytes = together ? ll_size_add(bytes, ll_trial_bytes(spec)) :
-				   ll_max(bytes, ll_trial_bytes(spec));
+		if (together)
+			earlier_bytes += ll_trial_bytes(&heat->spec);
 	}
-	if (bytes <= limit)
-		return 0;
-	return ll_fail(
-		error, -ENOMEM,
-		"that takes %llu MiB of memory, and %llu MiB can be spared: lower count, or name fewer layouts",
-		ll_div_up(bytes, 1 << 20), limit >> 20);
+	return 0;
 }
 
 int ll_runner_run(struct ll_runner *runner, struct ll_error *error)
 {
 	const struct ll_job *job = runner->job;
-	int ret;
-
-	for (u32 l = 0; l < job->nr_loops; l++)
-		enter_layouts(&runner->heats[l], job, true);
-	ret = check_memory(runner, false, error);
+	int ret = plan_heats(runner, false, error);
 
 	for (u32 l = 0; l < job->nr_loops && !ret; l++) {
 		struct heat *heat = &runner->heats[l];
@@ -257,14 +245,9 @@ int ll_runner_run(struct ll_runner *runner, struct ll_error *error)
 
 int ll_runner_prepare(struct ll_runner *runner, struct ll_error *error)
 {
-	const struct ll_job *job = runner->job;
-	int ret;
+	int ret = plan_heats(runner, true, error);
 
-	for (u32 l = 0; l < job->nr_loops; l++)
-		enter_layouts(&runner->heats[l], job, false);
-	ret = check_memory(runner, true, error);
-
-	for (u32 l = 0; l < job->nr_loops && !ret; l++)
+	for (u32 l = 0; l < runner->job->nr_loops && !ret; l++)
 		ret = ll_trial_prepare(&runner->heats[l].trial, &runner->heats[l].spec, error);
 	return ret;
 }
@@ -301,16 +284,18 @@ int ll_runner_sample(struct ll_runner *runner, u32 entrant, u64 passes, struct l
 	int ret = ll_trial_sample(trial_of(runner, entrant), entrant % runner->job->nr_layouts,
 				  passes, &result->timing, error);
 
+	if (ret)
+		return ret;
+	runner->sampled = entrant;
 	result->outcome.max_slice_ns = max(result->outcome.max_slice_ns,
 					   result->timing.max_slice_ns);
-	if (!ret)
-		ll_results_publish_last(result);
-	return ret;
+	ll_results_publish_last(result);
+	return 0;
 }
 
 int ll_runner_idle(struct ll_runner *runner, u64 slices, struct ll_error *error)
 {
-	return ll_trial_idle(trial_of(runner, 0), slices, error);
+	return ll_trial_idle(trial_of(runner, runner->sampled), slices, error);
 }
 
 int ll_runner_renew(struct ll_runner *runner, struct ll_error *error)

@@ -13,6 +13,8 @@
 
 /* Well short of the millisecond that a slice may take: its last step and interrupts add to it. */
 #define SLICE_NS (250 * NSEC_PER_USEC)
+/* These take microseconds together, and a jiffy a millisecond or more. */
+#define CLOCK_READS 256
 
 static struct {
 	struct task_struct *task;
@@ -81,13 +83,36 @@ static int lost_cpu(unsigned int cpu, struct ll_error *error)
 		       cpu);
 }
 
+/*
+ * The clock ends a slice, and one that counts jiffies stands still while interrupts are off. The
+ * kernel may fall back on such a clock at any time.
+ */
+static bool clock_is_fine(void)
+{
+	u64 last = ll_host_clock_ns();
+	u32 changes = 0;
+
+	for (u32 i = 0; i < CLOCK_READS && changes < 2; i++) {
+		u64 now = ll_host_clock_ns();
+
+		changes += now != last;
+		last = now;
+	}
+	return changes == 2;
+}
+
 int ll_host_yield(struct ll_error *error)
 {
 	cond_resched();
 	if (signal_pending(current))
 		return ll_fail(error, -EINTR, "interrupted by a signal");
-	if (READ_ONCE(pin.task) == current && (pin.strayed || raw_smp_processor_id() != pin.cpu))
+	if (READ_ONCE(pin.task) != current)
+		return 0;
+	if (pin.strayed || raw_smp_processor_id() != pin.cpu)
 		return lost_cpu(pin.cpu, error);
+	if (!clock_is_fine())
+		return ll_fail(error, -ETIME,
+			       "the kernel's clock is too coarse: choose another clocksource");
 	return 0;
 }
 
@@ -108,7 +133,11 @@ int ll_pin(unsigned int cpu, struct ll_error *error)
 
 void ll_unpin(void)
 {
+	/* Somebody else gave the task other CPUs, as a cpuset may, and that must stand. */
+	bool moved = cpu_active(pin.cpu) &&
+		     !cpumask_equal(&current->cpus_mask, cpumask_of(pin.cpu));
+
 	WRITE_ONCE(pin.task, NULL);
-	if (cpumask_weight(&pin.affinity) > 1)
+	if (cpumask_weight(&pin.affinity) > 1 && !moved)
 		set_cpus_allowed_ptr(current, &pin.affinity);
 }

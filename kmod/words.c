@@ -56,12 +56,11 @@ bool ll_scan_number(const char **text, u64 min, u64 max, u64 *value)
 
 int ll_parse_number(const char *text, u64 min, u64 max, u64 *value, struct ll_error *error)
 {
-	const char *at = text ?: "";
+	const char *at = text;
 
 	if (ll_scan_number(&at, min, max, value) && !*at)
 		return 0;
-	return ll_fail(error, -EINVAL, "'%.40s' is not a number from %llu to %llu", text ?: "", min,
-		       max);
+	return ll_fail(error, -EINVAL, "'%.40s' is not a number from %llu to %llu", text, min, max);
 }
 
 int ll_parse_either(const char *text, const char *no, const char *yes, bool *value,

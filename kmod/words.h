@@ -17,7 +17,7 @@ char *ll_next_word(char **text);
 /* Reads a decimal number from @min to @max at *@text, and moves past it. */
 bool ll_scan_number(const char **text, u64 min, u64 max, u64 *value);
 
-/* The same for a whole @text, which may be NULL, with a reason. */
+/* The same for a whole @text, with a reason. */
 int ll_parse_number(const char *text, u64 min, u64 max, u64 *value, struct ll_error *error);
 
 /* Takes one of two words. */

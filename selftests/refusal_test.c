@@ -127,6 +127,13 @@ MODULE_TEST(more_memory_than_can_be_spared_is_refused)
 	}
 }
 
+/* Each of the three loops would fit, and so would all of them in what the others leave. */
+MODULE_TEST(the_limit_is_for_all_that_is_prepared_together)
+{
+	ASSERT_EQ(0, configure("layouts=aos;count=%llu", get_number("memory_limit") / 32 / 8 * 3));
+	EXPECT_EQ(ENOMEM, put("command", "prepare"));
+}
+
 MODULE_TEST(a_run_keeps_out_writers_and_rmmod_until_a_signal_ends_it)
 {
 	pid_t runner;
@@ -151,13 +158,26 @@ MODULE_TEST(a_run_keeps_out_writers_and_rmmod_until_a_signal_ends_it)
 
 MODULE_TEST(a_run_leaves_the_writer_its_affinity)
 {
-	cpu_set_t before, after;
+	cpu_set_t before, after, elsewhere;
+	pid_t runner;
 
 	ASSERT_EQ(0, sched_getaffinity(0, sizeof(before), &before));
 	ASSERT_TRUE(module_works());
 	ASSERT_EQ(0, sched_getaffinity(0, sizeof(after), &after));
 	EXPECT_TRUE(CPU_EQUAL(&before, &after));
 	EXPECT_TRUE(CPU_ISSET(get_number("results/sum_one/soa/cpu"), &before));
+	if (CPU_COUNT(&before) == 1)
+		return;
+
+	/* Nor does it undo a move that somebody makes meanwhile. A zombie still has its affinity. */
+	runner = start_long_run();
+	ASSERT_EQ(0, sched_getaffinity(runner, sizeof(after), &after));
+	CPU_XOR(&elsewhere, &before, &after);
+	ASSERT_EQ(0, sched_setaffinity(runner, sizeof(elsewhere), &elsewhere));
+	ASSERT_EQ(0, waitid(P_PID, runner, &(siginfo_t){}, WEXITED | WNOWAIT));
+	EXPECT_EQ(0, sched_getaffinity(runner, sizeof(after), &after));
+	EXPECT_TRUE(CPU_EQUAL(&elsewhere, &after));
+	EXPECT_EQ(ENODEV, finish(runner));
 }
 
 MODULE_TEST(a_silent_client_loses_its_buffers)

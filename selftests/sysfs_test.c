@@ -76,6 +76,13 @@ MODULE_TEST(a_layout_without_code_makes_every_loop_described)
 			   "custom1/described:1\ncustom0/layout:x,y/vx/*\ncustom1/layout:z/*\n"));
 }
 
+MODULE_TEST(names_too_long_for_a_directory_stay_apart)
+{
+	ASSERT_EQ(0,
+		  configure(SMALL ";loop=move;layouts=aosoa%040d aosoa%040d;command=run", 8, 16));
+	EXPECT_TRUE(prints("echo results/move/*", "results/move/custom0 results/move/custom1\n"));
+}
+
 MODULE_TEST(the_steps_of_a_run_give_the_same_checksum)
 {
 	char checksum[32];
