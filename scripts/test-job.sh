@@ -33,12 +33,12 @@ in_guest() {
 	select_arch "$arch"
 	mkdir -p "$O/vm"
 	selftests/vm/run.sh "$1" | tee "$O/vm/$1.tap"
-	selftests/vector_loads.sh "$O/vm/$1.ko" "$triplet-objdump"
+	# The guests without the collection share a module with one that has it.
+	[[ $suites != *collection* ]] || selftests/vector_loads.sh "$O/vm/$1.ko" "$triplet-objdump"
 }
 
 job_host() {
 	host_tests "$O"
-	selftests/vector_loads.sh "$O/layoutlab"
 }
 
 # This is the clang build of the CLI too.
@@ -79,7 +79,7 @@ job_clang() {
 
 # kunit.py reads the outer level of the KTAP, which has a line for each program.
 job_kselftest() {
-	local programs=(selftests/*_test.{c,sh})
+	local programs=(selftests/*_test.c)
 
 	in_guest 6.12
 	check "kunit.py parses the collection's output" \

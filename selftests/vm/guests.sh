@@ -12,7 +12,7 @@ guest_table() {
 	# name		arch	flavour		CPUs	suites
 	cat <<-END
 		6.1		amd64	amd64		2	collection
-		6.12		amd64	6.12-amd64	2	collection upsets
+		6.12		amd64	6.12-amd64	2	collection faults
 		rt		amd64	6.12-rt-amd64	2	collection
 		debug		amd64	debug		2	slow_collection faults leaks
 		inject		amd64	debug		2	inject leaks

@@ -40,17 +40,15 @@ add_collection() {
 }
 
 add_programs() {
-	local sources=("$TOP"/selftests/faults/*_test.c) cli=() test
+	local suite=faults tests test
 
-	[[ $arch == amd64 ]] || sources=("$TOP"/selftests/pmu/*_test.c)
-	[[ -n ${NO_CLI:-} ]] || cli=(layoutlab)
-	[[ -z ${NO_CLI:-} || $arch == amd64 ]] || sources=()
-	sources=("${sources[@]#"$TOP/"}")
-	((${#cli[@]} + ${#sources[@]})) || return 0
-	sources=("${sources[@]%.c}")
-	build_in "$programs" "${toolchain[@]}" "${cli[@]}" "${sources[@]}"
-	[[ -n ${NO_CLI:-} ]] || install -D "$programs/layoutlab" "$root/usr/bin/layoutlab"
-	for test in "${sources[@]}"; do
+	[[ $arch == amd64 ]] || suite=pmu
+	tests=("$TOP/selftests/$suite"/*_test.c)
+	tests=("${tests[@]#"$TOP/"}")
+	tests=("${tests[@]%.c}")
+	build_in "$programs" "${toolchain[@]}" layoutlab "${tests[@]}"
+	install "$programs/layoutlab" "$root/usr/bin"
+	for test in "${tests[@]}"; do
 		install -D "$programs/$test" "$root/$test"
 	done
 }

@@ -18,10 +18,22 @@ limit_s=${TIMEOUT:-1500}
 # From include/linux/panic.h: bad page (5), oops (7), warning (9) and soft lockup (14).
 bad_taints=$((1 << 5 | 1 << 7 | 1 << 9 | 1 << 14))
 
+# A serial line tells the guest nothing of the terminal.
+shell_command() {
+	[[ ! -t 0 ]] || stty size | xargs printf 'stty rows %d cols %d\n'
+	cat <<-END
+		export TERM=$(printf %q "${TERM:-dumb}")
+		ln -s \$LAYOUTLAB_KO . && insmod layoutlab.ko || exit
+		echo 'The module is loaded, at /sys/kernel/layoutlab. Try: layoutlab run point -n 1000'
+		echo 'Leave with exit, or stop QEMU with Ctrl-A x.'
+		sh -i; true
+	END
+}
+
 write_command() {
 	case $* in
 	'') echo "stty -onlcr; exec /suite.sh $suites" ;;
-	--shell) echo "modprobe layoutlab; echo 'Leave with exit or Ctrl-D.'; sh -i; true" ;;
+	--shell) shell_command ;;
 	*) printf '%s\n' 'stty -onlcr; modprobe layoutlab || exit' "$*" ;;
 	esac
 }
@@ -90,7 +102,7 @@ boot_shell() {
 
 	! kvm_works || accel=kvm
 	echo "Booting $guest under $accel"
-	describe_machine stdio,signal=off
+	describe_machine stdio,signal=off,mux=on
 	"${qemu[@]}" -accel $accel
 }
 
@@ -129,10 +141,12 @@ console=$O/vm/$guest.console
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-make_initramfs "$@"
 if [[ $* == --shell ]]; then
+	echo "Building the module and the CLI for $guest, which takes a minute or two the first time"
+	make_initramfs "$@"
 	boot_shell
 else
+	make_initramfs "$@"
 	boot
 fi
 judge

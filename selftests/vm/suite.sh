@@ -23,28 +23,24 @@ suite_slow_collection() {
 	suite_collection --override-timeout 300
 }
 
-# On the debug kernel these thin out their long series, so a stock kernel runs them in full.
-suite_upsets() {
-	programs /selftests/faults/random_test /selftests/faults/upset_test
-}
-
 # When one of its own allocations fails, kmemleak prints under a lock of its own. Together with a
 # pinned task's CPU going offline, lockdep finds a cycle in that, so this has a boot to itself.
 suite_inject() {
 	programs /selftests/faults/inject_test
 }
 
+# On the debug kernel these thin out their long series, so a stock kernel runs them in full.
 suite_faults() {
 	for test in /selftests/faults/*_test; do
 		case $test in
-		*/preempt* | */inject_test) ;;
+		*/preempt_test | */inject_test) ;;
 		*) programs "$test" ;;
 		esac
 	done
 }
 
 suite_preempt() {
-	programs /selftests/faults/preempt*_test
+	programs /selftests/faults/preempt_test
 }
 
 suite_pmu() {
