@@ -16,7 +16,7 @@ declare -A groups=(
 		python3-jsonschema pahole valgrind chromium bsdutils kmod lsb-release"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"
-	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind libc6-dbg hyperfine jq time"
+	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind libc6-dbg jq time"
 )
 
 installed() {
