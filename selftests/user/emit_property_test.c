@@ -10,7 +10,10 @@
 
 EMBED_FILE(exercise_text, "selftests/user/emit/exercise.in");
 
-#define MAX_FIELDS 14
+/* A wide record has the most. */
+#define MAX_FIELDS 70
+/* The number from which on containers are for wide records. */
+#define FIRST_WIDE 140
 #define SANITIZED "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 static const struct type {
@@ -26,7 +29,7 @@ static const struct type {
 };
 
 /* Each field's name, and that of its accessor. */
-static const char *const names[MAX_FIELDS][2] = {
+static const char *const names[][2] = {
 	{ "x", "x" },
 	{ "len", "len" },
 	{ "pos.x", "pos_x" },
@@ -43,28 +46,35 @@ static const char *const names[MAX_FIELDS][2] = {
 	{ "tail", "tail" },
 };
 
+static const char *name_of(u32 field, bool accessor)
+{
+	g_autofree char *numbered = g_strdup_printf("f%u", field);
+
+	return field < ARRAY_SIZE(names) ? names[field][accessor] : g_intern_string(numbered);
+}
+
 /* NULL stands for a random grouping, and N for a random number. */
 static const char *const layouts[] = {
 	"soa",	  "aosoa16", NULL,     "hybrid", "aosoaN-padded",   "soa", "split",
-	"aosoa8", "aos",     "sorted", "aosoaN", "soa-unstaggered", NULL,  "soa",
+	"aosoa8", "aos",     "sorted", "aosoaN", "soa-unstaggered", NULL,  "aosoa4",
 };
 
 static void random_record(GRand *rand, struct ll_record *record, struct ll_field *fields,
-			  struct member *members)
+			  struct member *members, bool wide)
 {
 	static const u32 choices[] = { 1, 2, 5, 5, ARRAY_SIZE(types), ARRAY_SIZE(types) };
 	u32 nr_types = choices[g_rand_int_range(rand, 0, ARRAY_SIZE(choices))];
 	bool packed = !g_rand_int_range(rand, 0, 6);
 
 	record->fields = fields;
-	record->nr_fields = g_rand_int_range(rand, 1, MAX_FIELDS + 1);
+	record->nr_fields = wide ? MAX_FIELDS : g_rand_int_range(rand, 1, ARRAY_SIZE(names) + 1);
 	record->align = 1;
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		const struct type *type = &types[g_rand_int_range(rand, 0, nr_types)];
 		u32 align = packed ? 1 : type->align;
 		u32 hole = g_rand_int_range(rand, 0, 12) ? 0 : g_rand_int_range(rand, 0, 9);
 
-		fields[f] = (struct ll_field){ .name = names[f][0],
+		fields[f] = (struct ll_field){ .name = name_of(f, false),
 					       .offset = ll_round_up(record->size + hole, align),
 					       .size = type->size,
 					       .align = align,
@@ -106,7 +116,7 @@ static void add_places(GString *program, u32 number, const struct ll_record *rec
 	}
 	g_string_append_printf(program, "};\n#define C%u_EACH(X, v_)", number);
 	for (u32 f = 0; f < record->nr_fields; f++)
-		g_string_append_printf(program, " X(v_, %s)", names[f][1]);
+		g_string_append_printf(program, " X(v_, %s)", name_of(f, true));
 	g_string_append_printf(program, "\nSUBJECT(c%u, struct r%u, C%u)\n", number, number,
 			       number);
 }
@@ -125,7 +135,7 @@ static void add_subject(GString *program, GRand *rand, u32 number)
 	struct ll_layout *layout;
 	struct ll_error error;
 
-	random_record(rand, &experiment.record, fields, members);
+	random_record(rand, &experiment.record, fields, members, number >= FIRST_WIDE);
 	layout_name = random_layout(rand, &experiment.record,
 				    layouts[number % ARRAY_SIZE(layouts)]);
 	if (ll_layout_new(&layout, &experiment.record, layout_name, &error))
@@ -189,7 +199,9 @@ FIXTURE_VARIANT(containers)
 	u32 first, nr;
 };
 
-FIXTURE_VARIANT_ADD(containers, clang_sanitized){ "clang -std=c11 -O0 " SANITIZED, "", 0, 11 };
+FIXTURE_VARIANT_ADD(containers, clang_sanitized){ "clang -std=c11 -O0 " SANITIZED, "", 0, 14 };
+
+FIXTURE_VARIANT_ADD(containers, wide){ "clang -std=c11 -O0 " SANITIZED, "", FIRST_WIDE, 1 };
 
 FIXTURE_VARIANT_ADD(containers, gcc_sanitized){ "gcc -std=c11 -O1 " SANITIZED, "", 11, 1 };
 

@@ -2,13 +2,8 @@
 /* The statements that copy records, as the plan has them. */
 #include "writer.h"
 
-#define run_at(plan, r) (&g_array_index((plan)->runs, struct run, r))
-#define window_at(plan, w) (&g_array_index((plan)->windows, struct window, w))
-
-/* Streams that share the memory's attention still need this much of a lead. */
-#define MIN_AHEAD_BYTES 256
 /* Fewer at a time would only make the code longer. */
-#define MIN_PUMP_LINES 2
+#define MIN_PUMP_LINES 4
 
 static const char *label(struct writer *writer, const struct run *run)
 {
@@ -26,11 +21,10 @@ static const char *in_layout(struct writer *writer, const struct run *run, const
 	return address(writer, "group", run->first_field, slot);
 }
 
-static void put_memcpy(struct writer *writer, const char *lead, const struct run *run,
-		       const char *to, const char *from)
+static void put_memcpy(struct writer *writer, const struct run *run, const char *to,
+		       const char *from)
 {
-	put(writer, "%smemcpy(%s, %s, %u); /* %s */\n", lead, to, from, run->size,
-	    label(writer, run));
+	put(writer, "\tmemcpy(%s, %s, %u); /* %s */\n", to, from, run->size, label(writer, run));
 }
 
 void write_read(struct writer *writer)
@@ -38,7 +32,7 @@ void write_read(struct writer *writer)
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
 		const struct run *run = run_at(&writer->plan, r);
 
-		put_memcpy(writer, "\t", run, keep_printf(writer, "to + %u", run->offset),
+		put_memcpy(writer, run, keep_printf(writer, "to + %u", run->offset),
 			   in_layout(writer, run, "i"));
 	}
 }
@@ -48,7 +42,7 @@ void write_write(struct writer *writer)
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
 		const struct run *run = run_at(&writer->plan, r);
 
-		put_memcpy(writer, "\t", run, in_layout(writer, run, "i"),
+		put_memcpy(writer, run, in_layout(writer, run, "i"),
 			   keep_printf(writer, "from + %u", run->offset));
 	}
 }
@@ -66,7 +60,7 @@ void write_copy(struct writer *writer)
 	for (u32 r = 0; layout->lanes > 1 && r < writer->plan.runs->len; r++) {
 		const struct run *run = run_at(&writer->plan, r);
 
-		put_memcpy(writer, "\t", run, in_layout(writer, run, "i"),
+		put_memcpy(writer, run, in_layout(writer, run, "i"),
 			   in_layout(writer, run, "from"));
 	}
 }
@@ -83,165 +77,200 @@ void write_lanes(struct writer *writer)
 	put(writer, "\n");
 }
 
-/* Where the byte at @offset of record k of the step lies, in the array at @array. */
-static const char *in_array(struct writer *writer, const char *array, u32 offset)
+/* The writing of one function that converts a step of records. */
+struct step {
+	struct writer *writer;
+	bool packing, hot_only;
+	/* Lines: those that the step has in the array or in the layout, and those pumped so far. */
+	u32 lines, pumped;
+};
+
+/* Where the byte at @offset of record k of the step lies in the array. */
+static const char *in_array(const struct step *step, u32 offset)
 {
-	return keep_printf(writer, "%s + k * %u + %u", array, writer->record->size, offset);
+	return keep_printf(step->writer, "%s + k * %u + %u", step->packing ? "from" : "to",
+			   step->writer->record->size, offset);
 }
 
-static const char *guard(const struct run *run, bool packing)
+/* Where @run of that record lies in the layout. Where it can, this keeps k out of any division. */
+static const char *in_step(const struct step *step, const struct run *run)
 {
-	return packing && !run->hot ? "\t\tif (all)\n\t\t\t" : "\t\t";
+	struct writer *writer = step->writer;
+	const struct ll_place *place = &writer->layout->places[run->first_field];
+	u64 block_bytes = writer->layout->groups[place->group].block_bytes;
+	const char *first = in_layout(writer, run, "i");
+	u32 lanes = writer->layout->lanes;
+
+	if (lanes == 1 || lanes % writer->plan.step == 0)
+		return keep_printf(writer, "%s + k * %llu", first,
+				   lanes == 1 ? block_bytes : place->step);
+	if (writer->plan.step % lanes == 0)
+		return keep_printf(writer, "%s + k / %u * %llu + k %% %u * %u", first, lanes,
+				   block_bytes, lanes, place->step);
+	return in_layout(writer, run, "(i + k)");
 }
 
-/* The lines that a step has, in the array or in the layout. */
-static u32 step_lines(const struct writer *writer)
+static bool takes(const struct step *step, const struct run *run)
 {
-	u64 bytes = ll_max(writer->record->size, writer->plan.block_bytes / writer->layout->lanes);
-
-	return ll_div_up(writer->plan.step * bytes, LL_LINE_BYTES);
+	return run && (run->hot || !step->hot_only);
 }
 
-/* The runs that no window takes. For each record, pumps @lines of the step's from @first on. */
-static void put_plain_runs(struct writer *writer, bool packing, u32 first, u32 lines)
+/* The next @lines; in a loop, so many for each record k. */
+static void put_pump(struct step *step, u32 lines, bool in_loop)
 {
-	bool any = false;
+	struct writer *writer = step->writer;
+	const char *indent = in_loop ? "\t\t" : "\t";
 
+	if (!lines)
+		return;
+	put(writer, "%sif (f)\n%s\t", indent, indent);
+	if (step->packing)
+		put(writer, "@_pump_in_(f, from + %u%s, %u, %d);\n", step->pumped * LL_LINE_BYTES,
+		    in_loop ? keep_printf(writer, " + k * %u", lines * LL_LINE_BYTES) : "", lines,
+		    !step->hot_only);
+	else
+		put(writer, "@_pump_out_(f, %u);\n", lines);
+	step->pumped += in_loop ? lines * writer->plan.step : lines;
+}
+
+/* The runs that no window takes. */
+static void put_plain_runs(struct step *step)
+{
+	struct writer *writer = step->writer;
+
+	put(writer, "\tfor (size_t k = 0; k < $_STEP_; k++) {\n");
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
 		const struct run *run = run_at(&writer->plan, r);
-		const char *slot = in_layout(writer, run, "(i + k)");
-		const char *array = in_array(writer, packing ? "from" : "to", run->offset);
+		const char *slot = in_step(step, run);
+		const char *array = in_array(step, run->offset);
 
-		if (run->in_window)
+		if (!takes(step, run) || run->in_window)
 			continue;
-		if (!any)
-			put(writer, "\tfor (size_t k = 0; k < $_STEP_; k++) {\n");
-		any = true;
-		put_memcpy(writer, guard(run, packing), run, packing ? slot : array,
-			   packing ? array : slot);
+		put(writer, "\t\tmemcpy(%s, %s, %u); /* %s */\n", step->packing ? slot : array,
+		    step->packing ? array : slot, step->packing ? run->packed_size : run->size,
+		    label(writer, run));
 	}
-	if (lines)
-		put(writer, "\t\t@_pump_(d, from + %u + k * %u, %u, all);\n", first * LL_LINE_BYTES,
-		    lines * LL_LINE_BYTES, lines);
-	if (any)
-		put(writer, "\t}\n");
+	put_pump(step, (step->lines - step->pumped) / writer->plan.step, true);
+	put(writer, "\t}\n");
 }
 
-static bool holds_column(const struct window *window, u32 at, u32 size)
+static bool holds_column(const struct step *step, const struct window *window, u32 at, u32 size)
 {
 	while (size--)
-		if (window->at[at + size])
+		if (takes(step, window->at[at + size]))
 			return true;
 	return false;
+}
+
+/* Moves @nr vectors, from a[@first] on, to or from @run's column. They may span short blocks. */
+static void put_column(const struct step *step, const struct run *run, u32 first, u32 nr)
+{
+	struct writer *writer = step->writer;
+	const struct ll_layout *layout = writer->layout;
+	const char *verb = step->packing ? "store" : "load", *at = in_step(step, run);
+	u32 each = layout->lanes > 1 ? ll_min(layout->lanes * run->size / 16, nr) : nr;
+	u64 block_bytes = layout->groups[0].block_bytes;
+
+	if (!each)
+		put(writer, "\t\tll_%s_halves(a + %u, %u, %s, %llu); /* %s */\n", verb, first, nr,
+		    at, block_bytes, label(writer, run));
+	for (u32 block = 0; each && block < nr / each; block++)
+		put(writer, "\t\tll_%s(a + %u, %u, %s%s, 16); /* %s */\n", verb,
+		    first + block * each, each, at,
+		    block ? keep_printf(writer, " + %llu", block * block_bytes) : "",
+		    label(writer, run));
 }
 
 /*
  * The @size bytes from @at, of all the window's records, fill the vectors from a[at / unit] on. They
  * are a column, or nothing of use, or two halves that are zipped.
  */
-static void put_part(struct writer *writer, const struct window *window, u32 at, u32 size,
-		     bool packing)
+static void put_part(const struct step *step, const struct window *window, u32 at, u32 size)
 {
+	struct writer *writer = step->writer;
 	const struct run *run = window->at[at];
 	u32 first = at / window->unit, nr = size / window->unit;
 
-	if (run && run->size == size) {
-		put(writer, "%sll_%s(a + %u, %u, %s, 16); /* %s */\n", guard(run, packing),
-		    packing ? "store" : "load", first, nr, in_layout(writer, run, "(i + k)"),
-		    label(writer, run));
-	} else if (holds_column(window, at, size)) {
-		if (packing)
-			put(writer, "\t\tll_unzip(a + %u, %u, %u);\n", first, nr / 2, size / 2);
-		put_part(writer, window, at, size / 2, packing);
-		put_part(writer, window, at + size / 2, size / 2, packing);
-		if (!packing)
-			put(writer, "\t\tll_zip(a + %u, %u, %u);\n", first, nr / 2, size / 2);
-	} else if (!packing) {
+	if (takes(step, run) && run->size == size) {
+		put_column(step, run, first, nr);
+	} else if (holds_column(step, window, at, size)) {
+		if (step->packing)
+			put(writer, "\t\tll_unzip%u(a + %u, %u);\n", size / 2, first, nr / 2);
+		put_part(step, window, at, size / 2);
+		put_part(step, window, at + size / 2, size / 2);
+		if (!step->packing)
+			put(writer, "\t\tll_zip%u(a + %u, %u);\n", size / 2, first, nr / 2);
+	} else if (!step->packing) {
 		put(writer, "\t\tll_clear(a + %u, %u);\n", first, nr);
 	}
 }
 
-static void open_window(struct writer *writer, const struct window *window)
+static void put_window(const struct step *step, const struct window *window)
 {
-	u32 nr = 16 / window->unit;
+	struct writer *writer = step->writer;
+	/* So many vectors at once would not fit in the registers. */
+	u32 nr = 16 / window->unit, part = window->unit < 4 ? 8 : 16;
 
 	put(writer, "\tfor (size_t k = 0; k < $_STEP_; k += %u) {\n\t\tll_vector a[%u];\n\n", nr,
 	    nr);
-}
-
-static void pack_window(struct writer *writer, const struct window *window)
-{
-	/* So many vectors at once would not fit in the registers. */
-	u32 part = window->unit < 4 ? 8 : 16;
-
-	open_window(writer, window);
-	for (u32 at = 0; at < 16; at += part) {
-		if (!holds_column(window, at, part))
+	for (u32 at = 0; step->packing && at < 16; at += part) {
+		if (!holds_column(step, window, at, part))
 			continue;
 		put(writer, "\t\tll_load%s(a + %u, %u, %s, %u);\n", part < 16 ? "_halves" : "",
-		    at / window->unit, part / window->unit,
-		    in_array(writer, "from", window->offset + at), writer->record->size);
-		put_part(writer, window, at, part, true);
+		    at / window->unit, part / window->unit, in_array(step, window->offset + at),
+		    writer->record->size);
+		put_part(step, window, at, part);
+	}
+	if (!step->packing) {
+		put_part(step, window, 0, 16);
+		put(writer, "\t\tll_store(a, %u, %s, %u);\n", nr, in_array(step, window->offset),
+		    writer->record->size);
 	}
 	put(writer, "\t}\n");
 }
 
-static u32 put_pump(struct writer *writer, u32 first, u32 last)
-{
-	put(writer, "\t@_pump_(d, from + %u, %u, all);\n", first * LL_LINE_BYTES, last - first);
-	return last;
-}
-
 /* Spreads the step's lines evenly over its work. */
-void write_pack(struct writer *writer)
+static void put_step(struct writer *writer, bool packing, bool hot_only)
 {
 	const struct copy_plan *plan = &writer->plan;
-	u32 lines = step_lines(writer), pumped = 0, plain_bytes = 0, each;
+	u64 bytes = ll_max(writer->record->size, plan->block_bytes / writer->layout->lanes);
+	struct step step = { writer, packing, hot_only,
+			     ll_div_up(plan->step * bytes, LL_LINE_BYTES) };
+	u32 nr = plan->windows->len, plain_bytes = 0;
 
 	for (u32 r = 0; r < plan->runs->len; r++)
-		plain_bytes += run_at(plan, r)->in_window ? 0 : run_at(plan, r)->size;
-	for (u32 w = 0; w < plan->windows->len; w++) {
-		u32 due = (u64)lines * (w + 1) * 16 / (plan->windows->len * 16 + plain_bytes);
+		if (takes(&step, run_at(plan, r)) && !run_at(plan, r)->in_window)
+			plain_bytes += run_at(plan, r)->size;
+	for (u32 w = 0; w < nr; w++) {
+		/* The last window may reach into the start of the next record, so it is written first. */
+		const struct window *window = window_at(plan, packing ? w : nr - 1 - w);
+		u32 due = (u64)step.lines * (w + 1) * 16 / (nr * 16 + plain_bytes);
 
-		pack_window(writer, window_at(plan, w));
-		if (due >= pumped + MIN_PUMP_LINES)
-			pumped = put_pump(writer, pumped, due);
+		if (!holds_column(&step, window, 0, 16))
+			continue;
+		put_window(&step, window);
+		if (due >= step.pumped + MIN_PUMP_LINES)
+			put_pump(&step, due - step.pumped, false);
 	}
-	each = plain_bytes ? (lines - pumped) / plan->step : 0;
-	put_plain_runs(writer, true, pumped, each);
-	pumped += each * plan->step;
-	if (pumped < lines)
-		put_pump(writer, pumped, lines);
+	if (plain_bytes)
+		put_plain_runs(&step);
+	put_pump(&step, step.lines - step.pumped, false);
+}
+
+void write_pack(struct writer *writer)
+{
+	put_step(writer, true, false);
+}
+
+void write_pack_hot(struct writer *writer)
+{
+	if (writer->plan.hot_bytes == writer->plan.block_bytes)
+		put(writer, "\t@_pack_(group, i, from, f);\n");
+	else
+		put_step(writer, true, true);
 }
 
 void write_unpack(struct writer *writer)
 {
-	/* Backwards, since the last window may reach into the start of the next record. */
-	for (u32 w = writer->plan.windows->len; w--;) {
-		const struct window *window = window_at(&writer->plan, w);
-
-		open_window(writer, window);
-		put_part(writer, window, 0, 16, false);
-		put(writer, "\t\tll_store(a, %u, %s, %u);\n\t}\n", 16 / window->unit,
-		    in_array(writer, "to", window->offset), writer->record->size);
-	}
-	put_plain_runs(writer, false, 0, 0);
-}
-
-void write_prefetch(struct writer *writer)
-{
-	const struct ll_layout *layout = writer->layout;
-	const struct copy_plan *plan = &writer->plan;
-
-	/* Within a block this large, each field is a stream that the hardware finds by itself. */
-	if (!plan->tile || (layout->lanes > plan->batch && plan->block_bytes > LL_PAGE_BYTES))
-		return;
-	for (u32 g = 0; g < layout->nr_groups; g++) {
-		u64 block_bytes = layout->groups[g].block_bytes;
-		u64 ahead = ll_max(AHEAD_BYTES * block_bytes / plan->block_bytes, MIN_AHEAD_BYTES);
-		u64 bytes = ll_div_up(plan->batch * block_bytes, layout->lanes);
-
-		put(writer, "\t\tll_prefetch(group[%u], i * %llu / $_LANES_ + %llu, %llu);\n", g,
-		    block_bytes, ll_max(ahead, block_bytes + bytes), bytes);
-	}
+	put_step(writer, false, false);
 }

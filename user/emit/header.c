@@ -5,6 +5,8 @@
 
 EMBED_FILE(header_template, "user/emit/templates/header.in");
 EMBED_FILE(support_template, "user/emit/templates/support.in");
+EMBED_FILE(vectors_template, "user/emit/templates/vectors.in");
+EMBED_FILE(shifts_template, "user/emit/templates/shifts.in");
 EMBED_FILE(cursor_template, "user/emit/templates/cursor.in");
 EMBED_FILE(memory_template, "user/emit/templates/memory.in");
 EMBED_FILE(records_template, "user/emit/templates/records.in");
@@ -62,7 +64,9 @@ static void write_shape(struct writer *writer)
 		{ "STEP", plan->step, "records converted at a time" },
 		{ "REACH", plan->reach, "records beyond a step that it may touch" },
 		{ "TILE", plan->tile, "records streamed in at a time; 0 for no streaming" },
+		{ "FETCH", plan->fetch, "records prefetched at a time, for streaming out" },
 		{ "BATCH", plan->batch, "records streamed out at a time" },
+		{ "NARROW", plan->narrow, "the sizes, as bits, of columns that are whole vectors" },
 		{ "AHEAD", AHEAD_BYTES, "how far to prefetch" },
 	};
 
@@ -75,6 +79,7 @@ static void write_shape(struct writer *writer)
 	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
 		put(writer, "#define $_%s_ ((size_t)%llu) /* %s */\n", constants[i].name,
 		    constants[i].value, constants[i].meaning);
+	put(writer, "#define $_PART_ LL_%s\n", plan->wide ? "OUTLINE" : "INLINE");
 	put(writer, "#define $_MAX_ ((size_t)PTRDIFF_MAX / 2 / $_BLOCK_BYTES_ * $_LANES_)\n\n");
 	write_groups(writer);
 }
@@ -102,6 +107,8 @@ static const struct section {
 } sections[] = {
 	{ "title", write_title },
 	{ "support", .template = support_template },
+	{ "vectors", .template = vectors_template },
+	{ "shifts", .template = shifts_template },
 	{ "record", write_record },
 	{ "shape", write_shape },
 	{ "accessors", write_accessors },
@@ -118,8 +125,8 @@ static const struct section {
 	{ "lanes", write_lanes },
 	{ "convert", write_convert },
 	{ "pack", write_pack },
+	{ "pack_hot", write_pack_hot },
 	{ "unpack", write_unpack },
-	{ "prefetch", write_prefetch },
 	{ "loops", write_loops },
 	{ "loop_includes", write_loop_includes },
 	{ "loop_functions", write_loop_functions },

@@ -6,12 +6,21 @@
 /* Fewer records at a time would leave the loop's own work showing. */
 #define MIN_STEP 4
 #define MAX_STEP VECTOR_BYTES
+/* With more runs than this, each should get a line's worth of stores at a time. */
+#define MANY_RUNS 16
+/* With more than this, compiling takes seconds, and calls cost little beside the copying. */
+#define WIDE_RUNS 64
 /* Two tiles of this size stay in L1, and give each group a long run of writes. */
 #define TILE_BYTES (16 << 10)
-/* Wide records need larger ones, which should at least stay in L2. */
-#define MAX_TILE_BYTES (256 << 10)
-#define MIN_RUN_BYTES 256
-/* A step of records is staged on the stack. */
+/* Prefetching more than this would push out of L1 what is about to be used. */
+#define FETCH_BYTES (4 << 10)
+#define BATCH_BYTES (1 << 10)
+/* Many groups need larger tiles, which should at least stay in L2. */
+#define MIN_RUN_BYTES 512
+#define MAX_TILE_BYTES (128 << 10)
+/* Where even the smallest tile is larger than this, nothing is streamed. */
+#define HUGE_TILE_BYTES (256 << 10)
+/* Two steps of records are staged on the stack. */
 #define MAX_STEP_BYTES (32 << 10)
 
 static bool is_verbatim(const struct ll_record *record, const struct ll_layout *layout)
@@ -44,7 +53,7 @@ static void find_runs(struct copy_plan *plan, const struct ll_record *record,
 
 	if (plan->verbatim) {
 		struct run all = { 0, record->nr_fields - 1, record->fields[0].offset,
-				   record->size - record->fields[0].offset, true };
+				   record->size - record->fields[0].offset, .hot = true };
 
 		g_array_append_val(plan->runs, all);
 		return;
@@ -52,7 +61,7 @@ static void find_runs(struct copy_plan *plan, const struct ll_record *record,
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		const struct ll_field *field = &record->fields[f];
 		struct run run = { f, f, field->offset, field->size,
-				   plan->hot[layout->places[f].group] };
+				   .hot = plan->hot[layout->places[f].group] };
 
 		if (last && continues(last, record, layout, f)) {
 			last->last_field = f;
@@ -60,20 +69,31 @@ static void find_runs(struct copy_plan *plan, const struct ll_record *record,
 			continue;
 		}
 		g_array_append_val(plan->runs, run);
-		last = &g_array_index(plan->runs, struct run, plan->runs->len - 1);
+		last = run_at(plan, plan->runs->len - 1);
 	}
 }
 
-/* Whether one vector of the layout holds just this run, of several records. */
-static bool is_column(const struct run *run, const struct ll_layout *layout)
+/* Whether the layout holds @run of one record right after that of another. */
+static bool is_dense(const struct run *run, const struct ll_layout *layout)
 {
 	const struct ll_place *place = &layout->places[run->first_field];
 
-	if (run->size >= VECTOR_BYTES || run->size != lowest_bit(run->size))
-		return false;
-	if (layout->lanes == 1)
-		return layout->groups[place->group].block_bytes == run->size;
-	return place->step == run->size && layout->lanes % (VECTOR_BYTES / run->size) == 0;
+	return run->size ==
+	       (layout->lanes > 1 ? place->step : layout->groups[place->group].block_bytes);
+}
+
+/* Whether the layout is made of pieces of @bytes that hold just this run, of several records. */
+static bool fills(const struct run *run, const struct ll_layout *layout, u32 bytes)
+{
+	return run->size < VECTOR_BYTES && run->size == lowest_bit(run->size) &&
+	       is_dense(run, layout) &&
+	       (layout->lanes == 1 || layout->lanes * run->size % bytes == 0);
+}
+
+/* Whether it can go as vectors. Two short blocks may share one. */
+static bool is_column(const struct run *run, const struct ll_layout *layout)
+{
+	return fills(run, layout, VECTOR_BYTES % layout->lanes ? VECTOR_BYTES : VECTOR_BYTES / 2);
 }
 
 /* Gathers the columns, from run @first on, that halving the window at @offset again and again gives. */
@@ -125,7 +145,7 @@ static void find_windows(struct copy_plan *plan, const struct ll_record *record,
 	u32 end = 0;
 
 	for (u32 r = 0; r < plan->runs->len; r++) {
-		struct run *run = &g_array_index(plan->runs, struct run, r);
+		struct run *run = run_at(plan, r);
 		struct window window;
 
 		if (run->offset >= end && is_column(run, layout) &&
@@ -143,6 +163,20 @@ static void find_windows(struct copy_plan *plan, const struct ll_record *record,
 	plan->reach = ll_div_up(end - ll_min(end, record->size), record->size);
 }
 
+/* A run of 3, 7 or 12 bytes takes two stores, where one of 4, 8 or 16 would do. */
+static void widen_runs(struct copy_plan *plan, const struct ll_layout *layout)
+{
+	for (u32 r = 0; r < plan->runs->len; r++) {
+		struct run *run = run_at(plan, r);
+
+		run->packed_size = run->size;
+		if (layout->lanes == 1 && run->size < VECTOR_BYTES && is_dense(run, layout))
+			run->packed_size = 1U << g_bit_storage(run->size * 2 - 1) >> 1;
+		if (run->packed_size > run->size)
+			plan->reach = ll_max(plan->reach, 1);
+	}
+}
+
 static bool fills_lines(const struct ll_layout *layout, u64 blocks)
 {
 	for (u32 g = 0; g < layout->nr_groups; g++)
@@ -153,9 +187,9 @@ static bool fills_lines(const struct ll_layout *layout, u64 blocks)
 
 /* A tile is whole steps, whole blocks, and whole lines of every group. */
 static u32 choose_tile(const struct copy_plan *plan, const struct ll_record *record,
-		       const struct ll_layout *layout)
+		       const struct ll_layout *layout, u64 bytes)
 {
-	u64 wanted = ll_max(TILE_BYTES, (u64)layout->nr_groups * MIN_RUN_BYTES), blocks = 1;
+	u64 wanted = ll_max(bytes, (u64)layout->nr_groups * MIN_RUN_BYTES), blocks = 1;
 
 	if (plan->verbatim || (u64)plan->step * record->size > MAX_STEP_BYTES)
 		return 0;
@@ -163,7 +197,7 @@ static u32 choose_tile(const struct copy_plan *plan, const struct ll_record *rec
 		blocks *= 2;
 	while (2 * blocks * plan->block_bytes <= ll_min(wanted, MAX_TILE_BYTES))
 		blocks *= 2;
-	return blocks * plan->block_bytes <= MAX_TILE_BYTES ? blocks * layout->lanes : 0;
+	return blocks * plan->block_bytes <= HUGE_TILE_BYTES ? blocks * layout->lanes : 0;
 }
 
 bool *projected_groups(const struct ll_record *record, const struct ll_layout *layout)
@@ -194,10 +228,19 @@ void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
 		plan->hot_bytes += plan->hot[g] ? layout->groups[g].block_bytes : 0;
 	}
 	find_runs(plan, record, layout);
+	plan->wide = plan->runs->len > WIDE_RUNS;
+	if (plan->runs->len > MANY_RUNS)
+		plan->step = MAX_STEP;
 	find_windows(plan, record, layout);
-	plan->tile = choose_tile(plan, record, layout);
-	/* Sixteen records take a line from a column of floats, and so one prefetch. */
-	plan->batch = layout->lanes == 1 && record->size <= LL_LINE_BYTES ? MAX_STEP : plan->step;
+	widen_runs(plan, layout);
+	for (u32 r = 0; r < plan->runs->len; r++)
+		if (fills(run_at(plan, r), layout, VECTOR_BYTES))
+			plan->narrow |= run_at(plan, r)->size;
+	plan->tile = choose_tile(plan, record, layout, TILE_BYTES);
+	plan->fetch = choose_tile(plan, record, layout, FETCH_BYTES) ?: 1;
+	plan->batch = plan->step;
+	while (plan->batch < plan->fetch && plan->batch * record->size < BATCH_BYTES)
+		plan->batch *= 2;
 }
 
 void copy_plan_release(struct copy_plan *plan)

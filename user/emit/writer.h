@@ -13,6 +13,8 @@
 struct run {
 	u32 first_field, last_field;
 	u32 offset, size;
+	/* What a step copies for it into the layout. The excess lands in the next slot. */
+	u32 packed_size;
 	/* Its group is one that `project` copies. */
 	bool hot;
 	/* It lies in a window, and is converted with that. */
@@ -33,13 +35,22 @@ struct copy_plan {
 	/* The layout is that of the array. */
 	bool verbatim;
 	GArray *runs, *windows;
-	/* In records: converted at a time; touched beyond those; streamed in (or 0), and out. */
-	u32 step, reach, tile, batch;
+	/* In records: converted at a time; touched beyond those; streamed in at a time, or 0. */
+	u32 step, reach, tile;
+	/* For streaming out, the records that are prefetched at a time, and those that are staged. */
+	u32 fetch, batch;
+	/* The sizes, as bits, of the columns that are whole vectors. */
+	u32 narrow;
+	/* It takes so much code that each way of copying it is compiled only once. */
+	bool wide;
 	/* For each group. */
 	bool *hot;
 	/* One block of every group, and of the hot ones. */
 	u64 block_bytes, hot_bytes;
 };
+
+#define run_at(plan, r) (&g_array_index((plan)->runs, struct run, r))
+#define window_at(plan, w) (&g_array_index((plan)->windows, struct window, w))
 
 struct writer {
 	GString *out;
@@ -123,8 +134,8 @@ void write_write(struct writer *writer);
 void write_copy(struct writer *writer);
 void write_lanes(struct writer *writer);
 void write_pack(struct writer *writer);
+void write_pack_hot(struct writer *writer);
 void write_unpack(struct writer *writer);
-void write_prefetch(struct writer *writer);
 
 /* How far ahead of a lone stream memory is prefetched. */
 #define AHEAD_BYTES 1024
