@@ -54,6 +54,24 @@ TEST_F_TIMEOUT(ops, takes_a_c_file_with_an_added_field_and_one_record, TIMEOUT)
 	EXPECT_EQ(1, json_array_size(tree_at(result, "break_even")));
 }
 
+TEST_F_TIMEOUT(ops, a_loop_that_the_compiler_removed_gets_no_break_even, TIMEOUT)
+{
+	const char *path = scratch_file(
+		"a.c",
+		"struct s { int k, rest[15]; };\n"
+		"int f(struct s *s, long n)\n"
+		"{ int last = 0; for (long i = 0; i < n; i++) last = s[i].k; return last; }\n");
+	json_auto_t *result = cli_json("ops %s --layout soa --variant scalar -n 100000 " QUICK,
+				       path);
+	const json_t *entry = tree_at(result, "break_even.0");
+
+	if (flag_at(result, "machine.emulated"))
+		SKIP(return, "times under an emulator mean nothing");
+	EXPECT_TRUE(json_is_null(tree_at(entry, "passes")));
+	EXPECT_NE(NULL, strstr(text_at(entry, "reason"), "removed the loop"));
+	EXPECT_NE(NULL, strstr(text_at(entry, "project_reason"), "removed the loop"));
+}
+
 TEST_F_TIMEOUT(ops, refuses_what_has_no_container, TIMEOUT)
 {
 	EXPECT_TRUE(cli_refuses(2, "no container", "ops point --layout pointers"));
@@ -77,7 +95,7 @@ static json_t *entry_for(const char *loop, struct interval speedup)
 	const struct ll_layout *aos = experiment->layouts[0], *soa = experiment->layouts[1];
 	struct loop operation = { .order.stride = 1, .order_name = "sequential" };
 
-	json_object_set_new(tree_at(result, "machine"), "emulated", json_false());
+	json_object_set_new(tree_at(passes, "machine"), "emulated", json_false());
 	set_interval(result_add_row(passes, experiment->loops, aos, 1000), "ns_per_record",
 		     (struct interval){ 4, 4, 4 });
 	set_interval(result_add_row(passes, experiment->loops, soa, 1000), "speedup", speedup);

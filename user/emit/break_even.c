@@ -4,7 +4,9 @@
 
 #include "header.h"
 #include "measure/contest.h"
+#include "measure/measure.h"
 #include "operations.h"
+#include "report/tree.h"
 #include "result.h"
 
 /* A count of passes whose bounds are further apart than this factor says nothing. */
@@ -17,36 +19,26 @@ struct gain {
 	const char *reason;
 };
 
-static double number(const json_t *object, const char *key)
+static struct gain gain_of(const struct experiment *experiment, const struct loop *loop,
+			   const struct ll_layout *layout, u64 count, json_t *passes)
 {
-	const json_t *value = json_object_get(object, key);
-
-	return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static struct interval interval_at(const json_t *row, const char *key)
-{
-	const json_t *value = json_object_get(row, key);
-
-	return (struct interval){ number(value, "median"), number(value, "low"),
-				  number(value, "high") };
-}
-
-static struct gain gain_of(const json_t *aos, const json_t *row, bool emulated)
-{
+	const json_t *aos = result_row(passes, loop, experiment->layouts[0], count);
+	const json_t *row = result_row(passes, loop, layout, count);
 	/* The ratio is paired by round, so it is far steadier than a difference of two times. */
 	struct interval speedup = interval_at(row, "speedup");
-	double ns = interval_at(aos, "ns_per_record").median;
+	double ns = number_at(aos, "ns_per_record.median");
 
-	if (emulated)
+	if (flag_at(passes, "machine.emulated"))
 		return (struct gain){ .reason = "times under an emulator mean nothing" };
+	if (measure_removal(passes))
+		return (struct gain){ .reason = measure_removal(passes) };
 	if (speedup.high < WIN_RATIO)
 		return (struct gain){ .reason = "never: the loop is no faster in this layout" };
 	if (!(speedup.median >= WIN_RATIO && speedup.low > 1))
 		return (struct gain){ .reason = "any gain is within the noise; allow more --time" };
 	return (struct gain){
 		{ ns - ns / speedup.median, ns - ns / speedup.low, ns - ns / speedup.high },
-		number(row, "visits"),
+		number_at(row, "visits"),
 	};
 }
 
@@ -95,9 +87,7 @@ static void set_passes(json_t *entry, const struct route *route, struct gain gai
 static json_t *entry_json(const struct experiment *experiment, const struct loop *loop,
 			  const struct ll_layout *layout, u64 count, json_t *passes, json_t *result)
 {
-	const json_t *emulated = json_object_get(json_object_get(result, "machine"), "emulated");
-	struct gain gain = gain_of(result_row(passes, loop, experiment->layouts[0], count),
-				   result_row(passes, loop, layout, count), json_is_true(emulated));
+	struct gain gain = gain_of(experiment, loop, layout, count, passes);
 	json_t *entry = json_pack("{so so sb so}", "loop", json_text(loop->core.name), "layout",
 				  json_text(layout->name), "described", loop->core.described,
 				  "gain_ns_per_record",
