@@ -7,40 +7,58 @@
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
-# race LABEL TARGET TYPE LAYOUT LIMIT COUNT...: LIMIT is for the conversions; "-" sets no targets.
+# In L2 with its copy; the default count; ten times that.
+sizes=($(($(cache_bytes 1) / 4)) $((2 * $(cache_bytes -1))) $((20 * $(cache_bytes -1))))
+
+# race TARGET TAG LAYOUT
 race() {
-	local label=$1 target=$2 type=$3 layout=$4 limit=$5 count operation ours peer
-	local -a flags=()
+	local target=$1 tag=$2 layout=$3 record_bytes bytes count operation ratio took
+	local -a flags=() counts=(100)
 
-	shift 5
 	[ ! -f "$target" ] || flags=(-include "$target")
-	"$LAYOUTLAB" emit "$target" --layout "$layout" --name ps -o "$SCRATCH/ps.h"
-	"${CC:-cc}" -O2 "${flags[@]}" -I"$SCRATCH" -DRECORD="$type" "$BENCH/data/convert.c" \
-		-o "$SCRATCH/convert"
-	for count in "$@"; do
-		"$SCRATCH/convert" "$count" | while read -r operation ours peer; do
-			local what="$operation, $count $label, $layout"
-
-			case $limit,$operation in
-			-,*) printf '%-52s %8.3gx\n' "$what" "$(calc "$ours / $peer")" ;;
-			*_aos) figure "$what" "$(calc "$ours / $peer")" '<=' "$limit" ;;
-			*) figure "$what" "$(calc "$ours / $peer")" '<=' 1.1 ;;
+	record_bytes=$("$LAYOUTLAB" show "$target" --format json | jq .record.size)
+	for bytes in "${sizes[@]}"; do
+		counts+=($((bytes / record_bytes | 1)))
+	done
+	"$LAYOUTLAB" emit "$target" --layout "$layout" --variant scalar --name ps -o "$SCRATCH/ps.h"
+	took=$(seconds "${CC:-cc}" -O2 "${flags[@]}" -I"$SCRATCH" -DRECORD="struct $tag" \
+		"$BENCH/data/convert.c" -o "$SCRATCH/convert")
+	printf '%s, %d bytes, %s: compiled in %.1f s\n' "$tag" "$record_bytes" "$layout" "$took"
+	for count in "${counts[@]}"; do
+		"$SCRATCH/convert" "$count" | while read -r operation ratio; do
+			case $operation in
+			*_aos) figure "  $operation, $count records" "$ratio" '<=' 1.05 ;;
+			*) figure "  $operation, $count records" "$ratio" '<=' 1.1 ;;
 			esac
 		done
 	done
 }
 
-cat >"$SCRATCH/narrow.h" <<'END'
-struct narrow { char kind, flags; short port; int address; long stamp; float a, b, c; short d; };
-END
+# race_struct TAG MEMBERS LAYOUT
+race_struct() {
+	echo "struct $1 { $2 };" >"$SCRATCH/$1.h"
+	race "$SCRATCH/$1.h" "$1" "$3"
+}
 
-echo "Time over that of memcpy() or memmove(), beyond the caches:"
-race particle8 particle8 'struct particle8' soa 1.05 8000000
-race particle8 particle8 'struct particle8' aosoa16 1.05 8000000
-race order order 'struct order' soa 1.3 1500001
-race counters counters 'struct counters' soa 1.3 7000003
-race narrow "$SCRATCH/narrow.h" 'struct narrow' soa 1.3 5000001
-race bodies "$TOP/docs/examples/bodies.c" 'struct body' split 1.3 1500001
-echo "Within the caches, where a plain copy moves whole aligned vectors:"
-race particle8 particle8 'struct particle8' soa - 100 10000
-race narrow "$SCRATCH/narrow.h" 'struct narrow' soa - 10000
+# mixed N: so many members, of one to eight bytes in no pattern.
+mixed() {
+	local types=(char short int float long double) state=$1 f
+
+	for ((f = 0; f < $1; f++)); do
+		state=$(((state * 75 + 74) % 65537))
+		printf '%s f%d; ' "${types[state % 6]}" "$f"
+	done
+}
+
+echo "Time over that of memcpy() or memmove():"
+race particle8 particle8 soa
+race particle8 particle8 aosoa16
+race order order soa
+race counters counters soa
+race "$TOP/docs/examples/bodies.c" body split
+race_struct xyz 'float x, y, z;' soa
+race_struct narrow 'char kind, flags; short port; int address; long stamp; float a, b, c; short d;' soa
+race_struct odd 'char mac[6], ttl; float normal[3]; short port; char tag[5]; int id;' soa
+race_struct mixed40 "$(mixed 40)" soa
+race_struct mixed40 "$(mixed 40)" aosoa8
+race_struct mixed200 "$(mixed 200)" soa

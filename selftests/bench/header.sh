@@ -2,14 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # A program that calls a loop of the emitted header, compiled with plain -O2, against the time that
-# `layoutlab run` reported for that loop and layout.
+# `layoutlab run` reported for that loop and layout. The same code can take half as long again on one
+# allocation as on the next, so the two start in turns and each is given its best start.
 
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
 # compare FILE TYPE LOOP LAYOUT COUNT...
 compare() {
-	local file=$TOP/docs/examples/$1 type=$2 loop=$3 layout=$4 init=leave_zeroed count reported ours
+	local file=$TOP/docs/examples/$1 type=$2 loop=$3 layout=$4 init=leave_zeroed count
 	local pass="ps_$loop(&v)"
 
 	shift 4
@@ -19,11 +20,15 @@ compare() {
 	"${CC:-cc}" -O2 -include "$file" -I"$SCRATCH" -DRECORD="$type" -DINIT="$init" -DPASS="$pass" \
 		"$BENCH/data/header.c" -o "$SCRATCH/program"
 	for count in "$@"; do
-		reported=$("$LAYOUTLAB" run "$file" --loop "$loop" --layout "$layout" -n "$count" \
-			--cc "${CC:-cc}" --time 0.5 --format json |
-			jq --arg layout "$layout" '.results[] | select(.layout == $layout).ns_per_record.median')
-		ours=$(for _ in 1 2 3; do "$SCRATCH/program" "$count"; done | median)
-		figure "$loop, $count records, $layout" "$(calc "$ours / $reported")" '<=' 1.05
+		for _ in 1 2 3 4 5; do
+			"$LAYOUTLAB" run "$file" --loop "$loop" --layout "$layout" -n "$count" \
+				--cc "${CC:-cc}" --time 0.2 --format json >"$SCRATCH/run.json"
+			jq --arg layout "$layout" --argjson ours "$("$SCRATCH/program" "$count")" \
+				'[$ours, (.results[] | select(.layout == $layout).ns_per_record.median)]' \
+				"$SCRATCH/run.json"
+		done >"$SCRATCH/starts"
+		figure "$loop, $count records, $layout" \
+			"$(jq -s 'transpose | map(min) | .[0] / .[1]' "$SCRATCH/starts")" '<=' 1.05
 	done
 }
 

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Times the container `ps` of a RECORD against memcpy() and memmove() on the same bytes, in turns.
- * Takes a count; prints for each operation its name, its time and its peer's, in ns for each record.
+ * Takes a count; prints for each operation its name, and its time over its peer's.
  */
 #include <stdio.h>
-#include <time.h>
 
 #include "ps.h"
+#include "timing.h"
 
-#define ROUNDS 15
-#define SAMPLE_BYTES (32 << 20)
+#define ROUNDS 9
+#define SAMPLE_BYTES (8 << 20)
 
 static struct ps v;
 static RECORD *records, *copies;
@@ -62,36 +62,17 @@ static const struct race {
 	{ "remove", take_out, move_down },
 };
 
-static double now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1e9 + now.tv_nsec;
-}
-
 static double sample(void (*volatile function)(void))
 {
 	size_t repeats = SAMPLE_BYTES / (count * sizeof(*records)) + 1;
 	double start;
 
-	if (repeats > 1)
-		function();
+	/* The other side has left its own data in the caches. */
+	function();
 	start = now_ns();
 	for (size_t r = 0; r < repeats; r++)
 		function();
-	return (now_ns() - start) / repeats / count;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values)
-{
-	qsort(values, ROUNDS, sizeof(*values), by_value);
-	return values[ROUNDS / 2];
+	return now_ns() - start;
 }
 
 int main(int argc, char **argv)
@@ -109,13 +90,11 @@ int main(int argc, char **argv)
 		moved_bytes = (count - count / 2) * sizeof(*records);
 
 	for (size_t r = 0; r < sizeof(races) / sizeof(races[0]); r++) {
-		double ours[ROUNDS], peer[ROUNDS];
+		double ratios[ROUNDS];
 
-		for (int round = 0; round < ROUNDS; round++) {
-			ours[round] = sample(races[r].ours);
-			peer[round] = sample(races[r].peer);
-		}
-		printf("%s %g %g\n", races[r].name, median(ours), median(peer));
+		for (int round = 0; round < ROUNDS; round++)
+			ratios[round] = sample(races[r].ours) / sample(races[r].peer);
+		printf("%s %g\n", races[r].name, median(ratios, ROUNDS));
 	}
 	return EXIT_SUCCESS;
 }

@@ -4,26 +4,13 @@
  * prints the median time in ns for each record.
  */
 #include <stdio.h>
-#include <time.h>
 
 #include "ps.h"
+#include "timing.h"
 
 #define ROUNDS 21
 #define SAMPLE_RECORDS 4000000
 #define leave_zeroed(record, i) ((void)0)
-
-static double now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1e9 + now.tv_nsec;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 int main(int argc, char **argv)
 {
@@ -49,8 +36,7 @@ int main(int argc, char **argv)
 		}
 		times[round] = (now_ns() - start) / passes / count;
 	}
-	qsort(times, ROUNDS, sizeof(*times), by_value);
-	printf("%g\n", times[ROUNDS / 2]);
+	printf("%g\n", median(times, ROUNDS));
 	ps_free(&v);
 	return EXIT_SUCCESS;
 }
