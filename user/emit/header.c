@@ -20,12 +20,6 @@ EMBED_FILE(loops_template, "user/emit/templates/loops.in");
 
 static void put_template(struct writer *writer, const char *template);
 
-static void write_title(struct writer *writer)
-{
-	put(writer,
-	    " * A growable array of @T, in the layout $_LAYOUT. Written by layoutlab emit.\n");
-}
-
 static void write_groups(struct writer *writer)
 {
 	const struct ll_layout *layout = writer->layout;
@@ -105,7 +99,6 @@ static const struct section {
 	void (*write)(struct writer *writer);
 	const char *template;
 } sections[] = {
-	{ "title", write_title },
 	{ "support", .template = support_template },
 	{ "vectors", .template = vectors_template },
 	{ "shifts", .template = shifts_template },
@@ -172,11 +165,18 @@ static void take_names_in(struct writer *writer, const char *template)
 /* Of every template, so that a field's accessor has one name in all layouts. */
 static void take_api_names(struct writer *writer)
 {
-	static const char *const templates[] = { cursor_template, memory_template, records_template,
-						 rows_template, convert_template };
+	static const char *const templates[] = {
+		cursor_template, memory_template, records_template,
+		rows_template,	 blocks_template, convert_template
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(templates); i++)
 		take_names_in(writer, templates[i]);
+}
+
+static bool takes_users_type(const struct header_spec *spec)
+{
+	return spec->experiment->source == &c_source && !spec->standalone;
 }
 
 static char *record_type(const struct header_spec *spec)
@@ -184,7 +184,7 @@ static char *record_type(const struct header_spec *spec)
 	const char *name = spec->experiment->record.name;
 	g_autofree char *tag = identifier(name);
 
-	if (spec->experiment->source == &c_source && !spec->standalone)
+	if (takes_users_type(spec))
 		return g_strdup(c_record_type(spec->experiment));
 	return g_strdup_printf("struct %s%s", tag, is_reserved_word(tag) ? "_record" : "");
 }
@@ -199,7 +199,7 @@ void header_write(GString *out, const struct header_spec *spec)
 		.record = &spec->experiment->record,
 		.layout = spec->layout,
 		.name = spec->name,
-		.users_type = spec->experiment->source == &c_source && !spec->standalone,
+		.users_type = takes_users_type(spec),
 		.variants = spec->variants,
 		.taken = taken,
 		.kept = kept,
@@ -257,8 +257,7 @@ int header_check(const struct header_spec *spec)
 		return bad_input("'%s' is the name of the record\n"
 				 "  Give the container another, such as --name %ss.",
 				 spec->name, spec->name);
-	if (experiment->source == &c_source && !spec->standalone &&
-	    experiment->nr_declared < experiment->record.nr_fields)
+	if (takes_users_type(spec) && experiment->nr_declared < experiment->record.nr_fields)
 		return bad_input("--add cannot change %s, which the header takes from your file\n"
 				 "  Add the field to the struct itself.",
 				 type);

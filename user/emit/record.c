@@ -3,6 +3,7 @@
 #include "writer.h"
 
 #define MAX_SCALAR_ALIGN 16
+#define CHANGED "\"the record has changed\""
 
 /* Made of the language's own words, so it means the same wherever it is written. */
 static bool is_basic(const char *type)
@@ -15,10 +16,10 @@ static bool is_basic(const char *type)
 
 static const char *portable(struct writer *writer, const char *type)
 {
-	g_autoptr(GString) text = g_string_new(type);
+	GString *text = g_string_new(type);
 
 	g_string_replace(text, "_Bool", "ll_bool", 0);
-	return keep(writer, g_strdup(text->str));
+	return keep(writer, g_string_free(text, false));
 }
 
 /* NULL where the header can only give the field as bytes. */
@@ -107,11 +108,6 @@ static void pad_to(struct writer *writer, struct scope *scope, u64 offset, u32 a
 	scope->align = ll_max(scope->align, align);
 }
 
-static void put_offset_check(GString *checks, const char *type, const char *member, u32 offset)
-{
-	g_string_append_printf(checks, "LL_ASSERT(offsetof(%s, %s) == %u", type, member, offset);
-}
-
 static void declare_plain(struct writer *writer, struct scope *scope, u32 f, GString *checks)
 {
 	const struct ll_field *field = &writer->record->fields[f];
@@ -129,9 +125,8 @@ static void declare_plain(struct writer *writer, struct scope *scope, u32 f, GSt
 	    type[base - 1] == '*' ? "" : " ", name, type + base,
 	    packed ? " __attribute__((packed))" : "");
 	scope->end += field->size;
-	put_offset_check(checks, writer->type, keep_printf(writer, "%s%s", scope->path, name),
-			 field->offset);
-	g_string_append(checks, ", \"the record has changed\");\n");
+	g_string_append_printf(checks, "LL_ASSERT(offsetof(%s, %s%s) == %u, " CHANGED ");\n",
+			       writer->type, scope->path, name, field->offset);
 }
 
 /* At the very next bit. Compilers disagree on packing one-byte types, so those are never packed. */
@@ -262,11 +257,12 @@ static void check_users_fields(struct writer *writer, GString *checks)
 		/* Bit-fields have no offset to ask for, and an anonymous union has no name. */
 		if (!writer->experiment->members[f].type)
 			continue;
-		put_offset_check(checks, writer->type, field->name, field->offset);
 		g_string_append_printf(
 			checks,
-			" && sizeof(((%s *)0)->%s) == %u,\n\t  \"the record has changed\");\n",
-			writer->type, field->name, field->size);
+			"LL_ASSERT(offsetof(%s, %s) == %u && sizeof(((%s *)0)->%s) == %u,\n\t  " CHANGED
+			");\n",
+			writer->type, field->name, field->offset, writer->type, field->name,
+			field->size);
 	}
 }
 
@@ -281,6 +277,6 @@ void write_record(struct writer *writer)
 	} else {
 		declare(writer, checks);
 	}
-	put(writer, "LL_ASSERT(sizeof(@T) == %u, \"the record has changed\");\n%s",
-	    writer->record->size, checks->str);
+	put(writer, "LL_ASSERT(sizeof(@T) == %u, " CHANGED ");\n%s", writer->record->size,
+	    checks->str);
 }
