@@ -11,6 +11,11 @@
 #define QUICK "--time 0.01 --backend user"
 #define SCALAR QUICK " --variant scalar -n 100 --layout soa"
 
+static const char *c_file(const char *text)
+{
+	return scratch_file("a.c", text);
+}
+
 /* Whether each row has a time, and the checksum of its loop's row for aos. */
 static bool all_measured(const json_t *result, size_t nr_rows)
 {
@@ -62,8 +67,8 @@ TEST(the_model_counts_only_the_reads_that_happen)
 
 TEST(the_model_counts_only_the_elements_that_are_read)
 {
-	const char *path = scratch_file("a.c", "struct s { int k; int v[64]; };\n"
-					       "int f(struct s *s) { return s->v[16]; }\n");
+	const char *path = c_file("struct s { int k; int v[64]; };\n"
+				  "int f(struct s *s) { return s->v[16]; }\n");
 	json_t *result = cli_json("model %s -n 64 --layout soa --add 12", path);
 
 	EXPECT_EQ(256, (int)number_at(row_of(result, "f", "aos"), "model.useful_bytes"));
@@ -104,9 +109,9 @@ TEST(whole_arrays_variables_and_an_impure_init)
 
 TEST(a_pair_may_be_one_record_twice)
 {
-	const char *path = scratch_file("a.c", "struct s { int k; char pad[9]; };\n"
-					       "int f(struct s *a, struct s *b)\n"
-					       "{ if (a != b) a->k += b->k; return b->k++; }\n");
+	const char *path = c_file("struct s { int k; char pad[9]; };\n"
+				  "int f(struct s *a, struct s *b)\n"
+				  "{ if (a != b) a->k += b->k; return b->k++; }\n");
 	const char *order = scratch_file("order", "3\n3\n1\n2\n2\n2\n");
 
 	EXPECT_TRUE(all_measured(cli_json("run %s " SCALAR " --order file:%s", path, order), 2));
@@ -114,9 +119,8 @@ TEST(a_pair_may_be_one_record_twice)
 
 TEST(arguments_reach_the_loop)
 {
-	const char *path = scratch_file("a.c",
-					"struct s { int k; };\n"
-					"int f(struct s *s, int by) { return s->k * by * BY; }\n");
+	const char *path = c_file("struct s { int k; };\n"
+				  "int f(struct s *s, int by) { return s->k * by * BY; }\n");
 	json_t *passed = cli_json("run %s " SCALAR " -D BY=1 --arg by=-6", path);
 	json_t *defined = cli_json("run %s " SCALAR " -D BY=-6", path);
 
@@ -135,10 +139,28 @@ TEST(contexts_are_supplied_and_checked)
 	EXPECT_TRUE(has_note(result, "closest() is given small random numbers for ray"));
 }
 
+TEST(a_loop_may_find_its_records_elsewhere)
+{
+	json_t *row,
+		*result = cli_json(
+			"run " DATA "tables.c " SCALAR
+			" --arg bonus=3 --arg w_bonus_=3 --loop plain --loop global --loop whole_table --loop pooled --loop held --loop aliased --loop range --loop count_first --loop record_last");
+	size_t i;
+
+	EXPECT_TRUE(all_measured(result, 18));
+	json_array_foreach(tree_at(result, "results"), i, row)
+		EXPECT_STREQ(string_at(result, "results.0.checksum"), string_at(row, "checksum"));
+	EXPECT_TRUE(has_note(
+		result,
+		"global() is measured as if it took (struct unit *units, int nr_units, int bonus)"));
+	EXPECT_TRUE(all_measured(cli_json("run " DATA "tables.c " SCALAR " --loop tally"), 2));
+	EXPECT_TRUE(cli_refuses(2, "tables.c:101: w_count-- changes",
+				"run " DATA "tables.c --loop shrink"));
+}
+
 TEST(default_contents_are_valid)
 {
-	const char *path = scratch_file(
-		"a.c",
+	const char *path = c_file(
 		"#include <assert.h>\n#include <string.h>\n"
 		"enum e { A = 3, B = 70, E_COUNT };\n"
 		"struct s { _Bool b; enum e e; int i[2]; char t[11]; void *p; float f; unsigned u : 2; };\n"
@@ -158,8 +180,8 @@ TEST(default_contents_are_valid)
 TEST(other_files_and_weak_flags)
 {
 	const char *other = scratch_file("other.c", "float twice(float x) { return 2 * x; }\n");
-	const char *path = scratch_file("a.c", "struct s { float x; };\nfloat twice(float);\n"
-					       "void f(struct s *s) { s->x = twice(s->x); }\n");
+	const char *path = c_file("struct s { float x; };\nfloat twice(float);\n"
+				  "void f(struct s *s) { s->x = twice(s->x); }\n");
 	struct run run __run = shell("layoutlab run %s " SCALAR " --cflags '-O0 -ffast-math %s'",
 				     path, other);
 
@@ -184,25 +206,25 @@ TEST(the_check_stops_a_loop_that_leaves_its_field)
 						    bodies[i], NULL);
 
 		EXPECT_TRUE(cli_refuses(2, "does not give the plain loop's result",
-					"run %s " SCALAR, scratch_file("a.c", text)));
+					"run %s " SCALAR, c_file(text)));
 	}
 }
 
 TEST(a_pointer_into_the_records_is_refused)
 {
-	const char *path = scratch_file(
-		"a.c", "struct s { char *at, text[8]; };\n"
-		       "void layoutlab_init(struct s *s, unsigned long i) { s->at = s->text; }\n"
-		       "char f(struct s *s) { return *s->at; }\n");
+	const char *path = c_file(
+		"struct s { char *at, text[8]; };\n"
+		"void layoutlab_init(struct s *s, unsigned long i) { s->at = s->text; }\n"
+		"char f(struct s *s) { return *s->at; }\n");
 
 	EXPECT_TRUE(cli_refuses(2, "points at into the records", "run %s " SCALAR, path));
 }
 
 TEST(a_whole_array_loop_must_be_able_to_make_its_pass)
 {
-	const char *path = scratch_file("a.c", "struct s { int k; };\n"
-					       "void f(struct s *s, signed char n)\n"
-					       "{ for (int i = 0; i < n; i++) s[i].k += i; }\n");
+	const char *path = c_file("struct s { int k; };\n"
+				  "void f(struct s *s, signed char n)\n"
+				  "{ for (int i = 0; i < n; i++) s[i].k += i; }\n");
 
 	EXPECT_TRUE(cli_refuses(2, "can count only 127 records", "run %s -n 128", path));
 	EXPECT_TRUE(cli_refuses(2, "repeats some", "run %s --order file:%s", path,
@@ -212,8 +234,7 @@ TEST(a_whole_array_loop_must_be_able_to_make_its_pass)
 TEST(a_loop_that_touches_nothing_is_not_timed)
 {
 	static const char *const commands[] = { "run", "ops", "sweep", "explain" };
-	const char *path = scratch_file(
-		"a.c",
+	const char *path = c_file(
 		"struct s { int k, x; };\n"
 		"void f(struct s *s, int a, int b) { if (a < b) s->k++; }\n"
 		"void g(struct s *s, long n) { for (long i = 0; i < n; i++) if (i > 4500) s[i].k++; }\n");
@@ -226,8 +247,7 @@ TEST(a_loop_that_touches_nothing_is_not_timed)
 
 TEST(a_loop_that_the_compiler_removed_gets_no_verdict)
 {
-	const char *path = scratch_file(
-		"a.c",
+	const char *path = c_file(
 		"struct s { int k, rest[15]; };\n"
 		"int f(struct s *s, long n)\n"
 		"{ int last = 0; for (long i = 0; i < n; i++) last = s[i].k; return last; }\n");
@@ -246,19 +266,17 @@ TEST(a_loop_that_the_compiler_removed_gets_no_verdict)
 
 TEST(a_store_need_not_be_an_assignment)
 {
-	const char *path = scratch_file("a.c",
-					"#include <stdatomic.h>\n"
-					"struct s { atomic_int k; int x; };\n"
-					"void add(struct s *s) { atomic_fetch_add(&s->k, 1); }\n"
-					"void set(struct s *s) { atomic_store(&s->k, 1); }\n");
+	const char *path = c_file("#include <stdatomic.h>\n"
+				  "struct s { atomic_int k; int x; };\n"
+				  "void add(struct s *s) { atomic_fetch_add(&s->k, 1); }\n"
+				  "void set(struct s *s) { atomic_store(&s->k, 1); }\n");
 
 	EXPECT_TRUE(all_measured(cli_json("run %s: " SCALAR " --cc clang", path), 4));
 }
 
 TEST(the_bound_must_be_the_whole_count)
 {
-	const char *path = scratch_file(
-		"a.c",
+	const char *path = c_file(
 		"struct s { int k, x; };\n"
 		"void f(struct s *s, long n) { const long m = n; for (long i = 0; i < m; i++) s[i].k++; }\n"
 		"void g(struct s *s, long n) { struct s *e = s + n; for (struct s *p = s; p != e; p++) p->k++; }\n"

@@ -143,6 +143,20 @@ TEST(the_record_is_named_or_inferred)
 	EXPECT_TRUE(cli_refuses(2, "No such file", "show %s", scratch_path("missing.c")));
 }
 
+TEST(other_loops_are_offered)
+{
+	struct experiment *experiment __experiment = experiment_of(DATA "tables.c");
+	const char *path = scratch_file("static.c", "struct s { int x; };\n"
+						    "static int f(struct s *s) { return s->x; }\n");
+
+	EXPECT_EQ(1, experiment->nr_loops);
+	EXPECT_STREQ("unit", experiment->record.name);
+	EXPECT_NE(NULL,
+		  strstr(source_loop(experiment, "held")->refusal, "only if --loop names it"));
+	EXPECT_EQ(NULL, source_loop(experiment, "main"));
+	EXPECT_TRUE(cli_refuses(2, "Choose from: --loop f", "run %s", path));
+}
+
 TEST(a_file_as_saved_on_another_system)
 {
 	const char *path =

@@ -88,6 +88,11 @@ bool type_is_number(CXType type)
 	return type_is_integer(type) || type_is_float(type);
 }
 
+bool type_is_struct(CXType type)
+{
+	return clang.getTypeDeclaration(clang.getCanonicalType(type)).kind == CXCursor_StructDecl;
+}
+
 bool type_is_const(CXType type)
 {
 	return clang.isConstQualifiedType(clang.getCanonicalType(type)) ||

@@ -48,6 +48,7 @@ bool type_is_integer(CXType type);
 bool type_is_signed(CXType type);
 bool type_is_float(CXType type);
 bool type_is_number(CXType type);
+bool type_is_struct(CXType type);
 /* Of the elements too. */
 bool type_is_const(CXType type);
 /* What a pointer points to, or an array's element; else an invalid type. */

@@ -5,7 +5,13 @@
 #include "source/c/fill.h"
 
 #define MAX_CONTEXT_BYTES 4096
-#define PASS_IT "Call the loop from a function of the records alone, which passes it"
+
+const char *context_remedy(const struct body *body)
+{
+	/* No other loop may call one over a whole array. */
+	return body->function->array ? "Use a file-scope variable, set in " INIT_NAME "()" :
+				       "Call the loop from a function that passes your own";
+}
 
 /* The type of the object that @parameter stands for; an invalid one if its extent is unknown. */
 static CXType object_type(const struct node *parameter)
@@ -32,14 +38,14 @@ void add_context(struct program *program, struct body *body, struct node *parame
 	if (!size || size > MAX_CONTEXT_BYTES ||
 	    part_new(&context.top, program->experiment, &program->unit, context.type, NULL) ||
 	    has_pointer(context.top)) {
-		refuse(body->function, parameter, PASS_IT, "there is no value to pass for %s",
-		       text);
+		refuse(body->function, parameter, context_remedy(body),
+		       "there is no value to pass for %s", text);
 		return;
 	}
 	if (type_has_target(parameter->type))
 		flow = flow_from(&program->unit, parameter, size);
 	if (flow.escape)
-		refuse(body->function, parameter, PASS_IT,
+		refuse(body->function, parameter, context_remedy(body),
 		       "%s is indexed or kept, so there is no telling how much to pass", text);
 	context.read = flow.access & LL_READ;
 	context.written = flow.access & LL_WRITE;

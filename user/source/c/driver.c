@@ -254,7 +254,7 @@ static void print_reference(const struct driver *driver, const struct body *body
 	struct c_pass pass = rewrite_body(driver->program, body, "ll", false);
 	const struct array_loop *array = body->function->array;
 	g_autofree char *start = pass_start(driver->program, body);
-	g_autofree char *call = g_strdup_printf("(%s)(ll_a%s%s)", body->loop.name,
+	g_autofree char *call = g_strdup_printf("(%s)(ll_a%s%s)", body->function->symbol,
 						array		? ", ll_n" :
 						body->loop.pair ? ", ll_b" :
 								  "",

@@ -110,8 +110,24 @@ void note_times(struct program *program, const struct body *body)
 	}
 }
 
+static void note_adapter(struct program *program, const struct definition *function)
+{
+	g_autoptr(GString) parameters = g_string_new(NULL);
+	const struct node *parameter;
+
+	for (int n = 0; (parameter = node_parameter(function->root, n)); n++) {
+		g_autofree char *text = node_text(parameter);
+
+		g_string_append_printf(parameters, "%s%s", n ? ", " : "", text);
+	}
+	experiment_note(program->experiment, "%s() is measured as if it took (%s).", function->name,
+			parameters->str);
+}
+
 void note_inputs(struct program *program, const struct body *body)
 {
+	if (is_adapter(body->function))
+		note_adapter(program, body->function);
 	note_unset_variables(program, body);
 	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
@@ -126,10 +142,9 @@ void note_inputs(struct program *program, const struct body *body)
 		g_autofree char *name =
 			node_name(g_array_index(body->contexts, struct context, i).parameter);
 
-		experiment_note(
-			program->experiment,
-			"%s() is given small random numbers for %s. To choose them, call it from a function that passes your own.",
-			body->loop.name, name);
+		experiment_note(program->experiment,
+				"%s() is given small random numbers for %s. %s, to choose them.",
+				body->loop.name, name, context_remedy(body));
 	}
 	if (!program->init && branches_on_contents(body))
 		experiment_note(

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the parts of the C source share. unit.c parses a file, and target.c finds its record and its
- * loops. check.c, flow.c, array.c and reach.c decide what can be rewritten, and view.c, splice.c and
- * rewrite.c write it. driver.c wraps that text for compile.c, which builds it. contents.c, fill.c,
- * context.c and state.c give the loops their data.
+ * What the parts of the C source share. unit.c parses a file; record.c, loops.c and adapt.c find its
+ * record and its loops. check.c, flow.c, array.c and reach.c decide what can be rewritten, and
+ * view.c, splice.c and rewrite.c write it. driver.c wraps that text for compile.c, which builds it.
+ * contents.c, fill.c, context.c and state.c give the loops their data.
  */
 #ifndef C_PROGRAM_H
 #define C_PROGRAM_H
@@ -100,8 +100,24 @@ struct program {
 	struct runtime *runtime;
 };
 
-/* target.c: sets the record and its top part, the init, and the bodies with their signatures. */
-int find_target(struct program *program, const char *wanted);
+/* record.c: sets the record's type and name, and the init. @wanted may be NULL. */
+int find_record(struct program *program, const char *wanted);
+
+/* loops.c */
+bool is_asked_for(const struct definition *function);
+/* A static function is a helper, unless --loop names it. */
+bool may_be_loop(const struct definition *function);
+/* Makes the bodies, and checks their signatures. */
+int find_loops(struct program *program, const char *wanted);
+/* Gives the experiment, as refused loops, the functions that --loop could name as well. */
+void offer_other_loops(struct program *program);
+
+/* adapt.c: the array or pointer of structs that a plain loop of @function goes through, or NULL. */
+struct node *walked_table(struct definition *function);
+/* Whether @function would be a loop if it had a loop's parameters. */
+bool needs_adapter(const struct program *program, struct definition *function);
+/* Appends the definition of the copy that has them. */
+void append_adapter(GString *out, struct program *program, struct definition *function);
 
 /* check.c */
 bool is_record(const struct program *program, CXType type);
@@ -128,6 +144,8 @@ struct flow flow_from(struct unit *unit, struct node *parameter, u64 size);
 
 /* context.c: makes @parameter one of the contexts of @body, or refuses it. */
 void add_context(struct program *program, struct body *body, struct node *parameter);
+/* How the user can choose the value of such a parameter. */
+const char *context_remedy(const struct body *body);
 
 /* array.c: if @function indexes its first parameter, sets its `array` or refuses it. */
 void check_array_loop(struct program *program, struct definition *function);

@@ -210,7 +210,12 @@ static int load(struct experiment *experiment, const char *target)
 	program->bodies = g_ptr_array_new_with_free_func(body_delete);
 	program->variables = g_array_new(false, false, sizeof(struct variable));
 	experiment->priv = program;
-	err = unit_read(&program->unit, path) ?: find_target(program, wanted);
+	err = unit_read(&program->unit, path)	   ?:
+		      find_record(program, wanted) ?:
+						     find_loops(program, wanted);
+	if (!err)
+		err = part_new(&program->top, experiment, &program->unit, program->record_type,
+			       program->record_spelling);
 	if (err)
 		return err;
 
@@ -218,9 +223,12 @@ static int load(struct experiment *experiment, const char *target)
 		check_body(program, program->bodies->pdata[i]);
 	find_variables(program);
 	err = check_arguments(program) ?: add_fields(program);
-	for (u32 i = 0; i < program->bodies->len && !err; i++)
+	if (err)
+		return err;
+	for (u32 i = 0; i < program->bodies->len; i++)
 		add_loop(program, program->bodies->pdata[i]);
-	return err;
+	offer_other_loops(program);
+	return 0;
 }
 
 static void release(struct experiment *experiment)

@@ -54,7 +54,7 @@ static void definition_delete(void *pointer)
 	node_delete(definition->root);
 	g_free(definition->array);
 	g_free(definition->cause);
-	g_free(definition->name);
+	g_free(definition->symbol);
 	g_free(definition);
 }
 
@@ -223,13 +223,16 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 		return CXChildVisit_Continue;
 
 	definition = g_new0(struct definition, 1);
-	definition->name = cursor_name(cursor);
+	definition->symbol = cursor_name(cursor);
+	definition->name = definition->symbol;
+	if (g_str_has_prefix(definition->symbol, ADAPTER_PREFIX))
+		definition->name += strlen(ADAPTER_PREFIX);
 	definition->cursor = cursor;
-	if (g_hash_table_contains(unit->named, definition->name)) {
+	if (g_hash_table_contains(unit->named, definition->symbol)) {
 		definition_delete(definition);
 		return CXChildVisit_Continue;
 	}
-	g_hash_table_insert(unit->named, definition->name, definition);
+	g_hash_table_insert(unit->named, definition->symbol, definition);
 	definition->in_system_header =
 		clang.Location_isInSystemHeader(clang.getCursorLocation(cursor));
 	if (!definition->in_system_header) {
@@ -237,6 +240,34 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 		g_ptr_array_add(unit->definitions, with_tree(unit, definition));
 	}
 	return CXChildVisit_Continue;
+}
+
+static int parse_text(struct unit *unit)
+{
+	int err;
+
+	unit->plain = g_strdup(unit->text);
+	scan_directives(unit);
+	err = parse(unit, unit->text, &unit->parsed);
+	/* The user's compiler decides what is an error, and says it in the words that they know. */
+	if (!err && collect_errors(unit))
+		err = compiler_check_syntax(unit->path);
+	if (!err)
+		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_declaration,
+				    unit);
+	return err;
+}
+
+static void forget_parse(struct unit *unit)
+{
+	for (u32 i = 0; i < unit->errors->len; i++)
+		g_free(g_array_index(unit->errors, struct parse_error, i).message);
+	g_array_set_size(unit->errors, 0);
+	g_array_set_size(unit->types, 0);
+	g_ptr_array_set_size(unit->definitions, 0);
+	g_hash_table_remove_all(unit->named);
+	g_clear_pointer(&unit->parsed, clang.disposeTranslationUnit);
+	g_clear_pointer(&unit->plain, g_free);
 }
 
 int unit_read(struct unit *unit, const char *path)
@@ -258,33 +289,28 @@ int unit_read(struct unit *unit, const char *path)
 		return bad_input("%s: more than %u MiB once preprocessed\n"
 				 "  Move the record and its loops to a file of their own.",
 				 path, MAX_TEXT_BYTES >> 20);
-	unit->plain = g_strdup(unit->text);
-	scan_directives(unit);
 	unit->index = clang.createIndex(0, 0);
-	err = parse(unit, unit->text, &unit->parsed);
-	/* The user's compiler decides what is an error, and says it in the words that they know. */
-	if (!err && collect_errors(unit))
-		err = compiler_check_syntax(unit->path);
-	if (!err)
-		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_declaration,
-				    unit);
-	return err;
+	return parse_text(unit);
+}
+
+int unit_append(struct unit *unit, const char *text)
+{
+	g_autofree char *before = unit->text;
+
+	forget_parse(unit);
+	unit->text = g_strconcat(before, text, NULL);
+	return parse_text(unit);
 }
 
 void unit_clear(struct unit *unit)
 {
-	for (u32 i = 0; i < unit->errors->len; i++)
-		g_free(g_array_index(unit->errors, struct parse_error, i).message);
+	forget_parse(unit);
 	g_array_unref(unit->errors);
 	g_array_unref(unit->types);
 	g_ptr_array_unref(unit->definitions);
 	g_hash_table_unref(unit->named);
 	g_string_free(unit->includes, true);
-	if (unit->parsed)
-		clang.disposeTranslationUnit(unit->parsed);
-	if (unit->index)
-		clang.disposeIndex(unit->index);
-	g_free(unit->plain);
+	g_clear_pointer(&unit->index, clang.disposeIndex);
 	g_free(unit->text);
 	g_free(unit->path);
 }

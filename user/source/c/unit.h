@@ -8,9 +8,14 @@
 
 #include "source/c/node.h"
 
+/* Starts the symbol of a function's copy with a loop's parameters. */
+#define ADAPTER_PREFIX "ll_adapted_"
+
 /* A function or a file-scope variable. */
 struct definition {
-	char *name;
+	char *symbol;
+	/* For people: the symbol without that prefix. */
+	const char *name;
 	CXCursor cursor;
 	struct node *root;
 	/* A function's; NULL for a variable. */
@@ -31,6 +36,11 @@ struct definition {
 	/* Set if it is a loop over the whole array. */
 	struct array_loop *array;
 };
+
+static inline bool is_adapter(const struct definition *definition)
+{
+	return definition->name != definition->symbol;
+}
 
 struct unit {
 	char *path;
@@ -54,6 +64,8 @@ struct unit {
 
 /* unit_clear() follows, whether or not it fails. */
 int unit_read(struct unit *unit, const char *path);
+/* Parses the file again with @text at its end. No node, cursor or definition outlives that. */
+int unit_append(struct unit *unit, const char *text);
 void unit_clear(struct unit *unit);
 
 /* These return NULL for what the file does not define. */

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides which struct of a file is the record, and which functions are its loops. */
-#include "options.h"
+/* Decides which struct of a file is the record. */
 #include "source/c/program.h"
 
-#define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
-
-static bool is_struct(CXType type)
-{
-	return clang.getTypeDeclaration(clang.getCanonicalType(type)).kind == CXCursor_StructDecl;
-}
+/* An array of structs that is larger than this is a table, and not a part of a record. */
+#define MAX_PART_BYTES 4096
 
 static CXType declared_type(CXType type)
 {
@@ -23,27 +18,9 @@ static char *short_name(CXType type)
 	return g_strdup(spelling + (g_str_has_prefix(spelling, "struct ") ? strlen("struct ") : 0));
 }
 
-static bool is_asked_for(const struct definition *function)
-{
-	size_t len = strlen(function->name);
-
-	for (char **loop = options.loops; loop && *loop; loop++)
-		if (!strncmp(*loop, function->name, len) && strcspn(*loop, ",") == len)
-			return true;
-	return false;
-}
-
-/* A static function is a helper, unless --loop names it. */
-static bool may_be_loop(const struct definition *function)
-{
-	return function->body && strcmp(function->name, INIT_NAME) &&
-	       (clang.getCursorLinkage(function->cursor) == CXLinkage_External ||
-		is_asked_for(function));
-}
-
 static void add_candidate(GArray *candidates, CXType type)
 {
-	if (!is_struct(type) || !type_size(type))
+	if (!type_is_struct(type) || !type_size(type))
 		return;
 	for (u32 i = 0; i < candidates->len; i++)
 		if (type_is_same_record(g_array_index(candidates, CXType, i), type))
@@ -51,13 +28,29 @@ static void add_candidate(GArray *candidates, CXType type)
 	g_array_append_val(candidates, type);
 }
 
-static void add_taken(GArray *candidates, const struct definition *function)
+/* The struct that @function takes first or, if that only holds a table, the table's. */
+static CXType taken_type(struct definition *function)
 {
-	const struct node *first = node_parameter(function->root, 0);
+	const struct node *first = node_parameter(function->root, 0),
+			  *table = walked_table(function);
+	CXType taken = first ? type_target(first->type) : (CXType){ CXType_Invalid };
 
-	if (first && !clang.Location_isInSystemHeader(clang.getCursorLocation(
-			     clang.getTypeDeclaration(type_target(first->type)))))
-		add_candidate(candidates, type_target(first->type));
+	if (!table)
+		return taken;
+	if (!type_is_struct(taken))
+		return is_asked_for(function) ? type_target(table->type) : taken;
+	if (table->kind == CXCursor_MemberRefExpr &&
+	    node_refers_to(node_inner(table->first), first->cursor) &&
+	    (!type_is_array(table->type) || type_size(table->type) > MAX_PART_BYTES))
+		return type_target(table->type);
+	return taken;
+}
+
+static void add_taken(GArray *candidates, CXType type)
+{
+	if (!clang.Location_isInSystemHeader(
+		    clang.getCursorLocation(clang.getTypeDeclaration(type))))
+		add_candidate(candidates, type);
 }
 
 /* The evidence, from the strongest down. */
@@ -65,13 +58,13 @@ static void list_candidates(const struct program *program, GArray *candidates)
 {
 	const struct unit *unit = &program->unit;
 
-	if (program->init)
-		add_taken(candidates, program->init);
+	if (program->init && node_parameter(program->init->root, 0))
+		add_taken(candidates, type_target(node_parameter(program->init->root, 0)->type));
 	for (int asked = 1; asked >= 0 && !candidates->len; asked--)
 		for (u32 i = 0; i < unit->definitions->len; i++)
 			if (may_be_loop(unit->definitions->pdata[i]) &&
 			    is_asked_for(unit->definitions->pdata[i]) == asked)
-				add_taken(candidates, unit->definitions->pdata[i]);
+				add_taken(candidates, taken_type(unit->definitions->pdata[i]));
 	if (candidates->len)
 		return;
 	for (u32 i = 0; i < unit->types->len; i++) {
@@ -134,7 +127,7 @@ static int find_named_record(struct program *program, const char *wanted)
 		CXCursor cursor = g_array_index(unit->types, CXCursor, i);
 
 		program->record_type = clang.getCursorType(cursor);
-		if (!is_struct(program->record_type))
+		if (!type_is_struct(program->record_type))
 			continue;
 		g_ptr_array_add(names, cursor_name(cursor));
 		if (*wanted && !strcmp(names->pdata[names->len - 1], wanted))
@@ -147,41 +140,13 @@ static int find_named_record(struct program *program, const char *wanted)
 		unit->path, wanted, near);
 }
 
-static bool takes_record(const struct program *program, const struct definition *function)
+/* In a file with several records, the init belongs to one of them. */
+static bool init_is_for_another(const struct program *program)
 {
-	for_each_child(child, function->root)
-		if (child->kind == CXCursor_ParmDecl &&
-		    (is_record(program, child->type) || is_record_pointer(program, child->type)))
-			return true;
-	return false;
-}
+	const struct node *first = node_parameter(program->init->root, 0);
 
-static void check_signature(struct program *program, struct body *body)
-{
-	struct definition *function = body->function;
-	struct node *parameter = node_parameter(function->root, 0);
-	struct node *second = node_parameter(function->root, 1);
-	CXType result = clang.getResultType(function->root->type);
-
-	body->first_scalar = is_record_pointer(program, parameter->type);
-	body->loop.pair = body->first_scalar && second && is_record_pointer(program, second->type);
-	if (body->first_scalar && !body->loop.pair)
-		check_array_loop(program, function);
-	body->first_scalar += body->loop.pair || function->array;
-
-	for (int n = body->first_scalar; (parameter = node_parameter(function->root, n)); n++) {
-		if (involves_record(program, parameter->type))
-			refuse(function, parameter, SIGNATURES, "%s() has no loop's parameters",
-			       function->name);
-		else if (!type_is_number(parameter->type))
-			add_context(program, body, parameter);
-	}
-	if (is_record(program, result) || is_record_pointer(program, result))
-		refuse(function, function->root, "Return one of its fields",
-		       "%s() returns a record, or its address", function->name);
-	if (clang.Cursor_isVariadic(function->cursor) &&
-	    function->root->type.kind == CXType_FunctionProto)
-		refuse(function, function->root, SIGNATURES, "%s() is variadic", function->name);
+	return first && type_is_struct(type_target(first->type)) &&
+	       !is_record_pointer(program, first->type);
 }
 
 static int check_init(const struct program *program)
@@ -198,22 +163,12 @@ static int check_init(const struct program *program)
 			 place, program->record_spelling);
 }
 
-/* In a file with several records, the init belongs to one of them. */
-static bool init_is_for_another(const struct program *program)
-{
-	const struct node *first = node_parameter(program->init->root, 0);
-
-	return first && is_struct(type_target(first->type)) &&
-	       !is_record_pointer(program, first->type);
-}
-
-int find_target(struct program *program, const char *wanted)
+int find_record(struct program *program, const char *wanted)
 {
 	struct experiment *experiment = program->experiment;
-	struct unit *unit = &program->unit;
 	int err;
 
-	program->init = unit_find(unit, INIT_NAME);
+	program->init = unit_find(&program->unit, INIT_NAME);
 	err = wanted ? find_named_record(program, wanted) : infer_record(program);
 	if (err)
 		return err;
@@ -223,18 +178,5 @@ int find_target(struct program *program, const char *wanted)
 	experiment->record.name = experiment_keep(experiment, short_name(program->record_type));
 	if (program->init && init_is_for_another(program))
 		program->init = NULL;
-
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		struct body body = { unit->definitions->pdata[i] };
-
-		if (!may_be_loop(body.function) || !takes_record(program, body.function))
-			continue;
-		body.contexts = g_array_new(false, false, sizeof(struct context));
-		check_signature(program, &body);
-		body.reach = reach_of(unit, body.function);
-		g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
-	}
-	return (program->init ? check_init(program) : 0) ?:
-		       part_new(&program->top, experiment, unit, program->record_type,
-				program->record_spelling);
+	return program->init ? check_init(program) : 0;
 }

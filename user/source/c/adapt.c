@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Most loops in real programs find their records in a global table or in a container, or take them
+ * in some other place than the first. Such a function is written out again with a loop's parameters,
+ * and from then on that copy is the user's function.
+ */
+#include "source/c/for.h"
+#include "source/c/program.h"
+
+/* A value that becomes a parameter. A place is a parameter or a global, or a member of one. */
+struct operand {
+	struct node *place;
+	/* The declaration of a local that starts as that place, and gives way to the parameter. */
+	struct node *alias;
+	char *name;
+};
+
+struct adapter {
+	struct definition *function;
+	struct operand table, count;
+	/* The loop's counter, and what bounds it in the header: a number, or the table's end. */
+	struct node *counter, *bound;
+
+	/* The parameter that the table is a member of, or NULL; and whether the copy needs it. */
+	struct node *holder;
+	bool needs_holder;
+	/* The declarations of the parameters that stand for its other members. */
+	GString *members;
+};
+
+/* The name that @node starts from, if it is a place; else NULL. */
+static struct node *place_root(struct node *node)
+{
+	while (node->kind == CXCursor_MemberRefExpr && node->first)
+		node = node_inner(node->first);
+	if (node->kind != CXCursor_DeclRefExpr)
+		return NULL;
+	if (node_declaration(node).kind == CXCursor_VarDecl)
+		return clang.getCursorLinkage(node_declaration(node)) > CXLinkage_NoLinkage ? node :
+											      NULL;
+	return node_declaration(node).kind == CXCursor_ParmDecl ? node : NULL;
+}
+
+static bool is_same_place(struct node *node, struct node *place)
+{
+	if (!place || node->kind != place->kind ||
+	    !clang.equalCursors(node_declaration(node), node_declaration(place)))
+		return false;
+	return node->kind == CXCursor_DeclRefExpr ||
+	       is_same_place(node_inner(node->first), node_inner(place->first));
+}
+
+/* The parameter of @function, or its local that is declared alone and not in a block. */
+static struct node *declaration_of(const struct definition *function, struct node *name)
+{
+	for_each_child(parameter, function->root)
+		if (node_refers_to(name, parameter->cursor))
+			return parameter;
+	for_each_child(statement, function->body)
+		if (statement->kind == CXCursor_DeclStmt && statement->first &&
+		    statement->first == statement->last &&
+		    node_refers_to(name, statement->first->cursor))
+			return statement->first;
+	return NULL;
+}
+
+static struct node *value_of(const struct definition *function, struct node *node)
+{
+	struct node *declaration = declaration_of(function, node);
+
+	return (declaration ? node_initialiser(declaration) : NULL) ?: node;
+}
+
+static struct operand operand_of(const struct definition *function, struct node *node)
+{
+	struct node *value = value_of(function, node);
+
+	if (!place_root(value))
+		return (struct operand){};
+	return (struct operand){ value, value == node ? NULL : declaration_of(function, node) };
+}
+
+static bool take_table(struct adapter *adapter, struct node *node, const CXType *record)
+{
+	CXType element = type_target(node->type);
+
+	adapter->table = operand_of(adapter->function, node);
+	return adapter->table.place &&
+	       (record ? type_is_same_record(element, *record) : type_is_struct(element));
+}
+
+static bool walks_by_index(struct adapter *adapter, const struct for_header *header,
+			   struct node *body, const CXType *record)
+{
+	adapter->bound = header->limit;
+	if (!node_is_constant_of(header->start, 0))
+		return false;
+	for_each_node(node, body)
+		if ((node->kind == CXCursor_ArraySubscriptExpr || node_is_operator(node, "+")) &&
+		    node_refers_to(node_inner(node->last), node_declaration(header->counter)) &&
+		    take_table(adapter, node_inner(node->first), record))
+			return true;
+	return false;
+}
+
+static bool walks_by_pointer(struct adapter *adapter, const struct for_header *header,
+			     const CXType *record)
+{
+	struct node *offset,
+		*base = address_parts(value_of(adapter->function, header->limit), &offset);
+
+	adapter->bound = base ? offset : header->limit;
+	return take_table(adapter, header->start, record) &&
+	       (base ? is_same_place(value_of(adapter->function, base), adapter->table.place) :
+		       !!place_root(header->limit));
+}
+
+/* Finds a loop over a table of @record, or of any struct if that is NULL. */
+static bool find_table(struct adapter *adapter, const CXType *record)
+{
+	for_each_child(statement, adapter->function->body) {
+		struct for_header header;
+
+		if (!for_header_read(&header, statement))
+			continue;
+		adapter->counter = header.counter;
+		if (type_is_integer(header.counter->type) ?
+			    walks_by_index(adapter, &header, statement->last, record) :
+			    walks_by_pointer(adapter, &header, record)) {
+			adapter->count = operand_of(adapter->function, adapter->bound);
+			return true;
+		}
+	}
+	*adapter = (struct adapter){ adapter->function };
+	return false;
+}
+
+struct node *walked_table(struct definition *function)
+{
+	struct adapter adapter = { function };
+
+	return find_table(&adapter, NULL) ? adapter.table.place : NULL;
+}
+
+static bool is_parameter(const struct adapter *adapter, struct node *place, int n)
+{
+	const struct node *parameter = node_parameter(adapter->function->root, n);
+
+	return place && parameter && node_refers_to(place, parameter->cursor);
+}
+
+static bool plan(struct adapter *adapter, const struct program *program)
+{
+	const struct node *root = adapter->function->root, *first = node_parameter(root, 0);
+	long long constant;
+
+	if (!find_table(adapter, &program->record_type)) {
+		for_each_child(child, root)
+			if (child->kind == CXCursor_ParmDecl &&
+			    is_record_pointer(program, child->type))
+				return child != first;
+		return false;
+	}
+	if (!is_parameter(adapter, adapter->table.place, 0))
+		return !first || !is_record_pointer(program, first->type);
+	/* The rest are loops as they stand, or go through part of an array, which array.c refuses. */
+	if (is_parameter(adapter, adapter->count.place, 1))
+		return adapter->table.alias || !type_is_integer(adapter->bound->type);
+	return adapter->count.place || node_is_constant(adapter->bound, &constant);
+}
+
+bool needs_adapter(const struct program *program, struct definition *function)
+{
+	return plan(&(struct adapter){ function }, program);
+}
+
+/* Takes @name, and returns it lengthened until the function's text does not hold it. */
+static char *unused_name(const struct adapter *adapter, char *name)
+{
+	const struct node *root = adapter->function->root;
+	GString *unused = g_string_new(name);
+
+	while (g_strstr_len(root->text + root->start, root->end - root->start, unused->str))
+		g_string_append_c(unused, '_');
+	g_free(name);
+	return g_string_free(unused, false);
+}
+
+/* "world_count" for world->count. */
+static char *place_name(const struct adapter *adapter, struct node *place)
+{
+	g_autofree char *outer = NULL, *name = node_name(place);
+
+	if (place->kind == CXCursor_DeclRefExpr)
+		return g_steal_pointer(&name);
+	outer = node_name(place_root(place));
+	return unused_name(adapter, g_strconcat(outer, "_", name, NULL));
+}
+
+static char *operand_name(const struct adapter *adapter, const struct operand *operand)
+{
+	return operand->alias ? node_name(operand->alias) : place_name(adapter, operand->place);
+}
+
+static bool is_changed(struct unit *unit, const struct adapter *adapter, struct node *place)
+{
+	for_each_node(node, adapter->function->body) {
+		struct flow flow = is_same_place(node, place) ? flow_of(unit, node) :
+								(struct flow){};
+
+		if (flow.addressed || flow.access & LL_WRITE)
+			return true;
+	}
+	return false;
+}
+
+/* A member of the holder is passed by itself; NULL if its type has no simple name. */
+static char *lift_member(struct unit *unit, struct adapter *adapter, struct node *member)
+{
+	g_autofree char *type = clang_take(clang.getTypeSpelling(member->type));
+	g_autofree char *name = place_name(adapter, member);
+	bool changed = is_changed(unit, adapter, member);
+	g_autofree char *declaration = g_strdup_printf(", %s %s%s ", type, changed ? "*" : "",
+						       name);
+
+	if (strpbrk(type, "(["))
+		return NULL;
+	if (!strstr(adapter->members->str, declaration))
+		g_string_append(adapter->members, declaration);
+	return g_strdup_printf(changed ? "(*%s)" : "%s", name);
+}
+
+static bool is_holder(const struct adapter *adapter, struct node *node)
+{
+	return adapter->holder && node_refers_to(node, adapter->holder->cursor);
+}
+
+/* What stands for @node in the copy, for g_free(); NULL if it stays. */
+static char *replacement(struct unit *unit, struct adapter *adapter, struct node *node)
+{
+	const struct operand *table = &adapter->table, *count = &adapter->count;
+
+	if (node->kind == CXCursor_DeclStmt && node->first &&
+	    (node->first == table->alias || node->first == count->alias))
+		return g_strdup("");
+	if (node == adapter->bound || is_same_place(node, count->place))
+		return type_is_integer(node->type) ?
+			       g_strdup(count->name) :
+			       g_strdup_printf("(%s + %s)", table->name, count->name);
+	/* Where the holder is only tested, any pointer that is not null will do. */
+	if (is_same_place(node, table->place) ||
+	    (is_holder(adapter, node) && node_is_only_tested(node)))
+		return g_strdup(table->name);
+	if (node->kind == CXCursor_MemberRefExpr && node->first &&
+	    is_holder(adapter, node_inner(node->first)))
+		return lift_member(unit, adapter, node);
+	adapter->needs_holder |= is_holder(adapter, node);
+	return NULL;
+}
+
+static char *adapted_body(struct unit *unit, struct adapter *adapter)
+{
+	struct node *body = adapter->function->body;
+	GString *out = g_string_new(NULL);
+	u32 at = body->start;
+
+	for_each_node(node, body) {
+		g_autofree char *text = node->start < at ? NULL : replacement(unit, adapter, node);
+
+		if (!text)
+			continue;
+		g_string_append(g_string_append_len(out, unit->text + at, node->start - at), text);
+		at = node->end;
+	}
+	return g_string_free(g_string_append_len(out, unit->text + at, body->end - at), false);
+}
+
+static bool is_dropped(const struct adapter *adapter, const struct node *parameter)
+{
+	if (parameter == adapter->holder)
+		return !adapter->needs_holder;
+	return (adapter->table.place && node_refers_to(adapter->table.place, parameter->cursor)) ||
+	       (adapter->count.place && node_refers_to(adapter->count.place, parameter->cursor));
+}
+
+/* Appends the original's own parameters: the pointers to records, or the others. */
+static void append_parameters(GString *out, const struct program *program,
+			      const struct adapter *adapter, bool records)
+{
+	for_each_child(child, adapter->function->root)
+		if (child->kind == CXCursor_ParmDecl && !is_dropped(adapter, child) &&
+		    is_record_pointer(program, child->type) == records)
+			g_string_append_len(g_string_append(out, ", "),
+					    program->unit.text + child->start,
+					    child->end - child->start);
+}
+
+static void append_table(GString *out, const struct program *program, const struct adapter *adapter)
+{
+	const struct node *count = adapter->count.alias ?: adapter->count.place ?: adapter->counter;
+	g_autofree char *type = type_is_integer(count->type) ?
+					clang_take(clang.getTypeSpelling(count->type)) :
+					NULL;
+
+	g_string_append_printf(out, ", %s%s *%s, %s %s",
+			       type_is_const(type_target(adapter->table.place->type)) ? "const " :
+											"",
+			       program->record_spelling, adapter->table.name,
+			       type ?: "unsigned long", adapter->count.name);
+}
+
+/* A line marker, so that messages about the copy give the places in the original. */
+static void append_marker(GString *out, const struct node *node)
+{
+	g_autofree char *place = node_place(node), *file = NULL;
+	char *line = strrchr(place, ':');
+
+	*line++ = '\0';
+	file = g_strescape(place, NULL);
+	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
+}
+
+void append_adapter(GString *out, struct program *program, struct definition *function)
+{
+	g_autoptr(GString) members = g_string_new(NULL), parameters = g_string_new(NULL);
+	CXType result = clang.getResultType(function->root->type);
+	g_autofree char *returns = clang_take(clang.getTypeSpelling(result)), *body = NULL;
+	struct adapter adapter = { function };
+
+	plan(&adapter, program);
+	adapter.members = members;
+	if (adapter.table.place) {
+		if (adapter.table.place->kind == CXCursor_MemberRefExpr)
+			adapter.holder = declaration_of(function, place_root(adapter.table.place));
+		adapter.table.name = operand_name(&adapter, &adapter.table);
+		adapter.count.name = type_is_integer(adapter.bound->type) && adapter.count.place ?
+					     operand_name(&adapter, &adapter.count) :
+					     unused_name(&adapter, g_strdup("nr_records"));
+		append_table(parameters, program, &adapter);
+	}
+	body = adapted_body(&program->unit, &adapter);
+	append_parameters(parameters, program, &adapter, true);
+	append_parameters(parameters, program, &adapter, false);
+
+	append_marker(out, function->root);
+	g_string_append_printf(out, strchr(returns, '(') ? "__typeof__(%s)" : "%s", returns);
+	g_string_append_printf(out, " " ADAPTER_PREFIX "%s(%s%s)", function->name,
+			       parameters->str + strlen(", "), members->str);
+	append_marker(out, function->body);
+	g_string_append_printf(out, "%s\n", body);
+	g_free(adapter.table.name);
+	g_free(adapter.count.name);
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides which functions of a file are its loops. */
+#include "options.h"
+#include "source/c/program.h"
+
+#define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
+#define MAX_OFFERS 16
+
+bool is_asked_for(const struct definition *function)
+{
+	size_t len = strlen(function->name);
+
+	for (char **loop = options.loops; loop && *loop; loop++)
+		if (!strncmp(*loop, function->name, len) && strcspn(*loop, ",") == len)
+			return true;
+	return false;
+}
+
+bool may_be_loop(const struct definition *function)
+{
+	return function->body && strcmp(function->name, INIT_NAME) &&
+	       (clang.getCursorLinkage(function->cursor) == CXLinkage_External ||
+		is_asked_for(function));
+}
+
+static bool takes_record(const struct program *program, const struct definition *function)
+{
+	for_each_child(child, function->root)
+		if (child->kind == CXCursor_ParmDecl &&
+		    (is_record(program, child->type) || is_record_pointer(program, child->type)))
+			return true;
+	return false;
+}
+
+static void check_signature(struct program *program, struct body *body)
+{
+	struct definition *function = body->function;
+	struct node *parameter = node_parameter(function->root, 0);
+	struct node *second = node_parameter(function->root, 1);
+	CXType result = clang.getResultType(function->root->type);
+
+	body->first_scalar = is_record_pointer(program, parameter->type);
+	body->loop.pair = body->first_scalar && second && is_record_pointer(program, second->type);
+	if (body->first_scalar && !body->loop.pair)
+		check_array_loop(program, function);
+	body->first_scalar += body->loop.pair || function->array;
+
+	for (int n = body->first_scalar; (parameter = node_parameter(function->root, n)); n++) {
+		if (involves_record(program, parameter->type))
+			refuse(function, parameter, SIGNATURES, "%s() has no loop's parameters",
+			       function->name);
+		else if (!type_is_number(parameter->type))
+			add_context(program, body, parameter);
+	}
+	if (is_record(program, result) || is_record_pointer(program, result))
+		refuse(function, function->root, "Return one of its fields",
+		       "%s() returns a record, or its address", function->name);
+	if (clang.Cursor_isVariadic(function->cursor) &&
+	    function->root->type.kind == CXType_FunctionProto)
+		refuse(function, function->root, SIGNATURES, "%s() is variadic", function->name);
+}
+
+/* The copies take their originals' names, and the file is parsed again with them. */
+static int adapt_chosen(struct program *program, const char *wanted)
+{
+	g_autoptr(GString) copies = g_string_new(NULL);
+	struct unit *unit = &program->unit;
+
+	for (u32 i = 0; i < unit->definitions->len; i++) {
+		struct definition *function = unit->definitions->pdata[i];
+
+		if (may_be_loop(function) && is_asked_for(function) && !function->cause &&
+		    needs_adapter(program, function))
+			append_adapter(copies, program, function);
+	}
+	return copies->len ? unit_append(unit, copies->str) ?: find_record(program, wanted) : 0;
+}
+
+static void add_body(struct program *program, struct definition *function)
+{
+	struct body body = { function };
+
+	body.contexts = g_array_new(false, false, sizeof(struct context));
+	check_signature(program, &body);
+	body.reach = reach_of(&program->unit, function);
+	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
+}
+
+int find_loops(struct program *program, const char *wanted)
+{
+	int err = adapt_chosen(program, wanted);
+
+	for (u32 i = 0; !err && i < program->unit.definitions->len; i++) {
+		struct definition *function = program->unit.definitions->pdata[i];
+
+		if (may_be_loop(function) && takes_record(program, function) &&
+		    (is_adapter(function) || function->cause || !needs_adapter(program, function)))
+			add_body(program, function);
+	}
+	return err;
+}
+
+static bool is_offered(struct program *program, struct definition *function)
+{
+	if (!function->body || !function->in_main_file || function == program->init ||
+	    is_asked_for(function) || !strcmp(function->name, "main"))
+		return false;
+	for (u32 i = 0; i < program->bodies->len; i++)
+		if (body_reaches(program->bodies->pdata[i], function))
+			return false;
+	return needs_adapter(program, function) ||
+	       (!program->bodies->len && takes_record(program, function));
+}
+
+void offer_other_loops(struct program *program)
+{
+	const GPtrArray *definitions = program->unit.definitions;
+	g_autoptr(GPtrArray) offered = g_ptr_array_new();
+	g_autoptr(GString) choices = g_string_new(NULL);
+
+	for (u32 i = 0; i < definitions->len && offered->len < MAX_OFFERS; i++) {
+		struct definition *function = definitions->pdata[i];
+
+		if (!is_offered(program, function))
+			continue;
+		g_ptr_array_add(offered, function);
+		g_string_append_printf(choices, " --loop %s", function->name);
+	}
+	for (u32 i = 0; i < offered->len; i++) {
+		const struct definition *function = offered->pdata[i];
+		g_autofree char *place = node_place(function->root);
+		char *reason = g_strdup_printf(
+			"%s: %s() is measured only if --loop names it\n  Choose from:%s", place,
+			function->name, choices->str);
+		struct loop loop = { .core.name = function->name,
+				     .refusal = experiment_keep(program->experiment, reason) };
+
+		experiment_add_loop(program->experiment, &loop);
+	}
+}
