@@ -52,7 +52,7 @@ static inline u32 pass_shape(const struct pass *pass, u64 record)
 {
 	const struct shapes *shapes = &pass->shapes;
 
-	if (!shapes->of_record)
+	if (!shapes->nr_traced || !shapes->of_record)
 		return 0;
 	return shapes->of_record[record < shapes->nr_traced ? record : record % shapes->nr_traced];
 }

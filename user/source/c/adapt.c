@@ -10,7 +10,7 @@
 /* A value that becomes a parameter. A place is a parameter or a global, or a member of one. */
 struct operand {
 	struct node *place;
-	/* The declaration of a local that starts as that place, and gives way to the parameter. */
+	/* A local that is declared alone, as that place, and gives way to the parameter. */
 	struct node *alias;
 	char *name;
 };
@@ -50,17 +50,17 @@ static bool is_same_place(struct node *node, struct node *place)
 	       is_same_place(node_inner(node->first), node_inner(place->first));
 }
 
-/* The parameter of @function, or its local that is declared alone and not in a block. */
+/* The parameter of @function, or its local that is not in a block. */
 static struct node *declaration_of(const struct definition *function, struct node *name)
 {
 	for_each_child(parameter, function->root)
 		if (node_refers_to(name, parameter->cursor))
 			return parameter;
 	for_each_child(statement, function->body)
-		if (statement->kind == CXCursor_DeclStmt && statement->first &&
-		    statement->first == statement->last &&
-		    node_refers_to(name, statement->first->cursor))
-			return statement->first;
+		for_each_child(variable, statement)
+			if (variable->kind == CXCursor_VarDecl &&
+			    node_refers_to(name, variable->cursor))
+				return variable;
 	return NULL;
 }
 
@@ -73,11 +73,11 @@ static struct node *value_of(const struct definition *function, struct node *nod
 
 static struct operand operand_of(const struct definition *function, struct node *node)
 {
-	struct node *value = value_of(function, node);
+	struct node *value = value_of(function, node), *local = declaration_of(function, node);
+	bool alone = value != node && local->parent->first == local->parent->last;
 
-	if (!place_root(value))
-		return (struct operand){};
-	return (struct operand){ value, value == node ? NULL : declaration_of(function, node) };
+	return place_root(value) ? (struct operand){ value, alone ? local : NULL } :
+				   (struct operand){};
 }
 
 static bool take_table(struct adapter *adapter, struct node *node, const CXType *record)

@@ -188,14 +188,6 @@ static void check_outer_pointer(struct lifter *lifter, struct node *name, CXCurs
 		    "points to a record beyond that record's visit");
 }
 
-static bool mentions(struct node *expression, CXCursor variable)
-{
-	for_each_node(node, expression)
-		if (node_refers_to(node, variable))
-			return true;
-	return false;
-}
-
 /* Whether each floating-point value that the body gives @variable is computed from the last. */
 static bool only_accumulates(const struct lifter *lifter, CXCursor variable)
 {
@@ -211,7 +203,7 @@ static bool only_accumulates(const struct lifter *lifter, CXCursor variable)
 			continue;
 		if (node_is_operator(change, "=") &&
 		    (node_inner(change->last)->kind != CXCursor_BinaryOperator ||
-		     !mentions(change->last, variable)))
+		     !node_mentions(change->last, variable)))
 			return false;
 		found |= type_is_float(change->type);
 	}

@@ -77,7 +77,8 @@ bool for_header_read(struct for_header *header, struct node *statement)
 	end = start->kind == CXCursor_DeclStmt ? header->counter->next : NULL;
 	if (!end)
 		return true;
-	if (end->next || !type_has_target(end->type) || !node_refers_to(header->limit, end->cursor))
+	if (end->next || !node_refers_to(header->limit, end->cursor) ||
+	    node_mentions(statement->last, end->cursor))
 		return false;
 	header->limit = node_initialiser(end);
 	return header->limit;

@@ -12,7 +12,7 @@ struct for_header {
 	struct node *start, *limit;
 };
 
-/* False for any other statement. In `for (T *p = a, *end = b; p != end; p++)` the limit is b. */
+/* False for any other statement. In `for (int i = 0, end = n; i < end; i++)` the limit is n. */
 bool for_header_read(struct for_header *header, struct node *statement);
 
 /* The array of `array + offset` or `&array[offset]`, with @offset set; else NULL. */

@@ -249,6 +249,14 @@ bool node_refers_to(struct node *node, CXCursor declaration)
 	       clang.equalCursors(node_declaration(node), declaration);
 }
 
+bool node_mentions(struct node *root, CXCursor declaration)
+{
+	for_each_node(node, root)
+		if (node_refers_to(node, declaration))
+			return true;
+	return false;
+}
+
 bool cursor_is_local(CXCursor cursor)
 {
 	return cursor.kind == CXCursor_ParmDecl ||

@@ -79,6 +79,8 @@ bool node_is_called(struct node *node);
 bool node_is_only_tested(struct node *node);
 /* Whether it is a use of the name that @declaration declares. */
 bool node_refers_to(struct node *node, CXCursor declaration);
+/* The same for any node under @root. */
+bool node_mentions(struct node *root, CXCursor declaration);
 /* The declaration that it names; its own if it is one. */
 CXCursor node_declaration(const struct node *node);
 /* Whether it declares a parameter or an automatic variable. */

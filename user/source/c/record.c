@@ -37,7 +37,7 @@ static CXType taken_type(struct definition *function)
 
 	if (!table)
 		return taken;
-	if (!type_is_struct(taken))
+	if (!first || !type_is_struct(taken))
 		return is_asked_for(function) ? type_target(table->type) : taken;
 	if (table->kind == CXCursor_MemberRefExpr &&
 	    node_refers_to(node_inner(table->first), first->cursor) &&

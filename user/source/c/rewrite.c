@@ -158,7 +158,8 @@ static void cut_array_loop(struct splicer *splicer, const struct definition *fun
 	struct node *root = function->root, *init = array->loop->first;
 	bool declared = init->kind == CXCursor_DeclStmt;
 	g_autofree char *head = text_before_loop(splicer, function);
-	g_autofree char *start = splice_text(splicer, root, init->start, init->end - declared);
+	g_autofree char *start = splice_text(splicer, root, init->start,
+					     (declared ? init->first : init)->end);
 	/* The extent of an expression statement stops short of its semicolon. */
 	u32 end = array->loop->end + strspn(root->text + array->loop->end, "\n\f ");
 	bool open = root->text[array->loop->end - 1] != ';' && root->text[end] == ';';

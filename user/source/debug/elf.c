@@ -17,8 +17,6 @@ static const char *const unused_sections[] = {
 	".debug_macro",	  ".debug_ranges", ".debug_rnglists", NULL,
 };
 
-#define for_each_section(each, elf) for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each));)
-
 /* Also fills @header, unless the name is "". */
 static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
@@ -33,8 +31,9 @@ static bool has_dwarf(Elf *elf)
 {
 	GElf_Shdr header;
 
-	for_each_section(section, elf) if (g_str_has_suffix(section_name(elf, section, &header),
-							    "debug_info")) return true;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (g_str_has_suffix(section_name(elf, section, &header), "debug_info"))
+			return true;
 	return false;
 }
 
@@ -72,8 +71,7 @@ static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header, GPtrA
 /* libdw would inflate every section, with zlib, which takes longer than all the rest together. */
 static void inflate_sections(Elf *elf, GPtrArray *buffers)
 {
-	for_each_section(section, elf)
-	{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
 		const char *name = section_name(elf, section, &header);
 

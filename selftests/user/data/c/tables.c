@@ -29,8 +29,10 @@ void plain(struct unit *u, size_t n, int bonus)
 
 void global(int bonus)
 {
-	for (int i = 0; i < nr_units; i++)
-		units[i].health += units[i].regain * bonus;
+	int i, n = nr_units;
+
+	for (i = 0; i < n; i++)
+		units[i].health += units[i].regain * bonus + (i >= n);
 }
 
 static void whole_table(int bonus)
@@ -78,8 +80,8 @@ void range(struct unit *first, struct unit *last, int bonus)
 
 void count_first(int bonus, size_t n, struct unit u[])
 {
-	for (size_t i = 0; i < n; i++)
-		u[i].health += u[i].regain * bonus;
+	for (size_t i = 0, end = n; i < end; i++)
+		u[i].health += u[i].regain * bonus + (i >= n);
 }
 
 void record_last(int bonus, struct unit *u)
