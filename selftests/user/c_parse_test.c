@@ -157,6 +157,13 @@ TEST(other_loops_are_offered)
 	EXPECT_TRUE(cli_refuses(2, "Choose from: --loop f", "run %s", path));
 }
 
+TEST(a_flexible_array_is_not_dropped_in_silence)
+{
+	const char *path = scratch_file("open.c", "struct s { int len; char data[]; };\n");
+
+	EXPECT_NE(NULL, strstr(string_at(cli_json("show %s", path), "notes.0"), "flexible array"));
+}
+
 TEST(a_file_as_saved_on_another_system)
 {
 	const char *path =

@@ -30,11 +30,7 @@ static enum type_kind kind_of(CXType type)
 
 static enum CXVisitorResult list_field(CXCursor cursor, CXClientData data)
 {
-	bool has_room = clang.getFieldDeclBitWidth(cursor) &&
-			type_size(clang.getCursorType(cursor));
-
-	if (has_room)
-		g_array_append_val(data, cursor);
+	g_array_append_val(data, cursor);
 	return CXVisit_Continue;
 }
 
@@ -117,8 +113,14 @@ static void add_members(struct builder *builder, struct part *part, CXType type,
 	builder->too_large |= cursors->len > LL_MAX_FIELDS;
 	part->type.members = experiment_keep(builder->experiment,
 					     g_new0(struct type_member, cursors->len + 1));
-	for (u32 i = 0; i < cursors->len && !builder->too_large; i++)
-		add_member(builder, part, g_array_index(cursors, CXCursor, i), depth, addressable);
+	for (u32 i = 0; i < cursors->len && !builder->too_large; i++) {
+		CXCursor cursor = g_array_index(cursors, CXCursor, i);
+		CXType own = clang.getCursorType(cursor);
+
+		part->type.open_ended = type_is_array(own) && !type_size(own);
+		if (clang.getFieldDeclBitWidth(cursor) && type_size(own))
+			add_member(builder, part, cursor, depth, addressable);
+	}
 }
 
 static void describe(struct builder *builder, struct part *part, u32 depth, bool addressable)

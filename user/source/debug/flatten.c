@@ -347,6 +347,9 @@ int type_flatten(struct experiment *experiment, const struct type *type)
 			"%s has more than %d fields, or more than %d members at all depths\n"
 			"  Name the type of one of its parts.",
 			type->spelling, LL_MAX_FIELDS, MAX_NAMES);
+	if (type->open_ended)
+		experiment_note(experiment,
+				"The flexible array at the end of the record is not counted.");
 	experiment->record.size = type->size;
 	experiment->record.align = align;
 	for (u32 i = 0; i < leaves->len; i++)

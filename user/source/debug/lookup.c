@@ -209,9 +209,6 @@ int lookup_load(struct experiment *experiment, const struct type_reader *reader,
 				 type->spelling);
 	experiment->record.name = experiment_keep(experiment, type_identifier(lookup.name));
 	note_rivals(experiment, &lookup, chosen);
-	if (type->open_ended)
-		experiment_note(experiment,
-				"The flexible array at the end of the record is not counted.");
 	if (reader->lacks_alignment && type->line_aligned)
 		experiment_note(
 			experiment,
