@@ -154,7 +154,7 @@ TEST(a_loop_may_find_its_records_elsewhere)
 		result,
 		"global() is measured as if it took (struct unit *units, int nr_units, int bonus)"));
 	EXPECT_TRUE(all_measured(cli_json("run " DATA "tables.c " SCALAR " --loop tally"), 2));
-	EXPECT_TRUE(cli_refuses(2, "tables.c:101: w_count-- changes",
+	EXPECT_TRUE(cli_refuses(2, "tables.c:103: w_count-- changes",
 				"run " DATA "tables.c --loop shrink"));
 }
 
@@ -233,7 +233,7 @@ TEST(a_whole_array_loop_must_be_able_to_make_its_pass)
 
 TEST(a_loop_that_touches_nothing_is_not_timed)
 {
-	static const char *const commands[] = { "run", "ops", "sweep", "explain" };
+	static const char *const commands[] = { "run", "model", "ops", "sweep", "explain" };
 	const char *path = c_file(
 		"struct s { int k, x; };\n"
 		"void f(struct s *s, int a, int b) { if (a < b) s->k++; }\n"

@@ -3,7 +3,20 @@
 
 #include "advise/search.h"
 #include "report/output.h"
+#include "report/tree.h"
 #include "result.h"
+
+/* Whether some loop was traced through its whole pass, and touched nothing. */
+static bool has_idle_loop(const json_t *result)
+{
+	const json_t *row;
+
+	for_each_item(row, tree_at(result, "results"))
+		if (!number_at(row, "model.useful_bytes") &&
+		    !json_array_size(tree_at(row, "model.estimated")))
+			return true;
+	return false;
+}
 
 static int run_model(void)
 {
@@ -21,7 +34,10 @@ static int run_model(void)
 	if (err)
 		return err;
 	result = result_new("model", experiment);
-	return model_fill(experiment, count, result) ?: output_result(result);
+	err = model_fill(experiment, count, result);
+	if (!err && has_idle_loop(result))
+		err = experiment_need_accesses(experiment, count);
+	return err ?: output_result(result);
 }
 
 const struct command model_command = {
