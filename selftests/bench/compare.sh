@@ -4,13 +4,14 @@
 # How often `compare` cries wolf, and how often it catches a slowdown of 30%.
 #
 # Each run is compared with every other of its case, so ROUNDS runs give ROUNDS * (ROUNDS - 1)
-# comparisons, which are not independent. The slowdown is made by scaling the times of a real run,
-# which keeps that run's noise and makes the size of the slowdown exact.
+# comparisons, which are not independent: one odd run makes up to 1 in ROUNDS of them.
+# The slowdown is made by scaling the times of a real run, which keeps that run's noise and makes
+# the size of the slowdown exact.
 
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
-ROUNDS=${ROUNDS:-9}
+ROUNDS=${ROUNDS:-20}
 
 declare -A cases=(
 	[L2]="--loop move -n $(($(cache_bytes 1) / 64))"

@@ -100,12 +100,16 @@ TEST(the_machines_own_drift_is_allowed_for)
 	json_auto_t *old_cached = run_taking(1, 0.01, "L2");
 	json_auto_t *new_cached = run_taking(1.3, 0.01, "L2");
 
-	set_in_rows(new, "yardstick", "memory_ns", 1.2);
+	set_in_rows(new, "yardstick", "memory_ns", 1.25);
 	EXPECT_TRUE(compared(old, new, "", 0, "the machine itself was slower"));
-	set_in_rows(new, "yardstick", "memory_ns", 0.85);
+	set_in_rows(new, "yardstick", "memory_ns", 1.12);
+	EXPECT_TRUE(compared(old, new, "", 3, "30% slower"));
+	/* A loop need not have gained from faster memory, so it keeps its allowance. */
+	set_in_rows(new, "yardstick", "memory_ns", 0.8);
+	EXPECT_TRUE(compared(old, new, "", 3, "30% slower"));
 	set_in_rows(new, "ns_per_record", "median", 1.15);
 	set_in_rows(new, "ns_per_record", "low", 1.14);
-	EXPECT_TRUE(compared(old, new, "", 3, "15% slower"));
+	EXPECT_TRUE(compared(old, new, "", 0, "was faster in the new run"));
 	set_in_rows(new_cached, "yardstick", "memory_ns", 1.2);
 	EXPECT_TRUE(compared(old_cached, new_cached, "", 3, "30% slower"));
 	set_in_rows(new_cached, "yardstick", "core_ns", 1.28);

@@ -169,7 +169,7 @@ static void compare_lines(const struct comparison *comparison, const json_t *pai
 static void compare_times(const struct comparison *comparison, const json_t *pairs, json_t *result)
 {
 	const json_t *pair;
-	double drift = 1;
+	double slower = 1, faster = 1;
 
 	for_each_item(pair, pairs) {
 		json_t *change = add_change(result, "time", pair, "ns_per_record.median");
@@ -182,16 +182,20 @@ static void compare_times(const struct comparison *comparison, const json_t *pai
 			finding = ratio > limit ? "worse" : "unclear";
 		else if (1 / ratio > fmax(1 + comparison->threshold, drift_limit(new, old)))
 			finding = "better";
-		drift = fmax(drift, drift_of_machine(old, new));
+		slower = fmax(slower, drift_of_machine(old, new));
+		faster = fmax(faster, drift_of_machine(new, old));
 		json_object_set_new(change, "limit", json_figure(limit));
 		json_object_set_new(change, "finding", json_string(finding));
 	}
 	if (flag_at(comparison->new, "machine.emulated"))
 		note(result, "This machine is emulated, so its times mean nothing.");
-	if (drift > NOTABLE_DRIFT)
+	if (faster > NOTABLE_DRIFT)
+		note(result,
+		     "Fixed loops show that the machine itself was faster in the new run, which can hide a slowdown.");
+	if (slower > NOTABLE_DRIFT)
 		note(result,
 		     phrase("Fixed loops show that the machine itself was slower in the new run, so up to %s more was allowed. A change that slows all code would look the same.",
-			    as_percent(drift - 1)));
+			    as_percent(slower - 1)));
 }
 
 static void add_times(const struct comparison *comparison, const json_t *pairs, json_t *result)

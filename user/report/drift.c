@@ -11,10 +11,6 @@
 #define CACHED_DRIFT log(1.05)
 #define HUGE_PAGE_DRIFT log(1.12)
 #define BASE_PAGE_DRIFT log(1.20)
-/* How far a loop follows the memory yardstick. */
-#define FOLLOWS_MEMORY 0.8
-/* Some loops do not follow it at all, so a faster machine must not use up all of the allowance. */
-#define MAX_GAIN log(1.2)
 /* The core's yardstick moves this much by itself. */
 #define CORE_JITTER log(1.03)
 
@@ -30,21 +26,31 @@ static bool is_cached(const json_t *row)
 	return !strcmp(level, "L1") || !strcmp(level, "L2");
 }
 
-static double unexplained(const json_t *row)
+static double luck_of(const json_t *row)
 {
 	if (is_cached(row))
 		return CACHED_DRIFT;
 	return size_at(row, "page_size") >= LL_HUGE_PAGE_BYTES ? HUGE_PAGE_DRIFT : BASE_PAGE_DRIFT;
 }
 
+static double unexplained(const json_t *old, const json_t *new)
+{
+	return fmax(luck_of(old), luck_of(new));
+}
+
+/*
+ * Every loop follows a slower core. It may follow the memory yardstick fully or not at all, so
+ * faster memory proves nothing, and slower memory is one more source of noise, independent of luck.
+ */
 double drift_of_machine(const json_t *old, const json_t *new)
 {
-	double memory = rise(old, new, "yardstick.memory_ns");
-	double core = rise(old, new, "yardstick.core_ns");
+	double memory = fmax(rise(old, new, "yardstick.memory_ns"), 0);
+	double core = fmax(rise(old, new, "yardstick.core_ns") - CORE_JITTER, 0);
+	double luck = unexplained(old, new);
 
 	if (!isfinite(memory) || (is_cached(old) && is_cached(new)))
 		memory = 0;
-	return exp(FOLLOWS_MEMORY * fmax(memory, -MAX_GAIN) + fmax(core - CORE_JITTER, 0));
+	return exp(core + hypot(memory, luck) - luck);
 }
 
 /* Noise adds time, so an interval's upper half tells more of outliers than of the median. */
@@ -59,7 +65,7 @@ double drift_limit(const json_t *old, const json_t *new)
 {
 	/* By so much more did the median rise than the fast samples. */
 	double skew = fmax(uncertainty(new) - uncertainty(old), 0);
-	double between = fmax(unexplained(old), unexplained(new)) + skew;
+	double between = unexplained(old, new) + skew;
 	double within = hypot(uncertainty(old), uncertainty(new));
 
 	return fmax(drift_of_machine(old, new) * exp(between), exp(within));

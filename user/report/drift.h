@@ -8,7 +8,7 @@
 /* The ratio of the rows' median times, @new over @old, that noise alone may reach. */
 double drift_limit(const json_t *old, const json_t *new);
 
-/* The part of that which the yardsticks show: how much slower the machine itself was. */
+/* The factor in that which is for the yardsticks, where they show that the machine was slower. */
 double drift_of_machine(const json_t *old, const json_t *new);
 
 #endif
