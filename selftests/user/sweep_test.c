@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
+#include "ladder.h"
 #include "report/crossovers.h"
 #include "support/saved.h"
 
@@ -86,6 +87,21 @@ TEST(the_words_claim_no_more_than_was_measured)
 		swept_says("soa split+soa", "[{}, {}, {}]", "soa wins or ties from 100 to 200"));
 	EXPECT_TRUE(swept_says("aos aos", "[{}, {}]", "Keep aos"));
 	EXPECT_TRUE(swept_says("aos aos", "[{}]", "Only aos was measured"));
+}
+
+TEST(the_last_count_goes_as_far_as_time_allows)
+{
+	static const struct {
+		u64 last;
+		double affordable;
+		u64 next;
+	} cases[] = {
+		{ 9000, INFINITY, 1000 }, { 9000, 3000, 1000 }, { 9000, 2400, 1600 },
+		{ 1400, 2300, 1400 },	  { 9000, 1200, 1000 }, { 9000, -1, 1000 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_EQ(cases[i].next, ladder_next(500, cases[i].last, cases[i].affordable));
 }
 
 TEST(a_sweep_covers_its_counts)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/search.h"
+#include "ladder.h"
 #include "machine.h"
 #include "measure/measure.h"
 #include "model/model.h"
@@ -13,8 +14,6 @@
 #define DEFAULT_SECONDS 24
 /* Sampling at one count gets this part of the time. */
 #define SAMPLING_SHARE (1.0 / 40)
-/* A record may cost this much more at the next count than at the last. */
-#define SLOWING 1.5
 #define SMALLEST_BYTES (8 << 10)
 /* A loop may touch a small part of the record, and that part too should outgrow the cache. */
 #define BEYOND_LAST_CACHE 16
@@ -79,23 +78,6 @@ static bool has_time_for(const struct sweep *sweep, u64 count)
 	       sweep->deadline;
 }
 
-/* 100, 200, 500, 1000: round counts keep clear of the caches' own sizes, where times are erratic. */
-static u64 count_after(u64 count, u64 last)
-{
-	static const u8 steps[] = { 1, 2, 5 };
-
-	for (u64 decade = 1;; decade *= 10) {
-		for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-			u64 next = steps[i] * decade;
-
-			if (next * 4 > last * 3)
-				return last;
-			if (next * 3 > count * 4)
-				return next;
-		}
-	}
-}
-
 static int refine(struct sweep *sweep)
 {
 	u64 count;
@@ -106,16 +88,12 @@ static int refine(struct sweep *sweep)
 	return err;
 }
 
-/* If time allows just one more count, that one goes as far as it can. */
-static u64 next_count(const struct sweep *sweep, u64 last)
+/* The records that there is time for, at the pace of the largest count so far. */
+static double affordable(const struct sweep *sweep)
 {
-	double left = sweep->deadline - now_seconds();
-	double affordable = (double)sweep->largest * left / sweep->largest_seconds;
-	u64 count = count_after(sweep->largest, last);
-
-	if (!sweep->hurried || affordable >= (double)(count + count_after(count, last)))
-		return count;
-	return CLAMP(round_count(fmax(affordable / SLOWING, 1)), count, last);
+	if (!sweep->hurried)
+		return INFINITY;
+	return (double)sweep->largest * (sweep->deadline - now_seconds()) / sweep->largest_seconds;
 }
 
 static int climb(struct sweep *sweep, u64 first, u64 last)
@@ -124,7 +102,7 @@ static int climb(struct sweep *sweep, u64 first, u64 last)
 	int err = measure_point(sweep, first);
 
 	while (!err && sweep->largest < last) {
-		u64 count = next_count(sweep, last);
+		u64 count = ladder_next(sweep->largest, last, affordable(sweep));
 
 		if (sweep->hurried && !has_time_for(sweep, count)) {
 			experiment_note(experiment,
@@ -178,7 +156,7 @@ static int choose_counts(const struct experiment *experiment, u64 *first, u64 *l
 			   machine_free_bytes() / COPIES_IN_MEMORY);
 	u32 size = experiment->record.size;
 
-	*first = from_count ?: count_after(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT);
+	*first = from_count ?: ladder_next(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT, INFINITY);
 	*last = ll_max(round_count((double)bytes / size), *first);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		if (g_str_has_prefix(experiment->loops[i].order_name, "file:"))

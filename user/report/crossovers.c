@@ -3,6 +3,7 @@
  * Layouts that tie take turns at winning, and that is no change. So a range goes on for as long as
  * some one layout has won or tied at each of its counts.
  */
+#include "ladder.h"
 #include "report/crossovers.h"
 #include "report/tree.h"
 
@@ -169,13 +170,6 @@ static bool spans_change(const json_t *ranges, u64 below, u64 above)
 			return true;
 	}
 	return false;
-}
-
-u64 round_count(double count)
-{
-	double unit = pow(10, fmax(floor(log10(count)) - 1, 0));
-
-	return fmax(round(count / unit) * unit, 1);
 }
 
 u64 crossovers_next_count(const json_t *result)

@@ -11,7 +11,4 @@ void crossovers_find(json_t *result);
 /* The count that would best narrow down a change of winner, or 0 if all are narrow enough. */
 u64 crossovers_next_count(const json_t *result);
 
-/* To two digits, and at least 1. */
-u64 round_count(double count);
-
 #endif
