@@ -48,22 +48,12 @@ int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error)
 	return err;
 }
 
-int ll_reference_checksum(const struct ll_trial_spec *spec, const struct ll_route *route,
-			  struct ll_store *aos, u64 *checksum, struct ll_error *error)
+int ll_reference_checksum(const struct ll_pass *aos, u64 *checksum, struct ll_error *error)
 {
-	struct ll_pass pass = { spec, route, aos, .code = spec->reference };
-	int err;
+	struct ll_pass pass = *aos;
 
-	if (spec->loop->described) {
-		pass.code = ll_described_reference;
-		pass.plan = ll_plan_new(spec->contents.record, aos->layout, spec->loop);
-		if (!pass.plan)
-			return ll_no_memory(error);
-	}
-	err = ll_checksum(&pass, checksum, error);
-	if (pass.plan)
-		ll_plan_delete(pass.plan);
-	return err;
+	pass.code = pass.spec->loop->described ? ll_described_reference : pass.spec->reference;
+	return ll_checksum(&pass, checksum, error);
 }
 
 int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
@@ -81,11 +71,11 @@ int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 		pass->route->entries);
 }
 
-static int check_count(struct ll_pass *pass, u32 layout, struct ll_store *aos, u64 count,
+static int check_count(struct ll_pass *pass, u32 layout, struct ll_pass *aos, u64 count,
 		       struct ll_error *error)
 {
 	const struct ll_trial_spec *spec = pass->spec;
-	struct ll_contents contents = aos->contents;
+	struct ll_contents contents = aos->store->contents;
 	/* A logged order is for one count only; a random one takes the same code. */
 	struct ll_order order = { spec->order.kind == LL_FILE ? LL_RANDOM : spec->order.kind,
 				  ll_min(spec->order.stride, MAX_EDGE_STRIDE) };
@@ -95,46 +85,49 @@ static int check_count(struct ll_pass *pass, u32 layout, struct ll_store *aos, u
 
 	contents.count = count;
 	pass->route = &route;
+	aos->route = &route;
 	err = ll_route_init(&route, &order, &contents, spec->loop->pair, error);
 	if (!err)
-		err = ll_store_fill(aos, LL_WRITE, error);
+		err = ll_store_fill(aos->store, LL_READ | LL_WRITE, error);
 	if (!err)
-		err = ll_reference_checksum(spec, &route, aos, &expected, error);
+		err = ll_reference_checksum(aos, &expected, error);
 	for (u32 variant = 0; variant < LL_NR_VARIANTS && !err; variant++) {
 		pass->code = ll_spec_code(spec, layout, variant);
 		if (pass->code)
-			err = ll_store_fill(pass->store, LL_WRITE, error) ?:
+			err = ll_store_fill(pass->store, LL_READ | LL_WRITE, error) ?:
 				      ll_check_pass(pass, variant, expected, error);
 	}
 	ll_route_release(&route);
 	pass->route = NULL;
+	aos->route = NULL;
 	return err;
 }
 
 int ll_check_edges(const struct ll_trial_spec *spec, u32 layout, const struct ll_layout *aos,
-		   struct ll_plan *plan, struct ll_error *error)
+		   struct ll_error *error)
 {
 	u64 lanes = spec->layouts[layout]->lanes;
 	const u64 counts[] = { 2 * lanes + LONG_EDGE, lanes + 1, lanes - 1, 1 };
 	struct ll_contents contents = spec->contents;
-	struct ll_pass pass = { spec, .plan = plan };
-	struct ll_store *plain = NULL;
+	/* A body may stray into any field, but a described loop needs the others to be zero. */
+	const u8 *held = spec->loop->described ? spec->loop->access : NULL;
+	struct ll_pass pass = { spec }, plain = { spec };
 	int err;
 
 	contents.huge = false;
 	contents.count = ll_min(ll_min(counts[0] + EDGE_MARGIN, contents.count),
 				ll_div_up(MAX_EDGE_BYTES, contents.record->size));
-	err = ll_store_new(&plain, &contents, aos, NULL, error);
+	err = ll_pass_allocate(&plain, &contents, aos, held, error);
 	if (!err)
-		err = ll_store_new(&pass.store, &contents, spec->layouts[layout], NULL, error);
+		err = ll_pass_allocate(&pass, &contents, spec->layouts[layout], held, error);
 	for (u32 i = 0; i < ARRAY_SIZE(counts) && !err; i++) {
 		if (!counts[i] || (i && counts[i] >= contents.count))
 			continue;
-		plain->contents.count = ll_min(counts[i] + EDGE_MARGIN, contents.count);
-		pass.store->contents.count = plain->contents.count;
-		err = check_count(&pass, layout, plain, ll_min(counts[i], contents.count), error);
+		plain.store->contents.count = ll_min(counts[i] + EDGE_MARGIN, contents.count);
+		pass.store->contents.count = plain.store->contents.count;
+		err = check_count(&pass, layout, &plain, ll_min(counts[i], contents.count), error);
 	}
-	ll_store_delete(pass.store);
-	ll_store_delete(plain);
+	ll_pass_free(&pass);
+	ll_pass_free(&plain);
 	return err;
 }

@@ -11,16 +11,15 @@ ll_loop_fn *ll_spec_code(const struct ll_trial_spec *spec, u32 layout, enum ll_v
 /* Runs one pass over freshly filled records, and hashes what it returned and what it changed. */
 int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error);
 
-/* The same for the reference, on @aos, which must be freshly filled too. */
-int ll_reference_checksum(const struct ll_trial_spec *spec, const struct ll_route *route,
-			  struct ll_store *aos, u64 *checksum, struct ll_error *error);
+/* The same for the reference, on the store of @aos, which must be freshly filled too. */
+int ll_reference_checksum(const struct ll_pass *aos, u64 *checksum, struct ll_error *error);
 
 /* Compares ll_checksum() with @expected. */
 int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 		  struct ll_error *error);
 
-/* Checks every variant for one layout, on every field, at counts that end inside a block. */
+/* Checks every variant for one layout, at counts that end inside a block. */
 int ll_check_edges(const struct ll_trial_spec *spec, u32 layout, const struct ll_layout *aos,
-		   struct ll_plan *plan, struct ll_error *error);
+		   struct ll_error *error);
 
 #endif

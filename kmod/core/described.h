@@ -6,13 +6,14 @@
 #ifndef LL_DESCRIBED_H
 #define LL_DESCRIBED_H
 
-#include "layout.h"
 #include "span.h"
-#include "variant.h"
+#include "store.h"
 
-/* NULL without memory. A plan holds no address, so it serves any count and any buffers. */
-struct ll_plan *ll_plan_new(const struct ll_record *record, const struct ll_layout *layout,
-			    const struct ll_loop *loop);
+/*
+ * NULL without memory. Loads take whole words where that touches no further line, so all of @store
+ * but the fields that @loop accesses must be zero.
+ */
+struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *loop);
 void ll_plan_delete(struct ll_plan *plan);
 
 /* A span of these may start and end anywhere, inside a block too. */

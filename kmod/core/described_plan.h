@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A described loop's accesses in one layout, arranged for the code that makes them. */
+/* A described loop's accesses in one store, arranged for the code that makes them. */
 #ifndef LL_DESCRIBED_PLAN_H
 #define LL_DESCRIBED_PLAN_H
 
@@ -8,64 +8,77 @@
 /* A piece is a power of two below this, or a multiple of it. */
 #define LL_BULK_BYTES 64
 
-/* Adjacent bytes of a record, all read or all written. */
+/* Adjacent bytes of a record, all treated alike. */
 struct ll_run {
-	u64 offset;
+	/* Its address in entry 0 or, behind pointers, its offset in the object. */
+	unsigned long origin;
+	/* The bits that a visit inverts in each word. With none, it stores nothing. */
+	u64 flip;
 	u64 size;
-	u64 block_bytes;
-	/* From one lane to the next; 0 with one lane. */
-	u32 step;
+	/* From one lane to the next or, with one lane, from one block to the next. */
+	u64 step;
 	u32 group;
-	/* Any field in the group, to find its base. */
-	u32 field;
-	bool write;
 
 	/* Of a piece: its width up to LL_BULK_BYTES, negated if it is written. 0 ends the pieces. */
 	short kind;
-	/* Its entries lie otherwise than those of the piece before. */
-	bool relocates;
-	/* The next piece differs only in its base, its offset and, for bulk, its size. */
+	/* The next piece has the same kind and the same step. */
 	bool repeats;
+	/* 0, or if it is quick, the turn in which visit_quick() takes it: 1, 2, 4 or 8. */
+	u8 turn;
 };
 
 struct ll_runs {
 	struct ll_run *first, *end;
 };
 
+/* How an entry's number gives its block. */
+enum ll_blocking {
+	/* Each entry has a block to itself, so that is part of the step. */
+	LL_UNBLOCKED,
+	LL_BY_POINTER,
+	LL_BY_SHIFT,
+	LL_BY_RECIPROCAL
+};
+
 /* How to visit entries that are all records, or all whole blocks. */
 struct ll_tour {
-	/* 2^64 / lanes, rounded up, or 0 if an entry is a block. Exact below 2^48 records. */
-	u64 lane_reciprocal;
-	/* Does the same division faster, if the lanes are a power of two; else 0. */
-	u32 lane_shift;
+	enum ll_blocking blocking;
 	/* The records in a block. */
 	u32 lanes;
-	bool pointers;
-	/* Whole blocks of one group, with several runs that are long on average. */
-	bool wide;
+	u32 lane_shift;
+	/* 2^64 / lanes, rounded up. Exact below 2^48 records. */
+	u64 lane_reciprocal;
+	u64 block_bytes;
+	const unsigned long *pointers;
+	/* The step, if all runs have the same; else 0. */
+	u64 step;
 
 	/* Every run, for one entry at a time. */
 	struct ll_runs all;
 	/* The same bytes, for a tile at a time. */
 	struct ll_runs pieces;
+	/* The last pieces are quick: a word or less, and found without multiplying. */
+	const struct ll_run *quick;
 };
 
 struct ll_plan {
 	struct ll_tour records;
 	/* For records in sequence: the lanes of a block, or a stretch of a column, are one run. */
 	struct ll_tour blocks;
+	/* Each accessed field as it is, for the reference. */
+	struct ll_runs fields;
 	/* What a chase waits for. */
 	struct ll_run first;
 	bool pair;
 	/* Alignment leaves gaps between some field's lanes, so `blocks` does not apply. */
 	bool gaps;
-	/* The largest of 1, 2, 4 and 8 that divides the size of each accessed field. */
+	/* The largest of 1, 2, 4 and 8 that divides each accessed field's size and place. */
 	u32 unit;
 };
 
 /*
- * @bits is the XOR of loads that each began a whole number of units into a field. Folded down to
- * one unit, it no longer depends on how wide they were or on which fields were neighbours.
+ * @bits is the XOR of loads that each began at a whole number of units. Folded down to one unit, it
+ * no longer depends on how wide they were or on which fields were neighbours.
  */
 static inline u64 ll_plan_fold(const struct ll_plan *plan, u64 bits)
 {

@@ -32,11 +32,12 @@ struct sum {
 #define SUM_MEMBER(n) VECTOR(n) of##n;
 	VECTOR_WIDTHS(SUM_MEMBER)
 	u64 of8;
+	u32 of4;
 };
 
 HOT u64 total(const struct sum *sum)
 {
-	u64 bits = sum->of8;
+	u64 bits = sum->of8 ^ sum->of4;
 
 #define ADD_LANES(n)                                         \
 	for (u32 lane = 0; lane < (n) / sizeof(u64); lane++) \
@@ -52,66 +53,73 @@ HOT u64 total(const struct sum *sum)
 			type bits;                                                 \
 		} *place = (void *)at;                                             \
 		type value = place->bits;                                          \
+		if (write)                                                         \
+			hide(value);                                               \
 		sum->member ^= value;                                              \
 		hide(sum->member);                                                 \
 		if (write)                                                         \
-			place->bits = ~value;                                      \
+			place->bits = value ^ flip;                                \
 	}
 #define TOUCH_WITH_VECTOR(n) TOUCH_WITH(VECTOR(n), of##n, opaque_vector)
 
 /* @width is a constant power of two. */
-HOT void touch(struct sum *sum, char *at, u32 width, bool write)
+HOT void touch(struct sum *sum, char *at, u32 width, bool write, u64 flip)
 {
 	VECTOR_WIDTHS(TOUCH_WITH_VECTOR);
 	TOUCH_WITH(u64, of8, opaque);
-	TOUCH_WITH(u32, of8, opaque);
-	TOUCH_WITH(u16, of8, opaque);
-	TOUCH_WITH(u8, of8, opaque);
+	TOUCH_WITH(u32, of4, opaque);
+	TOUCH_WITH(u16, of4, opaque);
+	TOUCH_WITH(u8, of4, opaque);
 }
 
-HOT char *touch_bit(struct sum *sum, char *at, u64 size, u32 width, bool write)
+HOT char *touch_bit(struct sum *sum, char *at, u64 size, u32 width, bool write, u64 flip)
 {
 	if (!(size & width))
 		return at;
-	touch(sum, at, width, write);
+	touch(sum, at, width, write, flip);
 	return at + width;
 }
 
 /* @size is a multiple of LL_BULK_BYTES, and not 0. */
-HOT char *touch_bulk(struct sum *sum, char *at, u64 size, bool write)
+HOT char *touch_bulk(struct sum *sum, char *at, u64 size, bool write, u64 flip)
 {
 	const char *end = at + size;
 
+	/* A prefetcher that goes by the instruction sees no stride in one that takes both lines. */
 	do {
 		opaque(at);
-		touch(sum, at, LL_BULK_BYTES, write);
+		touch(sum, at, LL_BULK_BYTES, write, flip);
+		at += LL_BULK_BYTES;
+		if (at == end)
+			break;
+		touch(sum, at, LL_BULK_BYTES, write, flip);
 		at += LL_BULK_BYTES;
 	} while (at != end);
 	return at;
 }
 
-HOT void touch_bytes(struct sum *sum, char *at, u64 size, bool write)
+HOT void touch_bytes(struct sum *sum, char *at, u64 size, bool write, u64 flip)
 {
 	if (size >= LL_BULK_BYTES)
-		at = touch_bulk(sum, at, size - size % LL_BULK_BYTES, write);
+		at = touch_bulk(sum, at, size - size % LL_BULK_BYTES, write, flip);
 	if (size & 48) {
-		at = touch_bit(sum, at, size, 32, write);
-		at = touch_bit(sum, at, size, 16, write);
+		at = touch_bit(sum, at, size, 32, write, flip);
+		at = touch_bit(sum, at, size, 16, write, flip);
 	}
 	if (size & 15) {
-		at = touch_bit(sum, at, size, 8, write);
-		at = touch_bit(sum, at, size, 4, write);
-		at = touch_bit(sum, at, size, 2, write);
-		touch_bit(sum, at, size, 1, write);
+		at = touch_bit(sum, at, size, 8, write, flip);
+		at = touch_bit(sum, at, size, 4, write, flip);
+		at = touch_bit(sum, at, size, 2, write, flip);
+		touch_bit(sum, at, size, 1, write, flip);
 	}
 }
 
-HOT void touch_run(struct sum *sum, char *at, u64 size, bool write)
+HOT void touch_run(struct sum *sum, char *at, u64 size, u64 flip)
 {
-	if (write)
-		touch_bytes(sum, at, size, true);
+	if (flip)
+		touch_bytes(sum, at, size, true, flip);
 	else
-		touch_bytes(sum, at, size, false);
+		touch_bytes(sum, at, size, false, 0);
 }
 
 #endif

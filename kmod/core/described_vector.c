@@ -8,52 +8,65 @@
 /* For a loop that needs all the registers. */
 #define APART static __attribute__((__noinline__))
 
-/* A piece is looked up once for a tile of entries. The pragmas below repeat this number. */
-#define TILE_ENTRIES 8
-/* Scattered entries are taken this many at a time, so that bookkeeping does not space out misses. */
-#define BATCH_ENTRIES 64
+/*
+ * A piece is looked up once for a tile of entries, whose places stay in registers. In a larger tile
+ * the misses would all come with the first piece, and no longer overlap with the other pieces' hits.
+ */
+#define TILE_ENTRIES 4
+#define for_each_in_tile(j) _Pragma("GCC unroll 4") for (u32 j = 0; j < TILE_ENTRIES; j++)
 
-/* How entries are numbered, and where the groups are. */
+/* How entries are numbered and found. */
 struct walk {
-	const struct ll_tour *tour;
-	char *const *base;
+	struct ll_tour tour;
 	const unsigned int *index;
 	u64 stride;
+	bool indexed;
+	/* The runs differ in their steps. */
+	bool uneven;
 };
+
+/* An entry has a run at origin + block + steps * step. */
+struct position {
+	unsigned long block, steps;
+};
+
+HOT struct walk walk_of(const struct ll_span *span, const struct ll_tour *tour)
+{
+	return (struct walk){ *tour, span->index, span->stride, span->index, !tour->step };
+}
 
 HOT u64 entry_at(const struct walk *walk, u64 k)
 {
-	return walk->index ? walk->index[k] : k * walk->stride;
+	return walk->indexed ? walk->index[k] : k * walk->stride;
 }
 
-HOT u64 block_of(const struct ll_tour *tour, u64 i)
+HOT struct position position_of(const struct walk *walk, u64 i)
 {
-	return (u64)((__uint128_t)i * tour->lane_reciprocal >> 64);
+	const struct ll_tour *tour = &walk->tour;
+	u64 block;
+
+	if (tour->blocking == LL_UNBLOCKED)
+		return (struct position){ 0, i };
+	if (tour->blocking == LL_BY_POINTER)
+		return (struct position){ tour->pointers[i], 0 };
+	if (tour->blocking == LL_BY_SHIFT)
+		return (struct position){ (i >> tour->lane_shift) * tour->block_bytes,
+					  i & (tour->lanes - 1) };
+	block = (u64)((__uint128_t)i * tour->lane_reciprocal >> 64);
+	return (struct position){ block * tour->block_bytes, i - block * tour->lanes };
 }
 
-/* From the end of a run's lanes in one block to their start in the next. */
-HOT u64 block_gap(const struct ll_tour *tour, const struct ll_run *run)
+HOT char *locate(struct position position, const struct ll_run *run)
 {
-	return run->block_bytes - (u64)tour->lanes * run->step;
-}
-
-HOT char *locate(const struct walk *walk, const struct ll_run *run, u64 i)
-{
-	const struct ll_tour *tour = walk->tour;
-	char *base = walk->base[run->field];
-
-	if (tour->pointers)
-		return ((char **)base)[i] + run->offset;
-	if (tour->lane_reciprocal)
-		return base + run->offset + i * run->step +
-		       block_of(tour, i) * block_gap(tour, run);
-	return base + run->offset + i * run->block_bytes;
+	return (char *)(run->origin + position.block + position.steps * run->step);
 }
 
 HOT void visit_entry(struct sum *sum, const struct walk *walk, u64 i)
 {
-	for (const struct ll_run *run = walk->tour->all.first; run != walk->tour->all.end; run++)
-		touch_run(sum, locate(walk, run, i), run->size, run->write);
+	const struct position position = position_of(walk, i);
+
+	for (const struct ll_run *run = walk->tour.all.first; run != walk->tour.all.end; run++)
+		touch_run(sum, locate(position, run), run->size, run->flip);
 }
 
 /* Calls @function with, as its last argument, the constant that equals @kind. */
@@ -71,210 +84,147 @@ HOT void visit_entry(struct sum *sum, const struct walk *walk, u64 i)
 	 (width) >= 32 ? function(__VA_ARGS__, sign 32) : \
 			 function(__VA_ARGS__, sign 16))
 
-HOT void touch_piece(struct sum *sum, unsigned long at, int kind)
+/* A step that all runs share is taken here, once. */
+HOT void start_tile(struct position *tile, const struct walk *walk, u64 k)
 {
-	touch(sum, (char *)at, kind < 0 ? -kind : kind, kind < 0);
+	for_each_in_tile(j) {
+		tile[j] = position_of(walk, entry_at(walk, k + j));
+		if (!walk->uneven) {
+			tile[j] = (struct position){ tile[j].block +
+						     tile[j].steps * walk->tour.step };
+			opaque(tile[j].block);
+		}
+	}
 }
 
-HOT bool needs_loop(u64 size, int kind)
+HOT void touch_tile(struct sum *sum, const struct position *tile, const struct ll_run *piece,
+		    u64 step, int kind)
 {
-	return !(kind % LL_BULK_BYTES) && size != LL_BULK_BYTES;
-}
+	const struct ll_run run = { piece->origin, piece->flip, piece->size, step };
 
-HOT void touch_even_tile(struct sum *sum, unsigned long at, u64 distance, u64 size, int kind)
-{
-	if (needs_loop(size, kind)) {
-#pragma GCC unroll 8
-		for (u32 j = 0; j < TILE_ENTRIES; j++, at += distance)
-			touch_bulk(sum, (char *)at, size, kind < 0);
+	if (!(kind % LL_BULK_BYTES) && run.size != LL_BULK_BYTES) {
+		for_each_in_tile(j)
+			touch_bulk(sum, locate(tile[j], &run), run.size, kind < 0, run.flip);
 		return;
 	}
-#pragma GCC unroll 8
-	for (u32 j = 0; j < TILE_ENTRIES; j++, at += distance) {
-		opaque(at);
-		touch_piece(sum, at, kind);
-	}
+	for_each_in_tile(j)
+		touch(sum, locate(tile[j], &run), kind < 0 ? -kind : kind, kind < 0, run.flip);
 }
 
-/* Visits @piece and those like it, from record or block @i on. Returns the next piece. */
-HOT const struct ll_run *visit_even_alike(struct sum *sum, const struct walk *walk,
-					  const struct ll_run *piece, u64 i, int kind)
+/* Visits @piece and those like it. Returns the next piece. */
+HOT const struct ll_run *visit_alike(struct sum *sum, const struct position *tile,
+				     const struct ll_run *piece, int kind)
 {
-	u64 from = i * piece->block_bytes, distance = walk->stride * piece->block_bytes;
+	u64 step = piece->step;
 
-	do {
-		touch_even_tile(sum, (unsigned long)walk->base[piece->field] + piece->offset + from,
-				distance, piece->size, kind);
-	} while (piece++->repeats);
+	do
+		touch_tile(sum, tile, piece, step, kind);
+	while (piece++->repeats);
 	return piece;
 }
 
-/* With a single piece, nothing need be looked up between tiles. */
-HOT void visit_even_alone(struct sum *sum, const struct walk *walk, u64 k, u64 end, int kind)
+/*
+ * Straight-line code, since a jump for each kind would cost more than these pieces do. With one step
+ * most are whole words, so those come first. Columns go from narrow to wide, so that in blocks their
+ * steps can be added in place, which leaves enough registers.
+ */
+HOT void visit_quick(struct sum *sum, const struct walk *walk, struct position *tile)
 {
-	const struct ll_run *piece = walk->tour->pieces.first;
-	u64 distance = walk->stride * piece->block_bytes, size = piece->size;
-	unsigned long origin = (unsigned long)walk->base[piece->field] + piece->offset;
+	bool in_place = walk->tour.blocking != LL_UNBLOCKED;
+	const struct ll_run *piece = walk->tour.quick;
 
-	for (; k != end; k += TILE_ENTRIES)
-		touch_even_tile(sum, origin + k * distance, distance, size, kind);
+#pragma GCC unroll 4
+	for (int turn = 1; turn <= 8; turn *= 2) {
+		int width = walk->uneven ? turn : 8 / turn;
+
+		if (!piece->kind)
+			break;
+		if (in_place) {
+			for_each_in_tile(j) {
+				tile[j].block += tile[j].steps * (width - width / 2);
+				opaque(tile[j].block);
+			}
+		}
+		for (; piece->kind == -width; piece++)
+			touch_tile(sum, tile, piece, in_place ? 0 : width, -width);
+		for (; piece->kind == width; piece++)
+			touch_tile(sum, tile, piece, in_place ? 0 : width, width);
+	}
 }
 
-/* Entries at equal distances. Tiles are small, so that each stream flows as in compiled code. */
-APART u64 visit_even(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 end)
+/* With a single piece, nothing need be looked up between tiles. */
+HOT void visit_alone(struct sum *sum, const struct walk *walk, u64 k, u64 end, int kind)
 {
-	const struct walk walk = { tour, span->base, NULL, span->stride };
-	const struct ll_run *first = tour->pieces.first;
+	const struct ll_run piece = *walk->tour.pieces.first;
+	struct position tile[TILE_ENTRIES];
+
+	for (; k != end; k += TILE_ENTRIES) {
+		start_tile(tile, walk, k);
+		touch_tile(sum, tile, &piece, piece.step, kind);
+	}
+}
+
+HOT u64 visit_tiles_by(const struct walk *walk, u64 k, u64 end)
+{
+	const struct ll_run *first = walk->tour.pieces.first;
+	struct position tile[TILE_ENTRIES];
 	struct sum sum = {};
 
-	if (first + 1 == tour->pieces.end) {
-		BY_KIND(first->kind, visit_even_alone, &sum, &walk, k, end);
+	if (walk->tour.blocking == LL_UNBLOCKED && !walk->uneven && !first[1].kind) {
+		BY_KIND(first->kind, visit_alone, &sum, walk, k, end);
 		return total(&sum);
 	}
-	for (; k != end; k += TILE_ENTRIES)
-		for (const struct ll_run *piece = first; piece->kind;)
-			piece = BY_KIND(piece->kind, visit_even_alike, &sum, &walk, piece,
-					k * walk.stride);
-	return total(&sum);
-}
-
-/* Wide runs pay for their own look-up, and the prefetcher follows them best in address order. */
-APART u64 visit_block_by_block(const struct ll_span *span, const struct ll_tour *tour, u64 k,
-			       u64 end)
-{
-	const struct ll_runs runs = tour->all;
-	u64 block_bytes = runs.first->block_bytes;
-	char *block = span->base[runs.first->field] + k * block_bytes;
-	struct sum sum = {};
-
-	for (; k != end; k++, block += block_bytes)
-		for (const struct ll_run *run = runs.first; run != runs.end; run++)
-			touch_run(&sum, block + run->offset, run->size, run->write);
-	return total(&sum);
-}
-
-/* How a record's number gives its place. */
-enum placing {
-	BY_POINTER,
-	BY_SHIFT,
-	BY_RECIPROCAL
-};
-
-HOT void place_by(unsigned long *places, u64 nr, const struct walk *walk,
-		  const struct ll_run *piece, u64 k, enum placing placing)
-{
-	const struct ll_tour tour = *walk->tour;
-	const unsigned long *table = (const unsigned long *)walk->base[piece->field];
-	u64 step = piece->step, gap = block_gap(&tour, piece);
-
-	for (u64 tile = 0; tile != nr; tile += TILE_ENTRIES) {
-#pragma GCC unroll 8
-		for (u64 j = 0; j < TILE_ENTRIES; j++) {
-			u64 i = entry_at(walk, k + tile + j);
-
-			opaque(i);
-			if (placing == BY_POINTER)
-				places[tile + j] = table[i];
-			else
-				places[tile + j] = i * step + gap * (placing == BY_SHIFT ?
-									     i >> tour.lane_shift :
-									     block_of(&tour, i));
-		}
-	}
-}
-
-/* Sets where each of @nr entries lies, counted from the origin of a piece like @piece. */
-HOT void place_batch(unsigned long *places, u64 nr, const struct walk *walk,
-		     const struct ll_run *piece, u64 k)
-{
-	if (walk->tour->pointers)
-		place_by(places, nr, walk, piece, k, BY_POINTER);
-	else if (walk->tour->lane_shift)
-		place_by(places, nr, walk, piece, k, BY_SHIFT);
-	else
-		place_by(places, nr, walk, piece, k, BY_RECIPROCAL);
-}
-
-/* Some entries of a scattered walk. */
-struct batch {
-	u64 nr;
-	/* With one lane and no pointers, multiplying these is as quick as looking up places. */
-	const u32 *index;
-	const unsigned long *places;
-};
-
-HOT unsigned long place_of(const struct batch *batch, u64 j, u64 block_bytes, bool indexed)
-{
-	return indexed ? batch->index[j] * block_bytes : batch->places[j];
-}
-
-HOT void touch_batch(struct sum *sum, const struct batch *batch, const struct ll_run *piece,
-		     unsigned long origin, bool indexed, int kind)
-{
-	u64 size = piece->size, block_bytes = piece->block_bytes;
-
-	if (needs_loop(size, kind)) {
-		for (u64 j = 0; j != batch->nr; j++)
-			touch_bulk(sum, (char *)(origin + place_of(batch, j, block_bytes, indexed)),
-				   size, kind < 0);
-		return;
-	}
-	for (u64 tile = 0; tile != batch->nr; tile += TILE_ENTRIES) {
-#pragma GCC unroll 8
-		for (u64 j = 0; j < TILE_ENTRIES; j++)
-			touch_piece(sum, origin + place_of(batch, tile + j, block_bytes, indexed),
-				    kind);
-	}
-}
-
-HOT void visit_batch(struct sum *sum, const struct walk *walk, const struct batch *batch,
-		     const struct ll_run *piece, int kind)
-{
-	/* Behind pointers a place is a whole address. */
-	unsigned long base = walk->tour->pointers ? 0 : (unsigned long)walk->base[piece->field];
-
-	if (batch->index)
-		touch_batch(sum, batch, piece, base + piece->offset, true, kind);
-	else
-		touch_batch(sum, batch, piece, base + piece->offset, false, kind);
-}
-
-APART u64 visit_scattered(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 end)
-{
-	const struct walk walk = { tour, span->base, span->index, span->stride };
-	bool indexed = !tour->pointers && !tour->lane_reciprocal;
-	u64 most = indexed && tour->pieces.first + 1 == tour->pieces.end ? U64_MAX : BATCH_ENTRIES;
-	unsigned long places[BATCH_ENTRIES];
-	struct sum sum = {};
-
-	while (k != end) {
-		const struct batch batch = { ll_min(end - k, most),
-					     indexed ? span->index + k : NULL, places };
-
-		for (const struct ll_run *piece = tour->pieces.first; piece->kind; piece++) {
-			if (!batch.index && piece->relocates)
-				place_batch(places, batch.nr, &walk, piece, k);
-			BY_KIND(piece->kind, visit_batch, &sum, &walk, &batch, piece);
-		}
-		k += batch.nr;
+	for (; k != end; k += TILE_ENTRIES) {
+		start_tile(tile, walk, k);
+		for (const struct ll_run *piece = first;
+		     __builtin_expect(piece != walk->tour.quick, 0);)
+			piece = BY_KIND(piece->kind, visit_alike, &sum, tile, piece);
+		visit_quick(&sum, walk, tile);
 	}
 	return total(&sum);
 }
 
-static u64 visit_tiles(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 end)
+/* Defines visit_NAME(), in which the compiler knows how entries are numbered and found. */
+#define DEFINE_VISIT(name, is_indexed, its_blocking, is_uneven)         \
+	APART u64 visit_##name(const struct walk *walk, u64 k, u64 end) \
+	{                                                               \
+		struct walk known = *walk;                              \
+		known.indexed = is_indexed;                             \
+		known.tour.blocking = its_blocking;                     \
+		known.uneven = is_uneven;                               \
+		return visit_tiles_by(&known, k, end);                  \
+	}
+
+DEFINE_VISIT(structs, false, LL_UNBLOCKED, false)
+DEFINE_VISIT(columns, false, LL_UNBLOCKED, true)
+DEFINE_VISIT(indexed_structs, true, LL_UNBLOCKED, false)
+DEFINE_VISIT(indexed_columns, true, LL_UNBLOCKED, true)
+DEFINE_VISIT(indexed_even_lanes, true, LL_BY_SHIFT, false)
+DEFINE_VISIT(indexed_lanes, true, LL_BY_SHIFT, true)
+DEFINE_VISIT(even_lanes, walk->indexed, LL_BY_RECIPROCAL, false)
+DEFINE_VISIT(lanes, walk->indexed, LL_BY_RECIPROCAL, true)
+DEFINE_VISIT(pointers, walk->indexed, LL_BY_POINTER, false)
+
+static u64 visit_tiles(const struct walk *walk, u64 k, u64 end)
 {
-	if (span->index || tour->pointers || tour->lane_reciprocal)
-		return visit_scattered(span, tour, k, end);
-	if (tour->wide)
-		return visit_block_by_block(span, tour, k, end);
-	return visit_even(span, tour, k, end);
+	if (walk->tour.blocking == LL_BY_POINTER)
+		return visit_pointers(walk, k, end);
+	if (walk->tour.blocking == LL_UNBLOCKED && walk->indexed)
+		return walk->uneven ? visit_indexed_columns(walk, k, end) :
+				      visit_indexed_structs(walk, k, end);
+	if (walk->tour.blocking == LL_UNBLOCKED)
+		return walk->uneven ? visit_columns(walk, k, end) : visit_structs(walk, k, end);
+	if (walk->tour.blocking == LL_BY_SHIFT && walk->indexed)
+		return walk->uneven ? visit_indexed_lanes(walk, k, end) :
+				      visit_indexed_even_lanes(walk, k, end);
+	return walk->uneven ? visit_lanes(walk, k, end) : visit_even_lanes(walk, k, end);
 }
 
 APART u64 visit(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 last)
 {
-	const struct walk walk = { tour, span->base, span->index, span->stride };
+	const struct walk walk = walk_of(span, tour);
 	u64 tiled = last - (last - k) % TILE_ENTRIES;
-	u64 bits = k == tiled ? 0 : visit_tiles(span, tour, k, tiled);
+	u64 bits = k == tiled ? 0 : visit_tiles(&walk, k, tiled);
 	struct sum sum = {};
 
 	for (k = tiled; k != last; k++)
@@ -316,7 +266,7 @@ u64 LL_VARIANT_SYMBOL(ll_described_range)(const struct ll_span *span, u64 sink)
 u64 LL_VARIANT_SYMBOL(ll_described_chase)(const struct ll_span *span, u64 sink)
 {
 	const struct ll_plan *plan = span->plan;
-	const struct walk walk = { &plan->records, span->base, span->index, span->stride };
+	const struct walk walk = walk_of(span, &plan->records);
 	u64 delay = 0, next_delay = 0;
 	struct sum sum = {};
 
@@ -326,7 +276,8 @@ u64 LL_VARIANT_SYMBOL(ll_described_chase)(const struct ll_span *span, u64 sink)
 
 			/* Both records of a pair wait for the first of the pair before. */
 			if (!(k & plan->pair))
-				next_delay = *(u8 *)locate(&walk, &plan->first, i) & span->zero;
+				next_delay = *(u8 *)locate(position_of(&walk, i), &plan->first) &
+					     span->zero;
 			visit_entry(&sum, &walk, i);
 			if (!(~k & plan->pair))
 				delay = next_delay;

@@ -38,6 +38,7 @@ struct ll_layout {
 	bool custom;
 	/* On a tie the layout with the lower rank, the simpler one, wins. */
 	u32 rank;
+	/* With several, there is one group. */
 	u32 lanes;
 	/* With pointers there is one group and one lane, and a table of 8-byte pointers. */
 	enum ll_pointers pointers;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "described.h"
 #include "pass.h"
 
 /*
@@ -44,6 +45,28 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 void ll_route_release(struct ll_route *route)
 {
 	ll_host_unmap(&route->index);
+}
+
+int ll_pass_allocate(struct ll_pass *pass, const struct ll_contents *contents,
+		     const struct ll_layout *layout, const u8 *held, struct ll_error *error)
+{
+	int err = ll_store_new(&pass->store, contents, layout, held, error);
+
+	if (err || !pass->spec->loop->described)
+		return err;
+	pass->plan = ll_plan_new(pass->store, pass->spec->loop);
+	if (pass->plan)
+		return 0;
+	ll_pass_free(pass);
+	return ll_no_memory(error);
+}
+
+void ll_pass_free(struct ll_pass *pass)
+{
+	ll_plan_delete(pass->plan);
+	ll_store_delete(pass->store);
+	pass->plan = NULL;
+	pass->store = NULL;
 }
 
 /* A span starts at a multiple of this. */

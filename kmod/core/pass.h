@@ -35,6 +35,12 @@ struct ll_pass {
 	u64 steps;
 };
 
+/* Gives @pass a new store of @contents in @layout, which holds the fields in @held, unfilled. */
+int ll_pass_allocate(struct ll_pass *pass, const struct ll_contents *contents,
+		     const struct ll_layout *layout, const u8 *held, struct ll_error *error);
+/* Takes a pass without a store too. */
+void ll_pass_free(struct ll_pass *pass);
+
 /* The caller sets the entries and the passes. */
 static inline struct ll_span ll_pass_span(const struct ll_pass *pass)
 {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check.h"
-#include "described.h"
 
 /* Long enough that the clock's own cost and resolution do not show. */
 #define SAMPLE_NS 250000
@@ -58,17 +57,16 @@ u64 ll_trial_bytes(const struct ll_trial_spec *spec)
 			   ll_route_bytes(&spec->order, contents->count, spec->loop->pair));
 }
 
-static int new_filled_store(struct ll_store **store, const struct ll_trial_spec *spec,
-			    const struct ll_layout *layout, struct ll_error *error)
+static int allocate_filled(struct ll_pass *pass, const struct ll_layout *layout,
+			   struct ll_error *error)
 {
-	int err = ll_store_new(store, &spec->contents, layout, spec->loop->access, error);
+	const struct ll_trial_spec *spec = pass->spec;
+	int err = ll_pass_allocate(pass, &spec->contents, layout, spec->loop->access, error);
 
 	if (!err)
-		err = ll_store_fill(*store, LL_READ | LL_WRITE, error);
-	if (err) {
-		ll_store_delete(*store);
-		*store = NULL;
-	}
+		err = ll_store_fill(pass->store, LL_READ | LL_WRITE, error);
+	if (err)
+		ll_pass_free(pass);
 	return err;
 }
 
@@ -85,26 +83,22 @@ static int allocate(struct ll_trial *trial, struct ll_error *error)
 		if (cell->pass.store)
 			continue;
 		cell->passes_since_fill = 0;
-		err = new_filled_store(&cell->pass.store, spec, spec->layouts[i], error);
+		err = allocate_filled(&cell->pass, spec->layouts[i], error);
 	}
 	return err;
 }
 
+/* If the first layout is aos, it keeps the reference's records. */
 static int run_reference(struct ll_trial *trial, struct ll_error *error)
 {
-	const struct ll_trial_spec *spec = &trial->spec;
-	bool shared = !strcmp(spec->layouts[0]->name, trial->aos->name);
-	struct ll_store *store = NULL;
-	int err = new_filled_store(&store, spec, trial->aos, error);
+	struct cell *first = &trial->cells[0];
+	int err = allocate_filled(&first->pass, trial->aos, error);
 
 	if (!err)
-		err = ll_reference_checksum(spec, &trial->route, store, &trial->checksum, error);
-	if (shared) {
-		trial->cells[0].pass.store = store;
-		trial->cells[0].passes_since_fill = 1;
-	} else {
-		ll_store_delete(store);
-	}
+		err = ll_reference_checksum(&first->pass, &trial->checksum, error);
+	first->passes_since_fill = 1;
+	if (strcmp(trial->spec.layouts[0]->name, trial->aos->name))
+		ll_pass_free(&first->pass);
 	return err;
 }
 
@@ -122,12 +116,7 @@ static int prepare_cell(struct ll_trial *trial, u32 i, struct ll_error *error)
 		return ll_fail(error, -EOPNOTSUPP, "there is no %s code for %.64s in %.64s",
 			       ll_variant_name(spec->variant), spec->loop->name,
 			       spec->layouts[i]->name);
-	if (spec->loop->described) {
-		cell->pass.plan = ll_plan_new(spec->contents.record, spec->layouts[i], spec->loop);
-		if (!cell->pass.plan)
-			return ll_no_memory(error);
-	}
-	return ll_check_edges(spec, i, trial->aos, cell->pass.plan, error);
+	return ll_check_edges(spec, i, trial->aos, error);
 }
 
 int ll_trial_check(const struct ll_trial_spec *spec, u64 other_bytes, struct ll_error *error)
@@ -183,10 +172,8 @@ int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
 
 static void free_stores(struct ll_trial *trial)
 {
-	for (u32 i = 0; i < trial->spec.nr_layouts; i++) {
-		ll_store_delete(trial->cells[i].pass.store);
-		trial->cells[i].pass.store = NULL;
-	}
+	for (u32 i = 0; i < trial->spec.nr_layouts; i++)
+		ll_pass_free(&trial->cells[i].pass);
 }
 
 void ll_trial_release(struct ll_trial *trial)
@@ -194,9 +181,6 @@ void ll_trial_release(struct ll_trial *trial)
 	if (!trial)
 		return;
 	free_stores(trial);
-	for (u32 i = 0; i < trial->spec.nr_layouts; i++)
-		if (trial->cells[i].pass.plan)
-			ll_plan_delete(trial->cells[i].pass.plan);
 	ll_route_release(&trial->route);
 	ll_layout_delete(trial->aos);
 	ll_free(trial);

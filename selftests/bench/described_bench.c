@@ -4,7 +4,6 @@
  * takes its best variant. Prints "record layout order size described/compiled ns ns" for each case.
  */
 #include <dlfcn.h>
-#include <time.h>
 
 #include "core/described.h"
 #include "core/pass.h"
@@ -131,21 +130,12 @@ static void compile(struct subject *subject)
 		exit(1);
 }
 
-/* The thread's own, so that another process's turn on the CPU counts against neither side. */
-static double cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 static double ns_per_record(ll_loop_fn *code, const struct ll_span *span)
 {
-	double start = cpu_ns();
+	u64 start = ll_host_clock_ns();
 
 	code(span, 0);
-	return (cpu_ns() - start) / (double)(span->passes * span->last);
+	return (double)(ll_host_clock_ns() - start) / (double)(span->passes * span->last);
 }
 
 /* Each side's least time. Variants take turns, and the slow ones drop out. */
@@ -182,7 +172,7 @@ static void compare(const struct subject *subject, struct ll_store *store, u32 l
 	double best[2];
 
 	must(ll_route_init(&route, &subject->orders[o], &store->contents, false, &error));
-	pass.plan = ll_plan_new(&subject->record, store->layout, &subject->loop);
+	pass.plan = ll_plan_new(store, &subject->loop);
 	span = ll_pass_span(&pass);
 	span.last = route.entries;
 	span.passes = 1;

@@ -96,7 +96,7 @@ static struct ll_store *new_store(const struct scene *scene, const struct ll_lay
 		for (u32 f = 0; f < scene->record.nr_fields; f++) {
 			char *at = ll_store_at(store, f, i);
 
-			for (u32 b = 0; b < scene->fields[f].size; b++)
+			for (u32 b = 0; scene->access[f] && b < scene->fields[f].size; b++)
 				at[b] = (char)ll_mix(i << 32 | f << 16 | b);
 		}
 	}
@@ -110,7 +110,7 @@ static u64 run_oracle(const struct scene *scene, struct ll_store *store)
 	u64 sink = 0;
 
 	for (u32 f = 0; f < scene->record.nr_fields; f++)
-		while (scene->access[f] && scene->fields[f].size % unit)
+		while (scene->access[f] && (scene->fields[f].size | scene->fields[f].align) % unit)
 			unit /= 2;
 	for (u64 visit = 0; visit < span->passes * span->last; visit++) {
 		u64 k = visit % span->last, i = span->index ? span->index[k] : k * span->stride;
@@ -130,7 +130,7 @@ static u64 run_oracle(const struct scene *scene, struct ll_store *store)
 
 static u64 run_in_parts(struct scene *scene, struct ll_store *store, ll_loop_fn *code)
 {
-	struct ll_plan *plan = ll_plan_new(&scene->record, store->layout, &scene->loop);
+	struct ll_plan *plan = ll_plan_new(store, &scene->loop);
 	struct ll_span span = scene->span;
 	u64 sink = 0;
 

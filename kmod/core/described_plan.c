@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the fields that a described loop accesses into as few pieces of as few kinds as it can. */
+#include "described_plan.h"
+
+#ifdef __KERNEL__
+#include <linux/sort.h>
+#define qsort(base, nr, size, compare) sort(base, nr, size, compare, NULL)
+#endif
+
+/* A field's first word, its last, and those between. */
+#define MAX_PARTS 3
+/* One for a run's bulk, and one for each lower bit of its size. */
+#define MAX_PIECES 7
+/* Longer stretches of several columns would let one run far ahead of the others. */
+#define MAX_STRETCH 16
+
+static int order_of(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct ll_run *a = left, *b = right;
+
+	return order_of(a->group, b->group) ?: order_of(a->origin, b->origin);
+}
+
+static int by_kind(const void *left, const void *right)
+{
+	const struct ll_run *a = left, *b = right;
+
+	return a->turn - b->turn		  ?:
+		       order_of(a->step, b->step) ?:
+		       a->kind - b->kind	  ?:
+						    by_address(a, b);
+}
+
+static u64 lowest_bit(u64 bits)
+{
+	return bits & -bits;
+}
+
+static size_t nr_runs(const struct ll_runs *runs)
+{
+	return runs->end - runs->first;
+}
+
+/* With a zeroed one after the last. */
+static bool reserve_runs(struct ll_runs *runs, size_t nr)
+{
+	runs->first = ll_calloc(nr + 1, sizeof(*runs->first));
+	runs->end = runs->first;
+	return runs->first;
+}
+
+static struct ll_run field_run(const struct ll_store *store, const struct ll_loop *loop, u32 field)
+{
+	const struct ll_layout *layout = store->layout;
+	const struct ll_place *place = &layout->places[field];
+
+	return (struct ll_run){
+		.origin = place->offset +
+			  (layout->pointers ? 0 : (unsigned long)store->base[field]),
+		.flip = loop->access[field] & LL_WRITE ? U64_MAX : 0,
+		.size = store->contents.record->fields[field].size,
+		.step = layout->lanes > 1 ? place->step : layout->groups[place->group].block_bytes,
+		.group = place->group,
+	};
+}
+
+static bool touches(const struct ll_run *run, const struct ll_run *next)
+{
+	return run->group == next->group && run->origin + run->size >= next->origin;
+}
+
+/* Runs come in the order of their addresses, and two that overlap are the same word. */
+static void append_run(struct ll_runs *runs, struct ll_run run)
+{
+	struct ll_run *last = runs->end - 1;
+
+	if (nr_runs(runs) && touches(last, &run) && last->origin + last->size > run.origin) {
+		run.flip |= last->flip;
+		last->size -= run.size;
+		runs->end -= !last->size;
+		last = runs->end - 1;
+	}
+	if (nr_runs(runs) && touches(last, &run) && last->flip == run.flip)
+		last->size += run.size;
+	else
+		*runs->end++ = run;
+}
+
+/* The low @nr bytes of each @word in 64 bits. */
+static u64 low_bytes(u64 nr, u64 word)
+{
+	u64 bits = nr ? U64_MAX >> (64 - 8 * nr) : 0;
+
+	for (; word < sizeof(bits); word *= 2)
+		bits |= bits << 8 * word;
+	return bits;
+}
+
+/*
+ * Rounds @run out to words that are aligned in every block. Those cross no line, so the lines that
+ * are loaded and the lines that are dirtied stay the same, but small neighbours share one access.
+ */
+static void append_in_words(struct ll_runs *runs, struct ll_run run)
+{
+	u64 word = lowest_bit(run.step | sizeof(u64)), at = run.origin, end = at + run.size;
+
+	while (at < end) {
+		u64 skipped = at % word, taken = ll_min(word - skipped, end - at);
+		struct ll_run part = run;
+
+		part.origin = at - skipped;
+		part.size = word;
+		if (taken == word)
+			part.size = taken = (end - at) / word * word;
+		else
+			part.flip &= low_bytes(skipped + taken, word) & ~low_bytes(skipped, word);
+		append_run(runs, part);
+		at += taken;
+	}
+}
+
+/* Where every run fills its block, several blocks make one that is wide enough for vectors. */
+static void widen_dense_blocks(struct ll_tour *tour)
+{
+	u64 sizes = LL_BULK_BYTES, factor;
+
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+		if (tour->pointers || run->size != run->step)
+			return;
+		sizes |= run->size;
+	}
+	factor = LL_BULK_BYTES / lowest_bit(sizes);
+	if (nr_runs(&tour->all) > 1)
+		factor = ll_min(factor, MAX_STRETCH);
+	tour->lanes *= factor;
+	for (struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+		run->size *= factor;
+		run->step *= factor;
+	}
+}
+
+static u8 turn_of(const struct ll_tour *tour, const struct ll_run *run, u64 width)
+{
+	if (width > sizeof(u64))
+		return 0;
+	if (tour->step)
+		return sizeof(u64) / width;
+	return run->step == width ? width : 0;
+}
+
+static void cut_into_pieces(struct ll_tour *tour, struct ll_run run)
+{
+	u64 left = run.size;
+
+	for (int width = LL_BULK_BYTES; width; width /= 2) {
+		run.size = left / width * width;
+		run.kind = (short)(run.flip ? -width : width);
+		run.turn = turn_of(tour, &run, width);
+		if (run.size)
+			*tour->pieces.end++ = run;
+		run.origin += run.size;
+		left -= run.size;
+	}
+}
+
+static bool plan_pieces(struct ll_tour *tour)
+{
+	struct ll_runs *pieces = &tour->pieces;
+
+	if (!reserve_runs(pieces, nr_runs(&tour->all) * MAX_PIECES))
+		return false;
+	tour->step = tour->all.first->step;
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
+		if (run->step != tour->step)
+			tour->step = 0;
+	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
+		cut_into_pieces(tour, *run);
+	qsort(pieces->first, nr_runs(pieces), sizeof(*pieces->first), by_kind);
+	tour->quick = pieces->first;
+	for (struct ll_run *piece = pieces->first; piece < pieces->end; piece++) {
+		piece->repeats = piece[1].kind == piece->kind && piece[1].step == piece->step;
+		tour->quick += !piece->turn;
+	}
+	return true;
+}
+
+static struct ll_tour empty_tour(const struct ll_store *store, u32 field, bool whole_blocks)
+{
+	const struct ll_layout *layout = store->layout;
+	struct ll_tour tour = {
+		.lanes = layout->lanes,
+		.lane_shift = __builtin_ctz(layout->lanes),
+		.lane_reciprocal = U64_MAX / layout->lanes + 1,
+		.block_bytes = layout->groups[0].block_bytes,
+	};
+
+	if (layout->pointers) {
+		tour.blocking = LL_BY_POINTER;
+		tour.pointers = (const unsigned long *)store->base[field];
+	} else if (layout->lanes > 1 && !whole_blocks) {
+		tour.blocking = lowest_bit(tour.lanes) == tour.lanes ? LL_BY_SHIFT :
+								       LL_BY_RECIPROCAL;
+	}
+	return tour;
+}
+
+static bool plan_tour(struct ll_tour *tour, const struct ll_runs *fields, bool whole_blocks)
+{
+	if (!reserve_runs(&tour->all, nr_runs(fields) * MAX_PARTS))
+		return false;
+	for (const struct ll_run *field = fields->first; field < fields->end; field++) {
+		struct ll_run run = *field;
+
+		if (whole_blocks && tour->lanes > 1) {
+			run.size *= tour->lanes;
+			run.step = tour->block_bytes;
+		}
+		/* Beside a lane lie those of other records. */
+		if (whole_blocks || tour->lanes == 1)
+			append_in_words(&tour->all, run);
+		else
+			*tour->all.end++ = run;
+	}
+	if (whole_blocks)
+		widen_dense_blocks(tour);
+	return plan_pieces(tour);
+}
+
+static bool plan_fields(struct ll_plan *plan, const struct ll_store *store,
+			const struct ll_loop *loop)
+{
+	const struct ll_record *record = store->contents.record;
+	u32 multiples = sizeof(u64);
+
+	if (!reserve_runs(&plan->fields, record->nr_fields))
+		return false;
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+		struct ll_run run = field_run(store, loop, f);
+
+		if (!loop->access[f])
+			continue;
+		*plan->fields.end++ = run;
+		plan->gaps |= store->layout->lanes > 1 && run.step != run.size;
+		multiples |= field->size | field->align | field->offset;
+	}
+	qsort(plan->fields.first, nr_runs(&plan->fields), sizeof(struct ll_run), by_address);
+	plan->unit = lowest_bit(multiples);
+	return true;
+}
+
+struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *loop)
+{
+	struct ll_plan *plan = ll_calloc(1, sizeof(*plan));
+
+	if (!plan)
+		return NULL;
+	plan->records = empty_tour(store, loop->first_field, false);
+	plan->blocks = empty_tour(store, loop->first_field, true);
+	plan->first = field_run(store, loop, loop->first_field);
+	plan->pair = loop->pair;
+	if (plan_fields(plan, store, loop) && plan_tour(&plan->records, &plan->fields, false) &&
+	    plan_tour(&plan->blocks, &plan->fields, true))
+		return plan;
+	ll_plan_delete(plan);
+	return NULL;
+}
+
+static void free_tour(struct ll_tour *tour)
+{
+	ll_free(tour->all.first);
+	ll_free(tour->pieces.first);
+}
+
+void ll_plan_delete(struct ll_plan *plan)
+{
+	if (!plan)
+		return;
+	free_tour(&plan->records);
+	free_tour(&plan->blocks);
+	ll_free(plan->fields.first);
+	ll_free(plan);
+}
