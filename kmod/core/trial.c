@@ -4,8 +4,12 @@
 /* Long enough that the clock's own cost and resolution do not show. */
 #define SAMPLE_NS 250000
 #define WARM_BATCH_NS 40000
-#define VARIANT_WINDOW_NS 150000
-#define VARIANT_ROUNDS 7
+/* One megabyte of base pages can be a third slower than the next, so a round must stay within one. */
+#define VARIANT_WINDOW_NS 30000
+#define VARIANT_ROUNDS 41
+/* A loop that takes whole passes gets fewer rounds, once they have taken this long. */
+#define VARIANT_BUDGET_NS 20000000
+#define FEWEST_VARIANT_ROUNDS 3
 /*
  * While memory is slow all variants tie, and on better pages scalar code would then set the time.
  * So it must gain one part in this many over the vector variants.
@@ -246,48 +250,60 @@ static int settle(struct cell *cell, struct ll_error *error)
 	return 0;
 }
 
-/*
- * The variants take turns on successive stretches of the order, so all meet the caches in the same
- * state. These times only choose: reporting them would flatter the winner.
- */
-static int choose_variant(struct ll_trial *trial, u32 layout, struct ll_error *error)
+/* The variants take turns on successive stretches of the order, and the fastest gets a vote. */
+static int run_variant_round(struct ll_pass *pass, u32 layout, u64 window, u32 *votes,
+			     u64 *spent_ns, struct ll_error *error)
 {
-	struct cell *cell = &trial->cells[layout];
-	u64 window = ll_div_up(ll_size_mul(trial->route.entries, VARIANT_WINDOW_NS << 10),
-			       cell->last_time);
-	u64 times[LL_NR_VARIANTS][VARIANT_ROUNDS], best = U64_MAX;
-	bool slow = trial->spec.loop->indivisible && cell->last_time >> 10 > LONG_PASS_NS;
-	u32 rounds = slow ? VARIANT_ROUNDS / 2 : VARIANT_ROUNDS;
+	u64 best = U64_MAX;
+	u32 winner = 0;
 
-	if (window > trial->route.entries)
-		window = ll_round_up(window, trial->route.entries);
-	for (u32 round = 0; round < rounds; round++) {
-		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
-			ll_loop_fn *code = ll_spec_code(&trial->spec, layout, variant);
-			struct ll_timing timing;
-			int err;
-
-			if (!code)
-				continue;
-			cell->pass.code = code;
-			err = ll_pass_run(&cell->pass, window, &timing, error);
-			if (err)
-				return err;
-			times[variant][round] = (timing.ns << 20) / timing.records;
-		}
-	}
 	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
-		ll_loop_fn *code = ll_spec_code(&trial->spec, layout, variant);
-		u64 time = code ? ll_median(times[variant], rounds) : U64_MAX;
+		struct ll_timing timing;
+		u64 time;
+		int err;
 
-		if (code && variant == LL_VARIANT_scalar)
+		pass->code = ll_spec_code(pass->spec, layout, variant);
+		if (!pass->code)
+			continue;
+		err = ll_pass_run(pass, window, &timing, error);
+		if (err)
+			return err;
+		*spent_ns += timing.ns;
+		time = (timing.ns << 20) / timing.records;
+		if (variant == LL_VARIANT_scalar)
 			time += time / SCALAR_MARGIN;
 		if (time < best) {
 			best = time;
-			cell->pass.code = code;
-			cell->outcome.variant = variant;
+			winner = variant;
 		}
 	}
+	votes[winner]++;
+	return 0;
+}
+
+/* These times only choose: reporting them would flatter the winner. */
+static int choose_variant(struct cell *cell, u32 layout, struct ll_error *error)
+{
+	struct ll_pass pass = cell->pass;
+	u64 entries = pass.route->entries, spent_ns = 0;
+	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << 10), cell->last_time);
+	u32 votes[LL_NR_VARIANTS] = {};
+
+	if (window > entries)
+		window = ll_round_up(window, entries);
+	for (u32 round = 0; round < VARIANT_ROUNDS; round++) {
+		int err = run_variant_round(&pass, layout, window, votes, &spent_ns, error);
+
+		if (err)
+			return err;
+		if (round + 1 >= FEWEST_VARIANT_ROUNDS && spent_ns > VARIANT_BUDGET_NS)
+			break;
+	}
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+		if (votes[variant] > votes[cell->outcome.variant])
+			cell->outcome.variant = variant;
+	cell->pass.code = ll_spec_code(pass.spec, layout, cell->outcome.variant);
+	cell->pass.max_slice_ns = pass.max_slice_ns;
 	return 0;
 }
 
@@ -307,7 +323,7 @@ static int qualify(struct ll_trial *trial, u32 layout, struct ll_error *error)
 	int err = 0;
 
 	if (trial->spec.variant == LL_VARIANT_auto)
-		err = settle(cell, error) ?: choose_variant(trial, layout, error);
+		err = settle(cell, error) ?: choose_variant(cell, layout, error);
 	if (!err && cell->passes_since_fill)
 		err = refill(cell, error);
 	if (err)
