@@ -33,7 +33,10 @@ struct gen_loop {
 
 	/* Optional, for gen_pass(): further parameters, as ", float dt"; and a cast that C++ takes. */
 	const char *parameters, *cast;
-	/* With a result: additions are slow, so none may wait for many others. Needs LL_ADD_UP(). */
+	/*
+	 * With a result: additions are slow, so none may wait for many others.
+	 * Needs LL_ADD_UP() and LL_NO_UNROLL.
+	 */
 	bool real_sums;
 };
 

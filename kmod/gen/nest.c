@@ -5,6 +5,14 @@
 /* Up to this many lanes, the last, partial block is not worth vector code. */
 #define SHORT_BLOCK_LANES 32
 
+/*
+ * A scan of one field is one stream, which leaves too few lines on their way to keep memory busy.
+ * Past what any L2 holds, it asks for them this far ahead: whichever is further.
+ */
+#define SCAN_AHEAD_BYTES 512
+#define SCAN_AHEAD_RECORDS 32
+#define SCAN_CACHED_BYTES (4 << 20)
+
 struct nest {
 	FILE *out;
 	const struct gen_loop *gen;
@@ -129,7 +137,7 @@ static void print_plain_row(const struct nest *nest, const char *end, bool remai
 	if (remainder)
 		fputs("\t\tLL_ONE_BY_ONE();\n", nest->out);
 	print_row_visit(nest, "ll_at",
-			nest->gen->real_sums ? "ll_sums[ll_at % ll_tile]" : "ll_sum");
+			nest->gen->real_sums && lanes > 1 ? "ll_sums[ll_at % ll_tile]" : "ll_sum");
 	fputs("\t}\n", nest->out);
 }
 
@@ -141,20 +149,72 @@ static const char *sums_pragma(const struct nest *nest)
 	return nest->width > 1 ? "LL_UNROLL_PAIR_SUMS" : "LL_UNROLL_SUMS";
 }
 
-/* The same as print_plain_row(), for a loop that carries most of the work. */
-static void print_row(const struct nest *nest, const char *end)
+/* Whether the loop reads one field, at equal distances, and accesses nothing else. */
+static bool is_scan(const struct nest *nest)
+{
+	const struct ll_loop *loop = nest->gen->loop;
+
+	for (u32 f = 0; f < nest->gen->record->nr_fields; f++)
+		if (loop->access[f] != (f == loop->first_field ? LL_READ : 0))
+			return false;
+	return !loop->pair && nest->layout->lanes == 1 && !nest->layout->pointers;
+}
+
+/* Opens a loop that takes the positions from ll_at on, @nr at a time while they last. */
+static void open_tiles(const struct nest *nest, const char *end, const char *nr)
+{
+	fprintf(nest->out, "\tfor (; ll_at + %s * %u <= %s; ll_at += %s * %u) {\n", nr, nest->width,
+		end, nr, nest->width);
+}
+
+/* Closes it with the visits, each into a sum of its own. */
+static void close_tiles(const struct nest *nest, const char *nr, const char *pragma)
 {
 	char position[32];
 
-	if (nest->gen->result) {
-		snprintf(position, sizeof(position), "ll_at + ll_s * %u", nest->width);
-		fprintf(nest->out,
-			"\tfor (; ll_at + ll_tile * %u <= %s; ll_at += ll_tile * %u)\n"
-			"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++) {\n",
-			nest->width, end, nest->width, sums_pragma(nest));
-		print_row_visit(nest, position, "ll_sums[ll_s]");
-		fputs("\t}\n", nest->out);
-	}
+	snprintf(position, sizeof(position), "ll_at + ll_s * %u", nest->width);
+	fprintf(nest->out, "\t%s for (unsigned long ll_s = 0; ll_s < %s; ll_s++) {\n", pragma, nr);
+	print_row_visit(nest, position, "ll_sums[ll_s]");
+	fputs("\t}\n\t}\n", nest->out);
+}
+
+static void print_tiles(const struct nest *nest, const char *end, const char *nr,
+			const char *pragma)
+{
+	open_tiles(nest, end, nr);
+	close_tiles(nest, nr, pragma);
+}
+
+static void print_scan(const struct nest *nest)
+{
+	u32 f = nest->gen->loop->first_field;
+	const struct ll_place *place = &nest->layout->places[f];
+	u64 step = nest->layout->groups[place->group].block_bytes;
+	u64 cached = SCAN_CACHED_BYTES / ll_min(step, LL_LINE_BYTES);
+	u64 pitch = ll_max(step, LL_LINE_BYTES);
+
+	fprintf(nest->out, "\tconst unsigned long ll_near = ll_last < %llu ? ll_last : %llu;\n",
+		cached, cached);
+	print_tiles(nest, "ll_near", "ll_tile", sums_pragma(nest));
+	open_tiles(nest, "ll_last", "ll_tile");
+	fprintf(nest->out,
+		"\tfor (unsigned long ll_s = 0; ll_s + %llu <= ll_tile * %lluUL; ll_s += %llu)\n"
+		"\t\t__builtin_prefetch(ll_g%u + ll_at * %llu + ll_s + %llu);\n",
+		pitch, step, pitch, f, step,
+		place->offset + ll_max(SCAN_AHEAD_BYTES, SCAN_AHEAD_RECORDS * step));
+	close_tiles(nest, "ll_tile", sums_pragma(nest));
+}
+
+/* The same as print_plain_row(), for a loop that carries most of the work. */
+static void print_row(const struct nest *nest, const char *end)
+{
+	if (nest->gen->result && is_scan(nest))
+		print_scan(nest);
+	else if (nest->gen->result)
+		print_tiles(nest, end, "ll_tile", sums_pragma(nest));
+	/* Real sums fill eight vectors, which would leave too many records to go one by one. */
+	if (nest->gen->real_sums && nest->layout->lanes == 1)
+		print_tiles(nest, end, "((ll_tile + 7) / 8)", "LL_NO_UNROLL");
 	print_plain_row(nest, end, nest->gen->result);
 }
 

@@ -80,6 +80,20 @@ TEST_F_TIMEOUT(builtin, matches_the_reference_in_every_layout_order_and_variant,
 	}
 }
 
+/* Its second loop, which prefetches, starts at four megabytes. */
+TEST(a_long_scan_matches_the_reference)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop sum_one --layout soa");
+	struct ll_error error;
+	struct setup setup;
+	u64 checksum;
+
+	set_up(&setup, experiment, 0, 1100003);
+	ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error))
+	TH_LOG("%s", error.text);
+}
+
 static ll_loop_fn *sound;
 
 static u64 skips_the_tail(const struct ll_span *span, u64 sink)

@@ -121,8 +121,10 @@ const struct cpu_events cpu_events[] = {
 			ZEN_L2_MISSES,
 			RAW("ls_refills_from_sys.*",		L1,			0x5b43),
 			RAW("ls_hw_pf_dc_fill.*",		L1 | PF | PF_FILLS,	0x5b5a),
+			RAW("ls_sw_pf_dc_fill.*",		L1,			0x5b59),
 			RAW("ls_refills_from_sys.*_dram",	DRAM,			0x4843),
 			RAW("ls_hw_pf_dc_fill.*_dram",		DRAM,			0x485a),
+			RAW("ls_sw_pf_dc_fill.*_dram",		DRAM,			0x4859),
 		},
 		.caveats = ZEN_CAVEATS,
 	}, {

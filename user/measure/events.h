@@ -42,7 +42,7 @@ struct cpu_events {
 	u32 family;
 	/* These two end with a zeroed entry. */
 	struct model_range models[7];
-	struct event events[11];
+	struct event events[13];
 	/* For the small cores of an Intel CPU. */
 	bool atom;
 	/* The fills of which Q_PREFETCH_FILLS is a part. */

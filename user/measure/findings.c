@@ -29,11 +29,6 @@ static double counted(const json_t *row, enum quantity quantity)
 	return number_at(tree_at(row, "counters"), quantity_keys[quantity]);
 }
 
-static json_t *finite_json(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
 static void add_to_row(json_t *row, enum quantity prefetch_level)
 {
 	double fills = counted(row, prefetch_level);
@@ -42,11 +37,11 @@ static void add_to_row(json_t *row, enum quantity prefetch_level)
 
 	for (size_t i = 0; i < ARRAY_SIZE(predictions); i++)
 		json_object_set_new(ratios, quantity_keys[predictions[i].counted],
-				    finite_json(counted(row, predictions[i].counted) /
+				    json_figure(counted(row, predictions[i].counted) /
 						number_at(row, predictions[i].modelled)));
 	json_object_set_new(row, "counted_over_model", ratios);
 	/* The two counts may come from different passes, so a share can pass 1 by their noise. */
-	json_object_set_new(row, "prefetch_share", finite_json(share > 1 ? 1 : share));
+	json_object_set_new(row, "prefetch_share", json_figure(share > 1 ? 1 : share));
 }
 
 static bool varies(const double *values, u32 nr)
@@ -109,7 +104,7 @@ static json_t *track_loop(const json_t *rows, json_t *loop)
 	for (size_t i = 0; i < ARRAY_SIZE(suspects); i++) {
 		double r = correlate(rows, loop, suspects[i]);
 
-		json_object_set_new(correlations, quantity_keys[suspects[i]], finite_json(r));
+		json_object_set_new(correlations, quantity_keys[suspects[i]], json_figure(r));
 		if (r > best) {
 			best = r;
 			best_key = quantity_keys[suspects[i]];

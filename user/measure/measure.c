@@ -237,7 +237,7 @@ static void conclude(const struct measurement *measurement, const struct standin
 		if (!samples_tight(standings[l].samples))
 			experiment_note(
 				experiment,
-				"The machine is noisy: time ran out before all intervals were within %g%%. More --time tightens them.",
+				"Time ran out before all intervals were within %g%%: the machine is noisy, or passes are long. More --time tightens them.",
 				options.precision);
 
 	toolchain_describe(json_object_get(result, "machine"));

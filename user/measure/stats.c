@@ -61,15 +61,10 @@ double interval_spread(struct interval interval)
 	return fmax(interval.high / interval.median - 1, 1 - interval.low / interval.median);
 }
 
-static json_t *number_json(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
 json_t *interval_json(struct interval interval)
 {
 	if (!isfinite(interval.median))
 		return json_null();
-	return json_pack("{sf so so}", "median", interval.median, "low", number_json(interval.low),
-			 "high", number_json(interval.high));
+	return json_pack("{sf so so}", "median", interval.median, "low", json_figure(interval.low),
+			 "high", json_figure(interval.high));
 }

@@ -71,7 +71,7 @@ void yardstick_read(struct yardstick *yardstick, u64 bytes)
 
 static json_t *median_json(struct readings *readings)
 {
-	return json_real(median_interval(readings->ns, readings->nr, ALPHA).median) ?: json_null();
+	return json_figure(median_interval(readings->ns, readings->nr, ALPHA).median);
 }
 
 json_t *yardstick_json(struct yardstick *yardstick)
