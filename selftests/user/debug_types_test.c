@@ -80,9 +80,8 @@ BUILD(split, "gcc -g -gsplit-dwarf -shared in.c -o out");
 BUILD(debug_link, "gcc -g -shared in.c -o out && objcopy --only-keep-debug out out.debug &&\n"
 		  "objcopy -g --add-gnu-debuglink=out.debug out");
 BUILD(compressed_object, "gcc -g -gz -c in.c -o out");
-BUILD(compressed_link,
-      "gcc -g -gz -shared in.c -o out && objcopy --only-keep-debug out out.debug &&\n"
-      "objcopy -g --add-gnu-debuglink=out.debug out");
+BUILD(compressed_link, "gcc -g -gz -shared in.c -o out && objcopy --only-keep-debug out dbg &&\n"
+		       "objcopy -g --add-gnu-debuglink=dbg out");
 BUILD(btf_only, "gcc -g -c in.c -o in.o && pahole --btf_encode_detached=raw in.o &&\n"
 		"objcopy -g --add-section .BTF=raw in.o out");
 BUILD(raw_btf, "gcc -g -c in.c -o in.o && pahole --btf_encode_detached=out in.o");

@@ -31,6 +31,27 @@ TEST(files_as_people_save_them)
 	}
 }
 
+TEST(a_long_file_loses_no_line)
+{
+	static const char *const endings[] = { "\n", "\r\n", "\r", " # seen\n", "\n\n" };
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autofree u32 *indices = NULL;
+	u64 nr, wrong = 0;
+
+	for (u32 i = 0; i < 100000; i++)
+		g_string_append_printf(text, "%u%s", i * i,
+				       endings[i / 3000 % ARRAY_SIZE(endings)]);
+	ASSERT_EQ(0, indices_read(scratch_file("log", text->str), &indices, &nr));
+	ASSERT_EQ(100000, nr);
+	for (u32 i = 0; i < nr; i++)
+		wrong += indices[i] != i * i;
+	EXPECT_EQ(0, wrong);
+	/* Six of the stretches of 3,000 have a blank line after each number. */
+	g_string_append(text, "x\n");
+	EXPECT_TRUE(cli_refuses(2, "log:118001: 'x'", MODEL "--order file:%s",
+				scratch_file("log", text->str)));
+}
+
 TEST(a_bad_index_is_reported_with_its_line)
 {
 	static const struct {

@@ -6,6 +6,9 @@
 
 #define MAX_INDICES (1U << 28)
 #define MAX_LINE_BYTES 65536
+#define BLOCK_BYTES 16384
+/* No number of this many digits is above the limit. */
+#define SAFE_DIGITS 9
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ADVICE "\n  Give one record number a line, counted from 0; # starts a comment."
 
@@ -14,18 +17,30 @@ struct reader {
 	FILE *file;
 	u64 line_number;
 	GArray *indices;
+	/* What is left of the block. A NUL follows it. */
+	char *at, *end;
+	char block[BLOCK_BYTES + 1];
 	char line[MAX_LINE_BYTES + 1];
 };
+
+static int next_byte(struct reader *reader)
+{
+	if (reader->at == reader->end) {
+		reader->at = reader->block;
+		reader->end = reader->at + fread(reader->block, 1, BLOCK_BYTES, reader->file);
+		*reader->end = '\0';
+	}
+	return reader->at == reader->end ? EOF : (u8)*reader->at++;
+}
 
 /* Returns 1 for a line, which LF, CRLF or CR may end, and 0 at the end of the file. */
 static int next_line(struct reader *reader)
 {
-	FILE *file = reader->file;
 	size_t len = 0;
 	int c;
 
 	reader->line_number++;
-	while ((c = getc_unlocked(file)) != EOF && c != '\n' && c != '\r') {
+	while ((c = next_byte(reader)) != EOF && c != '\n' && c != '\r') {
 		if (!c)
 			return bad_input("%s:%llu: a NUL byte, as in binary or UTF-16 files\n"
 					 "  Save the indices as ASCII or UTF-8 text.",
@@ -37,12 +52,11 @@ static int next_line(struct reader *reader)
 	}
 	reader->line[len] = '\0';
 	if (c == '\r') {
-		int next = getc_unlocked(file);
+		int next = next_byte(reader);
 
-		if (next != '\n')
-			ungetc(next, file);
+		reader->at -= next != '\n' && next != EOF;
 	}
-	if (c == EOF && ferror(file))
+	if (c == EOF && ferror(reader->file))
 		return bad_input("cannot read %s: %s", reader->path, g_strerror(errno));
 	return c != EOF || len;
 }
@@ -99,15 +113,13 @@ static bool parse_index(const char *text, u64 *index)
 
 static int take_line(struct reader *reader)
 {
-	u64 index;
-	/* Nearly every line is a bare number. */
-	bool bare = parse_index(reader->line, &index);
-	const char *text = bare ? reader->line : content_of(reader->line);
+	const char *text = content_of(reader->line);
 	u32 entry;
+	u64 index;
 
 	if (!*text)
 		return 0;
-	if (!bare && !parse_index(text, &index)) {
+	if (!parse_index(text, &index)) {
 		if (!reader->indices->len && is_title(text))
 			return 0;
 		return bad_input("%s:%llu: '%.40s' is not an index" ADVICE, reader->path,
@@ -128,6 +140,28 @@ static int take_line(struct reader *reader)
 	return 0;
 }
 
+/* Nearly every line is a bare number. This takes those that come next in the block. */
+static void take_bare_numbers(struct reader *reader)
+{
+	u32 numbers[BLOCK_BYTES / 2], nr = 0, room = MAX_INDICES - reader->indices->len;
+
+	for (char *at = reader->at; nr < room; reader->at = ++at) {
+		u32 number = 0;
+
+		for (; *at >= '0' && *at <= '9'; at++)
+			number = number * 10 + *at - '0';
+		if (at == reader->at || at - reader->at > SAFE_DIGITS ||
+		    (options.count && number >= options.count))
+			break;
+		at += *at == '\r';
+		if (*at != '\n')
+			break;
+		numbers[nr++] = number;
+	}
+	reader->line_number += nr;
+	g_array_append_vals(reader->indices, numbers, nr);
+}
+
 static int take_lines(struct reader *reader)
 {
 	int err;
@@ -136,6 +170,7 @@ static int take_lines(struct reader *reader)
 		err = take_line(reader);
 		if (err)
 			return err;
+		take_bare_numbers(reader);
 	}
 	if (!err && !reader->indices->len)
 		return bad_input("%s holds no index" ADVICE, reader->path);
