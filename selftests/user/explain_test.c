@@ -130,8 +130,7 @@ FIXTURE_SETUP(bout)
 
 FIXTURE_TEARDOWN(bout)
 {
-	arena_release(&self->bout.control);
-	arena_release(&self->bout.treated);
+	bout_release(&self->bout);
 	experiment_delete(self->duel.experiment);
 }
 
@@ -143,13 +142,13 @@ static bool rearranges_lines(struct bout *bout, const char *name)
 
 	while (strcmp(cause->name, name) != 0)
 		cause++;
-	if (cause->arrange(bout) || bout->treated.spec.order.nr_logged != COUNT)
+	if (cause->arrange(bout) || bout->control.spec.order.nr_logged != COUNT)
 		return false;
 	for (u32 k = 0; k < COUNT; k++) {
-		u32 record = bout->treated.entries[k];
+		u32 record = bout->reordered[k];
 
 		if (record >= COUNT || seen[record] || bout->control.entries[k] != k ||
-		    record != bout->treated.entries[k / RUN * RUN] / RUN * RUN + k % RUN)
+		    record != bout->reordered[k / RUN * RUN] / RUN * RUN + k % RUN)
 			return false;
 		seen[record] = true;
 	}
@@ -161,10 +160,9 @@ TEST_F(bout, a_shuffle_moves_whole_lines_on_huge_pages)
 	u32 in_sequence = 0;
 
 	ASSERT_TRUE(rearranges_lines(&self->bout, "hardware_prefetch"));
-	EXPECT_TRUE(self->bout.control.spec.contents.huge && self->bout.treated.spec.contents.huge);
+	EXPECT_TRUE(self->bout.control.spec.contents.huge);
 	for (u32 k = RUN; k < COUNT; k += RUN)
-		in_sequence += self->bout.treated.entries[k] ==
-			       self->bout.treated.entries[k - 1] + 1;
+		in_sequence += self->bout.reordered[k] == self->bout.reordered[k - 1] + 1;
 	EXPECT_LT(in_sequence, 10);
 }
 
@@ -173,13 +171,27 @@ TEST_F(bout, aos_is_read_as_the_six_streams_of_soa)
 	const u32 *entries;
 
 	ASSERT_TRUE(rearranges_lines(&self->bout, "stream_count"));
-	entries = self->bout.treated.entries;
-	EXPECT_STREQ("aos", self->bout.treated.spec.layouts[0]->name);
+	entries = self->bout.reordered;
 	EXPECT_EQ(FASTER, self->bout.untreated);
 	for (u32 stream = 0; stream < 6; stream++) {
 		EXPECT_EQ(COUNT / RUN / 6 * RUN * stream, entries[stream * RUN]);
 		EXPECT_EQ(entries[stream * RUN] + RUN, entries[(stream + 6) * RUN]);
 	}
+}
+
+TEST_F(bout, a_new_order_runs_on_the_controls_own_records)
+{
+	struct baseline baseline = {};
+	struct score score = {};
+	const struct ll_route *route;
+
+	ASSERT_TRUE(rearranges_lines(&self->bout, "stream_count"));
+	ASSERT_EQ(0, bout_run(&self->bout, &baseline, 0, &score));
+	EXPECT_TRUE(score.control.gap.median > 0 && score.treated.gap.median > 0);
+	EXPECT_EQ(NULL, self->bout.treated.trial);
+	route = ll_trial_pass(user_backend_trial(self->bout.control.trial), SLOWER)->route;
+	arena_visit(&self->bout.control, self->bout.reordered);
+	EXPECT_EQ(0, memcmp(route->index.memory, self->bout.reordered, COUNT * sizeof(u32)));
 }
 
 TEST(a_pass_in_steps_visits_each_record_once)

@@ -14,6 +14,8 @@
 
 struct ring {
 	struct arena *control, *treated;
+	/* If set, the treatment is the control's own trial, visited in this order. */
+	const u32 *reordered;
 	enum side untreated;
 	struct lookahead *lookaheads[NR_SIDES];
 };
@@ -50,6 +52,13 @@ static int time_window(const struct arena *arena, u32 layout, u64 pass_ns, doubl
 	return core_status(err, &error);
 }
 
+void arena_visit(const struct arena *arena, const u32 *entries)
+{
+	const struct ll_route *route = pass_of(arena, 0)->route;
+
+	memcpy(route->index.memory, entries, route->entries * sizeof(*entries));
+}
+
 static int sample(void *context, u32 entrant, double *ns)
 {
 	const struct ring *ring = context;
@@ -57,17 +66,18 @@ static int sample(void *context, u32 entrant, double *ns)
 	bool treated = entrant >= TREATED && side != ring->untreated;
 	const struct arena *arena = treated && ring->treated ? ring->treated : ring->control;
 	enum ll_order_kind order = arena->spec.order.kind;
-	u32 layout = arena->spec.nr_layouts > 1 ? side : 0;
 	struct ll_outcome outcome;
 	int err;
 
+	if (ring->reordered)
+		arena_visit(arena, treated ? ring->reordered : arena->entries);
 	if (!ring->lookaheads[side] && order != LL_RANDOM && order != LL_CHASE)
-		return backend_time(&user_backend, arena->trial, layout, &outcome, ns);
-	err = user_backend.warm(arena->trial, layout, &outcome);
+		return backend_time(&user_backend, arena->trial, side, &outcome, ns);
+	err = user_backend.warm(arena->trial, side, &outcome);
 	if (err)
 		return err;
 	if (!ring->lookaheads[side])
-		return time_window(arena, layout, outcome.pass_ns, ns);
+		return time_window(arena, side, outcome.pass_ns, ns);
 	*ns = lookahead_time(ring->lookaheads[side], ll_sample_passes(&outcome), treated);
 	return 0;
 }
@@ -92,9 +102,10 @@ static struct showing showing_at(const struct samples *samples, u32 first)
 /* Sets all of @score that @ring has entrants for. Returns the number of rounds. */
 static int fight(struct ring *ring, const char *label, double seconds, struct score *score)
 {
+	bool has_treatment = ring->treated || ring->reordered || ring->lookaheads[0];
 	const struct contest contest = {
 		.label = label,
-		.nr_entrants = ring->treated || ring->lookaheads[0] ? 2 * NR_SIDES : NR_SIDES,
+		.nr_entrants = has_treatment ? 2 * NR_SIDES : NR_SIDES,
 		.sample = sample,
 		/* A list of addresses would not survive it. */
 		.renew = ring->lookaheads[0] ? NULL : renew,
@@ -108,7 +119,7 @@ static int fight(struct ring *ring, const char *label, double seconds, struct sc
 
 	progress_clear();
 	score->control = showing_at(samples, 0);
-	if (contest.nr_entrants > NR_SIDES) {
+	if (has_treatment) {
 		score->treated = showing_at(samples, TREATED);
 		for (enum side side = 0; side < NR_SIDES; side++)
 			score->change[side] = samples_ratio(samples, TREATED + side, side, ALPHA);
@@ -135,6 +146,13 @@ static int swap_sides(struct baseline *baseline, struct duel *duel)
 		.gap = { 1 / was.gap.median, 1 / was.gap.high, 1 / was.gap.low },
 	};
 	return prepare(duel, &baseline->arena);
+}
+
+void bout_release(struct bout *bout)
+{
+	arena_release(&bout->control);
+	arena_release(&bout->treated);
+	g_clear_pointer(&bout->reordered, g_free);
 }
 
 int baseline_run(struct baseline *baseline, struct duel *duel, double seconds)
@@ -168,8 +186,6 @@ static int enter(const struct duel *duel, struct arena *arena, struct score *sco
 {
 	int err;
 
-	if (score->obstacle)
-		return 0;
 	if (ll_trial_bytes(&arena->spec) > user_backend.memory_limit()) {
 		score->obstacle = NO_MEMORY;
 		return 0;
@@ -196,8 +212,17 @@ static int set_up(struct ring *ring, struct bout *bout, struct score *score)
 		ring->control = &bout->control;
 		err = enter(bout->duel, ring->control, score);
 	}
-	ring->treated = &bout->treated;
-	return err ?: enter(bout->duel, ring->treated, score);
+	if (err || score->obstacle)
+		return err;
+	if (!bout->reordered) {
+		ring->treated = &bout->treated;
+		return enter(bout->duel, ring->treated, score);
+	}
+	/* The first warming checks the code against the reference, which ran in the control's order. */
+	for (enum side side = 0; side < NR_SIDES && !err; side++)
+		err = user_backend.warm(ring->control->trial, side, &(struct ll_outcome){});
+	ring->reordered = bout->reordered;
+	return err;
 }
 
 /* Where passes are too slow to time the baseline again, its first figures are the control. */

@@ -31,6 +31,10 @@ struct score {
 /* With the user's conditions, and not yet prepared. */
 struct arena arena_of(const struct duel *duel);
 void arena_release(struct arena *arena);
+/* Rewrites the index list of a prepared @arena, which must have one, with as many @entries. */
+void arena_visit(const struct arena *arena, const u32 *entries);
+
+void bout_release(struct bout *bout);
 
 /* Prepares and times the baseline. Swaps the sides of @duel if they are the other way round. */
 int baseline_run(struct baseline *baseline, struct duel *duel, double seconds);

@@ -174,7 +174,7 @@ static u64 run_entries(const struct duel *duel)
 }
 
 /* Which run comes at each place: with no streams, a shuffled one. */
-static void reorder(struct arena *arena, u64 run, u64 streams)
+static u32 *reorder(const struct arena *arena, u64 run, u64 streams)
 {
 	u64 nr = entries_of(&arena->spec), stride = arena->spec.order.stride;
 	u64 nr_runs = nr / run, length = streams ? nr_runs / streams : 0;
@@ -192,7 +192,7 @@ static void reorder(struct arena *arena, u64 run, u64 streams)
 		for (u64 k = 0; k < run && place * run + k < nr; k++)
 			entries[place * run + k] = (from * run + k) * stride;
 	}
-	follow(arena, entries, nr);
+	return entries;
 }
 
 /* An index list costs time of its own and ends vector code, so the control has one too. */
@@ -210,8 +210,8 @@ static const char *reorder_runs(struct bout *bout, u64 streams)
 	if (duel->count > LL_MAX_INDEXED_COUNT)
 		return "there are too many records for an index list";
 	bout->control_test = "in order, through an index list too";
-	reorder(&bout->control, run, 1);
-	reorder(&bout->treated, run, streams);
+	bout->reordered = reorder(&bout->control, run, streams);
+	follow(&bout->control, reorder(&bout->control, run, 1), entries_of(&bout->control.spec));
 	return NULL;
 }
 
@@ -219,7 +219,6 @@ static const char *reorder_runs(struct bout *bout, u64 streams)
 static const char *shuffle_lines(struct bout *bout)
 {
 	bout->control.spec.contents.huge = true;
-	bout->treated.spec.contents.huge = true;
 	return reorder_runs(bout, 0);
 }
 
@@ -235,8 +234,6 @@ static const char *match_streams(struct bout *bout)
 	if (parts < 2)
 		return "the layouts read about as many streams already";
 	bout->untreated = many;
-	bout->treated.spec.layouts = &duel->layouts[few];
-	bout->treated.spec.nr_layouts = 1;
 	snprintf(bout->test, sizeof(bout->test), "%s%u streams on both sides",
 		 has * parts == duel_streams(duel, many) ? "" : "about ", has * parts);
 	return reorder_runs(bout, parts);

@@ -36,6 +36,8 @@ struct bout {
 	const char *control_test;
 	/* This side is left as it is in the control; NR_SIDES for neither. */
 	enum side untreated;
+	/* If set, nothing changes but the entries of the control's order: not even the pages. */
+	u32 *reordered;
 	/* Nothing changes but that prefetch instructions are added. */
 	bool adds_prefetch;
 	/* The change, in words that follow "with". */

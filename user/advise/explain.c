@@ -90,8 +90,7 @@ static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t
 	score.obstacle = inquiry->obstacle ?: cause->arrange(&bout);
 	if (!score.obstacle)
 		err = bout_run(&bout, &inquiry->baseline, seconds, &score);
-	arena_release(&bout.control);
-	arena_release(&bout.treated);
+	bout_release(&bout);
 	if (err)
 		return err;
 
