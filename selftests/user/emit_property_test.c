@@ -10,10 +10,7 @@
 
 EMBED_FILE(exercise_text, "selftests/user/emit/exercise.in");
 
-/* A wide record has the most. */
 #define MAX_FIELDS 70
-/* The number from which on containers are for wide records. */
-#define FIRST_WIDE 140
 #define SANITIZED "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 static const struct type {
@@ -59,15 +56,22 @@ static const char *const layouts[] = {
 	"aosoa8", "aos",     "sorted", "aosoaN", "soa-unstaggered", NULL,  "aosoa4",
 };
 
+/* The containers of one program. */
+struct recipe {
+	u32 first, nr;
+	/* Optional: every record has so many fields, of the first so many types. */
+	u32 nr_fields, nr_types;
+};
+
 static void random_record(GRand *rand, struct ll_record *record, struct ll_field *fields,
-			  struct member *members, bool wide)
+			  struct member *members, const struct recipe *recipe)
 {
 	static const u32 choices[] = { 1, 2, 5, 5, ARRAY_SIZE(types), ARRAY_SIZE(types) };
-	u32 nr_types = choices[g_rand_int_range(rand, 0, ARRAY_SIZE(choices))];
+	u32 nr_types = recipe->nr_types ?: choices[g_rand_int_range(rand, 0, ARRAY_SIZE(choices))];
 	bool packed = !g_rand_int_range(rand, 0, 6);
 
 	record->fields = fields;
-	record->nr_fields = wide ? MAX_FIELDS : g_rand_int_range(rand, 1, ARRAY_SIZE(names) + 1);
+	record->nr_fields = recipe->nr_fields ?: g_rand_int_range(rand, 1, ARRAY_SIZE(names) + 1);
 	record->align = 1;
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		const struct type *type = &types[g_rand_int_range(rand, 0, nr_types)];
@@ -121,7 +125,7 @@ static void add_places(GString *program, u32 number, const struct ll_record *rec
 			       number);
 }
 
-static void add_subject(GString *program, GRand *rand, u32 number)
+static void add_subject(GString *program, GRand *rand, u32 number, const struct recipe *recipe)
 {
 	g_autofree char *name = g_strdup_printf("c%u", number);
 	g_autofree char *tag = g_strdup_printf("r%u", number);
@@ -135,7 +139,7 @@ static void add_subject(GString *program, GRand *rand, u32 number)
 	struct ll_layout *layout;
 	struct ll_error error;
 
-	random_record(rand, &experiment.record, fields, members, number >= FIRST_WIDE);
+	random_record(rand, &experiment.record, fields, members, recipe);
 	layout_name = random_layout(rand, &experiment.record,
 				    layouts[number % ARRAY_SIZE(layouts)]);
 	if (ll_layout_new(&layout, &experiment.record, layout_name, &error))
@@ -151,8 +155,9 @@ static void add_subject(GString *program, GRand *rand, u32 number)
 	ll_layout_delete(layout);
 }
 
-static char *random_program(u32 first, u32 nr)
+static char *random_program(const struct recipe *recipe)
 {
+	u32 first = recipe->first, nr = recipe->nr;
 	u32 seed = g_ascii_strtoull(g_getenv("EMIT_SEED") ?: "1", NULL, 10) * 1000 + first;
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 	GString *program = g_string_new(NULL);
@@ -160,7 +165,7 @@ static char *random_program(u32 first, u32 nr)
 	g_string_printf(program, "#define _DEFAULT_SOURCE\n#define MAX_FIELDS %d\n%s", MAX_FIELDS,
 			exercise_text);
 	for (u32 number = first; number < first + nr; number++)
-		add_subject(program, rand, number);
+		add_subject(program, rand, number, recipe);
 	g_string_append(program, "int main(void)\n{\n");
 	for (u32 number = first; number < first + nr; number++)
 		g_string_append_printf(program, "\texercise(&c%u_subject, %u);\n", number,
@@ -169,10 +174,10 @@ static char *random_program(u32 first, u32 nr)
 	return g_string_free(program, false);
 }
 
-/* Whether containers @first and on pass, built by @compiler without a warning and run by @runner. */
-static bool passes(const char *compiler, const char *runner, u32 first, u32 nr)
+/* Whether the containers pass, built by @compiler without a warning and run by @runner. */
+static bool passes(const char *compiler, const char *runner, const struct recipe *recipe)
 {
-	g_autofree char *program = random_program(first, nr);
+	g_autofree char *program = random_program(recipe);
 	const char *source = scratch_file("program.c", program), *binary = scratch_path("program");
 	struct run run __run = shell("%s -Wall -Wextra -Werror '%s' -o '%s' && %s '%s'", compiler,
 				     source, binary, runner, binary);
@@ -196,30 +201,38 @@ FIXTURE_TEARDOWN(containers)
 FIXTURE_VARIANT(containers)
 {
 	const char *compiler, *runner;
-	u32 first, nr;
+	struct recipe recipe;
 };
 
-FIXTURE_VARIANT_ADD(containers, clang_sanitized){ "clang -std=c11 -O0 " SANITIZED, "", 0, 14 };
+#define CLANG_SANITIZED "clang -std=c11 -O0 " SANITIZED
 
-FIXTURE_VARIANT_ADD(containers, wide){ "clang -std=c11 -O0 " SANITIZED, "", FIRST_WIDE, 1 };
+FIXTURE_VARIANT_ADD(containers, clang_sanitized){ CLANG_SANITIZED, "", { 0, 14 } };
 
-FIXTURE_VARIANT_ADD(containers, gcc_sanitized){ "gcc -std=c11 -O1 " SANITIZED, "", 11, 1 };
+FIXTURE_VARIANT_ADD(containers, three_floats){ CLANG_SANITIZED, "", { 0, 2, 3, 1 } };
 
-FIXTURE_VARIANT_ADD(containers, gcc_cxx){ "g++ -x c++ -std=c++17 -O2", "", 12, 2 };
+FIXTURE_VARIANT_ADD(containers, odd_sizes){ CLANG_SANITIZED, "", { 5, 3, 14, 9 } };
 
-FIXTURE_VARIANT_ADD(containers, clang_cxx){ "clang++ -x c++ -std=c++17 -O2", "", 14, 2 };
+FIXTURE_VARIANT_ADD(containers, wide){ CLANG_SANITIZED, "", { 0, 1, MAX_FIELDS, 9 } };
+
+FIXTURE_VARIANT_ADD(containers, gcc_sanitized){ "gcc -std=c11 -O1 " SANITIZED, "", { 14, 1 } };
+
+FIXTURE_VARIANT_ADD(containers, gcc_cxx){ "g++ -x c++ -std=c++17 -O2", "", { 12, 2 } };
+
+FIXTURE_VARIANT_ADD(containers, clang_cxx){ "clang++ -x c++ -std=c++17 -O2", "", { 14, 2 } };
 
 FIXTURE_VARIANT_ADD(containers,
 		    arm64_gcc_cxx){ "aarch64-linux-gnu-g++ -static -x c++ -std=c++17 -O2",
-				    "qemu-aarch64", 28, 1 };
+				    "qemu-aarch64",
+				    { 28, 1, 14, 5 } };
 
 FIXTURE_VARIANT_ADD(containers,
 		    arm64_clang){ "clang --target=aarch64-linux-gnu -static -std=c11 -O2",
-				  "qemu-aarch64", 33, 1 };
+				  "qemu-aarch64",
+				  { 35, 1, 14, 5 } };
 
 TEST_F_TIMEOUT(containers, behave_as_plain_arrays, 300)
 {
-	EXPECT_TRUE(passes(variant->compiler, variant->runner, variant->first, variant->nr));
+	EXPECT_TRUE(passes(variant->compiler, variant->runner, &variant->recipe));
 }
 
 TEST_HARNESS_MAIN

@@ -105,14 +105,24 @@ static const char *in_step(const struct step *step, const struct run *run)
 		return keep_printf(writer, "%s + k * %llu", first,
 				   lanes == 1 ? block_bytes : place->step);
 	if (writer->plan.step % lanes == 0)
-		return keep_printf(writer, "%s + k / %u * %llu + k %% %u * %u", first, lanes,
-				   block_bytes, lanes, place->step);
+		return keep_printf(writer,
+				   "group[0] + i / %u * %llu + k / %u * %llu + k %% %u * %u + %llu",
+				   lanes, block_bytes, lanes, block_bytes, lanes, place->step,
+				   place->offset);
 	return in_layout(writer, run, "(i + k)");
 }
 
 static bool takes(const struct step *step, const struct run *run)
 {
 	return run && (run->hot || !step->hot_only);
+}
+
+/* What is copied for @run outside the windows. */
+static u32 plain_bytes(const struct step *step, const struct run *run)
+{
+	if (!takes(step, run))
+		return 0;
+	return step->packing ? run->packed_bytes : run->unpacked_bytes;
 }
 
 /* The next @lines; in a loop, so many for each record k. */
@@ -133,22 +143,31 @@ static void put_pump(struct step *step, u32 lines, bool in_loop)
 	step->pumped += in_loop ? lines * writer->plan.step : lines;
 }
 
+/* Over the step, @nr records at a time. If it spans blocks, only unrolling removes the division. */
+static void open_loop(struct writer *writer, u32 nr)
+{
+	u32 lanes = writer->layout->lanes;
+
+	if (lanes > 1 && lanes < writer->plan.step && writer->plan.step % lanes == 0)
+		put(writer, "\tLL_FLAT\n");
+	put(writer, "\tfor (size_t k = 0; k < $_STEP_; k += %u) {\n", nr);
+}
+
 /* The runs that no window takes. */
 static void put_plain_runs(struct step *step)
 {
 	struct writer *writer = step->writer;
 
-	put(writer, "\tfor (size_t k = 0; k < $_STEP_; k++) {\n");
+	open_loop(writer, 1);
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
 		const struct run *run = run_at(&writer->plan, r);
 		const char *slot = in_step(step, run);
 		const char *array = in_array(step, run->offset);
 
-		if (!takes(step, run) || run->in_window)
+		if (!plain_bytes(step, run))
 			continue;
 		put(writer, "\t\tmemcpy(%s, %s, %u); /* %s */\n", step->packing ? slot : array,
-		    step->packing ? array : slot, step->packing ? run->packed_size : run->size,
-		    label(writer, run));
+		    step->packing ? array : slot, plain_bytes(step, run), label(writer, run));
 	}
 	put_pump(step, (step->lines - step->pumped) / writer->plan.step, true);
 	put(writer, "\t}\n");
@@ -211,8 +230,6 @@ static void put_window(const struct step *step, const struct window *window)
 	/* So many vectors at once would not fit in the registers. */
 	u32 nr = 16 / window->unit, part = window->unit < 4 ? 8 : 16;
 
-	put(writer, "\tfor (size_t k = 0; k < $_STEP_; k += %u) {\n\t\tll_vector a[%u];\n\n", nr,
-	    nr);
 	for (u32 at = 0; step->packing && at < 16; at += part) {
 		if (!holds_column(step, window, at, part))
 			continue;
@@ -226,7 +243,16 @@ static void put_window(const struct step *step, const struct window *window)
 		put(writer, "\t\tll_store(a, %u, %s, %u);\n", nr, in_array(step, window->offset),
 		    writer->record->size);
 	}
-	put(writer, "\t}\n");
+}
+
+static void put_triples(const struct step *step, const struct window *window)
+{
+	if (step->packing)
+		put(step->writer, "\t\tll_unzip_triples(a, %s);\n", in_array(step, 0));
+	for (u32 at = 0; at < 12; at += 4)
+		put_part(step, window, at, 4);
+	if (!step->packing)
+		put(step->writer, "\t\tll_zip_triples(a, %s);\n", in_array(step, 0));
 }
 
 /* Spreads the step's lines evenly over its work. */
@@ -236,23 +262,28 @@ static void put_step(struct writer *writer, bool packing, bool hot_only)
 	u64 bytes = ll_max(writer->record->size, plan->block_bytes / writer->layout->lanes);
 	struct step step = { writer, packing, hot_only,
 			     ll_div_up(plan->step * bytes, LL_LINE_BYTES) };
-	u32 nr = plan->windows->len, plain_bytes = 0;
+	u32 nr = plan->windows->len, plain = 0;
 
 	for (u32 r = 0; r < plan->runs->len; r++)
-		if (takes(&step, run_at(plan, r)) && !run_at(plan, r)->in_window)
-			plain_bytes += run_at(plan, r)->size;
+		plain += plain_bytes(&step, run_at(plan, r));
 	for (u32 w = 0; w < nr; w++) {
 		/* The last window may reach into the start of the next record, so it is written first. */
 		const struct window *window = window_at(plan, packing ? w : nr - 1 - w);
-		u32 due = (u64)step.lines * (w + 1) * 16 / (nr * 16 + plain_bytes);
+		u32 due = (u64)step.lines * (w + 1) * 16 / (nr * 16 + plain);
 
-		if (!holds_column(&step, window, 0, 16))
+		if (!holds_column(&step, window, 0, 16) || (window->sparse && !packing))
 			continue;
-		put_window(&step, window);
+		open_loop(writer, 16 / window->unit);
+		put(writer, "\t\tll_vector a[%u];\n\n", 16 / window->unit);
+		if (plan->triples)
+			put_triples(&step, window);
+		else
+			put_window(&step, window);
+		put(writer, "\t}\n");
 		if (due >= step.pumped + MIN_PUMP_LINES)
 			put_pump(&step, due - step.pumped, false);
 	}
-	if (plain_bytes)
+	if (plain)
 		put_plain_runs(&step);
 	put_pump(&step, step.lines - step.pumped, false);
 }

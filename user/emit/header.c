@@ -59,7 +59,8 @@ static void write_shape(struct writer *writer)
 		{ "REACH", plan->reach, "records beyond a step that it may touch" },
 		{ "TILE", plan->tile, "records streamed in at a time; 0 for no streaming" },
 		{ "FETCH", plan->fetch, "records prefetched at a time, for streaming out" },
-		{ "BATCH", plan->batch, "records streamed out at a time" },
+		{ "BATCH", plan->batch, "records staged at a time, for streaming out" },
+		{ "ABREAST", plan->abreast, "whether all groups are prefetched for each batch" },
 		{ "NARROW", plan->narrow, "the sizes, as bits, of columns that are whole vectors" },
 		{ "AHEAD", AHEAD_BYTES, "how far to prefetch" },
 	};

@@ -6,14 +6,14 @@
 /* Fewer records at a time would leave the loop's own work showing. */
 #define MIN_STEP 4
 #define MAX_STEP VECTOR_BYTES
-/* With more runs than this, each should get a line's worth of stores at a time. */
-#define MANY_RUNS 16
-/* With more than this, compiling takes seconds, and calls cost little beside the copying. */
-#define WIDE_RUNS 64
-/* Two tiles of this size stay in L1, and give each group a long run of writes. */
-#define TILE_BYTES (16 << 10)
+/* With more, each run needs a line's worth of stores at a time, and inlining only slows things. */
+#define WIDE_RUNS 20
+/* This gives each group a long run of writes. */
+#define TILE_BYTES (32 << 10)
 /* Prefetching more than this would push out of L1 what is about to be used. */
 #define FETCH_BYTES (4 << 10)
+/* As many streams as the hardware follows at once. */
+#define MAX_ABREAST 16
 #define BATCH_BYTES (1 << 10)
 /* Many groups need larger tiles, which should at least stay in L2. */
 #define MIN_RUN_BYTES 512
@@ -139,41 +139,68 @@ static u32 best_window(struct window *best, const GArray *runs, u32 first, u32 f
 	return most;
 }
 
+/* Takes the runs from @first on that are @window's own out of the plain copies. */
+static void add_window(struct copy_plan *plan, struct window *window, u32 first, u32 nr_columns)
+{
+	u32 last = first;
+
+	while (last < plan->runs->len && run_at(plan, last)->offset < window->offset + VECTOR_BYTES)
+		last++;
+	window->sparse = nr_columns == 2 && last - first > nr_columns;
+	for (struct run *run = run_at(plan, first); run <= run_at(plan, last - 1); run++) {
+		if (window->at[run->offset - window->offset] != run)
+			continue;
+		run->packed_bytes = 0;
+		if (!window->sparse)
+			run->unpacked_bytes = 0;
+	}
+	g_array_append_val(plan->windows, *window);
+	plan->step = ll_max(plan->step, VECTOR_BYTES / window->unit);
+	plan->triples = nr_columns == 3 && window->unit == 4;
+}
+
 static void find_windows(struct copy_plan *plan, const struct ll_record *record,
 			 const struct ll_layout *layout)
 {
 	u32 end = 0;
 
 	for (u32 r = 0; r < plan->runs->len; r++) {
-		struct run *run = run_at(plan, r);
+		const struct run *run = run_at(plan, r);
 		struct window window;
+		u32 nr_columns = run->offset >= end && is_column(run, layout) ?
+					 best_window(&window, plan->runs, r, end, layout) :
+					 0;
 
-		if (run->offset >= end && is_column(run, layout) &&
-		    best_window(&window, plan->runs, r, end, layout) > 1) {
-			g_array_append_val(plan->windows, window);
-			plan->step = ll_max(plan->step, VECTOR_BYTES / window.unit);
+		if (nr_columns > 1) {
+			add_window(plan, &window, r, nr_columns);
 			end = window.offset + VECTOR_BYTES;
 		}
-		if (run->offset < end) {
-			window = g_array_index(plan->windows, struct window,
-					       plan->windows->len - 1);
-			run->in_window = window.at[run->offset - window.offset] == run;
-		}
 	}
-	plan->reach = ll_div_up(end - ll_min(end, record->size), record->size);
+	plan->triples &= record->size == 12;
+	if (end > record->size && !plan->triples)
+		plan->reach = ll_div_up(end - record->size, record->size);
 }
 
 /* A run of 3, 7 or 12 bytes takes two stores, where one of 4, 8 or 16 would do. */
-static void widen_runs(struct copy_plan *plan, const struct ll_layout *layout)
+static void widen_runs(struct copy_plan *plan, const struct ll_record *record,
+		       const struct ll_layout *layout)
 {
-	for (u32 r = 0; r < plan->runs->len; r++) {
-		struct run *run = run_at(plan, r);
+	/* Windows are unpacked first, so the excess must stop short of their next column. */
+	u32 limit = record->size;
 
-		run->packed_size = run->size;
-		if (layout->lanes == 1 && run->size < VECTOR_BYTES && is_dense(run, layout))
-			run->packed_size = 1U << g_bit_storage(run->size * 2 - 1) >> 1;
-		if (run->packed_size > run->size)
-			plan->reach = ll_max(plan->reach, 1);
+	for (u32 r = plan->runs->len; r--;) {
+		struct run *run = run_at(plan, r);
+		u32 wider = 1U << g_bit_storage(run->size);
+
+		if (!run->unpacked_bytes)
+			limit = run->offset;
+		if (run->size > VECTOR_BYTES || run->size == lowest_bit(run->size))
+			continue;
+		if (layout->lanes == 1 && is_dense(run, layout))
+			run->packed_bytes = wider;
+		if (run->offset + wider <= limit)
+			run->unpacked_bytes = wider;
+		plan->reach = ll_max(plan->reach, 1);
 	}
 }
 
@@ -198,6 +225,20 @@ static u32 choose_tile(const struct copy_plan *plan, const struct ll_record *rec
 	while (2 * blocks * plan->block_bytes <= ll_min(wanted, MAX_TILE_BYTES))
 		blocks *= 2;
 	return blocks * plan->block_bytes <= HUGE_TILE_BYTES ? blocks * layout->lanes : 0;
+}
+
+static void plan_streams(struct copy_plan *plan, const struct ll_record *record,
+			 const struct ll_layout *layout)
+{
+	plan->tile = choose_tile(plan, record, layout, TILE_BYTES);
+	plan->fetch = choose_tile(plan, record, layout, FETCH_BYTES) ?: 1;
+	plan->abreast = layout->lanes == 1 && layout->nr_groups <= MAX_ABREAST &&
+			record->size <= LL_LINE_BYTES;
+	/* Sixteen records take a line from a column of floats, and so one prefetch. */
+	plan->batch = plan->abreast ? MAX_STEP : plan->step;
+	while (!plan->abreast && plan->batch < plan->fetch &&
+	       plan->batch * record->size < BATCH_BYTES)
+		plan->batch *= 2;
 }
 
 bool *projected_groups(const struct ll_record *record, const struct ll_layout *layout)
@@ -229,18 +270,19 @@ void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
 	}
 	find_runs(plan, record, layout);
 	plan->wide = plan->runs->len > WIDE_RUNS;
-	if (plan->runs->len > MANY_RUNS)
+	if (plan->wide)
 		plan->step = MAX_STEP;
+	for (u32 r = 0; r < plan->runs->len; r++) {
+		struct run *run = run_at(plan, r);
+
+		run->packed_bytes = run->size;
+		run->unpacked_bytes = run->size;
+		if (fills(run, layout, VECTOR_BYTES))
+			plan->narrow |= run->size;
+	}
 	find_windows(plan, record, layout);
-	widen_runs(plan, layout);
-	for (u32 r = 0; r < plan->runs->len; r++)
-		if (fills(run_at(plan, r), layout, VECTOR_BYTES))
-			plan->narrow |= run_at(plan, r)->size;
-	plan->tile = choose_tile(plan, record, layout, TILE_BYTES);
-	plan->fetch = choose_tile(plan, record, layout, FETCH_BYTES) ?: 1;
-	plan->batch = plan->step;
-	while (plan->batch < plan->fetch && plan->batch * record->size < BATCH_BYTES)
-		plan->batch *= 2;
+	widen_runs(plan, record, layout);
+	plan_streams(plan, record, layout);
 }
 
 void copy_plan_release(struct copy_plan *plan)

@@ -13,12 +13,13 @@
 struct run {
 	u32 first_field, last_field;
 	u32 offset, size;
-	/* What a step copies for it into the layout. The excess lands in the next slot. */
-	u32 packed_size;
 	/* Its group is one that `project` copies. */
 	bool hot;
-	/* It lies in a window, and is converted with that. */
-	bool in_window;
+	/*
+	 * The bytes that a step copies for it, of which any excess is overwritten later; or 0 if it
+	 * goes with a window.
+	 */
+	u32 packed_bytes, unpacked_bytes;
 };
 
 /* Sixteen bytes of the record, whose narrow columns are transposed together. */
@@ -28,17 +29,23 @@ struct window {
 	u32 unit;
 	/* The run that starts at each byte, or NULL. */
 	const struct run *at[16];
+	/* It has too few columns to be worth unpacking, among other runs. */
+	bool sparse;
 };
 
 /* How records are copied between an array of structs and the layout. */
 struct copy_plan {
 	/* The layout is that of the array. */
 	bool verbatim;
+	/* The record is three columns of 4 bytes, so that four records fill three vectors. */
+	bool triples;
 	GArray *runs, *windows;
 	/* In records: converted at a time; touched beyond those; streamed in at a time, or 0. */
 	u32 step, reach, tile;
 	/* For streaming out, the records that are prefetched at a time, and those that are staged. */
 	u32 fetch, batch;
+	/* Small records in few groups stream out faster by short batches, with no pumping. */
+	bool abreast;
 	/* The sizes, as bits, of the columns that are whole vectors. */
 	u32 narrow;
 	/* It takes so much code that each way of copying it is compiled only once. */
