@@ -47,16 +47,9 @@ static ALWAYS_INLINE u64 seeded_value(enum ll_kind kind, u32 size, u64 random)
 	return kind == LL_INTEGER ? 1 + (random >> 57) : random ^ random >> 32;
 }
 
-static ALWAYS_INLINE u64 fill_sized(const struct column *column, u32 size)
+static ALWAYS_INLINE void fill_seeded(const struct column c, u32 size, enum ll_kind kind)
 {
-	const struct column c = *column;
-	enum ll_kind kind = c.field->kind;
-
-	if (c.source) {
-		for (u64 k = 0; k < c.nr; k++)
-			__builtin_memcpy(c.at + k * c.step, c.source + k * c.source_step, size);
-		return 0;
-	}
+#pragma GCC unroll 4
 	for (u64 k = 0; k < c.nr; k++) {
 		u64 value = seeded_value(kind, size, c.keys[k] * c.salt);
 		char *at = c.at + k * c.step;
@@ -66,6 +59,21 @@ static ALWAYS_INLINE u64 fill_sized(const struct column *column, u32 size)
 			__builtin_memcpy(at + done, &value, sizeof(value));
 		__builtin_memcpy(at + done, &value, size % sizeof(value));
 	}
+}
+
+static ALWAYS_INLINE u64 fill_sized(const struct column *column, u32 size)
+{
+	const struct column c = *column;
+
+	if (c.source)
+		for (u64 k = 0; k < c.nr; k++)
+			__builtin_memcpy(c.at + k * c.step, c.source + k * c.source_step, size);
+	else if (c.field->kind == LL_FLOAT)
+		fill_seeded(c, size, LL_FLOAT);
+	else if (c.field->kind == LL_INTEGER)
+		fill_seeded(c, size, LL_INTEGER);
+	else
+		fill_seeded(c, size, LL_BYTES);
 	return 0;
 }
 
