@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/overflow.h>
 #include <linux/sched.h>
+#include <linux/sort.h>
 
 #include "results.h"
 #include "runner.h"
@@ -161,11 +162,19 @@ static int warm_and_sample(struct heat *heat, u32 slot, u64 *ps_per_record, stru
 	return 0;
 }
 
+static int by_value(const void *a, const void *b)
+{
+	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+}
+
 static void summarise(struct ll_result *result, u64 *samples)
 {
-	result->ps_per_record = ll_median(samples, result->samples);
+	u32 nr = result->samples;
+
+	sort(samples, nr, sizeof(*samples), by_value, NULL);
+	result->ps_per_record = (samples[(nr - 1) / 2] + samples[nr / 2]) / 2;
 	result->ps_per_record_min = samples[0];
-	result->ps_per_record_max = samples[result->samples - 1];
+	result->ps_per_record_max = samples[nr - 1];
 }
 
 static void share_results(struct heat *heat, u32 nr_results)

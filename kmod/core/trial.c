@@ -197,19 +197,6 @@ int ll_trial_renew(struct ll_trial *trial, struct ll_error *error)
 	return allocate(trial, error);
 }
 
-u64 ll_median(u64 *values, u32 nr)
-{
-	for (u32 i = 1; i < nr; i++) {
-		u64 value = values[i];
-		u32 j = i;
-
-		for (; j && values[j - 1] > value; j--)
-			values[j] = values[j - 1];
-		values[j] = value;
-	}
-	return values[(nr - 1) / 2] + (values[nr / 2] - values[(nr - 1) / 2]) / 2;
-}
-
 static int run_passes(struct cell *cell, u64 passes, struct ll_timing *timing,
 		      struct ll_error *error)
 {

@@ -80,9 +80,6 @@ int ll_trial_renew(struct ll_trial *trial, struct ll_error *error);
 /* How many passes make a sample that is long enough to time. */
 u64 ll_sample_passes(const struct ll_outcome *outcome);
 
-/* Sorts @values, of which there is at least one. */
-u64 ll_median(u64 *values, u32 nr);
-
 /* A layout's records and its chosen code, for whoever needs their addresses. */
 const struct ll_pass *ll_trial_pass(const struct ll_trial *trial, u32 layout);
 

@@ -11,6 +11,7 @@
 #include "core/check.h"
 #include "machine.h"
 #include "measure/backend.h"
+#include "measure/stats.h"
 #include "measure/toolchain.h"
 #include "options.h"
 
@@ -68,7 +69,7 @@ static void check(struct ll_pass *pass, const struct ll_code *code)
 static void race(struct ll_pass *pass, const struct ll_code *code)
 {
 	u64 records = ll_round_up(RECORDS_PER_SAMPLE, pass->route->entries);
-	u64 times[NR_AUTHORS][LL_NR_VARIANTS][ROUNDS];
+	double times[NR_AUTHORS][LL_NR_VARIANTS][ROUNDS];
 
 	for (u32 round = 0; round < ROUNDS; round++) {
 		for (u32 entrant = 0; entrant < NR_AUTHORS * LL_NR_VARIANTS; entrant++) {
@@ -79,15 +80,16 @@ static void race(struct ll_pass *pass, const struct ll_code *code)
 			timing.ns = U32_MAX;
 			if (pass->code)
 				must(ll_pass_run(pass, records, &timing, &error));
-			times[author][variant][round] = timing.ns;
+			times[author][variant][round] = (double)timing.ns;
 		}
 	}
 	for (u32 author = 0; author < NR_AUTHORS; author++) {
-		u64 best = U64_MAX;
+		double best = G_MAXDOUBLE;
 
 		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-			best = ll_min(best, ll_median(times[author][variant], ROUNDS));
-		printf(" %.4f", (double)best / (double)records);
+			best = MIN(best,
+				   median_interval(times[author][variant], ROUNDS, ALPHA).median);
+		printf(" %.4f", best / (double)records);
 	}
 }
 

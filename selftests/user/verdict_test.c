@@ -42,15 +42,16 @@ static struct standings race(u32 nr, const double *times, double noise, double s
 	return standings;
 }
 
-/* The winner's name, or "none". */
+/* The winner's name, or else the doubt. */
 static const char *winner_of(const struct experiment *experiment, const double *times, double noise,
 			     double seconds, u32 seed)
 {
 	struct standings standings = race(experiment->nr_layouts, times, noise, seconds, seed);
-	json_auto_t *verdict = verdict_json(experiment, &standings, 1000);
+	g_autofree char *doubt = NULL;
+	json_auto_t *verdict = verdict_json(experiment, &standings, 1000, &doubt);
 
 	samples_delete(standings.samples);
-	return json_is_null(verdict) ? "none" : g_intern_string(string_at(verdict, "layout"));
+	return g_intern_string(json_is_null(verdict) ? doubt : string_at(verdict, "layout"));
 }
 
 TEST(the_interval_of_a_median_is_the_textbook_one)
@@ -86,7 +87,17 @@ TEST(noise_gets_no_verdict)
 
 	EXPECT_FALSE(samples_tight(standings.samples));
 	samples_delete(standings.samples);
-	EXPECT_STREQ("none", winner_of(experiment, TIMES(1, 0.9), 0.5, 0, 1));
+	EXPECT_STREQ("the machine is too noisy to tell aos from soa",
+		     winner_of(experiment, TIMES(1, 0.9), 0.5, 0, 1));
+}
+
+TEST(a_doubt_says_what_is_known)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop move --layout soa --layout split");
+
+	EXPECT_STREQ("soa beats aos, but the machine is too noisy to tell it from split",
+		     winner_of(experiment, TIMES(100, 1, 1), 0.5, 0, 1));
 }
 
 TEST(many_tied_layouts_rarely_yield_a_winner_and_a_real_gap_does)
@@ -118,13 +129,29 @@ TEST(clear_losers_are_dropped_early)
 	samples_delete(standings.samples);
 }
 
+TEST(a_loser_of_one_loop_is_known_well_enough_for_a_mix)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+	struct world world = { TIMES(1, 0.5, 5), 0.3, rand };
+	const struct contest contest = {
+		.nr_entrants = 3, .sample = sample, .context = &world, .seconds = 60, .mixed = true
+	};
+	struct samples *samples = samples_new(3);
+
+	ASSERT_EQ(0, contest_run(&contest, samples));
+	EXPECT_TRUE(interval_spread(samples_ratio(samples, 2, 1, ALPHA)) <= 0.1);
+	EXPECT_LT(samples_count(samples, 2), samples_count(samples, 1));
+	samples_delete(samples);
+}
+
 TEST(a_mix_costs_the_weighted_sum)
 {
 	struct experiment *experiment __experiment = experiment_of(
 		"particle8 --loop sum_one --loop move,weight=4,order=stride:2 --layout soa --layout split");
 	struct standings standings[] = { race(3, TIMES(8, 1, 3), 0, 60, 1),
 					 race(3, TIMES(2, 4, 2.5), 0, 60, 1) };
-	json_auto_t *verdict = verdict_json(experiment, standings, 1000);
+	char *doubt = NULL;
+	json_auto_t *verdict = verdict_json(experiment, standings, 1000, &doubt);
 
 	EXPECT_STREQ("soa", string_at(verdict, "loops.0.layout"));
 	EXPECT_STREQ("aos", string_at(verdict, "loops.1.layout"));

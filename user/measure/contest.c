@@ -8,6 +8,8 @@
 
 /* An entrant that is surely this much slower than the leader needs no more samples. */
 #define LOSER_RATIO 1.15
+/* In a mix it also matters how much slower, to within this share. */
+#define MIXED_LOSER_SPREAD 0.1
 #define MAX_ROUNDS 2000
 
 struct samples {
@@ -159,8 +161,9 @@ static bool review(struct race *race)
 	for (u32 entrant = 0; entrant < race->contest->nr_entrants; entrant++) {
 		struct interval behind = ratio_of(race, entrant, leader, alpha);
 		bool loser = behind.low > LOSER_RATIO;
+		bool known = !race->contest->mixed || interval_spread(behind) <= MIXED_LOSER_SPREAD;
 
-		if (loser && entrant && !race->contest->keep_losers)
+		if (loser && entrant && known && !race->contest->keep_losers)
 			race->dropped[entrant] = true;
 		if (race->dropped[entrant])
 			continue;

@@ -22,6 +22,8 @@ struct contest {
 	double seconds;
 	/* Measure clear losers to full precision too. */
 	bool keep_losers;
+	/* This is one loop of a mix, which a loser here may yet win. */
+	bool mixed;
 	/* Optional: the column of the samples for each entrant, where that is not its own number. */
 	const u32 *columns;
 };

@@ -134,6 +134,7 @@ static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double 
 		.renew = renew_entrants,
 		.context = heat,
 		.seconds = seconds,
+		.mixed = measurement->experiment->nr_loops > 1,
 		.columns = heat->turn,
 	};
 	int err;
@@ -217,9 +218,10 @@ static void conclude(const struct measurement *measurement, const struct standin
 	struct experiment *experiment = measurement->experiment;
 	bool emulated = machine_get()->emulated;
 	const struct loop *removed = removed_loop(experiment, standings);
+	g_autofree char *doubt = NULL;
 	json_t *verdict = emulated || removed ?
 				  json_null() :
-				  verdict_json(experiment, standings, measurement->count);
+				  verdict_json(experiment, standings, measurement->count, &doubt);
 
 	json_object_del(json_object_get(result, "unavailable"), "verdict");
 	if (emulated)
@@ -229,10 +231,9 @@ static void conclude(const struct measurement *measurement, const struct standin
 		result_unavailable(result, "verdict",
 				   REMOVED " of %s(); make its result depend on every record",
 				   removed->core.name);
-	else if (json_is_null(verdict))
-		result_unavailable(
-			result, "verdict",
-			"the machine is too noisy to tell the layouts apart; allow more --time, or choose a quieter --cpu");
+	else if (doubt)
+		result_unavailable(result, "verdict",
+				   "%s; allow more --time, or choose a quieter --cpu", doubt);
 	for (u32 l = 0; l < experiment->nr_loops; l++)
 		if (!samples_tight(standings[l].samples))
 			experiment_note(

@@ -89,6 +89,28 @@ static u32 find_winner(const struct mix *mix)
 	return winner;
 }
 
+/* A layout that may yet be much faster than @winner; else @winner. */
+static u32 find_rival(const struct mix *mix, u32 winner)
+{
+	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
+		if (i != winner && !(compare(mix, winner, i, false).high <=
+				     (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
+			return i;
+	return winner;
+}
+
+static char *describe_doubt(const struct mix *mix)
+{
+	const struct ll_layout *const *layouts = mix->experiment->layouts;
+	u32 winner = find_winner(mix), rival = find_rival(mix, winner);
+
+	if (!winner)
+		return g_strdup_printf("the machine is too noisy to tell aos from %s",
+				       layouts[rival]->name);
+	return g_strdup_printf("%s beats aos, but the machine is too noisy to tell it from %s",
+			       layouts[winner]->name, layouts[rival]->name);
+}
+
 /* Sets "layout", "speedup" and "ties" in @verdict; false if the noise leaves them null. */
 static bool judge(const struct mix *mix, json_t *verdict)
 {
@@ -97,15 +119,11 @@ static bool judge(const struct mix *mix, json_t *verdict)
 	json_auto_t *ties = json_array();
 
 	json_object_update_new(verdict, json_pack("{sn sn s[]}", "layout", "speedup", "ties"));
-	for (u32 i = 0; i < mix->experiment->nr_layouts; i++) {
-		if (i == winner)
-			continue;
-		if (!(compare(mix, winner, i, false).high <=
-		      (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
-			return false;
-		if (!beats(mix, winner, i))
+	if (find_rival(mix, winner) != winner)
+		return false;
+	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
+		if (i != winner && !beats(mix, winner, i))
 			json_array_append_new(ties, json_text(layouts[i]->name));
-	}
 	json_object_update_new(verdict,
 			       json_pack("{so so sO}", "layout", json_text(layouts[winner]->name),
 					 "speedup", interval_json(compare(mix, 0, winner, false)),
@@ -114,14 +132,16 @@ static bool judge(const struct mix *mix, json_t *verdict)
 }
 
 json_t *verdict_json(const struct experiment *experiment, const struct standings *standings,
-		     u64 count)
+		     u64 count, char **doubt)
 {
 	struct mix mix = { experiment, standings, count, 0, experiment->nr_loops };
 	json_auto_t *verdict = json_object();
 	json_t *loops;
 
-	if (!judge(&mix, verdict))
+	if (!judge(&mix, verdict)) {
+		*doubt = describe_doubt(&mix);
 		return json_null();
+	}
 	loops = json_array();
 	json_object_set_new(verdict, "loops", loops);
 	for (u32 l = 0; l < experiment->nr_loops; l++) {

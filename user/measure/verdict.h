@@ -15,9 +15,9 @@ struct standings {
 
 /*
  * The result's "verdict" from the @standings of each loop, or null if the intervals are too wide
- * to tell.
+ * to tell. Then @doubt, which the caller frees, says what is known and what is not.
  */
 json_t *verdict_json(const struct experiment *experiment, const struct standings *standings,
-		     u64 count);
+		     u64 count, char **doubt);
 
 #endif
