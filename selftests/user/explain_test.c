@@ -90,6 +90,27 @@ TEST(the_answer_follows_from_the_figures)
 	EXPECT_TRUE(answers("too noisy", about(1.2, 0.3), 1, 1));
 }
 
+/* Whether the answer has @words where only L1 closes the gap, and aos fetches @lines a record. */
+static bool answers_for_lines(int lines, const char *words)
+{
+	json_auto_t *result = json_pack("{s{ss ss so} s[{ss si s{si}} {ss si s{si}}] s[o]}", "gap",
+					"slower", "aos", "faster", "soa", "ratio",
+					interval_json(about(2, 0.02)), "results", "layout", "aos",
+					"visits", 1, "model", "l1_misses", lines, "layout", "soa",
+					"visits", 1, "model", "l1_misses", 1, "causes",
+					judged("line_traffic", 2, 2, about(1, 0.02), 1));
+
+	sentences_add(result);
+	return says(string_at(result, "explanation.0"), words);
+}
+
+TEST(equal_traffic_is_not_called_the_cause)
+{
+	EXPECT_TRUE(answers_for_lines(2, "The cause is line_traffic."));
+	EXPECT_TRUE(
+		answers_for_lines(1, "The cause lies in memory, though both fetch as many lines."));
+}
+
 /* The sentences where the layouts are level, but not with a change. */
 static size_t sentences_with_control(double control)
 {

@@ -55,6 +55,21 @@ static void collect(json_t *shares, const json_t *result, const char *finding, c
 	}
 }
 
+static double lines_per_visit(const json_t *result, const char *side)
+{
+	const json_t *row = row_of(result, side);
+
+	return number_at(row, "model.l1_misses") / number_at(row, "visits");
+}
+
+static bool same_volume(const json_t *result)
+{
+	double slower = lines_per_visit(result, "gap.slower");
+	double faster = lines_per_visit(result, "gap.faster");
+
+	return slower < faster * WIN_RATIO && faster < slower * WIN_RATIO;
+}
+
 /* A test that does not tell has not ruled its cause out. */
 static const char *no_answer(const json_t *result, const json_t *parts)
 {
@@ -79,6 +94,8 @@ static const char *whole_answer(const json_t *result, const json_t *shares, cons
 	if (json_array_size(subjects) > 1)
 		return phrase("The gap needs %s: it closes without any one of them.",
 			      as_list(subjects));
+	if (json_object_get(shares, subject_of(result, "line_traffic")) && same_volume(result))
+		return "The cause lies in memory, though both fetch as many lines.";
 	if (json_array_size(subjects))
 		return phrase("The cause is %s.", as_list(subjects));
 	if (gap_closes(interval_at(result, "gap.ratio"), interval_at(both, "ratio")))
@@ -167,13 +184,6 @@ static void tell_cause(json_t *result, const json_t *cause)
 		     against(result, ratio));
 }
 
-static double lines_per_visit(const json_t *result, const char *side)
-{
-	const json_t *row = row_of(result, side);
-
-	return number_at(row, "model.l1_misses") / number_at(row, "visits");
-}
-
 /* Records that fit in L1 lose all of memory's costs at once. This tells whether volume is one. */
 static void tell_lines(json_t *result)
 {
@@ -182,7 +192,7 @@ static void tell_lines(json_t *result)
 
 	if (!(slower + faster > 0))
 		return;
-	if (slower < faster * WIN_RATIO && faster < slower * WIN_RATIO)
+	if (same_volume(result))
 		tell(result,
 		     "Both fetch %s lines a record into L1 (modelled): the volume of their traffic is the same.",
 		     as_figure(slower));
