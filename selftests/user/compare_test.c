@@ -95,25 +95,28 @@ TEST(a_regression_says_what_its_time_is_for)
 
 TEST(the_machines_own_drift_is_allowed_for)
 {
-	json_auto_t *old = run_taking(1, 0.01, "memory");
-	json_auto_t *new = run_taking(1.3, 0.01, "memory");
-	json_auto_t *old_cached = run_taking(1, 0.01, "L2");
-	json_auto_t *new_cached = run_taking(1.3, 0.01, "L2");
+	static const struct {
+		const char *level, *yardstick;
+		double reading, ns;
+		int status;
+		const char *words;
+	} cases[] = {
+		{ "memory", "memory_ns", 1.25, 1.3, 0, "the machine itself was slower" },
+		{ "memory", "memory_ns", 1.12, 1.3, 3, "30% slower" },
+		/* A loop need not have gained from faster memory, so it keeps its allowance. */
+		{ "memory", "memory_ns", 0.8, 1.3, 3, "30% slower" },
+		{ "memory", "memory_ns", 0.8, 1.15, 0, "was faster in the new run" },
+		{ "L2", "memory_ns", 1.25, 1.3, 3, "30% slower" },
+		{ "L2", "core_ns", 1.28, 1.3, 0, "the machine itself was slower" },
+	};
 
-	set_in_rows(new, "yardstick", "memory_ns", 1.25);
-	EXPECT_TRUE(compared(old, new, "", 0, "the machine itself was slower"));
-	set_in_rows(new, "yardstick", "memory_ns", 1.12);
-	EXPECT_TRUE(compared(old, new, "", 3, "30% slower"));
-	/* A loop need not have gained from faster memory, so it keeps its allowance. */
-	set_in_rows(new, "yardstick", "memory_ns", 0.8);
-	EXPECT_TRUE(compared(old, new, "", 3, "30% slower"));
-	set_in_rows(new, "ns_per_record", "median", 1.15);
-	set_in_rows(new, "ns_per_record", "low", 1.14);
-	EXPECT_TRUE(compared(old, new, "", 0, "was faster in the new run"));
-	set_in_rows(new_cached, "yardstick", "memory_ns", 1.2);
-	EXPECT_TRUE(compared(old_cached, new_cached, "", 3, "30% slower"));
-	set_in_rows(new_cached, "yardstick", "core_ns", 1.28);
-	EXPECT_TRUE(compared(old_cached, new_cached, "", 0, "the machine itself was slower"));
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		json_auto_t *old = run_taking(1, 0.01, cases[i].level);
+		json_auto_t *new = run_taking(cases[i].ns, 0.01, cases[i].level);
+
+		set_in_rows(new, "yardstick", cases[i].yardstick, cases[i].reading);
+		EXPECT_TRUE(compared(old, new, "", cases[i].status, cases[i].words));
+	}
 }
 
 TEST(a_median_that_rose_alone_is_noise)
