@@ -80,6 +80,11 @@ int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 	return 0;
 }
 
+/* vmalloc has given all the pages already. */
+void ll_host_populate(const struct ll_buffer *buffer, u64 offset, u64 bytes)
+{
+}
+
 void ll_host_unmap(struct ll_buffer *buffer)
 {
 	vfree(buffer->memory);

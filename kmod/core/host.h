@@ -16,6 +16,8 @@ struct ll_buffer {
 
 /* 0, -ENOMEM or -EINTR. */
 int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge);
+/* Gives pages to a part of @buffer. Without this, they may come only as it is written. */
+void ll_host_populate(const struct ll_buffer *buffer, u64 offset, u64 bytes);
 /* Takes a zeroed buffer too. */
 void ll_host_unmap(struct ll_buffer *buffer);
 /* How many more bytes may be mapped without harm to the machine. */

@@ -32,6 +32,8 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 	if (!bytes)
 		return 0;
 	err = ll_map(&route->index, bytes + LL_LINE_BYTES, contents->huge, error);
+	if (!err)
+		ll_host_populate(&route->index, 0, route->index.bytes);
 
 	ll_permutation_init(&shuffle, contents->count, contents->seed);
 	for (u64 k = 0; k < route->entries && !err; k++) {

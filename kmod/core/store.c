@@ -3,6 +3,8 @@
 
 /* QEMU reads past the operand of some scalar instructions. */
 #define SPARE_BYTES LL_LINE_BYTES
+/* Pages that are taken together often lie together, which some TLBs exploit. */
+#define LEAST_PART_BYTES (256 << 10)
 
 static bool holds_group(const struct ll_record *record, const struct ll_layout *layout,
 			const u8 *held, u32 group)
@@ -124,6 +126,23 @@ void ll_store_delete(struct ll_store *store)
 	ll_free(store->buffers);
 	ll_free(store->base);
 	ll_free(store);
+}
+
+static u64 part_start(const struct ll_buffer *buffer, u32 part, u32 parts)
+{
+	return ll_min(ll_round_up(buffer->bytes * part / parts, LEAST_PART_BYTES), buffer->bytes);
+}
+
+void ll_store_populate(const struct ll_store *store, u32 part, u32 parts)
+{
+	for (u32 b = 0; b <= store->layout->nr_groups; b++) {
+		const struct ll_buffer *buffer = &store->buffers[b];
+		u64 start = part_start(buffer, part, parts),
+		    end = part_start(buffer, part + 1, parts);
+
+		if (start < end)
+			ll_host_populate(buffer, start, end - start);
+	}
 }
 
 char *ll_store_at(const struct ll_store *store, u32 field, u64 i)

@@ -48,6 +48,9 @@ int ll_store_new(struct ll_store **store, const struct ll_contents *contents,
 		 const struct ll_layout *layout, const u8 *held, struct ll_error *error);
 void ll_store_delete(struct ll_store *store);
 
+/* Gives pages to part number @part, of @parts, of each buffer. */
+void ll_store_populate(const struct ll_store *store, u32 part, u32 parts);
+
 char *ll_store_at(const struct ll_store *store, u32 field, u64 i);
 
 /* These two take the held fields that are accessed in one of the ways in @how. */

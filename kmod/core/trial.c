@@ -24,6 +24,8 @@
 #define LONG_PASS_NS 2000000
 #define ENDLESS_PASS_NS 40000000
 
+#define DEALING_TURNS 64
+
 /* The user's loop may drive its data somewhere untypical, so that is filled anew this often. */
 #define REFILL_PASSES 8
 
@@ -61,48 +63,55 @@ u64 ll_trial_bytes(const struct ll_trial_spec *spec)
 			   ll_route_bytes(&spec->order, contents->count, spec->loop->pair));
 }
 
-static int allocate_filled(struct ll_pass *pass, const struct ll_layout *layout,
-			   struct ll_error *error)
+static void free_stores(struct ll_trial *trial)
 {
-	const struct ll_trial_spec *spec = pass->spec;
-	int err = ll_pass_allocate(pass, &spec->contents, layout, spec->loop->access, error);
-
-	if (!err)
-		err = ll_store_fill(pass->store, LL_READ | LL_WRITE, error);
-	if (err)
-		ll_pass_free(pass);
-	return err;
+	for (u32 i = 0; i < trial->spec.nr_layouts; i++)
+		ll_pass_free(&trial->cells[i].pass);
 }
 
-/* Gives a store to each layout that has none, starting with a different layout each time. */
+/*
+ * Some stretches of free memory are a fifth slower than others. So the layouts are dealt their pages
+ * in many small turns, and each time another of them starts.
+ */
 static int allocate(struct ll_trial *trial, struct ll_error *error)
 {
 	const struct ll_trial_spec *spec = &trial->spec;
+	u32 nr = spec->nr_layouts;
 	int err = 0;
 
-	for (u32 k = 0; k < spec->nr_layouts && !err; k++) {
-		u32 i = (k + trial->renewals) % spec->nr_layouts;
-		struct cell *cell = &trial->cells[i];
+	for (u32 k = 0; k < nr && !err; k++) {
+		u32 i = (k + trial->renewals) % nr;
 
-		if (cell->pass.store)
-			continue;
-		cell->passes_since_fill = 0;
-		err = allocate_filled(&cell->pass, spec->layouts[i], error);
+		err = ll_pass_allocate(&trial->cells[i].pass, &spec->contents, spec->layouts[i],
+				       spec->loop->access, error);
 	}
+	for (u32 k = 0; k < nr * DEALING_TURNS && !err; k++) {
+		ll_store_populate(trial->cells[(k + trial->renewals) % nr].pass.store, k / nr,
+				  DEALING_TURNS);
+		err = ll_host_yield(error);
+	}
+	for (u32 i = 0; i < nr && !err; i++) {
+		trial->cells[i].passes_since_fill = 0;
+		err = ll_store_fill(trial->cells[i].pass.store, LL_READ | LL_WRITE, error);
+	}
+	if (err)
+		free_stores(trial);
 	return err;
 }
 
-/* If the first layout is aos, it keeps the reference's records. */
 static int run_reference(struct ll_trial *trial, struct ll_error *error)
 {
-	struct cell *first = &trial->cells[0];
-	int err = allocate_filled(&first->pass, trial->aos, error);
+	const struct ll_trial_spec *spec = &trial->spec;
+	struct ll_pass aos = { spec, &trial->route };
+	int err = ll_pass_allocate(&aos, &spec->contents, trial->aos, spec->loop->access, error);
 
+	if (!err) {
+		ll_store_populate(aos.store, 0, 1);
+		err = ll_store_fill(aos.store, LL_READ | LL_WRITE, error);
+	}
 	if (!err)
-		err = ll_reference_checksum(&first->pass, &trial->checksum, error);
-	first->passes_since_fill = 1;
-	if (strcmp(trial->spec.layouts[0]->name, trial->aos->name))
-		ll_pass_free(&first->pass);
+		err = ll_reference_checksum(&aos, &trial->checksum, error);
+	ll_pass_free(&aos);
 	return err;
 }
 
@@ -172,12 +181,6 @@ int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
 	else
 		*trial = made;
 	return err;
-}
-
-static void free_stores(struct ll_trial *trial)
-{
-	for (u32 i = 0; i < trial->spec.nr_layouts; i++)
-		ll_pass_free(&trial->cells[i].pass);
 }
 
 void ll_trial_release(struct ll_trial *trial)

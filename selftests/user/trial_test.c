@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The built-in loops against their reference, and the checks that guard every measurement. */
+#include <sys/mman.h>
+
 #include "core/pass.h"
 #include "experiments/builtin.h"
 #include "kselftest_harness.h"
@@ -92,6 +94,33 @@ TEST(a_long_scan_matches_the_reference)
 	set_up(&setup, experiment, 0, 1100003);
 	ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error))
 	TH_LOG("%s", error.text);
+}
+
+static u64 resident_bytes(const struct ll_buffer *buffer)
+{
+	u64 page = sysconf(_SC_PAGESIZE), bytes = 0;
+	g_autofree u8 *resident = g_malloc(buffer->bytes / page);
+
+	g_assert_cmpint(mincore(buffer->memory, buffer->bytes, resident), ==, 0);
+	for (u64 i = 0; i < buffer->bytes / page; i++)
+		bytes += resident[i] & 1 ? page : 0;
+	return bytes;
+}
+
+TEST(a_store_gets_its_pages_part_by_part)
+{
+	struct experiment *experiment __experiment = experiment_of("particle8");
+	const struct ll_contents contents = { .record = &experiment->record, .count = 250000 };
+	struct ll_store *store;
+	struct ll_error error;
+
+	ASSERT_EQ(0, ll_store_new(&store, &contents, experiment->layouts[0], NULL, &error));
+	for (u32 part = 0; part < 4; part++) {
+		EXPECT_EQ(part, resident_bytes(store->buffers) * 4 / store->buffers->bytes);
+		ll_store_populate(store, part, 4);
+	}
+	EXPECT_EQ(store->buffers->bytes, resident_bytes(store->buffers));
+	ll_store_delete(store);
 }
 
 static ll_loop_fn *sound;

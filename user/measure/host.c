@@ -37,12 +37,19 @@ int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 		munmap(memory + head + size, slack - head);
 	*buffer = (struct ll_buffer){ memory + head, size, base_page };
 
-	/* Both are only advice: the fill brings in what is missing, and the page size is checked. */
 	madvise(buffer->memory, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-	madvise(buffer->memory, size, MADV_POPULATE_WRITE);
-	if (huge && huge_kib() >= huge_before + (size >> 10))
-		buffer->page_size = page;
+	if (huge) {
+		ll_host_populate(buffer, 0, size);
+		if (huge_kib() >= huge_before + (size >> 10))
+			buffer->page_size = page;
+	}
 	return 0;
+}
+
+/* This is only advice, but writing brings in what is missing. */
+void ll_host_populate(const struct ll_buffer *buffer, u64 offset, u64 bytes)
+{
+	madvise(buffer->memory + offset, bytes, MADV_POPULATE_WRITE);
 }
 
 void ll_host_unmap(struct ll_buffer *buffer)

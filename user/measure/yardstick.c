@@ -48,6 +48,7 @@ static void read_memory(struct readings *readings)
 	if (machine_free_bytes() < 2 * MEMORY_BYTES ||
 	    ll_host_map(&buffer, MEMORY_BYTES, options.huge_pages))
 		return;
+	ll_host_populate(&buffer, 0, MEMORY_BYTES);
 	for (int i = 0; i < 3; i++)
 		ns = fmin(ns, read_ns(buffer.memory, MEMORY_BYTES, 1));
 	ll_host_unmap(&buffer);
