@@ -2,6 +2,14 @@
 #include "backend.h"
 #include "machine.h"
 #include "options.h"
+#include "stats.h"
+
+/*
+ * A timer tick adds a tenth to one short sample in four, which unsettles their median. So such a
+ * sample is the median of its parts.
+ */
+#define SAMPLE_PARTS 3
+#define SHORT_PASS_NS 250000
 
 static bool has_loop(const struct experiment *experiment, bool described)
 {
@@ -75,16 +83,12 @@ struct ll_trial_spec backend_spec(const struct experiment *experiment, const str
 	};
 }
 
-int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,
-		 double *ns)
+static int time_passes(const struct backend *backend, void *trial, u32 layout, u64 passes,
+		       struct ll_outcome *outcome, double *ns)
 {
 	struct ll_timing timing;
-	int err = backend->warm(trial, layout, outcome);
+	int err = backend->sample(trial, layout, passes) ?: backend->timing(trial, &timing);
 
-	if (!err)
-		err = backend->sample(trial, layout, ll_sample_passes(outcome));
-	if (!err)
-		err = backend->timing(trial, &timing);
 	if (err)
 		return err;
 	if (!timing.ns)
@@ -92,5 +96,26 @@ int backend_time(const struct backend *backend, void *trial, u32 layout, struct 
 			"the clock stood still during a sample, so it is too coarse to time with");
 	outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
 	*ns = (double)timing.ns / (double)timing.records;
+	return 0;
+}
+
+int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,
+		 double *ns)
+{
+	double times[SAMPLE_PARTS];
+	int err = backend->warm(trial, layout, outcome);
+	u32 parts;
+
+	if (err)
+		return err;
+	parts = outcome->pass_ns < SHORT_PASS_NS ? SAMPLE_PARTS : 1;
+	for (u32 part = 0; part < parts; part++) {
+		err = time_passes(backend, trial, layout,
+				  ll_div_up(ll_sample_passes(outcome), parts), outcome,
+				  &times[part]);
+		if (err)
+			return err;
+	}
+	*ns = median_interval(times, parts, ALPHA).median;
 	return 0;
 }
