@@ -12,6 +12,7 @@ EMBED_FILE(memory_template, "user/emit/templates/memory.in");
 EMBED_FILE(records_template, "user/emit/templates/records.in");
 EMBED_FILE(rows_template, "user/emit/templates/rows.in");
 EMBED_FILE(blocks_template, "user/emit/templates/blocks.in");
+EMBED_FILE(flow_template, "user/emit/templates/flow.in");
 EMBED_FILE(convert_template, "user/emit/templates/convert.in");
 EMBED_FILE(verbatim_template, "user/emit/templates/verbatim.in");
 EMBED_FILE(loops_template, "user/emit/templates/loops.in");
@@ -62,7 +63,6 @@ static void write_shape(struct writer *writer)
 		{ "BATCH", plan->batch, "records staged at a time, for streaming out" },
 		{ "ABREAST", plan->abreast, "whether all groups are prefetched for each batch" },
 		{ "NARROW", plan->narrow, "the sizes, as bits, of columns that are whole vectors" },
-		{ "AHEAD", AHEAD_BYTES, "how far to prefetch" },
 	};
 
 	/* Half of it, since the array and the container must share the cache. */
@@ -118,6 +118,7 @@ static const struct section {
 	{ "shifting", write_shifting },
 	{ "lanes", write_lanes },
 	{ "convert", write_convert },
+	{ "flow", .template = flow_template },
 	{ "pack", write_pack },
 	{ "pack_hot", write_pack_hot },
 	{ "unpack", write_unpack },
@@ -167,8 +168,8 @@ static void take_names_in(struct writer *writer, const char *template)
 static void take_api_names(struct writer *writer)
 {
 	static const char *const templates[] = {
-		cursor_template, memory_template, records_template,
-		rows_template,	 blocks_template, convert_template
+		cursor_template, memory_template, records_template, rows_template,
+		blocks_template, flow_template,	  convert_template,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(templates); i++)

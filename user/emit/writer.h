@@ -48,7 +48,7 @@ struct copy_plan {
 	bool abreast;
 	/* The sizes, as bits, of the columns that are whole vectors. */
 	u32 narrow;
-	/* It takes so much code that each way of copying it is compiled only once. */
+	/* The record has so many runs that its copies are functions, not inlined. */
 	bool wide;
 	/* For each group. */
 	bool *hot;
@@ -136,15 +136,17 @@ void copy_plan_release(struct copy_plan *plan);
 
 /* copies.c */
 
+/* Names the fields of @run, for a comment. */
+const char *run_label(struct writer *writer, const struct run *run);
 void write_read(struct writer *writer);
 void write_write(struct writer *writer);
 void write_copy(struct writer *writer);
 void write_lanes(struct writer *writer);
+
+/* steps.c */
+
 void write_pack(struct writer *writer);
 void write_pack_hot(struct writer *writer);
 void write_unpack(struct writer *writer);
-
-/* How far ahead of a lone stream memory is prefetched. */
-#define AHEAD_BYTES 1024
 
 #endif
