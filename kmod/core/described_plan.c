@@ -69,24 +69,11 @@ static struct ll_run field_run(const struct ll_store *store, const struct ll_loo
 	};
 }
 
-static bool touches(const struct ll_run *run, const struct ll_run *next)
-{
-	return run->group == next->group && run->origin + run->size >= next->origin;
-}
-
-/* Runs come in the order of their addresses, and two that overlap are the same word. */
+/* Runs come in the order of their addresses, and only single words can coincide. */
 static void append_run(struct ll_runs *runs, struct ll_run run)
 {
-	struct ll_run *last = runs->end - 1;
-
-	if (nr_runs(runs) && touches(last, &run) && last->origin + last->size > run.origin) {
-		run.flip |= last->flip;
-		last->size -= run.size;
-		runs->end -= !last->size;
-		last = runs->end - 1;
-	}
-	if (nr_runs(runs) && touches(last, &run) && last->flip == run.flip)
-		last->size += run.size;
+	if (nr_runs(runs) && !by_address(runs->end - 1, &run))
+		runs->end[-1].flip |= run.flip;
 	else
 		*runs->end++ = run;
 }
@@ -122,6 +109,21 @@ static void append_in_words(struct ll_runs *runs, struct ll_run run)
 		append_run(runs, part);
 		at += taken;
 	}
+}
+
+/* Only for a sequence. At random, fewer loads would let more misses overlap than in the real loop. */
+static void join_neighbours(struct ll_runs *runs)
+{
+	struct ll_run *last = runs->first;
+
+	for (const struct ll_run *run = last + 1; run < runs->end; run++) {
+		if (run->group == last->group && run->flip == last->flip &&
+		    run->origin == last->origin + last->size)
+			last->size += run->size;
+		else
+			*++last = *run;
+	}
+	runs->end = last + 1;
 }
 
 /* Where every run fills its block, several blocks make one that is wide enough for vectors. */
@@ -226,8 +228,10 @@ static bool plan_tour(struct ll_tour *tour, const struct ll_runs *fields, bool w
 		else
 			*tour->all.end++ = run;
 	}
-	if (whole_blocks)
+	if (whole_blocks) {
+		join_neighbours(&tour->all);
 		widen_dense_blocks(tour);
+	}
 	return plan_pieces(tour);
 }
 
