@@ -13,6 +13,8 @@ for layout in aos soa aosoa16; do
 		read -r record _ _ size worst _ < <(tail -n 1 "$SCRATCH/sorted")
 		figure "described $layout $order, median" \
 			"$(cut -d' ' -f5 "$SCRATCH/sorted" | median)" '<=' 1.15
+		read -r least_record _ _ least_size least _ <"$SCRATCH/sorted"
+		printf '  least: %s fields, %s: %.2fx\n' "$least_record" "$least_size" "$least"
 		figure "  worst: $record fields, $size" "$worst" '<=' 1.15
 	done
 done

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cell.h"
+#include "check.h"
+
+#define WARM_BATCH_NS 40000
+/* One megabyte of base pages can be a third slower than the next, so a round must stay within one. */
+#define VARIANT_WINDOW_NS 30000
+#define VARIANT_ROUNDS 41
+/* A loop that takes whole passes gets fewer rounds, once they have taken this long. */
+#define VARIANT_BUDGET_NS 20000000
+#define FEWEST_VARIANT_ROUNDS 3
+/*
+ * While memory is slow all variants tie, and on better pages scalar code would then set the time.
+ * So it must gain one part in this many over the vector variants.
+ */
+#define SCALAR_MARGIN 20
+
+/* Times have settled when this many batches in a row are less than 3% better than the best. */
+#define CALM_BATCHES 2
+#define SETTLED_PERCENT 97
+#define MAX_WARM_BATCHES 16
+/* Passes this long are past most caches, and passes that long past all of them. */
+#define LONG_PASS_NS 2000000
+#define ENDLESS_PASS_NS 40000000
+
+/* The user's loop may drive its data somewhere untypical, so that is filled anew this often. */
+#define REFILL_PASSES 8
+
+int ll_cell_init(struct ll_cell *cell, const struct ll_trial_spec *spec, u32 layout,
+		 const struct ll_route *route, struct ll_error *error)
+{
+	*cell = (struct ll_cell){ layout, { spec, route } };
+	for (u32 variant = 0; variant < LL_NR_VARIANTS && !cell->pass.code; variant++) {
+		cell->pass.code = ll_spec_code(spec, layout, variant);
+		cell->outcome.variant = variant;
+	}
+	if (!cell->pass.code)
+		return ll_fail(error, -EOPNOTSUPP, "there is no %s code for %.64s in %.64s",
+			       ll_variant_name(spec->variant), spec->loop->name,
+			       spec->layouts[layout]->name);
+	return 0;
+}
+
+int ll_cell_run(struct ll_cell *cell, u64 passes, struct ll_timing *timing, struct ll_error *error)
+{
+	cell->passes_since_fill += passes;
+	cell->pass.cursor = 0;
+	return ll_pass_run(&cell->pass, ll_size_mul(passes, cell->pass.route->entries), timing,
+			   error);
+}
+
+/*
+ * A cache that holds the data may take five passes to keep all of it. A pass that is as fast as any
+ * before has nothing left to gain.
+ */
+static int settle(struct ll_cell *cell, struct ll_error *error)
+{
+	u64 best = U64_MAX / 100;
+	u32 calm = 0;
+
+	for (u32 batch = 0; batch < MAX_WARM_BATCHES && calm < CALM_BATCHES; batch++) {
+		u64 passes = cell->last_time ? ll_div_up(WARM_BATCH_NS << 10, cell->last_time) : 1;
+		struct ll_timing timing;
+		int err = ll_cell_run(cell, passes, &timing, error);
+		u64 time = ll_max((timing.ns << 10) / passes, 1 << 10);
+
+		if (err)
+			return err;
+		if (time * 100 < best * SETTLED_PERCENT)
+			calm = 0;
+		else
+			calm += timing.ns < LONG_PASS_NS ? 1 : CALM_BATCHES;
+		if (timing.ns > ENDLESS_PASS_NS ||
+		    (cell->checked && time * SETTLED_PERCENT <= cell->best_time * 100))
+			calm = CALM_BATCHES;
+		best = ll_min(best, time);
+		cell->last_time = time;
+	}
+	cell->best_time = cell->checked ? ll_min(cell->best_time, best) : best;
+	return 0;
+}
+
+/* The variants take turns on successive stretches of the order, and the fastest gets a vote. */
+static int run_variant_round(struct ll_pass *pass, u32 layout, u64 window, u32 *votes,
+			     u64 *spent_ns, struct ll_error *error)
+{
+	u64 best = U64_MAX;
+	u32 winner = 0;
+
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
+		struct ll_timing timing;
+		u64 time;
+		int err;
+
+		pass->code = ll_spec_code(pass->spec, layout, variant);
+		if (!pass->code)
+			continue;
+		err = ll_pass_run(pass, window, &timing, error);
+		if (err)
+			return err;
+		*spent_ns += timing.ns;
+		time = (timing.ns << 20) / timing.records;
+		if (variant == LL_VARIANT_scalar)
+			time += time / SCALAR_MARGIN;
+		if (time < best) {
+			best = time;
+			winner = variant;
+		}
+	}
+	votes[winner]++;
+	return 0;
+}
+
+/* These times only choose: reporting them would flatter the winner. */
+static int choose_variant(struct ll_cell *cell, struct ll_error *error)
+{
+	struct ll_pass pass = cell->pass;
+	u64 entries = pass.route->entries, spent_ns = 0;
+	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << 10), cell->last_time);
+	u32 votes[LL_NR_VARIANTS] = {};
+
+	if (window > entries)
+		window = ll_round_up(window, entries);
+	for (u32 round = 0; round < VARIANT_ROUNDS; round++) {
+		int err = run_variant_round(&pass, cell->layout, window, votes, &spent_ns, error);
+
+		if (err)
+			return err;
+		if (round + 1 >= FEWEST_VARIANT_ROUNDS && spent_ns > VARIANT_BUDGET_NS)
+			break;
+	}
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+		if (votes[variant] > votes[cell->outcome.variant])
+			cell->outcome.variant = variant;
+	cell->pass.code = ll_spec_code(pass.spec, cell->layout, cell->outcome.variant);
+	cell->pass.max_slice_ns = pass.max_slice_ns;
+	return 0;
+}
+
+static int refill(struct ll_cell *cell, struct ll_error *error)
+{
+	const struct ll_trial_spec *spec = cell->pass.spec;
+
+	cell->passes_since_fill = 0;
+	if (!ll_loop_accesses(spec->contents.record, spec->loop, LL_WRITE))
+		return 0;
+	return ll_store_fill(cell->pass.store, LL_WRITE, error);
+}
+
+static int qualify(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+{
+	int err = 0;
+
+	if (cell->pass.spec->variant == LL_VARIANT_auto)
+		err = settle(cell, error) ?: choose_variant(cell, error);
+	if (!err && cell->passes_since_fill)
+		err = refill(cell, error);
+	if (err)
+		return err;
+	cell->passes_since_fill++;
+	return ll_check_pass(&cell->pass, cell->outcome.variant, checksum, error);
+}
+
+int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+{
+	int err = 0;
+
+	if (!cell->checked)
+		err = qualify(cell, checksum, error);
+	else if (cell->pass.spec->contents.init && cell->passes_since_fill >= REFILL_PASSES)
+		err = refill(cell, error);
+	if (!err)
+		err = settle(cell, error);
+	if (err)
+		return err;
+
+	cell->checked = true;
+	cell->outcome.checksum = checksum;
+	cell->outcome.page_size = ll_min(cell->outcome.page_size ?: U64_MAX,
+					 cell->pass.store->page_size);
+	cell->outcome.pass_ns = cell->last_time >> 10;
+	cell->outcome.max_slice_ns = cell->pass.max_slice_ns;
+	return 0;
+}
