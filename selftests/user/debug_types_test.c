@@ -167,8 +167,19 @@ TEST(bad_targets_are_explained)
 	EXPECT_TRUE(cli_refuses(2, "does not define", "show %s:hidden", path));
 	EXPECT_TRUE(cli_refuses(2, "names no type", "show %s", path));
 	EXPECT_TRUE(cli_refuses(2, "Compile with -g", "show %s.bare:item", path));
-	EXPECT_TRUE(cli_refuses(2, "out.cut", "show %s.cut:item", path));
+	EXPECT_TRUE(cli_refuses(2, "out.cut is not a whole ELF", "show %s.cut:item", path));
 	EXPECT_TRUE(cli_refuses(2, "cannot open", "show %s.none:item", path));
+}
+
+TEST(a_section_that_does_not_inflate_is_named)
+{
+	const char *path = built(
+		program,
+		"gcc -g -gz -shared in.c -o out &&\n"
+		"at=$(readelf -SW out | sed -n 's/.*debug_info *PROGBITS *[^ ]* \\([^ ]*\\).*/\\1/p') &&\n"
+		"printf damage | dd of=out bs=1 seek=$((0x$at + 40)) conv=notrunc");
+
+	EXPECT_TRUE(cli_refuses(2, ".debug_info is damaged", "show %s:item", path));
 }
 
 TEST(paths_and_cpp_names_may_hold_colons)

@@ -17,6 +17,9 @@ static const char *const unused_sections[] = {
 	".debug_macro",	  ".debug_ranges", ".debug_rnglists", NULL,
 };
 
+/* Without one of these, libdw finds no type and does not say why. */
+static const char *const needed_sections[] = { ".debug_abbrev", ".debug_info", ".debug_str", NULL };
+
 /* Also fills @header, unless the name is "". */
 static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
@@ -85,6 +88,27 @@ static void inflate_sections(Elf *elf, GPtrArray *buffers)
 	}
 }
 
+/* The name of a needed section that libdw could not inflate either, or NULL. */
+static const char *still_compressed(Elf *elf)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		const char *name = section_name(elf, section, &header);
+
+		if (g_strv_contains(needed_sections, name) && header.sh_flags & SHF_COMPRESSED)
+			return name;
+	}
+	return NULL;
+}
+
+/* The table of sections comes last, and libelf takes a file that has lost it as having none. */
+static bool is_whole(Elf *elf)
+{
+	GElf_Ehdr header;
+
+	return gelf_getehdr(elf, &header) && (!header.e_shoff || elf_nextscn(elf, NULL));
+}
+
 /* The file that a build ID or a debug link leads to, as a module of its own; else @module. */
 static Dwfl_Module *separate_debug_file(Dwfl *session, Dwfl_Module *module, Elf *elf,
 					const char *path)
@@ -100,9 +124,10 @@ static Dwfl_Module *separate_debug_file(Dwfl *session, Dwfl_Module *module, Elf 
 	return separate ?: module;
 }
 
-/* NULL if there is none. It points into @buffers. */
-static Dwarf *open_dwarf(Dwfl *session, Dwfl_Module *module, const char *path, GPtrArray *buffers)
+/* The module that holds the DWARF, if any does. Its sections point into @buffers. */
+static Dwfl_Module *debug_module(Dwfl *session, const char *path, GPtrArray *buffers)
 {
+	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
 	Dwarf_Addr bias;
 	Elf *elf = dwfl_module_getelf(module, &bias);
 
@@ -111,7 +136,25 @@ static Dwarf *open_dwarf(Dwfl *session, Dwfl_Module *module, const char *path, G
 		elf = dwfl_module_getelf(module, &bias);
 	}
 	inflate_sections(elf, buffers);
-	return dwfl_module_getdwarf(module, &bias);
+	return module;
+}
+
+static int explain_no_types(Elf *elf, const char *path, const char *wanted)
+{
+	if (!is_whole(elf))
+		return bad_input(
+			"%s is not a whole ELF or BTF file\n"
+			"  Name a program, library, object or module; a C file must end in .c or .h.",
+			path);
+	if (still_compressed(elf))
+		return bad_input(
+			"%s: %s is damaged, or compressed in a way that this libdw does not read\n"
+			"  Try a copy from objcopy --decompress-debug-sections, or build it again.",
+			path, still_compressed(elf));
+	return bad_input(
+		"%s has no DWARF, and no BTF that stands alone\n"
+		"  Compile with -g, or install its debug package. For a loaded module, use btf:%s",
+		path, wanted);
 }
 
 /* libdwfl relocates objects and unpacks compressed modules. */
@@ -123,22 +166,18 @@ static int load_file(struct experiment *experiment, const char *path, const char
 	};
 	g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
 	Dwfl *session = dwfl_begin(&callbacks);
-	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
-	Dwarf *dwarf = open_dwarf(session, module, path, buffers);
+	Dwfl_Module *module = debug_module(session, path, buffers);
+	Dwarf_Addr bias;
+	Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
+	Elf *elf = dwfl_module_getelf(module, &bias);
 	int err;
 
-	err = dwarf ? dwarf_load(experiment, dwarf, path, wanted) :
-		      btf_load_file(experiment, path, wanted);
-	if (err == -ENODATA && module)
-		err = bad_input(
-			"%s has no DWARF, and no BTF that stands alone\n"
-			"  Compile with -g, or install its debug package. For a loaded module, use btf:%s",
-			path, wanted);
+	err = dwarf && !still_compressed(elf) ? dwarf_load(experiment, dwarf, path, wanted) :
+						btf_load_file(experiment, path, wanted);
+	/* The fault may lie in a separate debug file. */
+	dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, NULL);
 	if (err == -ENODATA)
-		err = bad_input(
-			"%s is not a whole ELF or BTF file\n"
-			"  Name a program, library, object or module; a C file must end in .c or .h.",
-			path);
+		err = explain_no_types(elf, path, wanted);
 	dwfl_end(session);
 	return err;
 }
