@@ -106,7 +106,7 @@ static int climb(struct sweep *sweep, u64 first, u64 last)
 
 		if (sweep->hurried && !has_time_for(sweep, count)) {
 			experiment_note(experiment,
-					"Time ran out before %s records. Give -n to go further.",
+					"Time ran out before %s records. More --time goes further.",
 					as_count(count));
 			break;
 		}
