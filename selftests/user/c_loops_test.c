@@ -137,6 +137,10 @@ TEST(contexts_are_supplied_and_checked)
 
 	EXPECT_TRUE(all_measured(result, 9));
 	EXPECT_TRUE(has_note(result, "closest() is given small random numbers for ray"));
+	result = cli_json("model %s -n 9",
+			  c_file("struct s { int k; };\n"
+				 "void f(struct s *s, int *out) { *out = s->k; }\n"));
+	EXPECT_FALSE(has_note(result, "numbers for out"));
 }
 
 TEST(a_loop_may_find_its_records_elsewhere)
@@ -153,9 +157,30 @@ TEST(a_loop_may_find_its_records_elsewhere)
 	EXPECT_TRUE(has_note(
 		result,
 		"global() is measured as if it took (struct unit *units, int nr_units, int bonus)"));
+	EXPECT_TRUE(has_note(result, "pool.all holds at most 8 records"));
 	EXPECT_TRUE(all_measured(cli_json("run " DATA "tables.c " SCALAR " --loop tally"), 2));
-	EXPECT_TRUE(cli_refuses(2, "tables.c:103: w_count-- changes",
+	EXPECT_TRUE(cli_refuses(2, "tables.c:103: w->count-- changes",
 				"run " DATA "tables.c --loop shrink"));
+}
+
+TEST(members_of_one_name_stay_apart)
+{
+	const char *path = c_file(
+		"struct s { int k; };\n"
+		"struct w { struct { struct s *all; int n; } live; int n; };\n"
+		"void f(struct w *w) { for (int i = 0; i < w->live.n; i++) w->live.all[i].k += w->n; }\n");
+
+	EXPECT_TRUE(has_note(cli_json("model %s:s -n 9 --loop f", path), "int w_live_n, int w_n)"));
+}
+
+TEST(a_volatile_struct_stays_volatile)
+{
+	const char *path = c_file("struct s { int k; volatile struct { int a, b; } io; };\n"
+				  "int f(struct s *s) { s->io.a; s->io.a; return s->io.b; }\n");
+	json_t *result = cli_json("run %s " SCALAR, path);
+
+	EXPECT_TRUE(all_measured(result, 2));
+	EXPECT_STREQ("volatile struct", string_at(result, "record.fields.1.type"));
 }
 
 TEST(default_contents_are_valid)

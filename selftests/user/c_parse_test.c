@@ -90,9 +90,11 @@ TEST(reads_and_writes_are_followed_through_pointers)
 	EXPECT_EQ(NULL, source_loop(experiment, "nearer"));
 }
 
+/* Marks the line at which a loop is refused, and gives words of the reason. */
+#define MARKER "/\\* (\\w+): (.*) \\*/"
+
 TEST(each_refusal_has_its_line_and_a_way_forward)
 {
-	g_autoptr(GRegex) marker = g_regex_new("/\\* (\\w+): (.*) \\*/", 0, 0, NULL);
 	struct experiment *experiment __experiment = experiment_of(DATA "refused.c");
 	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
@@ -101,7 +103,7 @@ TEST(each_refusal_has_its_line_and_a_way_forward)
 	ASSERT_TRUE(g_file_get_contents(DATA "refused.c", &text, NULL, NULL));
 	lines = g_strsplit(text, "\n", 0);
 	for (u32 i = 2; lines[i]; i++) {
-		g_auto(GStrv) words = g_regex_split(marker, lines[i], 0);
+		g_auto(GStrv) words = g_regex_split_simple(MARKER, lines[i], 0, 0);
 		g_autofree char *place = g_strdup_printf(DATA "refused.c:%u: ", i + 1);
 		const char *refusal;
 
@@ -116,6 +118,32 @@ TEST(each_refusal_has_its_line_and_a_way_forward)
 	EXPECT_EQ(nr_refused + 1, experiment->source_loops->len);
 	ASSERT_EQ(1, experiment->nr_loops);
 	EXPECT_STREQ("sound", experiment->loops[0].core.name);
+}
+
+TEST(a_copy_that_would_differ_is_refused)
+{
+	g_autofree char *text = NULL;
+	g_auto(GStrv) lines = NULL;
+	u32 nr_refused = 0;
+
+	ASSERT_TRUE(g_file_get_contents(DATA "unadapted.c", &text, NULL, NULL));
+	lines = g_strsplit(text, "\n", 0);
+	for (u32 i = 2; lines[i]; i++) {
+		g_auto(GStrv) words = g_regex_split_simple(MARKER, lines[i], 0, 0);
+		g_autofree char *reason = NULL;
+
+		if (!words[0] || !words[1])
+			continue;
+		reason = g_strdup_printf("unadapted.c:%u: %s", i + 1, words[2]);
+		EXPECT_TRUE(cli_refuses(2, reason,
+					"model " DATA
+					"unadapted.c:unit -n 9 --loop sound --loop %s",
+					words[1]));
+		nr_refused++;
+	}
+	EXPECT_EQ(13, nr_refused);
+	EXPECT_NE(NULL, cli_json("model " DATA
+				 "unadapted.c:unit -n 9 --loop sound --loop probe,read=hp"));
 }
 
 TEST(the_way_forward_works)
@@ -138,6 +166,7 @@ TEST(the_record_is_named_or_inferred)
 	EXPECT_STREQ("thing", string_at(cli_json("show " DATA "members.h:thing_t"), "record.name"));
 	EXPECT_STREQ("b_t", string_at(cli_json("model %s -n 9 --loop g", two), "record.name"));
 	EXPECT_TRUE(cli_refuses(2, "could be the record: a, b_t", "show %s", two));
+	EXPECT_TRUE(cli_refuses(2, "unadapted.c:unit", "show " DATA "unadapted.c"));
 	EXPECT_TRUE(cli_refuses(2, "Did you mean b_t?", "show %s:bt", two));
 	EXPECT_TRUE(cli_refuses(2, "defines no struct", "show %s", scratch_file("none.c", "")));
 	EXPECT_TRUE(cli_refuses(2, "No such file", "show %s", scratch_path("missing.c")));

@@ -2,10 +2,13 @@
 /*
  * Most loops in real programs find their records in a global table or in a container, or take them
  * in some other place than the first. Such a function is written out again with a loop's parameters,
- * and from then on that copy is the user's function.
+ * and from then on that copy is the user's function. Nothing later compares it with the original,
+ * so whatever could make the two differ is refused here.
  */
 #include "source/c/for.h"
 #include "source/c/program.h"
+
+#define PASS_COUNT "Take the count as a parameter, and leave it as it is"
 
 /* A value that becomes a parameter. A place is a parameter or a global, or a member of one. */
 struct operand {
@@ -21,9 +24,8 @@ struct adapter {
 	/* The loop's counter, and what bounds it in the header: a number, or the table's end. */
 	struct node *counter, *bound;
 
-	/* The parameter that the table is a member of, or NULL; and whether the copy needs it. */
+	/* The parameter that the table is a member of, or NULL. */
 	struct node *holder;
-	bool needs_holder;
 	/* The declarations of the parameters that stand for its other members. */
 	GString *members;
 };
@@ -174,6 +176,81 @@ bool needs_adapter(const struct program *program, struct definition *function)
 	return plan(&(struct adapter){ function }, program);
 }
 
+/* The first mention of @place in the function that may change it, or NULL. */
+static struct node *change_of(struct unit *unit, const struct adapter *adapter, struct node *place)
+{
+	for_each_node(node, adapter->function->body) {
+		struct flow flow = is_same_place(node, place) ? flow_of(unit, node) :
+								(struct flow){};
+
+		if (flow.addressed || flow.access & LL_WRITE)
+			return node;
+	}
+	return NULL;
+}
+
+/* The copy goes through all the records, so the original must: not to `count - 1`, nor to 4 of 100. */
+static void check_bound(struct program *program, const struct adapter *adapter)
+{
+	CXType table = adapter->table.place->type;
+	struct node *change = change_of(&program->unit, adapter, adapter->count.place);
+	long long constant;
+
+	if (adapter->bound->kind == CXCursor_DeclRefExpr)
+		change = change ?: change_of(&program->unit, adapter, adapter->bound);
+	if (change)
+		refuse_node(adapter->function, change->parent, PASS_COUNT,
+			    "changes the loop's course");
+	else if (node_is_constant(value_of(adapter->function, adapter->bound), &constant) ?
+			 type_is_array(table) &&
+				 constant * type_size(program->record_type) < type_size(table) :
+			 !adapter->count.place)
+		refuse_node(adapter->function, adapter->bound, PASS_COUNT,
+			    "may not be the number of records in the table");
+}
+
+static bool names_same(struct node *node, struct node *place)
+{
+	return node->kind == place->kind &&
+	       clang.equalCursors(clang.getCanonicalCursor(node_declaration(node)),
+				  clang.getCanonicalCursor(node_declaration(place)));
+}
+
+/* A helper, or another pointer, would use the count that the copy no longer does. */
+static void check_count_is_private(struct unit *unit, const struct adapter *adapter)
+{
+	g_autoptr(GPtrArray) reach = reach_of(unit, adapter->function);
+	struct node *count = adapter->count.place;
+
+	if (!count || type_is_const(clang.getCursorType(node_declaration(count))))
+		return;
+	for (u32 i = 0; i < reach->len; i++) {
+		const struct definition *definition = reach->pdata[i];
+
+		for_each_node(node, definition->root)
+			if (names_same(node, count) &&
+			    (definition != adapter->function || !is_same_place(node, count)))
+				refuse_node(
+					adapter->function, node,
+					"Pass the count to what reads it, and change it in the caller",
+					"may be the loop's count, which layoutlab sets");
+	}
+}
+
+/* The alias's name comes to stand for its place, all through the function. */
+static void check_alias(const struct adapter *adapter, const struct operand *operand)
+{
+	for_each_node(node, adapter->function->body) {
+		g_autofree char *name = node_name(node);
+
+		if (operand->alias && !strcmp(name, operand->name) &&
+		    (node->kind == CXCursor_VarDecl || node->kind == CXCursor_DeclRefExpr) &&
+		    !clang.equalCursors(node_declaration(node), operand->alias->cursor))
+			refuse(adapter->function, node, "Rename one of them",
+			       "two variables are called %s", name);
+	}
+}
+
 /* Takes @name, and returns it lengthened until the function's text does not hold it. */
 static char *unused_name(const struct adapter *adapter, char *name)
 {
@@ -193,7 +270,7 @@ static char *place_name(const struct adapter *adapter, struct node *place)
 
 	if (place->kind == CXCursor_DeclRefExpr)
 		return g_steal_pointer(&name);
-	outer = node_name(place_root(place));
+	outer = place_name(adapter, node_inner(place->first));
 	return unused_name(adapter, g_strconcat(outer, "_", name, NULL));
 }
 
@@ -202,29 +279,29 @@ static char *operand_name(const struct adapter *adapter, const struct operand *o
 	return operand->alias ? node_name(operand->alias) : place_name(adapter, operand->place);
 }
 
-static bool is_changed(struct unit *unit, const struct adapter *adapter, struct node *place)
+/* Not a bit-field, nor a member of a union. */
+static bool has_own_bytes(struct node *member)
 {
-	for_each_node(node, adapter->function->body) {
-		struct flow flow = is_same_place(node, place) ? flow_of(unit, node) :
-								(struct flow){};
+	CXCursor field = node_declaration(member);
+	CXType outer = clang.getCursorType(clang.getCursorSemanticParent(field));
+	CXType holder = member->first->type;
 
-		if (flow.addressed || flow.access & LL_WRITE)
-			return true;
-	}
-	return false;
+	return clang.getFieldDeclBitWidth(field) < 0 && type_is_struct(outer) &&
+	       type_is_same_record(outer, type_has_target(holder) ? type_target(holder) : holder);
 }
 
-/* A member of the holder is passed by itself; NULL if its type has no simple name. */
+/* A member of the holder is passed by itself. */
 static char *lift_member(struct unit *unit, struct adapter *adapter, struct node *member)
 {
 	g_autofree char *type = clang_take(clang.getTypeSpelling(member->type));
 	g_autofree char *name = place_name(adapter, member);
-	bool changed = is_changed(unit, adapter, member);
+	bool changed = change_of(unit, adapter, member);
 	g_autofree char *declaration = g_strdup_printf(", %s %s%s ", type, changed ? "*" : "",
 						       name);
 
-	if (strpbrk(type, "(["))
-		return NULL;
+	if (strpbrk(type, "([") || (changed && !has_own_bytes(member)))
+		refuse_node(adapter->function, member, "Use a file-scope variable in its place",
+			    "cannot be made a parameter");
 	if (!strstr(adapter->members->str, declaration))
 		g_string_append(adapter->members, declaration);
 	return g_strdup_printf(changed ? "(*%s)" : "%s", name);
@@ -254,7 +331,9 @@ static char *replacement(struct unit *unit, struct adapter *adapter, struct node
 	if (node->kind == CXCursor_MemberRefExpr && node->first &&
 	    is_holder(adapter, node_inner(node->first)))
 		return lift_member(unit, adapter, node);
-	adapter->needs_holder |= is_holder(adapter, node);
+	if (is_holder(adapter, node))
+		refuse_node(adapter->function, node_outer(node)->parent,
+			    "Use its members one by one", "uses the whole container");
 	return NULL;
 }
 
@@ -277,9 +356,8 @@ static char *adapted_body(struct unit *unit, struct adapter *adapter)
 
 static bool is_dropped(const struct adapter *adapter, const struct node *parameter)
 {
-	if (parameter == adapter->holder)
-		return !adapter->needs_holder;
-	return (adapter->table.place && node_refers_to(adapter->table.place, parameter->cursor)) ||
+	return parameter == adapter->holder ||
+	       (adapter->table.place && node_refers_to(adapter->table.place, parameter->cursor)) ||
 	       (adapter->count.place && node_refers_to(adapter->count.place, parameter->cursor));
 }
 
@@ -298,13 +376,14 @@ static void append_parameters(GString *out, const struct program *program,
 static void append_table(GString *out, const struct program *program, const struct adapter *adapter)
 {
 	const struct node *count = adapter->count.alias ?: adapter->count.place ?: adapter->counter;
+	CXType table = adapter->table.place->type;
 	g_autofree char *type = type_is_integer(count->type) ?
 					clang_take(clang.getTypeSpelling(count->type)) :
 					NULL;
 
-	g_string_append_printf(out, ", %s%s *%s, %s %s",
-			       type_is_const(type_target(adapter->table.place->type)) ? "const " :
-											"",
+	g_string_append_printf(out, ", %s%s%s *%s, %s %s",
+			       type_is_const(type_target(table)) ? "const " : "",
+			       type_target_is_volatile(table) ? "volatile " : "",
 			       program->record_spelling, adapter->table.name,
 			       type ?: "unsigned long", adapter->count.name);
 }
@@ -320,8 +399,9 @@ static void append_marker(GString *out, const struct node *node)
 	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
 }
 
-void append_adapter(GString *out, struct program *program, struct definition *function)
+char *adapter_text(struct program *program, struct definition *function)
 {
+	GString *out = g_string_new(NULL);
 	g_autoptr(GString) members = g_string_new(NULL), parameters = g_string_new(NULL);
 	CXType result = clang.getResultType(function->root->type);
 	g_autofree char *returns = clang_take(clang.getTypeSpelling(result)), *body = NULL;
@@ -336,6 +416,10 @@ void append_adapter(GString *out, struct program *program, struct definition *fu
 		adapter.count.name = type_is_integer(adapter.bound->type) && adapter.count.place ?
 					     operand_name(&adapter, &adapter.count) :
 					     unused_name(&adapter, g_strdup("nr_records"));
+		check_bound(program, &adapter);
+		check_count_is_private(&program->unit, &adapter);
+		check_alias(&adapter, &adapter.table);
+		check_alias(&adapter, &adapter.count);
 		append_table(parameters, program, &adapter);
 	}
 	body = adapted_body(&program->unit, &adapter);
@@ -350,4 +434,5 @@ void append_adapter(GString *out, struct program *program, struct definition *fu
 	g_string_append_printf(out, "%s\n", body);
 	g_free(adapter.table.name);
 	g_free(adapter.count.name);
+	return g_string_free(out, function->cause != NULL);
 }

@@ -151,6 +151,9 @@ static void check_variable(const struct checker *checker, struct node *node)
 			    "holds whole records, or a table of them");
 	else if (!cursor_is_local(node->cursor))
 		refuse_node(checker->definition, node, MOVE_OUT, "keeps a record beyond the visit");
+	else if (type_target_is_volatile(node->type))
+		refuse_node(checker->definition, node, "Make the members volatile instead",
+			    "is volatile as a whole, which a layout would not keep");
 }
 
 static struct node *member_above(struct node *node)

@@ -110,6 +110,13 @@ bool type_has_target(CXType type)
 	return type_target(type).kind != CXType_Invalid;
 }
 
+/* libclang moves the qualifiers of an element to its array. */
+bool type_target_is_volatile(CXType type)
+{
+	return clang.isVolatileQualifiedType(type_is_array(type) ? clang.getCanonicalType(type) :
+								   type_target(type));
+}
+
 bool type_is_same_record(CXType a, CXType b)
 {
 	return kind_of(a) == CXType_Record &&

@@ -23,7 +23,7 @@
 	X(getEnumDeclIntegerType) X(getCanonicalType) X(getTypeDeclaration) X(getTypeSpelling)	\
 	X(getPointeeType) X(getArrayElementType) X(getElementType) X(getResultType)		\
 	X(getArgType) X(getNumArgTypes) X(isConstQualifiedType) X(Type_getSizeOf)		\
-	X(isVolatileQualifiedType) X(Cursor_isFunctionInlined)					\
+	X(isVolatileQualifiedType) X(Cursor_isFunctionInlined) X(getCursorSemanticParent)	\
 	X(Type_getAlignOf) X(Type_getValueType) X(Type_visitFields) X(Cursor_Evaluate)		\
 	X(EvalResult_getKind) X(EvalResult_getAsLongLong) X(EvalResult_dispose)
 /* clang-format on */
@@ -54,6 +54,7 @@ bool type_is_const(CXType type);
 /* What a pointer points to, or an array's element; else an invalid type. */
 CXType type_target(CXType type);
 bool type_has_target(CXType type);
+bool type_target_is_volatile(CXType type);
 /* Whether both are the same struct or union. */
 bool type_is_same_record(CXType a, CXType b);
 /* 0 if it has none. */

@@ -60,6 +60,15 @@ static void check_signature(struct program *program, struct body *body)
 		refuse(function, function->root, SIGNATURES, "%s() is variadic", function->name);
 }
 
+/* The text of the copy that --loop asks for, if @function needs one and is not refused. */
+static char *chosen_copy(struct program *program, struct definition *function)
+{
+	if (!may_be_loop(function) || !is_asked_for(function) || is_adapter(function) ||
+	    !needs_adapter(program, function))
+		return NULL;
+	return adapter_text(program, function);
+}
+
 /* The copies take their originals' names, and the file is parsed again with them. */
 static int adapt_chosen(struct program *program, const char *wanted)
 {
@@ -68,10 +77,9 @@ static int adapt_chosen(struct program *program, const char *wanted)
 
 	for (u32 i = 0; i < unit->definitions->len; i++) {
 		struct definition *function = unit->definitions->pdata[i];
+		g_autofree char *copy = chosen_copy(program, function);
 
-		if (may_be_loop(function) && is_asked_for(function) && !function->cause &&
-		    needs_adapter(program, function))
-			append_adapter(copies, program, function);
+		g_string_append(copies, copy ?: "");
 	}
 	return copies->len ? unit_append(unit, copies->str) ?: find_record(program, wanted) : 0;
 }
@@ -81,9 +89,35 @@ static void add_body(struct program *program, struct definition *function)
 	struct body body = { function };
 
 	body.contexts = g_array_new(false, false, sizeof(struct context));
-	check_signature(program, &body);
+	if (takes_record(program, function))
+		check_signature(program, &body);
+	else
+		refuse(function, function->root,
+		       "Move what it does with one record into a function of (T *r)",
+		       "%s() does not go through its records in one plain loop", function->name);
 	body.reach = reach_of(&program->unit, function);
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
+}
+
+static bool mentions_record(const struct program *program, struct definition *function)
+{
+	for_each_node(node, function->body)
+		if (involves_record(program, node->type))
+			return true;
+	return false;
+}
+
+/* Whether it is measured as it stands, or else owed a reason. */
+static bool needs_body(struct program *program, struct definition *function)
+{
+	g_autofree char *copy = chosen_copy(program, function);
+
+	if (copy || !may_be_loop(function))
+		return false;
+	if (is_asked_for(function))
+		return takes_record(program, function) || mentions_record(program, function);
+	return takes_record(program, function) &&
+	       (function->cause || !needs_adapter(program, function));
 }
 
 int find_loops(struct program *program, const char *wanted)
@@ -93,8 +127,7 @@ int find_loops(struct program *program, const char *wanted)
 	for (u32 i = 0; !err && i < program->unit.definitions->len; i++) {
 		struct definition *function = program->unit.definitions->pdata[i];
 
-		if (may_be_loop(function) && takes_record(program, function) &&
-		    (is_adapter(function) || function->cause || !needs_adapter(program, function)))
+		if (needs_body(program, function))
 			add_body(program, function);
 	}
 	return err;

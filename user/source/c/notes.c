@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a reader must know about a user's loop, to read its figures rightly. */
 #include "measure/compiler.h"
+#include "options.h"
+#include "report/phrase.h"
 #include "source/c/program.h"
 
 #define CHAIN_ADDITIONS 20000
@@ -110,6 +112,21 @@ void note_times(struct program *program, const struct body *body)
 	}
 }
 
+/* By default a run takes more records than the caches hold, and a small table never leaves them. */
+static void note_table_size(struct program *program, const struct definition *function)
+{
+	struct node *table = walked_table(unit_find(&program->unit, function->name));
+	u64 room = table && type_is_array(table->type) ?
+			   type_size(table->type) / type_size(type_target(table->type)) :
+			   0;
+	g_autofree char *name = room ? node_text(table) : NULL;
+
+	if (room && (!options.count || options.count > room))
+		experiment_note(program->experiment,
+				"%s holds at most %s records. For a verdict at that size: -n %llu",
+				name, as_count(room), room);
+}
+
 static void note_adapter(struct program *program, const struct definition *function)
 {
 	g_autoptr(GString) parameters = g_string_new(NULL);
@@ -122,6 +139,7 @@ static void note_adapter(struct program *program, const struct definition *funct
 	}
 	experiment_note(program->experiment, "%s() is measured as if it took (%s).", function->name,
 			parameters->str);
+	note_table_size(program, function);
 }
 
 void note_inputs(struct program *program, const struct body *body)
@@ -139,9 +157,11 @@ void note_inputs(struct program *program, const struct body *body)
 				body->loop.name, name, name);
 	}
 	for (u32 i = 0; i < body->contexts->len; i++) {
-		g_autofree char *name =
-			node_name(g_array_index(body->contexts, struct context, i).parameter);
+		const struct context *context = &g_array_index(body->contexts, struct context, i);
+		g_autofree char *name = node_name(context->parameter);
 
+		if (context->written && !context->read)
+			continue;
 		experiment_note(program->experiment,
 				"%s() is given small random numbers for %s. %s, to choose them.",
 				body->loop.name, name, context_remedy(body));

@@ -62,9 +62,9 @@ static char *readable_name(CXType type)
 {
 	char *spelling = clang_take(clang.getTypeSpelling(type));
 	char *place = strstr(spelling, "(unnamed") ?: strstr(spelling, "(anonymous");
-	char *keyword_end = strchr(spelling, ' ');
+	char *keyword_end = place ? memrchr(spelling, ' ', place - spelling) : NULL;
 
-	if (place && keyword_end)
+	if (keyword_end)
 		*keyword_end = '\0';
 	return spelling;
 }
@@ -93,7 +93,9 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 							 name, NULL));
 	describe(builder, part, depth + 1, addressable);
 
-	member->whole = part->type.kind == TYPE_UNION;
+	/* The leaves of a volatile struct would not be volatile. */
+	member->whole = part->type.kind == TYPE_UNION ||
+			clang.isVolatileQualifiedType(clang.getCanonicalType(part->declared));
 	member->align = MIN(part->type.align, parent->type.align);
 	member->starts_line = member->align >= LL_LINE_BYTES;
 	if (addressable && member->name && !member->bit_width &&

@@ -116,8 +116,8 @@ void offer_other_loops(struct program *program);
 struct node *walked_table(struct definition *function);
 /* Whether @function would be a loop if it had a loop's parameters. */
 bool needs_adapter(const struct program *program, struct definition *function);
-/* Appends the definition of the copy that has them. */
-void append_adapter(GString *out, struct program *program, struct definition *function);
+/* The definition of the copy that has them, for g_free(); or NULL, and @function is refused. */
+char *adapter_text(struct program *program, struct definition *function);
 
 /* check.c */
 bool is_record(const struct program *program, CXType type);

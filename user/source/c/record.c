@@ -87,11 +87,25 @@ static enum CXVisitorResult drop_member(CXCursor cursor, CXClientData data)
 	return CXVisit_Continue;
 }
 
+/* Of a container and what it holds, the second is more likely to be meant. */
+static CXType likeliest(const struct unit *unit, const GArray *candidates)
+{
+	for (u32 i = 0; i < unit->definitions->len; i++) {
+		struct definition *function = unit->definitions->pdata[i];
+		const struct node *table = may_be_loop(function) ? walked_table(function) : NULL;
+
+		if (table)
+			return type_target(table->type);
+	}
+	return g_array_index(candidates, CXType, 0);
+}
+
 static int infer_record(struct program *program)
 {
 	g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(CXType));
 	g_autoptr(GString) names = g_string_new(NULL);
 	g_autoptr(GArray) all = NULL;
+	g_autofree char *example = NULL;
 
 	list_candidates(program, candidates);
 	all = g_array_copy(candidates);
@@ -110,9 +124,9 @@ static int infer_record(struct program *program)
 
 		g_string_append_printf(names, "%s%s", i ? ", " : "", name);
 	}
-	return bad_input("%s: more than one struct could be the record: %s\n  Name one: %s:%.*s",
-			 program->unit.path, names->str, program->unit.path,
-			 (int)strcspn(names->str, ","), names->str);
+	example = short_name(likeliest(&program->unit, candidates));
+	return bad_input("%s: more than one struct could be the record: %s\n  Name one: %s:%s",
+			 program->unit.path, names->str, program->unit.path, example);
 }
 
 static int find_named_record(struct program *program, const char *wanted)
