@@ -246,18 +246,39 @@ u64 LL_VARIANT_SYMBOL(ll_described_any)(const struct ll_span *span, u64 sink)
 	return sink ^ ll_plan_fold(span->plan, bits);
 }
 
+/* Records that fill no block. Those of one block lie side by side in each field. */
+APART u64 visit_rest(const struct ll_span *span, u64 k, u64 last)
+{
+	const struct ll_plan *plan = span->plan;
+	const struct walk walk = walk_of(span, &plan->records);
+	struct sum sum = {};
+
+	if (walk.tour.lanes == 1)
+		return visit(span, &plan->records, k, last);
+	for (u64 nr; k < last; k += nr) {
+		const struct position position = position_of(&walk, k);
+
+		nr = ll_min(last - k, walk.tour.lanes - position.steps);
+		for (const struct ll_run *run = plan->fields.first; run != plan->fields.end; run++)
+			touch_run(&sum, locate(position, run), nr * run->size, run->flip);
+	}
+	return total(&sum);
+}
+
 u64 LL_VARIANT_SYMBOL(ll_described_range)(const struct ll_span *span, u64 sink)
 {
 	const struct ll_plan *plan = span->plan;
 	u64 lanes = plan->blocks.lanes, bits = 0;
 	u64 first = ll_div_up(span->first, lanes), last = span->last / lanes;
+	u64 head = ll_min(first * lanes, span->last), tail = ll_max(last * lanes, head);
 
-	if (first >= last || plan->gaps)
+	if (plan->gaps)
 		return LL_VARIANT_SYMBOL(ll_described_any)(span, sink);
 	for (u64 pass = 0; pass < span->passes; pass++) {
-		bits ^= visit(span, &plan->records, span->first, first * lanes);
-		bits ^= visit(span, &plan->blocks, first, last);
-		bits ^= visit(span, &plan->records, last * lanes, span->last);
+		bits ^= visit_rest(span, span->first, head);
+		if (first < last)
+			bits ^= visit(span, &plan->blocks, first, last);
+		bits ^= visit_rest(span, tail, span->last);
 		end_pass();
 	}
 	return sink ^ ll_plan_fold(plan, bits);
