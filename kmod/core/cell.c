@@ -5,10 +5,9 @@
 #define WARM_BATCH_NS 40000
 /* One megabyte of base pages can be a third slower than the next, so a round must stay within one. */
 #define VARIANT_WINDOW_NS 30000
-#define VARIANT_ROUNDS 41
+#define VARIANT_ROUNDS 24
 /* A loop that takes whole passes gets fewer rounds, once they have taken this long. */
 #define VARIANT_BUDGET_NS 20000000
-#define FEWEST_VARIANT_ROUNDS 3
 /*
  * While memory is slow all variants tie, and on better pages scalar code would then set the time.
  * So it must gain one part in this many over the vector variants.
@@ -80,14 +79,18 @@ static int settle(struct ll_cell *cell, struct ll_error *error)
 	return 0;
 }
 
-/* The variants take turns on successive stretches of the order, and the fastest gets a vote. */
-static int run_variant_round(struct ll_pass *pass, u32 layout, u64 window, u32 *votes,
+/*
+ * The variants take turns on successive stretches of the order, forwards and then backwards. Each
+ * adds the better of its two times to its total, so that no interrupt decides.
+ */
+static int run_variant_round(struct ll_pass *pass, u32 layout, u64 window, u64 *totals,
 			     u64 *spent_ns, struct ll_error *error)
 {
-	u64 best = U64_MAX;
-	u32 winner = 0;
+	u64 times[LL_NR_VARIANTS];
 
-	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
+	for (u32 turn = 0; turn < 2 * LL_NR_VARIANTS; turn++) {
+		bool back = turn >= LL_NR_VARIANTS;
+		u32 variant = back ? 2 * LL_NR_VARIANTS - 1 - turn : turn;
 		struct ll_timing timing;
 		u64 time;
 		int err;
@@ -100,39 +103,48 @@ static int run_variant_round(struct ll_pass *pass, u32 layout, u64 window, u32 *
 			return err;
 		*spent_ns += timing.ns;
 		time = (timing.ns << 20) / timing.records;
-		if (variant == LL_VARIANT_scalar)
-			time += time / SCALAR_MARGIN;
-		if (time < best) {
-			best = time;
-			winner = variant;
-		}
+		if (back)
+			totals[variant] += ll_min(time, times[variant]);
+		else
+			times[variant] = time;
 	}
-	votes[winner]++;
 	return 0;
 }
 
-/* These times only choose: reporting them would flatter the winner. */
+/*
+ * The rounds are spread over the pass, since a visit's cost may depend on where the record is. Their
+ * times only choose: reporting them would flatter the winner.
+ */
 static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 {
 	struct ll_pass pass = cell->pass;
-	u64 entries = pass.route->entries, spent_ns = 0;
+	u64 entries = pass.route->entries, spent_ns = 0, best = U64_MAX;
 	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << 10), cell->last_time);
-	u32 votes[LL_NR_VARIANTS] = {};
+	u64 totals[LL_NR_VARIANTS] = {};
 
 	if (window > entries)
 		window = ll_round_up(window, entries);
 	for (u32 round = 0; round < VARIANT_ROUNDS; round++) {
-		int err = run_variant_round(&pass, cell->layout, window, votes, &spent_ns, error);
+		int err;
 
+		if (window < entries)
+			ll_pass_seek(&pass, entries * round / VARIANT_ROUNDS);
+		err = run_variant_round(&pass, cell->layout, window, totals, &spent_ns, error);
 		if (err)
 			return err;
-		if (round + 1 >= FEWEST_VARIANT_ROUNDS && spent_ns > VARIANT_BUDGET_NS)
+		if (pass.spec->loop->indivisible && round && spent_ns > VARIANT_BUDGET_NS)
 			break;
 	}
-	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-		if (votes[variant] > votes[cell->outcome.variant])
+	totals[LL_VARIANT_scalar] += totals[LL_VARIANT_scalar] / SCALAR_MARGIN;
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
+		ll_loop_fn *code = ll_spec_code(pass.spec, cell->layout, variant);
+
+		if (code && totals[variant] <= best) {
+			best = totals[variant];
+			cell->pass.code = code;
 			cell->outcome.variant = variant;
-	cell->pass.code = ll_spec_code(pass.spec, cell->layout, cell->outcome.variant);
+		}
+	}
 	cell->pass.max_slice_ns = pass.max_slice_ns;
 	return 0;
 }

@@ -84,6 +84,14 @@ static u64 granule_of(const struct ll_pass *pass)
 	return visit * pass->store->layout->lanes;
 }
 
+void ll_pass_seek(struct ll_pass *pass, u64 entry)
+{
+	/* On a line too, as the vectors of an uncut pass are. */
+	u64 unit = granule_of(pass) * LL_LINE_BYTES;
+
+	pass->cursor = entry / unit * unit;
+}
+
 /* How many entries touch about @limit lines, were no two fields to share one. */
 static u64 entries_within(const struct ll_pass *pass, u64 limit)
 {

@@ -52,6 +52,8 @@ static inline struct ll_span ll_pass_span(const struct ll_pass *pass)
 	};
 }
 
+/* Moves the cursor to @entry, or as little before it as a span may start. */
+void ll_pass_seek(struct ll_pass *pass, u64 entry);
 /* Visits at least @records entries, from the cursor on, and exactly that many for whole passes. */
 int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 		struct ll_error *error);

@@ -38,8 +38,8 @@ static void free_stores(struct ll_trial *trial)
 }
 
 /*
- * Some stretches of free memory are a fifth slower than others. So the layouts are dealt their pages
- * in many small turns, and each time another of them starts.
+ * Some stretches of free memory are a fifth slower than others. So each time another layout starts,
+ * and a host that gives pages on demand deals them to the layouts in many small turns.
  */
 static int allocate(struct ll_trial *trial, struct ll_error *error)
 {

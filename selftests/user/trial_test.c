@@ -125,6 +125,47 @@ TEST(a_store_gets_its_pages_part_by_part)
 
 static ll_loop_fn *sound;
 
+/* Ten times the work in the first quarter of the records, or a thousand times in the rest. */
+static u64 toil(const struct ll_span *span, u64 sink, bool early)
+{
+	for (u64 pass = 0; pass < span->passes; pass++)
+		for (u64 k = span->first; k < span->last; k++)
+			for (u32 i = (k < 50000) != early ? 0 : early ? 10 : 1000; i; i--)
+				asm volatile("");
+	return sound(span, sink);
+}
+
+static u64 toils_early(const struct ll_span *span, u64 sink)
+{
+	return toil(span, sink, true);
+}
+
+static u64 toils_late(const struct ll_span *span, u64 sink)
+{
+	return toil(span, sink, false);
+}
+
+TEST(a_variant_is_chosen_for_the_whole_pass)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop sum_one --layout aos");
+	enum ll_variant vector = ll_host_has_variant(LL_VARIANT_neon) ? LL_VARIANT_neon :
+									LL_VARIANT_sse2;
+	struct ll_outcome outcome;
+	struct ll_trial *trial;
+	struct ll_error error;
+	struct setup setup;
+
+	set_up(&setup, experiment, 0, 200000);
+	sound = setup.code[0].variants[LL_VARIANT_scalar];
+	setup.code[0] = (struct ll_code){ { [LL_VARIANT_scalar] = toils_late } };
+	setup.code[0].variants[vector] = toils_early;
+	ASSERT_EQ(0, ll_trial_prepare(&trial, &setup.spec, &error));
+	ASSERT_EQ(0, ll_trial_warm(trial, 0, &outcome, &error));
+	EXPECT_EQ(vector, outcome.variant);
+	ll_trial_release(trial);
+}
+
 static u64 skips_the_tail(const struct ll_span *span, u64 sink)
 {
 	struct ll_span shorter = *span;
