@@ -198,9 +198,9 @@ static void print_scan(const struct nest *nest)
 	print_tiles(nest, "ll_near", "ll_tile", sums_pragma(nest));
 	open_tiles(nest, "ll_last", "ll_tile");
 	fprintf(nest->out,
-		"\tfor (unsigned long ll_s = 0; ll_s + %llu <= ll_tile * %lluUL; ll_s += %llu)\n"
+		"\tfor (unsigned long ll_s = 0; ll_s < ll_tile * %lluUL; ll_s += %llu)\n"
 		"\t\t__builtin_prefetch(ll_g%u + ll_at * %llu + ll_s + %llu);\n",
-		pitch, step, pitch, f, step,
+		step, pitch, f, step,
 		place->offset + ll_max(SCAN_AHEAD_BYTES, SCAN_AHEAD_RECORDS * step));
 	close_tiles(nest, "ll_tile", sums_pragma(nest));
 }

@@ -49,6 +49,9 @@ static void read_memory(struct readings *readings)
 	    ll_host_map(&buffer, MEMORY_BYTES, options.huge_pages))
 		return;
 	ll_host_populate(&buffer, 0, MEMORY_BYTES);
+	/* Pages that were never written would all be the one zero page. */
+	for (u64 at = 0; at < MEMORY_BYTES; at += LL_PAGE_BYTES)
+		buffer.memory[at] = 1;
 	for (int i = 0; i < 3; i++)
 		ns = fmin(ns, read_ns(buffer.memory, MEMORY_BYTES, 1));
 	ll_host_unmap(&buffer);
