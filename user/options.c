@@ -161,7 +161,7 @@ const struct option_row measure_options[] = {
 	  option_variant },
 	{ "irqs", 0, "on|off", "interrupts in the module's slices (default on)", option_choice,
 	  &options.irqs_off },
-	{ "time", 0, "SECONDS", "how long sampling may go on", option_real, &options.seconds },
+	{ "time", 0, "SECONDS", "how long measuring may go on", option_real, &options.seconds },
 	{ "precision", 0, "PERCENT", "stop when intervals are this tight (default 3)", option_real,
 	  &options.precision },
 	{},
