@@ -95,7 +95,7 @@ static json_t *loops_json(const struct experiment *experiment)
 	return loops;
 }
 
-void result_set_layouts(json_t *result, const struct experiment *experiment)
+static void set_layouts(json_t *result, const struct experiment *experiment)
 {
 	json_t *layouts = json_array();
 
@@ -122,7 +122,7 @@ json_t *result_new(const char *kind, const struct experiment *experiment)
 				   "notes", experiment->notes, "unavailable");
 	json_t *machine;
 
-	result_set_layouts(result, experiment);
+	set_layouts(result, experiment);
 	if (!strcmp(kind, "show"))
 		return result;
 	machine = machine_json();

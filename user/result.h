@@ -16,9 +16,6 @@ json_t *result_new(const char *kind, const struct experiment *experiment);
 /* The "command" of any result. */
 json_t *result_command(void);
 
-/* Lists the experiment's layouts again, after some were added. */
-void result_set_layouts(json_t *result, const struct experiment *experiment);
-
 /* Appends to "results", and returns, a row with "loop", "layout", "order", "count" and so on. */
 json_t *result_add_row(json_t *result, const struct loop *loop, const struct ll_layout *layout,
 		       u64 count);

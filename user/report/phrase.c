@@ -62,26 +62,17 @@ const char *as_figure(double value)
 	return phrase("%.*f", size < 0.9995 ? 3 : size < 9.995 ? 2 : 1, value);
 }
 
-static const char *scaled(double value, double base, const char *const units[5])
+const char *as_bytes(double value)
 {
+	static const char *const units[] = { " B", " KiB", " MiB", " GiB", " TiB" };
 	size_t unit = 0;
 
 	if (!isfinite(value))
 		return "";
 	for (; unit < 4 && value >= 999.5; unit++)
-		value /= base;
+		value /= 1024;
 	return phrase("%.*g%s", value < 9.95 ? 2 : 3, value < 9.95 ? value : round(value),
 		      units[unit]);
-}
-
-const char *as_round_count(double value)
-{
-	return scaled(value, 1000, (const char *const[]){ "", "k", "M", "G", "T" });
-}
-
-const char *as_bytes(double value)
-{
-	return scaled(value, 1024, (const char *const[]){ " B", " KiB", " MiB", " GiB", " TiB" });
 }
 
 const char *as_percent(double share)

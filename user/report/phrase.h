@@ -13,7 +13,6 @@ void phrases_release(void);
 /* Each of these gives "" for a figure that was not obtained. */
 const char *as_figure(double value); /* 0.125, 3.60, 1,250 */
 const char *as_count(double value); /* 2,000,000 */
-const char *as_round_count(double value); /* 2.1M */
 const char *as_bytes(double value); /* 61 MiB */
 const char *as_percent(double share); /* 38% */
 const char *as_ratio(double value); /* 3.9x */

@@ -24,8 +24,6 @@ const char *c_system_includes(const struct experiment *experiment);
  * of the fields that a loop does not access may be null.
  */
 const char *c_view(struct experiment *experiment, const char *prefix);
-/* The name of a field's member. Its type is `struct PREFIX_view_NAME *`. */
-const char *c_view_member(const struct experiment *experiment, u32 field);
 
 /*
  * The parts of a pass. The caller's own names must start with "ll_", as the user's are in scope:

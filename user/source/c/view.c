@@ -33,11 +33,6 @@ const char *c_system_includes(const struct experiment *experiment)
 	return ((const struct program *)experiment->priv)->unit.includes->str;
 }
 
-const char *c_view_member(const struct experiment *experiment, u32 field)
-{
-	return ((const struct program *)experiment->priv)->view_members[field];
-}
-
 /* No member has a field's own name, so an access that was not rewritten cannot compile. */
 void name_view_members(struct program *program)
 {
