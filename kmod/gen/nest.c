@@ -12,6 +12,8 @@
 #define SCAN_AHEAD_BYTES 512
 #define SCAN_AHEAD_RECORDS 32
 #define SCAN_CACHED_BYTES (4 << 20)
+/* Without partial sums to set its size, a tile of a scan is about this many lines. */
+#define SCAN_TILE_LINES 4
 
 struct nest {
 	FILE *out;
@@ -149,15 +151,23 @@ static const char *sums_pragma(const struct nest *nest)
 	return nest->width > 1 ? "LL_UNROLL_PAIR_SUMS" : "LL_UNROLL_SUMS";
 }
 
-/* Whether the loop reads one field, at equal distances, and accesses nothing else. */
+/* Whether the loop accesses just one field, at equal distances, and carries no state. */
 static bool is_scan(const struct nest *nest)
 {
+	const struct ll_record *record = nest->gen->record;
+	const struct ll_layout *layout = nest->layout;
 	const struct ll_loop *loop = nest->gen->loop;
+	u32 field = loop->first_field;
 
-	for (u32 f = 0; f < nest->gen->record->nr_fields; f++)
-		if (loop->access[f] != (f == loop->first_field ? LL_READ : 0))
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (f == field ? !loop->access[f] : loop->access[f])
 			return false;
-	return !loop->pair && nest->layout->lanes == 1 && !nest->layout->pointers;
+	if (loop->pair || nest->gen->after || layout->lanes > 1 || layout->pointers)
+		return false;
+	/* An update gains only in a column. Among other fields it is level, or slower. */
+	return !(loop->access[field] & LL_WRITE) ||
+	       layout->groups[layout->places[field].group].block_bytes ==
+		       record->fields[field].size;
 }
 
 /* Opens a loop that takes the positions from ll_at on, @nr at a time while they last. */
@@ -192,30 +202,38 @@ static void print_scan(const struct nest *nest)
 	u64 step = nest->layout->groups[place->group].block_bytes;
 	u64 cached = SCAN_CACHED_BYTES / ll_min(step, LL_LINE_BYTES);
 	u64 pitch = ll_max(step, LL_LINE_BYTES);
+	bool sums = nest->gen->result;
 
 	fprintf(nest->out, "\tconst unsigned long ll_near = ll_last < %llu ? ll_last : %llu;\n",
 		cached, cached);
-	print_tiles(nest, "ll_near", "ll_tile", sums_pragma(nest));
+	if (sums) {
+		print_tiles(nest, "ll_near", "ll_tile", sums_pragma(nest));
+	} else {
+		print_plain_row(nest, "ll_near", false);
+		fprintf(nest->out, "\tenum { ll_tile = %llu };\n", SCAN_TILE_LINES * pitch / step);
+	}
 	open_tiles(nest, "ll_last", "ll_tile");
 	fprintf(nest->out,
 		"\tfor (unsigned long ll_s = 0; ll_s < ll_tile * %lluUL; ll_s += %llu)\n"
 		"\t\t__builtin_prefetch(ll_g%u + ll_at * %llu + ll_s + %llu);\n",
 		step, pitch, f, step,
 		place->offset + ll_max(SCAN_AHEAD_BYTES, SCAN_AHEAD_RECORDS * step));
-	close_tiles(nest, "ll_tile", sums_pragma(nest));
+	close_tiles(nest, "ll_tile", sums ? sums_pragma(nest) : "LL_UNROLL");
 }
 
 /* The same as print_plain_row(), for a loop that carries most of the work. */
 static void print_row(const struct nest *nest, const char *end)
 {
-	if (nest->gen->result && is_scan(nest))
+	bool scan = is_scan(nest);
+
+	if (scan)
 		print_scan(nest);
 	else if (nest->gen->result)
 		print_tiles(nest, end, "ll_tile", sums_pragma(nest));
 	/* Real sums fill eight vectors, which would leave too many records to go one by one. */
 	if (nest->gen->real_sums && nest->layout->lanes == 1)
 		print_tiles(nest, end, "((ll_tile + 7) / 8)", "LL_NO_UNROLL");
-	print_plain_row(nest, end, nest->gen->result);
+	print_plain_row(nest, end, scan || nest->gen->result);
 }
 
 /* Blocks and lanes are nested loops, since the compiler cannot vectorise i / lanes, i % lanes. */

@@ -85,15 +85,19 @@ TEST_F_TIMEOUT(builtin, matches_the_reference_in_every_layout_order_and_variant,
 /* Its second loop, which prefetches, starts at four megabytes. */
 TEST(a_long_scan_matches_the_reference)
 {
-	struct experiment *experiment __experiment =
-		experiment_of("particle8 --loop sum_one --layout soa");
-	struct ll_error error;
-	struct setup setup;
-	u64 checksum;
+	static const char *const scans[] = { "particle8 --loop sum_one", "counters --loop bump" };
 
-	set_up(&setup, experiment, 0, 1100003);
-	ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error))
-	TH_LOG("%s", error.text);
+	for (u32 i = 0; i < ARRAY_SIZE(scans); i++) {
+		struct experiment *experiment __experiment = experiment_of("%s --layout soa",
+									   scans[i]);
+		struct ll_error error;
+		struct setup setup;
+		u64 checksum;
+
+		set_up(&setup, experiment, 0, 1100003);
+		ASSERT_EQ(0, run_all(&setup.spec, &checksum, &error))
+		TH_LOG("%s", error.text);
+	}
 }
 
 static u64 resident_bytes(const struct ll_buffer *buffer)
