@@ -67,13 +67,20 @@ int ll_layout_new(struct ll_layout **layout, const struct ll_record *record, con
 		  struct ll_error *error);
 void ll_layout_delete(struct ll_layout *layout);
 
+/* From slot 0 to @slot, for a field whose lanes are @step apart. */
+static inline u64 ll_slot_offset(u64 slot, u64 lanes, u64 block_bytes, u64 step)
+{
+	return slot / lanes * block_bytes + slot % lanes * step;
+}
+
 /* Where @field of the record in @slot lives, counted from its group's first block. */
 static inline u64 ll_layout_offset(const struct ll_layout *layout, u32 field, u64 slot)
 {
 	const struct ll_place *place = &layout->places[field];
 
-	return slot / layout->lanes * layout->groups[place->group].block_bytes + place->offset +
-	       slot % layout->lanes * place->step;
+	return place->offset + ll_slot_offset(slot, layout->lanes,
+					      layout->groups[place->group].block_bytes,
+					      place->step);
 }
 
 /* Record i is in slot i, except that shuffled pointers put it in ll_permute(@slots, i). */

@@ -37,7 +37,7 @@ void stream_clear(struct stream *stream);
 
 static inline u64 run_address(const struct byte_run *run, u64 lanes, u64 slot)
 {
-	return run->base + slot / lanes * run->block_bytes + slot % lanes * run->step;
+	return run->base + ll_slot_offset(slot, lanes, run->block_bytes, run->step);
 }
 
 static inline u64 stream_slot(const struct stream *stream, u64 record)
