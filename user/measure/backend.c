@@ -5,11 +5,10 @@
 #include "stats.h"
 
 /*
- * A timer tick adds a tenth to one short sample in four, which unsettles their median. So such a
- * sample is the median of its parts.
+ * A timer tick adds a tenth to one short sample in four, which unsettles their median. So a
+ * sample of several passes is the median of its parts.
  */
 #define SAMPLE_PARTS 3
-#define SHORT_PASS_NS 250000
 
 static bool has_loop(const struct experiment *experiment, bool described)
 {
@@ -104,14 +103,15 @@ int backend_time(const struct backend *backend, void *trial, u32 layout, struct 
 {
 	double times[SAMPLE_PARTS];
 	int err = backend->warm(trial, layout, outcome);
+	u64 passes;
 	u32 parts;
 
 	if (err)
 		return err;
-	parts = outcome->pass_ns < SHORT_PASS_NS ? SAMPLE_PARTS : 1;
+	passes = ll_sample_passes(outcome);
+	parts = passes > 1 ? SAMPLE_PARTS : 1;
 	for (u32 part = 0; part < parts; part++) {
-		err = time_passes(backend, trial, layout,
-				  ll_div_up(ll_sample_passes(outcome), parts), outcome,
+		err = time_passes(backend, trial, layout, ll_div_up(passes, parts), outcome,
 				  &times[part]);
 		if (err)
 			return err;
