@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that depends on the kernel's version, and the kernels that are supported. */
+/* All that depends on the kernel's version. */
 #ifndef LL_COMPAT_H
 #define LL_COMPAT_H
 
@@ -8,9 +8,6 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
 #error "layoutlab needs Linux 6.1 or later"
-#endif
-#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
-#error "layoutlab needs x86-64 or arm64"
 #endif
 
 /* What the callbacks of a binary file take. */
