@@ -90,6 +90,7 @@ int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *resu
 						       "there is not enough memory");
 		return 0;
 	}
+	ll_host_populate(&reader.buffer, 0, reader.buffer.bytes);
 	/* Pages that were never written would all be the one zero page. */
 	memset(reader.buffer.memory, 1, reader.bytes);
 	for (u32 streams = 1; streams <= MAX_STREAMS; streams++)
