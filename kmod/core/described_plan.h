@@ -65,7 +65,7 @@ struct ll_plan {
 	struct ll_tour records;
 	/* For records in sequence: the lanes of a block, or a stretch of a column, are one run. */
 	struct ll_tour blocks;
-	/* Each accessed field as it is, for the reference. */
+	/* Each accessed field as it is, for the reference and for a part of a block. */
 	struct ll_runs fields;
 	/* What a chase waits for. */
 	struct ll_run first;
