@@ -93,55 +93,67 @@ TEST(reads_and_writes_are_followed_through_pointers)
 /* Marks the line at which a loop is refused, and gives words of the reason. */
 #define MARKER "/\\* (\\w+): (.*) \\*/"
 
-TEST(each_refusal_has_its_line_and_a_way_forward)
+/* A line of a data file that names a function, and why it is to be refused there. */
+struct marker {
+	u32 line;
+	const char *function, *reason;
+};
+
+static GArray *markers_in(const char *path)
 {
-	struct experiment *experiment __experiment = experiment_of(DATA "refused.c");
+	GArray *markers = g_array_new(false, false, sizeof(struct marker));
 	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
-	u32 nr_refused = 0;
 
-	ASSERT_TRUE(g_file_get_contents(DATA "refused.c", &text, NULL, NULL));
+	g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
 	lines = g_strsplit(text, "\n", 0);
 	for (u32 i = 2; lines[i]; i++) {
 		g_auto(GStrv) words = g_regex_split_simple(MARKER, lines[i], 0, 0);
-		g_autofree char *place = g_strdup_printf(DATA "refused.c:%u: ", i + 1);
-		const char *refusal;
+		struct marker marker = { i + 1 };
 
 		if (!words[0] || !words[1])
 			continue;
-		refusal = source_loop(experiment, words[1])->refusal ?: "";
-		EXPECT_TRUE(g_str_has_prefix(refusal, place) && strstr(refusal, words[2]) &&
-			    strstr(refusal, "\n  "))
-		TH_LOG("%s: %s", words[1], refusal);
-		nr_refused++;
+		marker.function = g_intern_string(words[1]);
+		marker.reason = g_intern_string(words[2]);
+		g_array_append_val(markers, marker);
 	}
-	EXPECT_EQ(nr_refused + 1, experiment->source_loops->len);
+	return markers;
+}
+
+TEST(each_refusal_has_its_line_and_a_way_forward)
+{
+	struct experiment *experiment __experiment = experiment_of(DATA "refused.c");
+	g_autoptr(GArray) markers = markers_in(DATA "refused.c");
+
+	for (u32 i = 0; i < markers->len; i++) {
+		struct marker marker = g_array_index(markers, struct marker, i);
+		g_autofree char *place = g_strdup_printf(DATA "refused.c:%u: ", marker.line);
+		const char *refusal = source_loop(experiment, marker.function)->refusal ?: "";
+
+		EXPECT_TRUE(g_str_has_prefix(refusal, place) && strstr(refusal, marker.reason) &&
+			    strstr(refusal, "\n  "))
+		TH_LOG("%s: %s", marker.function, refusal);
+	}
+	EXPECT_EQ(markers->len + 1, experiment->source_loops->len);
 	ASSERT_EQ(1, experiment->nr_loops);
 	EXPECT_STREQ("sound", experiment->loops[0].core.name);
 }
 
 TEST(a_copy_that_would_differ_is_refused)
 {
-	g_autofree char *text = NULL;
-	g_auto(GStrv) lines = NULL;
-	u32 nr_refused = 0;
+	g_autoptr(GArray) markers = markers_in(DATA "unadapted.c");
 
-	ASSERT_TRUE(g_file_get_contents(DATA "unadapted.c", &text, NULL, NULL));
-	lines = g_strsplit(text, "\n", 0);
-	for (u32 i = 2; lines[i]; i++) {
-		g_auto(GStrv) words = g_regex_split_simple(MARKER, lines[i], 0, 0);
-		g_autofree char *reason = NULL;
+	for (u32 i = 0; i < markers->len; i++) {
+		struct marker marker = g_array_index(markers, struct marker, i);
+		g_autofree char *reason = g_strdup_printf("unadapted.c:%u: %s", marker.line,
+							  marker.reason);
 
-		if (!words[0] || !words[1])
-			continue;
-		reason = g_strdup_printf("unadapted.c:%u: %s", i + 1, words[2]);
 		EXPECT_TRUE(cli_refuses(2, reason,
 					"model " DATA
 					"unadapted.c:unit -n 9 --loop sound --loop %s",
-					words[1]));
-		nr_refused++;
+					marker.function));
 	}
-	EXPECT_EQ(13, nr_refused);
+	EXPECT_EQ(13, markers->len);
 	EXPECT_NE(NULL, cli_json("model " DATA
 				 "unadapted.c:unit -n 9 --loop sound --loop probe,read=hp"));
 }
