@@ -61,6 +61,17 @@ void experiment_note(struct experiment *experiment, const char *format, ...)
 	json_array_append_new(experiment->notes, note);
 }
 
+void experiment_withhold(struct experiment *experiment, const char *format, ...)
+{
+	va_list args;
+
+	if (experiment->withheld)
+		return;
+	va_start(args, format);
+	experiment->withheld = experiment_keep(experiment, g_strdup_vprintf(format, args));
+	va_end(args);
+}
+
 void experiment_add_field(struct experiment *experiment, const struct ll_field *field,
 			  const struct member *member)
 {

@@ -103,6 +103,8 @@ struct experiment {
 
 	/* Strings that the result passes on to the reader. */
 	json_t *notes;
+	/* Why no conclusion may be drawn from the times, or NULL: see experiment_withhold(). */
+	const char *withheld;
 	/* What experiment_keep() was given. */
 	GPtrArray *kept;
 	GArray *field_array, *member_array, *source_loops;
@@ -133,6 +135,11 @@ void experiment_add_loop(struct experiment *experiment, const struct loop *loop)
 /* Returns @memory, which is freed with the experiment. */
 void *experiment_keep(struct experiment *experiment, void *memory);
 void experiment_note(struct experiment *experiment, const char *format, ...) __printf(2, 3);
+/*
+ * Says that the times may be of other work than the user's, so they are reported without a verdict.
+ * The reason follows "No verdict: ", with no full stop, and names the line. The first one is kept.
+ */
+void experiment_withhold(struct experiment *experiment, const char *format, ...) __printf(2, 3);
 
 /* Appends the layout called @name, unless it is there already. */
 int experiment_add_layout(struct experiment *experiment, const char *name);

@@ -219,7 +219,7 @@ static void conclude(const struct measurement *measurement, const struct standin
 	bool emulated = machine_get()->emulated;
 	const struct loop *removed = removed_loop(experiment, standings);
 	g_autofree char *doubt = NULL;
-	json_t *verdict = emulated || removed ?
+	json_t *verdict = emulated || removed || experiment->withheld ?
 				  json_null() :
 				  verdict_json(experiment, standings, measurement->count, &doubt);
 
@@ -231,6 +231,8 @@ static void conclude(const struct measurement *measurement, const struct standin
 		result_unavailable(result, "verdict",
 				   REMOVED " of %s(); make its result depend on every record",
 				   removed->core.name);
+	else if (experiment->withheld)
+		result_unavailable(result, "verdict", "%s", experiment->withheld);
 	else if (doubt)
 		result_unavailable(result, "verdict",
 				   "%s; allow more --time, or choose a quieter --cpu", doubt);
