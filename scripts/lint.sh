@@ -43,6 +43,20 @@ lint_licence() {
 		each 1000 grep -L 'SPDX-License-Identifier: GPL-2.0' | sed 's/$/: no SPDX line/' | grep .
 }
 
+# The templates, and the files that print C for an emitted header, must not bind it to the GPL.
+lint_emitted() {
+	local file status=0
+
+	for file in $(matching '^user/emit/templates/|^(user/source/c/view|kmod/gen/nest)\.c$') \
+		$(matching '^user/.*\.c$' | each 1000 grep -lE '^#include ".*(writer|splice)\.h"'); do
+		head -n1 "$file" | grep -q 'SPDX-License-Identifier: GPL-2.0 OR MIT-0$' &&
+			grep -qF -e " $file" -e " ${file%/*}/*" debian/copyright && continue
+		echo "$file: must be GPL-2.0 OR MIT-0, in its SPDX line and in debian/copyright"
+		status=1
+	done
+	return $status
+}
+
 lint_format() {
 	printf %s "$c_files" | each 50 clang-format --dry-run -Werror
 }
@@ -107,7 +121,7 @@ lint_kernel() {
 }
 
 failed=()
-for check in licence format checkpatch shellcheck gcc tidy kernel; do
+for check in licence emitted format checkpatch shellcheck gcc tidy kernel; do
 	SECONDS=0
 	"lint_$check" || failed+=("$check")
 	(($#)) || printf 'lint %-12s %4d s\n' $check $SECONDS

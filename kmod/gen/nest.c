@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The outer loop around a body, for each walk. */
 #include "gen.h"
 

@@ -89,6 +89,15 @@ TEST_F_TIMEOUT(emit, a_record_from_dwarf_is_declared_bit_for_bit, TIMEOUT)
 	EXPECT_TRUE(runs(GXX, "use_dwarf.c"));
 }
 
+TEST_F_TIMEOUT(emit, a_header_may_be_used_under_any_terms, TIMEOUT)
+{
+	struct run run __run =
+		shell("layoutlab emit docs/examples/bodies.c --layout soa --variant scalar");
+
+	EXPECT_NE(NULL, strstr(run.out, "may be used under any terms"));
+	EXPECT_EQ(NULL, strstr(run.out, "GPL"));
+}
+
 TEST_F_TIMEOUT(emit, a_changed_record_does_not_compile, TIMEOUT)
 {
 	const char *source = scratch_file("changed.c",

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The statements that copy one record, and the list of a block's fields. */
 #include "writer.h"
 

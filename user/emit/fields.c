@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The ways to one field: its accessor, and its member of the cursor. */
 #include "writer.h"
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Puts a header together from the templates. A template's line "%% NAME" stands for that section. */
 #include "machine.h"
 #include "writer.h"

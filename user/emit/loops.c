@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The user's loops as functions of the container: the generator's nest, and a choice of variant. */
 #include "gen/gen.h"
 #include "writer.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Turns the names in a record into identifiers that C and C++ both take. */
 #include "writer.h"
 

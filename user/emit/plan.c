@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Decides how records are copied: which fields go together, and which go as vectors. */
 #include "writer.h"
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The record's declaration, the assertions about it, and the types of its fields. */
 #include "writer.h"
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The statements that convert a step of records between an array and the layout. */
 #include "writer.h"
 

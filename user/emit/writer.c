@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 #include "writer.h"
 
 static void expand(const struct writer *writer, GString *out, const char *text)

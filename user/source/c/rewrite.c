@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Writes the copies of a loop and of what it calls, and cuts a whole-array loop into its parts. */
 #include "source/c/splice.h"
 

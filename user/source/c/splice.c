@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 #include "source/c/splice.h"
 
 #define MAX_INDENT 8

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /*
  * The view. Each field is wrapped in a struct of its own, so that the compiler still knows that
  * a->x and b->y never overlap, and so that bit-fields and unions keep their members.
