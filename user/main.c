@@ -6,6 +6,8 @@
 #include "measure/progress.h"
 #include "measure/supervise.h"
 #include "options.h"
+#include "partial.h"
+#include "report/output.h"
 
 #define COMMANDS(X) \
 	X(list)     \
@@ -59,6 +61,27 @@ static bool runs_users_code(const struct command *command)
 	return source && source->untrusted;
 }
 
+/* Whatever cuts a command short, what it had measured is reported. */
+static int run_supervised(const struct command *command)
+{
+	json_auto_t *partial = NULL;
+	int err, stop = 0;
+
+	err = partial_open() ?: supervise(command->run, runs_users_code(command), &stop);
+	/* An input that is refused has no result, but a sweep may meet a limit at its last counts. */
+	if (err && (err != -EINVAL || command->open_ended))
+		partial = partial_load(err == -EINTR ? "was interrupted" : "failed");
+	if (partial && output_result(partial))
+		return -EIO;
+	if (err == -EINTR && !partial && command->measures && stop != SIGPIPE)
+		complain("interrupted, with nothing to report");
+	if (stop == SIGINT && command->open_ended && (partial || !err))
+		return 0;
+	if (stop)
+		supervise_raise(stop);
+	return err;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const struct command *command;
@@ -81,7 +104,9 @@ static int dispatch(int argc, char **argv)
 	err = find_command(argv[1], &command) ?: options_parse(command, argc - 1, argv + 1);
 	if (err)
 		return MIN(err, 0);
-	return runs_users_code(command) ? supervise(command->run) : command->run();
+	if (command->measures || runs_users_code(command))
+		return run_supervised(command);
+	return command->run();
 }
 
 int main(int argc, char **argv)

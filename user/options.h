@@ -87,6 +87,10 @@ struct command {
 	const struct option_row *tables[10];
 	/* Returns 0, a negative errno, or a positive exit status. */
 	int (*run)(void);
+	/* It times something, so a signal or a crash leaves a partial result to report. */
+	bool measures;
+	/* Its first results stand without the rest, so Ctrl-C ends it with exit status 0. */
+	bool open_ended;
 };
 
 /* Fills `options` from what follows the command's name. Returns 1 once it has printed the help. */

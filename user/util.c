@@ -125,6 +125,11 @@ double now_seconds(void)
 	return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
+bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static volatile sig_atomic_t got_interrupt;
 
 static void on_interrupt(int number)
@@ -134,10 +139,11 @@ static void on_interrupt(int number)
 
 void catch_interrupt(void)
 {
-	struct sigaction action = { .sa_handler = on_interrupt,
-				    .sa_flags = SA_RESETHAND | SA_RESTART };
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
 
-	sigaction(SIGINT, &action, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		if (signal(signals[i], on_interrupt) == SIG_IGN)
+			signal(signals[i], SIG_IGN);
 }
 
 bool interrupted(void)

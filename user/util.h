@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <sys/stat.h>
 
 #include "core/base.h"
 
@@ -34,7 +35,12 @@ json_t *json_figure(double value);
 
 double now_seconds(void);
 
-/* After catch_interrupt(), the first Ctrl-C only makes measuring end with a silent -EINTR. */
+bool same_file(const struct stat *a, const struct stat *b);
+
+/*
+ * For work that must not end halfway. After catch_interrupt(), Ctrl-C, SIGTERM and SIGHUP only make
+ * measuring end with a silent -EINTR.
+ */
 void catch_interrupt(void);
 bool interrupted(void);
 

@@ -8,6 +8,7 @@
 #include "advise/sentences.h"
 #include "advise/streams.h"
 #include "machine.h"
+#include "partial.h"
 #include "result.h"
 
 #define EMULATED "times mean nothing under an emulator"
@@ -113,6 +114,7 @@ static int test_streams(struct inquiry *inquiry)
 		result_unavailable(inquiry->result, "streams", "this order reads no streams");
 		return 0;
 	}
+	partial_save(inquiry->result, "while reading streams");
 	return streams_measure(ll_store_bytes(&spec->contents, duel->layouts[many],
 					      spec->loop->access),
 			       spec->contents.huge, duel_streams(duel, many), take_seconds(inquiry),
@@ -138,8 +140,10 @@ int explain(struct duel *duel, double seconds, json_t *result)
 	json_object_set_new(result, "gap", gap_json(duel, inquiry.baseline.showing.gap));
 	json_object_set_new(result, "causes", rows);
 	json_object_set_new(result, "streams", json_array());
-	for (const struct cause *cause = causes; cause->name && !err; cause++)
+	for (const struct cause *cause = causes; cause->name && !err; cause++) {
+		partial_save(result, "while testing %s", cause->subject);
 		err = test_cause(&inquiry, cause, rows);
+	}
 	arena_release(&inquiry.baseline.arena);
 	if (!err && !inquiry.obstacle)
 		err = test_streams(&inquiry);

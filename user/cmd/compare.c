@@ -38,6 +38,10 @@ static int check_subjects(const struct comparison *comparison)
 			return bad_input(
 				"%s is itself a comparison\n  Give the result of a command such as model or run.",
 				options.operands[i]);
+		if (flag_at(i ? comparison->new : comparison->old, "cut_short"))
+			return bad_input(
+				"%s was cut short, so a regression could be in what it lacks\n  Measure it again, to the end.",
+				options.operands[i]);
 	}
 	if (strcmp(old, new) && !comparison->force)
 		return bad_input(

@@ -7,6 +7,7 @@
 #include "measure/counters.h"
 #include "measure/measure.h"
 #include "model/model.h"
+#include "partial.h"
 #include "report/output.h"
 #include "report/tree.h"
 #include "result.h"
@@ -115,11 +116,13 @@ static int run_explain(void)
 	if (err)
 		return err;
 	result = result_new("explain", experiment);
+	json_object_set_new(result, "causes", json_array());
 	err = measure_with_evidence(&measurement, result);
 	if (err)
 		return err;
 	if (measure_removal(result))
 		return bad_input("nothing to explain: %s", measure_removal(result));
+	partial_save(result, "while measuring the gap");
 	duel = choose_duel(&measurement, result);
 	return explain(&duel, deadline - now_seconds(), result) ?: output_result(result);
 }
@@ -133,4 +136,5 @@ const struct command explain_command = {
 	.tables = { loop_options, pass_options, record_options, search_options, measure_options,
 		    counter_options, model_options, output_options },
 	.run = run_explain,
+	.measures = true,
 };

@@ -3,8 +3,8 @@
 #include "emit/operations.h"
 #include "machine.h"
 #include "measure/measure.h"
-#include "measure/toolchain.h"
 #include "options.h"
+#include "partial.h"
 #include "report/output.h"
 #include "result.h"
 
@@ -57,6 +57,7 @@ static int add_break_even(struct experiment *experiment, u64 count, double secon
 					   .seconds = seconds };
 	int err = 0;
 
+	partial_save(result, "while timing the loops");
 	options.backend = BACKEND_USER;
 	if (experiment->nr_loops && experiment->nr_layouts > 1)
 		err = backend_choose(experiment, &measurement.backend) ?:
@@ -93,15 +94,13 @@ static int time_operations(void)
 	result = result_new("ops", experiment);
 	json_object_set_new(result, "backend", json_string("user"));
 	json_object_set_new(result, "verdict", json_null());
+	json_object_set_new(result, "break_even", json_array());
 	result_unavailable(result, "verdict",
 			   "ops gives costs; `layoutlab run` gives the verdict.");
 
 	err = operations_measure(experiment, count, seconds * (1 - LOOPS_SHARE), result);
 	err = err ?: add_break_even(experiment, count, seconds * LOOPS_SHARE, result);
-	if (err)
-		return err;
-	toolchain_describe(json_object_get(result, "machine"));
-	return output_result(result);
+	return err ?: output_result(result);
 }
 
 const struct command ops_command = {
@@ -112,4 +111,5 @@ const struct command ops_command = {
 	.example = "layoutlab ops particle8 --layout soa",
 	.tables = { loop_options, pass_options, measure_options, record_options, output_options },
 	.run = time_operations,
+	.measures = true,
 };

@@ -40,4 +40,5 @@ const struct command run_command = {
 	.tables = { loop_options, pass_options, record_options, search_options, measure_options,
 		    counter_options, model_options, output_options },
 	.run = run,
+	.measures = true,
 };

@@ -5,6 +5,7 @@
 #include "measure/measure.h"
 #include "model/model.h"
 #include "options.h"
+#include "partial.h"
 #include "report/crossovers.h"
 #include "report/output.h"
 #include "report/phrase.h"
@@ -40,6 +41,20 @@ struct sweep {
 	double largest_seconds;
 };
 
+/* The result's own verdict is that of the largest count which has one. */
+static void settle_verdict(json_t *result)
+{
+	json_auto_t *called = items_with(tree_at(result, "points"), "verdict");
+	const json_t *point = json_array_get(called, json_array_size(called) - 1);
+	json_t *verdict = json_copy(tree_at(point, "verdict"));
+
+	if (!verdict)
+		return;
+	json_object_set(verdict, "count", tree_at(point, "count"));
+	json_object_set_new(result, "verdict", verdict);
+	json_object_del(tree_at(result, "unavailable"), "verdict");
+}
+
 static int measure_point(struct sweep *sweep, u64 count)
 {
 	json_t *result = sweep->result, *point;
@@ -47,12 +62,13 @@ static int measure_point(struct sweep *sweep, u64 count)
 	int err;
 
 	sweep->measurement.count = count;
-	err = interrupted() ? -EINTR : measure(&sweep->measurement, result);
+	partial_save(result, "at %s records", as_count(count));
+	err = measure(&sweep->measurement, result);
 	if (err)
 		return err;
 	/* At small counts the cost of the call hides this, and would get a verdict. */
 	if (measure_removal(result)) {
-		json_array_clear(tree_at(result, "points"));
+		partial_drop();
 		return bad_input("nothing to sweep: %s", measure_removal(result));
 	}
 	point = json_pack("{sIsO}", "count", (json_int_t)count, "verdict",
@@ -61,6 +77,8 @@ static int measure_point(struct sweep *sweep, u64 count)
 		json_object_set(point, "reason", tree_at(result, "unavailable.verdict"));
 	json_array_append_new(tree_at(result, "points"), point);
 	crossovers_find(result);
+	settle_verdict(result);
+	partial_save(result, "at %s records", as_count(count));
 	err = model_fill(sweep->measurement.experiment, count, result);
 	if (count > sweep->largest) {
 		sweep->largest = count;
@@ -118,36 +136,12 @@ static int climb(struct sweep *sweep, u64 first, u64 last)
 	return err ?: refine(sweep);
 }
 
-/* The result's own verdict is that of the largest count which has one. */
-static void settle_verdict(json_t *result)
+static int finish(struct sweep *sweep)
 {
-	json_auto_t *called = items_with(tree_at(result, "points"), "verdict");
-	const json_t *point = json_array_get(called, json_array_size(called) - 1);
-	json_t *verdict = json_copy(tree_at(point, "verdict"));
-
-	if (!verdict)
-		return;
-	json_object_set(verdict, "count", tree_at(point, "count"));
-	json_object_set_new(result, "verdict", verdict);
-	json_object_del(tree_at(result, "unavailable"), "verdict");
-}
-
-/* Whatever ended the sweep, the points that were measured are kept. */
-static int finish(struct sweep *sweep, int err)
-{
-	struct experiment *experiment = sweep->measurement.experiment;
-
-	if (!json_array_size(tree_at(sweep->result, "points")))
-		return err == -EINTR ? fail("interrupted before any count was measured") : err;
-	if (err)
-		experiment_note(experiment, "The sweep %s at %s records, so it is incomplete.",
-				err == -EINTR ? "was interrupted" : "failed",
-				as_count(sweep->measurement.count));
-	else if (crossovers_next_count(sweep->result))
-		experiment_note(experiment,
+	if (crossovers_next_count(sweep->result))
+		experiment_note(sweep->measurement.experiment,
 				"Time ran out while narrowing down the changes of winner.");
-	settle_verdict(sweep->result);
-	return output_result(sweep->result) ?: err == -EINTR ? 0 : err;
+	return output_result(sweep->result);
 }
 
 static int choose_counts(const struct experiment *experiment, u64 *first, u64 *last)
@@ -196,8 +190,7 @@ static int sweep_experiment(struct experiment *experiment)
 		return err;
 	sweep.result = result = result_new("sweep", experiment);
 	json_object_set_new(result, "points", json_array());
-	catch_interrupt();
-	return finish(&sweep, climb(&sweep, first, last));
+	return climb(&sweep, first, last) ?: finish(&sweep);
 }
 
 static int sweep_run(void)
@@ -221,4 +214,6 @@ const struct command sweep_command = {
 	.tables = { sweep_options, loop_options, pass_options, record_options, search_options,
 		    measure_options, model_options, output_options },
 	.run = sweep_run,
+	.measures = true,
+	.open_ended = true,
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "header.h"
+#include "measure/toolchain.h"
 #include "operations.h"
+#include "partial.h"
 #include "result.h"
 #include "rig.h"
 
@@ -169,10 +171,12 @@ int operations_measure(struct experiment *experiment, u64 count, double seconds,
 
 	if (err)
 		return err;
+	toolchain_describe(json_object_get(result, "machine"));
 	for (size_t o = 0; o < ARRAY_SIZE(operations); o++)
 		contests += operations[o].fresh ? 2 : 1;
 
 	for (size_t o = 0; o < ARRAY_SIZE(operations) && !err; o++) {
+		partial_save(result, "while timing %s", operations[o].name);
 		err = time_operation(rig, &operations[o], experiment, seconds / contests, &timings);
 		for (u32 l = 0; l < experiment->nr_layouts && !err; l++) {
 			u32 twin = first_twin(experiment, l);

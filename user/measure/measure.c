@@ -4,6 +4,7 @@
 #include "measure.h"
 #include "model/model.h"
 #include "options.h"
+#include "partial.h"
 #include "progress.h"
 #include "report/tree.h"
 #include "result.h"
@@ -24,6 +25,8 @@ struct heat {
 	const struct measurement *measurement;
 	const struct loop *loop;
 	struct standings *standings;
+	/* The result, but with the rows of this measurement alone. */
+	json_t *draft;
 	u32 nr_columns;
 	/* By column: the simplest of its layouts, and what is known of it. */
 	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
@@ -31,7 +34,7 @@ struct heat {
 	json_t *rows[LL_MAX_LAYOUTS];
 
 	/* The columns that are in memory together; the first is aos. */
-	u32 turn[LL_MAX_LAYOUTS];
+	u32 turn[LL_MAX_LAYOUTS], nr_in_turn;
 	const struct ll_layout *turn_layouts[LL_MAX_LAYOUTS];
 	void *trial;
 	struct yardstick yardstick;
@@ -80,25 +83,6 @@ static struct ll_trial_spec plan_turn(struct heat *heat, u32 next)
 	return spec;
 }
 
-static int sample_entrant(void *context, u32 entrant, double *ns)
-{
-	struct heat *heat = context;
-
-	if (!entrant)
-		yardstick_read(&heat->yardstick,
-			       heat->measurement->count *
-				       heat->measurement->experiment->record.size);
-	return backend_time(heat->measurement->backend, heat->trial, entrant,
-			    &heat->outcomes[heat->turn[entrant]], ns);
-}
-
-static int renew_entrants(void *context)
-{
-	struct heat *heat = context;
-
-	return heat->measurement->backend->renew(heat->trial);
-}
-
 static void fill_row(struct heat *heat, u32 column)
 {
 	const struct samples *samples = heat->standings->samples;
@@ -123,6 +107,55 @@ static void fill_row(struct heat *heat, u32 column)
 				heat->layouts[column]->name);
 }
 
+static void describe_setup(const struct measurement *measurement, json_t *result)
+{
+	toolchain_describe(json_object_get(result, "machine"));
+	json_object_update_new(result,
+			       json_pack("{ss s{ss ss}}", "backend", measurement->backend->name,
+					 "settings", "irqs", options.irqs_off ? "off" : "on",
+					 "variant", ll_variant_name(options.variant)));
+}
+
+/* The rows that have times so far. Sampling that has not run its course supports no verdict. */
+static void save_partial(struct heat *heat, const char *activity)
+{
+	json_auto_t *partial = NULL;
+
+	if (!heat->measurement->save_partial)
+		return;
+	for (u32 i = 0; i < heat->nr_in_turn; i++)
+		fill_row(heat, heat->turn[i]);
+	partial = json_deep_copy(heat->draft);
+	json_object_set_new(partial, "results",
+			    items_with(tree_at(partial, "results"), "ns_per_record"));
+	json_object_set_new(partial, "verdict", json_null());
+	result_unavailable(partial, "verdict", "measuring was cut short");
+	describe_setup(heat->measurement, partial);
+	partial_save(partial, "%s %s", activity, heat->loop->core.name);
+}
+
+static int sample_entrant(void *context, u32 entrant, double *ns)
+{
+	struct heat *heat = context;
+
+	if (!entrant && partial_is_stale() &&
+	    samples_count(heat->standings->samples, heat->turn[heat->nr_in_turn - 1]))
+		save_partial(heat, "while sampling");
+	if (!entrant)
+		yardstick_read(&heat->yardstick,
+			       heat->measurement->count *
+				       heat->measurement->experiment->record.size);
+	return backend_time(heat->measurement->backend, heat->trial, entrant,
+			    &heat->outcomes[heat->turn[entrant]], ns);
+}
+
+static int renew_entrants(void *context)
+{
+	struct heat *heat = context;
+
+	return heat->measurement->backend->renew(heat->trial);
+}
+
 static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double seconds)
 {
 	const struct measurement *measurement = heat->measurement;
@@ -143,7 +176,10 @@ static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double 
 	err = backend->prepare(&heat->trial, measurement->experiment, heat->loop, spec);
 	if (err)
 		return err;
+	heat->nr_in_turn = spec->nr_layouts;
 	err = contest_run(&contest, heat->standings->samples);
+	if (!err)
+		save_partial(heat, "after sampling");
 	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
 		fill_row(heat, heat->turn[i]);
 		if (measurement->inspect)
@@ -176,7 +212,7 @@ static int measure_loop(const struct measurement *measurement, const struct loop
 			struct standings *standings, double seconds, json_t *draft)
 {
 	const struct experiment *experiment = measurement->experiment;
-	struct heat heat = { measurement, loop, standings };
+	struct heat heat = { measurement, loop, standings, draft };
 	json_t *rows[LL_MAX_LAYOUTS];
 	int err;
 
@@ -243,11 +279,8 @@ static void conclude(const struct measurement *measurement, const struct standin
 				"Time ran out before all intervals were within %g%%: the machine is noisy, or passes are long. More --time tightens them.",
 				options.precision);
 
-	toolchain_describe(json_object_get(result, "machine"));
-	json_object_update_new(
-		result, json_pack("{ss s{ss ss} so}", "backend", measurement->backend->name,
-				  "settings", "irqs", options.irqs_off ? "off" : "on", "variant",
-				  ll_variant_name(options.variant), "verdict", verdict));
+	describe_setup(measurement, result);
+	json_object_set_new(result, "verdict", verdict);
 }
 
 const char *measure_removal(const json_t *result)
@@ -267,9 +300,10 @@ int measure(const struct measurement *measurement, json_t *result)
 {
 	const struct experiment *experiment = measurement->experiment;
 	g_autofree struct standings *standings = g_new0(struct standings, experiment->nr_loops);
-	json_auto_t *draft = json_pack("{s[]}", "results");
+	json_auto_t *draft = json_copy(result);
 	int err = 0;
 
+	json_object_set_new(draft, "results", json_array());
 	for (u32 l = 0; l < experiment->nr_loops && !err; l++)
 		err = measure_loop(measurement, &experiment->loops[l], &standings[l],
 				   measurement->seconds / experiment->nr_loops, draft);
@@ -294,7 +328,12 @@ int measure_with_evidence(const struct measurement *measurement, json_t *result)
 		return err;
 	counted.inspect = counters_inspect;
 	counted.context = counters;
-	err = measure(&counted, result) ?: model_fill(counted.experiment, counted.count, result);
+	counted.save_partial = true;
+	err = measure(&counted, result);
+	if (!err) {
+		partial_save(result, "while modelling");
+		err = model_fill(counted.experiment, counted.count, result);
+	}
 	if (err)
 		counters_delete(counters);
 	else

@@ -13,6 +13,8 @@ struct measurement {
 	double seconds;
 	/* Measure identical layouts apart, as separately allocated copies. */
 	bool keep_copies;
+	/* Keep the rows as they grow, in case the command is cut short: see partial.h. */
+	bool save_partial;
 	/* Optional. Sees each row once it has its times, while its trial is still prepared. */
 	int (*inspect)(void *context, const struct backend *backend, void *trial, u32 layout,
 		       json_t *row);

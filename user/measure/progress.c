@@ -10,6 +10,11 @@
 
 static bool shown;
 
+static bool has_terminal(void)
+{
+	return isatty(STDERR_FILENO) && g_strcmp0(getenv("TERM"), "dumb");
+}
+
 void progress_show(const char *label, double done)
 {
 	static double last;
@@ -18,7 +23,7 @@ void progress_show(const char *label, double done)
 	if (now_seconds() - last < REDRAW_SECONDS)
 		return;
 	last = now_seconds();
-	if (!isatty(STDERR_FILENO) || !g_strcmp0(getenv("TERM"), "dumb"))
+	if (!has_terminal())
 		return;
 
 	done = CLAMP(done, 0, 1);
@@ -27,6 +32,12 @@ void progress_show(const char *label, double done)
 		text[i] = g_ascii_isprint(label[i]) ? label[i] : '?';
 	fprintf(stderr, "\r[%-*s] %3.0f%% %-*s\r", BAR_WIDTH, bar, 100 * done, LABEL_WIDTH, text);
 	shown = true;
+}
+
+void progress_erase(void)
+{
+	shown = has_terminal();
+	progress_clear();
 }
 
 void progress_clear(void)

@@ -6,6 +6,7 @@
  */
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -19,22 +20,30 @@
 #define DEFAULT_TIMEOUT_SECONDS 10
 #define TICKS_PER_SECOND 10
 #define REMOVE_ATTEMPTS 100
+/* How long a worker that catches a signal may take to end. */
+#define GRACE_TICKS (3 * TICKS_PER_SECOND)
+/* timeout(1) and a closing terminal each send one request to end as two signals. */
+#define REPEAT_TICKS 2
 
 /* What the worker tells the supervisor. */
 struct shared {
 	/* Odd while the user's code runs. */
 	_Atomic u64 crossings;
 	char loop[128];
+	bool untrusted;
 	bool finished;
 	int result;
 };
 
 double supervise_timeout;
 
-/* Set in the worker alone. */
+/* Set only in a worker that calls the user's code. */
 static struct shared *shared;
 static int real_stdout, null_device;
 static unsigned int depth;
+/* The command's working folder and, while it is another, that of the user's code. */
+static int own_folder, users_folder = -1;
+static struct stat own_folder_status;
 
 static const int forwarded[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP };
@@ -52,32 +61,64 @@ static void cross(int output)
 	shared->crossings++;
 }
 
+static int open_working_folder(void)
+{
+	return open(".", O_PATH | O_CLOEXEC);
+}
+
 void supervise_enter(void)
 {
-	if (shared && !depth++)
-		cross(null_device);
+	if (!shared || depth++)
+		return;
+	if (users_folder >= 0 && !fchdir(users_folder)) {
+		close(users_folder);
+		users_folder = -1;
+	}
+	cross(null_device);
 }
 
 void supervise_leave(void)
 {
-	if (shared && !--depth)
-		cross(real_stdout);
+	struct stat status;
+
+	if (!shared || --depth)
+		return;
+	cross(real_stdout);
+	if (!fstatat(AT_FDCWD, "", &status, AT_EMPTY_PATH) &&
+	    same_file(&status, &own_folder_status))
+		return;
+	users_folder = open_working_folder();
+	if (fchdir(own_folder)) {
+		shared->result = fail("cannot return to the working folder: %s", strerror(errno));
+		shared->finished = true;
+		_exit(0);
+	}
+}
+
+static void prepare_for_users_code(struct shared *state)
+{
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		signal(faults[i], SIG_DFL);
+	real_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	null_device = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	own_folder = open_working_folder();
+	fstatat(AT_FDCWD, "", &own_folder_status, AT_EMPTY_PATH);
+	shared = state;
 }
 
 static void work(int (*command)(void), struct shared *state, const char *folder)
 {
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-	setenv("TMPDIR", folder, 1);
+	if (folder)
+		setenv("TMPDIR", folder, 1);
+	signal(SIGINT, SIG_DFL);
 	/* To the terminal, this group is in the background. */
 	signal(SIGTTOU, SIG_IGN);
 	signal(SIGTTIN, SIG_IGN);
-	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
-		signal(faults[i], SIG_DFL);
-	real_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	null_device = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	shared = state;
+	if (state->untrusted)
+		prepare_for_users_code(state);
 
 	state->result = command();
 	if (fflush(stdout) && !state->result)
@@ -98,7 +139,7 @@ static void clean_up(pid_t worker, const char *folder)
 	if (worker > 0)
 		kill(-worker, SIGKILL);
 	/* A compiler that is still dying can create one more file. */
-	for (int i = 0; i < REMOVE_ATTEMPTS && !access(folder, F_OK); i++)
+	for (int i = 0; folder && i < REMOVE_ATTEMPTS && !access(folder, F_OK); i++)
 		if (nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT))
 			usleep(1000);
 }
@@ -133,21 +174,25 @@ static double timeout_seconds(void)
 }
 
 /* False if the worker is stuck. It is left unreaped, so that its group's number stays its own. */
-static bool watch(pid_t worker, const struct shared *state, const sigset_t *signals, siginfo_t *end)
+static bool watch(pid_t worker, const struct shared *state, const sigset_t *signals, siginfo_t *end,
+		  int *stop)
 {
 	const struct timespec tick = { .tv_nsec = 1000000000 / TICKS_PER_SECOND };
-	u64 seen = 0, ticks = 0;
+	u64 seen = 0, ticks = 0, ticks_since_stop = 0;
 
 	while (!waitid(P_PID, worker, end, WEXITED | WNOHANG | WNOWAIT) && !end->si_pid) {
 		int received = sigtimedwait(signals, NULL, &tick);
 		u64 crossings = state->crossings;
 
 		if (received == SIGTSTP) {
-			kill(-worker, SIGSTOP);
+			kill(-worker, SIGTSTP);
 			raise(SIGSTOP);
 			kill(-worker, SIGCONT);
 		} else if (received > 0 && received != SIGCHLD) {
-			kill(worker, received);
+			*stop = *stop ?: received;
+			kill(worker, ticks_since_stop < REPEAT_TICKS ? received : SIGKILL);
+		} else if (*stop && ++ticks_since_stop > GRACE_TICKS) {
+			kill(worker, SIGKILL);
 		}
 		/* Ticks, unlike the clock, leave out the time for which the job was stopped. */
 		ticks = crossings == seen && crossings % 2 ? ticks + 1 : 0;
@@ -167,7 +212,7 @@ static bool ends_quietly(int number)
 }
 
 /* @end is NULL if the worker was stuck. */
-static int judge(const struct shared *state, const siginfo_t *end)
+static int judge(const struct shared *state, const siginfo_t *end, int *stop)
 {
 	g_autofree char *name = g_strndup(state->loop, sizeof(state->loop));
 	g_autofree char *who = *name ? g_strdup_printf("%s()", name) : g_strdup("your code");
@@ -175,22 +220,23 @@ static int judge(const struct shared *state, const siginfo_t *end)
 
 	if (end && end->si_code == CLD_EXITED && state->finished)
 		return end->si_status ?: state->result;
-	progress_clear();
+	if (!*stop && end && end->si_code != CLD_EXITED && ends_quietly(end->si_status))
+		*stop = end->si_status;
+	progress_erase();
+	if (*stop)
+		return -EINTR;
 	if (!end)
 		return fail(
 			"%s did not return within %g s\n"
 			"  If it loops on the default contents, fill the records in layoutlab_init(); if it is only slow, raise --timeout.",
 			who, timeout_seconds());
+	if (end->si_code == CLD_EXITED && !state->untrusted)
+		return fail("the measuring process ended with status %d", end->si_status);
 	if (end->si_code == CLD_EXITED)
 		return fail(
 			"%s called exit(%d)\n"
 			"  If it rejects the default contents, fill the records in layoutlab_init().",
 			who, end->si_status);
-	if (ends_quietly(end->si_status)) {
-		signal(end->si_status, SIG_DFL);
-		raise(end->si_status);
-		return -EINTR;
-	}
 	if (end->si_status == SIGKILL)
 		return fail("the measuring process was killed, perhaps for want of memory\n"
 			    "  Try a smaller --count.");
@@ -214,7 +260,24 @@ static int judge(const struct shared *state, const siginfo_t *end)
 		who, strsignal(end->si_status));
 }
 
-static int run(int (*command)(void), struct shared *state, const char *folder)
+static void block_signals(sigset_t *signals, sigset_t *before)
+{
+	struct sigaction hangup;
+
+	sigemptyset(signals);
+	sigaddset(signals, SIGCHLD);
+	sigaddset(signals, SIGTSTP);
+	for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
+		sigaddset(signals, forwarded[i]);
+	/* nohup(1) ignores it, but a blocked signal would be received all the same. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_IGN)
+		sigdelset(signals, SIGHUP);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, signals, before);
+}
+
+/* @folder is a template for mkdtemp(). */
+static int run(int (*command)(void), struct shared *state, char *folder, int *stop)
 {
 	pid_t worker, janitor = -1;
 	sigset_t signals, before;
@@ -222,13 +285,14 @@ static int run(int (*command)(void), struct shared *state, const char *folder)
 	int lifeline = -1, error;
 	bool ended;
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-	sigaddset(&signals, SIGTSTP);
-	for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
-		sigaddset(&signals, forwarded[i]);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &signals, &before);
+	block_signals(&signals, &before);
+	/* A built-in may well need no file, and so runs on a read-only system. */
+	if (!mkdtemp(folder)) {
+		if (state->untrusted)
+			return fail("%s: %s\n  Set TMPDIR to a folder that you can write.",
+				    dirname(folder), strerror(errno));
+		folder = NULL;
+	}
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	fflush(NULL);
 
@@ -242,7 +306,7 @@ static int run(int (*command)(void), struct shared *state, const char *folder)
 		janitor = start_janitor(worker, folder, &lifeline);
 	}
 	error = errno;
-	ended = janitor > 0 && watch(worker, state, &signals, &end);
+	ended = janitor > 0 && watch(worker, state, &signals, &end, stop);
 
 	close(lifeline);
 	if (janitor > 0)
@@ -251,13 +315,12 @@ static int run(int (*command)(void), struct shared *state, const char *folder)
 		clean_up(worker, folder);
 	while (worker > 0 && waitpid(-worker, NULL, 0) > 0)
 		;
-	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (janitor < 0)
 		return fail("cannot start a process: %s", strerror(error));
-	return judge(state, ended ? &end : NULL);
+	return judge(state, ended ? &end : NULL, stop);
 }
 
-int supervise(int (*command)(void))
+int supervise(int (*command)(void), bool untrusted, int *stop)
 {
 	const char *parent = getenv("TMPDIR");
 	g_autofree char *folder = NULL;
@@ -271,11 +334,19 @@ int supervise(int (*command)(void))
 		     0);
 	if (state == MAP_FAILED)
 		return fail("cannot map a page: %s", strerror(errno));
-	if (mkdtemp(folder))
-		err = run(command, state, folder);
-	else
-		err = fail("%s: %s\n  Set TMPDIR to a folder that you can write.", parent,
-			   strerror(errno));
+	state->untrusted = untrusted;
+	err = run(command, state, folder, stop);
 	munmap(state, sizeof(*state));
 	return err;
+}
+
+void supervise_raise(int stop)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, stop);
+	signal(stop, SIG_DFL);
+	raise(stop);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }

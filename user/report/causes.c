@@ -62,6 +62,8 @@ void say_causes(struct page *page)
 	};
 	const json_t *result = page->result, *cause;
 
+	if (!json_array_size(tree_at(result, "causes")))
+		return;
 	say(page, ROLE_HEADING, "The gap with each cause removed");
 	if (tree_at(result, "gap"))
 		say(page, ROLE_DETAIL,

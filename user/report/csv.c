@@ -19,7 +19,7 @@ static const char *const leading[] = { "loop",
 static const char *const context[][2] = {
 	{ "record", "record.name" },	    { "backend", "backend" },
 	{ "cpu", "machine.cpu" },	    { "kernel", "machine.kernel" },
-	{ "emulated", "machine.emulated" },
+	{ "emulated", "machine.emulated" }, { "cut_short", "cut_short" },
 };
 
 /* An interval's median takes its name: ns_per_record, ns_per_record_low, model_lines. */

@@ -11,17 +11,11 @@
 /* As many as the kernel follows. */
 #define MAX_SYMLINKS 40
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool is_open_as(const char *path, FILE *stream)
 {
 	struct stat named, opened;
 
-	return !stat(path, &named) && !fstat(fileno(stream), &opened) &&
-	       is_same_file(&named, &opened);
+	return !stat(path, &named) && !fstat(fileno(stream), &opened) && same_file(&named, &opened);
 }
 
 /* /dev/stdout may lead to a log that the shell appends to, which must not be replaced. */
@@ -97,7 +91,7 @@ bool destination_replaces(const char *path, const char *input)
 	struct stat written, source;
 
 	return !standard_stream(path) && !stat(path, &written) && S_ISREG(written.st_mode) &&
-	       !stat(input, &source) && is_same_file(&written, &source);
+	       !stat(input, &source) && same_file(&written, &source);
 }
 
 static int write_stream(FILE *stream, const char *name, const char *text, size_t len)
@@ -122,6 +116,8 @@ static int replace_file(const char *path, mode_t mode, const char *text, size_t 
 	g_autofree char *target = follow_links(path);
 	g_autoptr(GError) error = NULL;
 
+	/* A signal would leave the temporary file behind. */
+	catch_interrupt();
 	if (!g_file_set_contents_full(target, text, len, G_FILE_SET_CONTENTS_CONSISTENT, mode,
 				      &error))
 		return fail("cannot write %s: %s", path, error->message);

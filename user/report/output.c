@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "options.h"
+#include "partial.h"
 #include "report/destination.h"
 #include "report/output.h"
 #include "report/report.h"
@@ -89,5 +90,8 @@ int output_result(json_t *result)
 		return err;
 	report_round(result);
 	format->draw(out, result, wants_colour());
+	/* From here on, a signal must not lose the result, nor have it written twice. */
+	catch_interrupt();
+	partial_drop();
 	return output_text(out->str, out->len);
 }

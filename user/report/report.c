@@ -29,6 +29,8 @@ static void draw(struct page *page)
 	page->aliases = aliases;
 	if (page->medium->begin)
 		page->medium->begin(page);
+	if (flag_at(page->result, "cut_short"))
+		say(page, ROLE_VERDICT, "Cut short: this is only what had been measured by then.");
 	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
 		if (strcmp(kind->name, kind_of(page->result)))
 			continue;
