@@ -93,9 +93,10 @@ int ll_runner_new(struct ll_runner **runner, struct ll_job *job, unsigned int cp
 		heat->spec = job->spec;
 		heat->spec.loop = &heat->loop;
 		heat->spec.layouts = heat->layouts;
-		heat->spec.code = heat->code;
-		if (!described)
+		if (!described) {
+			heat->spec.code = heat->code;
 			heat->spec.reference = ll_builtin_reference(job->builtin, &heat->loop);
+		}
 		heat->results = &new->results[l * job->nr_layouts];
 		label_results(heat, job, cpu);
 	}

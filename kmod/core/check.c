@@ -14,7 +14,7 @@ ll_loop_fn *ll_spec_code(const struct ll_trial_spec *spec, u32 layout, enum ll_v
 	if (!ll_host_has_variant(variant) ||
 	    (spec->variant != LL_VARIANT_auto && spec->variant != variant))
 		return NULL;
-	if (spec->loop->described)
+	if (!spec->code)
 		return ll_described_code(variant, ll_order_walk(&spec->order));
 	return spec->code[layout].variants[variant];
 }

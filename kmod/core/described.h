@@ -16,6 +16,9 @@
 struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *loop);
 void ll_plan_delete(struct ll_plan *plan);
 
+/* The bytes that the XOR of a loop's loads is folded down to: see ll_plan_fold(). */
+u32 ll_described_unit(const struct ll_record *record, const struct ll_loop *loop);
+
 /* A span of these may start and end anywhere, inside a block too. */
 ll_loop_fn *ll_described_code(enum ll_variant variant, enum ll_walk walk);
 

@@ -235,26 +235,36 @@ static bool plan_tour(struct ll_tour *tour, const struct ll_runs *fields, bool w
 	return plan_pieces(tour);
 }
 
+u32 ll_described_unit(const struct ll_record *record, const struct ll_loop *loop)
+{
+	u32 multiples = sizeof(u64);
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+
+		if (loop->access[f])
+			multiples |= field->size | field->align | field->offset;
+	}
+	return lowest_bit(multiples);
+}
+
 static bool plan_fields(struct ll_plan *plan, const struct ll_store *store,
 			const struct ll_loop *loop)
 {
 	const struct ll_record *record = store->contents.record;
-	u32 multiples = sizeof(u64);
 
 	if (!reserve_runs(&plan->fields, record->nr_fields))
 		return false;
 	for (u32 f = 0; f < record->nr_fields; f++) {
-		const struct ll_field *field = &record->fields[f];
 		struct ll_run run = field_run(store, loop, f);
 
 		if (!loop->access[f])
 			continue;
 		*plan->fields.end++ = run;
 		plan->gaps |= store->layout->lanes > 1 && run.step != run.size;
-		multiples |= field->size | field->align | field->offset;
 	}
 	qsort(plan->fields.first, nr_runs(&plan->fields), sizeof(struct ll_run), by_address);
-	plan->unit = lowest_bit(multiples);
+	plan->unit = ll_described_unit(record, loop);
 	return true;
 }
 

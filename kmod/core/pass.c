@@ -79,7 +79,7 @@ static u64 granule_of(const struct ll_pass *pass)
 
 	if (loop->indivisible)
 		return pass->route->entries;
-	if (loop->described || pass->route->order.kind != LL_SEQUENTIAL)
+	if (!pass->spec->code || pass->route->order.kind != LL_SEQUENTIAL)
 		return visit;
 	return visit * pass->store->layout->lanes;
 }

@@ -20,8 +20,9 @@ struct ll_trial_spec {
 	bool irqs_off;
 	u32 nr_layouts;
 	const struct ll_layout *const *layouts;
-	/* Unless the loop is described: its code for each layout, and in plain C for aos. */
+	/* The loop's code for each layout. A described loop may have none, and takes the fixed code. */
 	const struct ll_code *code;
+	/* Unless the loop is described: the same in plain C, for aos. */
 	ll_loop_fn *reference;
 };
 

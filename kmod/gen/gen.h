@@ -14,6 +14,8 @@ struct gen_loop {
 	/* The view's type. Its members are pointers to the first nr_viewed fields, in order. */
 	const char *view;
 	u32 nr_viewed;
+	/* The view has no members for the fields that the loop leaves alone. */
+	bool sparse_view;
 	/*
 	 * An expression that does one visit. It sees the view `ll_a`, for pairs `ll_b` too, and the
 	 * number `ll_i` of the (first) record.
@@ -21,6 +23,8 @@ struct gen_loop {
 	const char *visit;
 	/* Its type, of 1, 2, 4 or 8 bytes, if its value is to be kept live; else NULL. */
 	const char *result;
+	/* The sink takes the XOR of those values, and not their sum. */
+	bool xor_sums;
 
 	/* Optional statements that start each pass, and whose declarations the visits see. */
 	const char *before;

@@ -85,7 +85,7 @@ static void print_view(const struct nest *nest, const char *name, const char *bl
 		if (gen->loop->access[f])
 			fprintf(nest->out, "\n\t\t\t%s(%s_%u + %llu),", gen->cast ?: "(void *)",
 				name, origin_field(nest, f), nest->layout->places[f].offset);
-		else
+		else if (!gen->sparse_view)
 			fputs(" 0,", nest->out);
 	}
 	fputs(" };\n", nest->out);
@@ -101,12 +101,18 @@ static void print_view_of(const struct nest *nest, const char *name, const char 
 	print_view(nest, name, nest->layout->lanes > 1 ? block : number, lane);
 }
 
+static char sum_operator(const struct gen_loop *gen)
+{
+	return gen->xor_sums ? '^' : '+';
+}
+
 static void print_visit(const struct nest *nest, const char *sum)
 {
 	const struct gen_loop *gen = nest->gen;
 
 	if (gen->result)
-		fprintf(nest->out, "\t\t%s += LL_BITS(%s, %s);\n", sum, gen->result, gen->visit);
+		fprintf(nest->out, "\t\t%s %c= LL_BITS(%s, %s);\n", sum, sum_operator(gen),
+			gen->result, gen->visit);
 	else
 		fprintf(nest->out, "\t\t%s;\n", gen->visit);
 }
@@ -289,8 +295,8 @@ static void print_range(const struct nest *nest)
 	else if (result)
 		fprintf(nest->out,
 			"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
-			"\t\tll_sum += ll_sums[ll_s];\n",
-			sums_pragma(nest));
+			"\t\tll_sum %c= ll_sums[ll_s];\n",
+			sums_pragma(nest), sum_operator(nest->gen));
 }
 
 /* The record at entry ll_k + @next, for each walk that goes entry by entry. */
@@ -371,16 +377,17 @@ void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
 		  const struct ll_layout *layout, enum ll_walk walk)
 {
 	const struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
+	char add[16];
 
 	print_pass(&nest, name, walk);
+	snprintf(add, sizeof(add), "ll_sum %c= ", sum_operator(gen));
 	/* Left to its own limits, gcc would inline the user's helpers in some layouts only. */
 	fprintf(out,
 		"\nstatic __attribute__((__flatten__)) unsigned long long %s(const struct ll_span *ll_given, unsigned long long ll_sink)\n"
 		"{\n\tconst struct ll_span ll_span = *ll_given;\n\tLL_SUM(%s) ll_sum = ll_sink;\n\n"
 		"\tfor (unsigned long ll_n = ll_span.passes; ll_n; ll_n--) {\n\t\t%s%s(%s_pass(",
-		name, gen->result ?: "long long",
-		gen->after && !gen->returns ? "" : "ll_sum += ", gen->returns ? gen->fold : "",
-		name);
+		name, gen->result ?: "long long", gen->after && !gen->returns ? "" : add,
+		gen->returns ? gen->fold : "", name);
 	print_groups(&nest, "ll_span.base[", "], ");
 	fputs("ll_span.index, ll_span.first, ll_span.last, ll_span.stride, ll_span.zero));\n"
 	      "\t\tLL_END_PASS();\n\t}\n\treturn ll_sum;\n}\n",

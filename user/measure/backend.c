@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "backend.h"
+#include "description.h"
 #include "machine.h"
 #include "options.h"
 #include "stats.h"
@@ -40,6 +41,16 @@ static int insist_on_kernel(struct experiment *experiment)
 	return 0;
 }
 
+/* The module has only fixed code for a described loop. */
+static bool gains_from_compiler(const struct experiment *experiment)
+{
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		if (experiment->loops[i].core.described &&
+		    !description_obstacle(&experiment->record, &experiment->loops[i].core))
+			return true;
+	return false;
+}
+
 int backend_choose(struct experiment *experiment, const struct backend **backend)
 {
 	g_autofree char *obstacle = NULL;
@@ -53,7 +64,8 @@ int backend_choose(struct experiment *experiment, const struct backend **backend
 	*backend = &kernel_backend;
 	if (options.backend == BACKEND_KERNEL)
 		return insist_on_kernel(experiment);
-	if (options.backend == BACKEND_AUTO) {
+	if (options.backend == BACKEND_AUTO &&
+	    (options.irqs_off || !gains_from_compiler(experiment))) {
 		obstacle = kernel_backend_obstacle();
 		if (!obstacle && !options.cc && !options.cflags && kernel_backend_runs(experiment))
 			return 0;

@@ -3,6 +3,7 @@
 #include <fenv.h>
 
 #include "backend.h"
+#include "description.h"
 #include "supervise.h"
 
 struct user_trial {
@@ -10,12 +11,14 @@ struct user_trial {
 	const char *loop;
 	struct ll_trial *trial;
 	struct ll_code *code;
+	/* The loop is the user's own code. */
+	bool untrusted;
 	struct ll_timing timing;
 };
 
 static int status_of(const struct user_trial *user, int code, const struct ll_error *error)
 {
-	bool users_fault = code == -EDOM && user->code && user->experiment->source->untrusted;
+	bool users_fault = code == -EDOM && user->untrusted;
 
 	if (users_fault && fetestexcept(FE_INVALID))
 		return bad_input(
@@ -47,10 +50,13 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 
 	user->experiment = experiment;
 	user->loop = spec.loop->name;
-	if (!spec.loop->described) {
+	user->untrusted = !spec.loop->described && experiment->source->untrusted;
+	if (!spec.loop->described || !description_obstacle(spec.contents.record, spec.loop)) {
 		user->code = g_new0(struct ll_code, spec.nr_layouts);
 		spec.code = user->code;
-		err = experiment->source->compile(experiment, loop, &spec, user->code);
+		err = spec.loop->described ?
+			      description_compile(&spec, user->code) :
+			      experiment->source->compile(experiment, loop, &spec, user->code);
 	}
 	supervise_name(user->loop);
 	feclearexcept(FE_ALL_EXCEPT);

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Compiles described loops, whose fixed code spends time on bookkeeping that a real loop does not. */
+#ifndef DESCRIPTION_H
+#define DESCRIPTION_H
+
+#include "core/trial.h"
+
+/* Why the user backend runs the described @loop as fixed code, for a sentence; or NULL. */
+const char *description_obstacle(const struct ll_record *record, const struct ll_loop *loop);
+
+/* Sets @code for each layout of @spec. */
+int description_compile(const struct ll_trial_spec *spec, struct ll_code *code);
+
+#endif
