@@ -12,11 +12,25 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ADVICE "\n  Give one record number a line, counted from 0; # starts a comment."
 
+#define MAX_TITLES 10
+#define QUOTED_BYTES 40
+/* Parts of patterns. Any byte beyond ASCII may belong to a letter. */
+#define LETTER "[a-z_\\x80-\\xff]"
+#define LAST_NUMBER "[\\s\"']*-?(0x[\\da-f]+|\\d+)\\W*$"
+
+/* A line before the first index that has been skipped. */
+struct title {
+	u64 line_number;
+	char text[QUOTED_BYTES + 1], shape[QUOTED_BYTES + 1];
+};
+
 struct reader {
 	const char *path;
 	FILE *file;
 	u64 line_number;
 	GArray *indices;
+	struct title titles[MAX_TITLES];
+	u32 nr_titles;
 	/* What is left of the block. A NUL follows it. */
 	char *at, *end;
 	char block[BLOCK_BYTES + 1];
@@ -67,6 +81,11 @@ static bool is_wrapping(char c)
 	return g_ascii_isspace(c) || c == '"' || c == ',' || c == ';';
 }
 
+static bool matches(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static char *content_of(char *line)
 {
 	char *end;
@@ -76,6 +95,10 @@ static char *content_of(char *line)
 		line += strlen(BYTE_ORDER_MARK);
 	while (g_ascii_isspace(*line) || *line == '"')
 		line++;
+	/* These are a spreadsheet's errors in place of an index, and not comments. */
+	if (*line == '#' && g_ascii_isupper(line[1]) &&
+	    matches("^#(N/A|(REF|VALUE|NUM|NULL|DIV/0)!|NAME\\?)[\",;\\s]*$", line))
+		return line;
 	for (end = line; *end && *end != '#' && !(end[0] == '/' && end[1] == '/'); end++)
 		;
 	while (end > line && is_wrapping(end[-1]))
@@ -84,13 +107,68 @@ static char *content_of(char *line)
 	return line;
 }
 
-/* A title has words in it. "-1" and "12x" are indices gone wrong, and must not be skipped. */
-static bool is_title(const char *text)
+/* Whether a line that is no index would be taken for one by a reader, even on its own. */
+static bool is_spoilt_index(const char *text)
 {
-	const char *after = text + strspn(text, "+-.,0123456789");
+	static const char *const patterns[] = {
+		/* -1, 12x and 1.5, but not "2026 trace". */
+		"^[-+.,]*\\d(?![-+.,\\d]* " LETTER ")",
+		/* [5], '5' and a0 have no word. */
+		"^[^a-z\\x80-\\xff]*(0x)?[a-f]*\\d[\\da-f]*[^a-z\\x80-\\xff]*$",
+		/* idx=5, idx: 5 and table[5]. */
+		"^[^\\s\\d]+\\s*[=:[(]" LAST_NUMBER,
+		/* What programs print for a value that they lack. */
+		"^(-?nan|n/?a|null|none|\\(nil\\))$",
+	};
 
-	return !g_ascii_isdigit(text[strspn(text, "+-.,")]) ||
-	       (*after == ' ' && g_ascii_isalpha(after[1]));
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (matches(patterns[i], text))
+			return true;
+	return false;
+}
+
+/* What lines from one printf() have in common; NULL if @text holds no number. */
+static char *shape_of(const char *text)
+{
+	g_autoptr(GRegex) words = g_regex_new(LETTER "+( " LETTER "+)*+",
+					      G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+	g_autoptr(GRegex) numbers = g_regex_new("\\s*(0x[\\da-fA-F]+|\\d+)", G_REGEX_RAW, 0, NULL);
+	g_autofree char *numbered = NULL;
+
+	if (!matches("\\d", text))
+		return NULL;
+	if (matches("(^|[\\s=[(,;]|\\D:)" LAST_NUMBER, text))
+		return g_strdup("a number at the end");
+	numbered = g_regex_replace_literal(numbers, text, -1, 0, "0", 0, NULL);
+	return g_regex_replace_literal(words, numbered, -1, 0, "a", 0, NULL);
+}
+
+static int not_an_index(const struct reader *reader, u64 line_number, const char *text)
+{
+	return bad_input("%s:%llu: '%.40s' is not an index" ADVICE, reader->path, line_number,
+			 text);
+}
+
+/* Two lines with numbers in the same shape, or very many lines, are data in some other form. */
+static int take_title(struct reader *reader, const char *text)
+{
+	g_autofree char *shape = shape_of(text);
+	struct title *title = reader->titles;
+
+	while (title < reader->titles + reader->nr_titles &&
+	       (!shape || strncmp(title->shape, shape, QUOTED_BYTES)))
+		title++;
+	if (title < reader->titles + reader->nr_titles)
+		return not_an_index(reader, title->line_number, title->text);
+	if (is_spoilt_index(text))
+		return not_an_index(reader, reader->line_number, text);
+	if (reader->nr_titles == MAX_TITLES)
+		return not_an_index(reader, reader->titles->line_number, reader->titles->text);
+	title->line_number = reader->line_number;
+	g_strlcpy(title->text, text, sizeof(title->text));
+	g_strlcpy(title->shape, shape ?: "", sizeof(title->shape));
+	reader->nr_titles++;
+	return 0;
 }
 
 /* Decimal, or hexadecimal after 0x. One that is too large for 32 bits stays too large. */
@@ -119,12 +197,9 @@ static int take_line(struct reader *reader)
 
 	if (!*text)
 		return 0;
-	if (!parse_index(text, &index)) {
-		if (!reader->indices->len && is_title(text))
-			return 0;
-		return bad_input("%s:%llu: '%.40s' is not an index" ADVICE, reader->path,
-				 reader->line_number, text);
-	}
+	if (!parse_index(text, &index))
+		return reader->indices->len ? not_an_index(reader, reader->line_number, text) :
+					      take_title(reader, text);
 	if (index >= LL_MAX_INDEXED_COUNT)
 		return bad_input("%s:%llu: index %.40s is above the limit of %u" ADVICE,
 				 reader->path, reader->line_number, text, U32_MAX);
