@@ -7,6 +7,7 @@
 #include "core/bounds.h"
 #include "core/host.h"
 #include "machine.h"
+#include "subnormals.h"
 #include "supervise.h"
 
 /* Left for the process itself and for the page tables. */
@@ -80,10 +81,6 @@ u64 ll_host_slice_ns(void)
 
 #ifdef __x86_64__
 
-#include <xmmintrin.h>
-
-#define DENORMALS_ARE_ZERO 0x40
-
 bool ll_host_has_variant(enum ll_variant variant)
 {
 	if (variant == LL_VARIANT_avx512)
@@ -94,43 +91,24 @@ bool ll_host_has_variant(enum ll_variant variant)
 	return variant == LL_VARIANT_scalar || variant == LL_VARIANT_sse2;
 }
 
-static void flush_subnormals(bool on)
-{
-	u32 bits = _MM_FLUSH_ZERO_ON | DENORMALS_ARE_ZERO;
-
-	_mm_setcsr(on ? _mm_getcsr() | bits : _mm_getcsr() & ~bits);
-}
-
 #else
-
-#define FPCR_FLUSH_TO_ZERO (1ULL << 24)
 
 bool ll_host_has_variant(enum ll_variant variant)
 {
 	return variant == LL_VARIANT_scalar || variant == LL_VARIANT_neon;
 }
 
-static void flush_subnormals(bool on)
-{
-	u64 control;
-
-	asm volatile("mrs %0, fpcr" : "=r"(control));
-	control = on ? control | FPCR_FLUSH_TO_ZERO : control & ~FPCR_FLUSH_TO_ZERO;
-	asm volatile("msr fpcr, %0" : : "r"(control));
-}
-
 #endif
 
-/* Thousands of passes of a damping loop end in subnormals, which are several times slower. */
 void ll_host_slice_begin(bool irqs_off)
 {
 	supervise_enter();
-	flush_subnormals(true);
+	subnormals_enter();
 }
 
 void ll_host_slice_end(bool irqs_off)
 {
-	flush_subnormals(false);
+	subnormals_leave();
 	supervise_leave();
 }
 

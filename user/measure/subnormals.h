@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the floating-point unit does with subnormal numbers while a loop runs. */
+#ifndef SUBNORMALS_H
+#define SUBNORMALS_H
+
+enum subnormals {
+	/* Thousands of passes of a damping loop end in subnormals, which are several times slower. */
+	SUBNORMALS_FLUSH_RESULTS,
+	/* For a loop that makes them in its first pass, and so pays for them in its program too. */
+	SUBNORMALS_KEEP,
+	/* Operands too, as in a program that is linked with -ffast-math. */
+	SUBNORMALS_FLUSH_ALL,
+};
+
+void subnormals_choose(enum subnormals treatment);
+
+/* These bracket a slice. Any flushing that the user's code has turned on stays on. */
+void subnormals_enter(void);
+void subnormals_leave(void);
+
+#endif
