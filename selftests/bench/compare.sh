@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# How often `compare` cries wolf, and how often it catches a slowdown of 30%.
+# How often `compare` cries wolf, and how often it catches a slowdown of 30%: in all layouts, in
+# one alone, and in all layouts and the yardsticks under another kernel.
 #
 # Each run is compared with every other of its case, so ROUNDS runs give ROUNDS * (ROUNDS - 1)
 # comparisons, which are not independent: one odd run makes up to 1 in ROUNDS of them.
@@ -40,6 +41,11 @@ for round in $(seq "$ROUNDS"); do
 		"$LAYOUTLAB" run particle8 "${options[@]}" --layout soa --layout aosoa16 --time 1 \
 			--format json -o "$SCRATCH/$name-$round"
 		jq '.results[].ns_per_record[] *= 1.3' "$SCRATCH/$name-$round" >"$SCRATCH/$name-$round-slow"
+		jq --argjson row $((round % 3)) '.results[$row].ns_per_record[] *= 1.3' \
+			"$SCRATCH/$name-$round" >"$SCRATCH/$name-$round-one"
+		jq '.machine.kernel += "+"' "$SCRATCH/$name-$round" >"$SCRATCH/$name-$round-kernel"
+		jq '.machine.kernel += "+" | (.results[].yardstick[] | numbers) *= 1.3' \
+			"$SCRATCH/$name-$round-slow" >"$SCRATCH/$name-$round-kernel-slow"
 	done
 done
 
@@ -48,4 +54,10 @@ for name in L2 DRAM random; do
 	caught=$(share $name -slow)
 	figure "compare, $name: false alarms" "$alarms" '<=' 5 %
 	figure "compare, $name: a slowdown of 30% caught" "$caught" '>=' 95 %
+	caught=$(share $name -one)
+	figure "compare, $name: the same in one layout" "$caught" '>=' 95 %
+	alarms=$(share $name -kernel)
+	caught=$(share $name -kernel-slow)
+	figure "compare, $name: false alarms across kernels" "$alarms" '<=' 5 %
+	figure "compare, $name: a kernel that is 30% slower caught" "$caught" '>=' 95 %
 done

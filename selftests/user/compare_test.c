@@ -119,6 +119,73 @@ TEST(the_machines_own_drift_is_allowed_for)
 	}
 }
 
+TEST(a_slower_machine_does_not_excuse_one_layout_that_fell_behind_the_others)
+{
+	json_auto_t *old = run_taking(1, 0.02, "memory");
+	json_auto_t *new = run_taking(1.05, 0.02, "memory");
+	json_auto_t *slow = run_taking(1.3, 0.02, "memory");
+
+	json_object_update(row_of(new, "move", "split"), row_of(slow, "move", "split"));
+	set_in_rows(new, "yardstick", "memory_ns", 1.3);
+	EXPECT_TRUE(compared(old, new, "", 3, "Regression: move in split is 30% slower"));
+
+	/* Layouts that stay in L2 say nothing about memory. */
+	for (int side = 0; side < 2; side++) {
+		json_t *run = side ? new : old, *row;
+
+		for_each_item(row, tree_at(run, "results")) {
+			if (row != row_of(run, "move", "split"))
+				json_object_set_new(tree_at(row, "model"), "fits_in",
+						    json_string("L2"));
+		}
+	}
+	EXPECT_TRUE(compared(old, new, "", 0, "Cannot tell"));
+}
+
+TEST(across_kernels_a_slower_yardstick_is_a_finding)
+{
+	static const struct {
+		const char *level, *yardstick;
+		double reading, ns;
+		int status;
+		const char *words;
+	} cases[] = {
+		{ "memory", "memory_ns", 1.3, 1.3, 3, "Regression: sum_one in aos is 30% slower" },
+		{ "L2", "core_ns", 1.15, 1.15, 3, "Regression: sum_one in aos is 15% slower" },
+		{ "L2", "memory_ns", 1.3, 1, 3, "times the memory is 30% slower under the new" },
+		{ "L2", "memory_ns", 1.15, 1, 0, "Cannot tell" },
+		{ "memory", "memory_ns", 1.05, 1, 0, "No regression found" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		json_auto_t *old = run_taking(1, 0.01, cases[i].level);
+		json_auto_t *new = run_taking(cases[i].ns, 0.01, cases[i].level);
+
+		set_in_rows(new, "yardstick", cases[i].yardstick, cases[i].reading);
+		json_object_set_new(tree_at(new, "machine"), "kernel", json_string("99.1"));
+		EXPECT_TRUE(compared(old, new, "", cases[i].status, cases[i].words));
+	}
+}
+
+TEST(where_a_slowdown_could_be_hidden_it_cannot_tell)
+{
+	json_auto_t *old = run_taking(1, 0.01, "L1");
+	json_auto_t *wide = run_taking(1, 0.3, "L1");
+	json_auto_t *on_faster = run_taking(1, 0.01, "L1");
+	json_auto_t *on_slower = run_taking(1.3, 0.01, "L1");
+	json_auto_t *other_code = run_taking(1, 0.01, "L1");
+
+	set_in_rows(on_faster, "yardstick", "core_ns", 0.75);
+	set_in_rows(on_slower, "yardstick", "core_ns", 1.3);
+	json_object_set(row_of(other_code, "move", "soa"), "ns_per_record",
+			tree_at(row_of(on_slower, "move", "soa"), "ns_per_record"));
+	json_object_set_new(row_of(other_code, "move", "soa"), "variant", json_string("neon"));
+	EXPECT_TRUE(compared(old, wide, "", 0, "Cannot tell whether particle8 got slower."));
+	EXPECT_TRUE(compared(old, on_faster, "", 0, "Cannot tell"));
+	EXPECT_TRUE(compared(old, on_slower, "", 0, "Cannot tell"));
+	EXPECT_TRUE(compared(old, other_code, "", 0, "Cannot tell"));
+}
+
 TEST(a_median_that_rose_alone_is_noise)
 {
 	json_auto_t *old = run_taking(1, 0.01, "L1");

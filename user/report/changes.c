@@ -20,6 +20,9 @@ static const char *change_sentence(struct page *page, const json_t *change)
 	if (!strcmp(figure, "size"))
 		return phrase("%s grew from %s to %s bytes.", text_at(page->result, "record.name"),
 			      as_count(old), as_count(new));
+	if (!strcmp(figure, "yardstick"))
+		return phrase("The fixed loop that times the %s is %s slower under the new kernel.",
+			      loop, as_percent(new / old - 1));
 	if (!strcmp(figure, "lines"))
 		return phrase("%s in %s touches %s lines, up from %s.", loop, layout, as_count(new),
 			      as_count(old));
@@ -52,6 +55,9 @@ void say_regressions(struct page *page)
 	if (worse)
 		say(page, ROLE_VERDICT, "Regression: %s",
 		    change_sentence(page, json_array_get(worse, 0)));
+	else if (unclear)
+		say(page, ROLE_VERDICT, "Cannot tell whether %s got slower.",
+		    text_at(page->result, "record.name"));
 	else
 		say(page, ROLE_VERDICT, "No regression found in %s.",
 		    text_at(page->result, "record.name"));
@@ -64,7 +70,7 @@ void say_regressions(struct page *page)
 	}
 	if (unclear)
 		say(page, ROLE_TEXT,
-		    "%s rose by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
+		    "%s may have risen by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
 		    as_plural(unclear, "time"));
 	say(page, ROLE_TEXT, "%s", checked_phrase(page->result));
 }

@@ -166,26 +166,95 @@ static void compare_lines(const struct comparison *comparison, const json_t *pai
 			    as_plural(skipped, "line count")));
 }
 
-static void compare_times(const struct comparison *comparison, const json_t *pairs, json_t *result)
+static bool kernels_differ(const struct comparison *comparison)
 {
+	const char *old = text_at(comparison->old, "machine.kernel");
+	const char *new = text_at(comparison->new, "machine.kernel");
+
+	return *old && *new &&strcmp(old, new);
+}
+
+/* Under another kernel a slower machine is what the comparison looks for, so it excuses nothing. */
+static double excused(const struct comparison *comparison, const json_t *old, const json_t *new)
+{
+	return kernels_differ(comparison) ? 1 : drift_of_machine(old, new);
+}
+
+/* @peers has the pairs at the count of @pair. */
+static void judge_time(const struct comparison *comparison, const json_t *pair, const json_t *peers,
+		       json_t *change)
+{
+	const json_t *old = tree_at(pair, "old"), *new = tree_at(pair, "new");
+	double ratio = number_at(change, "new") / number_at(change, "old");
+	double threshold = 1 + comparison->threshold;
+	double limit = fmax(threshold, fmin(drift_limit(old, new, excused(comparison, old, new)),
+					    drift_limit_among(pair, peers)));
+	double within = drift_within(old, new);
+	/* A faster machine can hide a slowdown, and so can intervals that are wider than it. */
+	double worst = ratio * drift_of_machine(new, old) *
+		       (within > fmax(threshold, NOTABLE_DRIFT) ? within : 1);
+	const char *finding = "same";
+
+	if (ratio > limit)
+		finding = "worse";
+	else if (worst > threshold)
+		finding = "unclear";
+	else if (1 / ratio > fmax(threshold, drift_limit(new, old, excused(comparison, new, old))))
+		finding = "better";
+	json_object_set_new(change, "limit", json_figure(limit));
+	json_object_set_new(change, "finding", json_string(finding));
+}
+
+/* The median of a yardstick's readings at @path in @pairs; NAN if no pair has one on both sides. */
+static double typical_reading(const json_t *pairs, const char *side, const char *path)
+{
+	g_autofree double *readings = g_new(double, json_array_size(pairs));
 	const json_t *pair;
-	double slower = 1, faster = 1;
+	size_t nr = 0;
 
 	for_each_item(pair, pairs) {
-		json_t *change = add_change(result, "time", pair, "ns_per_record.median");
-		double ratio = number_at(change, "new") / number_at(change, "old");
-		const json_t *old = tree_at(pair, "old"), *new = tree_at(pair, "new");
-		double limit = fmax(1 + comparison->threshold, drift_limit(old, new));
-		const char *finding = "same";
+		if (number_at(tree_at(pair, "old"), path) > 0 &&
+		    number_at(tree_at(pair, "new"), path) > 0)
+			readings[nr++] = number_at(tree_at(pair, side), path);
+	}
+	return median_interval(readings, nr, ALPHA).median;
+}
 
-		if (ratio > 1 + comparison->threshold)
-			finding = ratio > limit ? "worse" : "unclear";
-		else if (1 / ratio > fmax(1 + comparison->threshold, drift_limit(new, old)))
-			finding = "better";
-		slower = fmax(slower, drift_of_machine(old, new));
-		faster = fmax(faster, drift_of_machine(new, old));
-		json_object_set_new(change, "limit", json_figure(limit));
-		json_object_set_new(change, "finding", json_string(finding));
+static void compare_yardstick(const struct comparison *comparison, const json_t *pairs,
+			      const char *name, json_t *result)
+{
+	const char *path = phrase("yardstick.%s_ns", name);
+	double old = typical_reading(pairs, "old", path), new = typical_reading(pairs, "new", path);
+	double threshold = 1 + comparison->threshold, limit = fmax(threshold, DRIFT_OF_YARDSTICK);
+
+	if (!(new / old > fmax(threshold, NOTABLE_DRIFT)))
+		return;
+	json_array_append_new(tree_at(result, "changes"),
+			      json_pack("{ss ss sf sf sf ss}", "figure", "yardstick", "loop", name,
+					"old", old, "new", new, "limit", limit, "finding",
+					new / old > limit ? "worse" : "unclear"));
+}
+
+static void compare_times(const struct comparison *comparison, const json_t *pairs, json_t *result)
+{
+	json_auto_t *by_count = items_by(pairs, "new.count");
+	const json_t *pair, *peers;
+	double slower = 1, faster = 1;
+	const char *count;
+
+	json_object_foreach(by_count, count, peers) {
+		for_each_item(pair, peers) {
+			const json_t *old = tree_at(pair, "old"), *new = tree_at(pair, "new");
+
+			judge_time(comparison, pair, peers,
+				   add_change(result, "time", pair, "ns_per_record.median"));
+			slower = fmax(slower, excused(comparison, old, new));
+			faster = fmax(faster, drift_of_machine(new, old));
+		}
+	}
+	if (kernels_differ(comparison)) {
+		compare_yardstick(comparison, pairs, "core", result);
+		compare_yardstick(comparison, pairs, "memory", result);
 	}
 	if (flag_at(comparison->new, "machine.emulated"))
 		note(result, "This machine is emulated, so its times mean nothing.");
@@ -221,7 +290,7 @@ static void note_context(const struct comparison *comparison, size_t nr_pairs, j
 	size_t nr_old = json_array_size(tree_at(comparison->old, "results"));
 	size_t nr_new = json_array_size(tree_at(comparison->new, "results"));
 
-	if (*old && *new &&strcmp(old, new))
+	if (kernels_differ(comparison))
 		note(result, phrase("The kernel was %s, and is %s.", old, new));
 	if (nr_old > nr_pairs || nr_new > nr_pairs)
 		note(result,

@@ -5,10 +5,25 @@
 
 #include "util.h"
 
-/* The ratio of the rows' median times, @new over @old, that noise alone may reach. */
-double drift_limit(const json_t *old, const json_t *new);
+/*
+ * The ratio of the rows' median times, @new over @old, that noise alone may reach. @machine is the
+ * factor that is allowed for a slower machine.
+ */
+double drift_limit(const json_t *old, const json_t *new, double machine);
 
-/* The factor in that which is for the yardsticks, where they show that the machine was slower. */
+/* That factor, where the yardsticks show that the machine was slower. */
 double drift_of_machine(const json_t *old, const json_t *new);
+
+/*
+ * The same limit from how the loop's other layouts moved; NAN if none is like this one. @pair is
+ * one of @pairs, and each is { "old", "new" }.
+ */
+double drift_limit_among(const json_t *pair, const json_t *pairs);
+
+/* The ratio that the rows' own intervals leave open. */
+double drift_within(const json_t *old, const json_t *new);
+
+/* The ratio that a yardstick may reach by itself. */
+#define DRIFT_OF_YARDSTICK 1.2
 
 #endif
