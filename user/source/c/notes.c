@@ -3,7 +3,8 @@
 #include "measure/compiler.h"
 #include "options.h"
 #include "report/phrase.h"
-#include "source/c/program.h"
+#include "source/c/branch.h"
+#include "source/c/chain.h"
 
 #define CHAIN_ADDITIONS 20000
 #define CHAIN_TRIES 5
@@ -14,19 +15,14 @@
 #define ADD(sum, term) asm volatile("fadd %d0, %d0, %d1" : "+w"(sum) : "w"(term))
 #endif
 
-static bool is_branch(const struct node *node)
-{
-	return node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
-	       node->kind == CXCursor_ConditionalOperator || node->kind == CXCursor_WhileStmt;
-}
-
 static bool branches_on_contents(const struct body *body)
 {
 	for (u32 i = 0; i < body->reach->len; i++) {
 		const struct definition *definition = body->reach->pdata[i];
 
 		for_each_node(node, definition->root)
-			if (definition->uses->len && is_branch(node))
+			if (definition->uses->len && branch_test(node) &&
+			    node->kind != CXCursor_ForStmt)
 				return true;
 	}
 	return false;
@@ -47,27 +43,20 @@ static double addition_ns(void)
 	return best * 1e9 / CHAIN_ADDITIONS;
 }
 
-static void note_chain(struct program *program, const struct body *body, const char *name,
-		       bool guarded)
+static void note_chain(struct program *program, const struct body *body)
 {
+	struct chain chain = chain_find(program, body);
+	g_autofree char *name = chain.name ? node_name(chain.name) : NULL;
+
+	if (!name)
+		return;
 	experiment_note(
 		program->experiment,
 		"%s() keeps its source order, so each update of %s waits for the last: about %.1f ns here. %s",
 		body->loop.name, name, addition_ns(),
-		guarded ?
+		chain.guarded ?
 			"If most records take part, that chain bounds any layout that comes near this time." :
 			"That chain, not memory, bounds any layout that comes near this time.");
-}
-
-static void note_local_chain(struct program *program, const struct body *body)
-{
-	const struct array_loop *array = body->function->array;
-	g_autofree char *name = node_name(array->chain);
-	bool guarded = array->continues;
-
-	for (const struct node *node = array->chain; node != array->loop; node = node->parent)
-		guarded |= is_branch(node);
-	note_chain(program, body, name, guarded);
 }
 
 static void note_unset_variables(struct program *program, const struct body *body)
@@ -92,24 +81,7 @@ void note_times(struct program *program, const struct body *body)
 
 	if (warning)
 		experiment_note(program->experiment, "%s", warning);
-	if (body->function->array && body->function->array->chain)
-		note_local_chain(program, body);
-	for (u32 i = 0; i < body->contexts->len; i++) {
-		const struct context *context = &g_array_index(body->contexts, struct context, i);
-		g_autofree char *name = node_name(context->parameter);
-
-		if (context->read && context->written && type_is_float(context->type))
-			note_chain(program, body, name, branches_on_contents(body));
-	}
-	for (u32 i = 0; i < program->variables->len; i++) {
-		const struct variable *variable = &g_array_index(program->variables,
-								 struct variable, i);
-
-		if (variable->stepped && type_is_float(variable->definition->root->type) &&
-		    body_reaches(body, variable->definition))
-			note_chain(program, body, variable->definition->name,
-				   branches_on_contents(body));
-	}
+	note_chain(program, body);
 }
 
 /* By default a run takes more records than the caches hold, and a small table never leaves them. */
