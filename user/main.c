@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
 
@@ -109,12 +110,23 @@ static int dispatch(int argc, char **argv)
 	return command->run();
 }
 
+/*
+ * Of the user's locale, only whether it has UTF-8 counts. Numbers must read and print alike everywhere,
+ * and libclang does not start where the lower case of I is not i.
+ */
+static void choose_character_set(void)
+{
+	bool utf8 = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
+
+	if (!utf8 || !setlocale(LC_CTYPE, "C.UTF-8"))
+		setlocale(LC_CTYPE, "C");
+}
+
 int main(int argc, char **argv)
 {
 	int status;
 
-	/* The character set only: numbers read and print alike everywhere. */
-	setlocale(LC_CTYPE, "");
+	choose_character_set();
 	status = dispatch(argc, argv);
 	progress_clear();
 	options_reset();
