@@ -56,12 +56,26 @@ int ll_reference_checksum(const struct ll_pass *aos, u64 *checksum, struct ll_er
 	return ll_checksum(&pass, checksum, error);
 }
 
+static ll_loop_fn *checked_code(const struct ll_pass *pass, enum ll_variant variant)
+{
+	const struct ll_trial_spec *spec = pass->spec;
+
+	for (u32 i = 0; spec->exact_code && i < spec->nr_layouts; i++)
+		if (spec->layouts[i] == pass->store->layout)
+			return spec->exact_code[i].variants[variant];
+	return pass->code;
+}
+
 int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 		  struct ll_error *error)
 {
+	ll_loop_fn *timed = pass->code;
 	u64 checksum;
-	int err = ll_checksum(pass, &checksum, error);
+	int err;
 
+	pass->code = checked_code(pass, variant);
+	err = ll_checksum(pass, &checksum, error);
+	pass->code = timed;
 	if (err || checksum == expected)
 		return err;
 	return ll_fail(

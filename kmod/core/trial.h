@@ -22,6 +22,8 @@ struct ll_trial_spec {
 	const struct ll_layout *const *layouts;
 	/* The loop's code for each layout. A described loop may have none, and takes the fixed code. */
 	const struct ll_code *code;
+	/* If `code` may round in its own way: the same compiled exactly, to be checked in its place. */
+	const struct ll_code *exact_code;
 	/* Unless the loop is described: the same in plain C, for aos. */
 	ll_loop_fn *reference;
 };

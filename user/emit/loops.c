@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The user's loops as functions of the container: the generator's nest, and a choice of variant. */
 #include "gen/gen.h"
+#include "measure/cflags.h"
+#include "options.h"
 #include "writer.h"
 
 static const struct variant {
@@ -199,8 +201,20 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 	put_function(writer, &function);
 }
 
+/* The user's text must neither end the comment nor start another. */
+static void put_flags(struct writer *writer)
+{
+	g_autoptr(GString) flags = g_string_new(options.cflags);
+
+	g_string_replace(flags, "*", "_", 0);
+	g_string_replace(flags, "??", "__", 0);
+	if (flags->len)
+		put(writer, "/* For the measured speed, build with: %s */\n", flags->str);
+}
+
 void write_loop_functions(struct writer *writer)
 {
+	put_flags(writer);
 	put(writer, "%s", c_view(writer->experiment, loop_prefix(writer)));
 	for (u32 i = 0; i < writer->loops->len; i++) {
 		const struct named_loop *named = named_loop_at(writer, i);
@@ -210,8 +224,11 @@ void write_loop_functions(struct writer *writer)
 
 		put(writer, "\n/* @_%s(), as %s. */\n", named->name,
 		    ll_variant_name(named->variant));
-		put(writer, "LL_BEGIN_%s\n#define LL_UNROLL LL_UNROLL_%s(%d)\n",
-		    scalar ? "SCALAR" : "VECTOR", scalar ? "SCALAR" : "VECTOR", sums ? 8 : 4);
+		/* A level that the user named was measured in place of -O3. */
+		put(writer, cflags_have("-O.*") ? "LL_BEGIN(LL_AS_%s)\n" : "LL_BEGIN_%s\n",
+		    scalar ? "SCALAR" : "VECTOR");
+		put(writer, "#define LL_UNROLL LL_UNROLL_%s(%d)\n", scalar ? "SCALAR" : "VECTOR",
+		    sums ? 8 : 4);
 		put(writer, "#define LL_UNROLL_BLOCK%s\n", scalar ? "" : " LL_UNROLL");
 		if (sums)
 			put(writer, "#define LL_SUMS(type) (%u / sizeof(LL_SUM(type)))\n",

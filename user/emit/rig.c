@@ -85,7 +85,7 @@ static int compile(struct rig *rig)
 		header_write(source, &spec);
 	}
 	progress_show("compiling", 0);
-	err = toolchain_build(source->str, 1U << BASELINE, handles);
+	err = toolchain_build_header(source->str, 1U << BASELINE, handles);
 	rig->library = handles[BASELINE];
 	return err;
 }

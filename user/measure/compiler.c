@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A user's loops are timed as their own build would compile the emitted header. So layoutlab adds no
+ * flag that the header cannot ask for, such as -fno-math-errno, and drops none of the user's.
+ */
 #include "machine.h"
+#include "measure/cflags.h"
 #include "measure/compiler.h"
 #include "options.h"
 
-/* These let two compilations of one loop round differently, and then neither can be checked. */
-static const char *const inexact_flags[] = {
-	"-Ofast",
-	"-ffast-math",
-	"-funsafe-math-optimizations",
-	"-fassociative-math",
-	"-freciprocal-math",
-	"-ffinite-math-only",
-	"-fno-signed-zeros",
-	"-ffp-contract=fast",
-	"-ffp-contract=on",
-	"-ffp-model=fast",
-	NULL,
-};
+/* Where code lies would otherwise favour some layouts by chance. */
+#define ALIGNMENT_FLAGS "-falign-functions=64 -falign-loops=32"
+/* What the loops do not reach is dropped, so it may call libraries that are not there. */
+#define OBJECT_FLAGS "-c -w -fvisibility=hidden -ffunction-sections -fdata-sections"
 
 static const char *const weak_levels[] = { "-O0", "-Og", "-O1", "-O", "-Os", "-Oz", NULL };
 
@@ -26,54 +21,15 @@ static const char *const old_dialects[] = { "-ansi",	  "-std=c89",	"-std=c90",
 
 static char version[128];
 
-static int split(const char *option, const char *text, char ***words)
-{
-	g_autoptr(GError) error = NULL;
-
-	if (g_shell_parse_argv(text, NULL, words, &error))
-		return 0;
-	if (error->code == G_SHELL_ERROR_EMPTY_STRING) {
-		*words = g_new0(char *, 1);
-		return 0;
-	}
-	return bad_input("%s '%s': %s\n  Quote it as you would for a shell.", option, text,
-			 error->message);
-}
-
-static int add_words(GStrvBuilder *command, const char *option, const char *text)
-{
-	g_auto(GStrv) words = NULL;
-	int err = split(option, text, &words);
-
-	if (!err)
-		g_strv_builder_addv(command, (const char **)words);
-	return err;
-}
-
 char *compiler_warning(void)
 {
-	const char *level = "", *inexact = NULL;
-	g_auto(GStrv) flags = NULL;
-	GString *text;
+	g_autofree char *level = cflags_last("-O.*");
 
-	if (!options.cflags || !g_shell_parse_argv(options.cflags, NULL, &flags, NULL))
+	if (!level || !g_strv_contains(weak_levels, level))
 		return NULL;
-	for (char **flag = flags; *flag; flag++) {
-		if (g_strv_contains(inexact_flags, *flag))
-			inexact = *flag;
-		else if (g_str_has_prefix(*flag, "-O"))
-			level = *flag;
-	}
-	text = g_string_new(NULL);
-	if (g_strv_contains(weak_levels, level))
-		g_string_printf(
-			text,
-			"With %s the loops are not optimised for speed, which can reverse a verdict. Measure with -O2 or -O3.%s",
-			level, inexact ? " " : "");
-	if (inexact)
-		g_string_append_printf(text, "%s is left out, as results are checked bit for bit.",
-				       inexact);
-	return g_string_free(text, !text->len);
+	return g_strdup_printf(
+		"With %s the loops are not optimised for speed, which can reverse a verdict. Measure with -O2 or -O3.",
+		level);
 }
 
 static int introduce(void)
@@ -84,6 +40,8 @@ static int introduce(void)
 
 	if (*version)
 		return 0;
+	/* Its version goes into results and its linker's messages are read, so neither may vary. */
+	setenv("LC_ALL", "C", 1);
 	if (!g_spawn_command_line_sync(command, &output, &messages, NULL, &error))
 		return bad_input(
 			"cannot run the C compiler: %s\n  Install gcc, or name one with --cc.",
@@ -92,6 +50,8 @@ static int introduce(void)
 	warning = compiler_warning();
 	if (warning)
 		complain("warning: %s", warning);
+	if (cflags_have("-ffast-math"))
+		complain("warning: -ffast-math is left out, as results are checked bit for bit.");
 	return 0;
 }
 
@@ -100,64 +60,160 @@ const char *compiler_version(void)
 	return version;
 }
 
-static bool is_input(const char *flag)
+/* Whether the user's build has an instruction that multiplies and adds with one rounding. */
+static bool can_fuse(void)
 {
-	return g_regex_match_simple("^[^-].*\\.(c|o|a|so[.0-9]*)$", flag, G_REGEX_RAW, 0);
+	return compiler_defines("__FMA__") || compiler_defines("__FMA4__") ||
+	       compiler_defines("__AVX512F__") || compiler_defines("__aarch64__");
 }
 
-static void add_user_flags(GStrvBuilder *command, enum compiler_step step, char **flags)
+bool compiler_is_inexact(void)
 {
-	for (char **flag = flags; *flag; flag++) {
-		if (step == STEP_FINISH && flag[1] && !strcmp(*flag, "-include"))
-			flag++;
-		else if (!g_strv_contains(inexact_flags, *flag) &&
-			 (step != STEP_FINISH || !g_strv_contains(old_dialects, *flag)) &&
-			 (step != STEP_PREPROCESS || !is_input(*flag)))
-			g_strv_builder_add(command, *flag);
+	return cflags_have_inexact() || can_fuse();
+}
+
+/* The header asks gcc for -O3. It has no way to ask clang. */
+static const char *first_flags(enum compiler_step step)
+{
+	if (step == STEP_SOURCE)
+		return "-O2";
+	if (step == STEP_BUILD)
+		return LOOP_FLAGS;
+	return compiler_defines("__clang__") ? "-O2 " ALIGNMENT_FLAGS : "-O3 " ALIGNMENT_FLAGS;
+}
+
+/* These overrule the user's flags. */
+static const char *last_flags(enum compiler_step step)
+{
+	/* With -ffast-math, <math.h> has offered vector functions, which round in their own way. */
+	if (step == STEP_EXACT && cflags_have_inexact())
+		return "-ffp-contract=off -fmath-errno";
+	/* The AVX-512 variant could fuse where the user's build cannot. */
+	if (step == STEP_EXACT || (step == STEP_TIMED && !can_fuse()))
+		return "-ffp-contract=off";
+	return "";
+}
+
+static void add_flags(GStrvBuilder *command, enum compiler_step step, char **flags)
+{
+	bool preprocessed = step != STEP_SOURCE, links_inputs = step >= STEP_TIMED;
+	bool exact = step == STEP_BUILD || step == STEP_EXACT;
+
+	for (u32 i = 0; flags[i]; i++) {
+		if (preprocessed && flags[i + 1] && !strcmp(flags[i], "-include"))
+			i++;
+		else if (!(exact && cflags_is_inexact(flags[i])) &&
+			 !(preprocessed && g_strv_contains(old_dialects, flags[i])) &&
+			 !(links_inputs ? cflags_is_source(flags, i) : cflags_is_input(flags, i)) &&
+			 /* The symbol table shows where the other files' variables are. */
+			 !(preprocessed && !strcmp(flags[i], "-s")))
+			g_strv_builder_add(command, flags[i]);
 	}
 }
 
-int compiler_command(GStrvBuilder *command, enum compiler_step step, const char *flags,
-		     const char *source)
+static int add_words(GStrvBuilder *command, enum compiler_step step, const char *option,
+		     const char *text)
 {
-	g_auto(GStrv) given = NULL;
-	int err = introduce()						   ?:
-			  add_words(command, "--cc", options.cc ?: "cc")   ?:
-			  add_words(command, "flags", "-fPIC " LOOP_FLAGS) ?:
-			  add_words(command, "flags", flags)		   ?:
-			  split("--cflags", options.cflags ?: "", &given);
+	g_auto(GStrv) words = NULL;
+	int err = cflags_split(option, text, &words);
+
+	if (!err)
+		add_flags(command, step, words);
+	return err;
+}
+
+/* The compiler's name, and after @own_flags the flags that --cc has, so that those count too. */
+static int add_compiler(GStrvBuilder *command, enum compiler_step step, const char *own_flags)
+{
+	g_auto(GStrv) words = NULL;
+	int err = cflags_split("--cc", options.cc ?: "cc", &words);
+	char **flags = words;
+
+	if (err)
+		return err;
+	for (; *flags && **flags != '-'; flags++)
+		g_strv_builder_add(command, *flags);
+	err = add_words(command, step, "flags", own_flags);
+	add_flags(command, step, flags);
+	return err;
+}
+
+int compiler_command(GStrvBuilder *command, enum compiler_step step, const char *flags,
+		     const char *const *files)
+{
+	g_autofree char *own_flags = g_strjoin(" ", "-fPIC", first_flags(step), flags, NULL);
+	int err = introduce() ?: add_compiler(command, step, own_flags);
 
 	if (err)
 		return err;
 	for (char **folder = options.includes; folder && *folder; folder++)
 		g_strv_builder_add_many(command, "-I", *folder, NULL);
-	for (char **macro = options.defines; step != STEP_FINISH && macro && *macro; macro++)
+	for (char **macro = options.defines; step == STEP_SOURCE && macro && *macro; macro++)
 		g_strv_builder_add_many(command, "-D", *macro, NULL);
 	/* A library serves only the files that come before it. */
-	g_strv_builder_add(command, source);
-	add_user_flags(command, step, given);
-	return 0;
+	g_strv_builder_addv(command, (const char **)files);
+	return add_words(command, step, "--cflags", options.cflags ?: "") ?:
+		       add_words(command, step, "flags", last_flags(step));
 }
 
-static int read_file(const char *path, const char *flags, char **text)
+char *compiler_flags(enum compiler_step step)
 {
 	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-	g_autofree char *messages = NULL;
+	g_auto(GStrv) words = NULL;
+	char **flags;
+
+	if (!add_compiler(command, step, first_flags(step)) &&
+	    !add_words(command, step, "--cflags", options.cflags ?: ""))
+		add_words(command, step, "flags", last_flags(step));
+	words = g_strv_builder_end(command);
+	for (flags = words; *flags && **flags != '-'; flags++)
+		;
+	return g_strjoinv(" ", flags);
+}
+
+/* Sets @output, and @messages if the compiler rejects the file; both for g_free(). */
+static int run_on(const char *path, const char *flags, char **output, char **messages)
+{
+	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) argv = NULL;
-	int status, err = compiler_command(command, STEP_PREPROCESS, flags, path);
+	int status;
+	int err = compiler_command(command, STEP_SOURCE, flags, (const char *[]){ path, NULL });
 
 	if (err)
 		return err;
 	argv = g_strv_builder_end(command);
-	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, machine_unpin, NULL, text,
-			  &messages, &status, &error))
+	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, machine_unpin, NULL, output,
+			  messages, &status, &error))
 		return fail("cannot run the C compiler: %s", error->message);
-	if (status)
-		return bad_input(
-			"%s does not compile:\n%s\n  If it needs options, give them with -I, -D or --cflags.",
-			path, g_strchomp(messages));
+	if (!status)
+		g_clear_pointer(messages, g_free);
 	return 0;
+}
+
+bool compiler_defines(const char *macro)
+{
+	g_autofree char *line = g_strdup_printf("#define %s ", macro), *messages = NULL;
+	static char *macros;
+
+	/* If the flags are wrong, the compilation that follows says so. */
+	if (!macros)
+		run_on("/dev/null", "-w -E -dM -x c", &macros, &messages);
+	if (!macros)
+		macros = g_strdup("");
+	return strstr(macros, line);
+}
+
+static int read_file(const char *path, const char *flags, char **text)
+{
+	g_autofree char *messages = NULL;
+	int err = run_on(path, flags, text, &messages);
+
+	if (err || !messages)
+		return err;
+	return bad_input(
+		"%s does not compile:\n%s\n  If it needs options, give them with -I, -D or --cflags.",
+		path, g_strchomp(messages));
 }
 
 int compiler_preprocess(const char *path, char **text)
@@ -170,4 +226,12 @@ int compiler_check_syntax(const char *path)
 	g_autofree char *output = NULL;
 
 	return read_file(path, "-w -fsyntax-only -x c", &output);
+}
+
+int compiler_make_object(const char *path, const char *object)
+{
+	g_autofree char *quoted = g_shell_quote(object), *output = NULL;
+	g_autofree char *flags = g_strconcat(OBJECT_FLAGS " -o ", quoted, NULL);
+
+	return read_file(path, flags, &output);
 }

@@ -6,20 +6,28 @@
 #include "util.h"
 
 enum compiler_step {
-	/* From a user's file to text. */
-	STEP_PREPROCESS,
-	/* From source to a shared object. */
+	/* From a user's file or an emitted header, as a plain build of theirs would compile it. */
+	STEP_SOURCE,
+	/* From generated C that includes nothing to a shared object, with the module's flags. */
 	STEP_BUILD,
-	/* The same from what the first step gave, so with no headers or macros of the options. */
-	STEP_FINISH,
+	/* From a user's preprocessed file to a shared object, as their build compiles a header. */
+	STEP_TIMED,
+	/* The same, without what would let two compilations round differently. */
+	STEP_EXACT,
 };
 
-/* The pinned flags, @flags, the user's options, @source and the libraries. Options may follow. */
+/* The step's own flags, @flags, the user's options, @files and the libraries. Options may follow. */
 int compiler_command(GStrvBuilder *command, enum compiler_step step, const char *flags,
-		     const char *source);
+		     const char *const *files);
+/* The step's own flags and those of --cflags that it passes on, as one line for g_free(). */
+char *compiler_flags(enum compiler_step step);
+/* Whether STEP_TIMED may round differently from STEP_EXACT. */
+bool compiler_is_inexact(void);
 
 /* The first line of its --version; "" unless a command has been made. */
 const char *compiler_version(void);
+/* Whether it defines @macro by itself, given the user's flags. */
+bool compiler_defines(const char *macro);
 
 /* What is amiss with --cflags, for g_free(); or NULL. */
 char *compiler_warning(void);
@@ -28,5 +36,7 @@ char *compiler_warning(void);
 int compiler_preprocess(const char *path, char **text);
 /* Shows the compiler's message if it rejects the file. */
 int compiler_check_syntax(const char *path);
+/* Compiles another file of the user's program. */
+int compiler_make_object(const char *path, const char *object);
 
 #endif

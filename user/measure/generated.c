@@ -68,7 +68,7 @@ int generated_compile(const struct generator *generator, u32 nr, struct ll_code 
 		names[i] = name_of(generator, i);
 	source = write_missing(generator, names, missing);
 	if (g_hash_table_size(missing))
-		err = toolchain_build_user(source, handles);
+		err = toolchain_build(source, toolchain_variants(), handles);
 	for (u32 i = 0; i < nr && !err; i++) {
 		if (g_hash_table_remove(missing, names[i]))
 			remember(names[i], handles);

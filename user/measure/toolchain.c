@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
+#include "cflags.h"
 #include "compiler.h"
 #include "core/host.h"
+#include "loader.h"
 #include "machine.h"
 #include "options.h"
 #include "progress.h"
-#include "supervise.h"
 #include "toolchain.h"
 
 #define LINK_FLAGS "-shared -fno-semantic-interposition -pipe -Wl,-Bsymbolic"
 /* What the loops do not reach is dropped, so it may call libraries that are not there. */
 #define USER_FLAGS                                                                      \
 	"-w -fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections " \
-	"-Wl,-z,now,-z,relro,-z,muldefs"
+	"-Wl,-z,now,-z,relro,-z,muldefs,-z,defs"
 #define CHECKED_FLAGS "-O1 -fsanitize=bounds -fsanitize-undefined-trap-on-error"
 
 #ifdef __clang__
@@ -57,12 +57,15 @@ struct build {
 	u32 variants;
 };
 
+/* What the loops that are timed were built with. */
+static enum compiler_step timed_step = STEP_BUILD;
+
 struct job {
 	char *object, *log;
 	GPid pid;
 };
 
-static int start_job(struct job *job, const struct build *build, const char *source,
+static int start_job(struct job *job, const struct build *build, const char *const *files,
 		     enum ll_variant variant)
 {
 	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
@@ -70,12 +73,13 @@ static int start_job(struct job *job, const struct build *build, const char *sou
 	g_auto(GStrv) argv = NULL;
 	g_autofree char *flags = g_strjoin(" ", LINK_FLAGS, variant_flags[variant], build->flags,
 					   NULL);
-	int log, err = compiler_command(command, build->step, flags, source);
+	int log, err = compiler_command(command, build->step, flags, files);
 
 	if (err)
 		return err;
-	job->object = g_strdup_printf("%s.%s.so", source, ll_variant_name(variant));
+	job->object = g_strdup_printf("%s.%s.so", files[0], ll_variant_name(variant));
 	job->log = g_strconcat(job->object, ".log", NULL);
+	loader_add_search_paths(command);
 	g_strv_builder_add_many(command, "-o", job->object, "-lm", NULL);
 	argv = g_strv_builder_end(command);
 
@@ -90,13 +94,6 @@ static int start_job(struct job *job, const struct build *build, const char *sou
 	return err;
 }
 
-static int load_failure(const char *reason)
-{
-	return bad_input("cannot load the compiled loops: %s\n"
-			 "  Name the library or the file that it needs: --cflags '-lfoo other.c'",
-			 strstr(reason, "undefined symbol") ?: reason);
-}
-
 /* After an earlier failure, @err, it only cleans up. */
 static int finish_job(struct job *job, void **handle, int err)
 {
@@ -109,14 +106,9 @@ static int finish_job(struct job *job, void **handle, int err)
 		err = -EINTR;
 	} else if (!err && status) {
 		g_file_get_contents(job->log, &messages, NULL, NULL);
-		err = bad_input("the compiler failed:\n%s", messages ? g_strchomp(messages) : "");
+		err = loader_refuse(messages ?: (char[]){ "" });
 	} else if (!err) {
-		/* The user's file may have constructors. */
-		supervise_enter();
-		*handle = dlopen(job->object, RTLD_NOW | RTLD_LOCAL);
-		supervise_leave();
-		if (!*handle)
-			err = load_failure(dlerror());
+		err = loader_open(job->object, handle);
 	}
 	g_unlink(job->object);
 	g_unlink(job->log);
@@ -125,10 +117,26 @@ static int finish_job(struct job *job, void **handle, int err)
 	return err;
 }
 
+/* The program's other files have no variants: its own build compiles them once, and so does this. */
+static int add_objects(GPtrArray *files, const char *folder)
+{
+	g_auto(GStrv) flags = NULL;
+	int err = cflags_split("--cflags", options.cflags ?: "", &flags);
+
+	for (u32 i = 0; !err && flags[i]; i++) {
+		if (!cflags_is_source(flags, i))
+			continue;
+		g_ptr_array_add(files, g_strdup_printf("%s/%u.o", folder, i));
+		err = compiler_make_object(flags[i], files->pdata[files->len - 1]);
+	}
+	return err;
+}
+
 static int run_build(const struct build *build, const char *source, void *handles[LL_NR_VARIANTS])
 {
 	struct job jobs[LL_NR_VARIANTS] = {};
-	g_autofree char *folder = NULL, *path = NULL;
+	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *folder = NULL;
 	g_autoptr(GError) error = NULL;
 	int err = 0;
 
@@ -136,35 +144,55 @@ static int run_build(const struct build *build, const char *source, void *handle
 	folder = g_dir_make_tmp("layoutlab-XXXXXX", &error);
 	if (!folder)
 		return fail("%s", error->message);
-	path = g_build_filename(folder, "loops.c", NULL);
-	if (!g_file_set_contents_full(path, source, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error))
+	g_ptr_array_add(files, g_build_filename(folder, TOOLCHAIN_SOURCE, NULL));
+	if (!g_file_set_contents_full(files->pdata[0], source, -1, G_FILE_SET_CONTENTS_NONE, 0600,
+				      &error))
 		err = fail("%s", error->message);
+	if (!err && build->step >= STEP_TIMED)
+		err = add_objects(files, folder);
+	g_ptr_array_add(files, NULL);
 
 	for (u32 variant = 0; variant < LL_NR_VARIANTS && !err; variant++)
 		if (build->variants & 1U << variant)
-			err = start_job(&jobs[variant], build, path, variant);
+			err = start_job(&jobs[variant], build, (const char **)files->pdata,
+					variant);
 	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
 		if (jobs[variant].object)
 			err = finish_job(&jobs[variant], &handles[variant], err);
-	g_unlink(path);
+	for (u32 i = 0; files->pdata[i]; i++)
+		g_unlink(files->pdata[i]);
 	g_rmdir(folder);
 	return err;
 }
 
 int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS])
 {
-	return run_build(&(struct build){ STEP_BUILD, "", variants }, source, handles);
+	timed_step = STEP_BUILD;
+	return run_build(&(struct build){ STEP_BUILD, "-w", variants }, source, handles);
+}
+
+int toolchain_build_header(const char *source, u32 variants, void *handles[LL_NR_VARIANTS])
+{
+	timed_step = STEP_SOURCE;
+	return run_build(&(struct build){ STEP_SOURCE, "", variants }, source, handles);
 }
 
 int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS])
 {
-	return run_build(&(struct build){ STEP_FINISH, USER_FLAGS, toolchain_variants() }, source,
+	timed_step = STEP_EXACT;
+	return run_build(&(struct build){ STEP_EXACT, USER_FLAGS, toolchain_variants() }, source,
+			 handles);
+}
+
+int toolchain_build_exact(const char *source, void *handles[LL_NR_VARIANTS])
+{
+	return run_build(&(struct build){ STEP_EXACT, USER_FLAGS, toolchain_variants() }, source,
 			 handles);
 }
 
 int toolchain_build_checked(const char *source, void **handle)
 {
-	const struct build build = { STEP_FINISH, USER_FLAGS " " CHECKED_FLAGS,
+	const struct build build = { STEP_EXACT, USER_FLAGS " " CHECKED_FLAGS,
 				     1U << LL_VARIANT_scalar };
 	void *handles[LL_NR_VARIANTS] = {};
 	int err = run_build(&build, source, handles);
@@ -176,8 +204,7 @@ int toolchain_build_checked(const char *source, void **handle)
 void toolchain_describe(json_t *machine)
 {
 	const char *used_compiler = compiler_version();
-	g_autofree char *flags = g_strjoin(" ", LOOP_FLAGS, *used_compiler ? options.cflags : NULL,
-					   NULL);
+	g_autofree char *flags = *used_compiler ? compiler_flags(timed_step) : g_strdup(LOOP_FLAGS);
 
 	json_object_set_new(machine, "compiler",
 			    json_text(*used_compiler ? used_compiler : OWN_COMPILER));

@@ -6,6 +6,9 @@
 #include "core/variant.h"
 #include "util.h"
 
+/* The name of the file that a source is compiled from. */
+#define TOOLCHAIN_SOURCE "loops.c"
+
 /* The text of core/span.h and gen/support.h, which generated loops need ahead of them. */
 const char *toolchain_prelude(void);
 
@@ -15,12 +18,16 @@ const char *toolchain_prelude(void);
  * open for good. It leaves no file behind, and shows the compiler's message if that fails.
  */
 int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
+/* The same for emitted headers, with plain -O2 in place of the pinned flags. */
+int toolchain_build_header(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
 
 /*
- * The same, in toolchain_variants(), for a source that starts with a user's preprocessed file. Only
- * what it marks with default visibility can be found.
+ * The same, in toolchain_variants(), for a source that starts with a user's preprocessed file, and
+ * with the flags of the user's build. Only what it marks with default visibility can be found.
  */
 int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS]);
+/* Where compiler_is_inexact(), this gives the code whose results can be checked. */
+int toolchain_build_exact(const char *source, void *handles[LL_NR_VARIANTS]);
 /* One scalar build of such a source, in which an index outside its array traps. */
 int toolchain_build_checked(const char *source, void **handle);
 
