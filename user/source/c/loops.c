@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which functions of a file are its loops. */
 #include "options.h"
-#include "source/c/program.h"
+#include "source/c/pragma.h"
 
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 #define MAX_OFFERS 16
@@ -96,6 +96,7 @@ static void add_body(struct program *program, struct definition *function)
 		       "Move what it does with one record into a function of (T *r)",
 		       "%s() does not go through its records in one plain loop", function->name);
 	body.reach = reach_of(&program->unit, function);
+	pragma_check(program, &body, !options.loops || is_asked_for(function));
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
 }
 

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A pragma inside a visit is copied with it. One on the loop over the records goes with that loop,
+ * which the generator replaces, and one at file scope stays behind in the user's file.
+ */
+#include "measure/cflags.h"
+#include "measure/compiler.h"
+#include "source/c/pragma.h"
+
+#define KEYWORD "#pragma "
+
+#define SIMD "omp.* simd\\b"
+#define GCC_OPTIONS "GCC +(optimize|target)"
+#define CLANG_ARITHMETIC "STDC|clang +fp|float_control"
+#define GCC_INEXACT                                                                       \
+	"GCC +optimize.*(Ofast|(?<!no-)(fast|unsafe|associative|reciprocal|finite)-math|" \
+	"fp-contract=fast)"
+#define CLANG_INEXACT "clang +fp.*\\( *(on|fast)|float_control *\\( *precise *, *off"
+#define CLANG_VECTORISES "clang +loop.*(vectorize|interleave)(_width|_count| *\\( *(enable|assume))"
+
+struct pragma {
+	/* The first is the whole line, and the second starts after the keyword. */
+	char *text, *words;
+	char *place;
+	u32 start;
+	bool in_system_header;
+};
+
+static void pragma_delete(void *pointer)
+{
+	struct pragma *pragma = pointer;
+
+	g_free(pragma->text);
+	g_free(pragma->place);
+	g_free(pragma);
+}
+
+/* The preprocessor's markers read `# LINE "FILE" FLAGS`, where the flag 3 is a system header. */
+static void locate(const struct unit *unit, struct pragma *pragma)
+{
+	g_autofree char *marker = NULL, *path = NULL;
+	unsigned long breaks = 0;
+	u32 at = pragma->start;
+	char *flags;
+
+	for (; at && unit->plain[at] != '\f'; at--)
+		breaks += unit->plain[at] == '\n';
+	while (at && unit->plain[at - 1] == '\f')
+		at--;
+	marker = g_strndup(unit->text + at, strcspn(unit->text + at, "\n"));
+	flags = strrchr(marker, '"');
+	if (flags) {
+		*flags++ = '\0';
+		pragma->in_system_header = strchr(flags, '3');
+	}
+	path = strchr(marker, '"') ? g_strcompress(strchr(marker, '"') + 1) : g_strdup(unit->path);
+	pragma->place = g_strdup_printf("%s:%lu", path, strtoul(marker + 1, NULL, 10) + breaks - 1);
+}
+
+static struct pragma *pragma_new(const struct unit *unit, u32 start)
+{
+	struct pragma *pragma = g_new0(struct pragma, 1);
+
+	pragma->start = start;
+	pragma->text =
+		g_strchomp(g_strndup(unit->plain + start, strcspn(unit->plain + start, "\n")));
+	pragma->words = pragma->text + strlen("#pragma");
+	locate(unit, pragma);
+	return pragma;
+}
+
+/* Those from the offset @from to the end of @root. */
+static GPtrArray *find_pragmas(const struct unit *unit, const struct node *root, u32 from)
+{
+	GPtrArray *pragmas = g_ptr_array_new_with_free_func(pragma_delete);
+	const char *end = unit->plain + root->end;
+
+	for (const char *at = unit->plain + from;
+	     (at = memmem(at, end - at, KEYWORD, strlen(KEYWORD))); at++) {
+		const char *line = at;
+
+		while (line > unit->plain && line[-1] == ' ')
+			line--;
+		if (line == unit->plain || line[-1] == '\n')
+			g_ptr_array_add(pragmas, pragma_new(unit, at - unit->plain));
+	}
+	return pragmas;
+}
+
+static bool says(const struct pragma *pragma, const char *pattern)
+{
+	g_autofree char *anchored = g_strdup_printf("^ *(%s)", pattern);
+
+	return g_regex_match_simple(anchored, pragma->words, G_REGEX_RAW, 0);
+}
+
+static bool is_clang(void)
+{
+	return compiler_defines("__clang__");
+}
+
+static bool needs_threads(const struct pragma *pragma)
+{
+	if (says(pragma, "acc\\b"))
+		return compiler_defines("_OPENACC");
+	return says(pragma, "omp\\b") && !says(pragma, "omp +(declare +)?simd\\b") &&
+	       compiler_defines("_OPENMP");
+}
+
+static bool is_inexact(const struct pragma *pragma)
+{
+	if (says(pragma, SIMD))
+		return says(pragma, ".*reduction") &&
+		       (compiler_defines("_OPENMP") || cflags_have("-fopenmp-simd"));
+	if (says(pragma, GCC_INEXACT))
+		return !is_clang();
+	return says(pragma, CLANG_INEXACT) && is_clang();
+}
+
+static bool is_on_loop(const struct unit *unit, const struct pragma *pragma,
+		       const struct array_loop *array)
+{
+	const char *next = unit->plain + pragma->start;
+
+	while (*next == '#') {
+		next += strcspn(next, "\n");
+		next += strspn(next, "\n\f ");
+	}
+	return next >= unit->plain + array->loop->start && pragma->start < array->body->start;
+}
+
+static void refuse_pragma(const struct body *body, const struct pragma *pragma, const char *cause,
+			  const char *remedy)
+{
+	struct definition *function = body->function;
+
+	if (function->cause)
+		return;
+	function->cause = g_strdup_printf("%s: `%s` %s", pragma->place, pragma->text, cause);
+	function->remedy = remedy;
+}
+
+static void refuse_inexact(const struct body *body, const struct pragma *pragma)
+{
+	refuse_pragma(body, pragma,
+		      "lets results vary between compilations, so none can be checked",
+		      "Leave it out and measure with --cflags -ffast-math, which allows as much");
+}
+
+static void check_inside(struct program *program, const struct body *body,
+			 const struct definition *definition, GPtrArray *notes)
+{
+	const struct unit *unit = &program->unit;
+	const struct array_loop *array = definition == body->function ? definition->array : NULL;
+	g_autoptr(GPtrArray) pragmas = find_pragmas(unit, definition->root,
+						    definition->root->start);
+
+	for (u32 i = 0; i < pragmas->len; i++) {
+		const struct pragma *pragma = pragmas->pdata[i];
+		bool on_loop = array && is_on_loop(unit, pragma, array);
+
+		if (needs_threads(pragma))
+			refuse_pragma(
+				body, pragma, "is for several threads, and layoutlab measures one",
+				"Leave -fopenmp or -fopenacc out of --cflags for a verdict on one thread");
+		else if (is_inexact(pragma) ||
+			 (on_loop && array->chain && says(pragma, CLANG_VECTORISES) && is_clang()))
+			refuse_inexact(body, pragma);
+		else if (array && pragma->start < array->loop->start &&
+			 says(pragma, CLANG_ARITHMETIC) && is_clang())
+			refuse_pragma(body, pragma, "covers a loop that has to be replaced",
+				      "Move it to the start of the loop's body");
+		else if (on_loop)
+			g_ptr_array_add(
+				notes,
+				g_strdup_printf(
+					"%s: `%s` is left out of %s(), whose loop layoutlab writes itself, for one thread.",
+					pragma->place, pragma->text, definition->name));
+	}
+}
+
+static bool is_in_function(const struct unit *unit, const struct pragma *pragma)
+{
+	for (u32 i = 0; i < unit->definitions->len; i++) {
+		const struct node *root = ((struct definition *)unit->definitions->pdata[i])->root;
+
+		if (pragma->start > root->start && pragma->start < root->end)
+			return true;
+	}
+	return false;
+}
+
+/* Goes back from the function, past what has been pushed and popped again. */
+static void check_before(struct program *program, const struct body *body, GPtrArray *notes)
+{
+	const struct node *root = body->function->root;
+	g_autoptr(GPtrArray) pragmas = find_pragmas(&program->unit, root, 0);
+	u32 depth = 0;
+
+	for (u32 i = pragmas->len; i--;) {
+		const struct pragma *pragma = pragmas->pdata[i];
+
+		if (pragma->in_system_header || pragma->start >= root->start)
+			continue;
+		if (says(pragma, "GCC +pop_options|float_control *\\( *pop"))
+			depth++;
+		else if (says(pragma, "GCC +push_options|float_control.*push"))
+			depth -= depth > 0;
+		else if (depth || !says(pragma, GCC_OPTIONS "|" CLANG_ARITHMETIC) ||
+			 is_in_function(&program->unit, pragma))
+			continue;
+		else if (is_inexact(pragma))
+			refuse_inexact(body, pragma);
+		else
+			g_ptr_array_add(
+				notes,
+				g_strdup_printf(
+					"%s: `%s` is not part of an emitted header. Include the header where it holds.",
+					pragma->place, pragma->text));
+	}
+}
+
+void pragma_check(struct program *program, const struct body *body, bool chosen)
+{
+	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+
+	for (u32 i = 0; i < body->reach->len; i++)
+		check_inside(program, body, body->reach->pdata[i], notes);
+	check_before(program, body, notes);
+	for (u32 i = 0; i < notes->len && chosen && !body->function->cause; i++)
+		experiment_note(program->experiment, "%s", (char *)notes->pdata[i]);
+}
