@@ -22,6 +22,20 @@ static bool scan_align(const char **text, u64 *align)
 	return ll_scan_number(text, 1, LL_MAX_ALIGN, align) && !(*align & (*align - 1));
 }
 
+/* Leaves @nested alone unless "(SIZE:ALIGN@OFFSET)" follows. */
+static bool scan_nested(const char **text, struct ll_nested *nested)
+{
+	u64 size, align = 1, offset;
+
+	if (!skip(text, '('))
+		return true;
+	if (!ll_scan_number(text, 1, LL_MAX_CUSTOM_BYTES, &size) || !scan_align(text, &align) ||
+	    !skip(text, '@') || !ll_scan_number(text, 0, LL_MAX_CUSTOM_BYTES - size, &offset))
+		return false;
+	*nested = (struct ll_nested){ offset, size, align };
+	return skip(text, ')');
+}
+
 /* The fields so far take up @end bytes. */
 static bool scan_field(struct ll_field *field, const char *text, u64 end)
 {
@@ -41,6 +55,10 @@ static bool scan_field(struct ll_field *field, const char *text, u64 end)
 	offset = ll_round_up(end, align);
 	if (skip(&text, '@') && !ll_scan_number(&text, 0, LL_MAX_CUSTOM_BYTES, &offset))
 		return false;
+	if (!scan_nested(&text, &field->nested))
+		return false;
+	field->pinned = skip(&text, '!');
+	field->starts_zone = skip(&text, '|');
 
 	field->size = size;
 	field->align = align;

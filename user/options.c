@@ -5,6 +5,7 @@
 
 #include "measure/supervise.h"
 #include "options.h"
+#include "zones.h"
 
 #define HELP_COLUMN 26
 #define HELP_WIDTH 80
@@ -116,6 +117,8 @@ static int option_variant(const struct option_row *row, const char *text)
 const struct option_row record_options[] = {
 	{ "add", 0, "BYTES", "append a cold field to the record; repeatable", option_list,
 	  &options.add },
+	{ "no-zones", 0, NULL, "one thread writes the records, so their padding guards nothing",
+	  option_flag, &zones_ignored },
 	{ "cc", 0, "COMPILER", "the C compiler (default cc)", option_text, &options.cc },
 	{ "cflags", 0, "FLAGS", "more flags for it", option_cflags },
 	{ NULL, 'I', "DIR", "where a C file's headers are", option_list, &options.includes },

@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "options.h"
 #include "result.h"
+#include "zones.h"
 
 static json_t *record_json(const struct experiment *experiment)
 {
@@ -40,6 +41,7 @@ static int by_offset(const void *a, const void *b, void *context)
 static json_t *layout_json(const struct ll_record *record, const struct ll_layout *layout)
 {
 	g_autofree u32 *sequence = g_new(u32, record->nr_fields);
+	g_autofree char *breach = zones_breach(record, layout);
 	json_t *groups = json_array();
 
 	for (u32 g = 0; g < layout->nr_groups; g++)
@@ -60,11 +62,11 @@ static json_t *layout_json(const struct ll_record *record, const struct ll_layou
 				  (json_int_t)place->offset, "step", (json_int_t)place->step,
 				  "size", (json_int_t)field->size));
 	}
-	return json_pack("{so sI sb sf so}", "name", json_text(layout->name), "lanes",
+	return json_pack("{so sI sb sf so so*}", "name", json_text(layout->name), "lanes",
 			 (json_int_t)layout->lanes, "pointers", layout->pointers != LL_DIRECT,
 			 "bytes_per_record",
 			 (double)ll_layout_bytes(layout, layout->lanes) / layout->lanes, "groups",
-			 groups);
+			 groups, "ineligible", breach ? json_text(breach) : NULL);
 }
 
 static json_t *accessed_json(const struct ll_record *record, const struct loop *loop, u8 how)

@@ -111,8 +111,7 @@ struct listing {
 	u32 nr_listed;
 	/* Where the star stood: in which group, and after how many fields. */
 	u32 rest_group, rest_at;
-	/* For each field, whether a bar stood before it; and the same for the next word, and the star. */
-	bool *starts_line;
+	/* Whether a bar stands before the next word, and whether one stood before the star. */
 	bool after_bar, rest_after_bar;
 };
 
@@ -125,7 +124,7 @@ static int list_field(struct listing *list, u32 f, struct ll_error *error)
 			       layout->name, list->record->fields[f].name);
 	layout->places[f].group = layout->nr_groups;
 	list->sequence[list->nr_listed++] = f;
-	list->starts_line[f] = list->after_bar;
+	layout->places[f].starts_line = list->after_bar;
 	list->after_bar = false;
 	return 0;
 }
@@ -209,7 +208,7 @@ static int list_rest(struct listing *list, struct ll_error *error)
 					"layout '%.64s' leaves out %.64s; * stands for the rest",
 					layout->name, list->record->fields[f].name);
 			layout->places[f].group = list->rest_group;
-			list->starts_line[f] = list->rest_after_bar;
+			layout->places[f].starts_line = list->rest_after_bar;
 			list->rest_after_bar = false;
 			*at++ = f;
 		}
@@ -228,10 +227,9 @@ static int list_rest(struct listing *list, struct ll_error *error)
 static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 		      const struct ll_record *record, struct ll_error *error)
 {
-	struct listing list = { layout, record, grouping->sequence, .rest_group = NO_GROUP,
-				.starts_line = grouping->starts_line };
+	struct listing list = { layout, record, grouping->sequence, .rest_group = NO_GROUP };
 	const char *word = layout->name;
-	char separator;
+	char separator = '/';
 
 	layout->custom = true;
 	layout->rank = RANK_GROUPING;
@@ -241,17 +239,25 @@ static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 		word += strlen(STRUCT_PREFIX);
 		layout->rank = RANK_STRUCT;
 		grouping->packing = LL_IN_SEQUENCE;
-	} else if (strchr(word, '|')) {
-		return ll_fail(error, -EINVAL,
-			       "layout '%.64s': | belongs in one struct, as in struct:a|b,*", word);
 	}
 	for (u32 f = 0; f < record->nr_fields; f++)
 		layout->places[f].group = NO_GROUP;
 
 	do {
-		size_t len = strcspn(word, ",/|");
-		int err = list_word(&list, word, len, error);
+		size_t len;
+		int err;
 
+		if (separator == '|' && layout->rank != RANK_STRUCT)
+			return ll_fail(
+				error, -EINVAL,
+				"layout '%.64s': | belongs in one struct, as in struct:a|b,*, or at the start of a group",
+				layout->name);
+		if (separator == '/' && *word == '|') {
+			list.after_bar = true;
+			word++;
+		}
+		len = strcspn(word, ",/|");
+		err = list_word(&list, word, len, error);
 		if (err)
 			return err;
 		separator = word[len];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a layout's name asks for. layout.c turns that into offsets. */
+/* What a layout's name asks for. packing.c turns that into offsets. */
 #ifndef LL_GROUPING_H
 #define LL_GROUPING_H
 
@@ -19,8 +19,6 @@ struct ll_grouping {
 	bool unstaggered;
 	/* Every field once: as the name lists them, else as declared. */
 	u32 *sequence;
-	/* For each field: the name puts it at the start of a line, with a bar before it. */
-	bool *starts_line;
 };
 
 /* Also sets all of @layout but its name, its groups, and the offsets and steps of its places. */

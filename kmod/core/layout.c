@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "grouping.h"
 
-/* What malloc() or a managed runtime keeps in front of each object. */
-#define OBJECT_HEADER_BYTES 16
-
 /*
  * Page-aligned columns would all fall in one L1 set, so each starts further in. An odd number of
  * lines reaches every set, and seven keep a column's loads clear of its neighbour's recent stores,
@@ -11,7 +8,10 @@
  */
 #define STAGGER_BYTES (7 * LL_LINE_BYTES)
 
-static void append(struct ll_layout *layout, const struct ll_record *record, u32 f)
+/* What malloc() or a managed runtime keeps in front of each object. */
+#define OBJECT_HEADER_BYTES 16
+
+static void append_field(struct ll_layout *layout, const struct ll_record *record, u32 f)
 {
 	const struct ll_field *field = &record->fields[f];
 	struct ll_place *place = &layout->places[f];
@@ -29,41 +29,174 @@ static void start_line(struct ll_group *group)
 	group->align = ll_max(group->align, LL_LINE_BYTES);
 }
 
-static void place_as_declared(struct ll_layout *layout, const struct ll_record *record)
+static void put_member(struct ll_layout *layout, const struct ll_record *record,
+		       const struct ll_member *member, u64 offset)
 {
-	u64 header = layout->pointers ? ll_max(OBJECT_HEADER_BYTES, record->align) : 0;
-
-	for (u32 f = 0; f < record->nr_fields; f++) {
-		layout->places[f].offset = header + record->fields[f].offset;
+	for (u32 f = member->first; f < member->end; f++) {
+		layout->places[f].offset = offset + record->fields[f].offset - member->offset;
 		layout->places[f].step = record->fields[f].size;
 	}
-	layout->groups[0].block_bytes = header + record->size;
-	layout->groups[0].align = layout->pointers ? ll_max(record->align, sizeof(void *)) :
-						     record->align;
+	layout->groups->block_bytes = offset + member->size;
+	layout->groups->align = ll_max(layout->groups->align, member->align);
 }
 
-static void place_fields(struct ll_layout *layout, const struct ll_record *record,
+/* With @in_step, it keeps its place in its line, so that a zone in it still starts where it did. */
+static void append_member(struct ll_layout *layout, const struct ll_record *record,
+			  const struct ll_member *member, bool in_step)
+{
+	u64 offset = ll_round_up(layout->groups->block_bytes, member->align);
+
+	if (in_step && member->offset % member->align == 0)
+		offset += (member->offset - offset) % LL_LINE_BYTES;
+	put_member(layout, record, member, offset);
+}
+
+static void place_as_declared(struct ll_layout *layout, const struct ll_record *record)
+{
+	const struct ll_member all = { .end = record->nr_fields, .size = record->size };
+
+	put_member(layout, record, &all,
+		   layout->pointers ? ll_max(OBJECT_HEADER_BYTES, record->align) : 0);
+	layout->groups->align = layout->pointers ? ll_max(record->align, sizeof(void *)) :
+						   record->align;
+}
+
+/* Whether the @nr fields at @sequence start with all of @member's, as declared and with no bar. */
+static bool lists_whole(const struct ll_layout *layout, const struct ll_member *member,
+			const u32 *sequence, u32 nr)
+{
+	for (u32 i = 1; i < member->end - member->first; i++)
+		if (i == nr || sequence[i] != member->first + i ||
+		    layout->places[sequence[i]].starts_line)
+			return false;
+	return true;
+}
+
+static void place_in_sequence(struct ll_layout *layout, const struct ll_record *record,
+			      const u32 *sequence)
+{
+	for (u32 i = 0; i < record->nr_fields;) {
+		struct ll_member member = ll_record_member(record, sequence[i]);
+
+		if (layout->places[sequence[i]].starts_line)
+			start_line(layout->groups);
+		if (layout->custom && record->fields[member.first].nested.size &&
+		    lists_whole(layout, &member, sequence + i, record->nr_fields - i)) {
+			append_member(layout, record, &member, member.spans_zones);
+			i += member.end - member.first;
+		} else {
+			append_field(layout, record, sequence[i++]);
+		}
+	}
+	if (layout->custom)
+		layout->groups->align = ll_max(layout->groups->align, record->align);
+}
+
+static void place_by_alignment(struct ll_layout *layout, const struct ll_record *record,
+			       const u32 *sequence)
+{
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (layout->places[f].starts_line)
+			start_line(&layout->groups[layout->places[f].group]);
+	for (u32 align = LL_MAX_ALIGN; align; align /= 2)
+		for (u32 i = 0; i < record->nr_fields; i++)
+			if (record->fields[sequence[i]].align == align)
+				append_field(layout, record, sequence[i]);
+}
+
+/* The members of a zone that are free to move. One that has its place is left with no size. */
+struct sorter {
+	struct ll_layout *layout;
+	const struct ll_record *record;
+	struct ll_member *members;
+	u32 nr;
+};
+
+/* The most aligned member that fits before @limit, and of those the largest; or NULL. */
+static struct ll_member *best_fit(const struct sorter *sorter, u64 limit)
+{
+	u64 end = sorter->layout->groups->block_bytes;
+	struct ll_member *best = NULL;
+
+	for (u32 i = 0; i < sorter->nr && end < limit; i++) {
+		struct ll_member *member = &sorter->members[i];
+
+		if (!member->size || ll_round_up(end, member->align) + member->size > limit)
+			continue;
+		if (!best || member->align > best->align ||
+		    (member->align == best->align && member->size > best->size))
+			best = member;
+	}
+	return best;
+}
+
+/* Whatever fits the hole before a member is less aligned, which bounds the recursion. */
+static void place_after_hole(const struct sorter *sorter, struct ll_member *member)
+{
+	u64 offset = ll_round_up(sorter->layout->groups->block_bytes, member->align);
+	struct ll_member *smaller;
+
+	while ((smaller = best_fit(sorter, offset)))
+		place_after_hole(sorter, smaller);
+	put_member(sorter->layout, sorter->record, member, offset);
+	member->size = 0;
+}
+
+/* Places the members that have gathered in @sorter, and empties it. */
+static void sort_members(struct sorter *sorter)
+{
+	for (u32 align = LL_MAX_ALIGN; align; align /= 2)
+		for (u32 i = 0; i < sorter->nr; i++)
+			if (sorter->members[i].size && sorter->members[i].align == align)
+				place_after_hole(sorter, &sorter->members[i]);
+	sorter->nr = 0;
+}
+
+static int place_sorted(struct ll_layout *layout, const struct ll_record *record)
+{
+	struct sorter sorter = { layout, record,
+				 ll_calloc(record->nr_fields, sizeof(*sorter.members)) };
+	struct ll_group *group = layout->groups;
+
+	if (!sorter.members)
+		return -ENOMEM;
+	group->align = record->align;
+	for (u32 f = 0; f < record->nr_fields;) {
+		struct ll_member member = ll_record_member(record, f);
+		bool in_step = member.spans_zones || record->fields[f].starts_zone;
+
+		if (record->fields[f].pinned || (in_step && f) || member.spans_zones) {
+			sort_members(&sorter);
+			append_member(layout, record, &member, in_step);
+		} else {
+			sorter.members[sorter.nr++] = member;
+		}
+		f = member.end;
+	}
+	sort_members(&sorter);
+	if (ll_round_up(group->block_bytes, group->align) > record->size)
+		place_as_declared(layout, record);
+	ll_free(sorter.members);
+	return 0;
+}
+
+static int ll_packing_apply(struct ll_layout *layout, const struct ll_record *record,
+		     const struct ll_grouping *grouping)
+{
+	if (grouping->packing == LL_AS_DECLARED)
+		place_as_declared(layout, record);
+	else if (grouping->packing == LL_IN_SEQUENCE)
+		place_in_sequence(layout, record, grouping->sequence);
+	else if (layout->nr_groups == 1 && !layout->custom)
+		return place_sorted(layout, record);
+	else
+		place_by_alignment(layout, record, grouping->sequence);
+	return 0;
+}
+
+static void place_groups(struct ll_layout *layout, const struct ll_record *record,
 			 const struct ll_grouping *grouping)
 {
-	switch (grouping->packing) {
-	case LL_AS_DECLARED:
-		place_as_declared(layout, record);
-		break;
-	case LL_IN_SEQUENCE:
-		for (u32 i = 0; i < record->nr_fields; i++) {
-			if (grouping->starts_line[grouping->sequence[i]])
-				start_line(&layout->groups[0]);
-			append(layout, record, grouping->sequence[i]);
-		}
-		break;
-	case LL_BY_ALIGNMENT:
-		for (u32 align = LL_MAX_ALIGN; align; align /= 2)
-			for (u32 i = 0; i < record->nr_fields; i++)
-				if (record->fields[grouping->sequence[i]].align == align)
-					append(layout, record, grouping->sequence[i]);
-		break;
-	}
-
 	for (u32 f = record->nr_fields; f--;)
 		layout->groups[layout->places[f].group].first_field = f;
 	for (u32 g = 0; g < layout->nr_groups; g++) {
@@ -83,18 +216,15 @@ static int build(struct ll_layout *layout, const struct ll_record *record, struc
 	int err = -ENOMEM;
 
 	layout->places = ll_calloc(record->nr_fields, sizeof(*layout->places));
-	grouping.starts_line = ll_calloc(record->nr_fields, sizeof(bool));
-	if (layout->places && grouping.sequence && grouping.starts_line)
+	if (layout->places && grouping.sequence)
 		err = ll_grouping_parse(&grouping, layout, record, error);
 	if (!err) {
 		layout->groups = ll_calloc(layout->nr_groups, sizeof(*layout->groups));
-		if (layout->groups)
-			place_fields(layout, record, &grouping);
-		else
-			err = -ENOMEM;
+		err = layout->groups ? ll_packing_apply(layout, record, &grouping) : -ENOMEM;
 	}
+	if (!err)
+		place_groups(layout, record, &grouping);
 	ll_free(grouping.sequence);
-	ll_free(grouping.starts_line);
 	return err;
 }
 

@@ -30,6 +30,8 @@ struct ll_place {
 	/* From one lane to the next. */
 	u32 step;
 	u32 group;
+	/* The name has a bar before it, which starts a line there or, in a grouping, at each block. */
+	bool starts_line;
 };
 
 struct ll_layout {

@@ -6,6 +6,14 @@ static bool is_alignment(u32 align)
 	return align && align <= LL_MAX_ALIGN && !(align & (align - 1));
 }
 
+/* The fields before @field end at @end. */
+static bool holds(const struct ll_nested *nested, const struct ll_field *field, u64 end)
+{
+	return is_alignment(nested->align) && nested->offset % nested->align == 0 &&
+	       end <= nested->offset && nested->offset <= field->offset &&
+	       field->offset - nested->offset < nested->size && nested->size <= LL_MAX_RECORD_BYTES;
+}
+
 int ll_record_check(const struct ll_record *record, struct ll_error *error)
 {
 	u64 end = 0;
@@ -34,12 +42,33 @@ int ll_record_check(const struct ll_record *record, struct ll_error *error)
 		if (field->offset < end)
 			return ll_fail(error, -EINVAL, "field %s overlaps the field before it",
 				       field->name);
+		if (field->nested.size && !holds(&field->nested, field, end))
+			return ll_fail(error, -EINVAL, "field %s does not start its nested struct",
+				       field->name);
 		end = (u64)field->offset + field->size;
 		if (end > record->size)
 			return ll_fail(error, -EINVAL, "field %s ends beyond the record's %u bytes",
 				       field->name, record->size);
 	}
 	return 0;
+}
+
+struct ll_member ll_record_member(const struct ll_record *record, u32 first)
+{
+	const struct ll_field *field = &record->fields[first];
+	const struct ll_nested *nested = &field->nested;
+	struct ll_member member = { first, first + 1, field->offset, field->size, field->align };
+
+	if (!nested->size)
+		return member;
+	member = (struct ll_member){ first, first, nested->offset, nested->size, nested->align };
+	for (; member.end < record->nr_fields && field->offset < member.offset + member.size;
+	     member.end++, field++) {
+		member.size = ll_max(member.size, field->offset + field->size - member.offset);
+		member.align = ll_max(member.align, field->align);
+		member.spans_zones |= member.end > first && field->starts_zone;
+	}
+	return member;
 }
 
 /* @path ends at a space or at the end of the string. */

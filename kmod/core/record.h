@@ -13,6 +13,13 @@ enum ll_kind {
 	LL_FLOAT
 };
 
+/* A nested struct that is a member of the record itself, with its own padding. */
+struct ll_nested {
+	u32 offset;
+	u32 size;
+	u32 align;
+};
+
 struct ll_field {
 	/* "pos.x" for a leaf of a nested struct. */
 	const char *name;
@@ -23,6 +30,14 @@ struct ll_field {
 	u32 align;
 	enum ll_kind kind;
 	bool hot;
+	/* In the first of that struct's fields. The others have no size here. */
+	struct ll_nested nested;
+	/* No other member may pass the one that starts here: a base, say, or a flexible array. */
+	bool pinned;
+	/* The author keeps it off the lines of the fields before; in field 0, of the record before. */
+	bool starts_zone;
+	/* It is there only to take room, and so belongs to no zone. */
+	bool filler;
 };
 
 /* Fields go by rising offset, are not empty and do not overlap. */
@@ -32,6 +47,14 @@ struct ll_record {
 	u32 align;
 	u32 nr_fields;
 	const struct ll_field *fields;
+};
+
+/* What a declaration can move: a field, or a nested struct with the fields from first to before end. */
+struct ll_member {
+	u32 first, end;
+	u32 offset, size, align;
+	/* A zone starts after its first field. */
+	bool spans_zones;
 };
 
 #define LL_READ 1
@@ -52,6 +75,9 @@ struct ll_loop {
 };
 
 int ll_record_check(const struct ll_record *record, struct ll_error *error);
+
+/* The member that starts with field @first. */
+struct ll_member ll_record_member(const struct ll_record *record, u32 first);
 
 /* Whether the @len bytes at @name stand for @field: its name, an alias or an enclosing struct. */
 bool ll_field_matches(const struct ll_field *field, const char *name, size_t len);

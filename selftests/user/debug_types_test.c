@@ -195,6 +195,40 @@ TEST(paths_and_cpp_names_may_hold_colons)
 	EXPECT_TRUE(has_fields(b, "c@0+1 "));
 }
 
+TEST(what_is_empty_takes_no_field)
+{
+	static const char source[] =
+		"#include <memory>\n#include <vector>\n"
+		"struct Tag {}; struct Tags : Tag {}; struct Other { [[no_unique_address]] Tag t; };\n"
+		"struct A : Tag { double x; char c; } a;\n"
+		"struct B : Tags { [[no_unique_address]] Other o; double x; char c; } b;\n"
+		"struct C { double x; [[no_unique_address]] Tag t; char c; Tag own; } c;\n"
+		"struct U { char tag; std::unique_ptr<int> owner; std::vector<int> v; } u;\n";
+	static const char *const builds[] = { "g++ -xc++ -std=c++20 -g -c in.c -o out",
+					      "clang -xc++ -std=c++20 -g -c in.c -o out" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(builds); i++) {
+		const char *path = built(source, builds[i]);
+		struct experiment *a __experiment = experiment_of("%s:A", path);
+		struct experiment *b __experiment = experiment_of("%s:B", path);
+		struct experiment *c __experiment = experiment_of("%s:C", path);
+		struct experiment *u __experiment = experiment_of("%s:U", path);
+		json_auto_t *model = cli_json(
+			"model %s:U --loop l,read=tag+owner --layout 'tag,owner/*' -n 1000000",
+			path);
+
+		EXPECT_TRUE(has_fields(a, "x@0+8 c@8+1 "));
+		EXPECT_STREQ("double", a->members->type);
+		EXPECT_TRUE(has_fields(b, "x@0+8 c@8+1 "));
+		EXPECT_STREQ("double", b->members->type);
+		EXPECT_TRUE(has_fields(c, "x@0+8 c@8+1 own@9+1 "));
+		ASSERT_EQ(5, u->record.nr_fields);
+		for (u32 f = 1; f < 5; f++)
+			EXPECT_EQ(8, u->record.fields[f].align);
+		EXPECT_EQ(250000, number_at(row_of(model, "l", "tag,owner/*"), "model.lines"));
+	}
+}
+
 TEST(two_definitions_are_told_apart)
 {
 	const char *path = built(

@@ -121,6 +121,62 @@ TEST(values_are_aligned_and_never_overlap)
 	}
 }
 
+/* Gives @record nested structs, pinned members and zones. */
+static void constrain_at_random(GRand *rand, struct ll_record *record, struct ll_field *fields)
+{
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		fields[f].pinned = !g_rand_int_range(rand, 0, 8);
+		fields[f].starts_zone = !g_rand_int_range(rand, 0, 8);
+		if (f + 1 == record->nr_fields || fields[f].offset % fields[f + 1].align ||
+		    g_rand_boolean(rand))
+			continue;
+		fields[f].nested = (struct ll_nested){ fields[f].offset,
+						       fields[f + 1].offset + fields[f + 1].size -
+							       fields[f].offset,
+						       fields[f].align };
+		f++;
+	}
+}
+
+static bool can_be_declared(const struct ll_record *record, const struct ll_place *places)
+{
+	const struct ll_field *fields = record->fields;
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		if (fields[f].nested.size && places[f + 1].offset - places[f].offset !=
+						     fields[f + 1].offset - fields[f].offset)
+			return false;
+		for (u32 g = 0; fields[f].pinned && g < record->nr_fields; g++)
+			if ((g < f) != (places[g].offset < places[f].offset))
+				return false;
+	}
+	return true;
+}
+
+TEST(sorted_is_never_larger_than_as_declared)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+	u32 nr_smaller = 0;
+
+	for (u32 round = 0; round < 25 * ROUNDS; round++) {
+		struct ll_field fields[12];
+		struct ll_record record = random_record(rand, fields, ARRAY_SIZE(fields));
+		struct ll_layout *layout;
+		struct ll_error error;
+
+		if (round % 2)
+			constrain_at_random(rand, &record, fields);
+		ASSERT_EQ(0, ll_record_check(&record, &error));
+		ASSERT_EQ(0, ll_layout_new(&layout, &record, "sorted", &error));
+		ASSERT_LE(layout->groups->block_bytes, record.size) TH_LOG("round %u", round);
+		ASSERT_TRUE(is_sound(&record, layout, 3)) TH_LOG("round %u", round);
+		ASSERT_TRUE(can_be_declared(&record, layout->places)) TH_LOG("round %u", round);
+		nr_smaller += layout->groups->block_bytes < record.size;
+		ll_layout_delete(layout);
+	}
+	EXPECT_GT(nr_smaller, 5 * ROUNDS);
+}
+
 TEST(a_random_order_visits_every_record_once_and_far_apart)
 {
 	static const u64 counts[] = { 1, 2, 3, 64, 65, 1000, 4097, 100000 };

@@ -106,7 +106,7 @@ TEST(known_answers)
 static u64 record_bytes(const char *sizes, const char *name)
 {
 	struct ll_field fields[3];
-	struct ll_record record = { "r", .align = 8, .nr_fields = strlen(sizes), .fields = fields };
+	struct ll_record record = { "r", 8 * strlen(sizes), 8, strlen(sizes), fields };
 	struct ll_layout *layout;
 	struct ll_error error;
 	u64 bytes;

@@ -6,6 +6,7 @@
 
 #include "advise/search_usage.h"
 #include "measure/contest.h"
+#include "zones.h"
 
 #define MAX_GROUPINGS 3
 /* The model is rough: a candidate that it puts this far behind the best may still win. */
@@ -68,33 +69,6 @@ static void candidate_clear(void *candidate)
 	ll_layout_delete(((struct candidate *)candidate)->own);
 }
 
-/* Whether no line holds fields of two zones. Within a group, zones come in rising order or fail. */
-static bool keeps_zones_apart(const struct usage *usage, const struct ll_layout *layout)
-{
-	const struct ll_record *record = usage->record;
-	/* For each group: its latest zone, where that ends, and where the zones before it end. */
-	g_autofree struct {
-		u64 zone, end, floor;
-	} *groups = g_malloc0_n(layout->nr_groups, sizeof(*groups));
-
-	for (u32 f = 0; f < record->nr_fields; f++) {
-		const struct ll_place *place = &layout->places[f];
-		typeof(*groups) *group = &groups[place->group];
-
-		if (group->end && group->zone != usage->zone_of[f]) {
-			if (layout->lanes > 1 ||
-			    layout->groups[place->group].block_bytes % LL_LINE_BYTES)
-				return false;
-			group->floor = ll_round_up(group->end, LL_LINE_BYTES);
-		}
-		if (place->offset < group->floor)
-			return false;
-		group->zone = usage->zone_of[f];
-		group->end = ll_max(group->end, place->offset + record->fields[f].size);
-	}
-	return true;
-}
-
 /* On a tie, the smaller and then the simpler. */
 static int by_promise(gconstpointer a, gconstpointer b)
 {
@@ -127,7 +101,7 @@ static GArray *rank_candidates(const struct search *search, GPtrArray *names)
 		if (strlen(name) > MAX_NAME_BYTES || !g_hash_table_add(seen, name) ||
 		    ll_layout_new(&layout, search->usage.record, name, &error))
 			continue;
-		if (!keeps_zones_apart(&search->usage, layout)) {
+		if (!zones_kept(search->usage.record, layout)) {
 			ll_layout_delete(layout);
 			continue;
 		}
@@ -167,7 +141,7 @@ static const char *plainest_name(const struct search *search, const struct candi
 		if (ll_layout_new(&layout, search->usage.record, stock->name, &error))
 			continue;
 		same = code_key(search->experiment, layout) == candidate->key &&
-		       keeps_zones_apart(&search->usage, layout);
+		       zones_kept(search->usage.record, layout);
 		ll_layout_delete(layout);
 		if (same)
 			return stock->name;
@@ -186,7 +160,7 @@ static bool has_chance(const struct search *search, const GArray *rivals,
 			return false;
 		if (is_one_struct(candidate->layout) && !is_one_struct(rival->layout))
 			continue;
-		if (keeps_zones_apart(&search->usage, rival->layout) &&
+		if (zones_kept(search->usage.record, rival->layout) &&
 		    outclasses(search, rival, candidate))
 			return false;
 	}
@@ -237,7 +211,7 @@ static bool is_wanted(const struct experiment *experiment)
 	return true;
 }
 
-int search_propose(struct experiment *experiment, u64 count)
+static int propose_all(struct experiment *experiment, u64 count)
 {
 	g_autoptr(GArray) rivals = g_array_new(false, false, sizeof(struct candidate));
 	struct search search = { experiment };
@@ -258,11 +232,14 @@ int search_propose(struct experiment *experiment, u64 count)
 		err = propose(&search, rivals, candidate_groupings, MAX_GROUPINGS);
 	if (!err)
 		err = propose(&search, rivals, candidate_orders, 1);
-	if (!err && search.usage.zone_of[experiment->record.nr_fields - 1])
-		experiment_note(
-			experiment,
-			"%s keeps some fields on separate lines, and so do the proposed layouts. Named ones such as split may join them, which risks false sharing between threads.",
-			experiment->record.name);
 	usage_clear(&search.usage);
+	return err;
+}
+
+int search_propose(struct experiment *experiment, u64 count)
+{
+	int err = propose_all(experiment, count);
+
+	zones_note(experiment);
 	return err;
 }

@@ -11,7 +11,7 @@ extern const struct option_row search_options[];
 
 /*
  * Adds a few groupings, and an order for the fields of one struct, where the model sees a gain and
- * the options allow.
+ * the options allow. The layouts are then complete, so it also notes those that are not eligible.
  */
 int search_propose(struct experiment *experiment, u64 count);
 

@@ -10,13 +10,15 @@
 #define STREAM_SAVING 0.01
 
 /* @group_of has for each field a number below nr_fields. */
-static char *name_grouping(const struct usage *usage, const u32 *group_of)
+static void add_grouping(const struct usage *usage, const u32 *group_of, GPtrArray *names)
 {
+	/* Records that have zones must not share lines in any group. */
+	const char *bar = usage->record->fields->starts_zone ? "|" : "";
 	u32 nr_fields = usage->record->nr_fields, rest = 0;
 	g_autofree GArray **groups = g_new0(GArray *, nr_fields);
 	g_autofree u32 *nr_unused = g_new0(u32, nr_fields);
 	g_autofree bool *named = g_new0(bool, nr_fields);
-	GString *name = g_string_new(NULL);
+	g_autoptr(GString) name = g_string_new(NULL);
 
 	for (u32 f = 0; f < nr_fields; f++) {
 		u32 g = group_of[f];
@@ -35,6 +37,7 @@ static char *name_grouping(const struct usage *usage, const u32 *group_of)
 
 			if (named[f] || g == rest || (nr_unused[g] == groups[g]->len) != unused)
 				continue;
+			g_string_append(name, bar);
 			name_fields(name, named, usage->record, (u32 *)groups[g]->data,
 				    groups[g]->len);
 			g_string_append_c(name, '/');
@@ -42,7 +45,9 @@ static char *name_grouping(const struct usage *usage, const u32 *group_of)
 	}
 	for (u32 g = 0; g < nr_fields; g++)
 		g_clear_pointer(&groups[g], g_array_unref);
-	return g_string_free(g_string_append_c(name, '*'), false);
+	/* One group is one struct, which candidate_orders() knows how to declare. */
+	if (name->len)
+		g_ptr_array_add(names, g_strconcat(name->str, bar, "*", NULL));
 }
 
 /* Steps through the partitions: a field joins an earlier field's group, or opens the next one. */
@@ -65,7 +70,7 @@ static void all_groupings(const struct usage *usage, GPtrArray *names)
 	u32 group_of[MAX_EXHAUSTIVE_FIELDS] = {};
 
 	while (next_partition(group_of, usage->record->nr_fields))
-		g_ptr_array_add(names, name_grouping(usage, group_of));
+		add_grouping(usage, group_of, names);
 }
 
 /* What one group for both saves: a line where visits need both, less the bytes dragged along. */
@@ -148,7 +153,7 @@ static void add_path_point(const struct usage *usage, const struct merge *path, 
 		leader[cluster_of[usage->kin_of[f]]] = f;
 	for (u32 f = 0; f < nr_fields; f++)
 		group_of[f] = leader[cluster_of[usage->kin_of[f]]];
-	g_ptr_array_add(names, name_grouping(usage, group_of));
+	add_grouping(usage, group_of, names);
 
 	for (u32 i = 0; i < usage->nr_probes; i++)
 		scattered |= probe_is_scattered(&usage->probes[i]) << i;
@@ -158,7 +163,7 @@ static void add_path_point(const struct usage *usage, const struct merge *path, 
 		if (cluster->often && !(cluster->often & scattered))
 			group_of[f] = f;
 	}
-	g_ptr_array_add(names, name_grouping(usage, group_of));
+	add_grouping(usage, group_of, names);
 }
 
 static void greedy_groupings(const struct usage *usage, GPtrArray *names)

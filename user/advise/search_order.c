@@ -1,19 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Candidate orders for the fields of one struct, in which each loop's fields lie together. */
+/*
+ * Candidate orders for the members of one struct, in which each loop's lie together. The user must be
+ * able to declare them, so a nested struct moves whole, and nothing passes a pinned member or leaves
+ * its zone.
+ */
 #include "advise/search_usage.h"
 
 /* Orders are tried that heed the costliest loop, the two costliest, and so on up to this many. */
 #define MAX_HEEDED_LOOPS 6
 
-struct ranked_field {
-	u32 field;
+struct recipe {
+	/* How many loops it heeds. */
+	u32 nr_loops;
+	bool zigzag;
+	/* What follows the pinned members starts a line, so that it need not straddle two. */
+	bool fresh_line;
+};
+
+struct ranked_member {
+	struct ll_member member;
 	/* Compared in turn. */
-	u64 keys[4];
+	u64 keys[5];
 };
 
 static int by_keys(gconstpointer a, gconstpointer b)
 {
-	const struct ranked_field *left = a, *right = b;
+	const struct ranked_member *left = a, *right = b;
 
 	for (u32 i = 0; i < ARRAY_SIZE(left->keys); i++)
 		if (left->keys[i] != right->keys[i])
@@ -34,43 +46,91 @@ static u32 gray_rank(u32 loops, u32 nr_loops)
 	return (1U << nr_loops) - 1 - rank;
 }
 
-static struct ranked_field rank_field(const struct usage *usage, u32 f, u32 nr_loops, bool zigzag)
-{
-	const struct kin *kin = &usage->kins[usage->kin_of[f]];
-	u32 align = usage->record->fields[f].align, rank = gray_rank(kin->often, nr_loops);
-	struct ranked_field ranked = { f, { kin->zone } };
+/* How the loops use a member, and how many of its bytes lie before and after those in use. */
+struct use {
+	u32 ever, often;
+	u32 head_bytes, tail_bytes;
+};
 
-	/* Anywhere but first, a field that is aligned to a line would leave a hole. */
-	if (align >= LL_LINE_BYTES && (!f || usage->zone_of[f - 1] != kin->zone))
-		return ranked;
-	ranked.keys[1] = kin->ever ? 1 + rank : U64_MAX;
-	/* Small fields on both sides of a border leave less of a hole there. */
-	if (kin->ever)
-		ranked.keys[2] = zigzag && rank % 2 ? align : LL_MAX_ALIGN - align;
-	ranked.keys[3] = f;
-	return ranked;
+static struct use use_of(const struct usage *usage, const struct ll_member *member)
+{
+	struct use use = {};
+
+	for (u32 f = member->first; f < member->end; f++) {
+		const struct ll_field *field = &usage->record->fields[f];
+		const struct kin *kin = &usage->kins[usage->kin_of[f]];
+
+		if (!kin->ever)
+			continue;
+		if (!use.ever)
+			use.head_bytes = field->offset - member->offset;
+		use.tail_bytes = member->offset + member->size - field->offset - field->size;
+		use.ever |= kin->ever;
+		use.often |= kin->often;
+	}
+	return use;
 }
 
-/* @fields has all of them, by rising zone. */
-static char *name_struct(const struct usage *usage, const u32 *fields)
+/* Sets the keys by which it goes among the members that it may pass. */
+static void rank_member(const struct usage *usage, const struct recipe *recipe,
+			struct ranked_member *ranked)
+{
+	const struct ll_member *member = &ranked->member;
+	struct use use = use_of(usage, member);
+	u32 rank = gray_rank(use.often, recipe->nr_loops);
+	/* A struct that is used in part turns that part towards the others. */
+	long side = (long)use.tail_bytes - use.head_bytes;
+
+	ranked->keys[1] = use.ever ? 1 + rank : U64_MAX;
+	ranked->keys[2] = LL_MAX_RECORD_BYTES + side;
+	/* Small fields on both sides of a border leave less of a hole there. */
+	if (use.ever)
+		ranked->keys[3] = recipe->zigzag && rank % 2 ? member->align :
+							       LL_MAX_ALIGN - member->align;
+	ranked->keys[4] = member->first;
+}
+
+static GArray *order_members(const struct usage *usage, const struct recipe *recipe)
+{
+	GArray *members = g_array_new(false, false, sizeof(struct ranked_member));
+	const struct ll_record *record = usage->record;
+
+	for (u32 f = 0, stretch = 0; f < record->nr_fields;) {
+		const struct ll_field *field = &record->fields[f];
+		struct ranked_member ranked = { ll_record_member(record, f) };
+		/* Anywhere but first, a member that is aligned to a line would leave a hole. */
+		bool stays = field->pinned || ranked.member.spans_zones ||
+			     (ranked.member.align >= LL_LINE_BYTES && (!f || field->starts_zone));
+
+		stretch += stays || field->starts_zone;
+		ranked.keys[0] = stretch;
+		if (!stays)
+			rank_member(usage, recipe, &ranked);
+		g_array_append_val(members, ranked);
+		f = ranked.member.end;
+	}
+	g_array_sort(members, by_keys);
+	return members;
+}
+
+/* @fields has all of them, and @bars says for each place there whether a line starts. */
+static char *name_struct(const struct usage *usage, const u32 *fields, const bool *bars)
 {
 	u32 nr_fields = usage->record->nr_fields, nr_listed = nr_fields, start = 0;
 	g_autofree bool *named = g_new0(bool, nr_fields);
-	GString *name = g_string_new("struct:");
-	u32 last_zone = usage->zone_of[nr_fields - 1];
+	GString *name = g_string_new(bars[0] ? "struct:|" : "struct:");
 
-	while (nr_listed && usage->zone_of[fields[nr_listed - 1]] == last_zone &&
-	       !usage->kins[usage->kin_of[fields[nr_listed - 1]]].ever)
+	/* The star stands for the unused ones at the end, if they are in the declared order. */
+	while (nr_listed && !usage->kins[usage->kin_of[fields[nr_listed - 1]]].ever &&
+	       (nr_listed == nr_fields ||
+		(!bars[nr_listed] && fields[nr_listed - 1] < fields[nr_listed])))
 		nr_listed--;
 	for (u32 end = 1; end <= nr_listed; end++) {
-		bool ends_zone = end < nr_fields &&
-				 usage->zone_of[fields[end]] != usage->zone_of[fields[start]];
-
-		if (!ends_zone && end < nr_listed)
+		if (end < nr_listed && !bars[end])
 			continue;
 		name_fields(name, named, usage->record, fields + start, end - start);
 		if (end < nr_fields)
-			g_string_append_c(name, ends_zone ? '|' : ',');
+			g_string_append_c(name, bars[end] ? '|' : ',');
 		start = end;
 	}
 	if (nr_listed < nr_fields)
@@ -78,24 +138,36 @@ static char *name_struct(const struct usage *usage, const u32 *fields)
 	return g_string_free(name, false);
 }
 
-static char *name_order(const struct usage *usage, u32 nr_loops, bool zigzag)
+static char *name_order(const struct usage *usage, const struct recipe *recipe)
 {
-	u32 nr_fields = usage->record->nr_fields;
-	g_autofree struct ranked_field *ranked = g_new(struct ranked_field, nr_fields);
-	g_autofree u32 *fields = g_new(u32, nr_fields);
+	const struct ll_record *record = usage->record;
+	g_autoptr(GArray) members = order_members(usage, recipe);
+	g_autofree u32 *fields = g_new0(u32, record->nr_fields);
+	g_autofree bool *bars = g_new0(bool, record->nr_fields);
+	bool leading = true;
 
-	for (u32 f = 0; f < nr_fields; f++)
-		ranked[f] = rank_field(usage, f, nr_loops, zigzag);
-	qsort(ranked, nr_fields, sizeof(*ranked), by_keys);
-	for (u32 i = 0; i < nr_fields; i++)
-		fields[i] = ranked[i].field;
-	return name_struct(usage, fields);
+	bars[0] = record->fields->starts_zone && record->align < LL_LINE_BYTES;
+	for (u32 i = 0, nr = 0; i < members->len; i++) {
+		const struct ll_member *member =
+			&g_array_index(members, struct ranked_member, i).member;
+		bool pinned = record->fields[member->first].pinned;
+
+		if (nr)
+			bars[nr] = usage->zone_of[member->first] !=
+					   usage->zone_of[fields[nr - 1]] ||
+				   (recipe->fresh_line && leading && !pinned);
+		leading &= pinned;
+		for (u32 f = member->first; f < member->end; f++)
+			fields[nr++] = f;
+	}
+	return name_struct(usage, fields, bars);
 }
 
 void candidate_orders(const struct usage *usage, GPtrArray *names)
 {
-	for (u32 nr_loops = 0; nr_loops <= ll_min(usage->nr_probes, MAX_HEEDED_LOOPS); nr_loops++) {
-		g_ptr_array_add(names, name_order(usage, nr_loops, false));
-		g_ptr_array_add(names, name_order(usage, nr_loops, true));
-	}
+	for (u32 nr_loops = 0; nr_loops <= ll_min(usage->nr_probes, MAX_HEEDED_LOOPS); nr_loops++)
+		for (u32 choices = 0; choices < 4; choices++)
+			g_ptr_array_add(names,
+					name_order(usage, &(struct recipe){ nr_loops, choices & 1,
+									    choices & 2 }));
 }

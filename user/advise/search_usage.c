@@ -93,7 +93,8 @@ int usage_init(struct usage *usage, struct experiment *experiment, u64 count)
 	usage->kin_of = g_new(u32, nr_fields);
 	usage->kins = g_new(struct kin, nr_fields);
 	for (u32 f = 1; f < nr_fields; f++)
-		usage->zone_of[f] = usage->zone_of[f - 1] + experiment->members[f].starts_line;
+		usage->zone_of[f] = usage->zone_of[f - 1] +
+				    experiment->record.fields[f].starts_zone;
 	fields = field_kins(usage);
 	mask = (1U << usage->nr_probes) - 1;
 	while (!join_fields(usage, fields, mask))

@@ -11,6 +11,7 @@
 #include "report/output.h"
 #include "report/tree.h"
 #include "result.h"
+#include "zones.h"
 
 /* For the whole command, compiling and allocating included; and the share that finds the winner. */
 #define DEFAULT_SECONDS 12.0
@@ -60,7 +61,7 @@ static const struct ll_layout *challenger(const struct experiment *experiment, c
 		if (time_of(result, layout) < time_of(result, fastest))
 			fastest = layout;
 	}
-	if (!*winner &&
+	if (!*winner && zones_kept(&experiment->record, fastest) &&
 	    time_of(result, fastest) * WIN_RATIO < time_of(result, experiment->layouts[0]))
 		return fastest;
 	return soa ?: fastest;

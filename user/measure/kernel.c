@@ -82,9 +82,17 @@ static char *field_word(const struct ll_field *field)
 	static const char *const kinds[] = {
 		[LL_BYTES] = "", [LL_INTEGER] = "i", [LL_FLOAT] = "f"
 	};
+	const struct ll_nested *nested = &field->nested;
+	GString *word = g_string_new(NULL);
 
-	return g_strdup_printf("%u%s:%u@%u", field->size, kinds[field->kind], field->align,
-			       field->offset);
+	g_string_printf(word, "%u%s:%u@%u", field->size, kinds[field->kind], field->align,
+			field->offset);
+	if (nested->size)
+		g_string_append_printf(word, "(%u:%u@%u)", nested->size, nested->align,
+				       nested->offset);
+	g_string_append_printf(word, "%s%s", field->pinned ? "!" : "",
+			       field->starts_zone ? "|" : "");
+	return g_string_free(word, FALSE);
 }
 
 /* The fields that @loop accesses in the way @how or, without a loop, the hot ones. */
@@ -136,28 +144,36 @@ static int by_place(const void *a, const void *b, void *places)
 	return x->offset < y->offset ? -1 : x->offset > y->offset;
 }
 
-/* A bar starts a line, so it is harmless before any field that does, if there was one at all. */
-static char separator(const struct ll_layout *layout, u32 before, u32 field)
+/* What stands before @field, which follows the field at @before unless that is NULL. */
+static const char *separator(const struct ll_layout *layout, bool one_struct, const u32 *before,
+			     u32 field)
 {
 	const struct ll_place *place = &layout->places[field];
+	/* A bar changes nothing for a group that is aligned to a line without one. */
+	bool bar = one_struct ? place->starts_line :
+				layout->groups[place->group].align >= LL_LINE_BYTES;
 
-	if (place->group != layout->places[before].group)
-		return '/';
-	return strchr(layout->name, '|') && place->offset % LL_LINE_BYTES == 0 ? '|' : ',';
+	if (!before)
+		return bar ? "|" : "";
+	if (place->group != layout->places[*before].group)
+		return bar ? "/|" : "/";
+	return bar && one_struct ? "|" : ",";
 }
 
 /* A custom record's fields have no names in the module, so a grouping is spelt anew, by index. */
 static char *grouping_by_index(const struct ll_layout *layout, u32 nr_fields)
 {
-	GString *text = g_string_new(g_str_has_prefix(layout->name, "struct:") ? "struct:" : "");
+	bool one_struct = g_str_has_prefix(layout->name, "struct:");
+	GString *text = g_string_new(one_struct ? "struct:" : "");
 	g_autofree u32 *fields = g_new(u32, nr_fields);
 
 	for (u32 f = 0; f < nr_fields; f++)
 		fields[f] = f;
 	qsort_r(fields, nr_fields, sizeof(*fields), by_place, layout->places);
-	g_string_append_printf(text, "%u", fields[0]);
-	for (u32 i = 1; i < nr_fields; i++)
-		g_string_append_printf(text, "%c%u", separator(layout, fields[i - 1], fields[i]),
+	for (u32 i = 0; i < nr_fields; i++)
+		g_string_append_printf(text, "%s%u",
+				       separator(layout, one_struct, i ? &fields[i - 1] : NULL,
+						 fields[i]),
 				       fields[i]);
 	/* No field is left for the star, but it makes a grouping even of a single field. */
 	g_string_append(text, ",*");

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "verdict.h"
+#include "zones.h"
 
 /*
  * There is no verdict while some layout may yet be this much faster than the winner. Advice to stay
@@ -58,6 +59,11 @@ static bool beats(const struct mix *mix, u32 a, u32 b)
 	return compare(mix, b, a, true).low >= WIN_RATIO;
 }
 
+static bool is_eligible(const struct mix *mix, u32 layout)
+{
+	return zones_kept(&mix->experiment->record, mix->experiment->layouts[layout]);
+}
+
 static bool is_simpler(const struct ll_layout *a, const struct ll_layout *b)
 {
 	if (a->rank != b->rank)
@@ -73,7 +79,9 @@ static u32 find_winner(const struct mix *mix)
 	u32 fastest = 0, winner;
 
 	for (u32 i = 1; i < mix->experiment->nr_layouts; i++) {
-		gains[i] = beats(mix, i, 0) ? compare(mix, 0, i, false).median : 0;
+		gains[i] = is_eligible(mix, i) && beats(mix, i, 0) ?
+				   compare(mix, 0, i, false).median :
+				   0;
 		if (gains[i] > gains[fastest])
 			fastest = i;
 	}
@@ -93,8 +101,9 @@ static u32 find_winner(const struct mix *mix)
 static u32 find_rival(const struct mix *mix, u32 winner)
 {
 	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
-		if (i != winner && !(compare(mix, winner, i, false).high <=
-				     (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
+		if (i != winner && is_eligible(mix, i) &&
+		    !(compare(mix, winner, i, false).high <=
+		      (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
 			return i;
 	return winner;
 }
@@ -122,7 +131,7 @@ static bool judge(const struct mix *mix, json_t *verdict)
 	if (find_rival(mix, winner) != winner)
 		return false;
 	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
-		if (i != winner && !beats(mix, winner, i))
+		if (i != winner && is_eligible(mix, i) && !beats(mix, winner, i))
 			json_array_append_new(ties, json_text(layouts[i]->name));
 	json_object_update_new(verdict,
 			       json_pack("{so so sO}", "layout", json_text(layouts[winner]->name),

@@ -16,6 +16,9 @@ const char *group_starts(const json_t *layout, size_t most);
 void say_verdict(struct page *page);
 /* In place of a verdict, where there was nothing to compare. */
 void say_only_aos(struct page *page, const char *subject);
+/* What the winner was chosen among: "layout", or "eligible layout" if some were not. */
+const char *rivals_noun(const json_t *result);
+void say_ineligible(struct page *page);
 /* "drift", or "the mix of a and b". */
 const char *loops_phrase(const json_t *result);
 /* "drift over 2,000,000 records". */

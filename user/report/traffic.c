@@ -30,7 +30,7 @@ struct cell cell_modelled(struct page *page, const json_t *row, const char *path
 	return marked_if_estimated(cell_per_record(page, row, path), row, path);
 }
 
-/* For each layout, { "layout", "total" }: the figure at @path, weighted and summed over loops. */
+/* For each eligible layout, { "layout", "total" }: the figure at @path, weighted and summed over loops. */
 static json_t *totals_new(const json_t *result, const char *path)
 {
 	json_auto_t *layouts = items_by(tree_at(result, "results"), "layout");
@@ -42,6 +42,8 @@ static json_t *totals_new(const json_t *result, const char *path)
 	json_object_foreach(layouts, name, rows) {
 		double total = 0;
 
+		if (tree_at(item_with(tree_at(result, "layouts"), "name", name), "ineligible"))
+			continue;
 		for_each_item(row, rows) {
 			const json_t *loop = json_object_get(loops, text_at(row, "loop"));
 			double weight = number_at(json_array_get(loop, 0), "weight");
@@ -86,9 +88,12 @@ void say_prediction(struct page *page)
 	} else {
 		say(page, ROLE_VERDICT, "aos touches %s for %s%s.", as_plural(baseline, "line"),
 		    subject_phrase(page->result),
-		    json_array_size(totals) > 1 ? ", and no other layout fewer" : "");
+		    json_array_size(totals) > 1 ?
+			    phrase(", and no other %s fewer", rivals_noun(page->result)) :
+			    "");
 	}
 	say_fewest_misses(page, name);
+	say_ineligible(page);
 	say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
 }
 

@@ -36,6 +36,22 @@ const char *described_phrase(const json_t *rows)
 	return any_has(rows, "described") ? " (memory cost only)" : "";
 }
 
+const char *rivals_noun(const json_t *result)
+{
+	return any_has(tree_at(result, "layouts"), "ineligible") ? "eligible layout" : "layout";
+}
+
+void say_ineligible(struct page *page)
+{
+	json_auto_t *layouts = items_with(tree_at(page->result, "layouts"), "ineligible");
+	json_auto_t *by_name = items_by(layouts, "name");
+	json_auto_t *names = keys_of(by_name);
+
+	if (json_array_size(names))
+		say(page, ROLE_DETAIL, "Not eligible, for the risk of false sharing: %s.",
+		    layout_list(page, names));
+}
+
 static void say_winner(struct page *page, const json_t *verdict, const char *subject)
 {
 	const char *name = text_at(verdict, "layout");
@@ -102,13 +118,14 @@ void say_verdict(struct page *page)
 	else if (json_array_size(tree_at(page->result, "layouts")) == 1)
 		say_only_aos(page, subject);
 	else if (!strcmp(text_at(verdict, "layout"), "aos"))
-		say(page, ROLE_VERDICT, "Keep aos: no other layout was clearly faster for %s.",
-		    subject);
+		say(page, ROLE_VERDICT, "Keep aos: no other %s was clearly faster for %s.",
+		    rivals_noun(page->result), subject);
 	else
 		say_winner(page, verdict, subject);
 	if (json_array_size(ties))
 		say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
 		    layout_list(page, ties));
+	say_ineligible(page);
 	if (json_array_size(loops) > 1)
 		say_loop_winners(page, loops);
 }

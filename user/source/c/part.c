@@ -151,6 +151,8 @@ static void describe(struct builder *builder, struct part *part, u32 depth, bool
 		part->element->declared = clang.getElementType(type);
 		part->element->path = "";
 		describe(builder, part->element, depth + 1, false);
+		part->type.single = type_is_array(type) &&
+				    part->element->type.size == part->type.size;
 	}
 }
 

@@ -54,7 +54,7 @@ void type_settle_alignment(struct type *type, bool infer)
 	bool packed = is_packed(type);
 	u64 end = 0;
 
-	type->align = 1;
+	type->align = packed ? 1 : (u32)ll_min(type->align ?: 1, lowest_bit(type->size));
 	for (u32 i = 0; i < type->nr_members; i++) {
 		struct type_member *member = &type->members[i];
 		u64 align = member->align ?: packed ? 1 : member->type->align;

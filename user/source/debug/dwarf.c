@@ -207,6 +207,8 @@ static const char *list_members(const struct type_reader *reader, const void *ha
 		member.type = type_of(&die);
 		member.bit_width = number_of(&die, DW_AT_bit_size, 0);
 		member.align = number_of(&die, DW_AT_alignment, 0);
+		member.implicit = tag == DW_TAG_inheritance ||
+				  dwarf_hasattr(&die, DW_AT_artificial);
 		if (!locate_member(&die, &member))
 			return "has a virtual base or another member with no fixed place";
 		g_array_append_val(members, member);

@@ -2,6 +2,8 @@
 /* From a tree of members to the record's fields, each with all the names that people know it by. */
 #include "type.h"
 
+#include "zones.h"
+
 /* Unions of unions can hold far more names than bytes. */
 #define MAX_NAMES (16 * LL_MAX_FIELDS)
 
@@ -13,6 +15,8 @@ struct leaf {
 	GArray *bit_fields;
 	/* Of a run of bit-fields: where its last bit ends. Its storage unit may end later. */
 	u64 end_bit;
+	/* A member that overlaps it has become a part of it. */
+	bool merged;
 };
 
 struct flattener {
@@ -30,6 +34,8 @@ struct scope {
 	u32 offset;
 	/* Packing passes down to every leaf. */
 	u32 max_align;
+	/* 1 for the members of the record itself. */
+	u32 depth;
 };
 
 static bool is_aggregate(const struct type *type)
@@ -148,6 +154,7 @@ static struct leaf *open_leaf(struct flattener *flattener, u32 offset, u32 end, 
 		last->field.size = (u32)ll_max(end, end_of(last)) - last->field.offset;
 		last->field.kind = LL_BYTES;
 		last->member.type = NULL;
+		last->merged = true;
 		return NULL;
 	}
 	leaf.paths = g_ptr_array_new_with_free_func(g_free);
@@ -233,6 +240,7 @@ static void add_nested(struct flattener *flattener, const struct type_member *me
 		.twin_prefix = twin_prefix,
 		.offset = outer->offset + (u32)(member->bit_offset / 8),
 		.max_align = (u32)ll_min(outer->max_align, member->align),
+		.depth = outer->depth + 1,
 	};
 
 	count_name(flattener, member->name);
@@ -241,12 +249,55 @@ static void add_nested(struct flattener *flattener, const struct type_member *me
 	add_members(flattener, twin ? member->type->members->type : member->type, &scope);
 }
 
+/* Whether more may follow it in memory than its size says. */
+static bool ends_open(const struct type *type)
+{
+	bool open = type->open_ended || type->single;
+
+	/* Any member of a union may be the one, but only the last of a struct. */
+	for (u32 i = type->nr_members; i-- && !open && is_aggregate(type);) {
+		open = ends_open(type->members[i].type);
+		if (type->kind == TYPE_STRUCT)
+			break;
+	}
+	return open;
+}
+
+/* C inherits by casting a pointer to a leading struct, which may be one of a union's. */
+static bool may_be_base(const struct type *type)
+{
+	for (u32 i = 0; type->kind == TYPE_UNION && i < type->nr_members; i++)
+		if (type->members[i].type->kind == TYPE_STRUCT)
+			return true;
+	return type->kind == TYPE_STRUCT;
+}
+
+/* Tells @field, the first of a member of @record, what a declaration can do with that member. */
+static void constrain(struct ll_field *field, const struct type *record,
+		      const struct type_member *member)
+{
+	bool last = member == &record->members[record->nr_members - 1];
+	u32 offset = (u32)(member->bit_offset / 8), size = member->type->size;
+
+	field->pinned = member->implicit ||
+			(member == record->members && may_be_base(member->type)) ||
+			(last && ends_open(member->type));
+	/* C++ puts members in the padding at the end of a base. */
+	if (!last)
+		size = (u32)ll_min(size, member[1].bit_offset / 8 - offset);
+	if (splits(member) && field->offset >= offset && field->offset - offset < size)
+		field->nested = (struct ll_nested){
+			offset, size, (u32)ll_min(member->align, lowest_bit(offset))
+		};
+}
+
 static void add_members(struct flattener *flattener, const struct type *type,
 			const struct scope *scope)
 {
 	for (u32 i = 0; i < type->nr_members && !too_many(flattener); i++) {
 		const struct type_member *member = &type->members[i];
 		u32 first = flattener->leaves->len;
+		struct leaf *leaf;
 
 		if (member->bit_width)
 			add_bits(flattener, member, type, scope);
@@ -254,9 +305,12 @@ static void add_members(struct flattener *flattener, const struct type *type,
 			add_nested(flattener, member, scope);
 		else
 			add_whole(flattener, member, scope);
-		if (member->starts_line && first < flattener->leaves->len)
-			g_array_index(flattener->leaves, struct leaf, first).member.starts_line =
-				true;
+		if (first == flattener->leaves->len || too_many(flattener))
+			continue;
+		leaf = &g_array_index(flattener->leaves, struct leaf, first);
+		leaf->member.starts_line |= member->starts_line;
+		if (scope->depth == 1)
+			constrain(&leaf->field, type, member);
 	}
 }
 
@@ -301,11 +355,43 @@ static char *distinct_name(const struct leaf *leaf, GHashTable *taken)
 	return chosen;
 }
 
+/* Whether it is filler. A union of filler and a value has its lines to itself instead. */
+static void find_filler(const struct flattener *flattener, struct leaf *leaf)
+{
+	u32 nr = 0;
+
+	for (u32 i = 0; i < leaf->paths->len; i++)
+		nr += zones_names_filler(leaf->paths->pdata[i]);
+	leaf->field.filler = nr == leaf->paths->len && leaf->field.kind != LL_FLOAT;
+	if (!nr || nr == leaf->paths->len ||
+	    (leaf->field.offset | leaf->field.size) % LL_LINE_BYTES)
+		return;
+	leaf->member.starts_line = true;
+	if (leaf != last_leaf(flattener))
+		leaf[1].member.starts_line = true;
+}
+
+/*
+ * A run that no member has cut short takes only the bytes that its bits need, since in another order
+ * one may have the rest of its storage unit. A power of two stays one load.
+ */
+static void trim_run(struct leaf *run)
+{
+	u32 size = 1;
+
+	while (8ULL * (run->field.offset + size) < run->end_bit)
+		size *= 2;
+	if (size <= sizeof(u64) && !run->merged && run->field.size == lowest_bit(run->field.size))
+		run->field.size = (u32)ll_min(run->field.size, size);
+	run->field.align = (u32)ll_min(run->field.align, lowest_bit(run->field.size));
+}
+
 static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *taken)
 {
 	struct experiment *experiment = flattener->experiment;
 	struct ll_field *field = &leaf->field;
 
+	find_filler(flattener, leaf);
 	add_short_paths(flattener, leaf->paths);
 	field->name = experiment_keep(experiment, distinct_name(leaf, taken));
 	field->aliases = experiment_keep(experiment, join_aliases(leaf->paths, field->name));
@@ -313,7 +399,7 @@ static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *
 	if (leaf->bit_fields) {
 		gsize nr;
 
-		field->align = (u32)ll_min(field->align, lowest_bit(field->size));
+		trim_run(leaf);
 		leaf->member.bit_fields = experiment_keep(experiment,
 							  g_array_steal(leaf->bit_fields, &nr));
 		leaf->member.nr_bit_fields = (u32)nr;
@@ -354,5 +440,6 @@ int type_flatten(struct experiment *experiment, const struct type *type)
 	experiment->record.align = align;
 	for (u32 i = 0; i < leaves->len; i++)
 		publish(&flattener, &g_array_index(leaves, struct leaf, i), taken);
+	zones_mark(experiment);
 	return 0;
 }

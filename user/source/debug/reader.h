@@ -53,6 +53,8 @@ struct member_entry {
 	u64 bit_width;
 	/* 0 unless the entry states it. */
 	u64 align;
+	/* A base class or a vptr, whose place is the compiler's choice. */
+	bool implicit;
 };
 
 struct lookup;

@@ -76,6 +76,7 @@ static int resolve_array(struct resolver *resolver, const struct type_entry *ent
 	for (u32 i = 0; i < entry->nr_dimensions; i++)
 		size = ll_size_mul(size, entry->dimensions[i]);
 	type->align = entry->vector && size ? usable_alignment(size) : element->align;
+	type->single = entry->nr_dimensions && entry->dimensions[0] == 1;
 	type->line_aligned = element->line_aligned;
 	type->nesting = element->nesting;
 	type->plain = experiment_keep(resolver->experiment, type_spell_plainly(entry, element));
@@ -104,6 +105,7 @@ static int resolve_member(struct resolver *resolver, const struct member_entry *
 		.bit_width = (u32)entry->bit_width,
 		.align = usable_alignment(entry->align),
 		.starts_line = entry->align >= LL_LINE_BYTES || type->line_aligned,
+		.implicit = entry->implicit,
 	};
 	if (entry->name)
 		member->name = experiment_keep(resolver->experiment, type_identifier(entry->name));
@@ -120,6 +122,38 @@ static int by_offset(const void *left, const void *right)
 	const struct member_entry *a = left, *b = right;
 
 	return (a->bit_offset > b->bit_offset) - (a->bit_offset < b->bit_offset);
+}
+
+static void drop_member(struct type *type, const struct type_member *member)
+{
+	type->align = (u32)ll_max(type->align,
+				  ll_min(member->type->align, lowest_bit(member->bit_offset / 8)));
+}
+
+/* An empty base or [[no_unique_address]] member lies on top of others, whose bytes those are. */
+static void drop_overlaid(struct type *type)
+{
+	u64 end_bit = 0;
+	u32 nr_kept = 0;
+
+	type->empty = true;
+	for (u32 i = 0, next = 0; i < type->nr_members; i++) {
+		const struct type_member *member = &type->members[i];
+
+		while (next < type->nr_members && (next <= i || type->members[next].type->empty))
+			next++;
+		type->empty &= member->type->empty;
+		if (member->type->empty &&
+		    (member->implicit || member->bit_offset < end_bit ||
+		     (next < type->nr_members &&
+		      type->members[next].bit_offset < member_end_bit(member)))) {
+			drop_member(type, member);
+			continue;
+		}
+		end_bit = ll_max(end_bit, member_end_bit(member));
+		type->members[nr_kept++] = *member;
+	}
+	type->nr_members = nr_kept;
 }
 
 static int resolve_members(struct resolver *resolver, GArray *entries, struct type *type)
@@ -146,7 +180,10 @@ static int resolve_members(struct resolver *resolver, GArray *entries, struct ty
 			type->nr_members++;
 		else if (marks_line(member))
 			marked_bit = member->bit_offset;
+		else
+			drop_member(type, member);
 	}
+	drop_overlaid(type);
 	return ++type->nesting > MAX_NESTING ? refuse_nesting(resolver, type) : 0;
 }
 

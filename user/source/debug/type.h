@@ -15,6 +15,7 @@ struct type_member {
 	bool starts_line;
 	/* A loop uses it as one value, so it stays one field. */
 	bool whole;
+	bool implicit;
 };
 
 struct type {
@@ -31,6 +32,10 @@ struct type {
 	bool line_aligned;
 	/* Ends in a flexible array. */
 	bool open_ended;
+	/* An array of one element, which is how code from before C99 writes a flexible one. */
+	bool single;
+	/* Holds no data, though C++ gives it a size. */
+	bool empty;
 	/* How many structs and unions deep it goes. */
 	u32 nesting;
 	/* By rising offset, without those that take no room. */
@@ -42,7 +47,10 @@ struct type {
 const struct type *type_resolve(struct experiment *experiment, const struct type_reader *reader,
 				const void *handle);
 
-/* Sets the alignment of a struct or union and of its members, which come with their stated ones. */
+/*
+ * Sets the alignment of a struct or union and of its members. They come with their stated ones, and
+ * it comes with that of the members that take no room.
+ */
 void type_settle_alignment(struct type *type, bool infer);
 
 /* For g_free(). */

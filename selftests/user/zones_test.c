@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Advice that can be followed: orders that a declaration can give, and zones that stay apart. */
+#include "measure/verdict.h"
+#include "support/cli.h"
+
+#include "kselftest_harness.h"
+
+#define MACHINE "--order random -n 64k --cache 32K:8 --cache 256K:16 --cache 1M:16 --tlb 1536:6"
+#define RING \
+	"struct r { long put; char pad0[56]; long get; char pad1[56]; char name[120]; long mask; };"
+#define RING_LOOPS "--loop push,read=get,write=put --loop pop,read=put,write=get " MACHINE
+
+enum {
+	FROM_C,
+	FROM_DWARF,
+	FROM_BTF,
+	NR_SOURCES,
+	FROM_CPP
+};
+
+/* The target for struct r among the @declarations. */
+static const char *target_of(const char *declarations, int source)
+{
+	static const char *const builds[] = {
+		[FROM_C] = "true",
+		[FROM_DWARF] = "gcc -g -c r.c -o out",
+		[FROM_BTF] = "gcc -g -c r.c && rm -f out && pahole --btf_encode_detached=out r.o",
+		[FROM_CPP] = "g++ -xc++ -g -c r.c -o out",
+	};
+	g_autofree char *text = g_strdup_printf("%s\nstruct r variable;\n", declarations);
+	struct run run __run = {};
+
+	scratch_file("r.c", text);
+	run = shell("cd %s && %s", scratch_path(""), builds[source]);
+	if (run.status)
+		g_error("%s", run.err);
+	return scratch_path(source == FROM_C ? "r.c:r" : "out:r");
+}
+
+/* Such as "b@0 a@8 =16", for the last layout, which is one struct. */
+static char *last_struct(const json_t *result)
+{
+	const json_t *layouts = tree_at(result, "layouts"), *field;
+	const json_t *group = tree_at(json_array_get(layouts, json_array_size(layouts) - 1),
+				      "groups.0");
+	GString *text = g_string_new(NULL);
+
+	for_each_item(field, tree_at(group, "fields"))
+		g_string_append_printf(text, "%s@%llu ", string_at(field, "name"),
+				       size_at(field, "offset"));
+	g_string_append_printf(text, "=%llu", size_at(group, "block_bytes"));
+	return g_string_free(text, false);
+}
+
+TEST(sorted_is_small_and_can_be_declared)
+{
+	static const char *const cases[][2] = {
+		{ "struct r { _Alignas(32) int a; char s[28]; _Alignas(32) int b; char t[28]; };",
+		  "=64" },
+		{ "struct r { unsigned a:1; long p; unsigned b:1; long q; unsigned c:1; long r; unsigned d:1; };",
+		  "p@0 q@8 r@16 a@24 b@25 c@26 d@27 =32" },
+		{ "struct r { char c; struct { char x; long y; } in; char d; };",
+		  "in.x@0 in.y@8 c@16 d@17 =24" },
+		{ "struct r { struct { char x, y; } base; long p; int i; long q; };",
+		  "base.x@0 base.y@1 i@4 p@8 q@16 =24" },
+		{ "struct r { char c; int i; char d; long tail[1]; };", "i@0 c@4 d@5 tail@8 =16" },
+		{ "struct r { char c; int i; char d; struct { long n; char text[]; } tail; };",
+		  "i@0 c@4 d@5 tail@8 =16" },
+		{ "struct r { char c; int i; char d; int j; long tail[0]; };",
+		  "i@0 j@4 c@8 d@9 =16" },
+		{ "struct r { char c; long put; char pad[48]; char d; long get; char end[48]; };",
+		  "put@0 c@8 pad@9 d@64 get@72 end@80 =128" },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases) * NR_SOURCES; i++) {
+		const char *const *row = cases[i / NR_SOURCES];
+		json_auto_t *result = cli_json("show %s --layout sorted",
+					       target_of(row[0], i % NR_SOURCES));
+		g_autofree char *got = last_struct(result);
+
+		EXPECT_TRUE(g_str_has_suffix(got, row[1]))
+		TH_LOG("source %u: %s gave %s", i % NR_SOURCES, row[0], got);
+	}
+}
+
+TEST(a_proposed_order_can_be_declared)
+{
+	json_auto_t *result = NULL;
+	g_autofree char *got = NULL;
+
+	result = cli_json(
+		"model %s --loop rx,read=port+win,write=bytes " MACHINE,
+		target_of(
+			"struct Base { long refs, gen; }; struct Window { long start; int len; long end; };\n"
+			"struct r : Base { virtual ~r() {} long log[15]; int bytes; long note[15];\n"
+			"Window win; long more[15]; long port; };",
+			FROM_CPP));
+	got = last_struct(result);
+	EXPECT_STREQ(
+		"_vptr_r@0 refs@8 gen@16 win.start@64 win.len@72 win.end@80 port@88 bytes@96 log@104 note@224 more@344 =512",
+		got);
+}
+
+TEST(a_struct_that_is_used_in_part_moves_whole)
+{
+	for (int source = 0; source < NR_SOURCES; source++) {
+		json_auto_t *result = cli_json(
+			"model %s --loop l,read=a+in.z+b+tail " MACHINE,
+			target_of(
+				"struct r { struct { long x, y; } base; long a, one[20];\n"
+				"struct { long cold[15], z; } in; long two[25], b, three[15], tail[1]; };",
+				source));
+		g_autofree char *got = last_struct(result);
+
+		EXPECT_STREQ(
+			"base.x@0 base.y@8 in.cold@16 in.z@136 a@144 b@152 one@160 two@320 three@520 tail@640 =648",
+			got);
+	}
+}
+
+TEST(filler_marks_a_zone)
+{
+	/* The fields that start one. The first does if the records are kept apart. */
+	static const char *const cases[][2] = {
+		{ RING, "put get name " },
+		{ "struct r { long a, p1, p2, p3, p4, p5, p6, p7, b; };", "a b " },
+		{ "struct r { int a; char txPadding[124]; int b; };", "a b " },
+		{ "struct r { long a, reserved[7], b; };", "a b " },
+		{ "struct r { long a; char x[56]; long b; char y[56]; };", "a b " },
+		{ "struct r { long a; char _pad[64]; long b; };", "a b " },
+		{ "struct r { struct { long v; char pad[56]; } a, b; };", "a.v b.v " },
+		{ "struct r { union { long v; char pad[64]; } a; long b; };", "a b " },
+		{ "struct r { long a, :64, :64, :64, :64, :64, :64, :64, b, c[7]; };", "a b " },
+		{ "struct r { long hits; char pad[56]; };", "hits " },
+		{ "struct r { _Alignas(64) long hits; };", "hits " },
+		{ "struct r { long id; char name[56]; long b; };", "" },
+		{ "struct r { float x; char keypad[60]; float y; char fill_colour[60]; };", "" },
+		{ "struct r { char a[61], pad[3]; long b; };", "" },
+		{ "struct r { long a; char pad[100]; int b; };", "" },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases) * NR_SOURCES; i++) {
+		const char *const *row = cases[i / NR_SOURCES];
+		struct experiment *experiment __experiment =
+			experiment_of("%s", target_of(row[0], i % NR_SOURCES));
+		g_autoptr(GString) got = g_string_new(NULL);
+
+		for (u32 f = 0; f < experiment->record.nr_fields; f++)
+			if (experiment->record.fields[f].starts_zone)
+				g_string_append_printf(got, "%s ",
+						       experiment->record.fields[f].name);
+		EXPECT_STREQ(row[1], got->str)
+		TH_LOG("source %u: %s gave %s", i % NR_SOURCES, row[0], got->str);
+	}
+}
+
+static const char *breach_in(const json_t *result, const char *layout)
+{
+	return text_at(item_with(tree_at(result, "layouts"), "name", layout), "ineligible");
+}
+
+TEST(the_model_names_no_layout_that_merges_zones)
+{
+	const char *target = target_of(RING, FROM_DWARF);
+	json_auto_t *result = cli_json("model %s " RING_LOOPS, target);
+	struct run zoned __run = shell("layoutlab model %s " RING_LOOPS, target);
+	struct run alone __run = shell("layoutlab model %s --no-zones " RING_LOOPS, target);
+
+	EXPECT_STREQ("put and get would share a line", breach_in(result, "split"));
+	EXPECT_STREQ("neighbouring records would share a line", breach_in(result, "soa"));
+	EXPECT_STREQ("", breach_in(result, "aos"));
+	EXPECT_TRUE(g_str_has_prefix(zoned.out, "aos touches")) TH_LOG("%s", zoned.out);
+	EXPECT_NE(NULL, strstr(zoned.out, "Not eligible"));
+	EXPECT_FALSE(g_str_has_prefix(alone.out, "aos touches"));
+	EXPECT_EQ(NULL, strstr(alone.out, "Not eligible"));
+}
+
+static int sample(void *times, u32 entrant, double *ns)
+{
+	*ns = ((double *)times)[entrant];
+	return 0;
+}
+
+TEST(a_verdict_names_no_layout_that_merges_zones)
+{
+	struct experiment *experiment __experiment = experiment_of(
+		"%s --loop push,read=get,write=put --layout split --layout soa --layout '|put/|get/|name,mask/*'",
+		target_of(RING, FROM_DWARF));
+	double times[] = { 8, 1, 2, 4 };
+	const struct contest contest = { .nr_entrants = 4, .sample = sample, .context = times };
+	struct standings standings = { samples_new(4), { 0, 1, 2, 3 } };
+	g_autofree char *doubt = NULL;
+	json_auto_t *verdict = NULL;
+
+	ASSERT_EQ(0, contest_run(&contest, standings.samples));
+	verdict = verdict_json(experiment, &standings, 1000, &doubt);
+	EXPECT_STREQ("|put/|get/|name,mask/*", string_at(verdict, "layout"));
+	EXPECT_EQ(0, json_array_size(tree_at(verdict, "ties")));
+	samples_delete(standings.samples);
+}
+
+TEST_HARNESS_MAIN
