@@ -12,7 +12,7 @@ declare -A groups=(
 	[vm]="qemu-system-x86 gcc-12 cpio rsync"
 	[arm64]="qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 	[debug]="flex bison bc perl"
-	[test]="qemu-user g++-aarch64-linux-gnu g++ clang llvm libclang-rt-dev python3
+	[test]="qemu-user g++-aarch64-linux-gnu g++ clang clang-19 llvm libclang-rt-dev python3
 		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"

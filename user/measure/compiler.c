@@ -191,17 +191,30 @@ static int run_on(const char *path, const char *flags, char **output, char **mes
 	return 0;
 }
 
-bool compiler_defines(const char *macro)
+/* What follows the name in the definition of a predefined macro, or NULL. */
+static const char *definition_of(const char *macro)
 {
 	g_autofree char *line = g_strdup_printf("#define %s ", macro), *messages = NULL;
 	static char *macros;
+	const char *found;
 
 	/* If the flags are wrong, the compilation that follows says so. */
 	if (!macros)
 		run_on("/dev/null", "-w -E -dM -x c", &macros, &messages);
 	if (!macros)
 		macros = g_strdup("");
-	return strstr(macros, line);
+	found = strstr(macros, line);
+	return found ? found + strlen(line) : NULL;
+}
+
+bool compiler_defines(const char *macro)
+{
+	return definition_of(macro);
+}
+
+long compiler_value(const char *macro)
+{
+	return strtol(definition_of(macro) ?: "0", NULL, 10);
 }
 
 static int read_file(const char *path, const char *flags, char **text)

@@ -28,6 +28,8 @@ bool compiler_is_inexact(void);
 const char *compiler_version(void);
 /* Whether it defines @macro by itself, given the user's flags. */
 bool compiler_defines(const char *macro);
+/* The number that it gives such a macro, or 0. */
+long compiler_value(const char *macro);
 
 /* What is amiss with --cflags, for g_free(); or NULL. */
 char *compiler_warning(void);

@@ -32,10 +32,11 @@ int clang_load(void)
 
 char *clang_take(CXString string)
 {
-	char *copy = g_strdup(clang.getCString(string) ?: "");
+	GString *copy = g_string_new(clang.getCString(string));
 
 	clang.disposeString(string);
-	return copy;
+	g_string_replace(copy, STAND_IN_PREFIX, "", 0);
+	return g_string_free(copy, false);
 }
 
 char *cursor_name(CXCursor cursor)

@@ -25,7 +25,8 @@
 	X(getArgType) X(getNumArgTypes) X(isConstQualifiedType) X(Type_getSizeOf)		\
 	X(isVolatileQualifiedType) X(Cursor_isFunctionInlined) X(getCursorSemanticParent)	\
 	X(Type_getAlignOf) X(Type_getValueType) X(Type_visitFields) X(Cursor_Evaluate)		\
-	X(EvalResult_getKind) X(EvalResult_getAsLongLong) X(EvalResult_dispose)
+	X(EvalResult_getKind) X(EvalResult_getAsLongLong) X(EvalResult_dispose)		\
+	X(isInvalidDeclaration) X(getNumElements)
 /* clang-format on */
 
 #define CLANG_POINTER(name) __typeof__(clang_##name) *(name);
@@ -36,7 +37,10 @@ extern struct clang {
 
 int clang_load(void);
 
-/* A copy for g_free(), in place of @string. */
+/* Goes before a keyword that libclang refuses, to name a typedef that stands in for it. */
+#define STAND_IN_PREFIX "ll_stand_in"
+
+/* A copy for g_free(), in place of @string, and without that prefix. */
 char *clang_take(CXString string);
 
 /* For g_free(); "" if it has none. */

@@ -95,15 +95,20 @@ char *node_text(const struct node *node)
 	return g_string_free(text, false);
 }
 
-char *node_place(const struct node *node)
+char *location_place(CXSourceLocation location)
 {
 	g_autofree char *file = NULL;
 	unsigned int line;
 	CXString name;
 
-	clang.getPresumedLocation(clang.getCursorLocation(node->cursor), &name, &line, NULL);
+	clang.getPresumedLocation(location, &name, &line, NULL);
 	file = clang_take(name);
 	return g_strdup_printf("%s:%u", file, line);
+}
+
+char *node_place(const struct node *node)
+{
+	return location_place(clang.getCursorLocation(node->cursor));
 }
 
 bool node_within(const struct node *node, const struct node *ancestor)

@@ -50,6 +50,8 @@ struct node *node_walk(const struct node *root, const struct node *node);
 	for (struct node *each = (parent)->first; each; each = each->next)
 
 u32 location_offset(CXSourceLocation location);
+/* "file:line", for g_free(). */
+char *location_place(CXSourceLocation location);
 
 /* These three are for g_free(). The text is on one line; the place is "file:line". */
 char *node_name(const struct node *node);
