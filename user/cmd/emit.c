@@ -3,6 +3,7 @@
 #include "emit/variant.h"
 #include "options.h"
 #include "report/output.h"
+#include "source/c/math_errno.h"
 #include "source/c/rewrite.h"
 
 static const char *name;
@@ -72,6 +73,7 @@ static int write_header(void)
 	err = header_check(&spec);
 	if (err)
 		return err;
+	math_errno_note(experiment);
 	/* Such as a loop that could not be rewritten, and so is not in the header. */
 	for (size_t i = 0; i < json_array_size(experiment->notes); i++)
 		complain("%s", json_string_value(json_array_get(experiment->notes, i)));

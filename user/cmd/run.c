@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "advise/errno_gain.h"
 #include "advise/search.h"
 #include "measure/counters.h"
 #include "measure/measure.h"
@@ -28,7 +29,9 @@ static int run(void)
 	measurement.experiment = experiment;
 	measurement.seconds = measure_seconds(experiment);
 	result = result_new("run", experiment);
-	return measure_with_evidence(&measurement, result) ?: output_result(result);
+	return measure_with_evidence(&measurement, result)	?:
+		       errno_gain_measure(&measurement, result) ?:
+								  output_result(result);
 }
 
 const struct command run_command = {

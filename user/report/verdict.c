@@ -104,6 +104,15 @@ static void say_loop_winners(struct page *page, const json_t *winners)
 	say_table(page, columns, rows, NULL);
 }
 
+static void say_flag(struct page *page, const json_t *with_flag)
+{
+	struct interval speedup = interval_at(with_flag, "speedup");
+
+	say(page, ROLE_DETAIL, "In a build with %s, %s is %s faster than aos%s.",
+	    text_at(with_flag, "flag"), text_at(with_flag, "layout"), as_ratio(speedup.median),
+	    as_bounds(speedup));
+}
+
 void say_verdict(struct page *page)
 {
 	const json_t *verdict = tree_at(page->result, "verdict");
@@ -126,6 +135,8 @@ void say_verdict(struct page *page)
 		say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
 		    layout_list(page, ties));
 	say_ineligible(page);
+	if (json_is_object(tree_at(page->result, "with_flag")))
+		say_flag(page, tree_at(page->result, "with_flag"));
 	if (json_array_size(loops) > 1)
 		say_loop_winners(page, loops);
 }

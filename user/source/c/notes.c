@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a reader must know about a user's loop, to read its figures rightly. */
+#include "measure/cflags.h"
 #include "measure/compiler.h"
 #include "options.h"
 #include "report/phrase.h"
 #include "source/c/branch.h"
 #include "source/c/chain.h"
+#include "source/c/math_errno.h"
 
 #define CHAIN_ADDITIONS 20000
 #define CHAIN_TRIES 5
@@ -81,7 +83,9 @@ void note_times(struct program *program, const struct body *body)
 
 	if (warning)
 		experiment_note(program->experiment, "%s", warning);
-	note_chain(program, body);
+	math_errno_note(program->experiment);
+	if (!cflags_reassociate())
+		note_chain(program, body);
 }
 
 /* By default a run takes more records than the caches hold, and a small table never leaves them. */

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "measure/compiler.h"
+#include "source/c/math_errno.h"
+#include "source/c/program.h"
+
+#define SETS_ERRNO "^(__builtin_)?(sqrt|l?lrint)f?$"
+#define READS_ERRNO "^__errno_location$"
+
+static struct node *find_function(const struct body *body, const char *pattern)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+
+	for (u32 i = 0; i < body->reach->len; i++) {
+		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root) {
+			g_autofree char *name = NULL;
+
+			if (node->kind != CXCursor_DeclRefExpr ||
+			    node_declaration(node).kind != CXCursor_FunctionDecl)
+				continue;
+			name = node_name(node);
+			if (g_regex_match(regex, name, 0, NULL))
+				return node;
+		}
+	}
+	return NULL;
+}
+
+bool math_errno_note(struct experiment *experiment)
+{
+	for (u32 i = 0; experiment->source == &c_source && i < experiment->nr_loops; i++) {
+		const struct body *body = experiment->loops[i].body;
+		struct node *call = body ? find_function(body, SETS_ERRNO) : NULL;
+		g_autofree char *place = NULL, *name = NULL;
+
+		if (!call || find_function(body, READS_ERRNO) ||
+		    compiler_defines("__NO_MATH_ERRNO__"))
+			continue;
+		place = node_place(call);
+		name = node_name(call);
+		experiment_note(
+			experiment,
+			"%s: %s() may set errno, which can keep %s() from being vectorised. If your program does not read that errno, build it with " MATH_ERRNO_FLAG
+			" and give --cflags the same.",
+			place, name, body->loop.name);
+		return true;
+	}
+	return false;
+}

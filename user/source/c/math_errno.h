@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Calls that would be one instruction, and so could be vectorised, if they need not set errno. */
+#ifndef C_MATH_ERRNO_H
+#define C_MATH_ERRNO_H
+
+#include "experiment.h"
+
+#define MATH_ERRNO_FLAG "-fno-math-errno"
+
+/* If a chosen loop has such a call, notes its line and the flag, and returns true. */
+bool math_errno_note(struct experiment *experiment);
+
+#endif
