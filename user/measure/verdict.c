@@ -54,9 +54,21 @@ static struct interval compare(const struct mix *mix, u32 a, u32 b, bool correct
 				  (median + above) / total };
 }
 
+/* @ratio, or if that is more, what a costlier call could add to the time of @layout. */
+static double beyond_call(const struct mix *mix, u32 layout, double ratio)
+{
+	double calls = 0, cost = 0;
+
+	for (u32 l = mix->first_loop; l < mix->end_loop; l++) {
+		calls += mix->experiment->loops[l].weight * CALL_NS;
+		cost += cost_of(mix, l, layout);
+	}
+	return fmax(ratio, 1 + calls / cost);
+}
+
 static bool beats(const struct mix *mix, u32 a, u32 b)
 {
-	return compare(mix, b, a, true).low >= WIN_RATIO;
+	return compare(mix, b, a, true).low >= beyond_call(mix, a, WIN_RATIO);
 }
 
 static bool is_eligible(const struct mix *mix, u32 layout)
@@ -103,7 +115,7 @@ static u32 find_rival(const struct mix *mix, u32 winner)
 	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
 		if (i != winner && is_eligible(mix, i) &&
 		    !(compare(mix, winner, i, false).high <=
-		      (winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
+		      beyond_call(mix, i, winner ? DOUBT_RATIO : DOUBT_RATIO_AOS)))
 			return i;
 	return winner;
 }

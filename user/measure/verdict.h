@@ -6,11 +6,16 @@
 #include "contest.h"
 #include "experiment.h"
 
+/* About the most that it takes to start and end a pass, which differs from layout to layout. */
+#define CALL_NS 4.0
+
 /* The times of one loop. */
 struct standings {
 	struct samples *samples;
 	/* Of each of the experiment's layouts. Identical layouts share one. */
 	u32 columns[LL_MAX_LAYOUTS];
+	/* By column: a visit's time while it has the last-level cache, or 0. See residency.h. */
+	double cached_ns[LL_MAX_LAYOUTS];
 };
 
 /*

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Verdicts that something other than the layouts may have decided, on made-up times. */
+#include "kselftest_harness.h"
+#include "machine.h"
+#include "measure/distortion.h"
+#include "measure/residency.h"
+#include "support/cli.h"
+
+#define PAIR "particle8 --loop read_all --layout soa"
+#define DESCRIBED "particle8 --loop r,read=x+y --layout soa"
+
+/* In ns for each visit, in aos and in the other layout. */
+struct times {
+	double ns[2], cached_ns[2];
+};
+
+static int sample(void *context, u32 entrant, double *ns)
+{
+	*ns = ((const struct times *)context)->ns[entrant];
+	return 0;
+}
+
+static struct standings standings_of(const struct times *times)
+{
+	const struct contest contest = { .nr_entrants = 2,
+					 .sample = sample,
+					 .context = (void *)times };
+	struct standings standings = { samples_new(2),
+				       { 0, 1 },
+				       { times->cached_ns[0], times->cached_ns[1] } };
+
+	if (contest_run(&contest, standings.samples))
+		abort();
+	return standings;
+}
+
+/* The winner's name, or else why there is none. */
+static const char *answer(const char *command, const struct backend *backend, u64 count,
+			  struct times times)
+{
+	struct experiment *experiment __experiment = experiment_of("%s", command);
+	const struct measurement measurement = { experiment, backend, count };
+	struct standings standings = standings_of(&times);
+	g_autofree char *doubt = NULL;
+	json_auto_t *verdict = verdict_json(experiment, &standings, count, &doubt);
+	g_autofree char *reason = distortion_review(&measurement, &standings, verdict);
+
+	samples_delete(standings.samples);
+	return g_intern_string(reason ?: doubt ?: string_at(verdict, "layout"));
+}
+
+#define ANSWER(command, count, ...) \
+	answer(command, &user_backend, count, (struct times){ __VA_ARGS__ })
+#define EXPECT_SAYS(words, text) EXPECT_NE(NULL, strstr(text, words))
+
+TEST(a_pass_that_is_mostly_its_call_gets_no_verdict)
+{
+	EXPECT_SAYS("a pass takes only 1.1 ns", ANSWER(PAIR, 1, { 1.1, 0.8 }));
+	EXPECT_SAYS("a pass takes only 8.0 ns", ANSWER(PAIR, 80, { 0.1, 0.2 }));
+	EXPECT_SAYS("a pass takes only 4.0 ns",
+		    ANSWER(PAIR " --order stride:250000", 1000000, { 1, 0.5 }));
+	EXPECT_STREQ("soa", ANSWER(PAIR, 1000, { 0.1, 0.02 }));
+	EXPECT_STREQ("soa", ANSWER(PAIR, 1, { 200, 100 }));
+}
+
+TEST(a_gain_that_the_call_could_explain_is_a_tie)
+{
+	EXPECT_STREQ("aos", ANSWER(PAIR, 100, { 0.25, 0.22 }));
+	EXPECT_STREQ("soa", ANSWER(PAIR, 1000, { 0.25, 0.22 }));
+}
+
+TEST(a_short_loop_of_a_mix_loses_only_its_own_winner)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop move --loop sum_one,order=stride:500 --layout soa");
+	const struct measurement measurement = { experiment, &user_backend, 1000 };
+	const struct times times = { { 1, 0.5 } };
+	struct standings standings[] = { standings_of(&times), standings_of(&times) };
+	char *doubt = NULL;
+	json_auto_t *verdict = verdict_json(experiment, standings, 1000, &doubt);
+
+	EXPECT_EQ(NULL, distortion_review(&measurement, standings, verdict));
+	EXPECT_STREQ("soa", text_at(verdict, "loops.0.layout"));
+	EXPECT_STREQ("", text_at(verdict, "loops.1.layout"));
+	samples_delete(standings[0].samples);
+	samples_delete(standings[1].samples);
+}
+
+TEST(fixed_code_gets_a_verdict_only_beyond_the_caches)
+{
+	const struct times times = { { 1, 0.5 } };
+	u64 beyond = machine_last_cache_bytes() / 16;
+
+	EXPECT_STREQ("soa", answer(DESCRIBED, &user_backend, 1000, times));
+	EXPECT_SAYS("the module takes no code", answer(DESCRIBED, &kernel_backend, 1000, times));
+	EXPECT_STREQ("soa", answer(DESCRIBED, &kernel_backend, beyond, times));
+	EXPECT_STREQ("soa", answer(PAIR, &kernel_backend, 1000, times));
+	g_setenv("PATH", "/nowhere", true);
+	EXPECT_SAYS("there is no C compiler", answer(DESCRIBED, &user_backend, 1000, times));
+	EXPECT_STREQ("soa", answer(DESCRIBED, &user_backend, beyond, times));
+	EXPECT_SAYS("no C compiler",
+		    answer(DESCRIBED " --order stride:64", &user_backend, beyond, times));
+}
+
+TEST(a_winner_must_not_owe_it_to_a_cache_that_the_loser_lacked)
+{
+	EXPECT_SAYS("soa may have come first only because aos did not stay",
+		    ANSWER(PAIR, 200000, { 110, 17 }, { 12, 14 }));
+	EXPECT_SAYS("aos may have come first only because soa did not stay",
+		    ANSWER(PAIR, 200000, { 20, 30 }, { 0, 8 }));
+	/* It wins with the cache too; the loser had the cache; nothing would fit in it. */
+	EXPECT_STREQ("soa", ANSWER(PAIR, 200000, { 110, 17 }, { 12, 6 }));
+	EXPECT_STREQ("aos", ANSWER(PAIR, 200000, { 50, 80 }, { 12, 14 }));
+	EXPECT_STREQ("soa", ANSWER(PAIR, 200000, { 13, 12 }, { 12, 12 }));
+	EXPECT_STREQ("soa", ANSWER(PAIR, 200000, { 110, 17 }));
+}
+
+static u32 short_passes;
+static u64 shortest_count;
+
+static int watched_prepare(void **trial, struct experiment *experiment, const struct loop *loop,
+			   const struct ll_trial_spec *spec)
+{
+	short_passes++;
+	shortest_count = spec->contents.count;
+	return user_backend.prepare(trial, experiment, loop, spec);
+}
+
+/* How many short passes are prepared, if aos has @bytes and the run had @times. */
+static u32 count_short_passes(u64 bytes, struct times times)
+{
+	struct experiment *experiment __experiment = experiment_of(PAIR " --variant scalar");
+	struct backend backend = user_backend;
+	const struct measurement measurement = { experiment, &backend, bytes / 32 };
+	struct standings standings = standings_of(&times);
+
+	backend.prepare = watched_prepare;
+	short_passes = 0;
+	if (residency_measure(&measurement, experiment->loops, experiment->layouts, 2, &standings))
+		abort();
+	samples_delete(standings.samples);
+	return short_passes;
+}
+
+TEST(short_passes_are_timed_only_where_the_cache_can_decide)
+{
+	/* The machine's description is in writable memory. */
+	struct machine *machine = (struct machine *)machine_get();
+
+	machine->emulated = false;
+	machine->nr_caches = 3;
+	machine->caches[1].bytes = 32 << 10;
+	machine->caches[2].bytes = 1 << 20;
+	EXPECT_EQ(0, count_short_passes(32 << 10, (struct times){ { 1e6, 1 } }));
+	EXPECT_EQ(0, count_short_passes(2 << 20, (struct times){ { 1e6, 1 } }));
+	EXPECT_EQ(2, count_short_passes(512 << 10, (struct times){ { 1e-3, 1e-4 } }));
+	EXPECT_EQ(4, count_short_passes(512 << 10, (struct times){ { 1e6, 1 } }));
+	EXPECT_EQ((16 << 10) / 32, shortest_count);
+}
+
+TEST_HARNESS_MAIN
