@@ -265,6 +265,8 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 	if (fd < 0)
 		return fd;
 	in_use = true;
+	/* The module keeps the memory of a trial until it is told to release it. */
+	catch_interrupt();
 	trial = g_new0(struct kernel_trial, 1);
 	trial->command_fd = fd;
 	for (u32 i = 0; i < spec->nr_layouts; i++)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "inputs.h"
 #include "options.h"
 #include "partial.h"
 #include "report/destination.h"
@@ -50,7 +51,7 @@ int output_check(void)
 {
 	const struct format *format;
 
-	return choose_format(&format) ?: destination_check(options.output);
+	return choose_format(&format) ?: destination_check(options.output) ?: inputs_spare_flags();
 }
 
 int output_spare(const char *input)
@@ -71,7 +72,7 @@ const char *output_format(void)
 
 int output_text(const char *text, size_t len)
 {
-	return destination_write(options.output, text, len);
+	return inputs_spare_mapped() ?: destination_write(options.output, text, len);
 }
 
 static bool wants_colour(void)

@@ -5,6 +5,7 @@
 #include <libdeflate.h>
 #include <unistd.h>
 
+#include "inputs.h"
 #include "reader.h"
 #include "report/output.h"
 
@@ -178,6 +179,7 @@ static int load_file(struct experiment *experiment, const char *path, const char
 	dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, NULL);
 	if (err == -ENODATA)
 		err = explain_no_types(elf, path, wanted);
+	err = err ?: inputs_spare_mapped();
 	dwfl_end(session);
 	return err;
 }
