@@ -28,6 +28,17 @@ static const struct option_row compare_options[] = {
 	{},
 };
 
+/* Why @result, or one of its counts, was withheld; or "". */
+static const char *withheld_reason(const json_t *result)
+{
+	const json_t *point;
+
+	for_each_item(point, tree_at(result, "points"))
+		if (tree_at(point, "withheld"))
+			return text_at(point, "withheld");
+	return text_at(result, "withheld");
+}
+
 static int check_subjects(const struct comparison *comparison)
 {
 	const char *old = text_at(comparison->old, "record.name");
@@ -42,6 +53,11 @@ static int check_subjects(const struct comparison *comparison)
 			return bad_input(
 				"%s was cut short, so a regression could be in what it lacks\n  Measure it again, to the end.",
 				options.operands[i]);
+		if (*withheld_reason(i ? comparison->new : comparison->old) && !comparison->force)
+			return bad_input(
+				"%s supports no conclusion: %s\n  Measure it again, or give --force to compare its figures all the same.",
+				options.operands[i],
+				printable(withheld_reason(i ? comparison->new : comparison->old)));
 	}
 	if (strcmp(old, new) && !comparison->force)
 		return bad_input(

@@ -56,6 +56,7 @@ void say_ranges(struct page *page)
 				     described_phrase(tree_at(result, "results")));
 	bool alone = json_array_size(tree_at(result, "layouts")) == 1;
 	const char *first = text_at(ranges, "0.layout");
+	json_auto_t *withheld = items_with(tree_at(result, "points"), "withheld");
 	size_t nr = json_array_size(ranges);
 
 	if (!nr)
@@ -72,6 +73,13 @@ void say_ranges(struct page *page)
 		say(page, ROLE_VERDICT, "The best layout for %s depends on the size.", subject);
 	for_each_item(range, alone ? NULL : ranges)
 		say(page, ROLE_NOTE, "%s", range_sentence(page, range));
+	if (nr && json_array_size(withheld))
+		say(page, ROLE_NOTE, "%s",
+		    with_reason(phrase("No verdict at %s",
+				       as_plural(json_array_size(withheld), "size")),
+				text_at(withheld, "0.withheld")));
+	else
+		say_guard(page, tree_at(result, "verdict"));
 }
 
 /* A terminal has room for the baseline and the winners only. */

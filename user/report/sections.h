@@ -15,6 +15,8 @@ const char *group_starts(const json_t *layout, size_t most);
 /* verdict.c */
 void say_verdict(struct page *page);
 /* In place of a verdict, where there was nothing to compare. */
+/* What @verdict rests on, if made-up values decided a branch. */
+void say_guard(struct page *page, const json_t *verdict);
 void say_only_aos(struct page *page, const char *subject);
 /* What the winner was chosen among: "layout", or "eligible layout" if some were not. */
 const char *rivals_noun(const json_t *result);

@@ -80,6 +80,13 @@ void say_prediction(struct page *page)
 	double least = number_at(best, "total"), baseline = total_of(totals, "aos");
 	const char *name = least < baseline ? text_at(best, "layout") : "aos";
 
+	if (tree_at(page->result, "withheld")) {
+		say(page, ROLE_VERDICT, "%s",
+		    with_reason(phrase("No prediction for %s", subject_phrase(page->result)),
+				text_at(page->result, "withheld")));
+		say(page, ROLE_DETAIL, "The figures below hold for those values only.");
+		return;
+	}
 	if (least < baseline) {
 		say(page, ROLE_VERDICT, "%s touches the fewest lines for %s: %s against %s in aos.",
 		    layout_label(page, name), subject_phrase(page->result), as_count(least),

@@ -70,6 +70,8 @@ void say_only_aos(struct page *page, const char *subject)
 
 struct cell cell_winner(struct page *page, const json_t *item, const char *path)
 {
+	if (tree_at(item, "withheld"))
+		return (struct cell){ .text = "(no verdict)" };
 	if (!*text_at(item, path))
 		return (struct cell){ .text = "(too noisy)" };
 	return cell_layout(page, item, path);
@@ -113,6 +115,21 @@ static void say_flag(struct page *page, const json_t *with_flag)
 	    as_bounds(speedup));
 }
 
+void say_guard(struct page *page, const json_t *verdict)
+{
+	const json_t *guard = tree_at(verdict, "guard");
+	const char *gains = phrase(": %s with every guarded access made, and %s with none",
+				   as_ratio(number_at(guard, "all.median")),
+				   as_ratio(number_at(guard, "none.median")));
+
+	if (guard)
+		say(page, ROLE_TEXT,
+		    "Here %s. The verdict holds either way, by memory cost alone%s. %s, for your own figure.",
+		    text_at(guard, "finding"),
+		    strcmp(text_at(verdict, "layout"), "aos") ? gains : "",
+		    text_at(guard, "remedy"));
+}
+
 void say_verdict(struct page *page)
 {
 	const json_t *verdict = tree_at(page->result, "verdict");
@@ -131,6 +148,7 @@ void say_verdict(struct page *page)
 		    rivals_noun(page->result), subject);
 	else
 		say_winner(page, verdict, subject);
+	say_guard(page, verdict);
 	if (json_array_size(ties))
 		say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
 		    layout_list(page, ties));
