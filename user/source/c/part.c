@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "source/c/part.h"
+#include "source/c/probe.h"
 
 #define MAX_PARTS (16 * LL_MAX_FIELDS)
 
@@ -8,8 +8,6 @@ struct builder {
 	const char *record;
 	u32 nr_parts;
 	bool too_large;
-	/* Members whose attributes only the compiler can work out, and what to ask it. */
-	GPtrArray *attributed, *questions;
 };
 
 static enum type_kind kind_of(CXType type)
@@ -32,11 +30,6 @@ static enum CXVisitorResult list_field(CXCursor cursor, CXClientData data)
 {
 	g_array_append_val(data, cursor);
 	return CXVisit_Continue;
-}
-
-static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-	return clang.isAttribute(cursor.kind) ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
 /* A name for the type that holds in C and in C++, where a tag may be scoped or missing. */
@@ -69,10 +62,9 @@ static char *readable_name(CXType type)
 	return spelling;
 }
 
-static void describe(struct builder *builder, struct part *part, u32 depth, bool addressable);
+static void describe(struct builder *builder, struct part *part, u32 depth);
 
-static void add_member(struct builder *builder, struct part *parent, CXCursor cursor, u32 depth,
-		       bool addressable)
+static void add_member(struct builder *builder, struct part *parent, CXCursor cursor, u32 depth)
 {
 	struct experiment *experiment = builder->experiment;
 	struct type_member *member = &parent->type.members[parent->type.nr_members++];
@@ -84,6 +76,7 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 	member->bit_offset = clang.Cursor_getOffsetOfField(cursor);
 	member->bit_width = MAX(clang.getFieldDeclBitWidth(cursor), 0);
 	part->member = member;
+	part->cursor = cursor;
 	part->declared = clang.getCursorType(cursor);
 	part->bit = parent->bit + member->bit_offset;
 	part->path = parent->path;
@@ -91,23 +84,16 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 		part->path = experiment_keep(experiment,
 					     g_strconcat(parent->path, *parent->path ? "." : "",
 							 name, NULL));
-	describe(builder, part, depth + 1, addressable);
+	describe(builder, part, depth + 1);
 
 	/* The leaves of a volatile struct would not be volatile. */
 	member->whole = part->type.kind == TYPE_UNION ||
 			clang.isVolatileQualifiedType(clang.getCanonicalType(part->declared));
 	member->align = MIN(part->type.align, parent->type.align);
 	member->starts_line = member->align >= LL_LINE_BYTES;
-	if (addressable && member->name && !member->bit_width &&
-	    clang.visitChildren(cursor, find_attribute, NULL)) {
-		g_ptr_array_add(builder->attributed, member);
-		g_ptr_array_add(builder->questions, g_strdup_printf("__alignof__(((%s *)0)->%s)",
-								    builder->record, part->path));
-	}
 }
 
-static void add_members(struct builder *builder, struct part *part, CXType type, u32 depth,
-			bool addressable)
+static void add_members(struct builder *builder, struct part *part, CXType type, u32 depth)
 {
 	g_autoptr(GArray) cursors = g_array_new(false, false, sizeof(CXCursor));
 
@@ -121,18 +107,20 @@ static void add_members(struct builder *builder, struct part *part, CXType type,
 
 		part->type.open_ended = type_is_array(own) && !type_size(own);
 		if (clang.getFieldDeclBitWidth(cursor) && type_size(own))
-			add_member(builder, part, cursor, depth, addressable);
+			add_member(builder, part, cursor, depth);
 	}
 }
 
-static void describe(struct builder *builder, struct part *part, u32 depth, bool addressable)
+static void describe(struct builder *builder, struct part *part, u32 depth)
 {
 	struct experiment *experiment = builder->experiment;
 	CXType type = clang.getCanonicalType(part->declared);
+	bool atomic = type.kind == CXType_Atomic;
 
-	if (type.kind == CXType_Atomic)
+	if (atomic)
 		type = clang.getCanonicalType(clang.Type_getValueType(type));
-	part->type.kind = kind_of(type);
+	/* An atomic struct has no members that a program may name, so it counts as an array of one. */
+	part->type.kind = atomic && type.kind == CXType_Record ? TYPE_ARRAY : kind_of(type);
 	part->type.size = type_size(part->declared);
 	part->type.align = MAX(clang.Type_getAlignOf(part->declared), 1);
 	part->type.spelling = experiment_keep(experiment, readable_name(part->declared));
@@ -144,39 +132,84 @@ static void describe(struct builder *builder, struct part *part, u32 depth, bool
 	builder->too_large |= ++builder->nr_parts > MAX_PARTS || depth > MAX_NESTING;
 	if (builder->too_large)
 		return;
-	if (type.kind == CXType_Record) {
-		add_members(builder, part, type, depth, addressable);
-	} else if (part->type.kind == TYPE_ARRAY) {
+	if (part->type.kind == TYPE_ARRAY) {
 		part->element = experiment_keep(experiment, g_new0(struct part, 1));
-		part->element->declared = clang.getElementType(type);
+		part->element->declared = type.kind == CXType_Record ? type :
+								       clang.getElementType(type);
+		part->element->cursor = part->cursor;
 		part->element->path = "";
-		describe(builder, part->element, depth + 1, false);
+		describe(builder, part->element, depth + 1);
 		part->type.single = type_is_array(type) &&
 				    part->element->type.size == part->type.size;
+		/* clang pads an atomic struct to a power of two. */
+		if (type.kind == CXType_Record)
+			part->element->type.size = part->type.size;
+	} else if (type.kind == CXType_Record) {
+		add_members(builder, part, type, depth);
 	}
 }
 
-static int ask_alignments(const struct builder *builder, const struct unit *unit)
+struct reading {
+	const struct unit *unit;
+	/* The offsets of the declarations that have been looked at. */
+	GHashTable *seen;
+	int err;
+};
+
+static enum CXChildVisitResult check_mention(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static void check_declaration(struct reading *reading, CXCursor cursor)
 {
-	u32 nr = builder->questions->len;
-	g_autofree u64 *answers = g_new0(u64, nr);
-	int err = nr ? unit_evaluate(unit, (char **)builder->questions->pdata, nr, answers) : 0;
+	CXSourceLocation location = clang.getCursorLocation(cursor);
+	const struct parse_error *error;
+	g_autofree char *place = NULL;
 
-	for (u32 i = 0; i < nr; i++) {
-		struct type_member *member = builder->attributed->pdata[i];
+	if (reading->err ||
+	    !g_hash_table_add(reading->seen, GUINT_TO_POINTER(location_offset(location))))
+		return;
+	error = unit_error_in(reading->unit, cursor);
+	if (!error)
+		clang.visitChildren(cursor, check_mention, reading);
+	if (reading->err || (!error && !clang.isInvalidDeclaration(cursor)))
+		return;
+	place = location_place(location);
+	reading->err =
+		bad_input("%s: libclang cannot read this part of the record: %s\n" PART_REMEDY,
+			  error ? error->place : place,
+			  error ? error->message : "its declaration is not valid for clang");
+}
 
-		member->align = answers[i] ?: member->align;
-		member->starts_line = member->align >= LL_LINE_BYTES;
-	}
-	return err;
+/* What a pointer leads to has no bearing on the layout. */
+static enum CXChildVisitResult check_mention(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+	CXCursor named = clang.getCursorReferenced(cursor);
+	CXType type = clang.getCursorType(parent);
+
+	while (type_is_array(type))
+		type = type_target(type);
+	/* An enumerator's value depends on those before it. */
+	if (named.kind == CXCursor_EnumConstantDecl)
+		named = clang.getCursorSemanticParent(named);
+	if (cursor.kind == CXCursor_DeclRefExpr ||
+	    (cursor.kind == CXCursor_TypeRef && !type_has_target(type)))
+		check_declaration(data, named);
+	return CXChildVisit_Recurse;
+}
+
+int part_check_read(const struct unit *unit, CXType type)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	struct reading reading = { unit, seen };
+
+	if (unit->errors->len)
+		check_declaration(&reading, clang.getTypeDeclaration(type));
+	return reading.err;
 }
 
 int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
 	     const char *spelling)
 {
-	g_autoptr(GPtrArray) attributed = g_ptr_array_new();
-	g_autoptr(GPtrArray) questions = g_ptr_array_new_with_free_func(g_free);
-	struct builder builder = { experiment, spelling, 0, false, attributed, questions };
+	struct builder builder = { experiment, spelling };
 	struct part *part = experiment_keep(experiment, g_new0(struct part, 1));
 	g_autofree char *name = readable_name(type);
 
@@ -185,14 +218,15 @@ int part_new(struct part **top, struct experiment *experiment, const struct unit
 				 "  Name another struct, or include the header that defines it.",
 				 unit->path, name, LL_MAX_RECORD_BYTES >> 20);
 	part->declared = type;
+	part->cursor = clang.getTypeDeclaration(type);
 	part->path = "";
-	describe(&builder, part, 0, spelling);
+	describe(&builder, part, 0);
 	if (builder.too_large)
 		return bad_input("%s: %s has more than %d fields, or nests more than %d deep\n"
 				 "  Name the type of one of its parts.",
 				 unit->path, name, LL_MAX_FIELDS, MAX_NESTING);
 	*top = part;
-	return ask_alignments(&builder, unit);
+	return spelling ? probe_record(part, unit, spelling) : 0;
 }
 
 struct part *part_find(const struct part *part, const char *name)

@@ -6,17 +6,23 @@
 #include "source/c/unit.h"
 #include "source/debug/type.h"
 
+/* The way out when the record cannot be read from its source. */
+#define PART_REMEDY \
+	"  Write it in C that clang takes too, or compile it with -g and give FILE.o:STRUCT."
+
 struct part {
 	/* Comes first. Its members' types are parts too, each with one parent. */
 	struct type type;
 	CXType declared;
+	/* The declaration whose line a message names. */
+	CXCursor cursor;
 	/* Its entry in its parent; NULL at the top, and for an element. */
 	struct type_member *member;
 	/* Such as "pos.x". An anonymous member has its parent's. */
 	const char *path;
 	/* From the start of the record, or of the element that it is in. */
 	u64 bit;
-	/* Of an array, a vector or a complex number. */
+	/* Of an array, a vector or a complex number; or the value of an atomic struct. */
 	struct part *element;
 };
 
@@ -30,7 +36,13 @@ static inline u32 part_width(const struct part *part)
 	return part->member ? part->member->bit_width : 0;
 }
 
-/* @spelling names @type in C, or is NULL if only the offsets matter. The experiment keeps the memory. */
+/* Refuses @type if libclang, which guesses after an error, met one in a declaration that it needs. */
+int part_check_read(const struct unit *unit, CXType type);
+
+/*
+ * @spelling names @type in C, so that the user's compiler can lay it out; with NULL libclang does.
+ * The experiment keeps the memory.
+ */
 int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
 	     const char *spelling);
 

@@ -187,6 +187,9 @@ int find_record(struct program *program, const char *wanted)
 	if (err)
 		return err;
 	program->record_type = declared_type(program->record_type);
+	err = part_check_read(&program->unit, program->record_type);
+	if (err)
+		return err;
 	program->record_spelling = experiment_keep(experiment, clang_take(clang.getTypeSpelling(
 								       program->record_type)));
 	experiment->record.name = experiment_keep(experiment, short_name(program->record_type));

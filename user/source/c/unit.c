@@ -1,49 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "measure/compiler.h"
-#include "options.h"
 #include "source/c/unit.h"
 
 #define MAX_TEXT_BYTES (256U << 20)
-#define VALUE_PREFIX "ll_value_"
-
-struct parse_error {
-	u32 offset;
-	char *message;
-};
-
-/* What gcc's headers expand to and clang lacks. The stand-ins are parsed, never compiled. */
-static const char *const parser_flags[] = {
-	"-xc",
-	"-undef",
-	"-w",
-	"-Wno-implicit",
-	"-Wno-int-conversion",
-	"-Wno-incompatible-function-pointer-types",
-	"-ferror-limit=0",
-	"-fbracket-depth=1024",
-	"-D__malloc__(...)=__malloc__",
-	"-D_Float32=float",
-	"-D_Float32x=double",
-	"-D_Float64=double",
-	"-D_Float64x=long double",
-	"-D_Float128=long double",
-	"-D__builtin_tgmath=__builtin_constant_p_",
-	"-D__atomic_load=__atomic_load_",
-	"-D__atomic_store=__atomic_store_",
-	"-D__atomic_exchange=__atomic_exchange_",
-	"-D__atomic_compare_exchange=__atomic_compare_exchange_",
-	"-D__atomic_fetch_add=__atomic_fetch_add_",
-	"-D__atomic_fetch_sub=__atomic_fetch_sub_",
-	"-D__atomic_fetch_and=__atomic_fetch_and_",
-	"-D__atomic_fetch_or=__atomic_fetch_or_",
-	"-D__atomic_fetch_xor=__atomic_fetch_xor_",
-};
-
-/* The flags of --cflags that change the dialect or the layout of a struct. */
-static const char *const dialect_flags[] = {
-	"-std=",	 "-fpack-struct",   "-fshort-enums",  "-funsigned-char",
-	"-fsigned-char", "-fms-extensions", "-mms-bitfields", "-fshort-wchar",
-};
 
 static void definition_delete(void *pointer)
 {
@@ -118,26 +77,31 @@ static void scan_directives(struct unit *unit)
 	}
 }
 
-static int parse(const struct unit *unit, const char *text, CXTranslationUnit *parsed)
+static int parse(struct unit *unit)
 {
-	struct CXUnsavedFile file = { "layoutlab.c", text, strlen(text) };
-	g_autoptr(GPtrArray) flags = g_ptr_array_new();
-	g_auto(GStrv) given = NULL;
+	const struct dialect *dialect = &unit->dialect;
+	g_autofree char *text = dialect_text(unit->text);
+	struct CXUnsavedFile files[] = {
+		{ "layoutlab.c", text, strlen(text) },
+		{ DIALECT_PRELUDE, dialect->prelude->str, dialect->prelude->len },
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(parser_flags); i++)
-		g_ptr_array_add(flags, (void *)parser_flags[i]);
-	g_shell_parse_argv(options.cflags ?: "", NULL, &given, NULL);
-	for (char **flag = given; flag && *flag; flag++)
-		for (size_t i = 0; i < ARRAY_SIZE(dialect_flags); i++)
-			if (g_str_has_prefix(*flag, dialect_flags[i]))
-				g_ptr_array_add(flags, *flag);
-	if (clang.parseTranslationUnit2(unit->index, file.Filename,
-					(const char *const *)flags->pdata, (int)flags->len, &file,
-					1, 0, parsed))
+	if (clang.parseTranslationUnit2(unit->index, files->Filename,
+					(const char *const *)dialect->flags->pdata,
+					(int)dialect->flags->len, files, ARRAY_SIZE(files), 0,
+					&unit->parsed))
 		return bad_input(
 			"%s: libclang cannot read it\n  Check --cflags, or try --cc clang.",
 			unit->path);
 	return 0;
+}
+
+/* The offsets of the prelude are not those of the text. */
+static bool is_stand_in(CXSourceLocation location)
+{
+	g_autofree char *place = location_place(location);
+
+	return g_str_has_prefix(place, DIALECT_PRELUDE);
 }
 
 /* Returns whether any is outside the system headers. */
@@ -150,9 +114,11 @@ static bool collect_errors(struct unit *unit)
 		CXDiagnostic diagnostic = clang.getDiagnostic(unit->parsed, i);
 		CXSourceLocation location = clang.getDiagnosticLocation(diagnostic);
 
-		if (clang.getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+		if (clang.getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+		    !is_stand_in(location)) {
 			struct parse_error error = {
 				location_offset(location),
+				location_place(location),
 				clang_take(clang.getDiagnosticSpelling(diagnostic)),
 			};
 
@@ -174,9 +140,27 @@ bool unit_in_main_file(const struct unit *unit, CXCursor cursor)
 	return !strcmp(file, unit->path);
 }
 
+const struct parse_error *unit_error_in(const struct unit *unit, CXCursor cursor)
+{
+	CXSourceRange extent = clang.getCursorExtent(cursor);
+	u32 start = location_offset(clang.getRangeStart(extent));
+	u32 end = location_offset(clang.getRangeEnd(extent));
+
+	for (u32 i = 0; i < unit->errors->len && !is_stand_in(clang.getCursorLocation(cursor));
+	     i++) {
+		const struct parse_error *error = &g_array_index(unit->errors, struct parse_error,
+								 i);
+
+		if (error->offset >= start && error->offset < end)
+			return error;
+	}
+	return NULL;
+}
+
 /* Most of a system header is never needed, so a tree is built at the first use. */
 static struct definition *with_tree(struct unit *unit, struct definition *definition)
 {
+	const struct parse_error *error;
 	bool too_deep = false;
 	struct node *root;
 
@@ -189,13 +173,11 @@ static struct definition *with_tree(struct unit *unit, struct definition *defini
 	if (too_deep)
 		refuse(definition, root, "Split the expression", "%s() nests more than %d deep",
 		       definition->name, MAX_SYNTAX_DEPTH);
-	for (u32 i = 0; i < unit->errors->len; i++) {
-		const struct parse_error *error = &g_array_index(unit->errors, struct parse_error,
-								 i);
-
-		if (error->offset >= root->start && error->offset < root->end)
-			refuse(definition, root, "Write it in C that clang takes too",
-			       "libclang cannot read %s: %s", definition->name, error->message);
+	error = unit_error_in(unit, definition->cursor);
+	if (error && !definition->cause) {
+		definition->cause = g_strdup_printf("%s: libclang cannot read %s: %s", error->place,
+						    definition->name, error->message);
+		definition->remedy = "Write it in C that clang takes too";
 	}
 	return definition;
 }
@@ -248,7 +230,7 @@ static int parse_text(struct unit *unit)
 
 	unit->plain = g_strdup(unit->text);
 	scan_directives(unit);
-	err = parse(unit, unit->text, &unit->parsed);
+	err = parse(unit);
 	/* The user's compiler decides what is an error, and says it in the words that they know. */
 	if (!err && collect_errors(unit))
 		err = compiler_check_syntax(unit->path);
@@ -260,8 +242,10 @@ static int parse_text(struct unit *unit)
 
 static void forget_parse(struct unit *unit)
 {
-	for (u32 i = 0; i < unit->errors->len; i++)
+	for (u32 i = 0; i < unit->errors->len; i++) {
+		g_free(g_array_index(unit->errors, struct parse_error, i).place);
 		g_free(g_array_index(unit->errors, struct parse_error, i).message);
+	}
 	g_array_set_size(unit->errors, 0);
 	g_array_set_size(unit->types, 0);
 	g_ptr_array_set_size(unit->definitions, 0);
@@ -289,6 +273,7 @@ int unit_read(struct unit *unit, const char *path)
 		return bad_input("%s: more than %u MiB once preprocessed\n"
 				 "  Move the record and its loops to a file of their own.",
 				 path, MAX_TEXT_BYTES >> 20);
+	dialect_init(&unit->dialect);
 	unit->index = clang.createIndex(0, 0);
 	return parse_text(unit);
 }
@@ -311,6 +296,7 @@ void unit_clear(struct unit *unit)
 	g_hash_table_unref(unit->named);
 	g_string_free(unit->includes, true);
 	g_clear_pointer(&unit->index, clang.disposeIndex);
+	dialect_clear(&unit->dialect);
 	g_free(unit->text);
 	g_free(unit->path);
 }
@@ -342,37 +328,4 @@ struct definition *unit_owner(struct unit *unit, const struct node *node)
 		node = node->parent;
 	name = node_name(node);
 	return unit_find(unit, name);
-}
-
-static enum CXChildVisitResult read_value(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-	g_autofree char *name = NULL;
-	u64 *values = data;
-
-	if (cursor.kind == CXCursor_EnumDecl)
-		return CXChildVisit_Recurse;
-	if (cursor.kind != CXCursor_EnumConstantDecl)
-		return CXChildVisit_Continue;
-	name = cursor_name(cursor);
-	if (g_str_has_prefix(name, VALUE_PREFIX) && g_ascii_isdigit(name[strlen(VALUE_PREFIX)]))
-		values[strtoul(name + strlen(VALUE_PREFIX), NULL, 10)] =
-			clang.getEnumConstantDeclValue(cursor);
-	return CXChildVisit_Continue;
-}
-
-int unit_evaluate(const struct unit *unit, char *const *expressions, u32 nr, u64 *values)
-{
-	g_autoptr(GString) text = g_string_new(unit->text);
-	CXTranslationUnit parsed;
-	int err;
-
-	for (u32 i = 0; i < nr; i++)
-		g_string_append_printf(text, "\nenum { " VALUE_PREFIX "%u = %s };", i,
-				       expressions[i]);
-	err = parse(unit, text->str, &parsed);
-	if (err)
-		return err;
-	clang.visitChildren(clang.getTranslationUnitCursor(parsed), read_value, values);
-	clang.disposeTranslationUnit(parsed);
-	return 0;
 }

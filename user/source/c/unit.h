@@ -6,6 +6,7 @@
 #ifndef C_UNIT_H
 #define C_UNIT_H
 
+#include "source/c/dialect.h"
 #include "source/c/node.h"
 
 /* Starts the symbol of a function's copy with a loop's parameters. */
@@ -42,6 +43,12 @@ static inline bool is_adapter(const struct definition *definition)
 	return definition->name != definition->symbol;
 }
 
+/* What libclang could not read, though the user's compiler may. */
+struct parse_error {
+	u32 offset;
+	char *place, *message;
+};
+
 struct unit {
 	char *path;
 	/* As the compiler takes it. */
@@ -55,6 +62,7 @@ struct unit {
 	/* The cursors of all file-scope structs and typedefs. */
 	GArray *types;
 
+	struct dialect dialect;
 	CXIndex index;
 	CXTranslationUnit parsed;
 	/* By name, system headers' too. */
@@ -77,8 +85,8 @@ struct definition *unit_owner(struct unit *unit, const struct node *node);
 
 bool unit_in_main_file(const struct unit *unit, CXCursor cursor);
 
-/* Evaluates @nr constant expressions at the end of the file. */
-int unit_evaluate(const struct unit *unit, char *const *expressions, u32 nr, u64 *values);
+/* The first error in the text of @cursor, or NULL. */
+const struct parse_error *unit_error_in(const struct unit *unit, CXCursor cursor);
 
 /* Keeps the first reason only. */
 void refuse(struct definition *definition, const struct node *where, const char *remedy,

@@ -86,6 +86,18 @@ static void describe_enum(Dwarf_Die *die, struct type_entry *entry)
 		entry->kind = TYPE_SIGNED;
 }
 
+static void describe_atomic(Dwarf_Die *die, struct type_entry *entry)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	entry->atomic = true;
+	if (dwarf_diecu(die, &unit, NULL, NULL))
+		entry->padded = strstr(
+			dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "",
+			"clang");
+}
+
 static void describe_pointer(Dwarf_Die *die, struct type_entry *entry)
 {
 	uint8_t address_size = 0;
@@ -142,7 +154,7 @@ static const struct {
 	{ DW_TAG_const_type, TYPE_ALIAS },
 	{ DW_TAG_volatile_type, TYPE_ALIAS },
 	{ DW_TAG_restrict_type, TYPE_ALIAS },
-	{ DW_TAG_atomic_type, TYPE_ALIAS },
+	{ DW_TAG_atomic_type, TYPE_ALIAS, NULL, describe_atomic },
 };
 
 static void describe(const struct type_reader *reader, const void *handle, struct type_entry *entry)

@@ -40,6 +40,8 @@ struct type_entry {
 	/* What it stands for, points to, holds or returns. NULL is void. */
 	const void *target;
 	bool vector;
+	/* The alias is _Atomic; and its compiler pads a small one to a power of two, as clang does. */
+	bool atomic, padded;
 	u32 nr_dimensions;
 	u64 dimensions[MAX_DIMENSIONS];
 };

@@ -2,6 +2,9 @@
 /* Turns a reader's entries, which may be corrupt, into types that the rest can trust. */
 #include "type.h"
 
+/* The largest object that compilers align for an atomic instruction. */
+#define MAX_ATOMIC_BYTES 16
+
 struct resolver {
 	struct experiment *experiment;
 	const struct type_reader *reader;
@@ -51,6 +54,20 @@ static int resolve_scalar(struct resolver *resolver, const struct type_entry *en
 	return set_size(resolver, type, entry->size);
 }
 
+/* An atomic object is loaded and stored whole, and aligned to its size where that allows it. */
+static void make_atomic(const struct type_entry *entry, struct type *type)
+{
+	if (type->nr_members)
+		*type = (struct type){ TYPE_OTHER, type->spelling, .size = type->size,
+				       .align = type->align };
+	if (!type->size || type->size > MAX_ATOMIC_BYTES)
+		return;
+	if (entry->padded)
+		type->size = 1U << g_bit_storage(2 * type->size - 1) >> 1;
+	if (type->size == lowest_bit(type->size))
+		type->align = type->size;
+}
+
 static int resolve_alias(struct resolver *resolver, const struct type_entry *entry,
 			 struct type *type)
 {
@@ -61,6 +78,8 @@ static int resolve_alias(struct resolver *resolver, const struct type_entry *ent
 		return -EINVAL;
 	*type = *target;
 	type->spelling = spelling;
+	if (entry->atomic)
+		make_atomic(entry, type);
 	return 0;
 }
 

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libclang knows which members a record has, but only the user's compiler knows where they lie. So
+ * a constant with all the sizes, alignments and offsets is appended to the file, compiled, and read
+ * back from the object. Nothing is run, so a cross compiler serves too. A bit-field has no offset
+ * to ask for: the constant holds a sample of its struct, in which just its bits are set.
+ */
+#include "measure/object.h"
+#include "source/c/probe.h"
+
+/* Starts the constant, by which it is found in the object. */
+#define MAGIC 0x9d3c6a51e7b4f208ULL
+/* Bit-fields beyond this keep the place in their struct that libclang gave them. */
+#define MAX_SAMPLE_BYTES (32U << 20)
+
+struct probe {
+	/* The parts of the source: typedefs, the constant's members, and their two kinds of value. */
+	GString *types, *members, *numbers, *samples;
+	u32 nr_types, nr_numbers;
+	u64 sample_bytes;
+	/* From a part to the position of its first number. */
+	GHashTable *positions;
+	/* The compiled constant, and the rest of the object after it. */
+	const u8 *answer;
+	size_t answer_bytes;
+};
+
+/* The numbers of a part, in sequence. A bit-field has the size and the offset of its sample. */
+enum number {
+	SIZE,
+	ALIGN,
+	OFFSET,
+	MEMBER_ALIGN
+};
+
+static __printf(2, 3) void ask(struct probe *probe, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_string_append_vprintf(probe->numbers, format, arguments);
+	va_end(arguments);
+	g_string_append(probe->numbers, ",\n");
+	probe->nr_numbers++;
+}
+
+/* A complaint of the compiler about the next line then names the declaration. */
+static void mark_line(GString *out, CXCursor cursor)
+{
+	g_autofree char *place = location_place(clang.getCursorLocation(cursor));
+	char *colon = strrchr(place, ':');
+	g_autofree char *file = NULL;
+
+	*colon = '\0';
+	file = g_strescape(place, NULL);
+	g_string_append_printf(out, "# %s \"%s\"\n", colon + 1, file);
+}
+
+static void ask_members(struct probe *probe, const struct part *part, u32 owner, u32 owner_bytes);
+
+/* @object is an expression of the part's type. @owner numbers the type that it is a member of. */
+static void ask_part(struct probe *probe, const struct part *part, const char *object, u32 owner)
+{
+	enum CXTypeKind kind = clang.getCanonicalType(part->declared).kind;
+	u32 id = probe->nr_types++;
+	g_autofree char *inner = NULL;
+
+	g_hash_table_insert(probe->positions, (void *)part, GUINT_TO_POINTER(probe->nr_numbers));
+	mark_line(probe->types, part->cursor);
+	/* gcc refuses the address of a member in the other byte order, which no layout would keep. */
+	g_string_append_printf(probe->types, "__extension__ typedef __typeof__(*&%s) ll_type%u;\n",
+			       object, id);
+	ask(probe, "sizeof(ll_type%u), __alignof__(ll_type%u)", id, id);
+	probe->nr_numbers++;
+	if (part->member) {
+		ask(probe, "__builtin_offsetof(ll_type%u, %s)", owner, part->member->name);
+		ask(probe, "__alignof__(%s)", object);
+	}
+	ask_members(probe, part, id, part->type.size);
+
+	if (part->element && kind == CXType_Atomic)
+		inner = g_strdup_printf("(*(__typeof__((void)0, *(ll_type%u *)0) *)0)", id);
+	else if (kind == CXType_ConstantArray)
+		inner = g_strdup_printf("(*(ll_type%u *)0)[0]", id);
+	if (inner)
+		ask_part(probe, part->element, inner, id);
+}
+
+static void ask_bit_field(struct probe *probe, const struct part *part, u32 owner, u32 owner_bytes)
+{
+	u32 id = probe->nr_numbers;
+
+	probe->sample_bytes += owner_bytes;
+	if (probe->sample_bytes > MAX_SAMPLE_BYTES)
+		return;
+	g_hash_table_insert(probe->positions, (void *)part, GUINT_TO_POINTER(id));
+	g_string_append_printf(probe->members, "\tll_type%u sample%u;\n", owner, id);
+	mark_line(probe->samples, part->cursor);
+	g_string_append_printf(probe->samples, "{ .%s = -1 },\n", part->member->name);
+	ask(probe, "sizeof(ll_type%u)", owner);
+	ask(probe, "__alignof__(ll_type%u)", owner);
+	ask(probe, "__builtin_offsetof(struct ll_probe, sample%u)", id);
+}
+
+static void ask_members(struct probe *probe, const struct part *part, u32 owner, u32 owner_bytes)
+{
+	for (u32 i = 0; i < part->type.nr_members; i++) {
+		const struct part *child = part_child(part, i);
+		g_autofree char *object = NULL;
+
+		if (!child->member->name) {
+			ask_members(probe, child, owner, owner_bytes);
+		} else if (part_width(child)) {
+			ask_bit_field(probe, child, owner, owner_bytes);
+		} else {
+			object = g_strdup_printf("((ll_type%u *)0)->%s", owner,
+						 child->member->name);
+			ask_part(probe, child, object, owner);
+		}
+	}
+}
+
+/* The bodies of the user's functions would take most of the time, so they are left empty. */
+static char *declarations_of(const struct unit *unit)
+{
+	char *text = g_strdup(unit->text);
+
+	for (u32 i = 0; i < unit->definitions->len; i++) {
+		const struct definition *function = unit->definitions->pdata[i];
+		const struct node *body = function->body;
+
+		if (!body || body->kind != CXCursor_CompoundStmt ||
+		    unit_error_in(unit, function->cursor) ||
+		    g_strstr_len(text + body->start, body->end - body->start, "#pragma pack"))
+			continue;
+		for (u32 at = body->start + 1; at + 1 < body->end; at++)
+			if (unit->plain[at] != '\n' && unit->plain[at] != '\f')
+				text[at] = ' ';
+	}
+	return text;
+}
+
+static u64 number_of(const struct probe *probe, const struct part *part, enum number which)
+{
+	size_t position = GPOINTER_TO_UINT(g_hash_table_lookup(probe->positions, part));
+	u64 value;
+
+	memcpy(&value, probe->answer + (1 + position + which) * sizeof(value), sizeof(value));
+	return value;
+}
+
+static bool was_asked(const struct probe *probe, const struct part *part)
+{
+	return g_hash_table_contains(probe->positions, part);
+}
+
+static int disagree(const struct part *part, const char *subject)
+{
+	g_autofree char *place = location_place(clang.getCursorLocation(part->cursor));
+
+	return bad_input("%s: libclang and the compiler disagree on %s %s\n" PART_REMEDY, place,
+			 subject, *part->path ? part->path : part->type.spelling);
+}
+
+/* Sets the width of a bit-field, and *@bit to its place in the nearest struct that has a name. */
+static int read_bit_field(const struct probe *probe, struct part *part, u64 *bit)
+{
+	u64 start = number_of(probe, part, OFFSET), size = number_of(probe, part, SIZE);
+	const u8 *sample = probe->answer + start;
+	u32 width = 0;
+
+	for (u64 byte = start + size <= probe->answer_bytes ? size : 0; byte--;) {
+		if (sample[byte])
+			*bit = 8 * byte + __builtin_ctz(sample[byte]);
+		width += __builtin_popcount(sample[byte]);
+	}
+	if (width != part_width(part))
+		return disagree(part, "the width of");
+	part->member->align = MIN(part->member->align, number_of(probe, part, ALIGN));
+	return 0;
+}
+
+static int read_part(const struct probe *probe, struct part *part);
+
+/* What reading the members of a struct or a union finds. Bits count as in read_bit_field(). */
+struct placing {
+	/* Where the first member that has a name puts the start of an anonymous struct. */
+	u64 start;
+	bool started;
+	/* The first member that is not where libclang has it in that struct, or of another size. */
+	const struct part *moved;
+	/* The first that cannot be asked about, for want of a name. */
+	const struct part *unknown;
+};
+
+static int read_members(const struct probe *probe, struct part *part, struct placing *placing);
+
+/* Only the members of an anonymous struct can be asked about, so they must bear libclang out. */
+static int read_anonymous(const struct probe *probe, struct part *part, u64 *bit)
+{
+	struct placing placing = {};
+	int err = read_members(probe, part, &placing);
+
+	if (placing.started)
+		*bit = placing.start;
+	return err ?: placing.moved ? disagree(placing.moved, "the place or the size of") : 0;
+}
+
+static int read_members(const struct probe *probe, struct part *part, struct placing *placing)
+{
+	int err = 0;
+
+	for (u32 i = 0; i < part->type.nr_members && !err; i++) {
+		struct part *child = part_child(part, i);
+		struct type_member *member = child->member;
+		u64 bit = U64_MAX, size = child->type.size;
+
+		if (!was_asked(probe, child)) {
+			err = read_anonymous(probe, child, &bit);
+		} else if (part_width(child)) {
+			err = read_bit_field(probe, child, &bit);
+		} else {
+			bit = 8 * number_of(probe, child, OFFSET);
+			member->align = MIN(number_of(probe, child, MEMBER_ALIGN), LL_MAX_ALIGN);
+			member->starts_line = member->align >= LL_LINE_BYTES;
+			err = read_part(probe, child);
+		}
+		if (bit == U64_MAX) {
+			placing->unknown = placing->unknown ?: child;
+			continue;
+		}
+		if (!placing->started)
+			placing->start = bit - member->bit_offset;
+		placing->started = true;
+		if (bit - placing->start != member->bit_offset || size != child->type.size)
+			placing->moved = placing->moved ?: child;
+		member->bit_offset = bit - placing->start;
+	}
+	return err;
+}
+
+/* A gap that no alignment explains may hold a member that libclang did not see. */
+static bool has_unexplained_gap(const struct type *type)
+{
+	u64 end = 0;
+
+	for (u32 i = 0; i < type->nr_members; i++) {
+		const struct type_member *member = &type->members[i];
+
+		if (member->bit_offset > ll_round_up(end, 8ULL * member->align))
+			return true;
+		end = MAX(end, member_end_bit(member));
+	}
+	return 8ULL * type->size > ll_round_up(end, 8ULL * type->align);
+}
+
+static int read_part(const struct probe *probe, struct part *part)
+{
+	u64 size = number_of(probe, part, SIZE), old_size = part->type.size;
+	CXType type = clang.getCanonicalType(part->declared);
+	struct placing placing = { .started = true };
+	struct part *element = part->element;
+	int err;
+
+	if (!size || size > LL_MAX_RECORD_BYTES)
+		return disagree(part, "the size of");
+	part->type.size = size;
+	part->type.align = number_of(probe, part, ALIGN);
+	err = read_members(probe, part, &placing);
+	if (!err && element && was_asked(probe, element))
+		err = read_part(probe, element);
+	if (err)
+		return err;
+
+	if (element && type.kind == CXType_Atomic)
+		element->type.size = size;
+	else if (element &&
+		 size != element->type.size *
+				 (type.kind == CXType_Complex ? 2 : clang.getNumElements(type)))
+		return disagree(part, "the length of");
+	if (placing.moved && placing.unknown)
+		return disagree(placing.moved, "the place or the size of");
+	if (part->type.nr_members && (placing.moved || size != old_size) &&
+	    has_unexplained_gap(&part->type))
+		return disagree(part, "the members of");
+	return 0;
+}
+
+static void place_members(struct part *part)
+{
+	for (u32 i = 0; i < part->type.nr_members; i++) {
+		part_child(part, i)->bit = part->bit + part->type.members[i].bit_offset;
+		place_members(part_child(part, i));
+	}
+	if (part->element)
+		place_members(part->element);
+}
+
+int probe_record(struct part *top, const struct unit *unit, const char *spelling)
+{
+	g_autoptr(GString) types = g_string_new(NULL), members = g_string_new(NULL);
+	g_autoptr(GString) numbers = g_string_new(NULL), samples = g_string_new(NULL);
+	g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+	struct probe probe = { types, members, numbers, samples, .positions = positions };
+	g_autofree char *record = g_strdup_printf("(*(%s *)0)", spelling);
+	g_autofree char *text = declarations_of(unit), *source = NULL, *object = NULL;
+	const u64 magic = MAGIC;
+	size_t len;
+	int err;
+
+	ask_part(&probe, top, record, 0);
+	source = g_strdup_printf(
+		"%s\n%s__extension__ const struct ll_probe {\n\tunsigned long long numbers[%u];\n%s"
+		"} ll_probe = { { %#llx,\n%s},\n%s};\n",
+		text, types->str, 1 + probe.nr_numbers, members->str, MAGIC, numbers->str,
+		samples->str);
+	err = object_compile(unit->path, source, &object, &len);
+	if (err)
+		return err;
+	probe.answer = memmem(object, len, &magic, sizeof(magic));
+	probe.answer_bytes = probe.answer ? (const u8 *)object + len - probe.answer : 0;
+	if (probe.answer_bytes < (1 + probe.nr_numbers) * sizeof(u64))
+		return bad_input("%s: the compiler made no little-endian object of it\n"
+				 "  Check --cc and --cflags.",
+				 unit->path);
+	err = read_part(&probe, top);
+	place_members(top);
+	return err;
+}
