@@ -77,6 +77,13 @@ const char *string_at(const json_t *json, const char *path)
 	return json_string_value(tree_at(json, path));
 }
 
+double present_number_at(const json_t *json, const char *path)
+{
+	if (!json_is_number(tree_at(json, path)))
+		give_up("%s is not a number", path);
+	return json_number_value(tree_at(json, path));
+}
+
 json_t *row_of(const json_t *result, const char *loop, const char *layout)
 {
 	json_t *row;

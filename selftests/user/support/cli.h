@@ -28,6 +28,13 @@ bool cli_refuses(int status, const char *words, const char *format, ...) __print
 /* The string at tree_at(), which must be one. */
 const char *string_at(const json_t *json, const char *path);
 
+/*
+ * number_at() gives NAN for a number that is missing, which passes any check that is written as a
+ * negation. In tests the number must be there. To ask whether it is, use json_is_number().
+ */
+double present_number_at(const json_t *json, const char *path);
+#define number_at present_number_at
+
 /* The first row of a result for @loop and @layout, which must be there. */
 json_t *row_of(const json_t *result, const char *loop, const char *layout);
 
