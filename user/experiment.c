@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "count.h"
 #include "experiments/builtin.h"
 #include "loops.h"
-#include "machine.h"
+#include "measure/measure.h"
 #include "options.h"
 
-/* However large the record, a default count fills some blocks of any default layout. */
-#define MIN_DEFAULT_COUNT 32
-/* So that aos and at least one other layout fit at a time, with room to spare. */
-#define DEFAULT_MEMORY_SHARE 4
 /* Enough to see nearly any loop touch a field. */
 #define SHORT_TRACE_COUNT 4096
 
@@ -307,26 +304,14 @@ int experiment_need_accesses(struct experiment *experiment, u64 count)
 	return err;
 }
 
-/* A logged order says how many records its program had, or at least how many it used. */
-static u64 default_count(const struct experiment *experiment)
+int experiment_count_within(struct experiment *experiment, double seconds, u64 *count)
 {
-	u64 size = experiment->record.size, count = 0;
+	int err;
 
-	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		const struct ll_order *order = &experiment->loops[i].order;
-
-		for (u64 k = 0; k < order->nr_logged; k++)
-			count = ll_max(count, order->logged[k] + 1ULL);
-	}
-	if (count)
-		return count;
-	count = ll_max(ll_div_up(2 * machine_last_cache_bytes(), size), MIN_DEFAULT_COUNT);
-	return ll_max(ll_min(count, machine_free_bytes() / DEFAULT_MEMORY_SHARE / size), 2);
-}
-
-int experiment_count(const struct experiment *experiment, u64 *count)
-{
-	*count = options.count ?: default_count(experiment);
+	*count = options.count;
+	err = *count ? 0 : count_default(experiment, seconds, count);
+	if (err)
+		return err;
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		const struct loop *loop = &experiment->loops[i];
 		struct ll_error error;
@@ -335,4 +320,9 @@ int experiment_count(const struct experiment *experiment, u64 *count)
 			return bad_input("loop %s: %s", loop->core.name, error.text);
 	}
 	return 0;
+}
+
+int experiment_count(struct experiment *experiment, u64 *count)
+{
+	return experiment_count_within(experiment, measure_seconds(experiment), count);
 }

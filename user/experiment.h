@@ -55,6 +55,11 @@ struct access {
 	bool write;
 };
 
+/* What one more record adds to a pass over cached records, and to filling them, in ns. */
+struct cost {
+	double record_ns, init_ns;
+};
+
 struct experiment;
 
 /* A kind of TARGET. Its callbacks print their own errors. */
@@ -77,6 +82,8 @@ struct source {
 	int (*trace)(struct experiment *experiment, const struct loop *loop, u64 count,
 		     void (*report)(void *context, const struct access *accesses, size_t nr),
 		     void *context);
+	/* Optional. Runs a compiled loop on a few records. Without it, a loop is cheap. */
+	int (*cost)(struct experiment *experiment, const struct loop *loop, struct cost *cost);
 	/* Optional. Frees `priv`. */
 	void (*release)(struct experiment *experiment);
 };
@@ -151,6 +158,8 @@ int experiment_need_loops(const struct experiment *experiment);
 int experiment_need_accesses(struct experiment *experiment, u64 count);
 
 /* --count, or the default, checked against each loop's order. */
-int experiment_count(const struct experiment *experiment, u64 *count);
+int experiment_count(struct experiment *experiment, u64 *count);
+/* The same for a command whose measuring of the loops gets @seconds, and not all of --time. */
+int experiment_count_within(struct experiment *experiment, double seconds, u64 *count);
 
 #endif

@@ -144,7 +144,7 @@ const struct option_row loop_options[] = {
 
 const struct option_row pass_options[] = {
 	{ "count", 'n', "N",
-	  "records, as 2000000, 2M or 2e6 (default: aos takes twice the last-level cache)",
+	  "records, as 2000000, 2M or 2e6 (default: aos takes twice the last-level cache, or fewer for a costly loop)",
 	  option_count, &options.count },
 	{ "order", 0, "ORDER", "sequential (default), stride:K, random, chase or file:PATH",
 	  option_text, &options.order },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cell.h"
 #include "check.h"
+#include "lasting.h"
 
 #define WARM_BATCH_NS 40000
 /* One megabyte of base pages can be a third slower than the next, so a round must stay within one. */
@@ -22,9 +23,6 @@
 #define LONG_PASS_NS 2000000
 #define ENDLESS_PASS_NS 40000000
 
-/* The user's loop may drive its data somewhere untypical, so that is filled anew this often. */
-#define REFILL_PASSES 8
-
 int ll_cell_init(struct ll_cell *cell, const struct ll_trial_spec *spec, u32 layout,
 		 const struct ll_route *route, struct ll_error *error)
 {
@@ -42,10 +40,9 @@ int ll_cell_init(struct ll_cell *cell, const struct ll_trial_spec *spec, u32 lay
 
 int ll_cell_run(struct ll_cell *cell, u64 passes, struct ll_timing *timing, struct ll_error *error)
 {
-	cell->passes_since_fill += passes;
 	cell->pass.cursor = 0;
-	return ll_pass_run(&cell->pass, ll_size_mul(passes, cell->pass.route->entries), timing,
-			   error);
+	return ll_lasting_run(&cell->pass, ll_size_mul(passes, cell->pass.route->entries), timing,
+			      error);
 }
 
 /*
@@ -61,10 +58,12 @@ static int settle(struct ll_cell *cell, struct ll_error *error)
 		u64 passes = cell->last_time ? ll_div_up(WARM_BATCH_NS << 10, cell->last_time) : 1;
 		struct ll_timing timing;
 		int err = ll_cell_run(cell, passes, &timing, error);
-		u64 time = ll_max((timing.ns << 10) / passes, 1 << 10);
+		u64 time;
 
 		if (err)
 			return err;
+		passes = timing.records / cell->pass.route->entries;
+		time = ll_max((timing.ns << 10) / passes, 1 << 10);
 		if (time * 100 < best * SETTLED_PERCENT)
 			calm = 0;
 		else
@@ -98,7 +97,7 @@ static int run_variant_round(struct ll_pass *pass, u32 layout, u64 window, u64 *
 		pass->code = ll_spec_code(pass->spec, layout, variant);
 		if (!pass->code)
 			continue;
-		err = ll_pass_run(pass, window, &timing, error);
+		err = ll_lasting_run(pass, window, &timing, error);
 		if (err)
 			return err;
 		*spent_ns += timing.ns;
@@ -120,15 +119,19 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 	struct ll_pass pass = cell->pass;
 	u64 entries = pass.route->entries, spent_ns = 0, best = U64_MAX;
 	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << 10), cell->last_time);
-	u64 totals[LL_NR_VARIANTS] = {};
+	u64 lasts = pass.store->contents.lasting.passes, totals[LL_NR_VARIANTS] = {};
 
 	if (window > entries)
-		window = ll_round_up(window, entries);
+		window = ll_min(ll_div_up(window, entries), lasts ?: U64_MAX) * entries;
 	for (u32 round = 0; round < VARIANT_ROUNDS; round++) {
+		u64 start = entries * round / VARIANT_ROUNDS, cursor = pass.cursor;
 		int err;
 
-		if (window < entries)
-			ll_pass_seek(&pass, entries * round / VARIANT_ROUNDS);
+		/* Records that have had this pass's visit may have no work left. */
+		if (window < entries && !(lasts && !cursor))
+			ll_pass_seek(&pass, start);
+		if (lasts)
+			pass.cursor = ll_max(pass.cursor, cursor);
 		err = run_variant_round(&pass, cell->layout, window, totals, &spent_ns, error);
 		if (err)
 			return err;
@@ -149,45 +152,50 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 	return 0;
 }
 
-static int refill(struct ll_cell *cell, struct ll_error *error)
-{
-	const struct ll_trial_spec *spec = cell->pass.spec;
-
-	cell->passes_since_fill = 0;
-	if (!ll_loop_accesses(spec->contents.record, spec->loop, LL_WRITE))
-		return 0;
-	return ll_store_fill(cell->pass.store, LL_WRITE, error);
-}
-
 static int qualify(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 {
 	int err = 0;
 
 	if (cell->pass.spec->variant == LL_VARIANT_auto)
 		err = settle(cell, error) ?: choose_variant(cell, error);
-	if (!err && cell->passes_since_fill)
-		err = refill(cell, error);
+	if (!err && cell->pass.store->passes)
+		err = ll_store_restore(cell->pass.store, LL_WRITE, error);
 	if (err)
 		return err;
-	cell->passes_since_fill++;
-	return ll_check_pass(&cell->pass, cell->outcome.variant, checksum, error);
+	cell->pass.store->passes++;
+	err = ll_check_pass(&cell->pass, cell->outcome.variant, checksum, error);
+	cell->outcome.checksum = cell->pass.checksum;
+	return err;
+}
+
+/*
+ * Restoring now spares the sample a break. What lies outside the records is shared by all cells, so
+ * another one may have used it up.
+ */
+static int warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+{
+	struct ll_store *store = cell->pass.store;
+	u64 lasts = store->contents.lasting.passes;
+	int err = 0;
+
+	if (lasts && (store->contents.rewind || store->passes >= lasts / 2))
+		store->passes = lasts;
+	if (!cell->checked)
+		err = qualify(cell, checksum, error);
+	/* Each pass follows a restoring, so no earlier one bears on its time. */
+	else if (lasts == 1 && cell->last_time >> 10 > LONG_PASS_NS)
+		return 0;
+	return err ?: settle(cell, error);
 }
 
 int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 {
-	int err = 0;
+	int err = warm(cell, checksum, error);
 
-	if (!cell->checked)
-		err = qualify(cell, checksum, error);
-	else if (cell->pass.spec->contents.init && cell->passes_since_fill >= REFILL_PASSES)
-		err = refill(cell, error);
-	if (!err)
-		err = settle(cell, error);
 	if (err)
 		return err;
 
 	cell->checked = true;
-	cell->outcome.checksum = checksum;
 	cell->outcome.page_size = ll_min(cell->outcome.page_size ?: U64_MAX,
 					 cell->pass.store->page_size);
 	cell->outcome.pass_ns = cell->last_time >> 10;

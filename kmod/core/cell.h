@@ -11,7 +11,6 @@ struct ll_cell {
 	struct ll_pass pass;
 	struct ll_outcome outcome;
 	bool checked;
-	u64 passes_since_fill;
 	/* Of a warm pass, in 1/1024 ns: the last and the best ever. */
 	u64 last_time, best_time;
 };

@@ -70,13 +70,12 @@ int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 		  struct ll_error *error)
 {
 	ll_loop_fn *timed = pass->code;
-	u64 checksum;
 	int err;
 
 	pass->code = checked_code(pass, variant);
-	err = ll_checksum(pass, &checksum, error);
+	err = ll_checksum(pass, &pass->checksum, error);
 	pass->code = timed;
-	if (err || checksum == expected)
+	if (err || pass->checksum == expected)
 		return err;
 	return ll_fail(
 		error, -EDOM,

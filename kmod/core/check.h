@@ -14,7 +14,7 @@ int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error);
 /* The same for the reference, on the store of @aos, which must be freshly filled too. */
 int ll_reference_checksum(const struct ll_pass *aos, u64 *checksum, struct ll_error *error);
 
-/* Compares ll_checksum() with @expected. */
+/* Sets the checksum of @pass from ll_checksum(), and compares it with @expected. */
 int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 		  struct ll_error *error);
 

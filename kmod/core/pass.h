@@ -30,6 +30,8 @@ struct ll_pass {
 	/* The next entry; 0 between whole passes. */
 	u64 cursor;
 	u64 sink;
+	/* What its code gave when it was last checked. */
+	u64 checksum;
 	u64 max_slice_ns;
 	/* The calls of the code in the last run. */
 	u64 steps;

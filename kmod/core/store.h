@@ -10,6 +10,21 @@
 typedef void ll_init_fn(void *records, unsigned long first, unsigned long nr,
 			unsigned long long seed);
 
+struct ll_pass;
+
+/* For a loop that may use up its own work, as one does that clears a flag. */
+struct ll_lasting {
+	/* So many passes over fresh contents do the work of the first; 0 if all do. */
+	u64 passes;
+	/* The next pass was seen to differ. Otherwise it is merely unknown. */
+	bool changes;
+	/* Optional. Puts back what the next pass reads, and leaves the caches as a pass would. */
+	void (*restore)(const struct ll_pass *pass, const void *context);
+	const void *context;
+	/* The file and line at which the loop changes its contents. */
+	const char *place;
+};
+
 /* What a store holds, whatever its layout. */
 struct ll_contents {
 	const struct ll_record *record;
@@ -22,6 +37,7 @@ struct ll_contents {
 	const u8 *significant;
 	/* Optional. Undoes what loops have changed outside the records, and returns a hash of it. */
 	u64 (*rewind)(void);
+	struct ll_lasting lasting;
 };
 
 struct ll_store {
@@ -35,6 +51,8 @@ struct ll_store {
 	char **base;
 	/* The smallest among the buffers. */
 	u64 page_size;
+	/* Begun since it was last filled. Where the contents last for ever, only 0 is exact. */
+	u64 passes;
 };
 
 /* ll_host_map(), with the reason for a failure. The caller unmaps @buffer in either case. */
@@ -53,8 +71,10 @@ void ll_store_populate(const struct ll_store *store, u32 part, u32 parts);
 
 char *ll_store_at(const struct ll_store *store, u32 field, u64 i);
 
-/* These two take the held fields that are accessed in one of the ways in @how. */
+/* These three take the held fields that are accessed in one of the ways in @how. */
 int ll_store_fill(struct ll_store *store, u8 how, struct ll_error *error);
+/* Fills, and undoes what loops have changed outside the records too. */
+int ll_store_restore(struct ll_store *store, u8 how, struct ll_error *error);
 /* Adds up a hash of each value, its field and its record's number. */
 int ll_store_hash(const struct ll_store *store, u8 how, u64 *hash, struct ll_error *error);
 

@@ -58,10 +58,8 @@ static int allocate(struct ll_trial *trial, struct ll_error *error)
 				  DEALING_TURNS);
 		err = ll_host_yield(error);
 	}
-	for (u32 i = 0; i < nr && !err; i++) {
-		trial->cells[i].passes_since_fill = 0;
+	for (u32 i = 0; i < nr && !err; i++)
 		err = ll_store_fill(trial->cells[i].pass.store, LL_READ | LL_WRITE, error);
-	}
 	if (err)
 		free_stores(trial);
 	return err;
@@ -169,10 +167,10 @@ int ll_trial_warm(struct ll_trial *trial, u32 layout, struct ll_outcome *outcome
 	struct ll_cell *cell;
 	int err = find_cell(trial, layout, &cell, error);
 
-	if (!err)
-		err = ll_cell_warm(cell, trial->checksum, error);
-	if (!err)
-		*outcome = cell->outcome;
+	if (err)
+		return err;
+	err = ll_cell_warm(cell, trial->checksum, error);
+	*outcome = cell->outcome;
 	return err;
 }
 

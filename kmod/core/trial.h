@@ -65,12 +65,16 @@ void ll_trial_release(struct ll_trial *trial);
 
 /*
  * Runs passes over layout number @layout until their times settle. The first time, it also chooses
- * the variant, and checks it against the reference at the full count.
+ * the variant, and checks it against the reference at the full count. The outcome has the checksum
+ * of the layout's own code, even if that fails the check.
  */
 int ll_trial_warm(struct ll_trial *trial, u32 layout, struct ll_outcome *outcome,
 		  struct ll_error *error);
 
-/* Times @passes passes over a layout that has been warmed, and does nothing else. */
+/*
+ * Times @passes passes over a layout that has been warmed, and does nothing else. Contents that
+ * do not last so long are restored in between, and fewer passes may be made: see lasting.h.
+ */
 int ll_trial_sample(struct ll_trial *trial, u32 layout, u64 passes, struct ll_timing *timing,
 		    struct ll_error *error);
 

@@ -200,7 +200,20 @@ int ll_store_fill(struct ll_store *store, u8 how, struct ll_error *error)
 	}
 	err = make_trip(&trip, error);
 	ll_free(memory);
+	store->passes = 0;
 	return err;
+}
+
+int ll_store_restore(struct ll_store *store, u8 how, struct ll_error *error)
+{
+	const struct ll_loop held = { .access = store->held };
+
+	if (store->contents.rewind)
+		store->contents.rewind();
+	store->passes = 0;
+	if (store->held && !ll_loop_accesses(store->contents.record, &held, how))
+		return 0;
+	return ll_store_fill(store, how, error);
 }
 
 int ll_store_hash(const struct ll_store *store, u8 how, u64 *hash, struct ll_error *error)

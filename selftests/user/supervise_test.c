@@ -54,6 +54,25 @@ TEST(a_fault_is_a_message)
 	}
 }
 
+/* The trace comes first, and each access that it reports could pass for a sign of life. */
+TEST(an_endless_loop_that_touches_records_is_ended)
+{
+	static const char *const commands[] = { "run --loop wrap",   "model --loop wrap",
+						"sweep --loop wrap", "explain --loop meet",
+						"ops --loop all",    "emit --loop wrap" };
+	const char *path = scratch_file(
+		"a.c",
+		"struct s { float x, y; };\nfloat box;\n"
+		"void wrap(struct s *s) { while (s->x >= box) s->x -= box; }\n"
+		"void meet(struct s *a, struct s *b) { while (a->x >= box) b->y = a->y; }\n"
+		"void all(struct s *s, long n) { for (long i = 0; i < n; i++) if (i > 5) wrap(s + i); }\n");
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		EXPECT_TRUE(cli_refuses(1, "() did not return within 0.3 s",
+					"%s %s -n 10 --layout soa --timeout 0.3", commands[i],
+					path));
+}
+
 TEST(a_fault_in_the_init_is_named)
 {
 	const char *path = scratch_file("a.c",

@@ -213,6 +213,23 @@ TEST(a_faulty_loop_is_refused)
 	}
 }
 
+TEST(an_outcome_has_the_checksum_of_its_own_code)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("particle8 --loop move --layout soa --variant scalar");
+	u64 of_sound_code, of_faulty_code;
+	struct ll_error error;
+	struct setup setup;
+
+	set_up(&setup, experiment, 0, 4096);
+	ASSERT_EQ(0, run_all(&setup.spec, &of_sound_code, &error));
+	sound = setup.code[1].variants[LL_VARIANT_scalar];
+	setup.code[1].variants[LL_VARIANT_scalar] = stops_early_when_large;
+	ASSERT_EQ(-EDOM, run_all(&setup.spec, &of_faulty_code, &error));
+	EXPECT_NE(0, of_faulty_code);
+	EXPECT_NE(of_sound_code, of_faulty_code);
+}
+
 TEST(the_checksum_follows_the_data_and_not_the_sequence)
 {
 	static const char *const cases[] = { "", "--order random", "--seed 2", "--order stride:2" };

@@ -2,6 +2,7 @@
 /* The control is timed again beside each treatment, since the machine drifts between them. */
 #include "advise/bout.h"
 #include "advise/lookahead.h"
+#include "core/lasting.h"
 #include "measure/contest.h"
 #include "measure/progress.h"
 
@@ -18,6 +19,8 @@ struct ring {
 	const u32 *reordered;
 	enum side untreated;
 	struct lookahead *lookaheads[NR_SIDES];
+	/* Some entrant could not be timed between two restorings. */
+	bool too_brief;
 };
 
 struct arena arena_of(const struct duel *duel)
@@ -46,7 +49,7 @@ static int time_window(const struct arena *arena, u32 layout, u64 pass_ns, doubl
 	u64 records = ll_div_up(pass.route->entries * WINDOW_NS, pass_ns);
 	struct ll_timing timing;
 	struct ll_error error;
-	int err = ll_pass_run(&pass, records, &timing, &error);
+	int err = ll_lasting_run(&pass, records, &timing, &error);
 
 	*ns = (double)timing.ns / (double)timing.records;
 	return core_status(err, &error);
@@ -61,24 +64,34 @@ void arena_visit(const struct arena *arena, const u32 *entries)
 
 static int sample(void *context, u32 entrant, double *ns)
 {
-	const struct ring *ring = context;
+	struct ring *ring = context;
 	enum side side = entrant % NR_SIDES;
 	bool treated = entrant >= TREATED && side != ring->untreated;
 	const struct arena *arena = treated && ring->treated ? ring->treated : ring->control;
 	enum ll_order_kind order = arena->spec.order.kind;
+	bool whole = !ring->lookaheads[side] && order != LL_RANDOM && order != LL_CHASE;
 	struct ll_outcome outcome;
+	struct ll_error error;
+	u64 passes;
 	int err;
 
 	if (ring->reordered)
 		arena_visit(arena, treated ? ring->reordered : arena->entries);
-	if (!ring->lookaheads[side] && order != LL_RANDOM && order != LL_CHASE)
-		return backend_time(&user_backend, arena->trial, side, &outcome, ns);
-	err = user_backend.warm(arena->trial, side, &outcome);
+	err = whole ? backend_time(&user_backend, arena->trial, side, &outcome, ns) :
+		      user_backend.warm(arena->trial, side, &outcome);
 	if (err)
 		return err;
+	ring->too_brief |= ll_lasting_is_brief(pass_of(arena, side), outcome.pass_ns);
+	if (whole)
+		return 0;
 	if (!ring->lookaheads[side])
 		return time_window(arena, side, outcome.pass_ns, ns);
-	*ns = lookahead_time(ring->lookaheads[side], ll_sample_passes(&outcome), treated);
+	passes = ll_sample_passes(&outcome);
+	err = ll_lasting_reserve(pass_of(arena, side), &passes, &error);
+	if (err)
+		return core_status(err, &error);
+	*ns = lookahead_time(ring->lookaheads[side], passes, treated);
+	pass_of(arena, side)->store->passes += passes;
 	return 0;
 }
 
@@ -124,6 +137,9 @@ static int fight(struct ring *ring, const char *label, double seconds, struct sc
 		for (enum side side = 0; side < NR_SIDES; side++)
 			score->change[side] = samples_ratio(samples, TREATED + side, side, ALPHA);
 	}
+	if (ring->too_brief)
+		score->obstacle =
+			"the loop uses up its own work, and what lasts is too short to time";
 	samples_delete(samples);
 	return err ?: rounds;
 }

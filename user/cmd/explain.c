@@ -86,7 +86,9 @@ static struct duel choose_duel(const struct measurement *measurement, const json
 
 static int prepare(struct experiment *experiment, struct measurement *measurement)
 {
-	int err = need_one_loop(experiment) ?: experiment_count(experiment, &measurement->count);
+	int err = need_one_loop(experiment) ?:
+			  experiment_count_within(experiment, measurement->seconds,
+						  &measurement->count);
 
 	if (!err)
 		err = experiment_need_accesses(experiment, measurement->count);

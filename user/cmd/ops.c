@@ -77,7 +77,7 @@ static int time_operations(void)
 
 	err = check_usage() ?: output_check() ?: experiment_new(&experiment, options.operands[0]);
 	err = err ?: choose_layouts(experiment);
-	err = err ?: experiment_count(experiment, &count);
+	err = err ?: experiment_count_within(experiment, seconds * LOOPS_SHARE, &count);
 	err = err ?: experiment_need_accesses(experiment, count);
 	err = err ?: machine_pin();
 	if (err)

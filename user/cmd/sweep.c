@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/search.h"
+#include "count.h"
 #include "ladder.h"
 #include "machine.h"
 #include "measure/measure.h"
@@ -20,6 +21,9 @@
 #define BEYOND_LAST_CACHE 16
 /* Memory must hold aos and at least one layout that is larger. */
 #define COPIES_IN_MEMORY 4
+
+/* A largest count that was lowered is still this many times the smallest. */
+#define LEAST_RANGE 4
 
 static u64 from_count;
 
@@ -144,7 +148,27 @@ static int finish(struct sweep *sweep)
 	return output_result(sweep->result);
 }
 
-static int choose_counts(const struct experiment *experiment, u64 *first, u64 *last)
+static double sweep_seconds(const struct experiment *experiment)
+{
+	return options.seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
+}
+
+/* The deadline is heeded only between counts, and the largest is traced before any is measured. */
+static int afford_counts(struct experiment *experiment, u64 *first, u64 *last)
+{
+	u64 usual = *last;
+	int err = count_afford(experiment, sweep_seconds(experiment) / 2, last);
+
+	if (err || *last == usual)
+		return err;
+	*first = from_count ?:
+			      ll_min(*first, ll_max(*last / LEAST_RANGE, count_fewest(experiment)));
+	*last = ll_max(*last, *first);
+	count_note_lowered(experiment, usual, *last);
+	return 0;
+}
+
+static int choose_counts(struct experiment *experiment, u64 *first, u64 *last)
 {
 	u64 bytes = ll_min(BEYOND_LAST_CACHE * machine_last_cache_bytes(),
 			   machine_free_bytes() / COPIES_IN_MEMORY);
@@ -163,14 +187,14 @@ static int choose_counts(const struct experiment *experiment, u64 *first, u64 *l
 			"--from %llu is above -n %llu\n  Give the smallest count to --from.",
 			from_count, options.count);
 	if (!options.count)
-		return 0;
+		return afford_counts(experiment, first, last);
 	*first = ll_min(*first, options.count);
 	return experiment_count(experiment, last);
 }
 
 static int sweep_experiment(struct experiment *experiment)
 {
-	double seconds = options.seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
+	double seconds = sweep_seconds(experiment);
 	struct sweep sweep = {
 		.measurement = { .experiment = experiment, .seconds = seconds * SAMPLING_SHARE },
 		.deadline = now_seconds() + seconds,

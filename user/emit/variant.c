@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "count.h"
 #include "machine.h"
 #include "measure/backend.h"
 #include "measure/toolchain.h"
@@ -11,15 +12,17 @@
 #define CACHED_BYTES (256 << 10)
 #define MIN_COUNT 256
 #define ROUNDS 5
+/* For a costly loop. */
+#define SECONDS 1.0
 /* A narrower variant must win by this much, so that noise seldom changes the header. */
 #define CLEAR_RATIO 1.05
 
-static int choose_count(const struct experiment *experiment, const struct loop *loop, u64 *count)
+static int choose_count(struct experiment *experiment, const struct loop *loop, u64 *count)
 {
 	if (options.count || loop->order.kind == LL_FILE || loop->order.kind == LL_STRIDE)
 		return experiment_count(experiment, count);
 	*count = ll_max(CACHED_BYTES / experiment->record.size, MIN_COUNT);
-	return 0;
+	return count_afford(experiment, SECONDS, count);
 }
 
 /* Sets the best time of each variant that has a trial. */

@@ -2,6 +2,7 @@
 /* Turns the table of events into believed figures for each row of a result. */
 #include <math.h>
 
+#include "core/lasting.h"
 #include "measure/calibrate.h"
 #include "measure/counters.h"
 #include "measure/findings.h"
@@ -327,6 +328,20 @@ struct bracket {
 	struct ll_timing timing;
 };
 
+/* Restoring the contents must not be counted. The module's loops never need it. */
+static int reserve_passes(void *context)
+{
+	struct bracket *bracket = context;
+	struct ll_error error;
+
+	if (bracket->backend != &user_backend)
+		return 0;
+	return core_status(ll_lasting_reserve(ll_trial_pass(user_backend_trial(bracket->trial),
+							    bracket->layout),
+					      &bracket->passes, &error),
+			   &error);
+}
+
 static int run_sample(void *context)
 {
 	struct bracket *bracket = context;
@@ -344,7 +359,7 @@ static int run_idle(void *context)
 /* Each event's count for one pass: that of a sample, less that of an empty one. */
 static int count_sample(const struct tally *tally, struct bracket *bracket, double *counts)
 {
-	const struct workload sample = { .run = run_sample, .context = bracket };
+	const struct workload sample = { reserve_passes, run_sample, bracket };
 	const struct workload idle = { .run = run_idle, .context = bracket };
 	double overhead[TALLY_MAX_EVENTS];
 	struct ll_outcome outcome;

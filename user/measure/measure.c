@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/lasting.h"
 #include "counters.h"
 #include "machine.h"
 #include "measure.h"
@@ -27,6 +28,8 @@ struct heat {
 	struct standings *standings;
 	/* The result, but with the rows of this measurement alone. */
 	json_t *draft;
+	/* Gets a reason to withhold the verdict at this count. */
+	const char **too_brief;
 	u32 nr_columns;
 	/* By column: the simplest of its layouts, and what is known of it. */
 	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
@@ -156,6 +159,22 @@ static int renew_entrants(void *context)
 	return heat->measurement->backend->renew(heat->trial);
 }
 
+/* Only the user backend runs loops whose contents must be restored. */
+static void check_lasting(struct heat *heat, u32 entrant)
+{
+	const struct ll_pass *pass;
+
+	if (heat->measurement->backend != &user_backend)
+		return;
+	pass = ll_trial_pass(user_backend_trial(heat->trial), entrant);
+	if (ll_lasting_is_brief(pass, heat->outcomes[heat->turn[entrant]].pass_ns))
+		*heat->too_brief = experiment_keep(
+			heat->measurement->experiment,
+			g_strdup_printf(
+				"%s: %s() uses up its own work, and what lasts is too short to time at this count; raise --count",
+				pass->store->contents.lasting.place, heat->loop->core.name));
+}
+
 static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double seconds)
 {
 	const struct measurement *measurement = heat->measurement;
@@ -182,6 +201,7 @@ static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double 
 		save_partial(heat, "after sampling");
 	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
 		fill_row(heat, heat->turn[i]);
+		check_lasting(heat, i);
 		if (measurement->inspect)
 			err = measurement->inspect(measurement->context, backend, heat->trial, i,
 						   heat->rows[heat->turn[i]]);
@@ -209,10 +229,11 @@ static int run_turns(struct heat *heat, double seconds)
 }
 
 static int measure_loop(const struct measurement *measurement, const struct loop *loop,
-			struct standings *standings, double seconds, json_t *draft)
+			struct standings *standings, double seconds, json_t *draft,
+			const char **too_brief)
 {
 	const struct experiment *experiment = measurement->experiment;
-	struct heat heat = { measurement, loop, standings, draft };
+	struct heat heat = { measurement, loop, standings, draft, too_brief };
 	json_t *rows[LL_MAX_LAYOUTS];
 	int err;
 
@@ -249,13 +270,14 @@ static const struct loop *removed_loop(const struct experiment *experiment,
 }
 
 static void conclude(const struct measurement *measurement, const struct standings *standings,
-		     json_t *result)
+		     const char *too_brief, json_t *result)
 {
 	struct experiment *experiment = measurement->experiment;
 	bool emulated = machine_get()->emulated;
 	const struct loop *removed = removed_loop(experiment, standings);
+	const char *withheld = experiment->withheld ?: too_brief;
 	g_autofree char *doubt = NULL;
-	json_t *verdict = emulated || removed || experiment->withheld ?
+	json_t *verdict = emulated || removed || withheld ?
 				  json_null() :
 				  verdict_json(experiment, standings, measurement->count, &doubt);
 
@@ -267,8 +289,8 @@ static void conclude(const struct measurement *measurement, const struct standin
 		result_unavailable(result, "verdict",
 				   REMOVED " of %s(); make its result depend on every record",
 				   removed->core.name);
-	else if (experiment->withheld)
-		result_unavailable(result, "verdict", "%s", experiment->withheld);
+	else if (withheld)
+		result_unavailable(result, "verdict", "%s", withheld);
 	else if (doubt)
 		result_unavailable(result, "verdict",
 				   "%s; allow more --time, or choose a quieter --cpu", doubt);
@@ -301,16 +323,17 @@ int measure(const struct measurement *measurement, json_t *result)
 	const struct experiment *experiment = measurement->experiment;
 	g_autofree struct standings *standings = g_new0(struct standings, experiment->nr_loops);
 	json_auto_t *draft = json_copy(result);
+	const char *too_brief = NULL;
 	int err = 0;
 
 	json_object_set_new(draft, "results", json_array());
 	for (u32 l = 0; l < experiment->nr_loops && !err; l++)
 		err = measure_loop(measurement, &experiment->loops[l], &standings[l],
-				   measurement->seconds / experiment->nr_loops, draft);
+				   measurement->seconds / experiment->nr_loops, draft, &too_brief);
 	if (!err) {
 		json_array_extend(json_object_get(result, "results"),
 				  json_object_get(draft, "results"));
-		conclude(measurement, standings, result);
+		conclude(measurement, standings, too_brief, result);
 	}
 	for (u32 l = 0; l < experiment->nr_loops; l++)
 		samples_delete(standings[l].samples);

@@ -190,10 +190,10 @@ int toolchain_build_exact(const char *source, void *handles[LL_NR_VARIANTS])
 			 handles);
 }
 
-int toolchain_build_checked(const char *source, void **handle)
+int toolchain_build_checked(const char *source, const char *flags, void **handle)
 {
-	const struct build build = { STEP_EXACT, USER_FLAGS " " CHECKED_FLAGS,
-				     1U << LL_VARIANT_scalar };
+	g_autofree char *all = g_strconcat(USER_FLAGS " " CHECKED_FLAGS " ", flags, NULL);
+	const struct build build = { STEP_EXACT, all, 1U << LL_VARIANT_scalar };
 	void *handles[LL_NR_VARIANTS] = {};
 	int err = run_build(&build, source, handles);
 

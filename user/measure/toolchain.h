@@ -28,8 +28,8 @@ int toolchain_build_header(const char *source, u32 variants, void *handles[LL_NR
 int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS]);
 /* Where compiler_is_inexact(), this gives the code whose results can be checked. */
 int toolchain_build_exact(const char *source, void *handles[LL_NR_VARIANTS]);
-/* One scalar build of such a source, in which an index outside its array traps. */
-int toolchain_build_checked(const char *source, void **handle);
+/* One scalar build of such a source with further @flags. An index outside its array traps. */
+int toolchain_build_checked(const char *source, const char *flags, void **handle);
 
 /* A bit for each variant that the CPU has and --variant allows; scalar is always there. */
 u32 toolchain_variants(void);

@@ -4,6 +4,7 @@
 
 #include "backend.h"
 #include "description.h"
+#include "rehearsal.h"
 #include "supervise.h"
 
 struct user_trial {
@@ -13,6 +14,7 @@ struct user_trial {
 	struct ll_code *code;
 	/* The loop is the user's own code. */
 	bool untrusted;
+	struct rehearsal *rehearsal;
 	struct ll_timing timing;
 };
 
@@ -36,6 +38,7 @@ static void user_release(void *trial)
 	struct user_trial *user = trial;
 
 	ll_trial_release(user->trial);
+	rehearsal_delete(user->rehearsal);
 	g_free(user->code);
 	g_free(user);
 }
@@ -58,10 +61,17 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 			      description_compile(&spec, user->code) :
 			      experiment->source->compile(experiment, loop, &spec, user->code);
 	}
+	if (!err && spec.contents.lasting.changes)
+		err = rehearsal_new(&user->rehearsal, experiment, loop, &spec.contents);
 	supervise_name(user->loop);
 	feclearexcept(FE_ALL_EXCEPT);
 	if (!err)
 		err = status_of(user, ll_trial_prepare(&user->trial, &spec, &error), &error);
+	if (!err && fetestexcept(FE_UNDERFLOW))
+		experiment_note(
+			experiment,
+			"The first pass of %s makes subnormal numbers. They were flushed to zero, so they cost no time here.",
+			user->loop);
 	if (err)
 		user_release(user);
 	else
@@ -73,17 +83,10 @@ static int user_warm(void *trial, u32 layout, struct ll_outcome *outcome)
 {
 	struct user_trial *user = trial;
 	struct ll_error error;
-	int err;
 
 	supervise_name(user->loop);
 	feclearexcept(FE_ALL_EXCEPT);
-	err = ll_trial_warm(user->trial, layout, outcome, &error);
-	if (fetestexcept(FE_UNDERFLOW | FE_OVERFLOW))
-		experiment_note(
-			user->experiment,
-			"Repeated passes of %s drive values to zero or infinity. Subnormals were flushed, so they cost no time here.",
-			user->loop);
-	return status_of(user, err, &error);
+	return status_of(user, ll_trial_warm(user->trial, layout, outcome, &error), &error);
 }
 
 static int user_sample(void *trial, u32 layout, u64 passes)

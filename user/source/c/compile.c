@@ -6,7 +6,7 @@
 #include "measure/supervise.h"
 #include "measure/toolchain.h"
 #include "model/bitset.h"
-#include "source/c/contents.h"
+#include "source/c/repeat.h"
 
 #define TRACE_BATCH 4096
 
@@ -15,6 +15,7 @@ struct runtime {
 	void *reference;
 	struct state *state;
 	struct contents *contents;
+	struct repeats *repeats;
 	/* From code_key() to struct ll_code. */
 	GHashTable *codes;
 	/* The bodies whose times have had their note. */
@@ -26,6 +27,8 @@ struct tracer {
 	const char *records;
 	void (*report)(void *context, const struct access *accesses, size_t nr);
 	void *context;
+	/* The last two records at which a batch ended. */
+	u32 recent[2];
 	size_t nr;
 	struct access batch[TRACE_BATCH];
 };
@@ -37,18 +40,12 @@ void runtime_delete(struct runtime *runtime)
 {
 	if (!runtime)
 		return;
+	repeats_delete(runtime->repeats);
 	contents_delete(runtime->contents);
 	state_delete(runtime->state);
 	g_hash_table_unref(runtime->codes);
 	g_hash_table_unref(runtime->noted);
 	g_free(runtime);
-}
-
-static ll_loop_fn *find_loop(void *handle, const char *kind, const char *name)
-{
-	g_autofree char *symbol = g_strconcat("ll_", kind, "_", name, NULL);
-
-	return *(ll_loop_fn **)dlsym(handle, symbol);
 }
 
 static int start_runtime(struct program *program)
@@ -62,7 +59,7 @@ static int start_runtime(struct program *program)
 	if (program->runtime)
 		return 0;
 	source = driver_reference(program);
-	err = toolchain_build_checked(source, &reference);
+	err = toolchain_build_checked(source, "", &reference);
 	if (err)
 		return err;
 	runtime = g_new0(struct runtime, 1);
@@ -73,6 +70,7 @@ static int start_runtime(struct program *program)
 	state_add_image(runtime->state, reference);
 	runtime->contents = contents_new(program, runtime->state,
 					 (init_fn *)dlsym(reference, "ll_init"));
+	runtime->repeats = repeats_new(program, runtime->state);
 	program->runtime = runtime;
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (experiment->loops[i].body)
@@ -95,6 +93,18 @@ static u64 largest_value(CXType type)
 	return U64_MAX >> (64 - 8 * MIN(type_size(type), sizeof(u64)) + type_is_signed(type));
 }
 
+u64 countable_records(const struct body *body)
+{
+	const struct array_loop *array = body->function->array;
+
+	if (!array)
+		return U64_MAX;
+	if (array->walks_pointer)
+		return largest_value(array->count->type);
+	return MIN(largest_value(array->count->type),
+		   largest_value(clang.getCursorType(array->counter)));
+}
+
 /* A whole-array function must be able to make the pass by itself, to be its reference. */
 static int check_array_pass(const struct experiment *experiment, const struct loop *loop,
 			    const struct ll_order *order, u64 count)
@@ -102,13 +112,10 @@ static int check_array_pass(const struct experiment *experiment, const struct lo
 	const struct definition *function = ((const struct body *)loop->body)->function;
 	const struct array_loop *array = function->array;
 	g_autofree char *place = node_place(function->root);
-	u64 most;
+	u64 most = countable_records(loop->body);
 
 	if (!array)
 		return 0;
-	most = largest_value(array->count->type);
-	if (!array->walks_pointer)
-		most = MIN(most, largest_value(clang.getCursorType(array->counter)));
 	if (ll_order_entries(order, count, false) > most)
 		return bad_input("%s: %s() can count only %llu records\n"
 				 "  Lower --count, or count with size_t.",
@@ -125,10 +132,27 @@ static int prepare(struct experiment *experiment, const struct loop *loop,
 		   struct ll_trial_spec *spec)
 {
 	struct program *program = experiment->priv;
+	const struct body *body = loop->body;
+	int err = check_array_pass(experiment, loop, &spec->order, spec->contents.count) ?:
+			  start_runtime(program);
 
-	return check_array_pass(experiment, loop, &spec->order, spec->contents.count) ?:
-		       start_runtime(program)					      ?:
-		       contents_prepare(program->runtime->contents, loop, &spec->contents);
+	if (err)
+		return err;
+	spec->reference = driver_find_loop(program->runtime->reference, "reference",
+					   body->loop.name);
+	return contents_prepare(program->runtime->contents, loop, &spec->contents) ?:
+		       repeats_protect(program->runtime->repeats, loop, spec);
+}
+
+int prepare_reference(struct experiment *experiment, const struct loop *loop,
+		      struct ll_trial_spec *spec, double *init_ns)
+{
+	const struct program *program = experiment->priv;
+	int err = prepare(experiment, loop, spec);
+
+	if (!err)
+		*init_ns = contents_init_ns(program->runtime->contents);
+	return err;
 }
 
 static char *code_key(const struct program *program, const struct loop *loop,
@@ -205,8 +229,8 @@ static int build_missing(struct program *program, const struct loop *loop,
 
 		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
 			if (handles[variant])
-				code->variants[variant] = find_loop(handles[variant], "loop",
-								    number);
+				code->variants[variant] = driver_find_loop(handles[variant], "loop",
+									   number);
 		g_hash_table_insert(program->runtime->codes, g_strdup(keys->pdata[i]), code);
 	}
 	return 0;
@@ -219,9 +243,10 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 	const struct body *body = loop->body;
 	int err = prepare(experiment, loop, spec) ?: build_missing(program, loop, spec);
 
+	if (!err)
+		err = repeats_limit(program->runtime->repeats, loop, spec);
 	if (err)
 		return err;
-	spec->reference = find_loop(program->runtime->reference, "reference", body->loop.name);
 	for (u32 i = 0; i < spec->nr_layouts; i++) {
 		g_autofree char *key = code_key(program, loop, spec->layouts[i],
 						ll_order_walk(&spec->order));
@@ -234,11 +259,18 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 	return 0;
 }
 
+/* A visit has at most two records, so only a third shows the supervisor that visits still end. */
 static void flush_trace(void)
 {
-	supervise_leave();
+	u32 record = tracer->batch[tracer->nr - 1].record;
+
 	tracer->report(tracer->context, tracer->batch, tracer->nr);
 	tracer->nr = 0;
+	if (record == tracer->recent[0] || record == tracer->recent[1])
+		return;
+	tracer->recent[1] = tracer->recent[0];
+	tracer->recent[0] = record;
+	supervise_leave();
 	supervise_enter();
 }
 
@@ -259,7 +291,7 @@ static void run_traced(struct runtime *runtime, const struct body *body, const s
 	tracer = with;
 	*(trace_fn **)dlsym(runtime->reference, "ll_trace") = trace_access;
 	supervise_enter();
-	find_loop(runtime->reference, "traced", body->loop.name)(span, 0);
+	driver_find_loop(runtime->reference, "traced", body->loop.name)(span, 0);
 	supervise_leave();
 	with->report(with->context, with->batch, with->nr);
 	tracer = NULL;
@@ -273,9 +305,8 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 	struct ll_span span = { .last = ll_order_entries(&spec.order, count, loop->core.pair),
 				.passes = 1 };
 	g_autofree struct tracer *with = g_new0(struct tracer, 1);
-	g_autofree u32 *index = g_new(u32, span.last + 1);
+	g_autofree u32 *index = driver_index(&spec.order, &spec.contents, span.last);
 	struct program *program = experiment->priv;
-	struct ll_permutation shuffle;
 	struct ll_store *store = NULL;
 	struct ll_error error;
 	int err = prepare(experiment, loop, &spec);
@@ -285,9 +316,6 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 	err = ll_store_new(&store, &spec.contents, spec.layouts[0], loop->core.access, &error) ?:
 		      ll_store_fill(store, LL_READ | LL_WRITE, &error);
 	if (!err) {
-		ll_permutation_init(&shuffle, count, spec.contents.seed);
-		for (u64 k = 0; k < span.last; k++)
-			index[k] = ll_order_at(&spec.order, &shuffle, k);
 		span.base = store->base;
 		span.index = index;
 		with->record = &experiment->record;

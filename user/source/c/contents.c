@@ -22,6 +22,8 @@ struct contents {
 	/* It never moves, since the init may keep pointers into it. */
 	char *records;
 	u64 reserved_bytes, count;
+	/* Of all records but the first, which may set up tables. */
+	u64 init_ns;
 	/* Masks of a record: of its pointers, of its numbers, and of both. */
 	u8 *pointer_bits, *number_bits, *all_bits;
 };
@@ -119,15 +121,24 @@ static int extend(struct contents *contents, u64 count)
 	seed_generators(options.seed + contents->count);
 	supervise_name(INIT_NAME);
 	while (contents->count < count && !interrupted()) {
-		u64 last = MIN(contents->count + INIT_BATCH, count);
+		u64 last = MIN(contents->count + CLAMP(contents->count, 1, INIT_BATCH), count),
+		    start;
 
 		supervise_enter();
+		start = ll_host_clock_ns();
 		contents->init(contents->records, contents->count, last);
+		if (contents->count)
+			contents->init_ns += ll_host_clock_ns() - start;
 		supervise_leave();
 		contents->count = last;
 	}
 	state_publish(contents->state);
 	return contents->count < count ? -EINTR : 0;
+}
+
+double contents_init_ns(const struct contents *contents)
+{
+	return (double)contents->init_ns / (double)MAX(contents->count, 1);
 }
 
 static bool points_into_records(const struct contents *contents, u32 offset, u64 count)
@@ -175,6 +186,8 @@ int contents_prepare(struct contents *contents, const struct loop *loop, struct 
 	int err = 0;
 
 	current = contents;
+	/* The last loop may have changed what this one only reads. */
+	state_rewind(contents->state);
 	spec->init = copy_records;
 	spec->significant = makes_addresses(contents->program, body) ? contents->number_bits :
 								       contents->all_bits;

@@ -14,4 +14,7 @@ void contents_delete(struct contents *contents);
 /* Makes @spec's count of records ready for @loop, and sets its hooks, until the next call. */
 int contents_prepare(struct contents *contents, const struct loop *loop, struct ll_contents *spec);
 
+/* What the init has taken for each record so far. */
+double contents_init_ns(const struct contents *contents);
+
 #endif

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+
 #include "gen/gen.h"
 #include "measure/toolchain.h"
 #include "source/c/driver.h"
@@ -316,4 +318,22 @@ char *driver_variants(struct program *program, const struct request *requests, u
 		print_function(&driver, name, &gen, requests[i].layout, requests[i].walk);
 	}
 	return driver_close(&driver);
+}
+
+ll_loop_fn *driver_find_loop(void *handle, const char *kind, const char *name)
+{
+	g_autofree char *symbol = g_strconcat("ll_", kind, "_", name, NULL);
+
+	return *(ll_loop_fn **)dlsym(handle, symbol);
+}
+
+u32 *driver_index(const struct ll_order *order, const struct ll_contents *contents, u64 entries)
+{
+	u32 *index = g_new(u32, entries + 1);
+	struct ll_permutation shuffle;
+
+	ll_permutation_init(&shuffle, contents->count, contents->seed);
+	for (u64 k = 0; k < entries; k++)
+		index[k] = ll_order_at(order, &shuffle, k);
+	return index;
 }

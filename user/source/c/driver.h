@@ -38,4 +38,10 @@ struct request {
 /* Exports ll_loop_N for each of the @nr requests, of which those for one loop come together. */
 char *driver_variants(struct program *program, const struct request *requests, u32 nr);
 
+/* The first @entries of @order, as the list that the traced and the watched loops take. For g_free(). */
+u32 *driver_index(const struct ll_order *order, const struct ll_contents *contents, u64 entries);
+
+/* The loop ll_KIND_NAME of a compiled source. */
+ll_loop_fn *driver_find_loop(void *handle, const char *kind, const char *name);
+
 #endif

@@ -49,6 +49,22 @@ struct context {
 	bool read, written;
 };
 
+/* How one pass of a loop may bear on the next, as far as its text tells. */
+struct habits {
+	/* It changes something, and its branches, addresses or calls depend on values. */
+	bool may_change;
+	/* It may store through a pointer to something other than a record or a context. */
+	bool writes_elsewhere;
+	/* It calls another file's function, which may have variables of its own. */
+	bool calls_out;
+	/* It may allocate or free, so memory that it writes may be gone afterwards. */
+	bool allocates;
+	/* Part of the work that it may change is in a function that cannot be watched. */
+	bool hides_work;
+	/* The file and line of the likeliest such change. */
+	const char *place;
+};
+
 /* A loop of the file. */
 struct body {
 	struct definition *function;
@@ -64,6 +80,7 @@ struct body {
 	const char *idleness;
 	/* For each field, whether the loop reads it for more than to test it. */
 	bool *follows;
+	struct habits habits;
 };
 
 /* A file-scope variable that a loop uses and that some function changes. */
@@ -170,6 +187,9 @@ u8 field_accesses(const struct body *body);
 /* Sets the program's variables and has_state from the bodies that can run. */
 void find_variables(struct program *program);
 
+/* habits.c: needs the accesses of @body. */
+struct habits habits_of(struct program *program, const struct body *body);
+
 /* view.c */
 void name_view_members(struct program *program);
 
@@ -201,5 +221,13 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 	       void (*report)(void *context, const struct access *accesses, size_t nr),
 	       void *context);
 void runtime_delete(struct runtime *runtime);
+/* The most records that the function of @body can count. */
+u64 countable_records(const struct body *body);
+/* Gives @spec its contents and its reference alone. @init_ns is what the init takes for a record. */
+int prepare_reference(struct experiment *experiment, const struct loop *loop,
+		      struct ll_trial_spec *spec, double *init_ns);
+
+/* cost.c: the callback of c_source. */
+int cost_of_loop(struct experiment *experiment, const struct loop *loop, struct cost *cost);
 
 #endif

@@ -149,6 +149,8 @@ static void add_loop(struct program *program, struct body *body)
 	body->loop.first_field = tally.read != U32_MAX ? tally.read : tally.accessed;
 	body->loop.indivisible = body->function->array || body->writes_context ||
 				 steps_variable(program, body);
+	body->habits = habits_of(program, body);
+	program->has_state |= body->habits.writes_elsewhere || body->habits.calls_out;
 	loop.core = body->loop;
 	loop.refusal = experiment_keep(experiment, refusal_of(body, &tally));
 	experiment_add_loop(experiment, &loop);
@@ -250,5 +252,6 @@ const struct source c_source = {
 	.load = load,
 	.compile = compile_loop,
 	.trace = trace_loop,
+	.cost = cost_of_loop,
 	.release = release,
 };

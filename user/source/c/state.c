@@ -16,6 +16,9 @@ struct image {
 struct state {
 	const struct program *program;
 	GArray *images;
+	/* Of struct old_bytes: what loops change through pointers. And the set of their places. */
+	GArray *kept;
+	GHashTable *kept_places;
 };
 
 static void image_clear(void *element)
@@ -33,12 +36,16 @@ struct state *state_new(const struct program *program)
 	state->program = program;
 	state->images = g_array_new(false, false, sizeof(struct image));
 	g_array_set_clear_func(state->images, image_clear);
+	state->kept = g_array_new(false, false, sizeof(struct old_bytes));
+	state->kept_places = g_hash_table_new(NULL, NULL);
 	return state;
 }
 
 void state_delete(struct state *state)
 {
 	g_array_unref(state->images);
+	g_array_unref(state->kept);
+	g_hash_table_unref(state->kept_places);
 	g_free(state);
 }
 
@@ -100,8 +107,17 @@ void state_add_image(struct state *state, void *handle)
 	publish_to(state, &g_array_index(state->images, struct image, state->images->len - 1));
 }
 
+void state_keep(struct state *state, const struct old_bytes *old)
+{
+	if (g_hash_table_add(state->kept_places,
+			     (void *)((uintptr_t)old->address << 4 | old->size)))
+		g_array_append_vals(state->kept, old, 1);
+}
+
 void state_publish(struct state *state)
 {
+	g_array_set_size(state->kept, 0);
+	g_hash_table_remove_all(state->kept_places);
 	for (u32 i = 0; i < state->images->len; i++)
 		publish_to(state, &g_array_index(state->images, struct image, i));
 }
@@ -156,6 +172,12 @@ u64 state_rewind(struct state *state)
 		hash += hash_changes(state, image) + image->contexts();
 		memcpy(image->data, image->saved, image->size);
 		hash -= image->contexts();
+	}
+	/* Where two overlap, the earlier is the older. */
+	for (u32 i = state->kept->len; i--;) {
+		const struct old_bytes *old = &g_array_index(state->kept, struct old_bytes, i);
+
+		memcpy(old->address, old->bytes, old->size);
 	}
 	return hash;
 }

@@ -19,6 +19,15 @@ void state_add_image(struct state *state, void *handle);
 /* After the init has run: gives its variables to every image, as the values to go back to. */
 void state_publish(struct state *state);
 
+struct old_bytes {
+	char *address;
+	u32 size;
+	char bytes[12];
+};
+
+/* Has each rewind put @old back, until the init runs again. The first value for an address stands. */
+void state_keep(struct state *state, const struct old_bytes *old);
+
 /* Undoes what loops have done since the last call, and returns a hash of the numbers that changed. */
 u64 state_rewind(struct state *state);
 

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The default count heeds what the user's code costs. */
+#include "kselftest_harness.h"
+#include "machine.h"
+#include "support/cli.h"
+
+/* TOIL takes at least 30 microseconds on any machine. The usual count would be above 100,000. */
+static const char *costly_file(const char *init, const char *loop)
+{
+	g_autofree char *text =
+		g_strdup_printf("struct s { int k, x; };\n"
+				"#define TOIL for (volatile int turn = 0; turn < 200000; turn++);\n"
+				"void layoutlab_init(struct s *s, long i) { %s s->x = i; }\n"
+				"void f(struct s *s) { %s s->k = s->x; }\n",
+				init, loop);
+
+	return scratch_file("a.c", text);
+}
+
+static bool was_lowered(const json_t *result)
+{
+	g_autofree char *notes = json_dumps(tree_at(result, "notes"), 0);
+
+	return strstr(notes, "The count was lowered");
+}
+
+TEST(a_costly_loop_or_init_lowers_the_count)
+{
+	json_t *result = cli_json("run %s --layout soa --variant scalar --time 0.2",
+				  costly_file("", "TOIL"));
+
+	EXPECT_LT(number_at(result, "results.0.count"), 300);
+	EXPECT_TRUE(was_lowered(result));
+	result = cli_json("model %s --layout soa", costly_file("TOIL", ""));
+	EXPECT_LT(number_at(result, "results.0.count"), 50000);
+	EXPECT_TRUE(was_lowered(result));
+}
+
+TEST(a_given_count_stands)
+{
+	json_t *result = cli_json("model %s --layout soa -n 2001", costly_file("", "TOIL"));
+
+	EXPECT_EQ(2001, (int)number_at(result, "results.0.count"));
+	EXPECT_FALSE(was_lowered(result));
+}
+
+TEST(a_cheap_loop_keeps_the_usual_count_however_short_the_time)
+{
+	const char *path = scratch_file("a.c", "struct s { int k, x[15]; };\n"
+					       "int f(struct s *s) { return s->k; }\n");
+	struct experiment *experiment __experiment = experiment_of("%s --time 0.001", path);
+	u64 count;
+
+	ASSERT_EQ(0, experiment_count(experiment, &count));
+	EXPECT_GE(count * experiment->record.size, 2 * machine_last_cache_bytes());
+}
+
+TEST_HARNESS_MAIN
