@@ -5,6 +5,7 @@
  */
 #include <sys/mman.h>
 
+#include "inputs.h"
 #include "machine.h"
 #include "measure/supervise.h"
 #include "options.h"
@@ -113,14 +114,15 @@ static int reserve(struct contents *contents, u64 count)
 
 static int extend(struct contents *contents, u64 count)
 {
-	int err = reserve(contents, count);
+	int watch, err = reserve(contents, count);
 
 	if (err || count <= contents->count)
 		return err;
 	state_rewind(contents->state);
 	seed_generators(options.seed + contents->count);
 	supervise_name(INIT_NAME);
-	while (contents->count < count && !interrupted()) {
+	watch = inputs_watch();
+	while (contents->count < count) {
 		u64 last = MIN(contents->count + CLAMP(contents->count, 1, INIT_BATCH), count),
 		    start;
 
@@ -133,7 +135,7 @@ static int extend(struct contents *contents, u64 count)
 		contents->count = last;
 	}
 	state_publish(contents->state);
-	return contents->count < count ? -EINTR : 0;
+	return inputs_spare_watched(watch, INIT_NAME);
 }
 
 double contents_init_ns(const struct contents *contents)

@@ -2,7 +2,7 @@
 /* FILE.c[:STRUCT] and FILE.h[:STRUCT] as a target. */
 #include <sys/stat.h>
 
-#include "report/output.h"
+#include "inputs.h"
 #include "source/c/program.h"
 
 static bool has_c_suffix(const char *path)
@@ -203,7 +203,7 @@ static int load(struct experiment *experiment, const char *target)
 	const char *wanted;
 	g_autofree char *path = split_target(target, &wanted);
 	struct program *program;
-	int err = check_file(path) ?: output_spare(path);
+	int err = check_file(path) ?: inputs_spare_source(path);
 
 	if (err)
 		return err;
