@@ -102,9 +102,7 @@ static int finish_job(struct job *job, void **handle, int err)
 
 	if (job->pid)
 		waitpid(job->pid, &status, 0);
-	if (!err && interrupted()) {
-		err = -EINTR;
-	} else if (!err && status) {
+	if (!err && status) {
 		g_file_get_contents(job->log, &messages, NULL, NULL);
 		err = loader_refuse(messages ?: (char[]){ "" });
 	} else if (!err) {

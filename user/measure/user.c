@@ -3,8 +3,10 @@
 #include <fenv.h>
 
 #include "backend.h"
+#include "cflags.h"
 #include "description.h"
 #include "rehearsal.h"
+#include "subnormals.h"
 #include "supervise.h"
 
 struct user_trial {
@@ -15,6 +17,7 @@ struct user_trial {
 	/* The loop is the user's own code. */
 	bool untrusted;
 	struct rehearsal *rehearsal;
+	enum subnormals subnormals;
 	struct ll_timing timing;
 };
 
@@ -43,12 +46,28 @@ static void user_release(void *trial)
 	g_free(user);
 }
 
+/* Preparing makes only first passes, so any subnormals in it are the program's own and not drift. */
+static int prepare_trial(struct user_trial *user, const struct ll_trial_spec *spec)
+{
+	struct ll_error error;
+	int err;
+
+	subnormals_choose(user->subnormals);
+	feclearexcept(FE_ALL_EXCEPT);
+	err = status_of(user, ll_trial_prepare(&user->trial, spec, &error), &error);
+	if (err || !user->untrusted || user->subnormals != SUBNORMALS_FLUSH_RESULTS ||
+	    !fetestexcept(FE_UNDERFLOW))
+		return err;
+	g_clear_pointer(&user->trial, ll_trial_release);
+	user->subnormals = SUBNORMALS_KEEP;
+	return prepare_trial(user, spec);
+}
+
 static int user_prepare(void **trial, struct experiment *experiment, const struct loop *loop,
 			const struct ll_trial_spec *given)
 {
 	struct user_trial *user = g_new0(struct user_trial, 1);
 	struct ll_trial_spec spec = *given;
-	struct ll_error error;
 	int err = 0;
 
 	user->experiment = experiment;
@@ -61,17 +80,13 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 			      description_compile(&spec, user->code) :
 			      experiment->source->compile(experiment, loop, &spec, user->code);
 	}
+	if (user->untrusted && cflags_have("^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
+		user->subnormals = SUBNORMALS_FLUSH_ALL;
+	subnormals_choose(user->subnormals);
 	if (!err && spec.contents.lasting.changes)
 		err = rehearsal_new(&user->rehearsal, experiment, loop, &spec.contents);
 	supervise_name(user->loop);
-	feclearexcept(FE_ALL_EXCEPT);
-	if (!err)
-		err = status_of(user, ll_trial_prepare(&user->trial, &spec, &error), &error);
-	if (!err && fetestexcept(FE_UNDERFLOW))
-		experiment_note(
-			experiment,
-			"The first pass of %s makes subnormal numbers. They were flushed to zero, so they cost no time here.",
-			user->loop);
+	err = err ?: prepare_trial(user, &spec);
 	if (err)
 		user_release(user);
 	else
@@ -85,6 +100,7 @@ static int user_warm(void *trial, u32 layout, struct ll_outcome *outcome)
 	struct ll_error error;
 
 	supervise_name(user->loop);
+	subnormals_choose(user->subnormals);
 	feclearexcept(FE_ALL_EXCEPT);
 	return status_of(user, ll_trial_warm(user->trial, layout, outcome, &error), &error);
 }
@@ -94,6 +110,7 @@ static int user_sample(void *trial, u32 layout, u64 passes)
 	struct user_trial *user = trial;
 	struct ll_error error;
 
+	subnormals_choose(user->subnormals);
 	return core_status(ll_trial_sample(user->trial, layout, passes, &user->timing, &error),
 			   &error);
 }
