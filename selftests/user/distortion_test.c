@@ -4,6 +4,7 @@
 #include "machine.h"
 #include "measure/distortion.h"
 #include "measure/residency.h"
+#include "result.h"
 #include "support/cli.h"
 
 #define PAIR "particle8 --loop read_all --layout soa"
@@ -156,6 +157,42 @@ TEST(short_passes_are_timed_only_where_the_cache_can_decide)
 	EXPECT_EQ(2, count_short_passes(512 << 10, (struct times){ { 1e-3, 1e-4 } }));
 	EXPECT_EQ(4, count_short_passes(512 << 10, (struct times){ { 1e6, 1 } }));
 	EXPECT_EQ((16 << 10) / 32, shortest_count);
+}
+
+static int one_ns_a_visit(void *trial, struct ll_timing *timing)
+{
+	int err = user_backend.timing(trial, timing);
+
+	timing->ns = timing->records;
+	return err;
+}
+
+TEST(measuring_one_record_gives_times_and_no_verdict)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("point --loop sum_one --layout aosoa8");
+	struct backend backend = user_backend;
+	json_auto_t *result = result_new("run", experiment);
+
+	backend.timing = one_ns_a_visit;
+	ASSERT_EQ(0, measure(&(struct measurement){ experiment, &backend, 1, 0.01 }, result));
+	EXPECT_TRUE(json_is_null(tree_at(result, "verdict")));
+	EXPECT_SAYS("a pass takes only 1.0 ns", text_at(result, "unavailable.verdict"));
+	EXPECT_TRUE(number_at(result, "results.1.ns_per_record.median") == 1);
+}
+
+TEST(sweep_and_explain_conclude_nothing_either)
+{
+	json_auto_t *sweep = NULL;
+	json_auto_t *explained = NULL;
+
+	g_setenv("PATH", "/nowhere", true);
+	sweep = cli_json("sweep " DESCRIBED " --from 2000 -n 2000 --time 0.4");
+	explained = cli_json("explain " DESCRIBED " -n 2000 --time 0.1");
+	EXPECT_SAYS("no C compiler", text_at(sweep, "points.0.reason"));
+	EXPECT_EQ(0, json_array_size(tree_at(sweep, "ranges")));
+	EXPECT_SAYS("no C compiler", text_at(explained, "unavailable.gap"));
+	EXPECT_EQ(NULL, tree_at(explained, "gap.ratio.median"));
 }
 
 TEST_HARNESS_MAIN

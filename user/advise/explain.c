@@ -9,6 +9,7 @@
 #include "advise/streams.h"
 #include "machine.h"
 #include "partial.h"
+#include "report/tree.h"
 #include "result.h"
 
 #define EMULATED "times mean nothing under an emulator"
@@ -33,6 +34,8 @@ static int find_gap(struct inquiry *inquiry)
 {
 	if (machine_get()->emulated)
 		inquiry->obstacle = EMULATED;
+	else if (tree_at(inquiry->result, "distorted"))
+		inquiry->obstacle = text_at(inquiry->result, "distorted");
 	else if (ll_trial_bytes(&inquiry->baseline.arena.spec) > user_backend.memory_limit())
 		inquiry->obstacle = "both layouts do not fit in memory; try a smaller --count";
 	if (!inquiry->obstacle)

@@ -80,6 +80,8 @@ static int measure_point(struct sweep *sweep, u64 count)
 	if (json_is_null(tree_at(point, "verdict")))
 		json_object_set(point, "reason", tree_at(result, "unavailable.verdict"));
 	json_array_append_new(tree_at(result, "points"), point);
+	/* That was about this count alone, whose point has the reason. */
+	json_object_del(result, "distorted");
 	crossovers_find(result);
 	settle_verdict(result);
 	partial_save(result, "at %s records", as_count(count));

@@ -34,6 +34,8 @@ static struct gain gain_of(const struct experiment *experiment, const struct loo
 		return (struct gain){ .reason = measure_removal(passes) };
 	if (tree_at(passes, "withheld"))
 		return (struct gain){ .reason = text_at(passes, "withheld") };
+	if (tree_at(passes, "distorted"))
+		return (struct gain){ .reason = text_at(passes, "distorted") };
 	if (speedup.high < WIN_RATIO)
 		return (struct gain){ .reason = "never: the loop is no faster in this layout" };
 	if (!(speedup.median >= WIN_RATIO && speedup.low > 1))

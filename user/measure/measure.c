@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/lasting.h"
 #include "counters.h"
+#include "distortion.h"
 #include "machine.h"
 #include "measure.h"
 #include "model/model.h"
@@ -8,6 +9,7 @@
 #include "partial.h"
 #include "progress.h"
 #include "report/tree.h"
+#include "residency.h"
 #include "result.h"
 #include "toolchain.h"
 #include "verdict.h"
@@ -243,7 +245,9 @@ static int measure_loop(const struct measurement *measurement, const struct loop
 		if (experiment->layouts[i] == heat.layouts[standings->columns[i]])
 			heat.rows[standings->columns[i]] = rows[i];
 	}
-	err = run_turns(&heat, seconds);
+	err = run_turns(&heat, seconds) ?:
+		      residency_measure(measurement, loop, heat.layouts, heat.nr_columns,
+					standings);
 
 	for (u32 i = 0; i < experiment->nr_layouts && !err; i++) {
 		json_t *measured = heat.rows[standings->columns[i]];
@@ -277,10 +281,16 @@ static void conclude(const struct measurement *measurement, const struct standin
 	const struct loop *removed = removed_loop(experiment, standings);
 	const char *withheld = experiment->withheld ?: too_brief;
 	g_autofree char *doubt = NULL;
-	json_t *verdict = emulated || removed || withheld ?
-				  json_null() :
-				  verdict_json(experiment, standings, measurement->count, &doubt);
+	bool judged = !emulated && !removed && !withheld;
+	json_auto_t *verdict = judged ? verdict_json(experiment, standings, measurement->count,
+						     &doubt) :
+					json_null();
+	g_autofree char *distortion = judged ? distortion_review(measurement, standings, verdict) :
+					       NULL;
 
+	json_object_del(result, "distorted");
+	if (distortion)
+		json_object_set_new(result, "distorted", json_text(distortion));
 	json_object_del(json_object_get(result, "unavailable"), "verdict");
 	if (emulated)
 		result_unavailable(result, "verdict",
@@ -289,8 +299,8 @@ static void conclude(const struct measurement *measurement, const struct standin
 		result_unavailable(result, "verdict",
 				   REMOVED " of %s(); make its result depend on every record",
 				   removed->core.name);
-	else if (withheld)
-		result_unavailable(result, "verdict", "%s", withheld);
+	else if (withheld || distortion)
+		result_unavailable(result, "verdict", "%s", withheld ?: distortion);
 	else if (doubt)
 		result_unavailable(result, "verdict",
 				   "%s; allow more --time, or choose a quieter --cpu", doubt);
@@ -302,7 +312,7 @@ static void conclude(const struct measurement *measurement, const struct standin
 				options.precision);
 
 	describe_setup(measurement, result);
-	json_object_set_new(result, "verdict", verdict);
+	json_object_set(result, "verdict", distortion ? json_null() : verdict);
 }
 
 const char *measure_removal(const json_t *result)
