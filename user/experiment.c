@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "count.h"
+#include "elements.h"
 #include "experiments/builtin.h"
 #include "loops.h"
 #include "measure/measure.h"
@@ -153,7 +154,7 @@ static int choose_hot(struct experiment *experiment)
 		for (u32 i = 0; i < experiment->nr_loops; i++) {
 			const u8 *access = experiment->loops[i].core.access;
 
-			if (!memchr(access, 0, experiment->nr_declared))
+			if (elements_cover_record(experiment, access))
 				continue;
 			for (u32 f = 0; f < nr_fields; f++)
 				hot[f] |= access[f];
@@ -167,7 +168,6 @@ static int choose_hot(struct experiment *experiment)
 int experiment_add_layout(struct experiment *experiment, const char *name)
 {
 	struct ll_layout *layout;
-	struct ll_error error;
 	int err;
 
 	for (u32 i = 0; i < experiment->nr_layouts; i++)
@@ -176,7 +176,7 @@ int experiment_add_layout(struct experiment *experiment, const char *name)
 	if (experiment->nr_layouts == LL_MAX_LAYOUTS)
 		return bad_input("there are more than %u layouts, which is the limit",
 				 LL_MAX_LAYOUTS);
-	err = core_status(ll_layout_new(&layout, &experiment->record, name, &error), &error);
+	err = elements_layout_new(&layout, experiment, name);
 	if (!err)
 		experiment->layouts[experiment->nr_layouts++] = layout;
 	return err;
@@ -190,6 +190,8 @@ static int add_stock_layouts(struct experiment *experiment, u32 walks, bool all)
 	for (const struct ll_stock_layout *stock = ll_stock_layouts; stock->name && !err; stock++)
 		if (all || stock->default_walks & walks)
 			err = experiment_add_layout(experiment, stock->name);
+	if (!err && elements_exist(experiment))
+		err = experiment_add_layout(experiment, ELEMENTS_LAYOUT);
 	return err;
 }
 

@@ -27,6 +27,8 @@ struct member {
 	const char *spelling;
 	/* An alignment attribute makes it start a line: the author keeps it from the fields before. */
 	bool starts_line;
+	/* Of an element: the field that its array is when it is not split (see elements.h). */
+	const struct ll_field *whole;
 	/* Appended by --add. */
 	bool added;
 	u32 nr_bit_fields;

@@ -50,6 +50,8 @@ struct options {
 	char **layouts;
 	const char *hot;
 	char **args;
+	/* Set by a command that splits an array into its elements only if --layout names that. */
+	bool whole_arrays;
 
 	/* pass_options */
 	u64 count;

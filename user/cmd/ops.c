@@ -75,6 +75,7 @@ static int time_operations(void)
 	u64 count;
 	int err;
 
+	options.whole_arrays = true;
 	err = check_usage() ?: output_check() ?: experiment_new(&experiment, options.operands[0]);
 	err = err ?: choose_layouts(experiment);
 	err = err ?: experiment_count_within(experiment, seconds * LOOPS_SHARE, &count);

@@ -9,6 +9,7 @@ static int show(void)
 	json_auto_t *result = NULL;
 	int err;
 
+	options.whole_arrays = true;
 	err = output_check() ?: experiment_new(&experiment, options.operands[0]);
 	if (err)
 		return err;

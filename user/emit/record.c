@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The record's declaration, the assertions about it, and the types of its fields. */
+#include "elements.h"
 #include "writer.h"
 
 #define MAX_SCALAR_ALIGN 16
@@ -42,6 +43,11 @@ static const char *declared_type(struct writer *writer, u32 field)
 	return portable(writer, type);
 }
 
+static const char *designator(struct writer *writer, u32 field)
+{
+	return keep(writer, elements_designator(writer->record->fields[field].name));
+}
+
 const char *field_type(struct writer *writer, u32 field)
 {
 	const char *type = declared_type(writer, field);
@@ -49,7 +55,7 @@ const char *field_type(struct writer *writer, u32 field)
 	/* C++ scopes nested tags differently, so the member itself is the safest name of its type. */
 	if (writer->users_type && !is_basic(known_type(writer, field)))
 		return keep_printf(writer, "__typeof__(((%s *)0)->%s)", writer->type,
-				   writer->record->fields[field].name);
+				   designator(writer, field));
 	return strpbrk(type, "[(") ? keep_printf(writer, "__typeof__(%s)", type) : type;
 }
 
@@ -261,8 +267,8 @@ static void check_users_fields(struct writer *writer, GString *checks)
 			checks,
 			"LL_ASSERT(offsetof(%s, %s) == %u && sizeof(((%s *)0)->%s) == %u,\n\t  " CHANGED
 			");\n",
-			writer->type, field->name, field->offset, writer->type, field->name,
-			field->size);
+			writer->type, designator(writer, f), field->offset, writer->type,
+			designator(writer, f), field->size);
 	}
 }
 

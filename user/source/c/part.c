@@ -111,6 +111,14 @@ static void add_members(struct builder *builder, struct part *part, CXType type,
 	}
 }
 
+/* An array that is declared as one keeps the name that its elements have there. */
+static CXType element_type(CXType declared, CXType canonical)
+{
+	if (canonical.kind == CXType_Record)
+		return canonical;
+	return clang.getElementType(declared.kind == CXType_ConstantArray ? declared : canonical);
+}
+
 static void describe(struct builder *builder, struct part *part, u32 depth)
 {
 	struct experiment *experiment = builder->experiment;
@@ -134,8 +142,7 @@ static void describe(struct builder *builder, struct part *part, u32 depth)
 		return;
 	if (part->type.kind == TYPE_ARRAY) {
 		part->element = experiment_keep(experiment, g_new0(struct part, 1));
-		part->element->declared = type.kind == CXType_Record ? type :
-								       clang.getElementType(type);
+		part->element->declared = element_type(part->declared, type);
 		part->element->cursor = part->cursor;
 		part->element->path = "";
 		describe(builder, part->element, depth + 1);
@@ -227,6 +234,55 @@ int part_new(struct part **top, struct experiment *experiment, const struct unit
 				 unit->path, name, LL_MAX_FIELDS, MAX_NESTING);
 	*top = part;
 	return spelling ? probe_record(part, unit, spelling) : 0;
+}
+
+/* Copies @model, a part of an array's element, as the @member of @parent at @path. */
+static void copy_part(struct builder *builder, const struct part *model, const struct part *parent,
+		      struct type_member *member, const char *path)
+{
+	struct experiment *experiment = builder->experiment;
+	struct part *part = experiment_keep(experiment, g_memdup2(model, sizeof(*model)));
+
+	member->type = &part->type;
+	part->member = member;
+	part->path = experiment_keep(experiment, g_strdup(path));
+	part->bit = parent->bit + member->bit_offset;
+	part->type.plain = experiment_keep(experiment, portable_name(builder, part));
+	part->type.members = experiment_keep(experiment,
+					     g_memdup2(model->type.members,
+						       model->type.nr_members * sizeof(*member)));
+	for (u32 i = 0; i < part->type.nr_members; i++) {
+		struct type_member *inner = &part->type.members[i];
+		g_autofree char *below = g_strconcat(path, inner->name ? "." : NULL, inner->name,
+						     NULL);
+
+		/* Such members would have the same names in every element. */
+		member->whole |= !inner->name || inner->bit_width;
+		copy_part(builder, part_child(model, i), part, inner, below);
+	}
+}
+
+void part_split(struct part *array, struct experiment *experiment, const char *spelling)
+{
+	struct builder builder = { experiment, spelling };
+	const struct part *element = g_steal_pointer(&array->element);
+	struct type *type = &array->type;
+
+	type->kind = TYPE_STRUCT;
+	type->nr_members = type->size / element->type.size;
+	type->members = experiment_keep(experiment, g_new0(struct type_member, type->nr_members));
+	array->member->whole = false;
+	for (u32 i = 0; i < type->nr_members; i++) {
+		g_autofree char *path = g_strdup_printf("%s[%u]", array->path, i);
+
+		type->members[i] = (struct type_member){
+			.name = experiment_keep(experiment, g_strdup_printf("%u", i)),
+			.bit_offset = 8ULL * i * element->type.size,
+			.align = MIN(element->type.align, array->member->align),
+			.whole = element->type.kind == TYPE_UNION,
+		};
+		copy_part(&builder, element, array, &type->members[i], path);
+	}
 }
 
 struct part *part_find(const struct part *part, const char *name)

@@ -46,6 +46,15 @@ int part_check_read(const struct unit *unit, CXType type);
 int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
 	     const char *spelling);
 
+/* Turns an array into a struct whose members are its elements, called "0", "1" and so on. */
+void part_split(struct part *array, struct experiment *experiment, const char *spelling);
+
+/* What a part is called in the struct that wraps its field. */
+static inline const char *part_slot_name(const struct part *part)
+{
+	return g_ascii_isdigit(*part->member->name) ? "ll_element" : part->member->name;
+}
+
 /* The member called @name, which may be inside anonymous ones; or NULL. */
 struct part *part_find(const struct part *part, const char *name);
 

@@ -148,6 +148,8 @@ void check_definition(struct program *program, struct definition *definition);
 struct flow {
 	u8 access;
 	bool addressed;
+	/* A pointer into it goes to a function whose code is not at hand. */
+	bool opaque;
 	/* The largest part of the object that the expression names before a pointer takes over. */
 	struct node *extent;
 	/* Why a pointer into the object cannot be followed, or NULL. */

@@ -75,7 +75,7 @@ static u64 bit_in_field(const struct wrapper *wrapper, const struct part *slot)
 
 static void print_member(const struct wrapper *wrapper, const struct part *slot)
 {
-	const char *type = slot->type.plain, *name = slot->member->name;
+	const char *type = slot->type.plain, *name = part_slot_name(slot);
 	GString *out = wrapper->out;
 
 	if (part_width(slot) && slot->type.kind == TYPE_BOOL)
