@@ -11,16 +11,27 @@
 
 #define OPTIONS "-n 100 --layout soa --variant scalar --backend user --time 0.05 --timeout 60"
 
-static const char *const program =
-	"#include <signal.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
-	"struct s { int a, b; };\n"
-	"int first(struct s *s) { return s->a; }\n"
-	/* The check for a loop that touches nothing runs in the first image to be loaded. */
-	"__attribute__((constructor)) static void loaded(void) {\n"
-	"	if (getenv(\"LOADED\")) setenv(\"LATE\", \"\", 1);\n"
-	"	setenv(\"LOADED\", \"\", 1);\n"
-	"}\n"
-	"int second(struct s *s) { if (getenv(\"LATE\")) { %s; for (;;) pause(); } return s->b; }\n";
+/* Checks and traces call the second loop too, so it acts only once there is a partial result. */
+#define PROGRAM                                                           \
+	"#include <signal.h>\n#include <stdlib.h>\n#include <unistd.h>\n" \
+	"struct s { int a, b; };\n"                                       \
+	"int first(struct s *s) { return s->a; }\n"                       \
+	"int is_late(void);\n"                                            \
+	"int second(struct s *s) { if (is_late()) { %s; for (;;) pause(); } return s->b; }\n"
+
+static const char is_late[] =
+	"#include <stdio.h>\n#include <string.h>\n#include <sys/stat.h>\n#include <unistd.h>\n"
+	"int is_late(void) {\n"
+	"	for (int fd = 3; fd < 32; fd++) {\n"
+	"		char path[64], name[64] = \"\";\n"
+	"		struct stat status;\n"
+	"		sprintf(path, \"/proc/self/fd/%d\", fd);\n"
+	"		if (!fstat(fd, &status) && status.st_size && readlink(path, name, 63) > 0 &&\n"
+	"		    strstr(name, \"memfd:partial\"))\n"
+	"			return 1;\n"
+	"	}\n"
+	"	return 0;\n"
+	"}\n";
 
 /* The shell's number is the CLI's, and names its process group too. */
 static struct run cli(const char *arguments)
@@ -32,10 +43,11 @@ static struct run cli(const char *arguments)
 
 static struct run cli_on_second_loop(const char *command, const char *action)
 {
-	g_autofree char *arguments = g_strconcat(command, " a.c " OPTIONS, NULL);
-	g_autofree char *text = g_strdup_printf(program, action);
+	g_autofree char *arguments = g_strconcat(command, " a.c --cflags late.c " OPTIONS, NULL);
+	g_autofree char *text = g_strdup_printf(PROGRAM, action);
 
 	scratch_file("a.c", text);
+	scratch_file("late.c", is_late);
 	return cli(arguments);
 }
 
@@ -81,7 +93,8 @@ TEST(every_reader_knows_a_partial_result)
 	struct run run __run = cli_on_second_loop("run -o cut.json", "kill(" CLI ", SIGINT)");
 	struct run table __run = cli("report cut.json");
 	struct run csv __run = cli("report cut.json --format csv");
-	struct run whole __run = cli("run a.c --loop first " OPTIONS " -o whole.json");
+	struct run whole __run = cli("run a.c --cflags late.c --loop first " OPTIONS
+				     " -o whole.json");
 	const char *cut = scratch_path("cut.json"), *other = scratch_path("whole.json");
 
 	EXPECT_TRUE(g_str_has_prefix(table.out, "Cut short"));
