@@ -14,9 +14,23 @@ static const struct {
 	/* That do the work of the first. */
 	u64 passes;
 } spenders[] = {
-	{ "flag", 1 },	{ "late_flag", 1 }, { "state", 3 }, { "lifetime", 40 },
-	{ "slot", 1 },	{ "cursor", 1 },    { "sort", 1 },  { "converge", 1 },
-	{ "flush", 1 }, { "overflow", 3 },  { "table", 1 }, { "heap", 1 },
+	{ "flag", 1 },
+	{ "late_flag", 1 },
+	{ "state", 3 },
+	{ "lifetime", 40 },
+	{ "slot", 1 },
+	{ "cursor", 1 },
+	{ "sort", 1 },
+	{ "converge", 1 },
+	{ "flush", 1 },
+	{ "overflow", 3 },
+	{ "table", 1 },
+	{ "heap", 1 },
+	{ "insist", 2 },
+#ifdef __x86_64__
+	/* Elsewhere a division by zero does not trap. */
+	{ "divide", 3 },
+#endif
 };
 
 static void *prepare(struct experiment *experiment, u32 loop)
@@ -138,6 +152,15 @@ TEST(work_that_cannot_be_put_back_gets_no_verdict)
 
 	EXPECT_TRUE(
 		lacks_verdict(cli_json("run %s " QUICK " -n 20000", path), "a.c:7: f() changes"));
+}
+
+TEST(a_failed_check_names_the_line_that_changes_the_next_pass)
+{
+	const char *path = scratch_file("a.c", "struct s { int x; };\nstatic __thread int done;\n"
+					       "int f(struct s *s)\n{\n	int x = done ? 0 : s->x;\n"
+					       "	done = 1;\n	return x;\n}\n");
+
+	EXPECT_TRUE(cli_refuses(2, "a.c:6: f in aos", "run %s " QUICK " -n 200", path));
 }
 
 TEST_HARNESS_MAIN

@@ -17,6 +17,8 @@ struct user_trial {
 	/* The loop is the user's own code. */
 	bool untrusted;
 	struct rehearsal *rehearsal;
+	/* Where the loop changes its own next pass, if it does. */
+	const char *changes_at;
 	enum subnormals subnormals;
 	struct ll_timing timing;
 };
@@ -29,6 +31,10 @@ static int status_of(const struct user_trial *user, int code, const struct ll_er
 		return bad_input(
 			"%s\n  It makes NaNs, whose bits vary. Give it valid records in layoutlab_init(T *r, size_t i).",
 			error->text);
+	if (users_fault && user->changes_at)
+		return bad_input(
+			"%s: %s\n  It changes its own next pass, perhaps through state that cannot be put back.\n  Keep that state in the record, or in a plain variable of this file.",
+			user->changes_at, error->text);
 	if (users_fault)
 		return bad_input(
 			"%s\n  A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory. Or describe it: --loop %s,read=a+b,write=c",
@@ -83,8 +89,10 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 	if (user->untrusted && cflags_have("^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
 		user->subnormals = SUBNORMALS_FLUSH_ALL;
 	subnormals_choose(user->subnormals);
-	if (!err && spec.contents.lasting.changes)
+	if (!err && spec.contents.lasting.changes) {
+		user->changes_at = spec.contents.lasting.place;
 		err = rehearsal_new(&user->rehearsal, experiment, loop, &spec.contents);
+	}
 	supervise_name(user->loop);
 	err = err ?: prepare_trial(user, &spec);
 	if (err)

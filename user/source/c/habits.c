@@ -21,6 +21,15 @@ static bool has_other_pointer(struct program *program, struct node *root)
 	return false;
 }
 
+static bool may_divide_by_zero(struct node *node)
+{
+	long long value;
+
+	return (node_is_operator(node, "/") || node_is_operator(node, "%") ||
+		node_is_operator(node, "/=") || node_is_operator(node, "%=")) &&
+	       type_is_integer(node->type) && !node_is_constant(node->last, &value);
+}
+
 /* Whether what @node costs, or where it leads, may depend on a value. */
 static bool depends_on_values(struct node *node)
 {
@@ -40,7 +49,8 @@ static bool depends_on_values(struct node *node)
 	default:
 		/* libclang has no kind of its own for `a ?: b`, or for an atomic operation. */
 		return (node->kind == CXCursor_UnexposedExpr && node->first != node->last) ||
-		       node_is_operator(node, "&&") || node_is_operator(node, "||") ||
+		       may_divide_by_zero(node) || node_is_operator(node, "&&") ||
+		       node_is_operator(node, "||") ||
 		       (node_is_operator(node, "*") && node->first == node->last) ||
 		       clang.getCanonicalType(node->type).kind == CXType_LongDouble;
 	}

@@ -75,6 +75,7 @@ static void watch_series(struct series *series, bool only_first)
 	raised = fetestexcept(DRIFT);
 	series->alike = 1;
 	series->changes = only_first;
+	watch_forgive(true);
 	while (!series->changes && series->ns < (series->alike < FEW_PASSES ? 10 : 1) * WATCH_NS) {
 		series->changes = watch_pass(&series->pass, series->index, series->state) !=
 					  series->first_hash ||
@@ -82,6 +83,7 @@ static void watch_series(struct series *series, bool only_first)
 		series->alike += !series->changes;
 		series->ns = ll_host_clock_ns() - start;
 	}
+	watch_forgive(false);
 	series->ns = ll_host_clock_ns() - start;
 }
 

@@ -3,6 +3,8 @@
  * The copy is compiled with the instrumentation that the kernel uses for KCOV and KASAN. That needs
  * no library: it only calls hooks, and the source ends with a jump from each hook to this file.
  */
+#include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
 
 #include "measure/compiler.h"
@@ -29,7 +31,13 @@
  */
 #define PENDING 1024
 
+static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
+
 static struct watcher {
+	/* Between the two calls of watch_forgive(). */
+	bool forgiving;
+	struct sigaction before[ARRAY_SIZE(faults)];
+	sigjmp_buf way_out;
 	u64 hash;
 	struct state *state;
 	uintptr_t records, record_bytes, stack_top;
@@ -67,10 +75,11 @@ static void on_access(const void *address, size_t size)
 
 		if (watcher.nr_pending == ARRAY_SIZE(watcher.pending))
 			keep_changes(PENDING);
-		old = &watcher.pending[watcher.nr_pending++];
+		old = &watcher.pending[watcher.nr_pending];
 		old->address = (char *)address + done;
 		old->size = MIN(size - done, sizeof(old->bytes));
 		memcpy(old->bytes, old->address, old->size);
+		watcher.nr_pending++;
 	}
 }
 
@@ -88,6 +97,18 @@ DEFINE_HOOK(16)
 static void on_branch(void)
 {
 	add_to_hash((uintptr_t)__builtin_return_address(0));
+}
+
+/* Such as a failed assertion, or a call of exit(). */
+static void on_no_return(void)
+{
+	if (watcher.forgiving)
+		siglongjmp(watcher.way_out, 1);
+}
+
+static void on_fault(int number)
+{
+	siglongjmp(watcher.way_out, 1);
 }
 
 static void *on_copy(void *to, const void *from, size_t size)
@@ -119,7 +140,7 @@ static const struct {
 	ACCESS_HOOKS(8, on_access_of_8),
 	ACCESS_HOOKS(16, on_access_of_16),
 	ACCESS_HOOKS(N, on_access),
-	{ "__asan_handle_no_return", on_branch },
+	{ "__asan_handle_no_return", on_no_return },
 	{ "__sanitizer_cov_trace_pc", on_branch },
 	{ "__wrap_memcpy", on_copy },
 	{ "__wrap_memmove", on_copy },
@@ -164,8 +185,21 @@ u64 watch_pass(const struct ll_pass *pass, const u32 *index, struct state *state
 	watcher.records = (uintptr_t)pass->store->buffers[0].memory;
 	watcher.record_bytes = pass->store->buffers[0].bytes;
 	watcher.stack_top = (uintptr_t)__builtin_frame_address(0);
-	pass->code(&span, 0);
+	if (sigsetjmp(watcher.way_out, false))
+		add_to_hash(1);
+	else
+		pass->code(&span, 0);
 	keep_changes(watcher.nr_pending);
 	watcher.state = NULL;
 	return watcher.hash;
+}
+
+void watch_forgive(bool on)
+{
+	const struct sigaction action = { .sa_handler = on_fault, .sa_flags = SA_NODEFER };
+
+	watcher.forgiving = on;
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		sigaction(faults[i], on ? &action : &watcher.before[i],
+			  on ? &watcher.before[i] : NULL);
 }

@@ -19,4 +19,10 @@ int watch_build(struct program *program, struct state *state, const struct loop 
  */
 u64 watch_pass(const struct ll_pass *pass, const u32 *index, struct state *state);
 
+/*
+ * The user's program may never make a pass without new contents. While this is on, a pass that
+ * crashes or gives up merely ends there, and so has another hash.
+ */
+void watch_forgive(bool on);
+
 #endif

@@ -115,6 +115,17 @@ void overflow(struct item *p)
 	p->scale *= 1e10f;
 }
 
+void divide(struct item *p)
+{
+	p->at = 60 / p->slots[1]--;
+}
+
+void insist(struct item *p)
+{
+	if (p->state++ == 2)
+		exit(1);
+}
+
 void table(struct item *p)
 {
 	if (seen[p->id])
