@@ -10,7 +10,7 @@ LL_VECTOR_SRCS := $(call ll-list,core/*_vector.c)
 LL_CORE_SRCS := $(filter-out $(LL_VECTOR_SRCS),$(call ll-list,core/*.c experiments/*.c))
 # The host program that prints the built-ins' loops on its standard output.
 LL_GENERATOR_SRCS := $(call ll-list,gen/*.c) core/layout.c core/grouping.c core/order.c \
-	core/record.c experiments/table.c
+	core/packing.c core/record.c experiments/table.c
 
 # One pinned set for both backends. Results are compared bit for bit, hence no contraction.
 # A user's loops take the flags of the user's build instead: see user/measure/compiler.c.

@@ -83,6 +83,35 @@ TEST(sorted_is_small_and_can_be_declared)
 	}
 }
 
+TEST(the_header_for_sorted_holds_every_value)
+{
+	static const char record[] =
+		"struct r { _Alignas(32) int a; unsigned f:1; long p; int g:9; struct { char x; long y; } in;\n"
+		"_Alignas(32) int b; unsigned h:2; char s[21]; };";
+	const char *program = scratch_file(
+		"main.c",
+		"#include \"r.c\"\n#include \"v.h\"\n#include <string.h>\n"
+		"int main(void) { struct v v = { 0 }; int bad = 0;\n"
+		"for (int i = 0; i < 99; i++) {\n"
+		"struct r r = { i, i & 1, -i, -i, { i, 3 * i }, 5 * i, i & 3, \"twenty letters of it\" };\n"
+		"bad |= v_push(&v, &r); }\n"
+		"for (int i = 0; i < 99; i++) { v_set_f(&v, i, !v_get_f(&v, i)); struct r r = v_get(&v, i);\n"
+		"bad |= r.a != i || r.f == (i & 1) || r.p != -i || r.g != -i || r.in.x != i ||\n"
+		"*v_in_y(&v, i) != 3 * i || r.b != 5 * i || r.h != (i & 3) ||\n"
+		"strcmp(r.s, \"twenty letters of it\") || (size_t)v_b(&v, i) % 32; }\n"
+		"bad |= (char *)v_a(&v, 1) - (char *)v_a(&v, 0) != 64;\n"
+		"v_free(&v); return bad; }\n");
+
+	for (int source = FROM_C; source <= FROM_DWARF; source++) {
+		struct run run __run = shell(
+			"layoutlab emit %s --layout sorted --name v -o %s && gcc -O2 -DLL_DECLARED_r %s -o %s && %s",
+			target_of(record, source), scratch_path("v.h"), program,
+			scratch_path("main"), scratch_path("main"));
+
+		EXPECT_EQ(0, run.status) TH_LOG("%s", run.err);
+	}
+}
+
 TEST(a_proposed_order_can_be_declared)
 {
 	json_auto_t *result = NULL;
