@@ -8,15 +8,15 @@
 
 declare -A groups=(
 	[build]="gcc make libc6-dev pkgconf xz-utils libglib2.0-dev libjansson-dev libsmartcols-dev
-		libhwloc-dev libdw-dev libelf-dev libdeflate-dev libbpf-dev libpfm4-dev libclang-dev"
+		libhwloc-dev libdw-dev libelf-dev libbpf-dev libpfm4-dev libclang-dev"
 	[vm]="qemu-system-x86 gcc-12 cpio rsync"
 	[arm64]="qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 	[debug]="flex bison bc perl"
 	[test]="qemu-user g++-aarch64-linux-gnu g++ clang clang-19 llvm libclang-rt-dev python3
-		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release"
+		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release dwz gfortran"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"
-	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind libc6-dbg jq time"
+	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind jq time"
 )
 
 installed() {

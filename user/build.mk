@@ -15,7 +15,7 @@ LLVM_DIR ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(shell \
 	ls -v /usr/include/clang-c/Index.h /usr/lib/llvm-*/include/clang-c/Index.h 2>/dev/null)))
 LIBCLANG_SONAME ?= $(shell objdump -p $(LLVM_DIR)/lib*/libclang.so | sed -n 's/ *SONAME *//p')
 
-PACKAGES := glib-2.0 jansson smartcols hwloc libdw libelf libbpf libdeflate
+PACKAGES := glib-2.0 jansson smartcols hwloc libdw libelf libbpf
 USER_CPPFLAGS := -D_GNU_SOURCE -Iuser -Ikmod $(LIBPERF_CFLAGS) -idirafter $(LLVM_DIR)/include \
 	$(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))) \
 	-DLIBCLANG_SONAME='"$(LIBCLANG_SONAME)"' -DLOOP_FLAGS='"$(LL_LOOP_FLAGS)"' \

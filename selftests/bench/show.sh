@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # How many times faster `show` is than `pahole -C`. Both stop at the first definition, so the types
-# are taken from all along the DWARF. That is the C library's (libc6-dbg), compressed as installed
-# and then unpacked, unless DWARF_FILE names another, such as a vmlinux.
+# are taken from all along the DWARF of the large file that DWARF_FILE names, such as a vmlinux.
 
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "$0")/common.sh"
@@ -37,7 +36,7 @@ all_along() {
 	local types percent type
 
 	mapfile -t types < <(quiet_pahole -F dwarf --sizes "$2" | awk '$2 && !seen[$1]++ { print $1 }')
-	for percent in 0 10 50 100; do
+	for percent in 10 50 100; do
 		type=${types[(${#types[@]} - 1) * percent / 100]}
 		against_pahole "show $1, type at $percent%" "$2:$type" -F dwarf -C "$type" "$2"
 	done
@@ -45,10 +44,6 @@ all_along() {
 
 if [ -n "${DWARF_FILE:-}" ]; then
 	all_along "${DWARF_FILE##*/}" "$DWARF_FILE"
-	exit
+else
+	echo "show ELF:TYPE: not measured, since DWARF_FILE names no vmlinux"
 fi
-libc=$(cc -print-file-name=libc.so.6)
-all_along "libc" "$libc"
-id=$(readelf -n "$libc" | sed -n 's/.*Build ID: //p')
-objcopy --decompress-debug-sections "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" "$SCRATCH/libc"
-all_along "libc unpacked" "$SCRATCH/libc"

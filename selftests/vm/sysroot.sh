@@ -12,7 +12,7 @@ packages=(
 	libc6{,-dev} linux-libc-dev libgcc-s1 libglib2.0-{0,dev} libpcre2-{8-0,dev}
 	libjansson{4,-dev} libsmartcols{1,-dev} libhwloc{15,-dev} libudev1 libdw{1,-dev}
 	libelf{1,-dev} libbpf{1,-dev} libpfm4{,-dev} zlib1g{,-dev} liblzma{5,-dev} libbz2-1.0
-	libzstd1 libdeflate{0,-dev}
+	libzstd1
 )
 
 fill_sysroot() {

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads types from DWARF. */
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
 #include "reader.h"
+#include "units.h"
 
 /* With more debug information than this, the first definition that turns up ends the scan. */
 #define SMALL_FILE_BYTES (1 << 20)
 
 struct debug_file {
-	Dwarf *dwarf;
+	struct units *units;
 	bool cut_short;
 };
 
@@ -18,7 +18,7 @@ static Dwarf_Die *die_of(const struct type_reader *reader, const void *handle, D
 {
 	const struct debug_file *file = reader->priv;
 
-	return dwarf_die_addr_die(file->dwarf, (void *)handle, die);
+	return units_die(file->units, handle, die);
 }
 
 static Dwarf_Die *follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
@@ -28,13 +28,35 @@ static Dwarf_Die *follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
 	return dwarf_formref_die(dwarf_attr(die, name, &attribute), target);
 }
 
-static const void *type_of(Dwarf_Die *die)
+/* The same as a handle. In a package, libdw does not see the type units of the other files. */
+static const void *referent(const struct type_reader *reader, Dwarf_Die *die, unsigned int name)
 {
-	Dwarf_Die type, definition;
+	const struct debug_file *file = reader->priv;
+	Dwarf_Attribute attribute;
+	Dwarf_Die target;
+	u64 signature;
 
-	if (!follow(die, DW_AT_type, &type))
+	if (!dwarf_attr(die, name, &attribute))
 		return NULL;
-	return follow(&type, DW_AT_signature, &definition) ? definition.addr : type.addr;
+	if (attribute.form == DW_FORM_ref_sig8) {
+		const void *type;
+
+		memcpy(&signature, attribute.valp, sizeof(signature));
+		type = units_type(file->units, signature);
+		if (type)
+			return type;
+	}
+	return dwarf_formref_die(&attribute, &target) ? target.addr : NULL;
+}
+
+static const void *type_of(const struct type_reader *reader, Dwarf_Die *die)
+{
+	const void *handle = referent(reader, die, DW_AT_type);
+	Dwarf_Die type;
+
+	if (!handle || !die_of(reader, handle, &type))
+		return NULL;
+	return referent(reader, &type, DW_AT_signature) ?: handle;
 }
 
 static u64 number_of(Dwarf_Die *die, unsigned int name, u64 otherwise)
@@ -113,15 +135,49 @@ static void describe_pointer(Dwarf_Die *die, struct type_entry *entry)
 	}
 }
 
+/* C++ leaves the type of nullptr unspecified, and an assembler any type. */
+static void describe_unspecified(Dwarf_Die *die, struct type_entry *entry)
+{
+	if (!entry->name || !strstr(entry->name, "nullptr"))
+		return;
+	entry->kind = TYPE_POINTER;
+	describe_pointer(die, entry);
+}
+
+static void describe_string(Dwarf_Die *die, struct type_entry *entry)
+{
+	entry->name = "character";
+	entry->align = 1;
+}
+
+/* Fortran counts from 1. */
+static u64 default_lower_bound(Dwarf_Die *die)
+{
+	Dwarf_Sword bound;
+	Dwarf_Die unit;
+
+	return dwarf_default_lower_bound(dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL)),
+					 &bound) ?
+		       0 :
+		       (u64)bound;
+}
+
 static void describe_array(Dwarf_Die *die, struct type_entry *entry)
 {
 	Dwarf_Die range;
 
+	/* The elements are elsewhere, and the compiler does not describe what leads to them. */
+	if (dwarf_hasattr(die, DW_AT_data_location)) {
+		entry->kind = TYPE_INCOMPLETE;
+		entry->name = "array descriptor";
+		return;
+	}
 	entry->vector = dwarf_hasattr(die, DW_AT_GNU_vector);
 	for_each_child(&range, die) {
+		u64 lower = number_of(&range, DW_AT_lower_bound, default_lower_bound(die));
 		/* A flexible array has neither. */
 		u64 length = number_of(&range, DW_AT_count,
-				       number_of(&range, DW_AT_upper_bound, U64_MAX) + 1);
+				       number_of(&range, DW_AT_upper_bound, lower - 1) + 1 - lower);
 		u64 *last = &entry->dimensions[MAX_DIMENSIONS - 1];
 
 		if (dwarf_tag(&range) != DW_TAG_subrange_type)
@@ -145,6 +201,8 @@ static const struct {
 	{ DW_TAG_reference_type, TYPE_POINTER, NULL, describe_pointer },
 	{ DW_TAG_rvalue_reference_type, TYPE_POINTER, NULL, describe_pointer },
 	{ DW_TAG_ptr_to_member_type, TYPE_POINTER, NULL, describe_pointer },
+	{ DW_TAG_unspecified_type, TYPE_INCOMPLETE, NULL, describe_unspecified },
+	{ DW_TAG_string_type, TYPE_OTHER, NULL, describe_string },
 	{ DW_TAG_array_type, TYPE_ARRAY, NULL, describe_array },
 	{ DW_TAG_structure_type, TYPE_STRUCT, "struct" },
 	{ DW_TAG_class_type, TYPE_STRUCT, "class" },
@@ -166,7 +224,7 @@ static void describe(const struct type_reader *reader, const void *handle, struc
 	entry->name = dwarf_diename(&die);
 	entry->size = number_of(&die, DW_AT_byte_size, 0);
 	entry->align = number_of(&die, DW_AT_alignment, 0);
-	entry->target = type_of(&die);
+	entry->target = type_of(reader, &die);
 	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
 		if (tags[i].tag != dwarf_tag(&die))
 			continue;
@@ -175,7 +233,8 @@ static void describe(const struct type_reader *reader, const void *handle, struc
 		if (tags[i].refine)
 			tags[i].refine(&die, entry);
 	}
-	if (dwarf_hasattr(&die, DW_AT_declaration) && !entry->size)
+	if (dwarf_hasattr(&die, DW_AT_declaration) &&
+	    (!entry->size || entry->kind == TYPE_STRUCT || entry->kind == TYPE_UNION))
 		entry->kind = TYPE_INCOMPLETE;
 }
 
@@ -216,7 +275,7 @@ static const char *list_members(const struct type_reader *reader, const void *ha
 		    dwarf_hasattr(&die, DW_AT_declaration))
 			continue;
 		member.name = dwarf_diename(&die);
-		member.type = type_of(&die);
+		member.type = type_of(reader, &die);
 		member.bit_width = number_of(&die, DW_AT_bit_size, 0);
 		member.align = number_of(&die, DW_AT_alignment, 0);
 		member.implicit = tag == DW_TAG_inheritance ||
@@ -229,10 +288,26 @@ static const char *list_members(const struct type_reader *reader, const void *ha
 }
 
 struct scanner {
+	const struct type_reader *reader;
 	struct lookup *lookup;
 	bool thorough, hasty;
 	GString *scope;
+	/* In a type unit gcc defines the type outside its scope. This has each declaration's scope. */
+	GHashTable *scopes;
+	bool in_type_unit;
 };
+
+static void offer(struct scanner *scanner, Dwarf_Die *die)
+{
+	const char *scope = NULL;
+
+	if (scanner->in_type_unit && dwarf_hasattr(die, DW_AT_declaration))
+		g_hash_table_insert(scanner->scopes, die->addr, g_strdup(scanner->scope->str));
+	else if (scanner->in_type_unit)
+		scope = g_hash_table_lookup(scanner->scopes,
+					    referent(scanner->reader, die, DW_AT_specification));
+	lookup_offer(scanner->lookup, scope ?: scanner->scope->str, dwarf_diename(die), die->addr);
+}
 
 static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
 {
@@ -244,12 +319,12 @@ static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
 		bool aggregate = tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
 				 tag == DW_TAG_union_type;
 		bool local = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+		bool space = tag == DW_TAG_namespace || tag == DW_TAG_module;
 
 		if (aggregate || tag == DW_TAG_typedef)
-			lookup_offer(scanner->lookup, scanner->scope->str, dwarf_diename(&die),
-				     die.addr);
+			offer(scanner, &die);
 		if (depth == MAX_NESTING ||
-		    (tag != DW_TAG_namespace && !(scanner->thorough && (aggregate || local))))
+		    (!space && !(scanner->thorough && (aggregate || local))))
 			continue;
 		if (!local && dwarf_diename(&die))
 			g_string_append(g_string_append(scanner->scope, dwarf_diename(&die)), "::");
@@ -258,17 +333,27 @@ static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
 	}
 }
 
-/* False if it stopped early. */
-static bool scan_units(struct scanner *scanner, Dwarf *dwarf)
+/* False if it stopped early. A .dwo file, which is @split, leads to no further one. */
+static bool scan_units(struct scanner *scanner, Dwarf *dwarf, bool split)
 {
+	const struct debug_file *file = scanner->reader->priv;
 	Dwarf_CU *unit = NULL;
-	Dwarf_Die top, split;
+	Dwarf_Die top, inner;
 	uint8_t kind;
 
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &top, &split)) {
+	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &top, &inner)) {
 		if (scanner->hasty && lookup_satisfied(scanner->lookup))
 			return false;
-		scan_children(scanner, kind == DW_UT_skeleton && split.addr ? &split : &top, 0);
+		if (kind == DW_UT_skeleton && !split) {
+			units_follow(file->units, &top, inner.addr);
+			if (inner.addr && !scan_units(scanner, dwarf_cu_getdwarf(inner.cu), true))
+				return false;
+		}
+		scanner->in_type_unit = kind == DW_UT_type || kind == DW_UT_split_type;
+		lookup_ignore_case(scanner->lookup,
+				   number_of(&top, DW_AT_identifier_case, DW_ID_case_sensitive) !=
+					   DW_ID_case_sensitive);
+		scan_children(scanner, &top, 0);
 	}
 	return true;
 }
@@ -288,11 +373,21 @@ static void scan(const struct type_reader *reader, struct lookup *lookup, bool t
 {
 	g_autoptr(GString) scope = g_string_new(NULL);
 	struct debug_file *file = reader->priv;
-	struct scanner scanner = { lookup, thorough, !thorough && is_large(file->dwarf), scope };
+	g_autoptr(GHashTable) scopes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	const GPtrArray *dwarfs = file->units->dwarfs;
+	struct scanner scanner = { reader,   lookup,
+				   thorough, !thorough && is_large(dwarfs->pdata[0]),
+				   scope,    scopes };
+	bool whole = true;
 
-	/* dwz moves what a package's files share into one more. */
-	file->cut_short = !scan_units(&scanner, file->dwarf) ||
-			  !scan_units(&scanner, dwarf_getalt(file->dwarf));
+	for (u32 i = 0; i < dwarfs->len && whole; i++)
+		whole = scan_units(&scanner, dwarfs->pdata[i], false);
+	file->cut_short = !whole;
+}
+
+static const char *unread(const struct type_reader *reader)
+{
+	return ((const struct debug_file *)reader->priv)->units->unread;
 }
 
 static char *origin(const struct type_reader *reader, const void *handle)
@@ -307,20 +402,18 @@ static char *origin(const struct type_reader *reader, const void *handle)
 	return g_strdup_printf("%s:%llu", path ?: "?", number_of(&die, DW_AT_decl_line, 0));
 }
 
-int dwarf_load(struct experiment *experiment, Dwarf *dwarf, const char *path, const char *wanted)
+int dwarf_load(struct experiment *experiment, struct units *units, const char *wanted)
 {
-	struct debug_file file = { .dwarf = dwarf };
+	struct debug_file file = { .units = units };
 	const struct type_reader reader = {
-		.path = path,
+		.path = units->path,
 		.priv = &file,
 		.describe = describe,
 		.list_members = list_members,
 		.scan = scan,
 		.origin = origin,
+		.unread = unread,
 	};
 
-	if (elf_getident(dwarf_getelf(dwarf), NULL)[EI_DATA] != ELFDATA2LSB)
-		return bad_input("%s is for a big-endian machine, which layoutlab does not support",
-				 path);
 	return lookup_load(experiment, &reader, wanted);
 }

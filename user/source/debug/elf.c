@@ -2,99 +2,32 @@
 /* The target ELF:TYPE: finds the debug information of a program, library, object or module. */
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
-#include <libdeflate.h>
 #include <unistd.h>
 
 #include "inputs.h"
 #include "reader.h"
 #include "report/output.h"
-
-/* The best that deflate can do. */
-#define MAX_COMPRESSION 1032
-
-/* These tell of code and variables, not of types. */
-static const char *const unused_sections[] = {
-	".debug_aranges", ".debug_frame",  ".debug_loc",      ".debug_loclists",
-	".debug_macro",	  ".debug_ranges", ".debug_rnglists", NULL,
-};
+#include "units.h"
 
 /* Without one of these, libdw finds no type and does not say why. */
 static const char *const needed_sections[] = { ".debug_abbrev", ".debug_info", ".debug_str", NULL };
-
-/* Also fills @header, unless the name is "". */
-static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
-{
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names) || !gelf_getshdr(section, header))
-		return "";
-	return elf_strptr(elf, names, header->sh_name) ?: "";
-}
 
 static bool has_dwarf(Elf *elf)
 {
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-		if (g_str_has_suffix(section_name(elf, section, &header), "debug_info"))
+		if (g_str_has_suffix(image_section_name(elf, section, &header), "debug_info"))
 			return true;
 	return false;
 }
 
-/* Whatever it cannot inflate stays as it was, for libdw to try. */
-static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header, GPtrArray *buffers)
-{
-	Elf_Data *raw = elf_rawdata(section, NULL), *data = elf_getdata(section, NULL);
-	size_t skip = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
-	struct libdeflate_decompressor *inflater;
-	g_autofree void *buffer = NULL;
-	GElf_Chdr compression;
-	bool inflated;
-
-	if (!raw || !data || !gelf_getchdr(section, &compression) ||
-	    compression.ch_type != ELFCOMPRESS_ZLIB ||
-	    compression.ch_size / MAX_COMPRESSION > raw->d_size)
-		return;
-	buffer = g_try_malloc(compression.ch_size);
-	inflater = libdeflate_alloc_decompressor();
-	inflated = buffer && inflater &&
-		   !libdeflate_zlib_decompress(inflater, (char *)raw->d_buf + skip,
-					       raw->d_size - skip, buffer, compression.ch_size,
-					       NULL);
-	libdeflate_free_decompressor(inflater);
-	if (!inflated)
-		return;
-	/* Some versions of libdw ask for the one, and some for the other. */
-	raw->d_buf = data->d_buf = buffer;
-	raw->d_size = data->d_size = header->sh_size = compression.ch_size;
-	raw->d_type = data->d_type = ELF_T_BYTE;
-	header->sh_flags &= ~SHF_COMPRESSED;
-	g_ptr_array_add(buffers, g_steal_pointer(&buffer));
-}
-
-/* libdw would inflate every section, with zlib, which takes longer than all the rest together. */
-static void inflate_sections(Elf *elf, GPtrArray *buffers)
-{
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		const char *name = section_name(elf, section, &header);
-
-		if (!g_str_has_prefix(name, ".debug_") || !(header.sh_flags & SHF_COMPRESSED))
-			continue;
-		if (g_strv_contains(unused_sections, name))
-			header.sh_type = SHT_NOBITS;
-		else
-			inflate_section(elf, section, &header, buffers);
-		gelf_update_shdr(section, &header);
-	}
-}
-
-/* The name of a needed section that libdw could not inflate either, or NULL. */
+/* The name of a needed section that libdw could not inflate, or NULL. */
 static const char *still_compressed(Elf *elf)
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
-		const char *name = section_name(elf, section, &header);
+		const char *name = image_section_name(elf, section, &header);
 
 		if (g_strv_contains(needed_sections, name) && header.sh_flags & SHF_COMPRESSED)
 			return name;
@@ -125,19 +58,14 @@ static Dwfl_Module *separate_debug_file(Dwfl *session, Dwfl_Module *module, Elf 
 	return separate ?: module;
 }
 
-/* The module that holds the DWARF, if any does. Its sections point into @buffers. */
-static Dwfl_Module *debug_module(Dwfl *session, const char *path, GPtrArray *buffers)
+/* The module that holds the DWARF, if any does. */
+static Dwfl_Module *debug_module(Dwfl *session, const char *path)
 {
 	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
 	Dwarf_Addr bias;
 	Elf *elf = dwfl_module_getelf(module, &bias);
 
-	if (elf && !has_dwarf(elf)) {
-		module = separate_debug_file(session, module, elf, path);
-		elf = dwfl_module_getelf(module, &bias);
-	}
-	inflate_sections(elf, buffers);
-	return module;
+	return elf && !has_dwarf(elf) ? separate_debug_file(session, module, elf, path) : module;
 }
 
 static int explain_no_types(Elf *elf, const char *path, const char *wanted)
@@ -165,16 +93,19 @@ static int load_file(struct experiment *experiment, const char *path, const char
 		.find_debuginfo = dwfl_standard_find_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
-	g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
 	Dwfl *session = dwfl_begin(&callbacks);
-	Dwfl_Module *module = debug_module(session, path, buffers);
+	Dwfl_Module *module = debug_module(session, path);
 	Dwarf_Addr bias;
 	Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
 	Elf *elf = dwfl_module_getelf(module, &bias);
-	int err;
+	struct units units;
+	int err = units_open(&units, still_compressed(elf) ? NULL : dwarf, elf, path);
 
-	err = dwarf && !still_compressed(elf) ? dwarf_load(experiment, dwarf, path, wanted) :
-						btf_load_file(experiment, path, wanted);
+	if (!err)
+		err = dwarf_load(experiment, &units, wanted);
+	else if (err == -ENODATA)
+		err = btf_load_file(experiment, path, wanted);
+	units_close(&units);
 	/* The fault may lie in a separate debug file. */
 	dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, NULL);
 	if (err == -ENODATA)

@@ -27,6 +27,10 @@ struct lookup {
 	const void *other;
 	/* Collects all names during a thorough scan. */
 	GHashTable *names;
+	bool ignores_case;
+	/* For lookup_definition(): the declaration and, once a scan has met it, its whole scope. */
+	const void *declaration;
+	char *home;
 };
 
 static void lookup_init(struct lookup *lookup, const struct type_reader *reader, const char *wanted)
@@ -50,6 +54,7 @@ static void lookup_clear(struct lookup *lookup)
 {
 	g_free(lookup->name);
 	g_free(lookup->scope);
+	g_free(lookup->home);
 	if (lookup->names)
 		g_hash_table_unref(lookup->names);
 }
@@ -96,7 +101,12 @@ void lookup_offer(struct lookup *lookup, const char *scope, const char *name, co
 		return;
 	if (lookup->names)
 		g_hash_table_add(lookup->names, (void *)name);
-	if (strcmp(name, lookup->name) != 0 || !in_scope(scope, lookup->scope))
+	if ((lookup->ignores_case ? g_ascii_strcasecmp : strcmp)(name, lookup->name) != 0 ||
+	    !in_scope(scope, lookup->scope))
+		return;
+	if (type == lookup->declaration && !lookup->home)
+		lookup->home = g_strdup(scope);
+	if (lookup->declaration && g_strcmp0(scope, lookup->home) != 0)
 		return;
 	for (u32 depth = 0; entry.kind == TYPE_ALIAS && entry.target && depth < MAX_TYPE_DEPTH;
 	     depth++) {
@@ -115,6 +125,25 @@ void lookup_offer(struct lookup *lookup, const char *scope, const char *name, co
 bool lookup_satisfied(const struct lookup *lookup)
 {
 	return lookup->nr_found >= (lookup->ordinal ?: 1);
+}
+
+void lookup_ignore_case(struct lookup *lookup, bool ignore)
+{
+	lookup->ignores_case = ignore;
+}
+
+const void *lookup_definition(const struct type_reader *reader, const void *declaration,
+			      const char *name)
+{
+	__attribute__((cleanup(lookup_clear))) struct lookup lookup = {
+		reader, g_strdup(name), g_strdup(""), .declaration = declaration
+	};
+
+	/* The first scan learns the scope, too late for a definition in an earlier unit. */
+	reader->scan(reader, &lookup, true);
+	if (!lookup.nr_found)
+		reader->scan(reader, &lookup, true);
+	return lookup.nr_found == 1 ? lookup.found->type : NULL;
 }
 
 bool lookup_finds(const struct type_reader *reader, const char *wanted)
@@ -146,9 +175,14 @@ static void search(struct lookup *lookup)
 static int explain_absence(const struct lookup *lookup)
 {
 	const char *path = lookup->reader->path;
+	const char *unread = lookup->reader->unread ? lookup->reader->unread(lookup->reader) : NULL;
 	g_autofree const char **names = NULL;
 	g_autofree char *text = NULL;
 
+	if (unread)
+		return bad_input("%s: %s is not in the part of the DWARF that can be read: %s\n"
+				 "  Put that file back, or build again without -gsplit-dwarf.",
+				 path, lookup->name, unread);
 	if (lookup->nr_found)
 		return bad_input("%s has no definition number %llu of %s\n  The last is %s#%u.",
 				 path, lookup->ordinal, lookup->name, lookup->name,
@@ -201,6 +235,7 @@ int lookup_load(struct experiment *experiment, const struct type_reader *reader,
 	if (!lookup_satisfied(&lookup))
 		return explain_absence(&lookup);
 	chosen = lookup.ordinal ? (u32)lookup.ordinal - 1 : 0;
+	note_rivals(experiment, &lookup, chosen);
 	type = type_resolve(experiment, reader, lookup.found[chosen].type);
 	if (!type)
 		return -EINVAL;
@@ -208,7 +243,6 @@ int lookup_load(struct experiment *experiment, const struct type_reader *reader,
 		return bad_input("%s: %s takes no room, so it has no layout", reader->path,
 				 type->spelling);
 	experiment->record.name = experiment_keep(experiment, type_identifier(lookup.name));
-	note_rivals(experiment, &lookup, chosen);
 	if (reader->lacks_alignment && type->line_aligned)
 		experiment_note(
 			experiment,

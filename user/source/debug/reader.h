@@ -12,7 +12,7 @@
 #define MAX_DIMENSIONS 12
 
 enum type_kind {
-	/* Has no size here: void, or a struct that is only declared. */
+	/* Void, a struct that is only declared, or what else has no members and perhaps no size. */
 	TYPE_INCOMPLETE,
 	TYPE_FUNCTION,
 	/* A typedef, or a qualifier, which has no name. */
@@ -82,11 +82,19 @@ struct type_reader {
 	void (*scan)(const struct type_reader *reader, struct lookup *lookup, bool thorough);
 	/* Optional. "file:line", for g_free(), if the scan may have left other definitions unseen. */
 	char *(*origin)(const struct type_reader *reader, const void *type);
+	/* Optional. A sentence on a part that the scan could not read, or NULL. */
+	const char *(*unread)(const struct type_reader *reader);
 };
 
 /* @scope is "" or, in C++, such as "outer::inner::". @name may be NULL. */
 void lookup_offer(struct lookup *lookup, const char *scope, const char *name, const void *type);
 bool lookup_satisfied(const struct lookup *lookup);
+/* Says whether the language of the names that follow ignores case. */
+void lookup_ignore_case(struct lookup *lookup, bool ignore);
+
+/* The one definition, in any unit, of the struct called @name that @declaration declares; or NULL. */
+const void *lookup_definition(const struct type_reader *reader, const void *declaration,
+			      const char *name);
 
 /* Whether @reader has a struct or union for @wanted, which is NAME or NAME#N. Prints nothing. */
 bool lookup_finds(const struct type_reader *reader, const char *wanted);
@@ -94,10 +102,9 @@ bool lookup_finds(const struct type_reader *reader, const char *wanted);
 int lookup_load(struct experiment *experiment, const struct type_reader *reader,
 		const char *wanted);
 
-/* The same from the DWARF that was read from @path. */
-struct Dwarf;
-int dwarf_load(struct experiment *experiment, struct Dwarf *dwarf, const char *path,
-	       const char *wanted);
+/* The same from DWARF. */
+struct units;
+int dwarf_load(struct experiment *experiment, struct units *units, const char *wanted);
 /* The same from the BTF in @path, an ELF or a raw file. -ENODATA, silently, if there is none. */
 int btf_load_file(struct experiment *experiment, const char *path, const char *wanted);
 

@@ -92,5 +92,5 @@ char *type_spell(const struct type_reader *reader, const void *handle)
 			       MAX_NAME_BYTES, entry.name ?: "{...}",
 			       declarator->len && declarator->str[0] != '[' ? " " : "",
 			       declarator->str);
-	return g_strcanon(text, IDENTIFIER " *&()[]{}<>,.:-", '_');
+	return g_strcanon(text, IDENTIFIER " *&()[]{}<>,.:-=", '_');
 }

@@ -95,6 +95,7 @@ static int resolve_array(struct resolver *resolver, const struct type_entry *ent
 	for (u32 i = 0; i < entry->nr_dimensions; i++)
 		size = ll_size_mul(size, entry->dimensions[i]);
 	type->align = entry->vector && size ? usable_alignment(size) : element->align;
+	type->sizeless = element->sizeless && !(entry->nr_dimensions && !entry->dimensions[0]);
 	type->single = entry->nr_dimensions && entry->dimensions[0] == 1;
 	type->line_aligned = element->line_aligned;
 	type->nesting = element->nesting;
@@ -126,6 +127,9 @@ static int resolve_member(struct resolver *resolver, const struct member_entry *
 		.starts_line = entry->align >= LL_LINE_BYTES || type->line_aligned,
 		.implicit = entry->implicit,
 	};
+	/* Such a base is smaller here than on its own. */
+	if (entry->implicit && type->obstacle)
+		return refuse(resolver, type, type->obstacle);
 	if (entry->name)
 		member->name = experiment_keep(resolver->experiment, type_identifier(entry->name));
 	if (entry->bit_width > 8ULL * type->size || entry->bit_offset > 8ULL * owner->size ||
@@ -141,6 +145,44 @@ static int by_offset(const void *left, const void *right)
 	const struct member_entry *a = left, *b = right;
 
 	return (a->bit_offset > b->bit_offset) - (a->bit_offset < b->bit_offset);
+}
+
+/* The widest alignment that something of @size is likely to need. */
+static u32 likely_alignment(u64 size)
+{
+	return (u32)ll_min(lowest_bit(size), sizeof(u64));
+}
+
+/* Where the room for member @i of @type ends, in bytes. */
+static u64 room_end(const struct type *type, u32 i)
+{
+	for (u32 next = i + 1; type->kind == TYPE_STRUCT && next < type->nr_members; next++)
+		if (!type->members[next].type->empty ||
+		    type->members[next].bit_offset > type->members[i].bit_offset)
+			return type->members[next].bit_offset / 8;
+	return type->size;
+}
+
+/* A member whose type has no size takes the room that it has. With none, it is an empty base. */
+static void size_by_offsets(struct resolver *resolver, struct type *type)
+{
+	for (u32 i = 0; i < type->nr_members; i++) {
+		struct type_member *member = &type->members[i];
+		struct type *sized;
+
+		if (!member->type->sizeless)
+			continue;
+		sized = experiment_keep(resolver->experiment,
+					g_memdup2(member->type, sizeof(*sized)));
+		sized->size = (u32)(room_end(type, i) - member->bit_offset / 8);
+		sized->align = likely_alignment(sized->size);
+		sized->sizeless = false;
+		sized->empty = !sized->size;
+		member->implicit |= sized->empty;
+		if (sized->empty)
+			sized->align = 1;
+		member->type = sized;
+	}
 }
 
 static void drop_member(struct type *type, const struct type_member *member)
@@ -195,13 +237,14 @@ static int resolve_members(struct resolver *resolver, GArray *entries, struct ty
 				   (member->type->kind == TYPE_ARRAY && !member->type->size &&
 				    !g_str_has_prefix(member->name ?: "", "__"));
 		member->starts_line |= member->bit_offset == marked_bit;
-		if (member->type->size)
+		if (member->type->size || member->type->sizeless)
 			type->nr_members++;
 		else if (marks_line(member))
 			marked_bit = member->bit_offset;
 		else
 			drop_member(type, member);
 	}
+	size_by_offsets(resolver, type);
 	drop_overlaid(type);
 	return ++type->nesting > MAX_NESTING ? refuse_nesting(resolver, type) : 0;
 }
@@ -212,23 +255,49 @@ static int resolve_aggregate(struct resolver *resolver, const void *handle,
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct member_entry));
 	const char *why = resolver->reader->list_members(resolver->reader, handle, entries);
 
-	if (why)
-		return refuse(resolver, type, why);
+	if (why) {
+		type->kind = TYPE_OTHER;
+		type->obstacle = why;
+		type->align = likely_alignment(entry->size);
+		return set_size(resolver, type, entry->size);
+	}
 	if (set_size(resolver, type, entry->size) || resolve_members(resolver, entries, type))
 		return -EINVAL;
 	type_settle_alignment(type, resolver->reader->lacks_alignment);
 	return 0;
 }
 
+/* A compiler may define a class in just one unit, which may even be in a library. */
+static int resolve_incomplete(struct resolver *resolver, const void *handle,
+			      const struct type_entry *entry, struct type *type)
+{
+	struct type_entry alias = {};
+
+	if (entry->keyword && entry->name)
+		alias.target = lookup_definition(resolver->reader, handle, entry->name);
+	if (alias.target)
+		return resolve_alias(resolver, &alias, type);
+	type->kind = TYPE_OTHER;
+	type->sizeless = !entry->size;
+	type->align = entry->size ? likely_alignment(entry->size) : 1;
+	if (entry->keyword)
+		experiment_note(
+			resolver->experiment,
+			"%s is not defined in this file, so it is one field%s. For its members, compile with -fstandalone-debug (clang) or -femit-class-debug-always (gcc).",
+			type->spelling, entry->size ? "" : ", with any padding that follows it");
+	return set_size(resolver, type, entry->size);
+}
+
 static int resolve_entry(struct resolver *resolver, const void *handle,
 			 const struct type_entry *entry, struct type *type)
 {
+	if (!handle || entry->kind == TYPE_FUNCTION)
+		return refuse(
+			resolver, type,
+			"is the type of a member: the file is corrupt, or a part of it is missing");
 	switch (entry->kind) {
 	case TYPE_INCOMPLETE:
-	case TYPE_FUNCTION:
-		return refuse(resolver, type,
-			      "is part of the record, but is not defined there\n"
-			      "  With clang, compile with -fstandalone-debug.");
+		return resolve_incomplete(resolver, handle, entry, type);
 	case TYPE_ALIAS:
 		return resolve_alias(resolver, entry, type);
 	case TYPE_ARRAY:
@@ -275,6 +344,7 @@ const struct type *type_resolve(struct experiment *experiment, const struct type
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
 	struct resolver resolver = { .experiment = experiment, .reader = reader, .known = known };
+	const struct type *type = resolve(&resolver, handle);
 
-	return resolve(&resolver, handle);
+	return type && type->obstacle && refuse(&resolver, type, type->obstacle) ? NULL : type;
 }

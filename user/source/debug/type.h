@@ -34,6 +34,10 @@ struct type {
 	bool open_ended;
 	/* An array of one element, which is how code from before C99 writes a flexible one. */
 	bool single;
+	/* The file does not give its size, which only the offsets around a member can tell. */
+	bool sizeless;
+	/* Why its members cannot be told, so that it can only be a field; or NULL. */
+	const char *obstacle;
 	/* Holds no data, though C++ gives it a size. */
 	bool empty;
 	/* How many structs and unions deep it goes. */

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "units.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+
+/* .debug_sup has a version and a flag, and then a file's name and its checksum. */
+#define SUP_NAME_OFFSET 3
+
+static GHashTable *id_table_new(void)
+{
+	return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+static char *beside(const char *path, const char *name)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+
+	return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+}
+
+/* The name in @elf's .debug_sup, or NULL. Sets @sum to the checksum that follows it. */
+static const char *read_supplement(Elf *elf, GBytes **sum)
+{
+	const Elf_Data *data = image_find(elf, ".debug_sup");
+	const char *name, *end;
+
+	if (!data || data->d_size <= SUP_NAME_OFFSET)
+		return NULL;
+	name = (const char *)data->d_buf + SUP_NAME_OFFSET;
+	end = memchr(name, 0, data->d_size - SUP_NAME_OFFSET);
+	if (!end)
+		return NULL;
+	*sum = g_bytes_new_static(end, data->d_size - SUP_NAME_OFFSET - (end - name));
+	return name;
+}
+
+/* libdw follows GNU's link to dwz's file, but not the standard's. Returns that file's name. */
+static const char *link_supplement(struct units *units, Dwarf *dwarf)
+{
+	g_autoptr(GBytes) wanted = NULL, own = NULL;
+	const char *name = read_supplement(dwarf_getelf(dwarf), &wanted);
+	g_autofree char *path = NULL;
+	const void *id;
+	Elf *elf;
+
+	if (!name || !*name)
+		return dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) > 0 ? name : NULL;
+	path = beside(units->path, name);
+	elf = image_set_read(&units->set, path);
+	if (read_supplement(elf, &own) && g_bytes_equal(wanted, own))
+		dwarf_setalt(dwarf, image_gather(&units->set, elf));
+	return name;
+}
+
+/* Names and members' types may be in dwz's file, so without it no type can be trusted. */
+static int add_with_supplement(struct units *units, Dwarf *dwarf)
+{
+	const char *name = link_supplement(units, dwarf);
+
+	g_ptr_array_add(units->dwarfs, dwarf);
+	if (!name)
+		return 0;
+	if (!dwarf_getalt(dwarf))
+		return bad_input(
+			"%s: dwz moved its types to %s, which is missing or from another build\n"
+			"  Put that file back, or install the debug package that has it.",
+			units->path, name);
+	g_ptr_array_add(units->dwarfs, dwarf_getalt(dwarf));
+	return 0;
+}
+
+int units_open(struct units *units, Dwarf *dwarf, Elf *elf, const char *path)
+{
+	const char *ident = elf_getident(elf, NULL);
+
+	*units = (struct units){ path, g_ptr_array_new(), .followed = id_table_new(),
+				 .types = id_table_new() };
+	image_set_init(&units->set);
+	if (dwarf && ident && ident[EI_DATA] != ELFDATA2LSB)
+		return bad_input("%s is for a big-endian machine, which layoutlab does not support",
+				 path);
+	if (image_find(elf, ".debug_cu_index")) {
+		units->package = id_table_new();
+		package_open(&units->set, elf, units->package);
+		g_ptr_array_extend(units->dwarfs, units->set.dwarfs, NULL, NULL);
+		return units->dwarfs->len ? 0 : -ENODATA;
+	}
+	if (dwarf && image_is_scattered(elf))
+		dwarf = image_gather(&units->set, elf);
+	return dwarf ? add_with_supplement(units, dwarf) : -ENODATA;
+}
+
+void units_close(struct units *units)
+{
+	image_set_clear(&units->set);
+	g_ptr_array_unref(units->dwarfs);
+	g_hash_table_unref(units->followed);
+	g_hash_table_unref(units->types);
+	g_clear_pointer(&units->package, g_hash_table_unref);
+	g_free(units->unread);
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+static bool has_unit(Dwarf *dwarf, u64 id)
+{
+	uint64_t own;
+
+	for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, NULL, NULL);)
+		if (!dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &own, NULL, NULL) && own == id)
+			return true;
+	return false;
+}
+
+/* The .dwo file at @path, if it has the unit @id and type units that libdw would pass over. */
+static Dwarf *gather_split(struct units *units, const char *path, u64 id)
+{
+	Elf *elf = image_set_read(&units->set, path);
+	Dwarf *dwarf = image_is_scattered(elf) ? image_gather(&units->set, elf) : NULL;
+
+	return has_unit(dwarf, id) ? dwarf : NULL;
+}
+
+static Dwarf *find_in_package(struct units *units, u64 id)
+{
+	if (!units->package) {
+		g_autofree char *path = g_strconcat(units->path, ".dwp", NULL);
+
+		units->package = id_table_new();
+		package_open(&units->set, image_set_read(&units->set, path), units->package);
+	}
+	return g_hash_table_lookup(units->package, &id);
+}
+
+void units_follow(struct units *units, Dwarf_Die *skeleton, bool found)
+{
+	const char *name = text_of(skeleton, DW_AT_dwo_name)		 ?:
+				   text_of(skeleton, DW_AT_GNU_dwo_name) ?:
+									   "?";
+	g_autofree char *inside = g_build_filename(text_of(skeleton, DW_AT_comp_dir) ?: ".", name,
+						   NULL);
+	g_autofree char *built = beside(units->path, g_path_is_absolute(name) ? name : inside);
+	g_autofree char *moved = beside(units->path, name);
+	uint64_t id = 0;
+	Dwarf *dwarf;
+
+	dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
+	if (!g_hash_table_add(units->followed, g_memdup2(&id, sizeof(id))))
+		return;
+	dwarf = gather_split(units, moved, id) ?: gather_split(units, built, id);
+	if (!dwarf && !found)
+		dwarf = find_in_package(units, id);
+	if (dwarf)
+		g_ptr_array_add(units->dwarfs, dwarf);
+	else if (!found && !units->unread)
+		units->unread = g_strdup_printf(
+			"%s is missing or from another build, and no %s.dwp stands in for it",
+			built, units->path);
+}
+
+Dwarf_Die *units_die(const struct units *units, const void *address, Dwarf_Die *die)
+{
+	if (dwarf_die_addr_die(units->dwarfs->pdata[0], (void *)address, die))
+		return die;
+	for (u32 i = 0; i < units->set.dwarfs->len; i++)
+		if (dwarf_die_addr_die(units->set.dwarfs->pdata[i], (void *)address, die))
+			return die;
+	return NULL;
+}
+
+const void *units_type(struct units *units, u64 signature)
+{
+	for (; units->nr_typed < units->set.dwarfs->len; units->nr_typed++) {
+		Dwarf *dwarf = units->set.dwarfs->pdata[units->nr_typed];
+		Dwarf_CU *unit = NULL;
+		Dwarf_Die type;
+		uint8_t kind;
+		uint64_t id;
+
+		while (!dwarf_get_units(dwarf, unit, &unit, NULL, &kind, NULL, NULL))
+			if ((kind == DW_UT_type || kind == DW_UT_split_type) &&
+			    !dwarf_cu_info(unit, NULL, NULL, NULL, &type, &id, NULL, NULL))
+				g_hash_table_insert(units->types, g_memdup2(&id, sizeof(id)),
+						    type.addr);
+	}
+	return g_hash_table_lookup(units->types, &signature);
+}
