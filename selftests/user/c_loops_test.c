@@ -212,7 +212,7 @@ TEST(other_files_and_weak_flags)
 
 	EXPECT_EQ(0, run.status);
 	EXPECT_NE(NULL, strstr(run.err, "warning: With -O0"));
-	EXPECT_NE(NULL, strstr(run.err, "-ffast-math is left out"));
+	EXPECT_EQ(NULL, strstr(run.err, "-ffast-math"));
 	EXPECT_TRUE(cli_refuses(2, "undefined symbol: twice", "run %s " SCALAR, path));
 }
 

@@ -44,5 +44,9 @@ int errno_gain_measure(const struct measurement *done, json_t *result)
 				    json_pack("{ss sO sO}", "flag", MATH_ERRNO_FLAG, "layout",
 					      tree_at(again, "verdict.layout"), "speedup",
 					      tree_at(again, "verdict.speedup")));
-	return err;
+	if (!err || err == -EINTR)
+		return err;
+	complain("that was in a further measurement with " MATH_ERRNO_FLAG
+		 ", which the result lacks");
+	return 0;
 }

@@ -12,6 +12,8 @@
 #define ALIGNMENT_FLAGS "-falign-functions=64 -falign-loops=32"
 /* What the loops do not reach is dropped, so it may call libraries that are not there. */
 #define OBJECT_FLAGS "-c -w -fvisibility=hidden -ffunction-sections -fdata-sections"
+/* With -flto, gcc instruments an object for watch.c when it links, but takes this from the object. */
+#define WATCHABLE_FLAGS "--param=asan-instrumentation-with-call-threshold=0"
 
 static const char *const weak_levels[] = { "-O0", "-Og", "-O1", "-O", "-Os", "-Oz", NULL };
 
@@ -50,8 +52,6 @@ static int introduce(void)
 	warning = compiler_warning();
 	if (warning)
 		complain("warning: %s", warning);
-	if (cflags_have("-ffast-math"))
-		complain("warning: -ffast-math is left out, as results are checked bit for bit.");
 	return 0;
 }
 
@@ -244,7 +244,7 @@ int compiler_check_syntax(const char *path)
 int compiler_make_object(const char *path, const char *object)
 {
 	g_autofree char *quoted = g_shell_quote(object), *output = NULL;
-	g_autofree char *flags = g_strconcat(OBJECT_FLAGS " -o ", quoted, NULL);
+	g_autofree char *flags = g_strconcat(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o ", quoted, NULL);
 
 	return read_file(path, flags, &output);
 }

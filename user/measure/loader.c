@@ -11,8 +11,9 @@
 /* As GNU ld, gold, lld and mold say it. */
 #define UNDEFINED "undefined (?:reference to [`']|(?:hidden )?symbol: )([^'\\s]+)"
 
-void loader_add_search_paths(GStrvBuilder *command)
+char **loader_library_folders(void)
 {
+	g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
 	g_auto(GStrv) flags = NULL;
 
 	g_shell_parse_argv(options.cflags ?: "", NULL, &flags, NULL);
@@ -26,8 +27,9 @@ void loader_add_search_paths(GStrvBuilder *command)
 		if (!folder)
 			continue;
 		whole = g_canonicalize_filename(folder, NULL);
-		g_strv_builder_add_many(command, "-Xlinker", "-rpath", "-Xlinker", whole, NULL);
+		g_strv_builder_add(folders, whole);
 	}
+	return g_strv_builder_end(folders);
 }
 
 int loader_refuse(char *messages)

@@ -5,8 +5,8 @@
 
 #include "util.h"
 
-/* Lets the shared object that @command links find the libraries of --cflags when it is loaded. */
-void loader_add_search_paths(GStrvBuilder *command);
+/* The folders in which --cflags names libraries, as absolute paths; for g_strfreev(). */
+char **loader_library_folders(void);
 
 /* Refuses a link that failed with @messages, and lists the undefined symbols if there are any. */
 int loader_refuse(char *messages);

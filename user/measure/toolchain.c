@@ -70,7 +70,7 @@ static int start_job(struct job *job, const struct build *build, const char *con
 {
 	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
 	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) argv = NULL;
+	g_auto(GStrv) argv = NULL, folders = loader_library_folders();
 	g_autofree char *flags = g_strjoin(" ", LINK_FLAGS, variant_flags[variant], build->flags,
 					   NULL);
 	int log, err = compiler_command(command, build->step, flags, files);
@@ -79,7 +79,8 @@ static int start_job(struct job *job, const struct build *build, const char *con
 		return err;
 	job->object = g_strdup_printf("%s.%s.so", files[0], ll_variant_name(variant));
 	job->log = g_strconcat(job->object, ".log", NULL);
-	loader_add_search_paths(command);
+	for (char **folder = folders; *folder; folder++)
+		g_strv_builder_add_many(command, "-Xlinker", "-rpath", "-Xlinker", *folder, NULL);
 	g_strv_builder_add_many(command, "-o", job->object, "-lm", NULL);
 	argv = g_strv_builder_end(command);
 
@@ -165,6 +166,12 @@ static int run_build(const struct build *build, const char *source, void *handle
 
 int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS])
 {
+	static bool warned;
+
+	if (cflags_have_inexact() && !warned)
+		complain(
+			"warning: built-in and described loops are compiled without the flags that change rounding, such as -ffast-math.");
+	warned = true;
 	timed_step = STEP_BUILD;
 	return run_build(&(struct build){ STEP_BUILD, "-w", variants }, source, handles);
 }
@@ -177,8 +184,8 @@ int toolchain_build_header(const char *source, u32 variants, void *handles[LL_NR
 
 int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS])
 {
-	timed_step = STEP_EXACT;
-	return run_build(&(struct build){ STEP_EXACT, USER_FLAGS, toolchain_variants() }, source,
+	timed_step = STEP_TIMED;
+	return run_build(&(struct build){ STEP_TIMED, USER_FLAGS, toolchain_variants() }, source,
 			 handles);
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "measure/backend.h"
+#include "measure/compiler.h"
 #include "measure/supervise.h"
 #include "measure/toolchain.h"
 #include "model/bitset.h"
@@ -16,8 +17,8 @@ struct runtime {
 	struct state *state;
 	struct contents *contents;
 	struct repeats *repeats;
-	/* From code_key() to struct ll_code. */
-	GHashTable *codes;
+	/* From code_key() to struct ll_code: what is timed, and its exact form if that differs. */
+	GHashTable *codes, *exact_codes;
 	/* The bodies whose times have had their note. */
 	GHashTable *noted;
 };
@@ -44,6 +45,7 @@ void runtime_delete(struct runtime *runtime)
 	contents_delete(runtime->contents);
 	state_delete(runtime->state);
 	g_hash_table_unref(runtime->codes);
+	g_hash_table_unref(runtime->exact_codes);
 	g_hash_table_unref(runtime->noted);
 	g_free(runtime);
 }
@@ -65,6 +67,7 @@ static int start_runtime(struct program *program)
 	runtime = g_new0(struct runtime, 1);
 	runtime->reference = reference;
 	runtime->codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	runtime->exact_codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	runtime->noted = g_hash_table_new(NULL, NULL);
 	runtime->state = state_new(program);
 	state_add_image(runtime->state, reference);
@@ -200,6 +203,35 @@ static void request_ahead(const struct program *program, struct batch *batch,
 					experiment->nr_layouts, ll_order_walk(&loop->order));
 }
 
+static void add_codes(struct program *program, GHashTable *codes, const GPtrArray *keys,
+		      void *const handles[LL_NR_VARIANTS])
+{
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+		if (handles[variant])
+			state_add_image(program->runtime->state, handles[variant]);
+	for (u32 i = 0; i < keys->len; i++) {
+		g_autofree char *number = g_strdup_printf("%u", i);
+		struct ll_code *code = g_new0(struct ll_code, 1);
+
+		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
+			if (handles[variant])
+				code->variants[variant] = driver_find_loop(handles[variant], "loop",
+									   number);
+		g_hash_table_insert(codes, g_strdup(keys->pdata[i]), code);
+	}
+}
+
+static void find_codes(const struct program *program, GHashTable *codes, const struct loop *loop,
+		       const struct ll_trial_spec *spec, struct ll_code *code)
+{
+	for (u32 i = 0; i < spec->nr_layouts; i++) {
+		g_autofree char *key = code_key(program, loop, spec->layouts[i],
+						ll_order_walk(&spec->order));
+
+		code[i] = *(struct ll_code *)g_hash_table_lookup(codes, key);
+	}
+}
+
 static int build_missing(struct program *program, const struct loop *loop,
 			 const struct ll_trial_spec *spec)
 {
@@ -220,20 +252,13 @@ static int build_missing(struct program *program, const struct loop *loop,
 	if (err)
 		return err;
 
-	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-		if (handles[variant])
-			state_add_image(program->runtime->state, handles[variant]);
-	for (u32 i = 0; i < keys->len; i++) {
-		g_autofree char *number = g_strdup_printf("%u", i);
-		struct ll_code *code = g_new0(struct ll_code, 1);
-
-		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-			if (handles[variant])
-				code->variants[variant] = driver_find_loop(handles[variant], "loop",
-									   number);
-		g_hash_table_insert(program->runtime->codes, g_strdup(keys->pdata[i]), code);
-	}
-	return 0;
+	add_codes(program, program->runtime->codes, keys, handles);
+	if (!compiler_is_inexact())
+		return 0;
+	err = toolchain_build_exact(source, handles);
+	if (!err)
+		add_codes(program, program->runtime->exact_codes, keys, handles);
+	return err;
 }
 
 int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
@@ -247,11 +272,12 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 		err = repeats_limit(program->runtime->repeats, loop, spec);
 	if (err)
 		return err;
-	for (u32 i = 0; i < spec->nr_layouts; i++) {
-		g_autofree char *key = code_key(program, loop, spec->layouts[i],
-						ll_order_walk(&spec->order));
+	find_codes(program, program->runtime->codes, loop, spec, code);
+	if (compiler_is_inexact()) {
+		struct ll_code *exact = g_new(struct ll_code, spec->nr_layouts);
 
-		code[i] = *(struct ll_code *)g_hash_table_lookup(program->runtime->codes, key);
+		find_codes(program, program->runtime->exact_codes, loop, spec, exact);
+		spec->exact_code = experiment_keep(experiment, exact);
 	}
 	if (g_hash_table_add(program->runtime->noted, (void *)body))
 		note_times(program, body);

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "gen/gen.h"
+#include "measure/cflags.h"
 #include "measure/toolchain.h"
 #include "source/c/driver.h"
 #include "source/c/fill.h"
@@ -50,9 +51,10 @@ static void print_user_code(const struct driver *driver)
 {
 	g_autoptr(GHashTable) kept = functions_that_may_run(driver->program);
 	const struct unit *unit = &driver->program->unit;
-	u32 at = 0;
+	/* Another file may call any of them. */
+	u32 at = 0, nr = cflags_have_inputs() ? 0 : unit->definitions->len;
 
-	for (u32 i = 0; i < unit->definitions->len; i++) {
+	for (u32 i = 0; i < nr; i++) {
 		const struct definition *function = unit->definitions->pdata[i];
 		const struct node *body = function->body;
 
@@ -97,6 +99,7 @@ static void print_assertions(const struct driver *driver, const struct part *par
 static void print_variables(const struct driver *driver)
 {
 	const GArray *variables = driver->program->variables;
+	g_autoptr(GHashTable) used = functions_that_may_run(driver->program);
 	g_autoptr(GString) rewinds = g_string_new(NULL);
 	g_autoptr(GString) places = g_string_new(NULL);
 
@@ -104,6 +107,12 @@ static void print_variables(const struct driver *driver)
 		const struct variable *variable = &g_array_index(variables, struct variable, i);
 		const char *name = variable->definition->name;
 
+		/* That of a loop which is not chosen may be in a file which is not given. */
+		if (clang.Cursor_getStorageClass(variable->definition->cursor) == CX_SC_Extern &&
+		    !g_hash_table_contains(used, variable->definition)) {
+			g_string_append_printf(places, "\tll_places[%u].address = &ll_ran;\n", i);
+			continue;
+		}
 		g_string_append_printf(places, "\tLL_PLACE(%u, %s);\n", i, name);
 		if (!variable->stepped)
 			continue;
@@ -310,6 +319,9 @@ char *driver_variants(struct program *program, const struct request *requests, u
 	struct gen_loop gen = {};
 
 	driver_open(&driver);
+	/* It does not run here, but with -flto the compiler must see what it may set in other files. */
+	if (program->init && cflags_have_inputs())
+		fputs("LL_DEFINE_INIT\n", driver.out);
 	for (u32 i = 0; i < nr; i++) {
 		g_autofree char *name = g_strdup_printf("ll_loop_%u", i);
 

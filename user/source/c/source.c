@@ -7,7 +7,9 @@
 
 static bool has_c_suffix(const char *path)
 {
-	return g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h");
+	const char *suffix = strrchr(path, '.') ?: "";
+
+	return !g_ascii_strcasecmp(suffix, ".c") || !g_ascii_strcasecmp(suffix, ".h");
 }
 
 /* The file's name, for g_free(); @wanted is the struct after it, or NULL. */

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dlfcn.h>
-#include <link.h>
 
+#include "source/c/linked.h"
 #include "source/c/state.h"
 
 struct image {
 	int *ran;
 	contexts_fn *contexts;
 	struct variable_place *places;
-	/* Its writable data, static variables inside functions included, and a copy to go back to. */
-	char *data, *saved;
-	size_t size;
+	struct segment segment;
+	struct linked *linked;
 };
 
 struct state {
 	const struct program *program;
 	GArray *images;
+	/* Of struct segment: the shared libraries, of which all images use one copy. */
+	GArray *libraries;
 	/* Of struct old_bytes: what loops change through pointers. And the set of their places. */
 	GArray *kept;
 	GHashTable *kept_places;
@@ -26,12 +27,13 @@ static void image_clear(void *element)
 	struct image *image = element;
 
 	g_free(image->places);
-	g_free(image->saved);
+	g_free(image->segment.saved);
+	linked_delete(image->linked);
 }
 
 struct state *state_new(const struct program *program)
 {
-	struct state *state = g_new(struct state, 1);
+	struct state *state = g_new0(struct state, 1);
 
 	state->program = program;
 	state->images = g_array_new(false, false, sizeof(struct image));
@@ -44,32 +46,24 @@ struct state *state_new(const struct program *program)
 void state_delete(struct state *state)
 {
 	g_array_unref(state->images);
+	g_clear_pointer(&state->libraries, g_array_unref);
 	g_array_unref(state->kept);
 	g_hash_table_unref(state->kept_places);
 	g_free(state);
 }
 
-static int find_data(struct dl_phdr_info *info, size_t unused, void *context)
+static void save(const struct state *state, struct segment *segment)
 {
-	struct image *image = context;
-	uintptr_t inside = (uintptr_t)image->ran - info->dlpi_addr;
-	uintptr_t start = 0, end = 0, read_only_end = 0;
+	if (!state->program->has_state)
+		return;
+	g_free(segment->saved);
+	segment->saved = g_memdup2(segment->data, segment->size);
+}
 
-	for (const ElfW(Phdr) *header = info->dlpi_phdr;
-	     header < info->dlpi_phdr + info->dlpi_phnum; header++) {
-		if (header->p_type == PT_GNU_RELRO)
-			read_only_end = header->p_vaddr + header->p_memsz;
-		if (header->p_type == PT_LOAD && inside - header->p_vaddr < header->p_memsz) {
-			start = header->p_vaddr;
-			end = start + header->p_memsz;
-		}
-	}
-	if (!end)
-		return 0;
-	start = MAX(start, read_only_end);
-	image->data = (char *)image->ran - (inside - start);
-	image->size = end - start;
-	return 1;
+static void save_libraries(const struct state *state)
+{
+	for (u32 i = 0; i < state->libraries->len; i++)
+		save(state, &g_array_index(state->libraries, struct segment, i));
 }
 
 static void publish_to(const struct state *state, struct image *image)
@@ -77,18 +71,17 @@ static void publish_to(const struct state *state, struct image *image)
 	const struct image *first = &g_array_index(state->images, struct image, 0);
 	const GArray *variables = state->program->variables;
 
+	if (image != first)
+		linked_copy(first->linked, image->linked);
 	for (u32 i = 0; i < variables->len; i++) {
 		const struct variable_place *place = &image->places[i];
 
 		if (image != first && g_array_index(variables, struct variable, i).set_by_init)
-			memcpy(place->address, first->places[i].address, place->size);
+			memmove(place->address, first->places[i].address, place->size);
 		if (place->start)
 			memcpy(place->start, place->address, place->size);
 	}
-	if (!state->program->has_state)
-		return;
-	g_free(image->saved);
-	image->saved = g_memdup2(image->data, image->size);
+	save(state, &image->segment);
 }
 
 void state_add_image(struct state *state, void *handle)
@@ -97,12 +90,17 @@ void state_add_image(struct state *state, void *handle)
 	struct image image = {
 		.ran = dlsym(handle, "ll_ran"),
 		.contexts = (contexts_fn *)dlsym(handle, "ll_contexts"),
+		.segment = linked_segment(handle),
+		.linked = linked_new(handle),
 		.places = g_new0(struct variable_place, state->program->variables->len + 1),
 	};
 
 	state_rewind(state);
 	list(image.places);
-	dl_iterate_phdr(find_data, &image);
+	if (!state->libraries) {
+		state->libraries = linked_libraries(handle);
+		save_libraries(state);
+	}
 	g_array_append_val(state->images, image);
 	publish_to(state, &g_array_index(state->images, struct image, state->images->len - 1));
 }
@@ -116,6 +114,7 @@ void state_keep(struct state *state, const struct old_bytes *old)
 
 void state_publish(struct state *state)
 {
+	save_libraries(state);
 	g_array_set_size(state->kept, 0);
 	g_hash_table_remove_all(state->kept_places);
 	for (u32 i = 0; i < state->images->len; i++)
@@ -149,12 +148,12 @@ static u64 hash_changes(const struct state *state, const struct image *image)
 	for (u32 i = 0; i < variables->len; i++) {
 		const struct variable *variable = &g_array_index(variables, struct variable, i);
 		const struct variable_place *place = &image->places[i];
-		size_t offset = (uintptr_t)place->address - (uintptr_t)image->data;
+		size_t offset = (uintptr_t)place->address - (uintptr_t)image->segment.data;
 
 		/* A thread-local variable lies elsewhere. */
-		if (offset < image->size && holds_numbers(variable->definition->root->type))
+		if (offset < image->segment.size && holds_numbers(variable->definition->root->type))
 			sum += hash_bytes(place->address, place->size, i + 1) -
-			       hash_bytes(image->saved + offset, place->size, i + 1);
+			       hash_bytes(image->segment.saved + offset, place->size, i + 1);
 	}
 	return sum;
 }
@@ -170,8 +169,14 @@ u64 state_rewind(struct state *state)
 		if (i && !*image->ran)
 			continue;
 		hash += hash_changes(state, image) + image->contexts();
-		memcpy(image->data, image->saved, image->size);
+		memcpy(image->segment.data, image->segment.saved, image->segment.size);
 		hash -= image->contexts();
+	}
+	for (u32 i = 0; state->libraries && i < state->libraries->len; i++) {
+		const struct segment *library = &g_array_index(state->libraries, struct segment, i);
+
+		if (library->saved)
+			memcpy(library->data, library->saved, library->size);
 	}
 	/* Where two overlap, the earlier is the older. */
 	for (u32 i = state->kept->len; i--;) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "measure/cflags.h"
 #include "measure/compiler.h"
 #include "source/c/unit.h"
 
@@ -193,16 +194,9 @@ static bool defines_something(CXCursor cursor)
 		clang.Cursor_isNull(clang.getCursorDefinition(cursor)));
 }
 
-static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent, CXClientData data)
+static void add_definition(struct unit *unit, CXCursor cursor)
 {
 	struct definition *definition;
-	struct unit *unit = data;
-
-	if (cursor.kind == CXCursor_TypedefDecl ||
-	    (cursor.kind == CXCursor_StructDecl && clang.isCursorDefinition(cursor)))
-		g_array_append_val(unit->types, cursor);
-	if (!defines_something(cursor))
-		return CXChildVisit_Continue;
 
 	definition = g_new0(struct definition, 1);
 	definition->symbol = cursor_name(cursor);
@@ -212,7 +206,7 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 	definition->cursor = cursor;
 	if (g_hash_table_contains(unit->named, definition->symbol)) {
 		definition_delete(definition);
-		return CXChildVisit_Continue;
+		return;
 	}
 	g_hash_table_insert(unit->named, definition->symbol, definition);
 	definition->in_system_header =
@@ -221,6 +215,25 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 		definition->in_main_file = unit_in_main_file(unit, cursor);
 		g_ptr_array_add(unit->definitions, with_tree(unit, definition));
 	}
+}
+
+static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+	struct unit *unit = data;
+
+	if (cursor.kind == CXCursor_TypedefDecl ||
+	    (cursor.kind == CXCursor_StructDecl && clang.isCursorDefinition(cursor)))
+		g_array_append_val(unit->types, cursor);
+	if (defines_something(cursor))
+		add_definition(unit, cursor);
+	return CXChildVisit_Continue;
+}
+
+/* A loop may step a variable of a file that is linked in, just as it may one of its own. */
+static enum CXChildVisitResult add_extern(CXCursor cursor, CXCursor parent, CXClientData unit)
+{
+	if (cursor.kind == CXCursor_VarDecl && type_size(clang.getCursorType(cursor)))
+		add_definition(unit, cursor);
 	return CXChildVisit_Continue;
 }
 
@@ -237,6 +250,8 @@ static int parse_text(struct unit *unit)
 	if (!err)
 		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_declaration,
 				    unit);
+	if (!err && cflags_have_inputs())
+		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_extern, unit);
 	return err;
 }
 
