@@ -10,14 +10,14 @@
 #define KEYWORDS_GCC 13
 #define KEYWORDS_CLANG 15
 
-/* typeof_unqual of what can only be an expression, such as `*p` or `p->x`. */
-#define UNQUALIFIED_VALUE \
-	"\\b(?:typeof_unqual|__typeof_unqual__) *\\((?=[ (]*(?:\\*|\\w+ *(?:->|\\.)))"
-
-/* The declaration of one integer as constexpr, up to its name and from there. */
-#define INTEGER_CONSTANT                                                                     \
-	"\\b(?:static +)?constexpr +(?:(?:static|const|signed|unsigned|char|short|int|long|" \
-	"auto(?= +\\w+ *= *\\d+;)|s?size_t|u?int\\d+_t) +)+(\\w+ *=[^;,{.>\\n]+);"
+/* One integer that is declared constexpr, as its type or its value shows. Group 1 is from its name on. */
+#define INTEGER_CONSTANT                                                                              \
+	"\\b(?:static +)?constexpr +(?:(?:static|const|signed|unsigned|char|short|int|long|s?size_t|" \
+	"u?int\\d+_t|(?!float|double)\\w+(?= +\\w+ *= *\\d+;)) +)+(\\w+ *=[^;,{.>\\n]+);"
+/* typeof_unqual of a qualified type, in group 2, or of what is an expression, such as `*p` or `p->x`. */
+#define UNQUALIFIED                                                                     \
+	"\\b(?:typeof_unqual|__typeof_unqual__) *\\((?:((?: *(?:const|volatile)\\b)+)|" \
+	"(?=[ (]*(?:\\*|\\w+ *(?:->|\\.))))"
 
 /* The macros are for what gcc's headers expand to and clang lacks. */
 static const char *const parser_flags[] = {
@@ -197,19 +197,22 @@ void dialect_clear(struct dialect *dialect)
 static gboolean reword(const GMatchInfo *match, GString *out, gpointer unused)
 {
 	g_autofree char *constant = g_match_info_fetch(match, 1), *words = NULL;
+	g_autofree char *qualifiers = g_match_info_fetch(match, 2);
 	int start, end;
 
 	g_match_info_fetch_pos(match, 0, &start, &end);
 	if (constant && *constant)
 		words = g_strconcat("enum { ", constant, "};", NULL);
-	g_string_append_printf(out, "%-*s", end - start, words ?: "__typeof__(0,");
+	else
+		words = g_strconcat("__typeof__(", qualifiers && *qualifiers ? "" : "0,", NULL);
+	g_string_append_printf(out, "%-*s", end - start, words);
 	return false;
 }
 
 char *dialect_text(const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new(INTEGER_CONSTANT "|" UNQUALIFIED_VALUE, G_REGEX_RAW,
-					      0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new(INTEGER_CONSTANT "|" UNQUALIFIED, G_REGEX_RAW, 0,
+					      NULL);
 
 	return g_regex_replace_eval(regex, text, -1, 0, 0, reword, NULL, NULL);
 }

@@ -77,7 +77,13 @@ struct node *node_walk(const struct node *root, const struct node *node)
 
 char *node_name(const struct node *node)
 {
-	return cursor_name(node->cursor);
+	char *name = cursor_name(node->cursor);
+
+	/* In C23 a parameter needs no name, but the code that passes it a value needs one. */
+	if (*name || node->kind != CXCursor_ParmDecl)
+		return name;
+	g_free(name);
+	return g_strdup_printf("ll_unnamed_%d", 1 + node_argument_number(node));
 }
 
 char *node_text(const struct node *node)

@@ -9,7 +9,10 @@
 #include <stdbool.h>
 #include <stdatomic.h>
 
+typedef unsigned int count_t;
+
 constexpr int LANES = 4;
+constexpr count_t ALIGN = 16;
 constexpr float LIMIT = 1'000.5f;
 enum mood : unsigned char { CALM, CROSS };
 thread_local int calls;
@@ -17,8 +20,8 @@ thread_local int calls;
 struct [[nodiscard]] unit {
 	bool alive;
 	enum mood mood;
-	alignas(16) float x;
-	typeof(1.0) mass;
+	alignas(ALIGN) float x;
+	typeof_unqual(const double) mass;
 	float lane[LANES];
 	[[maybe_unused]] char pad[alignof(long long)];
 	struct unit *next;
@@ -47,8 +50,9 @@ void layoutlab_init(struct unit *u, size_t i) { *u = (struct unit){}; u->alive =
 	return u->next == nullptr && u->alive == true && u->x < LIMIT ? mass * (1 + twice) : false;
 }
 
-bool flip(struct unit *u)
+bool flip(struct unit *u, int)
 {
+	u->mass = 0;
 	u->flag = true;
 	return u->alive = !u->alive;
 }
