@@ -131,7 +131,7 @@ const struct option_row loop_options[] = {
 	  "a loop (default all); repeatable. Keys: weight=W, its passes in the mix; order=O; read=a+b and write=c describe a loop by its fields",
 	  option_list, &options.loops },
 	{ "layout", 0, "LAYOUT",
-	  "aos, sorted, soa, soa-unstaggered, split, hybrid, aosoaN[-padded], pointers[-shuffled], a grouping such as 'x,y/*', a field order such as 'struct:y,x,*', or all; repeatable",
+	  "aos, sorted, soa, soa-unstaggered, soa-elements, split, hybrid, aosoaN[-padded], pointers[-shuffled], a grouping such as 'x,y/*', a field order such as 'struct:y,x,*', or all; repeatable",
 	  option_list, &options.layouts },
 	{ "hot", 0, "FIELDS", "the hot fields of split and hybrid, as x,y", option_text,
 	  &options.hot },

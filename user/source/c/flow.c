@@ -119,6 +119,7 @@ static void follow_library_call(struct search *search, struct node *argument, u6
 								   name;
 	CXType target = type_target(argument->type);
 
+	search->flow.opaque = true;
 	search->flow.access |= type_is_const(target) ? LL_READ : LL_READ | LL_WRITE;
 	if (type_size(target) > room ||
 	    (g_strv_contains(sized_functions, plain) && overruns(argument, room)))

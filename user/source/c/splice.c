@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 #include "source/c/splice.h"
+#include "source/c/subscripts.h"
 
 #define MAX_INDENT 8
 
@@ -135,9 +136,17 @@ static void replace_use(struct splicer *splicer, const struct use *use)
 									       NULL;
 		u32 start = location_offset(clang.getCursorLocation(node->cursor));
 
+		if (node->kind == CXCursor_ArraySubscriptExpr) {
+			u32 index = 0;
+
+			subscript_of(node_inner(node->first), &index);
+			name = g_strdup_printf("%u", index);
+		}
 		if (!name || !*name)
 			continue;
-		if (node == use->first)
+		if (node->kind == CXCursor_ArraySubscriptExpr)
+			replace(splicer, node->first->end, node->end, "%s", "");
+		else if (node == use->first)
 			replace(splicer, start, node->end, "%s",
 				program->view_members[field_of(splicer, use)]);
 		else
@@ -146,7 +155,7 @@ static void replace_use(struct splicer *splicer, const struct use *use)
 			close_trace(splicer, node);
 		part = part_find(part, name);
 		if (part_is_slot(part, &program->record) || node == use->last) {
-			insert(splicer, node->end, "->%s", name);
+			insert(splicer, node->end, "->%s", part_slot_name(part));
 			return;
 		}
 	}
