@@ -84,6 +84,16 @@ static u64 logged_count(const struct experiment *experiment)
 	return count;
 }
 
+/* A verdict beyond the caches would be wrong for a table that never leaves them. */
+static u64 fit_tables(const struct experiment *experiment, u64 count)
+{
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		if (experiment->loops[i].capacity)
+			count = ll_min(count, ll_max(experiment->loops[i].capacity,
+						     count_fewest(experiment)));
+	return count;
+}
+
 int count_default(struct experiment *experiment, double seconds, u64 *count)
 {
 	u64 size = experiment->record.size, usual;
@@ -94,6 +104,7 @@ int count_default(struct experiment *experiment, double seconds, u64 *count)
 		return 0;
 	usual = ll_max(ll_div_up(2 * machine_last_cache_bytes(), size), MIN_DEFAULT_COUNT);
 	usual = ll_max(ll_min(usual, machine_free_bytes() / DEFAULT_MEMORY_SHARE / size), 2);
+	usual = fit_tables(experiment, usual);
 	*count = usual;
 	err = count_afford(experiment, seconds, count);
 	if (!err && *count < usual)

@@ -43,6 +43,8 @@ struct loop {
 	const char *order_name;
 	/* The source's handle on the body; NULL for a loop that the command line describes. */
 	const void *body;
+	/* The most records that the table which it goes through can hold; 0 if there is no telling. */
+	u64 capacity;
 	/* Why the source cannot run this loop, as a whole error message; else NULL. */
 	const char *refusal;
 };
@@ -63,6 +65,7 @@ struct cost {
 };
 
 struct experiment;
+struct guard;
 
 /* A kind of TARGET. Its callbacks print their own errors. */
 struct source {
@@ -86,6 +89,9 @@ struct source {
 		     void *context);
 	/* Optional. Runs a compiled loop on a few records. Without it, a loop is cheap. */
 	int (*cost)(struct experiment *experiment, const struct loop *loop, struct cost *cost);
+	/* Optional. Fills in @guard if @loop has one, in a pass over @count records. */
+	int (*guard)(struct experiment *experiment, const struct loop *loop, u64 count,
+		     struct guard *guard);
 	/* Optional. Frees `priv`. */
 	void (*release)(struct experiment *experiment);
 };

@@ -125,6 +125,8 @@ static int run_explain(void)
 		return err;
 	if (measure_removal(result))
 		return bad_input("nothing to explain: %s", measure_removal(result));
+	if (tree_at(result, "withheld"))
+		return bad_input("nothing to explain: %s", text_at(result, "withheld"));
 	partial_save(result, "while measuring the gap");
 	duel = choose_duel(&measurement, result);
 	return explain(&duel, deadline - now_seconds(), result) ?: output_result(result);

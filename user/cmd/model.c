@@ -2,6 +2,7 @@
 #include "model/model.h"
 
 #include "advise/search.h"
+#include "guard.h"
 #include "report/output.h"
 #include "report/tree.h"
 #include "result.h"
@@ -37,6 +38,10 @@ static int run_model(void)
 	err = model_fill(experiment, count, result);
 	if (!err && has_idle_loop(result))
 		err = experiment_need_accesses(experiment, count);
+	if (!err)
+		err = guard_withhold(experiment, count, false);
+	if (experiment->withheld)
+		json_object_set_new(result, "withheld", json_text(experiment->withheld));
 	return err ?: output_result(result);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "emit/header.h"
 #include "emit/operations.h"
+#include "guard.h"
 #include "machine.h"
 #include "measure/measure.h"
 #include "options.h"
@@ -60,7 +61,8 @@ static int add_break_even(struct experiment *experiment, u64 count, double secon
 	partial_save(result, "while timing the loops");
 	options.backend = BACKEND_USER;
 	if (experiment->nr_loops && experiment->nr_layouts > 1)
-		err = backend_choose(experiment, &measurement.backend) ?:
+		err = guard_withhold(experiment, count, true)		       ?:
+			      backend_choose(experiment, &measurement.backend) ?:
 			      measure(&measurement, passes);
 	if (!err)
 		break_even_fill(experiment, count, passes, result);

@@ -56,7 +56,18 @@ static void settle_verdict(json_t *result)
 		return;
 	json_object_set(verdict, "count", tree_at(point, "count"));
 	json_object_set_new(result, "verdict", verdict);
+	json_object_del(result, "withheld");
 	json_object_del(tree_at(result, "unavailable"), "verdict");
+}
+
+/* What withholds the experiment bears on the counts that were measured before it came to light. */
+static void withhold_points(json_t *result)
+{
+	json_t *point, *reason = tree_at(result, "withheld");
+
+	for_each_item(point, tree_at(result, "points"))
+		json_object_update_new(point, json_pack("{sn sO sO}", "verdict", "reason", reason,
+							"withheld", reason));
 }
 
 static int measure_point(struct sweep *sweep, u64 count)
@@ -79,7 +90,10 @@ static int measure_point(struct sweep *sweep, u64 count)
 			  tree_at(result, "verdict"));
 	if (json_is_null(tree_at(point, "verdict")))
 		json_object_set(point, "reason", tree_at(result, "unavailable.verdict"));
+	json_object_set(point, "withheld", tree_at(result, "withheld"));
 	json_array_append_new(tree_at(result, "points"), point);
+	if (sweep->measurement.experiment->withheld)
+		withhold_points(result);
 	/* That was about this count alone, whose point has the reason. */
 	json_object_del(result, "distorted");
 	crossovers_find(result);

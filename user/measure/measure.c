@@ -2,6 +2,7 @@
 #include "core/lasting.h"
 #include "counters.h"
 #include "distortion.h"
+#include "guarded.h"
 #include "machine.h"
 #include "measure.h"
 #include "model/model.h"
@@ -288,6 +289,9 @@ static void conclude(const struct measurement *measurement, const struct standin
 	g_autofree char *distortion = judged ? distortion_review(measurement, standings, verdict) :
 					       NULL;
 
+	json_object_del(result, "withheld");
+	if (withheld)
+		json_object_set_new(result, "withheld", json_text(withheld));
 	json_object_del(result, "distorted");
 	if (distortion)
 		json_object_set_new(result, "distorted", json_text(distortion));
@@ -344,6 +348,7 @@ int measure(const struct measurement *measurement, json_t *result)
 		json_array_extend(json_object_get(result, "results"),
 				  json_object_get(draft, "results"));
 		conclude(measurement, standings, too_brief, result);
+		err = guarded_review(measurement, result);
 	}
 	for (u32 l = 0; l < experiment->nr_loops; l++)
 		samples_delete(standings[l].samples);

@@ -88,19 +88,29 @@ void note_times(struct program *program, const struct body *body)
 		note_chain(program, body);
 }
 
-/* By default a run takes more records than the caches hold, and a small table never leaves them. */
+u64 table_capacity(struct program *program, const struct definition *function)
+{
+	struct node *table = is_adapter(function) ?
+				     walked_table(unit_find(&program->unit, function->name)) :
+				     NULL;
+
+	if (!table || !type_is_array(table->type))
+		return 0;
+	return type_size(table->type) / type_size(type_target(table->type));
+}
+
+/* The table sets the default count, but -n and a sweep may go beyond it. */
 static void note_table_size(struct program *program, const struct definition *function)
 {
-	struct node *table = walked_table(unit_find(&program->unit, function->name));
-	u64 room = table && type_is_array(table->type) ?
-			   type_size(table->type) / type_size(type_target(table->type)) :
-			   0;
-	g_autofree char *name = room ? node_text(table) : NULL;
+	u64 room = table_capacity(program, function);
+	g_autofree char *name = NULL;
 
-	if (room && (!options.count || options.count > room))
-		experiment_note(program->experiment,
-				"%s holds at most %s records. For a verdict at that size: -n %llu",
-				name, as_count(room), room);
+	if (!room || (options.count && options.count <= room))
+		return;
+	name = node_text(walked_table(unit_find(&program->unit, function->name)));
+	experiment_note(program->experiment,
+			"%s holds at most %s records, so a larger count says nothing about it.",
+			name, as_count(room));
 }
 
 static void note_adapter(struct program *program, const struct definition *function)

@@ -212,7 +212,9 @@ bool argument_is_given(const struct node *parameter);
 /* Refuses an --arg that no loop takes, or whose value its parameter cannot hold. */
 int check_arguments(const struct program *program);
 
-/* notes.c: these tell the reader what a loop was given, and what bears on its times. */
+/* notes.c: the length of the array that an adapted @function goes through; else 0. */
+u64 table_capacity(struct program *program, const struct definition *function);
+/* These tell the reader what a loop was given, and what bears on its times. */
 void note_inputs(struct program *program, const struct body *body);
 void note_times(struct program *program, const struct body *body);
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "inputs.h"
+#include "source/c/guards.h"
 #include "source/c/program.h"
 
 static bool has_c_suffix(const char *path)
@@ -154,6 +155,7 @@ static void add_loop(struct program *program, struct body *body)
 	body->habits = habits_of(program, body);
 	program->has_state |= body->habits.writes_elsewhere || body->habits.calls_out;
 	loop.core = body->loop;
+	loop.capacity = table_capacity(program, body->function);
 	loop.refusal = experiment_keep(experiment, refusal_of(body, &tally));
 	experiment_add_loop(experiment, &loop);
 }
@@ -255,5 +257,6 @@ const struct source c_source = {
 	.compile = compile_loop,
 	.trace = trace_loop,
 	.cost = cost_of_loop,
+	.guard = guards_find,
 	.release = release,
 };

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/c/guards.h"
+
+#include "report/phrase.h"
+#include "source/c/branch.h"
+#include "source/c/for.h"
+#include "source/c/pattern.h"
+#include "source/c/visit.h"
+
+/* A longer pass is traced over this many records. */
+#define MAX_TRACED_COUNT (1 << 20)
+
+#define keep_printf(search, ...) \
+	experiment_keep((search)->program->experiment, g_strdup_printf(__VA_ARGS__))
+
+struct search {
+	struct program *program;
+	const struct loop *loop;
+	u64 count;
+	/* For each field, whether the trace has an access to it; NULL until it is needed. */
+	bool *touched;
+};
+
+static void mark_touched(void *touched, const struct access *accesses, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++)
+		((bool *)touched)[accesses[i].field] = true;
+}
+
+static int trace_fields(struct search *search)
+{
+	struct experiment *experiment = search->program->experiment;
+	const struct loop *loop = search->loop;
+	u64 count = MIN(search->count, MAX_TRACED_COUNT);
+	struct ll_error error;
+
+	if (search->touched)
+		return 0;
+	if (ll_order_check(&loop->order, count, loop->core.pair, &error))
+		count = search->count;
+	search->touched = g_new0(bool, experiment->record.nr_fields);
+	return trace_loop(experiment, loop, count, mark_touched, search->touched);
+}
+
+/* Whether the pass may have read a made-up value in @test. The trace tells that of fields alone. */
+static bool was_reached(const struct search *search, const struct made_up *made_up,
+			struct node *test)
+{
+	u32 first, end;
+
+	if (!made_up_remedy(made_up, test))
+		return false;
+	if (test->use) {
+		end = part_fields(test->use->part, &search->program->record, &first);
+		return memchr(search->touched + first, true, end - first);
+	}
+	for_each_child(child, test)
+		if (was_reached(search, made_up, child))
+			return true;
+	return !test->first;
+}
+
+static bool is_guarded(const struct visit_access *access)
+{
+	return access->entry.certainty == ACCESS_GUARDED;
+}
+
+/* "`TEST` at FILE:LINE" */
+static const char *test_phrase(const struct search *search, const struct node *test)
+{
+	g_autofree char *place = node_place(test), *text = node_text(test);
+
+	return keep_printf(search, "`%s` at %s", text, place);
+}
+
+static void describe(struct guard *guard, const struct search *search, const GArray *accesses,
+		     const struct visit_access *guarded)
+{
+	struct experiment *experiment = search->program->experiment;
+	const struct ll_loop *loop = &search->loop->core;
+	u8 *least = experiment_keep(experiment, g_new0(u8, experiment->record.nr_fields));
+	const struct ll_loop lean = { .access = least };
+
+	for (u32 i = 0; i < accesses->len; i++) {
+		const struct visit_access *access = &g_array_index(accesses, struct visit_access,
+								   i);
+
+		if (access->field == VISIT_WORK)
+			guard->costly |= is_guarded(access);
+		else if (access->entry.certainty == ACCESS_ALWAYS)
+			least[access->field] = loop->access[access->field];
+	}
+	if (!ll_loop_accesses(&experiment->record, &lean, LL_READ | LL_WRITE))
+		least[loop->first_field] = loop->access[loop->first_field];
+	guard->least = least;
+	guard->decides_fields = true;
+	guard->finding = keep_printf(search,
+				     "made-up values decide %s, and so whether %s() touches %s",
+				     test_phrase(search, guarded->entry.test), loop->name,
+				     experiment->record.fields[guarded->field].name);
+}
+
+/* The count of an inner loop scales the arithmetic, which may hide any layout's gain. */
+static void search_count(struct guard *guard, const struct search *search,
+			 const struct made_up *made_up)
+{
+	const struct body *body = search->loop->body;
+	const struct array_loop *array = body->function->array;
+	struct for_header header;
+
+	for (u32 i = 0; i < body->reach->len; i++) {
+		const struct definition *function = body->reach->pdata[i];
+
+		for_each_node(node,
+			      array && function == body->function ? array->body : function->body) {
+			if (!for_header_read(&header, node) ||
+			    !made_up_remedy(made_up, header.limit))
+				continue;
+			guard->costly = true;
+			guard->remedy = made_up_remedy(made_up, header.limit);
+			guard->finding = keep_printf(
+				search, "made-up values decide %s, and so how much work %s() does",
+				test_phrase(search, branch_test(node)), body->loop.name);
+			return;
+		}
+	}
+}
+
+/*
+ * @fields says whose contents count as made up. With @if_untouched, a guard counts only where it keeps
+ * the whole pass from a field.
+ */
+static int search_guard(struct guard *guard, struct search *search, const bool *fields,
+			bool if_untouched)
+{
+	struct made_up *made_up = made_up_new(search->program, search->loop->body, fields);
+	g_autoptr(GArray) accesses = visit_accesses(search->program, search->loop->body, made_up);
+	int err = 0;
+
+	for (u32 i = 0; i < accesses->len && !err && !guard->finding; i++) {
+		const struct visit_access *access = &g_array_index(accesses, struct visit_access,
+								   i);
+
+		if (!is_guarded(access) || access->field == VISIT_WORK)
+			continue;
+		err = trace_fields(search);
+		if (err || !was_reached(search, made_up, access->entry.test) ||
+		    (if_untouched && search->touched[access->field]))
+			continue;
+		describe(guard, search, accesses, access);
+		guard->remedy = made_up_remedy(made_up, access->entry.test);
+	}
+	if (!guard->finding && !if_untouched)
+		search_count(guard, search, made_up);
+	made_up_delete(made_up);
+	return err;
+}
+
+/* Whether the init may set @field at @node: by its name, or through the record as a whole. */
+static bool may_set(struct program *program, struct node *node, const struct ll_field *field)
+{
+	g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) : NULL;
+	const struct definition *callee = NULL;
+	struct node *user;
+
+	if (name)
+		return ll_field_matches(field, name, strlen(name));
+	if (node->kind != CXCursor_DeclRefExpr || !is_record_pointer(program, node->type))
+		return false;
+	user = node_outer(node)->parent;
+	if (user->kind == CXCursor_CallExpr)
+		callee = unit_referenced(&program->unit, node_inner(user->first));
+	return user->kind != CXCursor_MemberRefExpr &&
+	       !(callee && callee->body && !callee->in_system_header);
+}
+
+static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
+{
+	for (u32 i = 0; i < reach->len; i++)
+		for_each_node(node, ((struct definition *)reach->pdata[i])->body)
+			if (may_set(program, node, field))
+				return true;
+	return false;
+}
+
+/* A zero that the init leaves may be meant. It is doubted only where it hides fields from the pass. */
+static int search_unset(struct guard *guard, struct search *search, bool *fields)
+{
+	struct program *program = search->program;
+	g_autoptr(GPtrArray) reach = reach_of(&program->unit, program->init);
+
+	for (u32 f = 0; f < program->record.nr_fields; f++)
+		fields[f] = search->loop->core.access[f] &&
+			    !init_sets(program, reach, &program->record.fields[f]);
+	return search_guard(guard, search, fields, true);
+}
+
+/* The first test at which the contents of the records decide which fields are touched, or NULL. */
+static const struct node *test_of_contents(const struct search *search, bool *fields)
+{
+	struct made_up *made_up;
+	g_autoptr(GArray) accesses = NULL;
+
+	memset(fields, true, search->program->record.nr_fields);
+	made_up = made_up_new(search->program, search->loop->body, fields);
+	accesses = visit_accesses(search->program, search->loop->body, made_up);
+	made_up_delete(made_up);
+	for (u32 i = 0; i < accesses->len; i++) {
+		const struct visit_access *access = &g_array_index(accesses, struct visit_access,
+								   i);
+
+		if (is_guarded(access) && access->field != VISIT_WORK)
+			return access->entry.test;
+	}
+	return NULL;
+}
+
+static int search_learnt(struct guard *guard, const struct search *search, bool *fields)
+{
+	const struct loop *loop = search->loop;
+	u64 visits = ll_order_entries(&loop->order, search->count, loop->core.pair);
+	const struct node *test;
+	bool irregular;
+	int err;
+
+	if (visits > PATTERN_LEARNABLE_VISITS || loop->core.described)
+		return 0;
+	test = test_of_contents(search, fields);
+	if (!test)
+		return 0;
+	err = pattern_is_irregular(&irregular, search->program->experiment, loop, search->count);
+	if (err || !irregular)
+		return err;
+	guard->costly = true;
+	if (guard->finding)
+		return 0;
+	guard->finding = keep_printf(
+		search,
+		"%s goes either way with no pattern, but the same %s visits in every pass let the branch predictor learn it, as it could not in a program",
+		test_phrase(search, test), as_count(visits));
+	guard->remedy = keep_printf(search, "Measure more than %s visits, with -n",
+				    as_count(PATTERN_LEARNABLE_VISITS));
+	return 0;
+}
+
+int guards_find(struct experiment *experiment, const struct loop *loop, u64 count,
+		struct guard *guard)
+{
+	struct program *program = experiment->priv;
+	g_autofree bool *fields = g_new(bool, program->record.nr_fields);
+	struct search search = { program, loop, count };
+	int err;
+
+	memset(fields, !program->init, program->record.nr_fields);
+	err = search_guard(guard, &search, fields, false);
+	if (!err && !guard->finding && program->init)
+		err = search_unset(guard, &search, fields);
+	if (!err)
+		err = search_learnt(guard, &search, fields);
+	g_free(search.touched);
+	return err;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Follows every path through one visit of a loop, to find the accesses that made-up values decide. */
+#ifndef C_VISIT_H
+#define C_VISIT_H
+
+#include "source/c/made_up.h"
+#include "source/c/paths.h"
+
+/* In place of a field: work beyond the records, in an inner loop, a library or the heap. */
+#define VISIT_WORK U32_MAX
+
+struct visit_access {
+	u32 field;
+	struct paths_entry entry;
+};
+
+/* An array of struct visit_access, for g_array_unref(). A field has one for each element used. */
+GArray *visit_accesses(struct program *program, const struct body *body,
+		       const struct made_up *made_up);
+
+#endif
