@@ -137,15 +137,15 @@ static bool lacks_verdict(const json_t *result, const char *words)
 TEST(a_single_pass_may_be_too_short_to_time)
 {
 	EXPECT_TRUE(lacks_verdict(cli_json("run " SPENT " " QUICK " --loop flag -n 4"),
-				  "spent.c:47: flag() uses up"));
+				  "spent.c:49: flag() uses up"));
 }
 
 TEST(work_that_cannot_be_put_back_gets_no_verdict)
 {
 	const char *path = scratch_file(
 		"a.c",
-		"#include <stdlib.h>\nstruct s { int x, *left; };\n"
-		"void layoutlab_init(struct s *s, size_t i) { s->left = calloc(1, 4); }\n"
+		"#include <stdlib.h>\nstruct s { int x, *left; }; int *all;\n"
+		"void layoutlab_init(struct s *s, size_t i) { if (!i) all = calloc(20000, 4); s->left = all + i; }\n"
 		"void f(struct s *s)\n{\n"
 		"	if (!*s->left) { void *volatile room = malloc(9); free(room); s->x++; }\n"
 		"	*s->left = 1;\n}\n");

@@ -21,6 +21,7 @@ struct item {
 };
 
 static unsigned char seen[1 << 16];
+static struct owner *owners;
 static const int script[3] = { 1, 1, 1 };
 
 static void spent(void)
@@ -35,7 +36,8 @@ void layoutlab_init(struct item *p, size_t i)
 	p->id = i;
 	p->value = 9;
 	p->scale = 1;
-	p->owner = calloc(1, sizeof(*p->owner));
+	owners = owners ?: calloc(sizeof(seen), sizeof(*owners));
+	p->owner = owners + i;
 	p->owner->dirty = 1;
 	p->cursor = script;
 }
