@@ -13,6 +13,7 @@
 /* In ns for each visit, in aos and in the other layout. */
 struct times {
 	double ns[2], cached_ns[2];
+	u64 page_size[2];
 };
 
 static int sample(void *context, u32 entrant, double *ns)
@@ -28,7 +29,8 @@ static struct standings standings_of(const struct times *times)
 					 .context = (void *)times };
 	struct standings standings = { samples_new(2),
 				       { 0, 1 },
-				       { times->cached_ns[0], times->cached_ns[1] } };
+				       { times->cached_ns[0], times->cached_ns[1] },
+				       { times->page_size[0], times->page_size[1] } };
 
 	if (contest_run(&contest, standings.samples))
 		abort();
@@ -114,6 +116,13 @@ TEST(a_winner_must_not_owe_it_to_a_cache_that_the_loser_lacked)
 	EXPECT_STREQ("aos", ANSWER(PAIR, 200000, { 50, 80 }, { 12, 14 }));
 	EXPECT_STREQ("soa", ANSWER(PAIR, 200000, { 13, 12 }, { 12, 12 }));
 	EXPECT_STREQ("soa", ANSWER(PAIR, 200000, { 110, 17 }));
+}
+
+TEST(layouts_on_unequal_pages_get_no_verdict)
+{
+	EXPECT_SAYS("only one of aos and soa got huge pages",
+		    ANSWER(PAIR, 1000, { 2, 1 }, .page_size = { 4096, 2 << 20 }));
+	EXPECT_STREQ("soa", ANSWER(PAIR, 1000, { 2, 1 }, .page_size = { 4096, 4096 }));
 }
 
 static u32 short_passes;

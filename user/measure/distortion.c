@@ -112,12 +112,32 @@ static char *find_missed_cache(const struct claim *claim)
 	return NULL;
 }
 
+/* Huge pages can run out between one layout and the next. */
+static char *find_unequal_pages(const struct claim *claim)
+{
+	const struct experiment *experiment = claim->measurement->experiment;
+
+	for (u32 l = claim->first_loop; l < claim->end_loop; l++) {
+		const struct standings *standings = &claim->standings[l];
+
+		for (u32 i = 1; i < experiment->nr_layouts; i++)
+			if (standings->page_size[standings->columns[i]] != standings->page_size[0])
+				return g_strdup_printf(
+					"only one of aos and %s got huge pages throughout; lower --count, or use --pages base",
+					experiment->layouts[i]->name);
+	}
+	return NULL;
+}
+
 static char *find_distortion(const struct claim *claim)
 {
 	/* With one layout there is nothing to decide. */
 	if (claim->measurement->experiment->nr_layouts == 1)
 		return NULL;
-	return find_short_pass(claim) ?: find_bookkeeping(claim) ?: find_missed_cache(claim);
+	return find_short_pass(claim)		 ?:
+		       find_bookkeeping(claim)	 ?:
+		       find_unequal_pages(claim) ?:
+						   find_missed_cache(claim);
 }
 
 char *distortion_review(const struct measurement *measurement, const struct standings *standings,

@@ -103,6 +103,7 @@ static void fill_row(struct heat *heat, u32 column)
 			  interval_json(samples_time(samples, column)), "speedup",
 			  interval_json(samples_ratio(samples, 0, column, ALPHA)), "samples",
 			  (int)samples_count(samples, column), "same_as"));
+	heat->standings->page_size[column] = outcome->page_size;
 	json_object_set_new(row, "yardstick", yardstick_json(&heat->yardstick));
 	if (heat->measurement->backend->in_kernel)
 		json_object_set_new(row, "max_slice_ns",

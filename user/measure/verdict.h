@@ -16,6 +16,8 @@ struct standings {
 	u32 columns[LL_MAX_LAYOUTS];
 	/* By column: a visit's time while it has the last-level cache, or 0. See residency.h. */
 	double cached_ns[LL_MAX_LAYOUTS];
+	/* By column: the smallest pages that it was given. */
+	u64 page_size[LL_MAX_LAYOUTS];
 };
 
 /*
