@@ -182,12 +182,12 @@ static int place_sorted(struct ll_layout *layout, const struct ll_record *record
 int ll_packing_apply(struct ll_layout *layout, const struct ll_record *record,
 		     const struct ll_grouping *grouping)
 {
+	if (grouping->packing == LL_BY_ALIGNMENT && layout->nr_groups == 1 && !layout->custom)
+		return place_sorted(layout, record);
 	if (grouping->packing == LL_AS_DECLARED)
 		place_as_declared(layout, record);
 	else if (grouping->packing == LL_IN_SEQUENCE)
 		place_in_sequence(layout, record, grouping->sequence);
-	else if (layout->nr_groups == 1 && !layout->custom)
-		return place_sorted(layout, record);
 	else
 		place_by_alignment(layout, record, grouping->sequence);
 	return 0;

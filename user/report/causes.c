@@ -47,8 +47,11 @@ void say_explanation(struct page *page)
 
 	if (!json_array_size(sentences))
 		say_verdict(page);
-	for_each_item(sentence, sentences)
+	for_each_item(sentence, sentences) {
 		say(page, sentence_index ? ROLE_TEXT : ROLE_VERDICT, "%s", text_of(sentence));
+		if (!sentence_index)
+			say_ineligible(page);
+	}
 }
 
 void say_causes(struct page *page)

@@ -73,6 +73,7 @@ void say_ranges(struct page *page)
 		say(page, ROLE_VERDICT, "The best layout for %s depends on the size.", subject);
 	for_each_item(range, alone ? NULL : ranges)
 		say(page, ROLE_NOTE, "%s", range_sentence(page, range));
+	say_ineligible(page);
 	if (nr && json_array_size(withheld))
 		say(page, ROLE_NOTE, "%s",
 		    with_reason(phrase("No verdict at %s",

@@ -96,6 +96,7 @@ static int resolve_array(struct resolver *resolver, const struct type_entry *ent
 		size = ll_size_mul(size, entry->dimensions[i]);
 	type->align = entry->vector && size ? usable_alignment(size) : element->align;
 	type->sizeless = element->sizeless && !(entry->nr_dimensions && !entry->dimensions[0]);
+	type->undefined = element->undefined;
 	type->single = entry->nr_dimensions && entry->dimensions[0] == 1;
 	type->line_aligned = element->line_aligned;
 	type->nesting = element->nesting;
@@ -170,6 +171,11 @@ static void size_by_offsets(struct resolver *resolver, struct type *type)
 		struct type_member *member = &type->members[i];
 		struct type *sized;
 
+		if (member->type->undefined && 8 * room_end(type, i) > member->bit_offset)
+			experiment_note(
+				resolver->experiment,
+				"%s is not defined in this file, so it is one field, with any padding that follows it. For its members, compile with -fstandalone-debug (clang) or -femit-class-debug-always (gcc).",
+				member->type->undefined);
 		if (!member->type->sizeless)
 			continue;
 		sized = experiment_keep(resolver->experiment,
@@ -280,11 +286,7 @@ static int resolve_incomplete(struct resolver *resolver, const void *handle,
 	type->kind = TYPE_OTHER;
 	type->sizeless = !entry->size;
 	type->align = entry->size ? likely_alignment(entry->size) : 1;
-	if (entry->keyword)
-		experiment_note(
-			resolver->experiment,
-			"%s is not defined in this file, so it is one field%s. For its members, compile with -fstandalone-debug (clang) or -femit-class-debug-always (gcc).",
-			type->spelling, entry->size ? "" : ", with any padding that follows it");
+	type->undefined = entry->keyword ? type->spelling : NULL;
 	return set_size(resolver, type, entry->size);
 }
 

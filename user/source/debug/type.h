@@ -36,6 +36,8 @@ struct type {
 	bool single;
 	/* The file does not give its size, which only the offsets around a member can tell. */
 	bool sizeless;
+	/* The spelling of the struct that it is, or is an array of, if the file only declares that. */
+	const char *undefined;
 	/* Why its members cannot be told, so that it can only be a field; or NULL. */
 	const char *obstacle;
 	/* Holds no data, though C++ gives it a size. */
