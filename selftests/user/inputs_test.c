@@ -62,8 +62,8 @@ TEST(what_the_compiler_and_the_linker_read)
 	};
 
 	write_program();
-	ASSERT_TRUE(make("ln -s sim.h soft && ln sim.h hard && gcc -I. -fPIC -c more.c && "
-			 "mkdir lib && ar rc lib/libmore.a more.o && echo '{ *; };' >versions && "
+	ASSERT_TRUE(make("ln -s sim.h soft && ln sim.h hard && gcc -I. -fPIC -c more.c &&\n"
+			 "mkdir lib && ar rc lib/libmore.a more.o && echo '{ *; };' >versions &&\n"
 			 "echo @inner >outer && echo -includemore.h >inner"));
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
 		EXPECT_TRUE(spares(&refusals[i]));
@@ -77,9 +77,9 @@ TEST(separate_debug_files)
 	};
 
 	write_program();
-	ASSERT_TRUE(make("gcc -g -gsplit-dwarf -c sim.c -o split.o && "
-			 "gcc -g -shared sim.c -o stripped && "
-			 "objcopy --only-keep-debug stripped stripped.debug && "
+	ASSERT_TRUE(make("gcc -g -gsplit-dwarf -c sim.c -o split.o &&\n"
+			 "gcc -g -shared sim.c -o stripped &&\n"
+			 "objcopy --only-keep-debug stripped stripped.debug &&\n"
 			 "objcopy -g --add-gnu-debuglink=stripped.debug stripped"));
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
 		EXPECT_TRUE(spares(&refusals[i]));
@@ -99,7 +99,7 @@ TEST(another_file_is_replaced)
 {
 	write_program();
 	scratch_file("old.json", "old\n");
-	EXPECT_TRUE(make("layoutlab " RUN "-I . --cflags 'more.c -DOUT=old.json' -o old.json && "
+	EXPECT_TRUE(make("layoutlab " RUN "-I . --cflags 'more.c -DOUT=old.json' -o old.json &&\n"
 			 "grep -q ns_per_record old.json"));
 }
 
