@@ -24,21 +24,26 @@ static bool replaces_a_file(void)
 	return destination_replaces(options.output, options.output);
 }
 
-/* Spares what the first group of @pattern matches in @text, with make's escapes undone if @rule. */
-static int spare_matches(const char *pattern, const char *text, bool rule)
+static char *unescape_make(const char *word)
+{
+	g_autoptr(GRegex) escape = g_regex_new("\\\\(?=[ \t#])|\\$(?=\\$)", G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace(escape, word, -1, 0, "", 0, NULL);
+}
+
+/* Spares each path that @decode makes of what the first group of @pattern matches in @text. */
+static int spare_matches(const char *pattern, const char *text, char *(*decode)(const char *))
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-	g_autoptr(GRegex) escape = g_regex_new("\\\\(?=[ \t#])|\\$(?=\\$)", G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	int err = 0;
 
 	for (g_regex_match(regex, text ?: "", 0, &match); !err && g_match_info_matches(match);
 	     g_match_info_next(match, NULL)) {
 		g_autofree char *word = g_match_info_fetch(match, 1);
-		g_autofree char *path = rule ? g_regex_replace(escape, word, -1, 0, "", 0, NULL) :
-					       NULL;
+		g_autofree char *path = decode(word);
 
-		err = output_spare(path ?: word);
+		err = output_spare(path);
 	}
 	return err;
 }
@@ -68,11 +73,14 @@ static char *ask_compiler(const char *source, const char *request)
 	return output;
 }
 
+/* Line markers miss what #embed reads, and gcc's -Wp,-MD,FILE sends the rules elsewhere. */
 static int spare_headers(const char *source)
 {
 	g_autofree char *rules = ask_compiler(source, LIST_HEADERS);
+	g_autofree char *text = ask_compiler(source, "-E");
 
-	return spare_matches("((?:\\\\[ \t]|\\S)+)", rules, true);
+	return spare_matches("((?:\\\\[ \t]|\\S)+)", rules, unescape_make) ?:
+		       spare_matches("^# \\d+ \"(.*)\"[ \\d]*$", text, g_strcompress);
 }
 
 static int spare_libraries(void)
@@ -80,7 +88,8 @@ static int spare_libraries(void)
 	g_autofree char *list = ask_compiler(NULL, LIST_LIBRARIES);
 
 	/* An archive may come with a member in brackets, after it or before it. */
-	return spare_matches("^(.+)$", list, false) ?: spare_matches("([^()\n]+)", list, false);
+	return spare_matches("^(.+)$", list, g_strdup) ?:
+							 spare_matches("([^()\n]+)", list, g_strdup);
 }
 
 static int spare_words(const char *text, u32 *budget);
@@ -141,7 +150,7 @@ int inputs_spare_mapped(void)
 	if (!replaces_a_file())
 		return 0;
 	g_file_get_contents("/proc/self/maps", &maps, NULL, NULL);
-	return spare_matches("^[^/\n]*(/.*)$", maps, false);
+	return spare_matches("^[^/\n]*(/.*)$", maps, g_strdup);
 }
 
 int inputs_watch(void)

@@ -48,6 +48,7 @@ TEST(what_the_compiler_and_the_linker_read)
 		{ "model sim.c", "soft" },
 		{ "ops sim.c", "hard" },
 		{ "show sim.c --cflags '-include more.h'", "more.h" },
+		{ "show sim.c --cflags -Wp,-MD,sim.d", "a $#b.h" },
 		{ "show sim.c --cflags '-imacros more.h'", "./more.h" },
 		{ RUN "-I . --cflags more.c", "more.c" },
 		{ RUN "-I . --cflags more.c", "more.h" },

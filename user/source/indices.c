@@ -14,6 +14,8 @@
 
 #define MAX_TITLES 10
 #define QUOTED_BYTES 40
+/* The patterns would take minutes on a very long line. */
+#define JUDGED_BYTES 256
 /* Parts of patterns. Any byte beyond ASCII may belong to a letter. */
 #define LETTER "[a-z_\\x80-\\xff]"
 #define LAST_NUMBER "[\\s\"']*-?(0x[\\da-f]+|\\d+)\\W*$"
@@ -150,8 +152,9 @@ static int not_an_index(const struct reader *reader, u64 line_number, const char
 }
 
 /* Two lines with numbers in the same shape, or very many lines, are data in some other form. */
-static int take_title(struct reader *reader, const char *text)
+static int take_title(struct reader *reader, const char *line)
 {
+	g_autofree char *text = g_strndup(line, JUDGED_BYTES);
 	g_autofree char *shape = shape_of(text);
 	struct title *title = reader->titles;
 
