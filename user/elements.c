@@ -57,10 +57,8 @@ static u32 join_elements(const struct experiment *experiment, struct ll_field *f
 	for (u32 f = 0; f < experiment->record.nr_fields; f++) {
 		const struct ll_field *field = &experiment->record.fields[f];
 
-		if (!continues_array(experiment, f)) {
-			fields[nr] = *(experiment->members[f].whole ?: field);
-			fields[nr++].starts_zone = field->starts_zone;
-		}
+		if (!continues_array(experiment, f))
+			fields[nr++] = *(experiment->members[f].whole ?: field);
 		fields[nr - 1].hot |= field->hot;
 	}
 	return nr;

@@ -121,8 +121,8 @@ static bool is_usable(const char *path, const char *compiler)
 {
 	const char *header = scratch_path("soa.h");
 	struct run run __run =
-		shell("layoutlab run %s --cc '%s' --layout soa " QUICK " && "
-		      "layoutlab emit %s --cc '%s' --layout soa --variant scalar -o %s && "
+		shell("layoutlab run %s --cc '%s' --layout soa " QUICK " &&\n"
+		      "layoutlab emit %s --cc '%s' --layout soa --variant scalar -o %s &&\n"
 		      "%s -Wall -Werror -fsyntax-only -include %s -include %s -xc /dev/null",
 		      path, compiler, path, compiler, header, compiler, path, header);
 

@@ -154,7 +154,7 @@ static bool was_asked(const struct probe *probe, const struct part *part)
 	return g_hash_table_contains(probe->positions, part);
 }
 
-static int disagree(const struct part *part, const char *subject)
+static int refuse_part(const struct part *part, const char *subject)
 {
 	g_autofree char *place = location_place(clang.getCursorLocation(part->cursor));
 
@@ -175,7 +175,7 @@ static int read_bit_field(const struct probe *probe, struct part *part, u64 *bit
 		width += __builtin_popcount(sample[byte]);
 	}
 	if (width != part_width(part))
-		return disagree(part, "the width of");
+		return refuse_part(part, "the width of");
 	part->member->align = MIN(part->member->align, number_of(probe, part, ALIGN));
 	return 0;
 }
@@ -203,7 +203,7 @@ static int read_anonymous(const struct probe *probe, struct part *part, u64 *bit
 
 	if (placing.started)
 		*bit = placing.start;
-	return err ?: placing.moved ? disagree(placing.moved, "the place or the size of") : 0;
+	return err ?: placing.moved ? refuse_part(placing.moved, "the place or the size of") : 0;
 }
 
 static int read_members(const struct probe *probe, struct part *part, struct placing *placing)
@@ -263,7 +263,7 @@ static int read_part(const struct probe *probe, struct part *part)
 	int err;
 
 	if (!size || size > LL_MAX_RECORD_BYTES)
-		return disagree(part, "the size of");
+		return refuse_part(part, "the size of");
 	part->type.size = size;
 	part->type.align = number_of(probe, part, ALIGN);
 	err = read_members(probe, part, &placing);
@@ -277,12 +277,12 @@ static int read_part(const struct probe *probe, struct part *part)
 	else if (element &&
 		 size != element->type.size *
 				 (type.kind == CXType_Complex ? 2 : clang.getNumElements(type)))
-		return disagree(part, "the length of");
+		return refuse_part(part, "the length of");
 	if (placing.moved && placing.unknown)
-		return disagree(placing.moved, "the place or the size of");
+		return refuse_part(placing.moved, "the place or the size of");
 	if (part->type.nr_members && (placing.moved || size != old_size) &&
 	    has_unexplained_gap(&part->type))
-		return disagree(part, "the members of");
+		return refuse_part(part, "the members of");
 	return 0;
 }
 
@@ -310,8 +310,8 @@ int probe_record(struct part *top, const struct unit *unit, const char *spelling
 
 	ask_part(&probe, top, record, 0);
 	source = g_strdup_printf(
-		"%s\n%s__extension__ const struct ll_probe {\n\tunsigned long long numbers[%u];\n%s"
-		"} ll_probe = { { %#llx,\n%s},\n%s};\n",
+		"%s\n%s__extension__ const struct ll_probe {\n\tunsigned long long numbers[%u];\n"
+		"%s} ll_probe = { { %#llx,\n%s},\n%s};\n",
 		text, types->str, 1 + probe.nr_numbers, members->str, MAGIC, numbers->str,
 		samples->str);
 	err = object_compile(unit->path, source, &object, &len);

@@ -5,6 +5,7 @@
 #include "inputs.h"
 #include "source/c/guards.h"
 #include "source/c/program.h"
+#include "source/c/subscripts.h"
 
 static bool has_c_suffix(const char *path)
 {
@@ -170,7 +171,7 @@ static int add_fields(struct program *program)
 	for (u32 i = 0; i < program->bodies->len; i++)
 		if (!body_obstacle(program->bodies->pdata[i]))
 			visit_uses(program->bodies->pdata[i], keep_whole, NULL);
-	err = type_flatten(experiment, &program->top->type);
+	err = type_flatten(experiment, &program->top->type) ?: subscripts_split(program);
 	if (err)
 		return err;
 	/* The experiment's fields move when --add appends to them. */

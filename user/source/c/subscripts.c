@@ -164,25 +164,29 @@ static void list_uses(struct splitter *splitter)
 	}
 }
 
-/* Makes the fields again. Those that are no elements, and each array's names, stay as they were. */
+/* Makes the fields again. An element is to be no more a base, filler or a zone than its array is. */
 static int flatten_again(struct program *program)
 {
 	struct experiment *experiment = program->experiment;
 	const struct ll_field *whole =
 		experiment_keep(experiment, g_array_steal(experiment->field_array, NULL));
-	int err;
+	g_autofree struct member *members = g_array_steal(experiment->member_array, NULL);
+	int err = type_flatten(experiment, &program->top->type);
 
-	g_array_set_size(experiment->member_array, 0);
-	err = type_flatten(experiment, &program->top->type);
-	for (u32 f = 0; f < experiment->field_array->len && !err; f++) {
+	for (u32 f = 0, w = 0; f < experiment->field_array->len && !err; f++) {
 		struct ll_field *field = &g_array_index(experiment->field_array, struct ll_field,
 							f);
+		bool first;
 
-		while (field->offset >= whole->offset + whole->size)
-			whole++;
-		field->aliases = whole->aliases;
-		if (field->size != whole->size)
-			experiment->members[f].whole = whole;
+		w += field->offset >= whole[w].offset + whole[w].size;
+		first = field->offset == whole[w].offset;
+		field->aliases = whole[w].aliases;
+		field->filler = whole[w].filler;
+		field->pinned = first && whole[w].pinned;
+		field->starts_zone = first && whole[w].starts_zone;
+		experiment->members[f].starts_line = first && members[w].starts_line;
+		if (field->size != whole[w].size)
+			experiment->members[f].whole = &whole[w];
 	}
 	return err;
 }
