@@ -86,6 +86,15 @@ TEST(emit_drops_no_pragma_in_silence)
 	EXPECT_TRUE(prints("ns/record", "layoutlab run a.c " SCALAR " --cflags -fopenmp"));
 }
 
+TEST(openmp_outside_the_loops_takes_one_thread)
+{
+	scratch_file("a.c", STEP "#include <omp.h>\n#include <stdlib.h>\n"
+				 "void layoutlab_init(struct e *e, size_t i) {\n"
+				 "#pragma omp parallel num_threads(2)\n"
+				 "if (omp_get_num_threads() > 1) abort();\n}\n");
+	EXPECT_TRUE(prints("ns/record", "layoutlab run a.c " SCALAR " --cc gcc --cflags -fopenmp"));
+}
+
 TEST(all_undefined_symbols_are_listed)
 {
 	scratch_file("a.c", RECORD "extern float one; float two(float), three(float);\n"
@@ -96,8 +105,9 @@ TEST(all_undefined_symbols_are_listed)
 TEST(a_turkish_locale_changes_nothing)
 {
 	scratch_file("a.c", STEP);
-	EXPECT_TRUE(prints("UTF-8", "localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8 && "
-				    "LOCPATH=$PWD LC_ALL=tr_TR.UTF-8 locale charmap"));
+	EXPECT_TRUE(prints(
+		"UTF-8",
+		"localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8 && LOCPATH=$PWD LC_ALL=tr_TR.UTF-8 locale charmap"));
 	EXPECT_TRUE(prints("ns/record",
 			   "export LOCPATH=$PWD LC_ALL=tr_TR.UTF-8; layoutlab run a.c " SCALAR));
 }
@@ -116,9 +126,10 @@ TEST(nothing_is_executed_from_the_temporary_folder)
 	scratch_file("a.c", STEP "#include <stdlib.h>\n"
 				 "void layoutlab_init(struct e *e, size_t i) {\n"
 				 "if (!i && system(\"cat /proc/$PPID/maps >maps\")) abort(); }\n");
-	EXPECT_TRUE(prints("memfd:", "mkdir temporary && export TMPDIR=$PWD/temporary && "
-				     "layoutlab run a.c " SCALAR " && ! grep /temporary/ maps && "
-				     "cat maps"));
+	EXPECT_TRUE(prints(
+		"memfd:",
+		"mkdir temporary && export TMPDIR=$PWD/temporary && layoutlab run a.c " SCALAR
+		" && ! grep /temporary/ maps && cat maps"));
 }
 
 TEST_HARNESS_MAIN

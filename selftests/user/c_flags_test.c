@@ -52,10 +52,10 @@ static bool header_has(const char *compiler, const char *flags, const char *inst
 /* The same for the code that is timed. The wrapper keeps the assembly of each build with @flags. */
 static bool timed_has(const char *compiler, const char *flags, const char *instruction)
 {
-	struct run run __run = shell("cd '%s' && rm -f ./*.s && layoutlab run a.c " QUICK
-				     " --variant " VARIANT " --cc 'sh keep.sh %s' --cflags '%s' "
-				     ">/dev/null && cat \"$(ls -tr ./*.s | head -1)\"",
-				     scratch_path(""), compiler, flags);
+	struct run run __run = shell(
+		"cd '%s' && rm -f ./*.s && layoutlab run a.c " QUICK " --variant " VARIANT
+		" --cc 'sh keep.sh %s' --cflags '%s' >/dev/null && cat \"$(ls -tr ./*.s | head -1)\"",
+		scratch_path(""), compiler, flags);
 
 	if (run.status)
 		g_error("%s", run.err);
@@ -113,6 +113,37 @@ TEST(the_flag_that_would_help_is_named)
 	result = cli_json("run %s " SCALAR " --cflags -fno-math-errno", path);
 	EXPECT_TRUE(mentions(result, "machine.cflags", "-fno-math-errno"));
 	EXPECT_FALSE(mentions(result, "notes", "errno"));
+}
+
+TEST(what_the_flag_gains_follows_the_verdict)
+{
+	json_t *result = cli_json("run %s " SCALAR, scratch_file("a.c", ROOT));
+	const char *saved = scratch_path("result.json");
+	struct run run __run = {};
+
+	json_object_set_new(result, "with_flag",
+			    json_pack("{ss ss s{sf sf sf}}", "flag", "-fno-math-errno", "layout",
+				      "soa", "speedup", "median", 6.0, "low", 5.0, "high", 7.0));
+	ASSERT_EQ(0, json_dump_file(result, saved, 0));
+	run = shell("layoutlab report %s", saved);
+	EXPECT_NE(NULL, strstr(run.out, "with -fno-math-errno, soa is 6.0x faster"));
+}
+
+TEST(the_header_sets_errno_as_the_function_does)
+{
+	scratch_file("a.c", ROOT);
+	scratch_file("use.c", "#include \"a.c\"\n#include \"es.h\"\n"
+			      "int main(void) { struct es v = { 0 }; struct e r = { 0, -1 };\n"
+			      "for (int i = 0; i < 64; i++) es_push(&v, &r);\n"
+			      "errno = 0; es_f(&v); return errno != EDOM; }\n");
+	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++) {
+		struct run run __run = shell(
+			"cd '%s' && layoutlab emit a.c --layout soa --name es --variant " VARIANT
+			" >es.h && %s -O2 use.c -lm && ./a.out",
+			scratch_path(""), compilers[i]);
+
+		EXPECT_EQ(0, run.status);
+	}
 }
 
 TEST(inexact_flags_are_timed_and_exact_ones_are_checked)

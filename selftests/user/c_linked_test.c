@@ -33,10 +33,9 @@ FIXTURE_VARIANT_ADD(other, shared){ "cc -DFIVE=5 -O2 -shared -fPIC -o libother.s
 
 FIXTURE_SETUP(other)
 {
-	struct run run __run = shell("cd '%s' && mkdir 'my lib' && mv '%s' 'my lib' && "
-				     "cd 'my lib' && %s",
-				     scratch_path(""), scratch_file("other.c", other_file),
-				     variant->build);
+	struct run run __run =
+		shell("cd '%s' && mkdir 'my lib' && mv '%s' 'my lib' && cd 'my lib' && %s",
+		      scratch_path(""), scratch_file("other.c", other_file), variant->build);
 
 	ASSERT_EQ(0, run.status);
 }

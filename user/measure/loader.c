@@ -82,6 +82,8 @@ int loader_open(const char *path, void **handle)
 	if (fd < 0)
 		return fd;
 	name = g_strdup_printf("/proc/self/fd/%d", fd);
+	/* Threads of the init or of another file would spin against each other on the one CPU. */
+	setenv("OMP_THREAD_LIMIT", "1", 1);
 	/* The code may have constructors. That of -ffast-math would flush our subnormals to zero. */
 	fegetenv(&mode);
 	supervise_enter();
