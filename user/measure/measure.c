@@ -190,6 +190,8 @@ static int run_turn(struct heat *heat, const struct ll_trial_spec *spec, double 
 		.renew = renew_entrants,
 		.context = heat,
 		.seconds = seconds,
+		/* The leader may not be eligible, and then the verdict is among the losers. */
+		.keep_losers = measurement->experiment->record.fields->starts_zone,
 		.mixed = measurement->experiment->nr_loops > 1,
 		.columns = heat->turn,
 	};
