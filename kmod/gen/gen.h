@@ -26,6 +26,9 @@ struct gen_loop {
 	/* The sink takes the XOR of those values, and not their sum. */
 	bool xor_sums;
 
+	/* Other pointers may lead into the groups, so the compiler is not told that none does. */
+	bool may_alias;
+
 	/* Optional statements that start each pass, and whose declarations the visits see. */
 	const char *before;
 	/*

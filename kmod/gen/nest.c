@@ -348,9 +348,10 @@ static void print_pass(const struct nest *nest, const char *name, enum ll_walk w
 	else
 		fprintf(out, "\nLL_INLINE LL_SUM(%s) %s_pass(", result, name);
 	/* One restrict parameter for each group tells the vectoriser that columns do not overlap. */
-	print_groups(nest, "char *__restrict ll_g", ", ");
-	fputs("const unsigned int *__restrict ll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero",
-	      out);
+	print_groups(nest, gen->may_alias ? "char *ll_g" : "char *__restrict ll_g", ", ");
+	fprintf(out,
+		"const unsigned int *%sll_index, unsigned long ll_first, unsigned long ll_last, unsigned long ll_stride, unsigned long ll_zero",
+		gen->may_alias ? "" : "__restrict ");
 	fprintf(out, "%s)\n{\n", gen->parameters ?: "");
 	if (gen->after)
 		fputs("\tconst unsigned long ll_n = ll_last - ll_first;\n", out);

@@ -313,7 +313,8 @@ TEST(the_bound_must_be_the_whole_count)
 	EXPECT_TRUE(all_measured(cli_json("run %s " SCALAR, path), 4));
 	for (const char *const *loop = (const char *[]){ "less", "narrow", "cast", "half", NULL };
 	     *loop; loop++)
-		EXPECT_TRUE(cli_refuses(2, "one plain loop", "run %s --loop %s", path, *loop));
+		EXPECT_TRUE(cli_refuses(2, "may not be the number of records", "run %s --loop %s",
+					path, *loop));
 }
 
 TEST_HARNESS_MAIN

@@ -78,6 +78,39 @@ TEST_F_TIMEOUT(emit, awkward_members_of_a_c_file_work, TIMEOUT)
 	EXPECT_TRUE(runs(GXX, "use_awkward.c"));
 }
 
+TEST_F_TIMEOUT(emit, statics_are_shared_and_pointers_may_lead_into_the_container, TIMEOUT)
+{
+	ASSERT_TRUE(emitted("us", DATA "/shared.c --layout soa --variant avx2"));
+	EXPECT_TRUE(runs(GCC, "use_shared.c"));
+	EXPECT_TRUE(runs(CLANGXX, "use_shared.c"));
+	ASSERT_TRUE(emitted("us", DATA "/shared.c --layout aosoa8 --variant sse2"));
+	EXPECT_TRUE(runs(GCC, "use_shared.c"));
+}
+
+TEST_F_TIMEOUT(emit, a_static_that_cannot_be_shared_is_refused, TIMEOUT)
+{
+	static const char *const cases[][2] = {
+		{ "static int next; u->id = ++next;", "own.c:3: next is static" },
+		{ "static const char none[] = \"\"; u->name = none;", "own.c:3: none is static" },
+		{ "u->id = u->name == \"none\";", "own.c:3: \"none\" may be compared" },
+		{ "u->id = u->name == __func__;", "own.c:3: __func__ may be compared" },
+		{ "u->id = ++issued;", "own.h:1: issued is static in an included" },
+		{ "u->id = u->call == idle;", "own.h:2: idle is static in an included" },
+	};
+
+	scratch_file("own.h", "static int issued;\nstatic inline void idle(void) {}\n");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *text = g_strdup_printf(
+			"#include \"own.h\"\n"
+			"struct unit { int id; const char *name; void (*call)(void); };\n"
+			"void f(struct unit *u) { %s }\n",
+			cases[i][0]);
+
+		EXPECT_TRUE(cli_refuses(2, cases[i][1], "emit '%s' --layout soa --variant scalar",
+					scratch_file("own.c", text)));
+	}
+}
+
 TEST_F_TIMEOUT(emit, a_record_from_dwarf_is_declared_bit_for_bit, TIMEOUT)
 {
 	const char *object = scratch_path("awkward.o");

@@ -93,7 +93,7 @@ static int time_operations(void)
 	else
 		experiment_note(
 			experiment,
-			"There is no break-even without a loop. Describe one: --loop NAME,read=a+b,write=c");
+			"There is no break-even without a loop. Describe one: --loop NAME,read=a+b,write=c,order=ORDER");
 	result = result_new("ops", experiment);
 	json_object_set_new(result, "backend", json_string("user"));
 	json_object_set_new(result, "verdict", json_null());

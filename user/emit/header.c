@@ -169,7 +169,7 @@ static void take_api_names(struct writer *writer)
 {
 	static const char *const templates[] = {
 		cursor_template, memory_template, records_template, rows_template,
-		blocks_template, flow_template,	  convert_template,
+		blocks_template, flow_template,	  convert_template, loops_template,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(templates); i++)
@@ -263,5 +263,12 @@ int header_check(const struct header_spec *spec)
 		return bad_input("--add cannot change %s, which the header takes from your file\n"
 				 "  Add the field to the struct itself.",
 				 type);
+	for (u32 i = 0; takes_users_type(spec) && i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+		int err = loop->body ? c_check_statics(spec->experiment, loop) : 0;
+
+		if (err)
+			return err;
+	}
 	return header_check_layout(spec->layout);
 }

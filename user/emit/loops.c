@@ -39,6 +39,8 @@ struct function {
 	const char *parameters, *arguments;
 	/* The call of the nest. */
 	const char *call;
+	/* Where a pointer may lead into the container: the test for that, and the call to make then. */
+	const char *aliased, *aliased_call;
 	enum ll_variant variant;
 };
 
@@ -109,11 +111,11 @@ static void put_indented(struct writer *writer, const char *code)
 }
 
 static void put_variant(struct writer *writer, const struct function *function,
-			const char *attribute, const char *suffix)
+			const char *attribute, const char *suffix, const char *call)
 {
 	put(writer, "LL_OUTLINE __attribute__((flatten%s)) %s\nll_@_%s_%s(%s)\n{\n\t%s%s;\n}\n",
 	    attribute, function->returns ?: "void", function->name, suffix, function->parameters,
-	    function->returns ? "return " : "", function->call);
+	    function->returns ? "return " : "", call);
 }
 
 static void put_function(struct writer *writer, const struct function *function)
@@ -122,15 +124,23 @@ static void put_function(struct writer *writer, const struct function *function)
 	const char *give = function->returns ? "return " : "";
 	const char *suffix = ll_variant_name(function->variant);
 
-	put_variant(writer, function, "", "baseline");
+	put_variant(writer, function, "", "baseline", function->call);
+	if (function->aliased) {
+		put(writer, "\n");
+		put_variant(writer, function, "", "aliased", function->aliased_call);
+	}
 	if (variant->target) {
 		put(writer, "\n#ifdef __x86_64__\n");
 		put_variant(writer, function,
-			    keep_printf(writer, ", target(\"%s\")", variant->target), suffix);
+			    keep_printf(writer, ", target(\"%s\")", variant->target), suffix,
+			    function->call);
 		put(writer, "#endif\n");
 	}
 	put(writer, "\nLL_FUNCTION %s @_%s(%s)\n{\n", function->returns ?: "void", function->name,
 	    function->parameters);
+	if (function->aliased)
+		put(writer, "\tif (%s) {\n\t\t%sll_@_%s_aliased(%s);\n%s\t}\n", function->aliased,
+		    give, function->name, function->arguments, *give ? "" : "\t\treturn;\n");
 	if (variant->target)
 		put(writer,
 		    "#ifdef __x86_64__\n\tif (%s)\n\t\t%sll_@_%s_%s(%s);\n\telse\n#endif\n\t",
@@ -157,18 +167,47 @@ static const char *call_of(struct writer *writer, const struct loop *loop, const
 			   pass->arguments);
 }
 
+/* The test of whether any pointer that the loop follows leads into the container; or NULL. */
+static const char *alias_test(struct writer *writer, const struct c_pass *pass, bool indices)
+{
+	const char *test = indices ?
+				   keep_printf(writer, "%s_holds_(ll_v, ll_index)", writer->name) :
+				   NULL;
+
+	for (const char **pointer = pass->pointers; *pointer; pointer++)
+		test = keep_printf(writer, "%s%s%s_holds_(ll_v, %s)", test ?: "",
+				   test ? " || " : "", writer->name, *pointer);
+	return pass->may_alias ? NULL : test;
+}
+
+static void put_nest(struct writer *writer, const char *name, const struct gen_loop *gen,
+		     bool indexed)
+{
+	char *code = NULL;
+	size_t len;
+	FILE *out = open_memstream(&code, &len);
+
+	gen_pass(out, name, gen, writer->layout, indexed ? LL_WALK_INDEX : LL_WALK_RANGE);
+	fclose(out);
+	put_indented(writer, code);
+	free(code);
+}
+
 static void put_loop(struct writer *writer, const struct named_loop *named,
 		     const struct c_pass *pass, bool indexed)
 {
 	const struct loop *loop = named->loop;
 	const char *name = indexed ? named->indexed : named->name;
 	const char *nest = keep_printf(writer, "%s_%s", loop_prefix(writer), name);
-	const struct gen_loop gen = {
+	const char *aliased_nest = keep_printf(writer, "%s_aliased", nest);
+	bool writes = ll_loop_accesses(writer->record, &loop->core, LL_WRITE);
+	struct gen_loop gen = {
 		.record = writer->record,
 		.loop = &loop->core,
 		.view = keep_printf(writer, "struct %s_view", loop_prefix(writer)),
 		.nr_viewed = writer->record->nr_fields,
 		.visit = pass->visit,
+		.may_alias = pass->may_alias,
 		.result = !pass->whole && pass->adds_up ? pass->result : NULL,
 		.parameters = pass->parameters,
 		.real_sums = !pass->whole && pass->adds_up,
@@ -182,22 +221,20 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 		.variant = named->variant,
 		.returns = gen.result ? keep_printf(writer, "LL_SUM(%s)", gen.result) : gen.returns,
 		.parameters = keep_printf(
-			writer, "%sstruct %s *ll_v%s%s",
-			ll_loop_accesses(writer->record, &loop->core, LL_WRITE) ? "" : "const ",
-			writer->name, indexed ? ", const uint32_t *ll_index, size_t ll_count" : "",
+			writer, "%sstruct %s *ll_v%s%s", writes ? "" : "const ", writer->name,
+			indexed ? ", const uint32_t *ll_index, size_t ll_count" : "",
 			pass->parameters),
 		.arguments = keep_printf(writer, "ll_v%s%s", indexed ? ", ll_index, ll_count" : "",
 					 pass->arguments),
 		.call = call_of(writer, loop, nest, indexed, pass),
+		.aliased = alias_test(writer, pass, indexed && writes),
+		.aliased_call = call_of(writer, loop, aliased_nest, indexed, pass),
 	};
-	char *code = NULL;
-	size_t len;
-	FILE *out = open_memstream(&code, &len);
 
-	gen_pass(out, nest, &gen, writer->layout, indexed ? LL_WALK_INDEX : LL_WALK_RANGE);
-	fclose(out);
-	put_indented(writer, code);
-	free(code);
+	put_nest(writer, nest, &gen, indexed);
+	gen.may_alias = true;
+	if (function.aliased)
+		put_nest(writer, aliased_nest, &gen, indexed);
 	put_function(writer, &function);
 }
 

@@ -37,8 +37,8 @@ static int status_of(const struct user_trial *user, int code, const struct ll_er
 			user->changes_at, error->text);
 	if (users_fault)
 		return bad_input(
-			"%s\n  A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory. Or describe it: --loop %s,read=a+b,write=c",
-			error->text, user->loop);
+			"%s\n  A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory.",
+			error->text);
 	return core_status(code, error);
 }
 

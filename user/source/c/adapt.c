@@ -9,6 +9,7 @@
 #include "source/c/program.h"
 
 #define PASS_COUNT "Take the count as a parameter, and leave it as it is"
+#define PASS_VALUE "If it does not, take that value as a parameter"
 
 /* A value that becomes a parameter. A place is a parameter or a global, or a member of one. */
 struct operand {
@@ -80,6 +81,11 @@ static struct operand operand_of(const struct definition *function, struct node 
 
 	return place_root(value) ? (struct operand){ value, alone ? local : NULL } :
 				   (struct operand){};
+}
+
+bool names_table(const struct definition *function, struct node *name)
+{
+	return operand_of(function, name).place;
 }
 
 static bool take_table(struct adapter *adapter, struct node *node, const CXType *record)
@@ -189,24 +195,50 @@ static struct node *change_of(struct unit *unit, const struct adapter *adapter, 
 	return NULL;
 }
 
+/* The length of the array that @table names; 0 for a pointer, which a parameter always is. */
+static u64 table_length(const struct program *program, const struct node *table)
+{
+	if (!type_is_array(table->type) || node_declaration(table).kind == CXCursor_ParmDecl)
+		return 0;
+	return type_size(table->type) / (type_size(program->record_type) ?: 1);
+}
+
+/* In `sum / 3` after a loop to 3, the number would stay while the loop's count changes. */
+static void check_length_is_unused(const struct adapter *adapter, long long length)
+{
+	struct node *value = value_of(adapter->function, adapter->bound);
+
+	for_each_node(node, adapter->function->body) {
+		bool same = node->kind == CXCursor_FloatingLiteral ?
+				    g_ascii_strtod(node->text + node->start, NULL) == length :
+				    clang.isExpression(node->kind) && node == node_inner(node) &&
+					    node_is_constant_of(node, length);
+
+		if (same && !node_within(node, adapter->bound) && !node_within(node, value) &&
+		    !node_within(adapter->bound, node))
+			refuse_node(adapter->function, node, PASS_COUNT,
+				    "may be the number of records, which layoutlab sets");
+	}
+}
+
 /* The copy goes through all the records, so the original must: not to `count - 1`, nor to 4 of 100. */
 static void check_bound(struct program *program, const struct adapter *adapter)
 {
-	CXType table = adapter->table.place->type;
 	struct node *change = change_of(&program->unit, adapter, adapter->count.place);
 	long long constant;
+	bool fixed = node_is_constant(value_of(adapter->function, adapter->bound), &constant);
 
 	if (adapter->bound->kind == CXCursor_DeclRefExpr)
 		change = change ?: change_of(&program->unit, adapter, adapter->bound);
 	if (change)
 		refuse_node(adapter->function, change->parent, PASS_COUNT,
 			    "changes the loop's course");
-	else if (node_is_constant(value_of(adapter->function, adapter->bound), &constant) ?
-			 type_is_array(table) &&
-				 constant * type_size(program->record_type) < type_size(table) :
+	else if (fixed ? !constant || constant != table_length(program, adapter->table.place) :
 			 !adapter->count.place)
 		refuse_node(adapter->function, adapter->bound, PASS_COUNT,
 			    "may not be the number of records in the table");
+	else if (fixed)
+		check_length_is_unused(adapter, constant);
 }
 
 static bool names_same(struct node *node, struct node *place)
@@ -235,6 +267,61 @@ static void check_count_is_private(struct unit *unit, const struct adapter *adap
 					"Pass the count to what reads it, and change it in the caller",
 					"may be the loop's count, which layoutlab sets");
 	}
+}
+
+/* The first `&place` in the file, or NULL. */
+static struct node *address_of(const struct unit *unit, struct node *place)
+{
+	for (u32 i = 0; i < unit->definitions->len; i++)
+		for_each_node(node, ((struct definition *)unit->definitions->pdata[i])->root)
+			if (node_is_operator(node, "&") && node->first == node->last &&
+			    names_same(node_inner(node->first), place))
+				return node;
+	return NULL;
+}
+
+/* Whether @node may store to @place under another name, through a pointer or with its whole struct. */
+static bool may_store(struct unit *unit, struct node *node, struct node *place)
+{
+	CXCursor outer = clang.getCursorSemanticParent(node_declaration(place));
+	bool indirect = node_is_operator(node, "*") || node->kind == CXCursor_ArraySubscriptExpr;
+
+	if (!clang.isExpression(node->kind) || node != node_inner(node))
+		return false;
+	if (type_is_same_record(node->type, clang.getCursorType(outer)))
+		return node_outer(node)->parent->kind != CXCursor_MemberRefExpr &&
+		       flow_of(unit, node).access & LL_WRITE;
+	if (indirect)
+		return clang.getCanonicalType(node->type).kind ==
+			       clang.getCanonicalType(place->type).kind &&
+		       !type_is_array(node_inner(node->first)->type) &&
+		       flow_of(unit, node).access & LL_WRITE && address_of(unit, place);
+	return names_same(node, place) && flow_of(unit, node).access & LL_WRITE;
+}
+
+/* The copy is given the value of @place once, where the original reads it again at each use. */
+static void check_holds_still(struct unit *unit, const struct adapter *adapter, struct node *place)
+{
+	g_autoptr(GPtrArray) reach = reach_of(unit, adapter->function);
+	struct node *changer = unseen_call(unit, reach);
+	g_autofree char *name = NULL, *what = NULL;
+
+	if (!place || node_declaration(place).kind == CXCursor_ParmDecl ||
+	    type_is_array(place->type) ||
+	    type_is_const(clang.getCursorType(node_declaration(place))))
+		return;
+	if (clang.isVolatileQualifiedType(clang.getCanonicalType(place->type)) ||
+	    clang.getCanonicalType(place->type).kind == CXType_Atomic)
+		refuse_node(adapter->function, place, PASS_VALUE, "may change during the loop");
+	for (u32 i = 0; i < reach->len; i++)
+		for_each_node(node, ((struct definition *)reach->pdata[i])->body)
+			if (!changer && may_store(unit, node, place))
+				changer = node;
+	if (!changer)
+		return;
+	name = node_text(place);
+	what = g_strdup_printf("may change %s during the loop", name);
+	refuse_node(adapter->function, changer, PASS_VALUE, what);
 }
 
 /* The alias's name comes to stand for its place, all through the function. */
@@ -302,6 +389,8 @@ static char *lift_member(struct unit *unit, struct adapter *adapter, struct node
 	if (strpbrk(type, "([") || (changed && !has_own_bytes(member)))
 		refuse_node(adapter->function, member, "Use a file-scope variable in its place",
 			    "cannot be made a parameter");
+	if (!changed)
+		check_holds_still(unit, adapter, member);
 	if (!strstr(adapter->members->str, declaration))
 		g_string_append(adapter->members, declaration);
 	return g_strdup_printf(changed ? "(*%s)" : "%s", name);
@@ -320,6 +409,8 @@ static char *replacement(struct unit *unit, struct adapter *adapter, struct node
 	if (node->kind == CXCursor_DeclStmt && node->first &&
 	    (node->first == table->alias || node->first == count->alias))
 		return g_strdup("");
+	if (node_is_function_name(node))
+		return g_strdup_printf("\"%s\"", adapter->function->name);
 	if (node == adapter->bound || is_same_place(node, count->place))
 		return type_is_integer(node->type) ?
 			       g_strdup(count->name) :
@@ -418,6 +509,8 @@ char *adapter_text(struct program *program, struct definition *function)
 					     unused_name(&adapter, g_strdup("nr_records"));
 		check_bound(program, &adapter);
 		check_count_is_private(&program->unit, &adapter);
+		check_holds_still(&program->unit, &adapter, adapter.count.place);
+		check_holds_still(&program->unit, &adapter, adapter.table.place);
 		check_alias(&adapter, &adapter.table);
 		check_alias(&adapter, &adapter.count);
 		append_table(parameters, program, &adapter);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the one plain loop of a function that takes the whole array, so that it can be replaced. */
+#include "source/c/branch.h"
 #include "source/c/for.h"
 #include "source/c/program.h"
 
@@ -12,12 +13,6 @@ struct lifter {
 	/* Pointers to a record that are declared outside the body, and have been set inside it. */
 	GArray *assigned;
 };
-
-static bool is_loop(const struct node *node)
-{
-	return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt ||
-	       node->kind == CXCursor_DoStmt;
-}
 
 /* The subscript or the arithmetic that @name is the pointer of, or NULL. */
 static struct node *offset_of(struct node *name)
@@ -40,7 +35,7 @@ static struct node *find_loop(struct node *body, const struct node *records)
 		if (!node_refers_to(node, records->cursor) || !offset_of(node))
 			continue;
 		for (struct node *above = node; above; above = above->parent)
-			if (is_loop(above))
+			if (branch_is_loop(above))
 				loop = above;
 		if (loop)
 			return loop;
@@ -85,7 +80,7 @@ static struct node *only_user(struct node *body, const struct node *variable)
 		mention = node;
 	}
 	for (struct node *above = mention; above; above = above->parent)
-		if (is_loop(above))
+		if (branch_is_loop(above))
 			return node_within(mention, above->last) ? NULL : above;
 	return NULL;
 }
@@ -135,6 +130,15 @@ static bool read_header(const struct lifter *lifter)
 					       node_refers_to(header.limit, bound->cursor));
 }
 
+static bool is_in_other_loop(const struct array_loop *array, const struct node *node)
+{
+	bool in_loop = false;
+
+	for (; node && node != array->loop; node = node->parent)
+		in_loop |= branch_is_loop(node);
+	return in_loop && !node;
+}
+
 static void check_records(const struct lifter *lifter, struct node *name)
 {
 	const struct array_loop *array = lifter->array;
@@ -144,8 +148,12 @@ static void check_records(const struct lifter *lifter, struct node *name)
 	    node_refers_to(node_inner(offset->last), array->counter))
 		offset->role = offset->kind == CXCursor_ArraySubscriptExpr ? ROLE_ELEMENT :
 									     ROLE_ELEMENT_ADDRESS;
+	else if (offset && is_in_other_loop(array, offset))
+		refuse_node(
+			lifter->function, offset, "Give each loop a function of its own",
+			"is in a second loop, other than the one that goes through the records first");
 	else if (!node_is_only_tested(name))
-		refuse_node(lifter->function, outer->parent, PLAIN_LOOP,
+		refuse_node(lifter->function, outer->parent, IN_LOGGED_ORDER,
 			    "reaches a record other than the one that the loop is visiting");
 }
 
@@ -155,13 +163,13 @@ static void check_jump(const struct lifter *lifter, struct node *jump)
 
 	if (!node_within(jump, lifter->array->body))
 		return;
-	while (!is_loop(target) &&
+	while (!branch_is_loop(target) &&
 	       (target->kind != CXCursor_SwitchStmt || jump->kind != CXCursor_BreakStmt))
 		target = target->parent;
 	if (jump->kind == CXCursor_ContinueStmt)
 		lifter->array->continues |= target == lifter->array->loop;
 	else if (jump->kind == CXCursor_ReturnStmt || target == lifter->array->loop)
-		refuse_node(lifter->function, jump, "Let the loop run to its end",
+		refuse_node(lifter->function, jump, IN_LOGGED_ORDER,
 			    "ends the pass early, so the time for each record would be wrong");
 }
 
@@ -289,11 +297,8 @@ void check_array_loop(struct program *program, struct definition *function)
 	if (!array.loop)
 		return;
 	find_bound(&lifter);
-	if (!read_header(&lifter)) {
-		refuse(function, array.loop, PLAIN_LOOP,
-		       "%s() does not go through its records in one plain loop", function->name);
+	if (!read_header(&lifter))
 		return;
-	}
 	check_function(&lifter);
 	function->array = g_memdup2(&array, sizeof(array));
 }

@@ -7,7 +7,6 @@
 
 #define USE_FIELDS "Use the fields one by one, through the pointer"
 #define MOVE_OUT "Move that out of the loop"
-#define ONE_AT_A_TIME "Take one record, or a pair, and leave the outer loop to layoutlab"
 
 struct checker {
 	struct program *program;
@@ -65,11 +64,11 @@ static void check_origin(const struct checker *checker, struct node *node)
 			    "leads to records outside the visit");
 	else if (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr) {
 		if (!cursor_is_local(node_declaration(node)) && !(pointer && is_unfollowed(node)))
-			refuse_node(checker->definition, node, ONE_AT_A_TIME,
+			refuse_node(checker->definition, node, IN_LOGGED_ORDER,
 				    "leads to a record outside the visit");
 	} else if (node->kind == CXCursor_ArraySubscriptExpr) {
 		if (!pointer && !node_is_constant_of(node->last, 0))
-			refuse_node(checker->definition, node, ONE_AT_A_TIME,
+			refuse_node(checker->definition, node, IN_LOGGED_ORDER,
 				    "is another record, whose place depends on the layout");
 	} else if (!pointer) {
 		refuse_node(checker->definition, node, USE_FIELDS,
@@ -85,7 +84,7 @@ static void check_origin(const struct checker *checker, struct node *node)
 	} else if (!node_is_implicit_cast(node) && node->kind != CXCursor_ConditionalOperator &&
 		   !node_is_operator(node, "&") && !node_is_operator(node, "=") &&
 		   !node_is_operator(node, ",")) {
-		refuse_node(checker->definition, node, ONE_AT_A_TIME,
+		refuse_node(checker->definition, node, IN_LOGGED_ORDER,
 			    "is arithmetic on a record's address, which depends on the layout");
 	}
 }

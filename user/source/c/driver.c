@@ -231,6 +231,7 @@ static struct gen_loop print_pass(const struct driver *driver, const struct loop
 		.view = "struct ll_view",
 		.nr_viewed = program->record.nr_fields,
 		.visit = pass.visit,
+		.may_alias = pass.may_alias,
 		.before = experiment_keep(experiment, g_strconcat(start, pass.before, NULL)),
 	};
 	const char *bits;

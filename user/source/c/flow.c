@@ -92,6 +92,7 @@ static void follow_return(struct search *search, struct node *statement, u64 roo
 	struct definition *function = unit_owner(search->unit, statement);
 	GPtrArray *definitions = search->unit->definitions;
 
+	search->flow.exposed |= may_be_loop(function);
 	if (!first_time(search, function->root, room))
 		return;
 	for (u32 i = 0; i < definitions->len; i++)
@@ -120,6 +121,7 @@ static void follow_library_call(struct search *search, struct node *argument, u6
 	CXType target = type_target(argument->type);
 
 	search->flow.opaque = true;
+	search->flow.exposed |= !cursor_is_library(node_declaration(node_inner(call->first)));
 	search->flow.access |= type_is_const(target) ? LL_READ : LL_READ | LL_WRITE;
 	if (type_size(target) > room ||
 	    (g_strv_contains(sized_functions, plain) && overruns(argument, room)))
@@ -162,6 +164,8 @@ static void follow_operator(struct search *search, struct node *node, u64 room)
 		if (!node_is_operator(parent, ","))
 			check_offset(search, node, other, room);
 		follow_pointer(search, parent, room);
+	} else {
+		search->flow.compared = true;
 	}
 }
 
@@ -266,6 +270,15 @@ struct flow flow_of(struct unit *unit, struct node *lvalue)
 		if (node->kind == CXCursor_UnaryExpr)
 			return search.flow;
 	follow_object(&search, lvalue, type_size(lvalue->type));
+	return search.flow;
+}
+
+struct flow flow_from_value(struct unit *unit, struct node *lvalue)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct search search = { unit, .seen = seen };
+
+	follow_pointer(&search, lvalue, U32_MAX);
 	return search.flow;
 }
 

@@ -61,6 +61,13 @@ static bool steps_by_one(const struct for_header *header, struct node *step)
 	       node_is_constant_of(sum->last, 1);
 }
 
+static bool flawed(struct for_header *header, struct node *part, const char *flaw)
+{
+	header->flawed = part;
+	header->flaw = flaw;
+	return false;
+}
+
 bool for_header_read(struct for_header *header, struct node *statement)
 {
 	struct node *start = statement->first, *end;
@@ -70,16 +77,29 @@ bool for_header_read(struct for_header *header, struct node *statement)
 	/* libclang leaves out the parts that are empty. */
 	for_each_child(part, statement)
 		nr_parts++;
-	if (statement->kind != CXCursor_ForStmt || nr_parts != 4 || !read_start(header, start) ||
-	    !read_test(header, node_inner(start->next)) ||
-	    !steps_by_one(header, node_inner(start->next->next)))
-		return false;
+	if (statement->kind != CXCursor_ForStmt || nr_parts != 4)
+		return flawed(header, statement, "lacks a start, a test or a step");
+	if (!read_start(header, start))
+		return flawed(header, start, "does not start just one local counter");
+	if (!steps_by_one(header, node_inner(start->next->next)))
+		return flawed(header, start->next->next,
+			      "does not just step the counter up by one");
+	if (!read_test(header, node_inner(start->next)))
+		return flawed(header, start->next, "is another test than counter < count");
 	end = start->kind == CXCursor_DeclStmt ? header->counter->next : NULL;
 	if (!end)
 		return true;
 	if (end->next || !node_refers_to(header->limit, end->cursor) ||
-	    node_mentions(statement->last, end->cursor))
-		return false;
+	    node_mentions(statement->last, end->cursor) || !node_initialiser(end))
+		return flawed(header, start, "declares more than the counter and its bound");
 	header->limit = node_initialiser(end);
-	return header->limit;
+	return true;
+}
+
+bool for_is_start(const struct node *node)
+{
+	const struct node *statement = node->parent;
+
+	return statement->kind == CXCursor_ForStmt && node == statement->first &&
+	       !memchr(node->text + statement->start, ';', node->start - statement->start);
 }

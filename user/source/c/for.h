@@ -10,10 +10,16 @@ struct for_header {
 	/* Its declaration or its name: an integer or a pointer, and a local. */
 	struct node *counter;
 	struct node *start, *limit;
+	/* For a header that does not count up by one: the part that is at fault, and what it does. */
+	struct node *flawed;
+	const char *flaw;
 };
 
 /* False for any other statement. In `for (int i = 0, end = n; i < end; i++)` the limit is n. */
 bool for_header_read(struct for_header *header, struct node *statement);
+
+/* Whether @node is the first of the three parts of a header, which runs only once. */
+bool for_is_start(const struct node *node);
 
 /* The array of `array + offset` or `&array[offset]`, with @offset set; else NULL. */
 struct node *address_parts(struct node *address, struct node **offset);

@@ -6,14 +6,19 @@
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 #define MAX_OFFERS 16
 
-bool is_asked_for(const struct definition *function)
+const char *asked_keys(const struct definition *function)
 {
 	size_t len = strlen(function->name);
 
 	for (char **loop = options.loops; loop && *loop; loop++)
 		if (!strncmp(*loop, function->name, len) && strcspn(*loop, ",") == len)
-			return true;
-	return false;
+			return *loop + len;
+	return NULL;
+}
+
+bool is_asked_for(const struct definition *function)
+{
+	return asked_keys(function);
 }
 
 bool may_be_loop(const struct definition *function)
@@ -43,6 +48,8 @@ static void check_signature(struct program *program, struct body *body)
 	body->loop.pair = body->first_scalar && second && is_record_pointer(program, second->type);
 	if (body->first_scalar && !body->loop.pair)
 		check_array_loop(program, function);
+	if (!function->array)
+		refuse_other_loops(program, function);
 	body->first_scalar += body->loop.pair || function->array;
 
 	for (int n = body->first_scalar; (parameter = node_parameter(function->root, n)); n++) {
@@ -89,22 +96,22 @@ static void add_body(struct program *program, struct definition *function)
 	struct body body = { function };
 
 	body.contexts = g_array_new(false, false, sizeof(struct context));
+	body.reach = reach_of(&program->unit, function);
 	if (takes_record(program, function))
 		check_signature(program, &body);
 	else
-		refuse(function, function->root,
-		       "Move what it does with one record into a function of (T *r)",
-		       "%s() does not go through its records in one plain loop", function->name);
-	body.reach = reach_of(&program->unit, function);
-	pragma_check(program, &body, !options.loops || is_asked_for(function));
+		refuse_without_loop(program, &body);
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
 }
 
-static bool mentions_record(const struct program *program, struct definition *function)
+bool reaches_record(struct program *program, struct definition *function)
 {
-	for_each_node(node, function->body)
-		if (involves_record(program, node->type))
-			return true;
+	g_autoptr(GPtrArray) reach = reach_of(&program->unit, function);
+
+	for (u32 i = 0; i < reach->len; i++)
+		for_each_node(node, ((struct definition *)reach->pdata[i])->body)
+			if (involves_record(program, node->type))
+				return true;
 	return false;
 }
 
@@ -116,7 +123,7 @@ static bool needs_body(struct program *program, struct definition *function)
 	if (copy || !may_be_loop(function))
 		return false;
 	if (is_asked_for(function))
-		return takes_record(program, function) || mentions_record(program, function);
+		return takes_record(program, function) || reaches_record(program, function);
 	return takes_record(program, function) &&
 	       (function->cause || !needs_adapter(program, function));
 }

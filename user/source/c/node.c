@@ -156,6 +156,15 @@ bool node_is_implicit_cast(const struct node *node)
 	       node->first->start == node->start && node->first->end == node->end;
 }
 
+bool node_is_function_name(const struct node *node)
+{
+	static const char *const names[] = { "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__",
+					     "__builtin_FUNCTION()", NULL };
+	g_autofree char *text = node->kind == CXCursor_UnexposedExpr ? node_text(node) : NULL;
+
+	return text && g_strv_contains(names, text);
+}
+
 bool node_is_wrapper(const struct node *node)
 {
 	return (node->kind == CXCursor_ParenExpr && node->first) ||
@@ -272,6 +281,14 @@ bool cursor_is_local(CXCursor cursor)
 {
 	return cursor.kind == CXCursor_ParmDecl ||
 	       (cursor.kind == CXCursor_VarDecl && !clang.Cursor_hasVarDeclGlobalStorage(cursor));
+}
+
+bool cursor_is_library(CXCursor cursor)
+{
+	g_autofree char *name = cursor_name(cursor);
+
+	return g_str_has_prefix(name, "__") ||
+	       clang.Location_isInSystemHeader(clang.getCursorLocation(cursor));
 }
 
 struct node *node_initialiser(const struct node *declaration)

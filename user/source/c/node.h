@@ -64,6 +64,8 @@ bool node_is_operator(const struct node *node, const char *spelling);
 /* Whether it is =, +=, ++ or the like, which change their first operand. */
 bool node_is_assignment(const struct node *node);
 bool node_is_implicit_cast(const struct node *node);
+/* Whether it is __func__, under any of its names. */
+bool node_is_function_name(const struct node *node);
 /* Parentheses, or __extension__. */
 bool node_is_wrapper(const struct node *node);
 /* Go down, or up, through wrappers and implicit casts. */
@@ -87,6 +89,8 @@ bool node_mentions(struct node *root, CXCursor declaration);
 CXCursor node_declaration(const struct node *node);
 /* Whether it declares a parameter or an automatic variable. */
 bool cursor_is_local(CXCursor cursor);
+/* Whether a system header or the compiler declares it. */
+bool cursor_is_library(CXCursor cursor);
 
 /* The innermost expression of a variable's initialiser, or NULL. */
 struct node *node_initialiser(const struct node *declaration);

@@ -13,6 +13,11 @@
 
 #define INIT_NAME "layoutlab_init"
 
+/* The way out for a loop that does not visit each record in turn. */
+#define IN_LOGGED_ORDER                                                                   \
+	"Move what it does with one record into a function of (T *r), and give that the " \
+	"indices that your program visits: --order file:PATH"
+
 /* One mention of a member of a record, such as p->pos.x. */
 struct use {
 	/* The innermost member access, p->pos, and the outermost that names a part. */
@@ -120,10 +125,13 @@ struct program {
 /* record.c: sets the record's type and name, and the init. @wanted may be NULL. */
 int find_record(struct program *program, const char *wanted);
 
-/* loops.c */
+/* loops.c: what follows the function's name in --loop, such as ",order=random"; else NULL. */
+const char *asked_keys(const struct definition *function);
 bool is_asked_for(const struct definition *function);
 /* A static function is a helper, unless --loop names it. */
 bool may_be_loop(const struct definition *function);
+/* Whether @function, or anything that it may come to, mentions the record. */
+bool reaches_record(struct program *program, struct definition *function);
 /* Makes the bodies, and checks their signatures. */
 int find_loops(struct program *program, const char *wanted);
 /* Gives the experiment, as refused loops, the functions that --loop could name as well. */
@@ -131,10 +139,19 @@ void offer_other_loops(struct program *program);
 
 /* adapt.c: the array or pointer of structs that a plain loop of @function goes through, or NULL. */
 struct node *walked_table(struct definition *function);
+/* Whether a loop of @function over the table @name could be adapted. */
+bool names_table(const struct definition *function, struct node *name);
 /* Whether @function would be a loop if it had a loop's parameters. */
 bool needs_adapter(const struct program *program, struct definition *function);
 /* The definition of the copy that has them, for g_free(); or NULL, and @function is refused. */
 char *adapter_text(struct program *program, struct definition *function);
+
+/* obstacle.c: refuses @function if a loop in it goes from one record to another. */
+void refuse_other_loops(struct program *program, struct definition *function);
+/* Refuses a function that neither takes its records nor has a plain loop over them. */
+void refuse_without_loop(struct program *program, const struct body *body);
+/* Whether a described loop with the fields of @body would make the same accesses. */
+bool is_describable(struct program *program, const struct body *body);
 
 /* check.c */
 bool is_record(const struct program *program, CXType type);
@@ -150,6 +167,8 @@ struct flow {
 	bool addressed;
 	/* A pointer into it goes to a function whose code is not at hand. */
 	bool opaque;
+	/* Its address is compared with another; or it goes to code that is not in the file. */
+	bool compared, exposed;
 	/* The largest part of the object that the expression names before a pointer takes over. */
 	struct node *extent;
 	/* Why a pointer into the object cannot be followed, or NULL. */
@@ -160,6 +179,8 @@ struct flow {
 struct flow flow_of(struct unit *unit, struct node *lvalue);
 /* The same for the @size bytes that a parameter points to. */
 struct flow flow_from(struct unit *unit, struct node *parameter, u64 size);
+/* The same for whatever the pointer that @lvalue holds points to. */
+struct flow flow_from_value(struct unit *unit, struct node *lvalue);
 
 /* context.c: makes @parameter one of the contexts of @body, or refuses it. */
 void add_context(struct program *program, struct body *body, struct node *parameter);
@@ -176,6 +197,8 @@ GPtrArray *reach_of(struct unit *unit, struct definition *root);
 bool body_reaches(const struct body *body, const struct definition *definition);
 /* The first definition in @body's reach that has a cause for refusal, or NULL. */
 const struct definition *body_obstacle(const struct body *body);
+/* The first call in @reach to code that is neither in the file nor a library's, or NULL. */
+struct node *unseen_call(struct unit *unit, const GPtrArray *reach);
 /* Whether a direct or indirect call may come back to @function. */
 bool is_recursive(struct unit *unit, struct definition *function);
 /* The declaration of a static variable in @function that is not const, or NULL. */
@@ -191,6 +214,15 @@ void find_variables(struct program *program);
 
 /* habits.c: needs the accesses of @body. */
 struct habits habits_of(struct program *program, const struct body *body);
+
+/*
+ * statics.c: what takes a record must be copied. So are the file's own helpers and constant tables,
+ * where a copy is as good as the original: a header that holds the loop may be used without the file.
+ */
+bool needs_copy(struct program *program, const struct body *body, struct definition *definition);
+
+/* alias.c: sets the pointers and may_alias of @pass. */
+void find_aliases(struct program *program, const struct body *body, struct c_pass *pass);
 
 /* view.c */
 void name_view_members(struct program *program);

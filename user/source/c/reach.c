@@ -42,6 +42,24 @@ bool body_reaches(const struct body *body, const struct definition *definition)
 	return g_ptr_array_find(body->reach, definition, NULL);
 }
 
+struct node *unseen_call(struct unit *unit, const GPtrArray *reach)
+{
+	for (u32 i = 0; i < reach->len; i++) {
+		for_each_node(node, ((struct definition *)reach->pdata[i])->root) {
+			struct node *callee = node->kind == CXCursor_CallExpr ? node->first : NULL;
+
+			if (!callee)
+				continue;
+			callee = node_inner(callee);
+			if (node_declaration(callee).kind != CXCursor_FunctionDecl ||
+			    (!unit_referenced(unit, callee) &&
+			     !cursor_is_library(node_declaration(callee))))
+				return node;
+		}
+	}
+	return NULL;
+}
+
 bool is_recursive(struct unit *unit, struct definition *function)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

@@ -19,35 +19,6 @@ static char *type_text(const struct splicer *splicer, CXType type)
 	return tidy(name, splicer->prefix, 1);
 }
 
-static bool is_plain_table(struct definition *variable)
-{
-	CXType element = variable->root->type;
-
-	while (type_is_array(element))
-		element = type_target(element);
-	for_each_node(node, variable->root)
-		if (node->kind == CXCursor_DeclRefExpr &&
-		    node_declaration(node).kind != CXCursor_EnumConstantDecl)
-			return false;
-	return type_is_const(variable->root->type) && clang.isCursorDefinition(variable->cursor) &&
-	       type_is_number(element) && variable->root->last->end == variable->root->end;
-}
-
-/*
- * What takes a record must be copied. So are the file's own helpers and constant tables, where a
- * copy is as good as the original: a header that holds the loop may be used without the file.
- */
-static bool needs_copy(struct unit *unit, struct definition *definition)
-{
-	if (definition->has_views || !definition->in_main_file)
-		return definition->has_views;
-	if (node_has_attribute(definition->root))
-		return false;
-	if (!definition->body)
-		return definition->root->last && is_plain_table(definition);
-	return !static_local(definition->root) && !is_recursive(unit, definition);
-}
-
 /* The parenthesis after the name. */
 static u32 parameters_start(const struct definition *function)
 {
@@ -85,7 +56,7 @@ static void print_copies(struct splicer *splicer, GString *out, const struct bod
 		const char *loop = body->function->name;
 		char *name;
 
-		if (definition->array || !needs_copy(&splicer->program->unit, definition))
+		if (definition->array || !needs_copy(splicer->program, body, definition))
 			continue;
 		if (definition == body->function)
 			name = g_strdup_printf("%s_%s_visit", splicer->prefix, loop);
@@ -211,6 +182,7 @@ struct c_pass rewrite_body(struct program *program, const struct body *body, con
 
 	print_copies(&splicer, helpers, body);
 	read_scalars(&splicer, body, &pass);
+	find_aliases(program, body, &pass);
 	pass.adds_up = type_is_number(result);
 	if (type_size(result))
 		pass.result = experiment_keep(program->experiment, type_text(&splicer, result));

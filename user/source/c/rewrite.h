@@ -57,7 +57,14 @@ struct c_pass {
 	 */
 	bool whole;
 	const char *before, *visit, *after;
+	/* The parameters and globals that it follows, and that may point at the records. NULL ends them. */
+	const char **pointers;
+	/* It may come to the records by some other pointer too. */
+	bool may_alias;
 };
+
+/* Refuses a loop whose copy could not share a static variable or an address with the original. */
+int c_check_statics(struct experiment *experiment, const struct loop *loop);
 
 /* @loop has a body and no refusal. */
 struct c_pass c_pass(struct experiment *experiment, const struct loop *loop, const char *prefix);

@@ -192,6 +192,9 @@ static void splice_node(struct splicer *splicer, struct node *node)
 			node->role == ROLE_ELEMENT ? "ll_a" : "(&ll_a)");
 	else if (node->kind == CXCursor_DeclRefExpr)
 		replace_name(splicer, node);
+	else if (node_is_function_name(node))
+		replace(splicer, node->start, node->end, "\"%s\"",
+			unit_owner(&splicer->program->unit, node)->name);
 	else
 		for_each_child(child, node)
 			splice_node(splicer, child);

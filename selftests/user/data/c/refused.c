@@ -170,7 +170,7 @@ void smooth(struct node *nodes, size_t n)
 
 void evens(struct node *nodes, size_t n)
 {
-	for (size_t i = 0; i < n; i += 2) /* evens: one plain loop */
+	for (size_t i = 0; i < n; i += 2) /* evens: i += 2 does not just step */
 		nodes[i].x = 0;
 }
 

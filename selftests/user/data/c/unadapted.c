@@ -132,9 +132,9 @@ void polled(void) /* polled: volatile struct unit *ring is volatile */
 		ring[i].hp++;
 }
 
-int probe(int at) /* probe: probe() does not go through its records in one plain loop */
+int probe(int at)
 {
-	while (units[at].hp)
+	while (units[at].hp) /* probe: while (units[at].hp) is not a `for` loop */
 		at++;
 	return at;
 }

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Names what keeps a function from being a plain loop over its records. How it comes by each record
+ * is looked at first, since no change to the loop's header would mend a link or an index.
+ */
+#include "source/c/branch.h"
+#include "source/c/for.h"
+#include "source/c/program.h"
+
+#define ONE_RECORD "Move what it does with one record into a function of (T *r)"
+
+struct finder {
+	struct program *program;
+	/* The one to refuse. The obstacle may lie in one of its helpers. */
+	struct definition *function;
+	/* It has no parameter for its records, so it is refused whatever is found. */
+	bool hopeless;
+};
+
+/* The table of `table[index]` or `table + index`, with @index set; else NULL. */
+static struct node *table_of(const struct program *program, struct node *node, struct node **index)
+{
+	if ((node->kind != CXCursor_ArraySubscriptExpr && !node_is_operator(node, "+") &&
+	     !node_is_operator(node, "-")) ||
+	    !is_record_pointer(program, node->first->type) || !type_is_integer(node->last->type) ||
+	    node_is_constant_of(node->last, 0))
+		return NULL;
+	*index = node_inner(node->last);
+	return node_inner(node->first);
+}
+
+/* Whether @node is only where a loop starts or ends, and not a record that it visits. */
+static bool is_limit(struct node *node)
+{
+	struct node *user;
+
+	while (node_is_operator(node_outer(node)->parent, "&"))
+		node = node_outer(node)->parent;
+	user = node_outer(node)->parent;
+	return user->kind == CXCursor_BinaryOperator && type_is_integer(user->type) &&
+	       type_has_target(node->type);
+}
+
+/* The innermost loop that evaluates @node at each turn, or NULL. */
+static struct node *loop_around(struct node *node)
+{
+	for (; node->parent; node = node->parent)
+		if (branch_is_loop(node->parent) && !for_is_start(node))
+			return node->parent;
+	return NULL;
+}
+
+/* The loop around @name that steps that variable, or NULL. */
+static struct node *stepper_of(struct node *name)
+{
+	CXCursor variable = node_declaration(name);
+
+	for (struct node *loop = loop_around(name); loop; loop = loop_around(loop)) {
+		for_each_node(node, loop) {
+			if (node_is_assignment(node) && loop_around(node) == loop &&
+			    node_refers_to(node_inner(node->first), variable) &&
+			    (!node_is_operator(node, "=") ||
+			     (node_is_operator(node_inner(node->last), "+") &&
+			      node_mentions(node->last, variable))) &&
+			    (loop->kind != CXCursor_ForStmt || !node_within(node, loop->last)))
+				return loop;
+		}
+	}
+	return NULL;
+}
+
+/* The loop whose counter @index is, or NULL. */
+static struct node *counted_by(struct node *index)
+{
+	if (node_is_operator(index, "++") || node_is_operator(index, "--"))
+		index = node_inner(index->first);
+	return index->kind == CXCursor_DeclRefExpr ? stepper_of(index) : NULL;
+}
+
+static bool is_neighbour(struct node *index)
+{
+	long long distance;
+
+	if (node_is_operator(index, "%"))
+		index = node_inner(index->first);
+	return (node_is_operator(index, "+") || node_is_operator(index, "-")) &&
+	       counted_by(node_inner(index->first)) && node_is_constant(index->last, &distance);
+}
+
+static const char *index_fault(struct node *table, struct node *index)
+{
+	if (counted_by(index))
+		return NULL;
+	if (is_neighbour(index) || counted_by(table))
+		return "is a neighbour of the record that the loop is visiting";
+	return "picks a record by an index that is not a loop's counter";
+}
+
+/* What is wrong with the place from which @node takes a pointer to a record, or NULL. */
+static const char *pointer_fault(const struct finder *finder, struct node *node)
+{
+	const struct program *program = finder->program;
+	struct node *source = node, *user = node_outer(node)->parent, *index;
+
+	if (!is_record_pointer(program, node->type) || type_is_array(node->type) ||
+	    node_is_only_tested(node) || node_is_null(node) ||
+	    (table_of(program, user, &index) && counted_by(index)) ||
+	    (node_is_assignment(user) && user->first == node_outer(node)))
+		return NULL;
+	if (node->kind == CXCursor_CStyleCastExpr || node_is_implicit_cast(node)) {
+		source = node_inner(node->last);
+		if (is_record_pointer(program, source->type))
+			return NULL;
+	}
+	if (source->kind == CXCursor_MemberRefExpr && !type_is_array(source->type))
+		return "follows a link to a record";
+	if (node_is_operator(source, "*"))
+		return "takes a record from a link, or from a table of pointers";
+	if (source->kind == CXCursor_ArraySubscriptExpr)
+		return "takes a record from a table of pointers";
+	if (source->kind == CXCursor_CallExpr && (finder->hopeless || source != node))
+		return "gets a record from a call";
+	return source != node ? "casts other memory to a record" : NULL;
+}
+
+static void check_source(const struct finder *finder, struct node *node)
+{
+	struct node *index, *table = table_of(finder->program, node, &index);
+	const char *fault = table ? index_fault(table, index) : pointer_fault(finder, node);
+
+	if (fault && !is_limit(node))
+		refuse_node(finder->function, node, IN_LOGGED_ORDER, fault);
+}
+
+/* Quotes the statement without its body. */
+static void refuse_statement(const struct finder *finder, const struct node *statement,
+			     const char *remedy, const char *what)
+{
+	struct node head = *statement;
+
+	if (statement->kind == CXCursor_DoStmt)
+		head.end = head.start + strlen("do");
+	else if (statement->first != statement->last)
+		head.end = (branch_is_loop(statement) ? head.last : head.first->next)->start;
+	while (head.end > head.start && g_ascii_isspace(head.text[head.end - 1]))
+		head.end--;
+	refuse_node(finder->function, &head, remedy, what);
+}
+
+static void check_nesting(const struct finder *finder, struct node *loop)
+{
+	for (struct node *above = loop->parent; above->parent; above = above->parent) {
+		if (branch_is_loop(above))
+			refuse_statement(finder, above, IN_LOGGED_ORDER,
+					 "has the loop over the records nested in it");
+		else if (above->kind == CXCursor_IfStmt || above->kind == CXCursor_SwitchStmt)
+			refuse_statement(finder, above, ONE_RECORD,
+					 "guards the loop over the records");
+	}
+}
+
+static void check_header(const struct finder *finder, struct node *loop, struct node *table)
+{
+	struct definition *function = finder->function;
+	struct node *offset, *parent = loop->parent;
+	struct for_header header;
+
+	if (loop->kind != CXCursor_ForStmt) {
+		refuse_statement(finder, loop, IN_LOGGED_ORDER,
+				 "is not a `for` loop that counts the records");
+		return;
+	}
+	if (!for_header_read(&header, loop) && header.flawed == loop)
+		refuse_statement(finder, loop, IN_LOGGED_ORDER, header.flaw);
+	else if (header.flawed)
+		refuse_node(function, header.flawed, IN_LOGGED_ORDER, header.flaw);
+	else if (type_is_integer(header.counter->type) ? !node_is_constant_of(header.start, 0) :
+							 !!address_parts(header.start, &offset))
+		refuse_node(function, loop->first, IN_LOGGED_ORDER,
+			    "does not start the loop at the first record");
+	check_nesting(finder, loop);
+	if (parent->kind == CXCursor_UnexposedStmt)
+		parent = parent->parent;
+	if (parent->parent->parent)
+		refuse_statement(finder, loop, ONE_RECORD,
+				 "is inside a block, and not a statement of the function itself");
+	if (function->cause || !node_within(loop, function->root))
+		return;
+	table = table ?: header.start;
+	if (!names_table(function, table))
+		refuse_node(
+			function, table, ONE_RECORD,
+			"holds the records, and is no parameter or global, nor a member of one");
+	else if (finder->hopeless ||
+		 node_refers_to(table, node_parameter(function->root, 0)->cursor))
+		refuse_node(function, header.limit, ONE_RECORD,
+			    "may not be the number of records in the table, or its end");
+}
+
+static void check_course(const struct finder *finder, struct node *node)
+{
+	struct node *index, *table = table_of(finder->program, node, &index), *loop = NULL;
+
+	if (table)
+		loop = counted_by(index);
+	else if (node_is_assignment(node) && !node_is_operator(node, "=") &&
+		 is_record_pointer(finder->program, node->type))
+		loop = stepper_of(node_inner(node->first)) ?: loop_around(node);
+	if (loop)
+		check_header(finder, loop, table);
+}
+
+static void check_loops(const struct finder *finder, const struct definition *definition)
+{
+	for_each_node(node, definition->body)
+		if (loop_around(node))
+			check_source(finder, node);
+	for_each_node(node, definition->body)
+		check_course(finder, node);
+}
+
+void refuse_other_loops(struct program *program, struct definition *function)
+{
+	check_loops(&(struct finder){ program, function }, function);
+}
+
+void refuse_without_loop(struct program *program, const struct body *body)
+{
+	const struct finder finder = { program, body->function, true };
+
+	for (u32 i = body->reach->len; i--;) {
+		const struct definition *definition = body->reach->pdata[i];
+
+		if (!definition->body)
+			continue;
+		check_loops(&finder, definition);
+		for_each_node(node, definition->body)
+			check_source(&finder, node);
+	}
+	for_each_node(node, body->function->body) {
+		struct definition *callee = unit_referenced(&program->unit, node);
+
+		if (callee && callee->body && reaches_record(program, callee))
+			refuse_node(body->function, node_outer(node)->parent,
+				    "Name the function that has the loop with --loop",
+				    "leaves the records to another function");
+	}
+	for_each_node(node, body->function->root)
+		if (node->parent && involves_record(program, node->type))
+			refuse_node(body->function, node, ONE_RECORD,
+				    "is in no loop that steps through the records");
+}
+
+/* Whether @node, which involves the record, is one that is being visited, or next to it. */
+static bool is_visited(struct program *program, const struct definition *definition,
+		       struct node *node)
+{
+	const struct array_loop *array = definition->array;
+	struct node *index, *user = node_outer(node)->parent;
+	struct definition *callee = NULL;
+
+	if (user->kind == CXCursor_UnaryExpr || (array && in_loop_header(array, node)))
+		return true;
+	if (table_of(program, node, &index))
+		return node->role || (array && node_within(node, array->body) &&
+				      is_neighbour(index) && user->kind == CXCursor_MemberRefExpr);
+	if (node->kind == CXCursor_DeclRefExpr ? !cursor_is_local(node_declaration(node)) :
+						 !node_is_operator(node, "&"))
+		return false;
+	if (user->kind == CXCursor_CallExpr)
+		callee = unit_referenced(&program->unit, node_inner(user->first));
+	return user->kind == CXCursor_MemberRefExpr || table_of(program, user, &index) ||
+	       (is_record_pointer(program, node->type) &&
+		(user->kind == CXCursor_VarDecl || (callee && callee->has_views)));
+}
+
+bool is_describable(struct program *program, const struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++) {
+		const struct definition *definition = body->reach->pdata[i];
+
+		for_each_node(node, definition->has_views ? definition->body : NULL) {
+			if ((branch_test(node) && !branch_is_loop(node)) ||
+			    (node->use && flow_of(&program->unit, node->use->last).escape))
+				return false;
+			if (clang.isExpression(node->kind) && node_inner(node) == node &&
+			    involves_record(program, node->type) &&
+			    !is_visited(program, definition, node))
+				return false;
+		}
+	}
+	return body->first_scalar && field_accesses(body);
+}
