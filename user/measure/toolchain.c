@@ -117,6 +117,34 @@ static int finish_job(struct job *job, void **handle, int err)
 }
 
 /* The program's other files have no variants: its own build compiles them once, and so does this. */
+static int write_object(const char *path, const char *object)
+{
+	g_autofree char *key = g_strjoin(" ", path, options.cflags, NULL);
+	g_autoptr(GError) error = NULL;
+	static GHashTable *compiled;
+	GBytes *bytes;
+	char *data;
+	size_t size;
+	int err;
+
+	if (!compiled)
+		compiled = g_hash_table_new(g_str_hash, g_str_equal);
+	bytes = g_hash_table_lookup(compiled, key);
+	if (bytes) {
+		g_file_set_contents_full(object, g_bytes_get_data(bytes, NULL),
+					 (gssize)g_bytes_get_size(bytes), G_FILE_SET_CONTENTS_NONE,
+					 0600, &error);
+	} else {
+		err = compiler_make_object(path, object);
+		if (err)
+			return err;
+		if (g_file_get_contents(object, &data, &size, &error))
+			g_hash_table_insert(compiled, g_steal_pointer(&key),
+					    g_bytes_new_take(data, size));
+	}
+	return error ? fail("%s", error->message) : 0;
+}
+
 static int add_objects(GPtrArray *files, const char *folder)
 {
 	g_auto(GStrv) flags = NULL;
@@ -126,7 +154,7 @@ static int add_objects(GPtrArray *files, const char *folder)
 		if (!cflags_is_source(flags, i))
 			continue;
 		g_ptr_array_add(files, g_strdup_printf("%s/%u.o", folder, i));
-		err = compiler_make_object(flags[i], files->pdata[files->len - 1]);
+		err = write_object(flags[i], files->pdata[files->len - 1]);
 	}
 	return err;
 }
