@@ -158,8 +158,27 @@ TEST(a_copy_that_would_differ_is_refused)
 				 "unadapted.c:unit -n 9 --loop sound --loop probe,read=hp"));
 }
 
+TEST(an_obstacle_is_named_and_no_other_pattern_is_suggested)
+{
+	g_autoptr(GArray) markers = markers_in(DATA "obstacles.c");
+
+	for (u32 i = 0; i < markers->len; i++) {
+		struct marker marker = g_array_index(markers, struct marker, i);
+		g_autofree char *reason = g_strdup_printf("obstacles.c:%u: %s", marker.line,
+							  marker.reason);
+		struct run run __run = shell("layoutlab model " DATA "obstacles.c:unit --loop %s",
+					     marker.function);
+
+		EXPECT_TRUE(run.status == 2 && strstr(run.err, reason) && !strstr(run.err, "read="))
+		TH_LOG("%s: %s", marker.function, run.err);
+	}
+	EXPECT_EQ(21, markers->len);
+}
+
 TEST(the_way_forward_works)
 {
+	EXPECT_TRUE(cli_refuses(2, "--loop size,read=key,order=random",
+				"model " DATA "refused.c --loop size,order=random"));
 	EXPECT_TRUE(cli_refuses(2, "--loop smooth,read=x,write=x",
 				"model " DATA "refused.c --loop smooth"));
 	EXPECT_TRUE(json_is_true(

@@ -104,7 +104,7 @@ static void append_fields(GString *text, const struct tally *tally, const char *
 	}
 }
 
-static char *refusal_of(const struct body *body, const struct tally *tally)
+static char *refusal_of(struct program *program, const struct body *body, const struct tally *tally)
 {
 	const struct definition *obstacle = body_obstacle(body);
 	g_autofree char *place = node_place(body->function->root);
@@ -116,13 +116,14 @@ static char *refusal_of(const struct body *body, const struct tally *tally)
 			place, body->function->name, body->idleness);
 	if (!obstacle)
 		return NULL;
+	if (!is_describable(program, body))
+		return g_strdup_printf("%s\n  %s.", obstacle->cause, obstacle->remedy);
 	text = g_string_new(NULL);
 	g_string_printf(text, "%s\n  %s, or describe the loop: --loop %s", obstacle->cause,
 			obstacle->remedy, body->function->name);
-	if (tally->accessed == U32_MAX)
-		g_string_append(text, ",read=FIELD+FIELD,write=FIELD");
 	append_fields(text, tally, ",read=", LL_READ);
 	append_fields(text, tally, ",write=", LL_WRITE);
+	g_string_append(text, asked_keys(body->function) ?: "");
 	return g_string_free(text, false);
 }
 
@@ -157,7 +158,7 @@ static void add_loop(struct program *program, struct body *body)
 	program->has_state |= body->habits.writes_elsewhere || body->habits.calls_out;
 	loop.core = body->loop;
 	loop.capacity = table_capacity(program, body->function);
-	loop.refusal = experiment_keep(experiment, refusal_of(body, &tally));
+	loop.refusal = experiment_keep(experiment, refusal_of(program, body, &tally));
 	experiment_add_loop(experiment, &loop);
 }
 
