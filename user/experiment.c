@@ -266,8 +266,9 @@ int experiment_need_loops(const struct experiment *experiment)
 	if (experiment->source_loops->len)
 		return bad_input("%s",
 				 g_array_index(experiment->source_loops, struct loop, 0).refusal);
-	return bad_input("%s comes with no loop\n  Describe one by its fields and the order of its visits: --loop scan,read=%s,order=ORDER",
-			 record->name, record->fields[0].name);
+	return bad_input(
+		"%s comes with no loop\n  Describe one by its fields and the order of its visits: --loop scan,read=%s,order=ORDER",
+		record->name, record->fields[0].name);
 }
 
 static void notice_access(void *touched, const struct access *accesses, size_t nr)

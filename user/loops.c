@@ -125,9 +125,10 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 	}
 	hint = near_matches(name, names);
 	list = g_strjoinv(", ", (char **)names);
-	return bad_input("%s has no loop '%s'.%s\n  %s%s%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
-			 experiment->record.name, name, hint, all->len ? "It has " : "", list,
-			 all->len ? ". " : "", name);
+	return bad_input(
+		"%s has no loop '%s'.%s\n  %s%s%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
+		experiment->record.name, name, hint, all->len ? "It has " : "", list,
+		all->len ? ". " : "", name);
 }
 
 static enum key key_at(const char *text)
