@@ -196,28 +196,6 @@ static void check_outer_pointer(struct lifter *lifter, struct node *name, CXCurs
 		    "points to a record beyond that record's visit");
 }
 
-/* Whether each floating-point value that the body gives @variable is computed from the last. */
-static bool only_accumulates(const struct lifter *lifter, CXCursor variable)
-{
-	bool found = false;
-
-	for_each_node(node, lifter->array->body) {
-		struct node *change;
-
-		if (!node_refers_to(node, variable))
-			continue;
-		change = flow_of(&lifter->program->unit, node).extent->parent;
-		if (!node_is_assignment(change))
-			continue;
-		if (node_is_operator(change, "=") &&
-		    (node_inner(change->last)->kind != CXCursor_BinaryOperator ||
-		     !node_mentions(change->last, variable)))
-			return false;
-		found |= type_is_float(change->type);
-	}
-	return found;
-}
-
 static void check_local(struct lifter *lifter, struct node *name, CXCursor variable)
 {
 	struct array_loop *array = lifter->array;
@@ -244,8 +222,6 @@ static void check_local(struct lifter *lifter, struct node *name, CXCursor varia
 		array->independent &= node_outer(name)->parent->role != ROLE_NONE;
 	} else if (written && inside) {
 		array->independent = false;
-		if (!array->chain && only_accumulates(lifter, variable))
-			array->chain = name;
 	}
 }
 

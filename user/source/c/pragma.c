@@ -5,6 +5,7 @@
  */
 #include "measure/cflags.h"
 #include "measure/compiler.h"
+#include "source/c/chain.h"
 #include "source/c/pragma.h"
 
 #define KEYWORD "#pragma "
@@ -163,8 +164,8 @@ static void check_inside(struct program *program, const struct body *body,
 			refuse_pragma(
 				body, pragma, "is for several threads, and layoutlab measures one",
 				"Leave -fopenmp or -fopenacc out of --cflags for a verdict on one thread");
-		else if (is_inexact(pragma) ||
-			 (on_loop && array->chain && says(pragma, CLANG_VECTORISES) && is_clang()))
+		else if (is_inexact(pragma) || (on_loop && says(pragma, CLANG_VECTORISES) &&
+						is_clang() && chain_find(program, body).name))
 			refuse_inexact(body, pragma);
 		else if (array && pragma->start < array->loop->start &&
 			 says(pragma, CLANG_ARITHMETIC) && is_clang())

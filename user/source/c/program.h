@@ -42,8 +42,6 @@ struct array_loop {
 	bool continues;
 	/* No visit depends on its position, on the count, or on a variable that another one set. */
 	bool independent;
-	/* A floating-point variable that one visit passes to the next, or NULL. */
-	struct node *chain;
 };
 
 /* A parameter that is a struct of numbers, or points to one or to a number. */
