@@ -164,6 +164,19 @@ TEST(inexact_flags_are_timed_and_exact_ones_are_checked)
 				"run %s " SCALAR " --cflags -ffast-math", path));
 }
 
+TEST(a_complex_product_passes_the_check_in_every_variant)
+{
+	const char *path = scratch_file("a.c", "struct c { double a, b, c, d, re, im; };\n"
+					       "void f(struct c *p) {\n"
+					       "p->re = p->a * p->c - p->b * p->d;\n"
+					       "p->im = p->a * p->d + p->b * p->c; }\n");
+
+	EXPECT_GT(number_at(cli_json("run %s " QUICK, path), "results.0.ns_per_record.median"), 0);
+	EXPECT_GT(number_at(cli_json("run %s " QUICK " --cflags -march=native", path),
+			    "results.0.ns_per_record.median"),
+		  0);
+}
+
 TEST(a_built_in_says_which_flags_it_was_timed_with)
 {
 	EXPECT_FALSE(mentions(cli_json("run particle8 --loop move " SCALAR " --cflags -ffast-math"),

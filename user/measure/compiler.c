@@ -60,8 +60,7 @@ const char *compiler_version(void)
 	return version;
 }
 
-/* Whether the user's build has an instruction that multiplies and adds with one rounding. */
-static bool can_fuse(void)
+bool compiler_can_fuse(void)
 {
 	return compiler_defines("__FMA__") || compiler_defines("__FMA4__") ||
 	       compiler_defines("__AVX512F__") || compiler_defines("__aarch64__");
@@ -69,7 +68,7 @@ static bool can_fuse(void)
 
 bool compiler_is_inexact(void)
 {
-	return cflags_have_inexact() || can_fuse();
+	return cflags_have_inexact() || compiler_can_fuse();
 }
 
 /* The header asks gcc for -O3. It has no way to ask clang. */
@@ -85,11 +84,14 @@ static const char *first_flags(enum compiler_step step)
 /* These overrule the user's flags. */
 static const char *last_flags(enum compiler_step step)
 {
+	/* gcc 12 fuses the two halves of a complex product as it vectorises, whatever it is told. */
+	if (step == STEP_EXACT && compiler_can_fuse() && !compiler_defines("__clang__"))
+		return "-ffp-contract=off -fmath-errno -fno-tree-vectorize";
 	/* With -ffast-math, <math.h> has offered vector functions, which round in their own way. */
 	if (step == STEP_EXACT && cflags_have_inexact())
 		return "-ffp-contract=off -fmath-errno";
 	/* The AVX-512 variant could fuse where the user's build cannot. */
-	if (step == STEP_EXACT || (step == STEP_TIMED && !can_fuse()))
+	if (step == STEP_EXACT || (step == STEP_TIMED && !compiler_can_fuse()))
 		return "-ffp-contract=off";
 	return "";
 }

@@ -21,6 +21,8 @@ int compiler_command(GStrvBuilder *command, enum compiler_step step, const char 
 		     const char *const *files);
 /* The step's own flags and those of --cflags that it passes on, as one line for g_free(). */
 char *compiler_flags(enum compiler_step step);
+/* Whether the user's build has an instruction that multiplies and adds with one rounding. */
+bool compiler_can_fuse(void);
 /* Whether STEP_TIMED may round differently from STEP_EXACT. */
 bool compiler_is_inexact(void);
 

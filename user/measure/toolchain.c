@@ -17,6 +17,7 @@
 #define USER_FLAGS                                                                      \
 	"-w -fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections " \
 	"-Wl,-z,now,-z,relro,-z,muldefs,-z,defs"
+#define DUMP_FLAG "-fdump-tree-optimized="
 #define CHECKED_FLAGS "-O1 -fsanitize=bounds -fsanitize-undefined-trap-on-error"
 
 #ifdef __clang__
@@ -30,6 +31,9 @@ EMBED_FILE(toolchain_support, "kmod/gen/support.h");
 
 #define FLAGS_OF(name) [LL_VARIANT_##name] = VARIANT_FLAGS_##name,
 static const char *const variant_flags[LL_NR_VARIANTS] = { LL_NATIVE_VARIANTS(FLAGS_OF) };
+
+/* A bit for each variant that was seen to round as the user's build does not. */
+static u32 unfaithful;
 
 const char *toolchain_prelude(void)
 {
@@ -48,7 +52,7 @@ u32 toolchain_variants(void)
 		if (ll_host_has_variant(variant) &&
 		    (options.variant == LL_VARIANT_auto || options.variant == variant))
 			variants |= 1U << variant;
-	return variants;
+	return variants & ~unfaithful;
 }
 
 struct build {
@@ -62,6 +66,8 @@ static enum compiler_step timed_step = STEP_BUILD;
 
 struct job {
 	char *object, *log;
+	/* The file in which gcc shows the optimised code, if that is wanted; else NULL. */
+	char *dump;
 	GPid pid;
 };
 
@@ -81,6 +87,13 @@ static int start_job(struct job *job, const struct build *build, const char *con
 	job->log = g_strconcat(job->object, ".log", NULL);
 	for (char **folder = folders; *folder; folder++)
 		g_strv_builder_add_many(command, "-Xlinker", "-rpath", "-Xlinker", *folder, NULL);
+	if (variant == LL_VARIANT_avx512 && build->step == STEP_TIMED && !compiler_can_fuse() &&
+	    !compiler_defines("__clang__")) {
+		g_autofree char *flag = g_strconcat(DUMP_FLAG, job->object, ".dump", NULL);
+
+		job->dump = g_strdup(flag + strlen(DUMP_FLAG));
+		g_strv_builder_add(command, flag);
+	}
 	g_strv_builder_add_many(command, "-o", job->object, "-lm", NULL);
 	argv = g_strv_builder_end(command);
 
@@ -95,6 +108,15 @@ static int start_job(struct job *job, const struct build *build, const char *con
 	return err;
 }
 
+/* With AVX-512, gcc 12 fuses the two halves of a complex product even under -ffp-contract=off. */
+static bool has_fused(const struct job *job)
+{
+	g_autofree char *code = NULL;
+
+	return job->dump && g_file_get_contents(job->dump, &code, NULL, NULL) &&
+	       (strstr(code, ".VEC_FMADDSUB") || strstr(code, ".VEC_FMSUBADD"));
+}
+
 /* After an earlier failure, @err, it only cleans up. */
 static int finish_job(struct job *job, void **handle, int err)
 {
@@ -106,11 +128,18 @@ static int finish_job(struct job *job, void **handle, int err)
 	if (!err && status) {
 		g_file_get_contents(job->log, &messages, NULL, NULL);
 		err = loader_refuse(messages ?: (char[]){ "" });
+	} else if (!err && has_fused(job)) {
+		complain(
+			"warning: avx512 is left out: gcc fuses a multiplication with an addition there, so the results would not be your function's.");
+		unfaithful |= 1U << LL_VARIANT_avx512;
 	} else if (!err) {
 		err = loader_open(job->object, handle);
 	}
 	g_unlink(job->object);
 	g_unlink(job->log);
+	if (job->dump)
+		g_unlink(job->dump);
+	g_free(job->dump);
 	g_free(job->object);
 	g_free(job->log);
 	return err;
