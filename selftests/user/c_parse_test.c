@@ -172,7 +172,7 @@ TEST(an_obstacle_is_named_and_no_other_pattern_is_suggested)
 		EXPECT_TRUE(run.status == 2 && strstr(run.err, reason) && !strstr(run.err, "read="))
 		TH_LOG("%s: %s", marker.function, run.err);
 	}
-	EXPECT_EQ(21, markers->len);
+	EXPECT_EQ(23, markers->len);
 }
 
 TEST(the_way_forward_works)

@@ -377,6 +377,17 @@ static bool has_own_bytes(struct node *member)
 	       type_is_same_record(outer, type_has_target(holder) ? type_target(holder) : holder);
 }
 
+/* A line marker, so that messages about the copy give the places in the original. */
+static void append_marker(GString *out, const struct node *node)
+{
+	g_autofree char *place = node_place(node), *file = NULL;
+	char *line = strrchr(place, ':');
+
+	*line++ = '\0';
+	file = g_strescape(place, NULL);
+	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
+}
+
 /* A member of the holder is passed by itself. */
 static char *lift_member(struct unit *unit, struct adapter *adapter, struct node *member)
 {
@@ -391,8 +402,10 @@ static char *lift_member(struct unit *unit, struct adapter *adapter, struct node
 			    "cannot be made a parameter");
 	if (!changed)
 		check_holds_still(unit, adapter, member);
-	if (!strstr(adapter->members->str, declaration))
+	if (!strstr(adapter->members->str, declaration)) {
+		append_marker(adapter->members, member);
 		g_string_append(adapter->members, declaration);
+	}
 	return g_strdup_printf(changed ? "(*%s)" : "%s", name);
 }
 
@@ -477,17 +490,6 @@ static void append_table(GString *out, const struct program *program, const stru
 			       type_target_is_volatile(table) ? "volatile " : "",
 			       program->record_spelling, adapter->table.name,
 			       type ?: "unsigned long", adapter->count.name);
-}
-
-/* A line marker, so that messages about the copy give the places in the original. */
-static void append_marker(GString *out, const struct node *node)
-{
-	g_autofree char *place = node_place(node), *file = NULL;
-	char *line = strrchr(place, ':');
-
-	*line++ = '\0';
-	file = g_strescape(place, NULL);
-	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
 }
 
 char *adapter_text(struct program *program, struct definition *function)

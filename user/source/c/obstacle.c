@@ -210,10 +210,12 @@ static void check_course(const struct finder *finder, struct node *node)
 		check_header(finder, loop, table);
 }
 
-static void check_loops(const struct finder *finder, const struct definition *definition)
+static void check_loops(const struct finder *finder, struct definition *definition)
 {
+	bool recursive = is_recursive(&finder->program->unit, definition);
+
 	for_each_node(node, definition->body)
-		if (loop_around(node))
+		if (recursive || loop_around(node))
 			check_source(finder, node);
 	for_each_node(node, definition->body)
 		check_course(finder, node);
@@ -229,7 +231,7 @@ void refuse_without_loop(struct program *program, const struct body *body)
 	const struct finder finder = { program, body->function, true };
 
 	for (u32 i = body->reach->len; i--;) {
-		const struct definition *definition = body->reach->pdata[i];
+		struct definition *definition = body->reach->pdata[i];
 
 		if (!definition->body)
 			continue;

@@ -128,6 +128,24 @@ int hop(const struct unit *u)
 	return u->next->hp; /* hop: u->next leads to a record outside */
 }
 
+int descend(const struct unit *u, void *data)
+{
+	return u ? u->hp + descend(u->next, data) : 0; /* descend: u->next follows a link */
+}
+
+struct army {
+	struct unit *units;
+	struct list *losses;
+	int size;
+};
+
+void muster(struct army *army)
+{
+	for (int i = 0; i < army->size; i++)
+		if (army->losses->items) /* muster: there is no value to pass */
+			army->units[i].hp++;
+}
+
 int triangle(const struct unit corners[3])
 {
 	int sum = 0;
