@@ -34,7 +34,7 @@ loop_cflags = -std=gnu11 -Wall -Ikmod $(LL_LOOP_FLAGS) $(LL_FLAGS_$1) -DLL_VARIA
 USER_SRCS := $(sort $(shell find user -name '*.c')) $(addprefix kmod/,$(LL_CORE_SRCS)) \
 	$(filter-out kmod/gen/main.c,$(wildcard kmod/gen/*.c))
 LOOP_OBJS := $(foreach v,$(LL_VARIANTS),$(O)/kmod/loops_$v.o $(LL_VECTOR_SRCS:%.c=$(O)/kmod/%_$v.o))
-LIB_OBJS := $(LOOP_OBJS) $(patsubst %.c,$(O)/%.o,$(filter-out user/main.c,$(USER_SRCS)))
+LIB_OBJS := $(LOOP_OBJS) $(patsubst %.c,$(O)/%.o,$(filter-out user/cmd/main.c,$(USER_SRCS)))
 
 SUPPORT_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))
 HOST_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/user/*_test.c))
@@ -48,7 +48,7 @@ link = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %
 # `make V=1` shows the commands.
 say = $(if $(V),,@printf '  %-6s %s\n' $1 $@;) mkdir -p $(@D);
 
-$(O)/layoutlab: $(O)/user/main.o $(O)/liblayoutlab.a $(LIB_OBJS)
+$(O)/layoutlab: $(O)/user/cmd/main.o $(O)/liblayoutlab.a $(LIB_OBJS)
 	$(call say,LD) $(link)
 
 $(O)/layoutlab $(HOST_TESTS) $(PMU_TESTS) $(BENCHMARKS) $(FUZZERS): | $(LIBPERF_DEP)
@@ -94,6 +94,6 @@ $(O)/kmod/%_vector_$1.o: kmod/%_vector.c kmod/sources.mk
 endef
 $(foreach v,$(LL_VARIANTS),$(eval $(call variant_rules,$v)))
 
-$(O)/user/measure/toolchain.o: kmod/sources.mk
+$(O)/user/build/toolchain.o: kmod/sources.mk
 
 -include $(shell find $(O)/user $(O)/kmod $(O)/selftests -name '*.d' 2>/dev/null)

@@ -4,8 +4,8 @@
  * and prints "winner", "tie" or "none".
  */
 #include "measure/measure.h"
-#include "options.h"
-#include "result.h"
+#include "cmd/options.h"
+#include "study/result.h"
 
 #define COPIES 10
 

@@ -8,8 +8,8 @@
 #include "core/described.h"
 #include "core/pass.h"
 #include "gen/gen.h"
-#include "machine.h"
-#include "measure/toolchain.h"
+#include "base/machine.h"
+#include "build/toolchain.h"
 
 #define MAX_FIELDS 200
 #define ROUNDS 7

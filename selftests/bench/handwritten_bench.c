@@ -9,11 +9,11 @@
 #include <dlfcn.h>
 
 #include "core/check.h"
-#include "machine.h"
+#include "base/machine.h"
 #include "measure/backend.h"
-#include "measure/stats.h"
-#include "measure/toolchain.h"
-#include "options.h"
+#include "base/stats.h"
+#include "build/toolchain.h"
+#include "cmd/options.h"
 
 #define ROUNDS 15
 #define RECORDS_PER_SAMPLE 200000

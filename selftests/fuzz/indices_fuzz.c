@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "options.h"
+#include "cmd/options.h"
 #include "source/indices.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

@@ -2,9 +2,9 @@
 /* Each line is the argument of one --loop. What is accepted must be a loop that can run. */
 #include <math.h>
 
-#include "experiment.h"
+#include "study/experiment.h"
 #include "fuzz.h"
-#include "options.h"
+#include "cmd/options.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

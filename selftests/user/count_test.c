@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The default count heeds what the user's code costs. */
 #include "kselftest_harness.h"
-#include "machine.h"
+#include "base/machine.h"
 #include "support/cli.h"
 
 /* TOIL takes at least 30 microseconds on any machine. The usual count would be above 100,000. */

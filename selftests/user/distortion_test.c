@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Verdicts that something other than the layouts may have decided, on made-up times. */
 #include "kselftest_harness.h"
-#include "machine.h"
+#include "base/machine.h"
 #include "measure/distortion.h"
 #include "measure/residency.h"
-#include "result.h"
+#include "study/result.h"
 #include "support/cli.h"
 
 #define PAIR "particle8 --loop read_all --layout soa"

@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include "machine.h"
+#include "base/machine.h"
 #include "report/tree.h"
 #include "support/cli.h"
 

@@ -7,7 +7,7 @@
 #include "advise/judge.h"
 #include "advise/lookahead.h"
 #include "advise/sentences.h"
-#include "options.h"
+#include "cmd/options.h"
 #include "report/tree.h"
 #include "support/saved.h"
 #include "support/warm.h"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Branches that made-up values decide, and what each command may conclude in spite of them. */
-#include "guard.h"
+#include "study/guard.h"
 #include "kselftest_harness.h"
 #include "measure/guarded.h"
-#include "result.h"
+#include "study/result.h"
 #include "support/cli.h"
 
 #define GUARDS "selftests/user/data/c/guards.c"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The model against brute force, byte by byte, on seeded random records, layouts and orders. */
 #include "model/misses.h"
-#include "options.h"
+#include "cmd/options.h"
 
 #include "kselftest_harness.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What `layoutlab ops` reports that does not depend on the clock, and its break-even arithmetic. */
-#include "emit/operations.h"
-#include "measure/stats.h"
-#include "result.h"
+#include "measure/operations.h"
+#include "base/stats.h"
+#include "study/result.h"
 #include "support/cli.h"
 
 #include "kselftest_harness.h"

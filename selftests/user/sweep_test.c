@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
-#include "ladder.h"
-#include "report/crossovers.h"
+#include "advise/ladder.h"
+#include "advise/crossovers.h"
 #include "support/saved.h"
 
 #define SWEEP "sweep particle8 --loop sum_one --layout soa --backend user"

@@ -2,7 +2,7 @@
 /* Layouts that do not all fit in memory. */
 #include "kselftest_harness.h"
 #include "measure/measure.h"
-#include "result.h"
+#include "study/result.h"
 #include "support/cli.h"
 
 #define COUNT 10000

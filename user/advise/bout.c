@@ -4,7 +4,7 @@
 #include "advise/lookahead.h"
 #include "core/lasting.h"
 #include "measure/contest.h"
-#include "measure/progress.h"
+#include "base/progress.h"
 
 /* The entrants are the two sides of the control, then those of the treatment. */
 #define TREATED NR_SIDES

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The causes that a gap may have, and how each is removed. */
 #include "advise/duel.h"
-#include "machine.h"
+#include "base/machine.h"
 
 #define USUAL_L1_BYTES (32 << 10)
 /* In a shorter pass the loop's start and end take the time. */

@@ -4,7 +4,7 @@
 #define DUEL_H
 
 #include "measure/backend.h"
-#include "measure/stats.h"
+#include "base/stats.h"
 
 enum side {
 	SLOWER,

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "advise/errno_gain.h"
-#include "options.h"
+#include "cmd/options.h"
 #include "report/tree.h"
-#include "result.h"
+#include "study/result.h"
 #include "source/c/math_errno.h"
 
 /* Only a large gain is worth another flag, and a large one shows quickly. */

@@ -7,10 +7,10 @@
 #include "advise/judge.h"
 #include "advise/sentences.h"
 #include "advise/streams.h"
-#include "machine.h"
-#include "partial.h"
+#include "base/machine.h"
+#include "cmd/partial.h"
 #include "report/tree.h"
-#include "result.h"
+#include "study/result.h"
 
 #define EMULATED "times mean nothing under an emulator"
 

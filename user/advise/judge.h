@@ -3,7 +3,7 @@
 #ifndef JUDGE_H
 #define JUDGE_H
 
-#include "measure/stats.h"
+#include "base/stats.h"
 
 enum gap_kind {
 	GAP_CLEAR,

@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "advise/lookahead.h"
-#include "machine.h"
+#include "base/machine.h"
 
 /* A step is about as many lines as a core can wait for at once. */
 #define STEP_LINES 16

@@ -4,7 +4,7 @@
 #define LOOKAHEAD_H
 
 #include "core/pass.h"
-#include "util.h"
+#include "base/util.h"
 
 struct lookahead;
 

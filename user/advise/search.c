@@ -6,7 +6,7 @@
 
 #include "advise/search_usage.h"
 #include "measure/contest.h"
-#include "zones.h"
+#include "study/zones.h"
 
 #define MAX_GROUPINGS 3
 /* The model is rough: a candidate that it puts this far behind the best may still win. */

@@ -3,8 +3,8 @@
 #ifndef SEARCH_H
 #define SEARCH_H
 
-#include "experiment.h"
-#include "options.h"
+#include "study/experiment.h"
+#include "cmd/options.h"
 
 /* --search and --no-search. */
 extern const struct option_row search_options[];

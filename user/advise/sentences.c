@@ -4,7 +4,7 @@
 #include "advise/sentences.h"
 #include "measure/contest.h"
 #include "report/sections.h"
-#include "result.h"
+#include "study/result.h"
 
 #define tell(result, ...) \
 	json_array_append_new(tree_at(result, "explanation"), json_text(phrase(__VA_ARGS__)))

@@ -3,7 +3,7 @@
 #ifndef SENTENCES_H
 #define SENTENCES_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* Sets the result's "explanation", from nothing but the rest of it. */
 void sentences_add(json_t *result);

@@ -3,10 +3,10 @@
 #include "advise/streams.h"
 #include "core/bounds.h"
 #include "core/host.h"
-#include "machine.h"
+#include "base/machine.h"
 #include "measure/contest.h"
-#include "measure/progress.h"
-#include "result.h"
+#include "base/progress.h"
+#include "study/result.h"
 
 #define MAX_STREAMS 32
 /* Each stream is a few pages long at least, and a sample reads this much or more. */

@@ -3,7 +3,7 @@
 #ifndef STREAMS_H
 #define STREAMS_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* Sets the result's "streams": for 1 to 32 of them, and for @also if it is in that range. */
 int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *result);

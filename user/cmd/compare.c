@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "options.h"
-#include "report/comparison.h"
-#include "report/output.h"
-#include "report/phrase.h"
+#include "cmd/options.h"
+#include "advise/comparison.h"
+#include "cmd/output.h"
+#include "base/phrase.h"
 #include "report/saved.h"
 
 #define EXIT_REGRESSION 3

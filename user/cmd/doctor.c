@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "measure/counters.h"
-#include "report/output.h"
+#include "cmd/output.h"
 #include "report/report.h"
 #include "report/terminal.h"
-#include "result.h"
+#include "study/result.h"
 
 #define NAME_COLUMNS 16
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"

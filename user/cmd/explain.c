@@ -7,11 +7,11 @@
 #include "measure/counters.h"
 #include "measure/measure.h"
 #include "model/model.h"
-#include "partial.h"
-#include "report/output.h"
+#include "cmd/partial.h"
+#include "cmd/output.h"
 #include "report/tree.h"
-#include "result.h"
-#include "zones.h"
+#include "study/result.h"
+#include "study/zones.h"
 
 /* For the whole command, compiling and allocating included; and the share that finds the winner. */
 #define DEFAULT_SECONDS 12.0

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "experiments/builtin.h"
-#include "options.h"
-#include "report/output.h"
-#include "result.h"
+#include "cmd/options.h"
+#include "cmd/output.h"
+#include "study/result.h"
 
 static int as_json;
 

@@ -2,10 +2,10 @@
 #include "model/model.h"
 
 #include "advise/search.h"
-#include "guard.h"
-#include "report/output.h"
+#include "study/guard.h"
+#include "cmd/output.h"
 #include "report/tree.h"
-#include "result.h"
+#include "study/result.h"
 
 /* Whether some loop was traced through its whole pass, and touched nothing. */
 static bool has_idle_loop(const json_t *result)

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "emit/header.h"
-#include "emit/operations.h"
-#include "guard.h"
-#include "machine.h"
+#include "measure/operations.h"
+#include "study/guard.h"
+#include "base/machine.h"
 #include "measure/measure.h"
-#include "options.h"
-#include "partial.h"
-#include "report/output.h"
-#include "result.h"
+#include "cmd/options.h"
+#include "cmd/partial.h"
+#include "cmd/output.h"
+#include "study/result.h"
 
 #define DEFAULT_SECONDS 7.0
 /* Of that time, for the loops; the rest is for the operations. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "options.h"
-#include "report/output.h"
+#include "cmd/options.h"
+#include "cmd/output.h"
 #include "report/saved.h"
 
 static int report_run(void)

@@ -4,8 +4,8 @@
 #include "measure/counters.h"
 #include "measure/measure.h"
 #include "model/model.h"
-#include "report/output.h"
-#include "result.h"
+#include "cmd/output.h"
+#include "study/result.h"
 
 static int run(void)
 {

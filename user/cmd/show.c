@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "options.h"
-#include "report/output.h"
-#include "result.h"
+#include "cmd/options.h"
+#include "cmd/output.h"
+#include "study/result.h"
 
 static int show(void)
 {

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/search.h"
-#include "count.h"
-#include "ladder.h"
-#include "machine.h"
+#include "study/count.h"
+#include "advise/ladder.h"
+#include "base/machine.h"
 #include "measure/measure.h"
 #include "model/model.h"
-#include "options.h"
-#include "partial.h"
-#include "report/crossovers.h"
-#include "report/output.h"
-#include "report/phrase.h"
-#include "result.h"
+#include "cmd/options.h"
+#include "cmd/partial.h"
+#include "advise/crossovers.h"
+#include "cmd/output.h"
+#include "base/phrase.h"
+#include "study/result.h"
 
 /* For each loop. It leaves room, below 30 s, for a count that takes longer than was foreseen. */
 #define DEFAULT_SECONDS 24

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The statements that copy one record, and the list of a block's fields. */
-#include "writer.h"
+#include "emit/writer.h"
 
 const char *run_label(struct writer *writer, const struct run *run)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The ways to one field: its accessor, and its member of the cursor. */
-#include "writer.h"
+#include "emit/writer.h"
 
 struct accessor {
 	u32 field;

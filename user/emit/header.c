@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Puts a header together from the templates. A template's line "%% NAME" stands for that section. */
-#include "machine.h"
-#include "writer.h"
+#include "base/machine.h"
+#include "emit/writer.h"
 
 EMBED_FILE(header_template, "user/emit/templates/header.in");
 EMBED_FILE(support_template, "user/emit/templates/support.in");

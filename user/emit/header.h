@@ -3,7 +3,7 @@
 #ifndef EMIT_HEADER_H
 #define EMIT_HEADER_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 struct header_spec {
 	struct experiment *experiment;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The user's loops as functions of the container: the generator's nest, and a choice of variant. */
 #include "gen/gen.h"
-#include "measure/cflags.h"
-#include "options.h"
-#include "writer.h"
+#include "build/cflags.h"
+#include "cmd/options.h"
+#include "emit/writer.h"
 
 static const struct variant {
 	/* For those that need more than every x86-64 has: the target, and how to test for it. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Turns the names in a record into identifiers that C and C++ both take. */
-#include "writer.h"
+#include "emit/writer.h"
 
 static const char *const reserved_words[] = {
 	" alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char ",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Decides how records are copied: which fields go together, and which go as vectors. */
-#include "writer.h"
+#include "emit/writer.h"
 
 #define VECTOR_BYTES 16
 /* Fewer records at a time would leave the loop's own work showing. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The record's declaration, the assertions about it, and the types of its fields. */
-#include "elements.h"
-#include "writer.h"
+#include "study/elements.h"
+#include "emit/writer.h"
 
 #define MAX_SCALAR_ALIGN 16
 #define CHANGED "\"the record has changed\""

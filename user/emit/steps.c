@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The statements that convert a step of records between an array and the layout. */
-#include "writer.h"
+#include "emit/writer.h"
 
 /* Fewer at a time would only make the code longer. */
 #define MIN_PUMP_LINES 4

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
-#include "writer.h"
+#include "emit/writer.h"
 
 static void expand(const struct writer *writer, GString *out, const char *text)
 {

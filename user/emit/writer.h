@@ -3,7 +3,7 @@
 #ifndef EMIT_WRITER_H
 #define EMIT_WRITER_H
 
-#include "header.h"
+#include "emit/header.h"
 #include "source/c/rewrite.h"
 
 /* A wider one gets no accessors. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "backend.h"
-#include "description.h"
-#include "machine.h"
-#include "options.h"
-#include "stats.h"
+#include "measure/backend.h"
+#include "measure/description.h"
+#include "base/machine.h"
+#include "cmd/options.h"
+#include "base/stats.h"
 
 /*
  * A timer tick adds a tenth to one short sample in four, which unsettles their median. So a

@@ -3,7 +3,7 @@
 #ifndef BACKEND_H
 #define BACKEND_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 /* Each callback is the ll_trial_ function of its name, and prints its own errors. */
 struct backend {

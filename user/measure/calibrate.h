@@ -3,8 +3,8 @@
 #ifndef CALIBRATE_H
 #define CALIBRATE_H
 
-#include "events.h"
-#include "tally.h"
+#include "measure/events.h"
+#include "measure/tally.h"
 
 enum drill {
 	/* Each step is two instructions, and touches no memory. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "contest.h"
-#include "machine.h"
-#include "options.h"
-#include "progress.h"
+#include "measure/contest.h"
+#include "base/machine.h"
+#include "cmd/options.h"
+#include "base/progress.h"
 
 /* An entrant that is surely this much slower than the leader needs no more samples. */
 #define LOSER_RATIO 1.15

@@ -3,7 +3,7 @@
 #ifndef CONTEST_H
 #define CONTEST_H
 
-#include "stats.h"
+#include "base/stats.h"
 
 /* A smaller gain than this is a tie. */
 #define WIN_RATIO 1.03

@@ -6,7 +6,7 @@
 #include "measure/calibrate.h"
 #include "measure/counters.h"
 #include "measure/findings.h"
-#include "result.h"
+#include "study/result.h"
 
 #define MAX_NAMED_EVENTS 32
 /* A sample that takes longer than this is steady enough to be counted once. */

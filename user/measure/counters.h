@@ -3,9 +3,9 @@
 #ifndef COUNTERS_H
 #define COUNTERS_H
 
-#include "backend.h"
-#include "events.h"
-#include "options.h"
+#include "measure/backend.h"
+#include "measure/events.h"
+#include "cmd/options.h"
 
 extern const struct option_row counter_options[];
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/described.h"
-#include "description.h"
+#include "measure/description.h"
 #include "gen/described.h"
-#include "generated.h"
-#include "options.h"
+#include "build/generated.h"
+#include "cmd/options.h"
 
 /* The time that a compiler takes grows with the square of the number of accesses. */
 #define MAX_COMPILED_FIELDS 64

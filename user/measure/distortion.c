@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "description.h"
-#include "distortion.h"
-#include "machine.h"
+#include "measure/description.h"
+#include "measure/distortion.h"
+#include "base/machine.h"
 #include "report/tree.h"
-#include "residency.h"
+#include "measure/residency.h"
 
 /* A pass in aos must take this many times as long as its call. */
 #define LEAST_PASS_CALLS 5

@@ -3,8 +3,8 @@
 #ifndef DISTORTION_H
 #define DISTORTION_H
 
-#include "measure.h"
-#include "verdict.h"
+#include "measure/measure.h"
+#include "measure/verdict.h"
 
 /*
  * Why @verdict, from verdict_json(), does not hold, for g_free(); or NULL. Takes from @verdict each

@@ -3,7 +3,7 @@
 #ifndef EVENTS_H
 #define EVENTS_H
 
-#include "machine.h"
+#include "base/machine.h"
 
 enum quantity {
 	Q_CYCLES,

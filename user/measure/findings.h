@@ -3,7 +3,7 @@
 #ifndef FINDINGS_H
 #define FINDINGS_H
 
-#include "events.h"
+#include "measure/events.h"
 
 /*
  * Sets "counted_over_model" and "prefetch_share" in each row that has counters, and the result's

@@ -4,11 +4,11 @@
  * pointer or a division by zero. So the two extremes are timed as described loops: one makes every
  * access that the loop may, and the other only those that no branch decides.
  */
-#include "guard.h"
-#include "guarded.h"
-#include "options.h"
+#include "study/guard.h"
+#include "measure/guarded.h"
+#include "cmd/options.h"
 #include "report/tree.h"
-#include "result.h"
+#include "study/result.h"
 
 /* Of the measurement's own time, for each extreme. */
 #define EXTREME_SHARE 0.4

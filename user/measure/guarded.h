@@ -3,7 +3,7 @@
 #ifndef GUARDED_H
 #define GUARDED_H
 
-#include "measure.h"
+#include "measure/measure.h"
 
 /* Confirms the verdict that measure() has just set in @result, or gives the reason in "withheld". */
 int guarded_review(const struct measurement *measurement, json_t *result);

@@ -6,9 +6,9 @@
 
 #include "core/bounds.h"
 #include "core/host.h"
-#include "machine.h"
-#include "subnormals.h"
-#include "supervise.h"
+#include "base/machine.h"
+#include "build/subnormals.h"
+#include "build/supervise.h"
 
 /* Left for the process itself and for the page tables. */
 #define MEMORY_PERCENT 90

@@ -3,7 +3,7 @@
 #ifndef MEASURE_H
 #define MEASURE_H
 
-#include "backend.h"
+#include "measure/backend.h"
 
 struct measurement {
 	struct experiment *experiment;

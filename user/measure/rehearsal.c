@@ -2,9 +2,9 @@
 #include <stdint.h>
 
 #include "core/pass.h"
-#include "machine.h"
+#include "base/machine.h"
 #include "model/pass.h"
-#include "rehearsal.h"
+#include "measure/rehearsal.h"
 
 /* A last-level cache that can hold the lines takes this many passes to keep nearly all of them. */
 #define CACHED_ROUNDS 3

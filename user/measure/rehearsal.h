@@ -7,7 +7,7 @@
 #ifndef REHEARSAL_H
 #define REHEARSAL_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 struct rehearsal;
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "machine.h"
+#include "base/machine.h"
 #include "model/footprint.h"
-#include "residency.h"
+#include "measure/residency.h"
 
 /* The short pass touches this many times the cache below the last, so that few loads hit there. */
 #define SHORT_PASS_CACHES 3

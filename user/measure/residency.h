@@ -8,8 +8,8 @@
 #ifndef RESIDENCY_H
 #define RESIDENCY_H
 
-#include "measure.h"
-#include "verdict.h"
+#include "measure/measure.h"
+#include "measure/verdict.h"
 
 /* A pass that takes this many times as long as it does with the cache went without. */
 #define MISSED_RATIO 1.25

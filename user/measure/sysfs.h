@@ -3,7 +3,7 @@
 #ifndef SYSFS_H
 #define SYSFS_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* Opens `command` and waits until no other CLI holds it. Closing it lets the next one in. */
 int sysfs_lock(void);

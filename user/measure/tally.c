@@ -5,7 +5,7 @@
 #include <perf/evsel.h>
 #include <perf/threadmap.h>
 
-#include "measure/stats.h"
+#include "base/stats.h"
 #include "measure/tally.h"
 
 /* Closes and frees the members too. */

@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #define TALLY_MAX_EVENTS 48
 

@@ -2,12 +2,12 @@
 /* The user backend: the core's trials, in this process. */
 #include <fenv.h>
 
-#include "backend.h"
-#include "cflags.h"
-#include "description.h"
-#include "rehearsal.h"
-#include "subnormals.h"
-#include "supervise.h"
+#include "measure/backend.h"
+#include "build/cflags.h"
+#include "measure/description.h"
+#include "measure/rehearsal.h"
+#include "build/subnormals.h"
+#include "build/supervise.h"
 
 struct user_trial {
 	struct experiment *experiment;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "verdict.h"
-#include "zones.h"
+#include "measure/verdict.h"
+#include "study/zones.h"
 
 /*
  * There is no verdict while some layout may yet be this much faster than the winner. Advice to stay

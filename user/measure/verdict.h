@@ -3,8 +3,8 @@
 #ifndef VERDICT_H
 #define VERDICT_H
 
-#include "contest.h"
-#include "experiment.h"
+#include "measure/contest.h"
+#include "study/experiment.h"
 
 /* About the most that it takes to start and end a pass, which differs from layout to layout. */
 #define CALL_NS 4.0

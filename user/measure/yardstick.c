@@ -3,10 +3,10 @@
 
 #include "core/bounds.h"
 #include "core/host.h"
-#include "machine.h"
-#include "options.h"
-#include "stats.h"
-#include "yardstick.h"
+#include "base/machine.h"
+#include "cmd/options.h"
+#include "base/stats.h"
+#include "measure/yardstick.h"
 
 /* Within L1, and read often enough to time. */
 #define CORE_BYTES (8 << 10)

@@ -6,7 +6,7 @@
 #ifndef YARDSTICK_H
 #define YARDSTICK_H
 
-#include "util.h"
+#include "base/util.h"
 
 #define YARDSTICK_READINGS 64
 

@@ -2,7 +2,7 @@
 #include "model/cost.h"
 
 #include "model/footprint.h"
-#include "options.h"
+#include "cmd/options.h"
 
 #define PROBE_ENTRIES 1024
 /* A logged order counts as a scan if most of its steps go forward by no more records than this. */

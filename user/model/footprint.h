@@ -3,7 +3,7 @@
 #ifndef FOOTPRINT_H
 #define FOOTPRINT_H
 
-#include "model/bitset.h"
+#include "base/bitset.h"
 #include "model/geometry.h"
 #include "model/stream.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/geometry.h"
 
-#include "machine.h"
+#include "base/machine.h"
 #include "model/model.h"
 #include "model/tlb.h"
 

@@ -4,7 +4,7 @@
 #define GEOMETRY_H
 
 #include "core/bounds.h"
-#include "util.h"
+#include "base/util.h"
 
 #define MODEL_CACHE_LEVELS 3
 /* Of a level whose ways are not stated. */

@@ -3,7 +3,7 @@
 
 #include "model/misses.h"
 #include "model/periodic.h"
-#include "result.h"
+#include "study/result.h"
 
 #define TLB MODEL_CACHE_LEVELS
 

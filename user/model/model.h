@@ -3,8 +3,8 @@
 #ifndef MODEL_H
 #define MODEL_H
 
-#include "experiment.h"
-#include "options.h"
+#include "study/experiment.h"
+#include "cmd/options.h"
 
 /* --cache, --tlb and --exact. */
 extern const struct option_row model_options[];

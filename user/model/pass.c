@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/pass.h"
 
-#include "machine.h"
-#include "model/bitset.h"
+#include "base/machine.h"
+#include "base/bitset.h"
 #include "model/trace.h"
-#include "options.h"
+#include "cmd/options.h"
 
 #define QUICK_TRACE_BYTES (128U << 20)
 #define QUICK_TRACE_RECORDS (4U << 20)

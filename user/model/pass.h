@@ -3,7 +3,7 @@
 #ifndef PASS_H
 #define PASS_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 /* Bytes of one field. */
 struct piece {

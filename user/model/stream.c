@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/stream.h"
 
-#include "options.h"
+#include "cmd/options.h"
 
 #define POINTER_BYTES 8
 #define SAMPLED_VISITS 256

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/trace.h"
 
-#include "machine.h"
+#include "base/machine.h"
 
 /* For each record a row, which has a bit for each of its bytes. */
 struct byte_map {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A row for each measurement, and a column for each of its keys, so that no figure is left out. */
-#include "report/phrase.h"
+#include "base/phrase.h"
 #include "report/report.h"
 
 /* Rows times columns could otherwise grow with the square of a saved file. */

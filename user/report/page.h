@@ -3,7 +3,7 @@
 #ifndef PAGE_H
 #define PAGE_H
 
-#include "report/phrase.h"
+#include "base/phrase.h"
 
 /* A detail belongs to the text before it. */
 enum role {

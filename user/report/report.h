@@ -3,7 +3,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* Rounds the figures as saving would, so that a saved result is drawn as its original was. */
 void report_round(json_t *tree);

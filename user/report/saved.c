@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/output.h"
-#include "report/phrase.h"
+#include "cmd/output.h"
+#include "base/phrase.h"
 #include "report/saved.h"
 #include "report/schema.h"
-#include "result.h"
+#include "study/result.h"
 
 #define BOM "\xef\xbb\xbf"
 #define WAY_OUT "\n  A result is what layoutlab saves with -o FILE.json."

@@ -3,7 +3,7 @@
 #ifndef SAVED_H
 #define SAVED_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* Above the largest record in the most layouts. */
 #define MAX_SAVED_BYTES (256U << 20)

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "measure/stats.h"
+#include "base/stats.h"
 
 /* @path is keys and indices joined by dots, such as "results.0.model.lines". */
 json_t *tree_at(const json_t *tree, const char *path);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The built-in experiments as targets. What is not built in is compiled on demand. */
-#include "experiment.h"
+#include "study/experiment.h"
 #include "gen/builtins.h"
-#include "measure/generated.h"
-#include "options.h"
+#include "build/generated.h"
+#include "cmd/options.h"
 
 EMBED_FILE(builtin_bodies, "kmod/experiments/bodies.h");
 

@@ -2,7 +2,7 @@
 #include "source/indices.h"
 
 #include "core/bounds.h"
-#include "options.h"
+#include "cmd/options.h"
 
 #define MAX_INDICES (1U << 28)
 #define MAX_LINE_BYTES 65536

@@ -3,7 +3,7 @@
 #ifndef SOURCE_INDICES_H
 #define SOURCE_INDICES_H
 
-#include "util.h"
+#include "base/util.h"
 
 /*
  * Reads at least one index, into memory for g_free(). If --count was given, an index that is not

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "options.h"
+#include "cmd/options.h"
 
 #define FORMATTED(format)                              \
 	({                                             \

@@ -3,7 +3,7 @@
 #ifndef SUPPORT_CLI_H
 #define SUPPORT_CLI_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 #include "report/tree.h"
 
 struct run {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "support/warm.h"
 
-#include "machine.h"
-#include "options.h"
+#include "base/machine.h"
+#include "cmd/options.h"
 
 int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, const char *target,
 		       const char *loop, const char *layout, u64 count)

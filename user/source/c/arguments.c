@@ -2,7 +2,7 @@
 /* The values of a loop's scalar parameters: those of --arg, else 1. */
 #include <math.h>
 
-#include "options.h"
+#include "cmd/options.h"
 #include "source/c/program.h"
 
 static const char default_text[] = "1";

@@ -6,7 +6,7 @@
 #include <clang-c/Index.h>
 #include <stdint.h>
 
-#include "util.h"
+#include "base/util.h"
 
 /* clang-format off */
 #define CLANG_FUNCTIONS(X)									\

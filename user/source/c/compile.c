@@ -3,10 +3,10 @@
 #include <dlfcn.h>
 
 #include "measure/backend.h"
-#include "measure/compiler.h"
-#include "measure/supervise.h"
-#include "measure/toolchain.h"
-#include "model/bitset.h"
+#include "build/compiler.h"
+#include "build/supervise.h"
+#include "build/toolchain.h"
+#include "base/bitset.h"
 #include "source/c/repeat.h"
 
 #define TRACE_BATCH 4096

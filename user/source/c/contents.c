@@ -5,10 +5,10 @@
  */
 #include <sys/mman.h>
 
-#include "inputs.h"
-#include "machine.h"
-#include "measure/supervise.h"
-#include "options.h"
+#include "build/inputs.h"
+#include "base/machine.h"
+#include "build/supervise.h"
+#include "cmd/options.h"
 #include "source/c/contents.h"
 #include "source/c/fill.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parameters such as `const struct ray *ray` or `float *sum`: one object, which the tool supplies. */
-#include "options.h"
+#include "cmd/options.h"
 #include "source/c/driver.h"
 #include "source/c/fill.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "measure/compiler.h"
-#include "options.h"
+#include "build/compiler.h"
+#include "cmd/options.h"
 #include "source/c/clang.h"
 #include "source/c/dialect.h"
 

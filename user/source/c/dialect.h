@@ -3,7 +3,7 @@
 #ifndef C_DIALECT_H
 #define C_DIALECT_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* The name by which the flags include the prelude. No such file exists. */
 #define DIALECT_PRELUDE "/layoutlab/prelude.h"

@@ -2,8 +2,8 @@
 #include <dlfcn.h>
 
 #include "gen/gen.h"
-#include "measure/cflags.h"
-#include "measure/toolchain.h"
+#include "build/cflags.h"
+#include "build/toolchain.h"
 #include "source/c/driver.h"
 #include "source/c/fill.h"
 

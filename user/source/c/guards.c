@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/c/guards.h"
 
-#include "report/phrase.h"
+#include "base/phrase.h"
 #include "source/c/branch.h"
 #include "source/c/for.h"
 #include "source/c/pattern.h"

@@ -3,7 +3,7 @@
 #ifndef C_GUARDS_H
 #define C_GUARDS_H
 
-#include "guard.h"
+#include "study/guard.h"
 
 /* The guard() of c_source. */
 int guards_find(struct experiment *experiment, const struct loop *loop, u64 count,

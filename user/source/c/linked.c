@@ -4,9 +4,9 @@
 #include <gelf.h>
 #include <link.h>
 
-#include "measure/cflags.h"
-#include "measure/loader.h"
-#include "measure/toolchain.h"
+#include "build/cflags.h"
+#include "build/loader.h"
+#include "build/toolchain.h"
 #include "source/c/linked.h"
 
 struct symbol {

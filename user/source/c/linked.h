@@ -6,7 +6,7 @@
 #ifndef C_LINKED_H
 #define C_LINKED_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* The writable data of a shared object, static variables inside functions included. */
 struct segment {

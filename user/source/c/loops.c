@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which functions of a file are its loops. */
-#include "options.h"
+#include "cmd/options.h"
 #include "source/c/pragma.h"
 
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"

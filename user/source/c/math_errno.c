@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "measure/compiler.h"
+#include "build/compiler.h"
 #include "source/c/math_errno.h"
 #include "source/c/program.h"
 

@@ -3,7 +3,7 @@
 #ifndef C_MATH_ERRNO_H
 #define C_MATH_ERRNO_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 #define MATH_ERRNO_FLAG "-fno-math-errno"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a reader must know about a user's loop, to read its figures rightly. */
-#include "measure/cflags.h"
-#include "measure/compiler.h"
-#include "options.h"
-#include "report/phrase.h"
+#include "build/cflags.h"
+#include "build/compiler.h"
+#include "cmd/options.h"
+#include "base/phrase.h"
 #include "source/c/branch.h"
 #include "source/c/chain.h"
 #include "source/c/math_errno.h"

@@ -3,7 +3,7 @@
 #ifndef C_PATTERN_H
 #define C_PATTERN_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 /*
  * Every timed pass takes its branches in the same sequence. A Zen 3 core learns 16,000 random ones

@@ -3,8 +3,8 @@
  * A pragma inside a visit is copied with it. One on the loop over the records goes with that loop,
  * which the generator replaces, and one at file scope stays behind in the user's file.
  */
-#include "measure/cflags.h"
-#include "measure/compiler.h"
+#include "build/cflags.h"
+#include "build/compiler.h"
 #include "source/c/chain.h"
 #include "source/c/pragma.h"
 

@@ -5,7 +5,7 @@
  * back from the object. Nothing is run, so a cross compiler serves too. A bit-field has no offset
  * to ask for: the constant holds a sample of its struct, in which just its bits are set.
  */
-#include "measure/object.h"
+#include "build/object.h"
 #include "source/c/probe.h"
 
 /* Starts the constant, by which it is found in the object. */

@@ -7,7 +7,7 @@
 #ifndef C_REWRITE_H
 #define C_REWRITE_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 /* The record's type as C spells it: "struct body" or "order_t". */
 const char *c_record_type(const struct experiment *experiment);

@@ -2,7 +2,7 @@
 /* FILE.c[:STRUCT] and FILE.h[:STRUCT] as a target. */
 #include <sys/stat.h>
 
-#include "inputs.h"
+#include "build/inputs.h"
 #include "source/c/guards.h"
 #include "source/c/program.h"
 #include "source/c/subscripts.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Splits the arrays that the chosen loops index by constants only, as elements.h describes. */
-#include "elements.h"
-#include "options.h"
+#include "study/elements.h"
+#include "cmd/options.h"
 #include "source/c/subscripts.h"
 
 /* More columns than this are no way to write a program, and take long to compile. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "measure/cflags.h"
-#include "measure/compiler.h"
+#include "build/cflags.h"
+#include "build/compiler.h"
 #include "source/c/unit.h"
 
 #define MAX_TEXT_BYTES (256U << 20)

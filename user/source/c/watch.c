@@ -7,8 +7,8 @@
 #include <signal.h>
 #include <stdint.h>
 
-#include "measure/compiler.h"
-#include "measure/toolchain.h"
+#include "build/compiler.h"
+#include "build/toolchain.h"
 #include "source/c/watch.h"
 
 #define WATCH_FLAGS                                               \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Neither format records packing, and BTF records no alignment: both are read from the offsets. */
-#include "type.h"
+#include "source/debug/type.h"
 
 /* Something is out of line although nothing was spent on holes. */
 static bool is_packed(const struct type *type)

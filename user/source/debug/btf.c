@@ -3,7 +3,7 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
-#include "reader.h"
+#include "source/debug/reader.h"
 
 #define PREFIX "btf:"
 #define KERNEL_BTF_DIR "/sys/kernel/btf"

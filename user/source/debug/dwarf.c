@@ -2,8 +2,8 @@
 /* Reads types from DWARF. */
 #include <dwarf.h>
 
-#include "reader.h"
-#include "units.h"
+#include "source/debug/reader.h"
+#include "source/debug/units.h"
 
 /* With more debug information than this, the first definition that turns up ends the scan. */
 #define SMALL_FILE_BYTES (1 << 20)

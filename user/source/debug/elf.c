@@ -4,10 +4,10 @@
 #include <elfutils/libdwfl.h>
 #include <unistd.h>
 
-#include "inputs.h"
-#include "reader.h"
-#include "report/output.h"
-#include "units.h"
+#include "build/inputs.h"
+#include "source/debug/reader.h"
+#include "cmd/output.h"
+#include "source/debug/units.h"
 
 /* Without one of these, libdw finds no type and does not say why. */
 static const char *const needed_sections[] = { ".debug_abbrev", ".debug_info", ".debug_str", NULL };

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a tree of members to the record's fields, each with all the names that people know it by. */
-#include "type.h"
+#include "source/debug/type.h"
 
-#include "zones.h"
+#include "study/zones.h"
 
 /* Unions of unions can hold far more names than bytes. */
 #define MAX_NAMES (16 * LL_MAX_FIELDS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "image.h"
+#include "source/debug/image.h"
 
 #include <fcntl.h>
 #include <unistd.h>

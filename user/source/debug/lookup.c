@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the type that a target names, or says what there is instead. */
-#include "type.h"
+#include "source/debug/type.h"
 
 #define MAX_RIVALS 16
 

@@ -3,7 +3,7 @@
  * Takes a .dwp file apart into the .dwo files that it was made of. Its two indexes (DWARF 5, section
  * 7.3.5) say where each unit's share of each section lies. Units from one file share abbreviations.
  */
-#include "image.h"
+#include "source/debug/image.h"
 
 /* An index's number for each section of which a unit has a share. */
 static const u32 column_ids[] = {

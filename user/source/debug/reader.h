@@ -3,7 +3,7 @@
 #ifndef DEBUG_READER_H
 #define DEBUG_READER_H
 
-#include "experiment.h"
+#include "study/experiment.h"
 
 /* Structs and unions inside one another. */
 #define MAX_NESTING 64

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The names of types and members. They reach terminals and generated C, whatever the file holds. */
-#include "type.h"
+#include "source/debug/type.h"
 
 #define MAX_NAME_BYTES 255
 #define MAX_SPELLING_STEPS 16

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns a reader's entries, which may be corrupt, into types that the rest can trust. */
-#include "type.h"
+#include "source/debug/type.h"
 
 /* The largest object that compilers align for an atomic instruction. */
 #define MAX_ATOMIC_BYTES 16

@@ -3,7 +3,7 @@
 #ifndef DEBUG_TYPE_H
 #define DEBUG_TYPE_H
 
-#include "reader.h"
+#include "source/debug/reader.h"
 
 struct type_member {
 	const char *name;

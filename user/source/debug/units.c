@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "units.h"
+#include "source/debug/units.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

@@ -3,7 +3,7 @@
 #ifndef DEBUG_UNITS_H
 #define DEBUG_UNITS_H
 
-#include "image.h"
+#include "source/debug/image.h"
 
 struct units {
 	const char *path;

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/destination.h"
+
+/* As many as the kernel follows. */
+#define MAX_SYMLINKS 40
+
+static bool is_open_as(const char *path, FILE *stream)
+{
+	struct stat named, opened;
+
+	return !stat(path, &named) && !fstat(fileno(stream), &opened) && same_file(&named, &opened);
+}
+
+/* /dev/stdout may lead to a log that the shell appends to, which must not be replaced. */
+static FILE *standard_stream(const char *path)
+{
+	if (!path || !strcmp(path, "-") || is_open_as(path, stdout))
+		return stdout;
+	return is_open_as(path, stderr) ? stderr : NULL;
+}
+
+/* realpath() would fail on a link to a file that does not exist yet. */
+static char *follow_links(const char *path)
+{
+	char *name = g_strdup(path);
+
+	for (int i = 0; i < MAX_SYMLINKS; i++) {
+		g_autofree char *link = g_file_read_link(name, NULL);
+		g_autofree char *folder = g_path_get_dirname(name);
+
+		if (!link)
+			break;
+		g_free(name);
+		name = g_path_is_absolute(link) ? g_strdup(link) :
+						  g_build_filename(folder, link, NULL);
+	}
+	return name;
+}
+
+bool destination_is_terminal(const char *path)
+{
+	return standard_stream(path) == stdout && isatty(STDOUT_FILENO);
+}
+
+/* access() would pass root in /proc, and a name that leaves no room for a temporary's suffix. */
+static int try_creating_beside(const char *path)
+{
+	g_autofree char *target = follow_links(path);
+	g_autofree char *name = g_strconcat(target, ".XXXXXX", NULL);
+	int fd = g_mkstemp(name);
+
+	if (fd < 0)
+		return -errno;
+	unlink(name);
+	close(fd);
+	return 0;
+}
+
+static int obstacle(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return errno == ENOENT && *path ? try_creating_beside(path) : -errno;
+	if (S_ISDIR(status.st_mode))
+		return -EISDIR;
+	if (access(path, W_OK))
+		return -errno;
+	return S_ISREG(status.st_mode) ? try_creating_beside(path) : 0;
+}
+
+int destination_check(const char *path)
+{
+	int err = standard_stream(path) ? 0 : obstacle(path);
+
+	if (!err)
+		return 0;
+	return bad_input("cannot write %s: %s\n  Give -o a file in a folder that you can write to.",
+			 path, strerror(-err));
+}
+
+bool destination_replaces(const char *path, const char *input)
+{
+	struct stat written, source;
+
+	return !standard_stream(path) && !stat(path, &written) && S_ISREG(written.st_mode) &&
+	       !stat(input, &source) && same_file(&written, &source);
+}
+
+static int write_stream(FILE *stream, const char *name, const char *text, size_t len)
+{
+	if (!stream || fwrite(text, 1, len, stream) != len || fflush(stream))
+		return fail("cannot write %s: %s", name, strerror(errno));
+	return 0;
+}
+
+static int write_device(const char *path, const char *text, size_t len)
+{
+	FILE *stream = fopen(path, "we");
+	int err = write_stream(stream, path, text, len);
+
+	if (stream)
+		fclose(stream);
+	return err;
+}
+
+static int replace_file(const char *path, mode_t mode, const char *text, size_t len)
+{
+	g_autofree char *target = follow_links(path);
+	g_autoptr(GError) error = NULL;
+
+	/* A signal would leave the temporary file behind. */
+	catch_interrupt();
+	if (!g_file_set_contents_full(target, text, len, G_FILE_SET_CONTENTS_CONSISTENT, mode,
+				      &error))
+		return fail("cannot write %s: %s", path, error->message);
+	return 0;
+}
+
+int destination_write(const char *path, const char *text, size_t len)
+{
+	FILE *stream = standard_stream(path);
+	struct stat status;
+
+	if (stream)
+		return write_stream(stream, path ?: "standard output", text, len);
+	if (stat(path, &status))
+		return replace_file(path, 0666, text, len);
+	if (S_ISREG(status.st_mode))
+		return replace_file(path, status.st_mode & 0777, text, len);
+	return write_device(path, text, len);
+}

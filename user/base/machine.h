@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine that measures. */
+#ifndef MACHINE_H
+#define MACHINE_H
+
+#include "base/util.h"
+
+#define MAX_CACHE_LEVELS 4
+
+struct cache {
+	u32 level;
+	u64 bytes;
+	u32 line;
+	/* 0 if unknown. */
+	u32 ways;
+};
+
+struct cpu_id {
+	/* "GenuineIntel", "AuthenticAMD" and so on; "arm64" for every Arm CPU. */
+	char vendor[13];
+	/* On arm64, the implementer and the part number of the MIDR. */
+	u32 family, model;
+};
+
+struct machine {
+	/* The number of the measuring CPU: --cpu, or else the one that the thread was first on. */
+	int cpu_number;
+	struct cpu_id id;
+	char cpu[128];
+	char kernel[128];
+	/* Instructions are emulated, so times mean nothing. */
+	bool emulated;
+	/* The data caches of the measuring CPU, from L1 up. There may be none known. */
+	u32 nr_caches;
+	struct cache caches[MAX_CACHE_LEVELS];
+};
+
+/* Found once, at the first call. */
+const struct machine *machine_get(void);
+
+/* The last-level cache, or a usual size for one where the machine does not tell. */
+u64 machine_last_cache_bytes(void);
+
+/* What may be allocated without swapping, or exceeding the cgroup's or the process's limit. */
+u64 machine_free_bytes(void);
+
+/* Pins this thread to --cpu, or else to the CPU that it is on. Calling it again does nothing. */
+int machine_pin(void);
+
+/* Undoes the pin in a child process, such as a compiler. A GSpawnChildSetupFunc. */
+void machine_unpin(void *unused);
+
+/* The number after @key, which starts a line of the file at @path; "" is the first line. */
+bool machine_read_number(const char *path, const char *key, u64 *value);
+
+/* The result's "machine", without "compiler" and "cflags". */
+json_t *machine_json(void);
+
+#endif

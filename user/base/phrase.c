@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/phrase.h"
+
+static GPtrArray *phrases;
+
+const char *phrase_take(char *text)
+{
+	if (!phrases)
+		phrases = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(phrases, text);
+	return text;
+}
+
+const char *phrase(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	return phrase_take(text);
+}
+
+void phrases_release(void)
+{
+	g_clear_pointer(&phrases, g_ptr_array_unref);
+}
+
+const char *as_exact(double value)
+{
+	return isfinite(value) ? phrase("%.15g", value) : "";
+}
+
+const char *as_exact_interval(struct interval value)
+{
+	if (!isfinite(value.low) || !isfinite(value.high))
+		return as_exact(value.median);
+	return phrase("%.6g (95%% interval: %.6g to %.6g)", value.median, value.low, value.high);
+}
+
+const char *as_count(double value)
+{
+	GString *digits;
+
+	if (!(fabs(value) < 1e18))
+		return isfinite(value) ? phrase("%.3g", value) : "";
+	digits = g_string_new(phrase("%.0f", value));
+	for (gssize at = (gssize)digits->len - 3; at > (value < 0); at -= 3)
+		g_string_insert_c(digits, at, ',');
+	return phrase_take(g_string_free(digits, false));
+}
+
+const char *as_figure(double value)
+{
+	double size = fabs(value);
+
+	if (!(size < 99.95) || size == 0)
+		return as_count(value);
+	if (size < 0.0005)
+		return value > 0 ? "<0.001" : "-0.000";
+	return phrase("%.*f", size < 0.9995 ? 3 : size < 9.995 ? 2 : 1, value);
+}
+
+const char *as_bytes(double value)
+{
+	static const char *const units[] = { " B", " KiB", " MiB", " GiB", " TiB" };
+	size_t unit = 0;
+
+	if (!isfinite(value))
+		return "";
+	for (; unit < 4 && value >= 999.5; unit++)
+		value /= 1024;
+	return phrase("%.*g%s", value < 9.95 ? 2 : 3, value < 9.95 ? value : round(value),
+		      units[unit]);
+}
+
+const char *as_percent(double share)
+{
+	if (!isfinite(share * 100))
+		return "";
+	/* Rounding must not turn some into none. */
+	return share > 0 && share < 0.005 ? "<1%" : phrase("%s%%", as_count(share * 100));
+}
+
+static const char *ratio_digits(double value, double like)
+{
+	if (!(fabs(value) < 99.95) || like < 0.1)
+		return as_figure(value);
+	return phrase("%.*f", like < 1.995 ? 2 : 1, value);
+}
+
+const char *as_ratio(double value)
+{
+	return isfinite(value) ? phrase("%sx", ratio_digits(value, value)) : "";
+}
+
+const char *as_bounds(struct interval ratio)
+{
+	if (!isfinite(ratio.low) || !isfinite(ratio.high))
+		return "";
+	return phrase(" (%s to %s)", ratio_digits(ratio.low, ratio.median),
+		      ratio_digits(ratio.high, ratio.median));
+}
+
+const char *as_plural(double count, const char *noun)
+{
+	if (count == 1)
+		return phrase("1 %s", noun);
+	return phrase("%s %s%s", as_count(count), noun, g_str_has_suffix(noun, "s") ? "es" : "s");
+}
+
+const char *as_list(const json_t *words)
+{
+	GString *list = g_string_new(NULL);
+	size_t nr = json_array_size(words);
+
+	for (size_t i = 0; i < nr; i++) {
+		if (i)
+			g_string_append(list, i + 1 < nr ? ", " : " and ");
+		g_string_append(list, text_of(json_array_get(words, i)));
+	}
+	return phrase_take(g_string_free(list, false));
+}
+
+const char *caches_phrase(const json_t *caches)
+{
+	json_auto_t *words = json_array();
+	const json_t *cache;
+
+	for_each_item(cache, caches)
+		json_array_append_new(words, json_sprintf("L%llu %s", size_at(cache, "level"),
+							  as_bytes(number_at(cache, "bytes"))));
+	return as_list(words);
+}
+
+/* The bytes of the printable character at @text, or 0. */
+static size_t printable_bytes(const char *text)
+{
+	gunichar c;
+
+	if (g_ascii_isprint(*text))
+		return 1;
+	c = g_utf8_get_char_validated(text, -1);
+	if (!g_unichar_validate(c) || !g_unichar_isgraph(c) || g_unichar_isspace(c))
+		return 0;
+	return g_utf8_next_char(text) - text;
+}
+
+/* Also escapes the characters of @special. */
+static const char *escaped(const char *text, const char *special)
+{
+	GString *out = g_string_new(NULL);
+
+	while (*text) {
+		size_t len = strchr(special, *text) ? 0 : printable_bytes(text);
+
+		if (len)
+			g_string_append_len(out, text, len);
+		else
+			g_string_append_printf(out, "\\x%02x", (u8)*text);
+		text += len ?: 1;
+	}
+	return phrase_take(g_string_free(out, false));
+}
+
+static bool is_printable(const char *text)
+{
+	size_t len;
+
+	while ((len = printable_bytes(text)))
+		text += len;
+	return !*text;
+}
+
+const char *printable(const char *text)
+{
+	return is_printable(text) ? text : escaped(text, "");
+}
+
+const char *shell_word(const char *text)
+{
+	if (*text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_")])
+		return text;
+	if (is_printable(text))
+		return phrase_take(g_shell_quote(text));
+	return phrase("$'%s'", escaped(text, "\\'"));
+}
+
+static size_t char_width(const char *text)
+{
+	gunichar c = g_utf8_get_char(text);
+
+	return c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+}
+
+size_t text_width(const char *text)
+{
+	size_t width = 0;
+
+	for (; *text; text = g_utf8_next_char(text))
+		width += char_width(text);
+	return width;
+}
+
+const char *text_fit(const char *text, size_t width)
+{
+	for (; *text && char_width(text) <= width; text = g_utf8_next_char(text))
+		width -= char_width(text);
+	return text;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Medians and their intervals, with no assumption about the noise's distribution. */
+#ifndef STATS_H
+#define STATS_H
+
+#include "base/util.h"
+
+/* All three are NAN where there is no figure; low and high alone with too few values. */
+struct interval {
+	double median, low, high;
+};
+
+/* The chance that an interval misses, as reports give them. */
+#define ALPHA 0.05
+
+/* Sorts @values. */
+struct interval median_interval(double *values, size_t nr, double alpha);
+
+/* @a / @b, for figures that were measured independently. */
+struct interval interval_divide(struct interval a, struct interval b);
+
+/* The larger distance from the median to a bound, as a share of the median; INFINITY if none. */
+double interval_spread(struct interval interval);
+
+/* { "median", "low", "high" }, or null. */
+json_t *interval_json(struct interval interval);
+
+#endif

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A user's loops are timed as their own build would compile the emitted header. So layoutlab adds no
+ * flag that the header cannot ask for, such as -fno-math-errno, and drops none of the user's.
+ */
+#include "base/machine.h"
+#include "build/cflags.h"
+#include "build/compiler.h"
+#include "cmd/options.h"
+
+/* Where code lies would otherwise favour some layouts by chance. */
+#define ALIGNMENT_FLAGS "-falign-functions=64 -falign-loops=32"
+/* What the loops do not reach is dropped, so it may call libraries that are not there. */
+#define OBJECT_FLAGS "-c -w -fvisibility=hidden -ffunction-sections -fdata-sections"
+/* With -flto, gcc instruments an object for watch.c when it links, but takes this from the object. */
+#define WATCHABLE_FLAGS "--param=asan-instrumentation-with-call-threshold=0"
+
+static const char *const weak_levels[] = { "-O0", "-Og", "-O1", "-O", "-Os", "-Oz", NULL };
+
+/* Generated code needs C99, and a file that has been preprocessed no longer needs these. */
+static const char *const old_dialects[] = { "-ansi",	  "-std=c89",	"-std=c90",
+					    "-std=gnu89", "-std=gnu90", NULL };
+
+static char version[128];
+
+char *compiler_warning(void)
+{
+	g_autofree char *level = cflags_last("-O.*");
+
+	if (!level || !g_strv_contains(weak_levels, level))
+		return NULL;
+	return g_strdup_printf(
+		"With %s the loops are not optimised for speed, which can reverse a verdict. Measure with -O2 or -O3.",
+		level);
+}
+
+static int introduce(void)
+{
+	g_autofree char *command = g_strconcat(options.cc ?: "cc", " --version", NULL);
+	g_autofree char *output = NULL, *messages = NULL, *warning = NULL;
+	g_autoptr(GError) error = NULL;
+
+	if (*version)
+		return 0;
+	/* Its version goes into results and its linker's messages are read, so neither may vary. */
+	setenv("LC_ALL", "C", 1);
+	if (!g_spawn_command_line_sync(command, &output, &messages, NULL, &error))
+		return bad_input(
+			"cannot run the C compiler: %s\n  Install gcc, or name one with --cc.",
+			error->message);
+	g_strlcpy(version, g_strdelimit(output, "\n", '\0'), sizeof(version));
+	warning = compiler_warning();
+	if (warning)
+		complain("warning: %s", warning);
+	return 0;
+}
+
+const char *compiler_version(void)
+{
+	return version;
+}
+
+bool compiler_can_fuse(void)
+{
+	return compiler_defines("__FMA__") || compiler_defines("__FMA4__") ||
+	       compiler_defines("__AVX512F__") || compiler_defines("__aarch64__");
+}
+
+bool compiler_is_inexact(void)
+{
+	return cflags_have_inexact() || compiler_can_fuse();
+}
+
+/* The header asks gcc for -O3. It has no way to ask clang. */
+static const char *first_flags(enum compiler_step step)
+{
+	if (step == STEP_SOURCE)
+		return "-O2";
+	if (step == STEP_BUILD)
+		return LOOP_FLAGS;
+	return compiler_defines("__clang__") ? "-O2 " ALIGNMENT_FLAGS : "-O3 " ALIGNMENT_FLAGS;
+}
+
+/* These overrule the user's flags. */
+static const char *last_flags(enum compiler_step step)
+{
+	/* gcc 12 fuses the two halves of a complex product as it vectorises, whatever it is told. */
+	if (step == STEP_EXACT && compiler_can_fuse() && !compiler_defines("__clang__"))
+		return "-ffp-contract=off -fmath-errno -fno-tree-vectorize";
+	/* With -ffast-math, <math.h> has offered vector functions, which round in their own way. */
+	if (step == STEP_EXACT && cflags_have_inexact())
+		return "-ffp-contract=off -fmath-errno";
+	/* The AVX-512 variant could fuse where the user's build cannot. */
+	if (step == STEP_EXACT || (step == STEP_TIMED && !compiler_can_fuse()))
+		return "-ffp-contract=off";
+	return "";
+}
+
+static void add_flags(GStrvBuilder *command, enum compiler_step step, char **flags)
+{
+	bool preprocessed = step != STEP_SOURCE, links_inputs = step >= STEP_TIMED;
+	bool exact = step == STEP_BUILD || step == STEP_EXACT;
+
+	for (u32 i = 0; flags[i]; i++) {
+		if (preprocessed && flags[i + 1] && !strcmp(flags[i], "-include"))
+			i++;
+		else if (!(exact && cflags_is_inexact(flags[i])) &&
+			 !(preprocessed && g_strv_contains(old_dialects, flags[i])) &&
+			 !(links_inputs ? cflags_is_source(flags, i) : cflags_is_input(flags, i)) &&
+			 /* The symbol table shows where the other files' variables are. */
+			 !(preprocessed && !strcmp(flags[i], "-s")))
+			g_strv_builder_add(command, flags[i]);
+	}
+}
+
+static int add_words(GStrvBuilder *command, enum compiler_step step, const char *option,
+		     const char *text)
+{
+	g_auto(GStrv) words = NULL;
+	int err = cflags_split(option, text, &words);
+
+	if (!err)
+		add_flags(command, step, words);
+	return err;
+}
+
+/* The compiler's name, and after @own_flags the flags that --cc has, so that those count too. */
+static int add_compiler(GStrvBuilder *command, enum compiler_step step, const char *own_flags)
+{
+	g_auto(GStrv) words = NULL;
+	int err = cflags_split("--cc", options.cc ?: "cc", &words);
+	char **flags = words;
+
+	if (err)
+		return err;
+	for (; *flags && **flags != '-'; flags++)
+		g_strv_builder_add(command, *flags);
+	err = add_words(command, step, "flags", own_flags);
+	add_flags(command, step, flags);
+	return err;
+}
+
+int compiler_command(GStrvBuilder *command, enum compiler_step step, const char *flags,
+		     const char *const *files)
+{
+	g_autofree char *own_flags = g_strjoin(" ", "-fPIC", first_flags(step), flags, NULL);
+	int err = introduce() ?: add_compiler(command, step, own_flags);
+
+	if (err)
+		return err;
+	for (char **folder = options.includes; folder && *folder; folder++)
+		g_strv_builder_add_many(command, "-I", *folder, NULL);
+	for (char **macro = options.defines; step == STEP_SOURCE && macro && *macro; macro++)
+		g_strv_builder_add_many(command, "-D", *macro, NULL);
+	/* A library serves only the files that come before it. */
+	g_strv_builder_addv(command, (const char **)files);
+	return add_words(command, step, "--cflags", options.cflags ?: "") ?:
+		       add_words(command, step, "flags", last_flags(step));
+}
+
+char *compiler_flags(enum compiler_step step)
+{
+	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+	g_auto(GStrv) words = NULL;
+	char **flags;
+
+	if (!add_compiler(command, step, first_flags(step)) &&
+	    !add_words(command, step, "--cflags", options.cflags ?: ""))
+		add_words(command, step, "flags", last_flags(step));
+	words = g_strv_builder_end(command);
+	for (flags = words; *flags && **flags != '-'; flags++)
+		;
+	return g_strjoinv(" ", flags);
+}
+
+/* Sets @output, and @messages if the compiler rejects the file; both for g_free(). */
+static int run_on(const char *path, const char *flags, char **output, char **messages)
+{
+	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) argv = NULL;
+	int status;
+	int err = compiler_command(command, STEP_SOURCE, flags, (const char *[]){ path, NULL });
+
+	if (err)
+		return err;
+	argv = g_strv_builder_end(command);
+	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, machine_unpin, NULL, output,
+			  messages, &status, &error))
+		return fail("cannot run the C compiler: %s", error->message);
+	if (!status)
+		g_clear_pointer(messages, g_free);
+	return 0;
+}
+
+/* What follows the name in the definition of a predefined macro, or NULL. */
+static const char *definition_of(const char *macro)
+{
+	g_autofree char *line = g_strdup_printf("#define %s ", macro), *messages = NULL;
+	static char *macros;
+	const char *found;
+
+	/* If the flags are wrong, the compilation that follows says so. */
+	if (!macros)
+		run_on("/dev/null", "-w -E -dM -x c", &macros, &messages);
+	if (!macros)
+		macros = g_strdup("");
+	found = strstr(macros, line);
+	return found ? found + strlen(line) : NULL;
+}
+
+bool compiler_defines(const char *macro)
+{
+	return definition_of(macro);
+}
+
+long compiler_value(const char *macro)
+{
+	return strtol(definition_of(macro) ?: "0", NULL, 10);
+}
+
+static int read_file(const char *path, const char *flags, char **text)
+{
+	g_autofree char *messages = NULL;
+	int err = run_on(path, flags, text, &messages);
+
+	if (err || !messages)
+		return err;
+	return bad_input(
+		"%s does not compile:\n%s\n  If it needs options, give them with -I, -D or --cflags.",
+		path, g_strchomp(messages));
+}
+
+int compiler_preprocess(const char *path, char **text)
+{
+	return read_file(path, "-w -E -dI -x c", text);
+}
+
+int compiler_check_syntax(const char *path)
+{
+	g_autofree char *output = NULL;
+
+	return read_file(path, "-w -fsyntax-only -x c", &output);
+}
+
+int compiler_make_object(const char *path, const char *object)
+{
+	g_autofree char *quoted = g_shell_quote(object), *output = NULL;
+	g_autofree char *flags = g_strconcat(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o ", quoted, NULL);
+
+	return read_file(path, flags, &output);
+}

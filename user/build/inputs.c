@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Only the compiler knows where it finds a header, and only the linker where it finds a library, so
+ * both are asked. That is needed only if -o names a file that exists. Their errors are ignored here,
+ * since the real compilation reports them.
+ */
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "build/inputs.h"
+#include "cmd/options.h"
+#include "base/destination.h"
+#include "cmd/output.h"
+
+/* A response file may name itself. */
+#define MAX_RESPONSE_FILES 2000
+#define LIST_HEADERS "-M -MG -MF -"
+/* The second --trace lists the members of a thin archive. */
+#define LIST_LIBRARIES \
+	"-O0 -shared -o /dev/null -Wl,--trace,--trace,--unresolved-symbols=ignore-all"
+
+static bool replaces_a_file(void)
+{
+	return destination_replaces(options.output, options.output);
+}
+
+static char *unescape_make(const char *word)
+{
+	g_autoptr(GRegex) escape = g_regex_new("\\\\(?=[ \t#])|\\$(?=\\$)", G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace(escape, word, -1, 0, "", 0, NULL);
+}
+
+/* Spares each path that @decode makes of what the first group of @pattern matches in @text. */
+static int spare_matches(const char *pattern, const char *text, char *(*decode)(const char *))
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	int err = 0;
+
+	for (g_regex_match(regex, text ?: "", 0, &match); !err && g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *word = g_match_info_fetch(match, 1);
+		g_autofree char *path = decode(word);
+
+		err = output_spare(path);
+	}
+	return err;
+}
+
+static void append_each(GString *line, const char *flag, char **values)
+{
+	for (; values && *values; values++) {
+		g_autofree char *quoted = g_shell_quote(*values);
+
+		g_string_append_printf(line, " %s %s", flag, quoted);
+	}
+}
+
+/* What the compiler prints for @request, with the user's options and @source, which may be NULL. */
+static char *ask_compiler(const char *source, const char *request)
+{
+	g_autoptr(GString) line = g_string_new(options.cc ?: "cc");
+	g_autofree char *messages = NULL;
+	char *output = NULL;
+
+	g_string_append(line, " -w -fPIC " LOOP_FLAGS);
+	append_each(line, "-I", options.includes);
+	append_each(line, "-D", options.defines);
+	append_each(line, "-x c", (char *[]){ (char *)source, NULL });
+	g_string_append_printf(line, " -x none %s %s", options.cflags ?: "", request);
+	g_spawn_command_line_sync(line->str, &output, &messages, NULL, NULL);
+	return output;
+}
+
+/* Line markers miss what #embed reads, and gcc's -Wp,-MD,FILE sends the rules elsewhere. */
+static int spare_headers(const char *source)
+{
+	g_autofree char *rules = ask_compiler(source, LIST_HEADERS);
+	g_autofree char *text = ask_compiler(source, "-E");
+
+	return spare_matches("((?:\\\\[ \t]|\\S)+)", rules, unescape_make) ?:
+		       spare_matches("^# \\d+ \"(.*)\"[ \\d]*$", text, g_strcompress);
+}
+
+static int spare_libraries(void)
+{
+	g_autofree char *list = ask_compiler(NULL, LIST_LIBRARIES);
+
+	/* An archive may come with a member in brackets, after it or before it. */
+	return spare_matches("^(.+)$", list, g_strdup) ?:
+							 spare_matches("([^()\n]+)", list, g_strdup);
+}
+
+static int spare_words(const char *text, u32 *budget);
+
+/* A file may be a word of its own, or part of one, as in -Wl,-T,FILE or -specs=FILE. */
+static int spare_word(const char *word, u32 *budget)
+{
+	g_auto(GStrv) parts = g_strsplit_set(word, *word == '-' ? ",=" : "", -1);
+	int err = 0;
+
+	for (char **part = parts; *part && !err && !g_str_has_prefix(word, "-D"); part++) {
+		bool response = **part == '@';
+		g_autofree char *text = NULL;
+
+		err = output_spare(*part + response);
+		if (err || !response || !*budget || !g_file_test(*part + 1, G_FILE_TEST_IS_REGULAR))
+			continue;
+		--*budget;
+		if (g_file_get_contents(*part + 1, &text, NULL, NULL))
+			err = spare_words(text, budget);
+	}
+	return err;
+}
+
+static int spare_words(const char *text, u32 *budget)
+{
+	g_auto(GStrv) words = NULL;
+	int err = 0;
+
+	if (!text || !g_shell_parse_argv(text, NULL, &words, NULL))
+		return 0;
+	for (char **word = words; *word && !err; word++)
+		err = spare_word(*word, budget);
+	return err;
+}
+
+int inputs_spare_flags(void)
+{
+	u32 budget = MAX_RESPONSE_FILES;
+
+	if (!replaces_a_file() || (!options.cc && !options.cflags))
+		return 0;
+	return spare_words(options.cc, &budget)		    ?:
+		       spare_words(options.cflags, &budget) ?:
+		       spare_headers("/dev/null")	    ?:
+							      spare_libraries();
+}
+
+int inputs_spare_source(const char *path)
+{
+	return replaces_a_file() ? output_spare(path) ?: spare_headers(path) : 0;
+}
+
+int inputs_spare_mapped(void)
+{
+	g_autofree char *maps = NULL;
+
+	if (!replaces_a_file())
+		return 0;
+	g_file_get_contents("/proc/self/maps", &maps, NULL, NULL);
+	return spare_matches("^[^/\n]*(/.*)$", maps, g_strdup);
+}
+
+int inputs_watch(void)
+{
+	int watch = replaces_a_file() ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
+
+	if (watch >= 0)
+		inotify_add_watch(watch, options.output, IN_ACCESS | IN_CLOSE_NOWRITE);
+	return watch;
+}
+
+int inputs_spare_watched(int watch, const char *reader)
+{
+	struct inotify_event event;
+	bool was_read;
+
+	if (watch < 0)
+		return 0;
+	was_read = read(watch, &event, sizeof(event)) > 0;
+	close(watch);
+	if (!was_read)
+		return 0;
+	return bad_input(
+		"-o %s would overwrite the input that was read while %s() ran\n  Give -o another file.",
+		options.output, reader);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gets compiled code into this process. */
+#ifndef LOADER_H
+#define LOADER_H
+
+#include "base/util.h"
+
+/* The folders in which --cflags names libraries, as absolute paths; for g_strfreev(). */
+char **loader_library_folders(void);
+
+/* Refuses a link that failed with @messages, and lists the undefined symbols if there are any. */
+int loader_refuse(char *messages);
+
+/* Sets @handle to the shared object at @path, for good. The file may then be removed. */
+int loader_open(const char *path, void **handle);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An object file that is read and never loaded, so it may be for another machine. */
+#ifndef OBJECT_H
+#define OBJECT_H
+
+#include "base/util.h"
+
+/* Compiles @text, which starts with the user's preprocessed file @path. @bytes is for g_free(). */
+int object_compile(const char *path, const char *text, char **bytes, size_t *len);
+
+#endif

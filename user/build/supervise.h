@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs a command in a child process, so that however it ends there is a message and no litter. */
+#ifndef SUPERVISE_H
+#define SUPERVISE_H
+
+#include "base/util.h"
+
+/* --timeout: how long one call of the user's code may take, in seconds; 0 for the default. */
+extern double supervise_timeout;
+
+/*
+ * Runs @command in a child, with a TMPDIR that is removed afterwards, and returns its result. It is
+ * @untrusted if it calls the user's code. Sets @stop to the signal that asked it to end, or to 0.
+ * Such signals are still blocked on return, so that the caller can report what was measured.
+ */
+int supervise(int (*command)(void), bool untrusted, int *stop);
+/* Ends this process by that signal, so that a shell knows to end its script too. */
+void supervise_raise(int stop);
+
+/* Names the loop that is about to run, for the message. */
+void supervise_name(const char *loop);
+/*
+ * These bracket each call of the user's code. They discard what it prints, and keep its working
+ * folder apart from ours. They may nest. Each costs system calls, so read the clock inside them.
+ * Unless the command is untrusted they do nothing.
+ */
+void supervise_enter(void);
+void supervise_leave(void);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Compiles generated C with the user's compiler, and loads it. */
+#ifndef TOOLCHAIN_H
+#define TOOLCHAIN_H
+
+#include "core/variant.h"
+#include "base/util.h"
+
+/* The name of the file that a source is compiled from. */
+#define TOOLCHAIN_SOURCE "loops.c"
+
+/* The text of core/span.h and gen/support.h, which generated loops need ahead of them. */
+const char *toolchain_prelude(void);
+
+/*
+ * Compiles @source in parallel into a shared object for each variant whose bit is in @variants,
+ * with the pinned flags and then --cflags, and sets that variant's dlopen() handle, which stays
+ * open for good. It leaves no file behind, and shows the compiler's message if that fails.
+ */
+int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
+/* The same for emitted headers, with plain -O2 in place of the pinned flags. */
+int toolchain_build_header(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
+
+/*
+ * The same, in toolchain_variants(), for a source that starts with a user's preprocessed file, and
+ * with the flags of the user's build. Only what it marks with default visibility can be found.
+ */
+int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS]);
+/* Where compiler_is_inexact(), this gives the code whose results can be checked. */
+int toolchain_build_exact(const char *source, void *handles[LL_NR_VARIANTS]);
+/* One scalar build of such a source with further @flags. An index outside its array traps. */
+int toolchain_build_checked(const char *source, const char *flags, void **handle);
+
+/* A bit for each variant that the CPU has and --variant allows; scalar is always there. */
+u32 toolchain_variants(void);
+
+/* Adds "compiler" and "cflags" to @machine: of toolchain_build() if it ran, else of this build. */
+void toolchain_describe(json_t *machine);
+
+#endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <langinfo.h>
+#include <locale.h>
+#include <signal.h>
+
+#include "study/experiment.h"
+#include "base/progress.h"
+#include "build/supervise.h"
+#include "cmd/options.h"
+#include "cmd/partial.h"
+#include "cmd/output.h"
+
+#define COMMANDS(X) \
+	X(list)     \
+	X(show) X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(report) X(compare) X(doctor)
+
+#define DECLARE(name) extern const struct command name##_command;
+#define ENTRY(name) &name##_command,
+
+COMMANDS(DECLARE)
+static const struct command *const commands[] = { COMMANDS(ENTRY) };
+
+enum {
+	EXIT_USAGE = 2,
+	EXIT_INTERRUPTED = 128 + SIGINT
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("usage: layoutlab COMMAND [ARGUMENT]... [OPTION]...\n\n"
+	      "Finds the memory layout that suits a record, its loops and this machine.\n\n",
+	      out);
+	for (u32 i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nlayoutlab COMMAND --help lists a command's options. To start:\n"
+	      "  layoutlab run particle8\n",
+	      out);
+}
+
+static int find_command(const char *name, const struct command **command)
+{
+	const char *names[ARRAY_SIZE(commands) + 1] = {};
+	g_autofree char *hint = NULL;
+
+	for (u32 i = 0; i < ARRAY_SIZE(commands); i++) {
+		*command = commands[i];
+		if (!strcmp((*command)->name, name))
+			return 0;
+		names[i] = (*command)->name;
+	}
+	hint = near_matches(name, names);
+	return bad_input("unknown command '%s'.%s\n  See layoutlab --help.", name, hint);
+}
+
+static bool runs_users_code(const struct command *command)
+{
+	const struct source *source;
+
+	if (!command->nr_operands || !g_str_has_prefix(command->operands, "TARGET"))
+		return false;
+	source = source_for(options.operands[0]);
+	return source && source->untrusted;
+}
+
+/* Whatever cuts a command short, what it had measured is reported. */
+static int run_supervised(const struct command *command)
+{
+	json_auto_t *partial = NULL;
+	int err, stop = 0;
+
+	err = partial_open() ?: supervise(command->run, runs_users_code(command), &stop);
+	/* An input that is refused has no result, but a sweep may meet a limit at its last counts. */
+	if (err && (err != -EINVAL || command->open_ended))
+		partial = partial_load(err == -EINTR ? "was interrupted" : "failed");
+	if (partial && output_result(partial))
+		return -EIO;
+	if (err == -EINTR && !partial && command->measures && stop != SIGPIPE)
+		complain("interrupted, with nothing to report");
+	if (stop == SIGINT && command->open_ended && (partial || !err))
+		return 0;
+	if (stop)
+		supervise_raise(stop);
+	return err;
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const struct command *command;
+	int err;
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return -EINVAL;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		print_usage(stdout);
+		return 0;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("layoutlab " LL_VERSION);
+		return 0;
+	}
+
+	options.argv = g_strdupv(argv);
+	err = find_command(argv[1], &command) ?: options_parse(command, argc - 1, argv + 1);
+	if (err)
+		return MIN(err, 0);
+	if (command->measures || runs_users_code(command))
+		return run_supervised(command);
+	return command->run();
+}
+
+/*
+ * Of the user's locale, only whether it has UTF-8 counts. Numbers must read and print alike everywhere,
+ * and libclang does not start where the lower case of I is not i.
+ */
+static void choose_character_set(void)
+{
+	bool utf8 = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
+
+	if (!utf8 || !setlocale(LC_CTYPE, "C.UTF-8"))
+		setlocale(LC_CTYPE, "C");
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	choose_character_set();
+	status = dispatch(argc, argv);
+	progress_clear();
+	options_reset();
+	if (fflush(stdout) && status >= 0)
+		status = fail("cannot write to standard output: %s", g_strerror(errno));
+	if (status >= 0)
+		return status;
+	return status == -EINVAL ? EXIT_USAGE : status == -EINTR ? EXIT_INTERRUPTED : EXIT_FAILURE;
+}

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "emit/header.h"
+#include "build/toolchain.h"
+#include "measure/operations.h"
+#include "cmd/partial.h"
+#include "study/result.h"
+#include "measure/rig.h"
+
+/* The records that one call moves. */
+enum extent {
+	ALL_RECORDS,
+	ONE_RECORD,
+	FROM_MIDDLE,
+	AFTER_MIDDLE
+};
+
+static const struct operation {
+	const char *name;
+	enum extent extent;
+	/* It is also timed into a new container, by the function of this name. */
+	const char *fresh;
+	/* It leaves the cold groups out. It comes right after from_aos, which it is without any. */
+	bool projects;
+} operations[] = {
+	{ "push", ALL_RECORDS },
+	{ "insert", FROM_MIDDLE },
+	{ "remove", AFTER_MIDDLE },
+	{ "swap_remove", ONE_RECORD },
+	{ "get", ONE_RECORD },
+	{ "to_aos", ALL_RECORDS },
+	{ "from_aos", ALL_RECORDS, "fresh_from_aos" },
+	{ "project", ALL_RECORDS, "fresh_project", true },
+};
+
+struct timings {
+	struct figure touched[LL_MAX_LAYOUTS], fresh[LL_MAX_LAYOUTS];
+};
+
+struct traffic {
+	/* For each record. */
+	double bytes;
+	u32 streams;
+};
+
+static struct traffic traffic(const struct operation *operation, const struct ll_record *record,
+			      const struct ll_layout *layout)
+{
+	g_autofree bool *hot = projected_groups(record, layout);
+	struct traffic traffic = {};
+
+	for (u32 g = 0; g < layout->nr_groups; g++) {
+		if (operation->projects && !hot[g])
+			continue;
+		traffic.streams++;
+		if (layout->lanes == 1)
+			traffic.bytes += layout->groups[g].block_bytes;
+	}
+	/* Blocks are moved field by field, without their padding. */
+	for (u32 f = 0; layout->lanes > 1 && f < record->nr_fields; f++)
+		traffic.bytes += record->fields[f].size;
+	return traffic;
+}
+
+static u64 records_moved(const struct operation *operation, u64 count)
+{
+	if (operation->extent == FROM_MIDDLE || operation->extent == AFTER_MIDDLE)
+		return count - rig_middle(count) - (operation->extent == AFTER_MIDDLE);
+	return 1;
+}
+
+static json_t *time_json(const struct operation *operation, struct interval ns, u64 count)
+{
+	double units = operation->extent == ALL_RECORDS ? count : 1;
+
+	return interval_json(
+		(struct interval){ ns.median / units, ns.low / units, ns.high / units });
+}
+
+static json_t *row_json(const struct operation *operation, const struct experiment *experiment,
+			u32 l, u64 count, const struct timings *timings)
+{
+	const struct figure *figure = &timings->touched[l];
+	struct traffic moved = traffic(operation, &experiment->record, experiment->layouts[l]);
+	json_t *row = json_pack("{ss so ss sI sb ss so so sI sI sI}", "loop", operation->name,
+				"layout", json_text(experiment->layouts[l]->name), "order",
+				operation->extent == ONE_RECORD ? "random" : "sequential", "count",
+				(json_int_t)count, "described", false, "per",
+				operation->extent == ALL_RECORDS ? "record" : "call",
+				"ns_per_record", time_json(operation, figure->ns, count), "speedup",
+				interval_json(figure->speedup), "samples",
+				(json_int_t)figure->samples, "bytes_moved",
+				(json_int_t)(moved.bytes * records_moved(operation, count)),
+				"streams", (json_int_t)moved.streams);
+
+	if (operation->fresh)
+		json_object_set_new(row, "fresh_ns_per_record",
+				    time_json(operation, timings->fresh[l].ns, count));
+	if (operation->extent == FROM_MIDDLE || operation->extent == AFTER_MIDDLE)
+		json_object_set_new(row, "index", json_integer(rig_middle(count)));
+	return row;
+}
+
+static bool same_layout(const struct ll_record *record, const struct ll_layout *a,
+			const struct ll_layout *b)
+{
+	if (a->lanes != b->lanes || a->nr_groups != b->nr_groups)
+		return false;
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_place *p = &a->places[f], *q = &b->places[f];
+
+		if (p->group != q->group || p->offset != q->offset ||
+		    a->groups[p->group].block_bytes != b->groups[p->group].block_bytes ||
+		    a->groups[p->group].start != b->groups[p->group].start)
+			return false;
+	}
+	return true;
+}
+
+/* The first layout that is the same as number @l. */
+static u32 first_twin(const struct experiment *experiment, u32 l)
+{
+	u32 twin = 0;
+
+	while (!same_layout(&experiment->record, experiment->layouts[twin], experiment->layouts[l]))
+		twin++;
+	return twin;
+}
+
+/* The layouts in which @operation runs code that has not been timed yet, after aos. */
+static u32 choose_entrants(const struct operation *operation, const struct experiment *experiment,
+			   u32 *entrants)
+{
+	u32 nr = 0;
+
+	for (u32 l = 0; l < experiment->nr_layouts; l++) {
+		const struct ll_layout *layout = experiment->layouts[l];
+		bool whole = traffic(operation, &experiment->record, layout).streams ==
+			     layout->nr_groups;
+
+		if (!l || (first_twin(experiment, l) == l && !(operation->projects && whole)))
+			entrants[nr++] = l;
+	}
+	return nr;
+}
+
+/* What it does not time stays in @timings as the operation before left it. */
+static int time_operation(struct rig *rig, const struct operation *operation,
+			  const struct experiment *experiment, double seconds,
+			  struct timings *timings)
+{
+	u32 entrants[LL_MAX_LAYOUTS], nr = choose_entrants(operation, experiment, entrants);
+	const struct figure touched = timings->touched[0], fresh = timings->fresh[0];
+	int err = rig_time(rig, operation->name, entrants, nr, seconds, timings->touched);
+
+	if (!err && operation->fresh)
+		err = rig_time(rig, operation->fresh, entrants, nr, seconds, timings->fresh);
+	/* There aos was only the yardstick: one piece of code gets one time. */
+	if (operation->projects) {
+		timings->touched[0] = touched;
+		timings->fresh[0] = fresh;
+	}
+	return err;
+}
+
+int operations_measure(struct experiment *experiment, u64 count, double seconds, json_t *result)
+{
+	struct timings timings = {};
+	u32 contests = 0;
+	struct rig *rig;
+	int err = rig_new(&rig, experiment, count);
+
+	if (err)
+		return err;
+	toolchain_describe(json_object_get(result, "machine"));
+	for (size_t o = 0; o < ARRAY_SIZE(operations); o++)
+		contests += operations[o].fresh ? 2 : 1;
+
+	for (size_t o = 0; o < ARRAY_SIZE(operations) && !err; o++) {
+		partial_save(result, "while timing %s", operations[o].name);
+		err = time_operation(rig, &operations[o], experiment, seconds / contests, &timings);
+		for (u32 l = 0; l < experiment->nr_layouts && !err; l++) {
+			u32 twin = first_twin(experiment, l);
+			json_t *row;
+
+			timings.touched[l] = timings.touched[twin];
+			timings.fresh[l] = timings.fresh[twin];
+			row = row_json(&operations[o], experiment, l, count, &timings);
+			json_object_set_new(row, "same_as",
+					    twin == l ? json_null() :
+							json_text(experiment->layouts[twin]->name));
+			json_array_append_new(json_object_get(result, "results"), row);
+		}
+	}
+	rig_delete(rig);
+	return err;
+}

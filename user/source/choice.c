@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "source/choice.h"
+#include "cmd/options.h"
+#include "cmd/output.h"
+#include "source/indices.h"
+
+#define MAX_LOOPS 256
+#define MAX_WEIGHT 1e12
+
+enum key {
+	KEY_WEIGHT,
+	KEY_ORDER,
+	KEY_READ,
+	KEY_WRITE,
+	NR_KEYS
+};
+
+static const char *const keys[NR_KEYS] = {
+	[KEY_WEIGHT] = "weight=",
+	[KEY_ORDER] = "order=",
+	[KEY_READ] = "read=",
+	[KEY_WRITE] = "write=",
+};
+
+static int no_such_field(const struct ll_record *record, const char *name)
+{
+	g_autoptr(GString) all = g_string_new("");
+	g_autofree char *hint = NULL;
+	g_auto(GStrv) names = NULL;
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		g_string_append_printf(all, "%s%s", f ? " " : "", record->fields[f].name);
+		if (record->fields[f].aliases)
+			g_string_append_printf(all, " %s", record->fields[f].aliases);
+	}
+	names = g_strsplit(all->str, " ", 0);
+	hint = near_matches(name, (const char *const *)names);
+	return bad_input("%s has no field '%s'.%s\n  layoutlab show lists its fields.",
+			 record->name, name, hint);
+}
+
+int mark_fields(const struct ll_record *record, const char *names, const char *separators, u8 how,
+		u8 *access)
+{
+	g_auto(GStrv) words = g_strsplit_set(names, separators, 0);
+
+	for (char **word = words; *word; word++) {
+		size_t len = strlen(g_strstrip(*word));
+		bool found = false;
+
+		for (u32 f = 0; f < record->nr_fields; f++) {
+			if (ll_field_matches(&record->fields[f], *word, len)) {
+				access[f] |= how;
+				found = true;
+			}
+		}
+		if (!found)
+			return no_such_field(record, *word);
+	}
+	return 0;
+}
+
+static int set_order(struct experiment *experiment, struct loop *loop, const char *text)
+{
+	const char *path = strchr(text, ':');
+	struct ll_error error;
+	u32 *indices;
+	int err = core_status(ll_order_parse(&loop->order, text, &error), &error);
+
+	loop->order_name = text;
+	if (err || loop->order.kind != LL_FILE)
+		return err;
+	if (!path || !path[1])
+		return bad_input("order '%s' names no file\n  Write file:PATH.", text);
+
+	/* A pipe can be read only once. */
+	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++) {
+		if (!strcmp(earlier->order_name, text)) {
+			loop->order = earlier->order;
+			return 0;
+		}
+	}
+	err = output_spare(path + 1) ?: indices_read(path + 1, &indices, &loop->order.nr_logged);
+	if (!err)
+		loop->order.logged = experiment_keep(experiment, indices);
+	return err;
+}
+
+static int describe(struct experiment *experiment, struct loop *loop, const char *name,
+		    const char *reads, const char *writes)
+{
+	const struct ll_record *record = &experiment->record;
+	u8 *access = experiment_keep(experiment, g_malloc0(record->nr_fields));
+	const char *first = reads && *reads ? reads : writes ?: "";
+	size_t len = strcspn(first, "+");
+	int err = mark_fields(record, reads ?: "", "+", LL_READ, access) ?:
+			  mark_fields(record, writes ?: "", "+", LL_WRITE, access);
+
+	if (err)
+		return err;
+	if (!*first)
+		return bad_input(
+			"loop %s reads and writes no field\n  Name some: read=a+b,write=c.", name);
+	loop->core = (struct ll_loop){ .name = name, .access = access, .described = true };
+	for (u32 f = record->nr_fields; f--;)
+		if (access[f] && (!access[loop->core.first_field] ||
+				  ll_field_matches(&record->fields[f], first, len)))
+			loop->core.first_field = f;
+	return 0;
+}
+
+static int find_loop(const struct experiment *experiment, struct loop *loop, const char *name)
+{
+	const GArray *all = experiment->source_loops;
+	g_autofree const char **names = g_new0(const char *, all->len + 1);
+	g_autofree char *hint = NULL, *list = NULL;
+
+	for (u32 i = 0; i < all->len; i++) {
+		*loop = g_array_index(all, struct loop, i);
+		if (!strcmp(loop->core.name, name))
+			return loop->refusal ? bad_input("%s", loop->refusal) : 0;
+		names[i] = loop->core.name;
+	}
+	hint = near_matches(name, names);
+	list = g_strjoinv(", ", (char **)names);
+	return bad_input(
+		"%s has no loop '%s'.%s\n  %s%s%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
+		experiment->record.name, name, hint, all->len ? "It has " : "", list,
+		all->len ? ". " : "", name);
+}
+
+static enum key key_at(const char *text)
+{
+	enum key key = 0;
+
+	while (key < NR_KEYS && !g_str_has_prefix(text, keys[key]))
+		key++;
+	return key;
+}
+
+/* Cuts @text into its name and its @values. Only a path may hold a comma. */
+static int split_loop(char *text, const char *whole, const char *values[NR_KEYS])
+{
+	bool in_path = false;
+
+	for (char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+		enum key key = key_at(comma + 1);
+
+		if (key == NR_KEYS && in_path)
+			continue;
+		if (key == NR_KEYS)
+			return bad_input(
+				"--loop '%s': '%.*s' is none of weight=, order=, read= and write=\n  Join fields with +, as in read=a+b.",
+				whole, (int)strcspn(comma + 1, ","), comma + 1);
+		if (values[key])
+			return bad_input("--loop '%s' has %s twice", whole, keys[key]);
+		*comma = '\0';
+		values[key] = comma + 1 + strlen(keys[key]);
+		in_path = key == KEY_ORDER && g_str_has_prefix(values[key], "file:");
+	}
+	if (!*text || key_at(text) != NR_KEYS)
+		return bad_input("--loop '%s' has no name\n  Start with one, as in scan,read=x.",
+				 whole);
+	return 0;
+}
+
+static int parse_weight(struct loop *loop, const char *text)
+{
+	char *end;
+
+	loop->weight = g_ascii_strtod(text, &end);
+	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
+		return bad_input("loop %s: weight '%s' is not a number from %g to %g",
+				 loop->core.name, text, 1 / MAX_WEIGHT, MAX_WEIGHT);
+	return 0;
+}
+
+/* Completes the loop that follows the chosen ones, and counts it in. */
+static int accept_loop(struct experiment *experiment, const char *weight, const char *order)
+{
+	struct loop *loop = &experiment->loops[experiment->nr_loops];
+	int err;
+
+	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++)
+		if (!strcmp(earlier->core.name, loop->core.name))
+			return bad_input("loop %s is chosen twice\n  Give it once, with a weight.",
+					 loop->core.name);
+	if (!order)
+		order = options.order ?: "sequential";
+	err = parse_weight(loop, weight ?: "1");
+	if (!err)
+		err = set_order(experiment, loop, order);
+	experiment->nr_loops += !err;
+	return err;
+}
+
+static int choose_one(struct experiment *experiment, const char *text)
+{
+	struct loop *loop = &experiment->loops[experiment->nr_loops];
+	char *name = experiment_keep(experiment, g_strdup(text));
+	const char *values[NR_KEYS] = {};
+	int err = split_loop(name, text, values);
+
+	if (err)
+		return err;
+	if (values[KEY_READ] || values[KEY_WRITE])
+		err = describe(experiment, loop, name, values[KEY_READ], values[KEY_WRITE]);
+	else
+		err = find_loop(experiment, loop, name);
+	return err ?: accept_loop(experiment, values[KEY_WEIGHT], values[KEY_ORDER]);
+}
+
+static int choose_all(struct experiment *experiment)
+{
+	int err = 0;
+
+	for (u32 i = 0; i < experiment->source_loops->len && !err; i++) {
+		const struct loop *loop = &g_array_index(experiment->source_loops, struct loop, i);
+
+		if (loop->refusal) {
+			experiment_note(experiment, "Loop %s is left out: %.*s", loop->core.name,
+					(int)strcspn(loop->refusal, "\n"), loop->refusal);
+			continue;
+		}
+		experiment->loops[experiment->nr_loops] = *loop;
+		err = accept_loop(experiment, NULL, NULL);
+	}
+	return err;
+}
+
+int loops_choose(struct experiment *experiment)
+{
+	bool all = !options.loops || (!strcmp(options.loops[0], "all") && !options.loops[1]);
+	u32 nr = all ? experiment->source_loops->len : g_strv_length(options.loops);
+	int err = 0;
+
+	if (nr > MAX_LOOPS)
+		return bad_input("there are %u loops; the limit is %u\n  Choose some with --loop.",
+				 nr, MAX_LOOPS);
+	experiment->loops = experiment_keep(experiment, g_new0(struct loop, nr + 1));
+	if (all)
+		return choose_all(experiment);
+	for (u32 i = 0; i < nr && !err; i++)
+		err = choose_one(experiment, options.loops[i]);
+	return err;
+}

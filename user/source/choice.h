@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Chooses an experiment's loops, as --loop and --order ask. */
+#ifndef LOOPS_H
+#define LOOPS_H
+
+#include "study/experiment.h"
+
+int loops_choose(struct experiment *experiment);
+
+/* Adds @how to the entry of @access for each field in @names, which @separators divide. */
+int mark_fields(const struct ll_record *record, const char *names, const char *separators, u8 how,
+		u8 *access);
+
+#endif

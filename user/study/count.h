@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How many records a command takes when it is not told. */
+#ifndef COUNT_H
+#define COUNT_H
+
+#include "study/experiment.h"
+
+/* Enough for a pair, in the longest stride. */
+u64 count_fewest(const struct experiment *experiment);
+
+/*
+ * Lowers *@count, if the loops or the init compute so much that it would take several times
+ * @seconds to measure that many records.
+ */
+int count_afford(struct experiment *experiment, double seconds, u64 *count);
+void count_note_lowered(struct experiment *experiment, u64 usual, u64 count);
+
+/* Twice the last-level cache, or what a logged order needs, or what can be measured in @seconds. */
+int count_default(struct experiment *experiment, double seconds, u64 *count);
+
+#endif

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "study/elements.h"
+#include "cmd/options.h"
+
+/* No member's name starts with a digit. */
+#define SUBSCRIPT "\\.(\\d+)"
+
+bool elements_are_parted(const char *name)
+{
+	return !strcmp(name, ELEMENTS_LAYOUT) ||
+	       g_regex_match_simple(SUBSCRIPT, name, G_REGEX_RAW, 0);
+}
+
+bool elements_are_wanted(void)
+{
+	/* The module makes layouts from their names, and knows of no arrays. */
+	if (options.backend == BACKEND_KERNEL)
+		return false;
+	for (char **name = options.layouts; name && *name; name++)
+		if (elements_are_parted(*name) || (!options.whole_arrays && !strcmp(*name, "all")))
+			return true;
+	return !options.layouts && !options.whole_arrays;
+}
+
+bool elements_exist(const struct experiment *experiment)
+{
+	for (u32 f = 0; f < experiment->record.nr_fields; f++)
+		if (experiment->members[f].whole)
+			return true;
+	return false;
+}
+
+/* Whether field @f is a further element of the same array as the field before it. */
+static bool continues_array(const struct experiment *experiment, u32 f)
+{
+	return f && experiment->members[f].whole &&
+	       experiment->members[f].whole == experiment->members[f - 1].whole;
+}
+
+bool elements_cover_record(const struct experiment *experiment, const u8 *access)
+{
+	bool accessed = true;
+
+	for (u32 f = 0; f < experiment->nr_declared; f++) {
+		if (!continues_array(experiment, f) && !accessed)
+			return false;
+		accessed = access[f] || (continues_array(experiment, f) && accessed);
+	}
+	return accessed;
+}
+
+/* Fills @fields with the record's fields as they are with whole arrays, and returns how many. */
+static u32 join_elements(const struct experiment *experiment, struct ll_field *fields)
+{
+	u32 nr = 0;
+
+	for (u32 f = 0; f < experiment->record.nr_fields; f++) {
+		const struct ll_field *field = &experiment->record.fields[f];
+
+		if (!continues_array(experiment, f))
+			fields[nr++] = *(experiment->members[f].whole ?: field);
+		fields[nr - 1].hot |= field->hot;
+	}
+	return nr;
+}
+
+/* Gives @layout, which was made for the @joined fields, a place for each element. */
+static int place_elements(struct ll_layout *layout, const struct experiment *experiment,
+			  const struct ll_field *joined)
+{
+	const struct ll_record *record = &experiment->record;
+	struct ll_place *places = ll_calloc(record->nr_fields, sizeof(*places));
+
+	if (!places)
+		return fail("out of memory");
+	for (u32 f = 0, j = -1; f < record->nr_fields; f++) {
+		j += !continues_array(experiment, f);
+		places[f] = layout->places[j];
+		places[f].offset += record->fields[f].offset - joined[j].offset;
+	}
+	for (u32 f = record->nr_fields; f--;)
+		layout->groups[places[f].group].first_field = f;
+	ll_free(layout->places);
+	layout->places = places;
+	return 0;
+}
+
+static int new_with_whole_arrays(struct ll_layout **layout, const struct experiment *experiment,
+				 const char *name)
+{
+	g_autofree struct ll_field *fields = g_new(struct ll_field, experiment->record.nr_fields);
+	struct ll_record record = experiment->record;
+	struct ll_error error;
+	int err;
+
+	record.nr_fields = join_elements(experiment, fields);
+	record.fields = fields;
+	err = core_status(ll_layout_new(layout, &record, name, &error), &error);
+	if (err)
+		return err;
+	err = place_elements(*layout, experiment, fields);
+	if (err)
+		ll_layout_delete(*layout);
+	return err;
+}
+
+int elements_layout_new(struct ll_layout **layout, const struct experiment *experiment,
+			const char *name)
+{
+	bool columns = !strcmp(name, ELEMENTS_LAYOUT);
+	struct ll_error error;
+	int err;
+
+	if (!elements_are_parted(name))
+		return new_with_whole_arrays(layout, experiment, name);
+	if (!elements_exist(experiment))
+		return bad_input(
+			"layout '%s': %s has no array that can be split\n"
+			"  That takes compiled loops from a C file, in user space, that index one by constants.",
+			name, experiment->record.name);
+	err = core_status(
+		ll_layout_new(layout, &experiment->record, columns ? "soa" : name, &error), &error);
+	if (!err && columns) {
+		(*layout)->name = ELEMENTS_LAYOUT;
+		/* It is more work to adopt, so soa wins a tie. */
+		(*layout)->rank++;
+	}
+	return err;
+}
+
+char *elements_designator(const char *name)
+{
+	g_autoptr(GRegex) regex = g_regex_new(SUBSCRIPT, G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace(regex, name, -1, 0, "[\\1]", 0, NULL);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An array member is one field. But where the loops index it by constants only, a source may give
+ * each element a field of its own, such as "s.2". Just the layouts that ask for it part them. Every
+ * other layout is made from the record with its arrays whole, so it is the same either way.
+ */
+#ifndef ELEMENTS_H
+#define ELEMENTS_H
+
+#include "study/experiment.h"
+
+/* As soa, with a column for each element. */
+#define ELEMENTS_LAYOUT "soa-elements"
+
+/* Whether the layout called @name parts elements: it is that one, or a grouping that names one. */
+bool elements_are_parted(const char *name);
+/* Whether the options allow for such a layout, so that a source should split its arrays. */
+bool elements_are_wanted(void);
+/* Whether the source has split any. */
+bool elements_exist(const struct experiment *experiment);
+
+/* Whether @access has every declared field, where one element stands for its array. */
+bool elements_cover_record(const struct experiment *experiment, const u8 *access);
+
+/* As ll_layout_new(), and prints the reason for a failure. */
+int elements_layout_new(struct ll_layout **layout, const struct experiment *experiment,
+			const char *name);
+
+/* A field's name as C has it, "s[2]" for "s.2"; for g_free(). */
+char *elements_designator(const char *name);
+
+#endif

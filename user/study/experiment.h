@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An experiment: a record, its loops and its candidate layouts, as the command line chose them. */
+#ifndef EXPERIMENT_H
+#define EXPERIMENT_H
+
+#include "core/trial.h"
+#include "base/util.h"
+
+struct bit_field {
+	const char *name;
+	const char *type;
+	/* Counted from the least significant bit of the field's first byte. */
+	u32 offset;
+	u32 width;
+	bool is_signed;
+};
+
+/* What the source says of a field, beyond struct ll_field. */
+struct member {
+	/*
+	 * A C type name, such as "float" or "char[72]", that __typeof__ takes: after the user's own
+	 * declarations for a C file, and with no declarations at all for other sources. NULL where
+	 * only the size and alignment can be given.
+	 */
+	const char *type;
+	/* The type as the source spells it, for people; NULL if that is the same. */
+	const char *spelling;
+	/* An alignment attribute makes it start a line: the author keeps it from the fields before. */
+	bool starts_line;
+	/* Of an element: the field that its array is when it is not split (see elements.h). */
+	const struct ll_field *whole;
+	/* Appended by --add. */
+	bool added;
+	u32 nr_bit_fields;
+	const struct bit_field *bit_fields;
+};
+
+struct loop {
+	struct ll_loop core;
+	/* Passes in the mix. */
+	double weight;
+	struct ll_order order;
+	const char *order_name;
+	/* The source's handle on the body; NULL for a loop that the command line describes. */
+	const void *body;
+	/* The most records that the table which it goes through can hold; 0 if there is no telling. */
+	u64 capacity;
+	/* Why the source cannot run this loop, as a whole error message; else NULL. */
+	const char *refusal;
+};
+
+/* One load or store that a pass really made. */
+struct access {
+	u32 record;
+	u32 field;
+	/* In the field. */
+	u32 offset;
+	u32 size;
+	bool write;
+};
+
+/* What one more record adds to a pass over cached records, and to filling them, in ns. */
+struct cost {
+	double record_ns, init_ns;
+};
+
+struct experiment;
+struct guard;
+
+/* A kind of TARGET. Its callbacks print their own errors. */
+struct source {
+	bool (*claims)(const char *target);
+	/* Its loops are the user's own code, so the command runs in a supervised child process. */
+	bool untrusted;
+	/* Sets the record's name, size and alignment, and calls experiment_add_field() and _loop(). */
+	int (*load)(struct experiment *experiment, const char *target);
+	/*
+	 * Gives a spec of a compiled loop its reference and its contents' init, and @code the code
+	 * for each of its layouts, in its order's walk. It compiles only what it has not yet.
+	 */
+	int (*compile)(struct experiment *experiment, const struct loop *loop,
+		       struct ll_trial_spec *spec, struct ll_code *code);
+	/*
+	 * Optional. Reports, in batches and in sequence, what one pass of a compiled loop over
+	 * @count freshly filled records accesses. Without it, a visit accesses all that it may.
+	 */
+	int (*trace)(struct experiment *experiment, const struct loop *loop, u64 count,
+		     void (*report)(void *context, const struct access *accesses, size_t nr),
+		     void *context);
+	/* Optional. Runs a compiled loop on a few records. Without it, a loop is cheap. */
+	int (*cost)(struct experiment *experiment, const struct loop *loop, struct cost *cost);
+	/* Optional. Fills in @guard if @loop has one, in a pass over @count records. */
+	int (*guard)(struct experiment *experiment, const struct loop *loop, u64 count,
+		     struct guard *guard);
+	/* Optional. Frees `priv`. */
+	void (*release)(struct experiment *experiment);
+};
+
+struct experiment {
+	const char *target;
+	const struct source *source;
+	void *priv;
+
+	struct ll_record record;
+	/* One for each field. */
+	struct member *members;
+	/* How many fields, and how many bytes, the source declares: all but those of --add. */
+	u32 nr_declared;
+	u32 declared_size;
+
+	/* The chosen loops: those of --loop, else all that the source can run. There may be none. */
+	u32 nr_loops;
+	struct loop *loops;
+
+	/* Starts with aos. */
+	u32 nr_layouts;
+	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
+
+	/* Strings that the result passes on to the reader. */
+	json_t *notes;
+	/* Why no conclusion may be drawn from the times, or NULL: see experiment_withhold(). */
+	const char *withheld;
+	/* What experiment_keep() was given. */
+	GPtrArray *kept;
+	GArray *field_array, *member_array, *source_loops;
+};
+
+extern const struct source builtin_source, btf_source, c_source, dwarf_source;
+
+/* The source that takes @target, or NULL. */
+const struct source *source_for(const char *target);
+
+/* Loads @target and applies the options. */
+int experiment_new(struct experiment **experiment, const char *target);
+void experiment_delete(struct experiment *experiment);
+
+static inline void experiment_cleanup(struct experiment **experiment)
+{
+	experiment_delete(*experiment);
+}
+
+#define __experiment __attribute__((cleanup(experiment_cleanup)))
+
+/* For sources. These copy the structs, but not what they point to: see experiment_keep(). */
+void experiment_add_field(struct experiment *experiment, const struct ll_field *field,
+			  const struct member *member);
+/* Comes after the last field. The loop's accesses are copied, and weight and order are not read. */
+void experiment_add_loop(struct experiment *experiment, const struct loop *loop);
+
+/* Returns @memory, which is freed with the experiment. */
+void *experiment_keep(struct experiment *experiment, void *memory);
+void experiment_note(struct experiment *experiment, const char *format, ...) __printf(2, 3);
+/*
+ * Says that the times may be of other work than the user's, so they are reported without a verdict.
+ * The reason follows "No verdict: ", with no full stop, and names the line. The first one is kept.
+ */
+void experiment_withhold(struct experiment *experiment, const char *format, ...) __printf(2, 3);
+
+/* Appends the layout called @name, unless it is there already. */
+int experiment_add_layout(struct experiment *experiment, const char *name);
+
+/* Refuses, with the way out, an experiment that has no loop. */
+int experiment_need_loops(const struct experiment *experiment);
+
+/* Refuses a loop that touches no field in a pass over @count records: there is nothing to time. */
+int experiment_need_accesses(struct experiment *experiment, u64 count);
+
+/* --count, or the default, checked against each loop's order. */
+int experiment_count(struct experiment *experiment, u64 *count);
+/* The same for a command whose measuring of the loops gets @seconds, and not all of --time. */
+int experiment_count_within(struct experiment *experiment, double seconds, u64 *count);
+
+#endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Other threads may write any zone of any record, since nothing tells which thread owns which. So a
+ * layout is eligible for a verdict only if each line holds one zone of one record at most.
+ */
+#include "study/zones.h"
+
+/* A smaller hole may be a nested struct's own padding. */
+#define MIN_HOLE_BYTES (LL_LINE_BYTES / 2)
+/* With this much between two words they share no line, wherever the record starts. */
+#define SEPARATING_BYTES (LL_LINE_BYTES - sizeof(u64))
+
+/* These mean filler as any word of a name, and those as all of it: fill_colour is none. */
+#define FILLER_WORDS "(cache|cl|line)*pad(s|ding)?|filler|spacer|cache_?line"
+#define FILLER_NAMES "fill|space|gap|spare|unused|dummy|reserved|rsvd|align(ment)?|p(?=\\d)|"
+
+bool zones_ignored;
+
+bool zones_names_filler(const char *name)
+{
+	static GRegex *filler;
+
+	if (!filler)
+		filler = g_regex_new("(^|[^A-Za-z]|(?<=[a-z])(?=[A-Z]))(?i:" FILLER_WORDS
+				     ")(?![a-z])|(^|\\.)_*(?i:" FILLER_NAMES ")[_0-9]*$",
+				     G_REGEX_RAW, 0, NULL);
+	return g_regex_match(filler, name, 0, NULL);
+}
+
+static u32 end_of(const struct ll_field *field)
+{
+	return field->offset + field->size;
+}
+
+/* Whether field @f is a number at the start of a line, and the next is an array that ends the line. */
+static bool is_lone_number(const struct experiment *experiment, u32 f)
+{
+	const struct ll_field *field = &experiment->record.fields[f];
+
+	return f + 1 < experiment->record.nr_fields && field->kind == LL_INTEGER &&
+	       field->offset % LL_LINE_BYTES == 0 && field[1].kind == LL_BYTES &&
+	       !field[1].nested.size && end_of(field + 1) == field->offset + LL_LINE_BYTES;
+}
+
+/* Two such lines in a row are no accident, whatever the arrays are called. */
+static void find_unnamed_filler(const struct experiment *experiment, struct ll_field *fields)
+{
+	for (u32 f = 0; f + 2 < experiment->record.nr_fields; f++)
+		if (is_lone_number(experiment, f) && is_lone_number(experiment, f + 2))
+			fields[f + 1].filler = fields[f + 3].filler = true;
+}
+
+/* Whether what lies between @last and @offset, where something of @align starts, keeps them apart. */
+static bool separates(const struct ll_field *last, u32 filler_bytes, u32 offset, u32 align)
+{
+	u32 gap = offset - end_of(last);
+
+	/* Where nothing says where a line starts, filler makes up whole lines, alone or with @last. */
+	if (offset % LL_LINE_BYTES)
+		return filler_bytes >= SEPARATING_BYTES &&
+		       !(filler_bytes % LL_LINE_BYTES &&
+			 (filler_bytes + last->size) % LL_LINE_BYTES);
+	/* One word with such a name is more likely a number, or there for the next one's alignment. */
+	return gap >= MIN_HOLE_BYTES ||
+	       (filler_bytes > sizeof(u64) && ll_round_up(end_of(last), align) < offset) ||
+	       (filler_bytes && last[1].kind == LL_BYTES && gap >= sizeof(u64));
+}
+
+void zones_mark(struct experiment *experiment)
+{
+	struct ll_field *fields = (void *)experiment->field_array->data, *last = NULL;
+	const struct ll_record *record = &experiment->record;
+	bool any = record->align >= LL_LINE_BYTES;
+	u32 filler_bytes = 0;
+
+	if (zones_ignored || !record->nr_fields)
+		return;
+	find_unnamed_filler(experiment, fields);
+	for (u32 f = 0, marked = false; f < record->nr_fields; f++) {
+		struct ll_field *field = &fields[f];
+
+		marked |= experiment->members[f].starts_line;
+		if (field->filler) {
+			filler_bytes += field->size;
+			continue;
+		}
+		field->starts_zone = last && (marked || separates(last, filler_bytes, field->offset,
+								  field->align));
+		any |= field->starts_zone || marked;
+		last = field;
+		filler_bytes = marked = 0;
+	}
+	/* What follows the last field is the next record. */
+	fields->starts_zone = any || (last && record->size % LL_LINE_BYTES == 0 &&
+				      separates(last, filler_bytes, record->size, 1));
+}
+
+static bool is_as_declared(const struct ll_record *record, const struct ll_layout *layout)
+{
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (layout->places[f].group || layout->places[f].offset != record->fields[f].offset)
+			return false;
+	return layout->lanes == 1 && layout->groups->block_bytes == record->size;
+}
+
+/* Where a field that is no filler lies. */
+struct span {
+	const char *name;
+	u32 group, zone;
+	u64 start, end;
+};
+
+static int by_place(gconstpointer a, gconstpointer b)
+{
+	const struct span *left = a, *right = b;
+
+	if (left->group != right->group)
+		return left->group < right->group ? -1 : 1;
+	return (left->start > right->start) - (left->start < right->start);
+}
+
+static GArray *list_spans(const struct ll_record *record, const struct ll_layout *layout)
+{
+	GArray *spans = g_array_new(false, false, sizeof(struct span));
+
+	for (u32 f = 0, zone = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+		const struct ll_place *place = &layout->places[f];
+		struct span span = { field->name, place->group, zone += field->starts_zone,
+				     place->offset, place->offset + field->size };
+
+		if (!field->filler)
+			g_array_append_val(spans, span);
+	}
+	g_array_sort(spans, by_place);
+	return spans;
+}
+
+/* What starts here or later shares no line with the byte at @offset, in any block of @group. */
+static u64 line_end(const struct ll_group *group, u64 offset)
+{
+	return group->block_bytes % LL_LINE_BYTES ? offset + SEPARATING_BYTES + 1 :
+						    ll_round_up(offset + 1, LL_LINE_BYTES);
+}
+
+char *zones_breach(const struct ll_record *record, const struct ll_layout *layout)
+{
+	g_autoptr(GArray) array = NULL;
+	const struct span *spans;
+
+	if (!record->fields->starts_zone || is_as_declared(record, layout))
+		return NULL;
+	array = list_spans(record, layout);
+	spans = (const struct span *)array->data;
+	for (u32 i = 1; i < array->len; i++)
+		if (spans[i].group == spans[i - 1].group && spans[i].zone != spans[i - 1].zone &&
+		    spans[i].start <
+			    line_end(&layout->groups[spans[i].group], spans[i - 1].end - 1))
+			return g_strdup_printf("%s and %s would share a line", spans[i - 1].name,
+					       spans[i].name);
+	for (u32 i = 0; i < array->len; i++)
+		if (layout->lanes > 1 || layout->groups[spans[i].group].block_bytes % LL_LINE_BYTES)
+			return g_strdup("neighbouring records would share a line");
+	return NULL;
+}
+
+bool zones_kept(const struct ll_record *record, const struct ll_layout *layout)
+{
+	g_autofree char *breach = zones_breach(record, layout);
+
+	return !breach;
+}
+
+void zones_note(struct experiment *experiment)
+{
+	json_auto_t *breaches = json_object();
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *why;
+	json_t *names;
+
+	for (u32 i = 0; i < experiment->nr_layouts; i++) {
+		const struct ll_layout *layout = experiment->layouts[i];
+		g_autofree char *breach = zones_breach(&experiment->record, layout);
+		const char *others;
+
+		if (!breach)
+			continue;
+		others = json_string_value(json_object_get(breaches, breach));
+		json_object_set_new(breaches, breach,
+				    json_sprintf("%s%s%s", others ?: "", others ? ", " : "",
+						 layout->name));
+	}
+	json_object_foreach(breaches, why, names)
+		g_string_append_printf(text, " Not eligible: %s, as %s.", json_string_value(names),
+				       why);
+	if (text->len)
+		experiment_note(
+			experiment,
+			"%s is padded or aligned to lines, which is taken to guard against false sharing.%s If only one thread writes it, give --no-zones.",
+			experiment->record.name, text->str);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A zone is a stretch of the record that its author gave lines of its own, by alignment or with
+ * filler, so that threads which write different zones do not share a line.
+ */
+#ifndef ZONES_H
+#define ZONES_H
+
+#include "study/experiment.h"
+
+/* --no-zones. */
+extern bool zones_ignored;
+
+/* Whether a word of @name, as in "tx_pad0" or "cacheLinePad", says that it only takes room. */
+bool zones_names_filler(const char *name);
+
+/* Sets starts_zone in the fields of the record, once they are all there. */
+void zones_mark(struct experiment *experiment);
+
+/* Whether @layout keeps zones, and records that have them, as far apart as the declaration does. */
+bool zones_kept(const struct ll_record *record, const struct ll_layout *layout);
+/* Why it does not, for g_free(); else NULL. */
+char *zones_breach(const struct ll_record *record, const struct ll_layout *layout);
+
+/* Notes which of the experiment's layouts no verdict may name, and why. */
+void zones_note(struct experiment *experiment);
+
+#endif
