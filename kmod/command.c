@@ -59,7 +59,7 @@ static int do_warm_all(struct ll_state *state, const u64 *args, struct ll_error 
 {
 	int ret = 0;
 
-	for (u32 i = 0; i < ll_runner_entrants(state->runner) && !ret; i++)
+	for (u32 i = 0; i < ll_runner_nr_cells(state->runner) && !ret; i++)
 		ret = ll_runner_warm(state->runner, i, error);
 	return ret;
 }
@@ -108,7 +108,7 @@ enum stage {
 };
 enum argument {
 	NONE,
-	ENTRANT,
+	CELL,
 	AMOUNT
 };
 
@@ -121,9 +121,9 @@ static const struct command {
 	{ "run", STARTS, do_run },
 	{ "prepare", STARTS, do_prepare },
 	{ "warm", CONTINUES, do_warm_all },
-	{ "warm", CONTINUES, do_warm, { ENTRANT } },
+	{ "warm", CONTINUES, do_warm, { CELL } },
 	{ "sample", CONTINUES, do_sample_all },
-	{ "sample", CONTINUES, do_sample, { ENTRANT, AMOUNT } },
+	{ "sample", CONTINUES, do_sample, { CELL, AMOUNT } },
 	{ "idle", CONTINUES, do_idle, { AMOUNT } },
 	{ "renew", CONTINUES, do_renew },
 	{ "release", ENDS, do_release },
@@ -157,8 +157,8 @@ static int parse_arguments(const struct ll_state *state, const struct command *c
 	int ret = 0;
 
 	for (u32 i = 0; i < MAX_ARGUMENTS && !ret; i++) {
-		if (command->arguments[i] == ENTRANT)
-			ret = ll_parse_number(words[i], 0, ll_runner_entrants(state->runner) - 1,
+		if (command->arguments[i] == CELL)
+			ret = ll_parse_number(words[i], 0, ll_runner_nr_cells(state->runner) - 1,
 					      &args[i], error);
 		else if (command->arguments[i] == AMOUNT)
 			ret = ll_parse_number(words[i], 0, U32_MAX, &args[i], error);

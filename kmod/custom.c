@@ -49,7 +49,7 @@ static bool scan_field(struct ll_field *field, const char *text, u64 end)
 		field->kind = LL_FLOAT;
 
 	/* That of the widest word that divides the size. */
-	align = ll_min(size & -size, sizeof(u64));
+	align = ll_min(ll_lowest_bit(size), sizeof(u64));
 	if (!scan_align(&text, &align))
 		return false;
 	offset = ll_round_up(end, align);

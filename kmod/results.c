@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Publishing has two steps, so that a reader never sees half of a run and a failure changes
+ * nothing. First each result is copied, unseen, into its directory, which is made if it is
+ * missing. Then all the copies replace what was shown under one lock, and directories that got
+ * none are removed.
+ */
 #include <linux/list.h>
 #include <linux/mutex.h>
 #include <linux/overflow.h>
@@ -19,7 +25,10 @@ struct directory {
 	struct copy *shown, *staged;
 };
 
-/* Guards the list and what is shown. Removing a directory waits for its readers, so not that. */
+/*
+ * Guards the list and what is shown. It is never held while a directory is removed, since that waits
+ * for the directory's readers, who take it too.
+ */
 static DEFINE_MUTEX(results_lock);
 /* A loop comes after its layouts. */
 static LIST_HEAD(directories);
@@ -203,7 +212,7 @@ static struct kobject *stage(struct kobject *parent, const char *name,
 }
 
 /* Shows what was staged, or drops it. Then removes the directories that have nothing to show. */
-static void settle(bool commit)
+static void finish_staging(bool commit)
 {
 	struct directory *dir, *next;
 	LIST_HEAD(empty);
@@ -231,11 +240,11 @@ int ll_results_publish(const struct ll_result *results, u32 nr, struct ll_error 
 		struct kobject *loop = stage(results_kobj, result->loop, result);
 
 		if (!loop || !stage(loop, result->name, result)) {
-			settle(false);
+			finish_staging(false);
 			return ll_no_memory(error);
 		}
 	}
-	settle(true);
+	finish_staging(true);
 	return 0;
 }
 
@@ -248,7 +257,7 @@ void ll_results_publish_last(const struct ll_result *result)
 
 void ll_results_clear(void)
 {
-	settle(true);
+	finish_staging(true);
 	ll_results_publish_last(&(struct ll_result){});
 }
 

@@ -1,4 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Each loop of a job has a trial. `run` takes one trial at a time, from allocation to release, and
+ * measures only once the layouts in which the loop touches the same addresses. `prepare` allocates
+ * every trial with every layout, since the client may ask for any of them next. Either way, a
+ * measurement is a number of rounds in which each layout is warmed and sampled, and its result is
+ * the median.
+ */
 #include <linux/overflow.h>
 #include <linux/sched.h>
 #include <linux/sort.h>
@@ -7,7 +14,7 @@
 #include "runner.h"
 
 /* One loop of the job. */
-struct heat {
+struct loop_run {
 	struct ll_loop loop;
 	struct ll_trial_spec spec;
 	struct ll_trial *trial;
@@ -17,15 +24,16 @@ struct heat {
 	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
 	struct ll_code code[LL_MAX_LAYOUTS];
 	struct ll_result *measured[LL_MAX_LAYOUTS];
+	struct ll_key_set keys;
 };
 
 struct ll_runner {
 	struct ll_job *job;
-	/* One for each entrant. */
+	/* One for each cell. */
 	struct ll_result *results;
-	/* The entrant of the last single sample. */
+	/* The cell of the last single sample. */
 	u32 sampled;
-	struct heat heats[];
+	struct loop_run runs[];
 };
 
 /* Compiled and described loops cannot be compared, so one layout without code decides for all. */
@@ -39,31 +47,31 @@ static bool has_code(const struct ll_job *job)
 	return job->builtin;
 }
 
-static void label_results(struct heat *heat, const struct ll_job *job, unsigned int cpu)
+static void label_results(struct loop_run *run, const struct ll_job *job, unsigned int cpu)
 {
 	const struct ll_contents *contents = &job->spec.contents;
 	u32 nr_custom = 0;
 
 	for (u32 i = 0; i < job->nr_layouts; i++) {
 		const struct ll_layout *layout = job->layouts[i];
-		struct ll_result *result = &heat->results[i];
+		struct ll_result *result = &run->results[i];
 
 		if (layout->custom || strscpy(result->name, layout->name, sizeof(result->name)) < 0)
 			snprintf(result->name, sizeof(result->name), "custom%u", nr_custom++);
-		result->loop = heat->loop.name;
+		result->loop = run->loop.name;
 		result->layout = layout->name;
-		result->layout_key = ll_layout_access_key(contents->record, layout, &heat->loop);
+		result->layout_key = ll_layout_access_key(contents->record, layout, &run->loop);
 		result->records = ll_order_entries(&job->spec.order, contents->count,
-						   heat->loop.pair);
+						   run->loop.pair);
 		result->samples = job->samples;
-		result->described = heat->loop.described;
+		result->described = run->loop.described;
 		result->cpu = cpu;
 		/* The key of a thousand fields takes a millisecond. */
 		cond_resched();
 	}
 }
 
-u32 ll_runner_entrants(const struct ll_runner *runner)
+u32 ll_runner_nr_cells(const struct ll_runner *runner)
 {
 	return runner->job->nr_loops * runner->job->nr_layouts;
 }
@@ -71,7 +79,7 @@ u32 ll_runner_entrants(const struct ll_runner *runner)
 int ll_runner_new(struct ll_runner **runner, struct ll_job *job, unsigned int cpu,
 		  struct ll_error *error)
 {
-	struct ll_runner *new = ll_calloc(1, struct_size(new, heats, job->nr_loops));
+	struct ll_runner *new = ll_calloc(1, struct_size(new, runs, job->nr_loops));
 	bool described = !has_code(job);
 
 	if (!new) {
@@ -79,26 +87,26 @@ int ll_runner_new(struct ll_runner **runner, struct ll_job *job, unsigned int cp
 		return ll_no_memory(error);
 	}
 	new->job = job;
-	new->results = ll_calloc(ll_runner_entrants(new), sizeof(*new->results));
+	new->results = ll_calloc(ll_runner_nr_cells(new), sizeof(*new->results));
 	if (!new->results) {
 		ll_runner_delete(new);
 		return ll_no_memory(error);
 	}
 
 	for (u32 l = 0; l < job->nr_loops; l++) {
-		struct heat *heat = &new->heats[l];
+		struct loop_run *run = &new->runs[l];
 
-		heat->loop = *job->loops[l];
-		heat->loop.described = described;
-		heat->spec = job->spec;
-		heat->spec.loop = &heat->loop;
-		heat->spec.layouts = heat->layouts;
+		run->loop = *job->loops[l];
+		run->loop.described = described;
+		run->spec = job->spec;
+		run->spec.loop = &run->loop;
+		run->spec.layouts = run->layouts;
 		if (!described) {
-			heat->spec.code = heat->code;
-			heat->spec.reference = ll_builtin_reference(job->builtin, &heat->loop);
+			run->spec.code = run->code;
+			run->spec.reference = ll_builtin_reference(job->builtin, &run->loop);
 		}
-		heat->results = &new->results[l * job->nr_layouts];
-		label_results(heat, job, cpu);
+		run->results = &new->results[l * job->nr_layouts];
+		label_results(run, job, cpu);
 	}
 	*runner = new;
 	return 0;
@@ -109,51 +117,43 @@ void ll_runner_delete(struct ll_runner *runner)
 	if (!runner)
 		return;
 	for (u32 l = 0; l < runner->job->nr_loops; l++)
-		ll_trial_release(runner->heats[l].trial);
+		ll_trial_release(runner->runs[l].trial);
 	ll_job_delete(runner->job);
 	ll_free(runner->results);
 	ll_free(runner);
 }
 
-static const struct ll_result *measured_alike(const struct heat *heat,
-					      const struct ll_result *result)
-{
-	for (u32 i = 0; i < heat->spec.nr_layouts; i++)
-		if (heat->measured[i]->layout_key == result->layout_key)
-			return heat->measured[i];
-	return NULL;
-}
-
-/* With @share, a layout in which the loop touches the same addresses as in an earlier is left out. */
-static void enter_layouts(struct heat *heat, const struct ll_job *job, bool share)
+/* With @share, a layout that has the access key of an earlier one is left out of the trial. */
+static void choose_layouts(struct loop_run *run, const struct ll_job *job, bool share)
 {
 	for (u32 i = 0; i < job->nr_layouts; i++) {
-		struct ll_result *result = &heat->results[i];
-		const struct ll_result *twin = share ? measured_alike(heat, result) : NULL;
-		u32 slot = heat->spec.nr_layouts;
+		struct ll_result *result = &run->results[i];
+		u32 layout = share ? ll_key_set_add(&run->keys, result->layout_key) : i;
 
-		if (twin) {
-			memcpy(result->same_as, twin->name, sizeof(result->same_as));
+		if (layout < run->spec.nr_layouts) {
+			memcpy(result->same_as, run->measured[layout]->name,
+			       sizeof(result->same_as));
 			continue;
 		}
-		heat->layouts[slot] = job->layouts[i];
-		heat->measured[slot] = result;
-		if (!heat->loop.described)
-			ll_builtin_code(&heat->code[slot], job->builtin, &heat->loop,
+		run->layouts[layout] = job->layouts[i];
+		run->measured[layout] = result;
+		if (!run->loop.described)
+			ll_builtin_code(&run->code[layout], job->builtin, &run->loop,
 					job->layouts[i], ll_order_walk(&job->spec.order));
-		heat->spec.nr_layouts++;
+		run->spec.nr_layouts++;
 	}
 }
 
-static int warm_and_sample(struct heat *heat, u32 slot, u64 *ps_per_record, struct ll_error *error)
+static int warm_and_sample(struct loop_run *run, u32 layout, u64 *ps_per_record,
+			   struct ll_error *error)
 {
-	struct ll_result *result = heat->measured[slot];
+	struct ll_result *result = run->measured[layout];
 	struct ll_timing timing;
 	int ret;
 
-	ret = ll_trial_warm(heat->trial, slot, &result->outcome, error);
+	ret = ll_trial_warm(run->trial, layout, &result->outcome, error);
 	if (!ret)
-		ret = ll_trial_sample(heat->trial, slot, ll_sample_passes(&result->outcome),
+		ret = ll_trial_sample(run->trial, layout, ll_sample_passes(&result->outcome),
 				      &timing, error);
 	if (ret)
 		return ret;
@@ -178,37 +178,38 @@ static void summarise(struct ll_result *result, u64 *samples)
 	result->ps_per_record_max = samples[nr - 1];
 }
 
-static void share_results(struct heat *heat, u32 nr_results)
+static void share_results(struct loop_run *run, u32 nr_results)
 {
-	for (struct ll_result *result = heat->results; nr_results--; result++) {
-		const struct ll_result *twin = measured_alike(heat, result);
+	for (struct ll_result *result = run->results; nr_results--; result++) {
+		const struct ll_result *original;
 
 		if (!result->same_as[0])
 			continue;
-		result->outcome = twin->outcome;
-		result->ps_per_record = twin->ps_per_record;
-		result->ps_per_record_min = twin->ps_per_record_min;
-		result->ps_per_record_max = twin->ps_per_record_max;
+		original = run->measured[ll_key_set_add(&run->keys, result->layout_key)];
+		result->outcome = original->outcome;
+		result->ps_per_record = original->ps_per_record;
+		result->ps_per_record_min = original->ps_per_record_min;
+		result->ps_per_record_max = original->ps_per_record_max;
 	}
 }
 
 /* The layouts take turns, so that drift hits them alike. Each evicts the last, hence the warming. */
-static int measure_heat(struct heat *heat, const struct ll_job *job, struct ll_error *error)
+static int measure_loop(struct loop_run *run, const struct ll_job *job, struct ll_error *error)
 {
-	u32 nr_slots = heat->spec.nr_layouts;
-	u64 *samples = ll_calloc(nr_slots * job->samples, sizeof(*samples));
+	u32 nr_layouts = run->spec.nr_layouts;
+	u64 *samples = ll_calloc(nr_layouts * job->samples, sizeof(*samples));
 	int ret = 0;
 
 	if (!samples)
 		return ll_no_memory(error);
 	for (u32 round = 0; round < job->samples && !ret; round++)
-		for (u32 slot = 0; slot < nr_slots && !ret; slot++)
-			ret = warm_and_sample(heat, slot, &samples[slot * job->samples + round],
+		for (u32 layout = 0; layout < nr_layouts && !ret; layout++)
+			ret = warm_and_sample(run, layout, &samples[layout * job->samples + round],
 					      error);
 	if (!ret) {
-		for (u32 slot = 0; slot < nr_slots; slot++)
-			summarise(heat->measured[slot], &samples[slot * job->samples]);
-		share_results(heat, job->nr_layouts);
+		for (u32 layout = 0; layout < nr_layouts; layout++)
+			summarise(run->measured[layout], &samples[layout * job->samples]);
+		share_results(run, job->nr_layouts);
 	}
 	ll_free(samples);
 	return ret;
@@ -216,22 +217,22 @@ static int measure_heat(struct heat *heat, const struct ll_job *job, struct ll_e
 
 /*
  * Refuses at once what would otherwise fail after some loops have been measured or filled. With
- * @together, every entrant is to have buffers of its own, all at one time.
+ * @together, every cell is to have buffers of its own, all at one time.
  */
-static int plan_heats(struct ll_runner *runner, bool together, struct ll_error *error)
+static int plan_trials(struct ll_runner *runner, bool together, struct ll_error *error)
 {
 	u64 earlier_bytes = 0;
 
 	for (u32 l = 0; l < runner->job->nr_loops; l++) {
-		struct heat *heat = &runner->heats[l];
+		struct loop_run *run = &runner->runs[l];
 		int ret;
 
-		enter_layouts(heat, runner->job, !together);
-		ret = ll_trial_check(&heat->spec, earlier_bytes, error);
+		choose_layouts(run, runner->job, !together);
+		ret = ll_trial_check(&run->spec, earlier_bytes, error);
 		if (ret)
 			return ret;
 		if (together)
-			earlier_bytes += ll_trial_bytes(&heat->spec);
+			earlier_bytes += ll_trial_bytes(&run->spec);
 	}
 	return 0;
 }
@@ -239,26 +240,26 @@ static int plan_heats(struct ll_runner *runner, bool together, struct ll_error *
 int ll_runner_run(struct ll_runner *runner, struct ll_error *error)
 {
 	const struct ll_job *job = runner->job;
-	int ret = plan_heats(runner, false, error);
+	int ret = plan_trials(runner, false, error);
 
 	for (u32 l = 0; l < job->nr_loops && !ret; l++) {
-		struct heat *heat = &runner->heats[l];
+		struct loop_run *run = &runner->runs[l];
 
-		ret = ll_trial_prepare(&heat->trial, &heat->spec, error);
+		ret = ll_trial_prepare(&run->trial, &run->spec, error);
 		if (!ret)
-			ret = measure_heat(heat, job, error);
-		ll_trial_release(heat->trial);
-		heat->trial = NULL;
+			ret = measure_loop(run, job, error);
+		ll_trial_release(run->trial);
+		run->trial = NULL;
 	}
-	return ret ?: ll_results_publish(runner->results, ll_runner_entrants(runner), error);
+	return ret ?: ll_results_publish(runner->results, ll_runner_nr_cells(runner), error);
 }
 
 int ll_runner_prepare(struct ll_runner *runner, struct ll_error *error)
 {
-	int ret = plan_heats(runner, true, error);
+	int ret = plan_trials(runner, true, error);
 
 	for (u32 l = 0; l < runner->job->nr_loops && !ret; l++)
-		ret = ll_trial_prepare(&runner->heats[l].trial, &runner->heats[l].spec, error);
+		ret = ll_trial_prepare(&runner->runs[l].trial, &runner->runs[l].spec, error);
 	return ret;
 }
 
@@ -267,19 +268,19 @@ int ll_runner_measure(struct ll_runner *runner, struct ll_error *error)
 	int ret = 0;
 
 	for (u32 l = 0; l < runner->job->nr_loops && !ret; l++)
-		ret = measure_heat(&runner->heats[l], runner->job, error);
-	return ret ?: ll_results_publish(runner->results, ll_runner_entrants(runner), error);
+		ret = measure_loop(&runner->runs[l], runner->job, error);
+	return ret ?: ll_results_publish(runner->results, ll_runner_nr_cells(runner), error);
 }
 
-static struct ll_trial *trial_of(const struct ll_runner *runner, u32 entrant)
+static struct ll_trial *trial_of(const struct ll_runner *runner, u32 cell)
 {
-	return runner->heats[entrant / runner->job->nr_layouts].trial;
+	return runner->runs[cell / runner->job->nr_layouts].trial;
 }
 
-int ll_runner_warm(struct ll_runner *runner, u32 entrant, struct ll_error *error)
+int ll_runner_warm(struct ll_runner *runner, u32 cell, struct ll_error *error)
 {
-	struct ll_result *result = &runner->results[entrant];
-	int ret = ll_trial_warm(trial_of(runner, entrant), entrant % runner->job->nr_layouts,
+	struct ll_result *result = &runner->results[cell];
+	int ret = ll_trial_warm(trial_of(runner, cell), cell % runner->job->nr_layouts,
 				&result->outcome, error);
 
 	result->timing = (struct ll_timing){};
@@ -288,15 +289,15 @@ int ll_runner_warm(struct ll_runner *runner, u32 entrant, struct ll_error *error
 	return ret;
 }
 
-int ll_runner_sample(struct ll_runner *runner, u32 entrant, u64 passes, struct ll_error *error)
+int ll_runner_sample(struct ll_runner *runner, u32 cell, u64 passes, struct ll_error *error)
 {
-	struct ll_result *result = &runner->results[entrant];
-	int ret = ll_trial_sample(trial_of(runner, entrant), entrant % runner->job->nr_layouts,
-				  passes, &result->timing, error);
+	struct ll_result *result = &runner->results[cell];
+	int ret = ll_trial_sample(trial_of(runner, cell), cell % runner->job->nr_layouts, passes,
+				  &result->timing, error);
 
 	if (ret)
 		return ret;
-	runner->sampled = entrant;
+	runner->sampled = cell;
 	result->outcome.max_slice_ns = max(result->outcome.max_slice_ns,
 					   result->timing.max_slice_ns);
 	ll_results_publish_last(result);
@@ -313,6 +314,6 @@ int ll_runner_renew(struct ll_runner *runner, struct ll_error *error)
 	int ret = 0;
 
 	for (u32 l = 0; l < runner->job->nr_loops && !ret; l++)
-		ret = ll_trial_renew(runner->heats[l].trial, error);
+		ret = ll_trial_renew(runner->runs[l].trial, error);
 	return ret;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A runner measures one job: a trial for each loop, all on one CPU. An entrant is one loop in one
+ * A runner measures one job: a trial for each loop, all on one CPU. A cell is one loop in one
  * layout; they are numbered loop by loop. The caller keeps the task on that CPU.
  */
 #ifndef LL_RUNNER_H
@@ -18,13 +18,13 @@ void ll_runner_delete(struct ll_runner *runner);
 /* Measures loop by loop, with only one loop's buffers at a time, and publishes results/. */
 int ll_runner_run(struct ll_runner *runner, struct ll_error *error);
 
-/* The same in steps. Every entrant gets buffers of its own, even where two are alike. */
+/* The same in steps. Every cell gets buffers of its own, even where two are alike. */
 int ll_runner_prepare(struct ll_runner *runner, struct ll_error *error);
-u32 ll_runner_entrants(const struct ll_runner *runner);
+u32 ll_runner_nr_cells(const struct ll_runner *runner);
 /* These two publish last/. */
-int ll_runner_warm(struct ll_runner *runner, u32 entrant, struct ll_error *error);
-int ll_runner_sample(struct ll_runner *runner, u32 entrant, u64 passes, struct ll_error *error);
-/* Samples every entrant, and publishes results/. */
+int ll_runner_warm(struct ll_runner *runner, u32 cell, struct ll_error *error);
+int ll_runner_sample(struct ll_runner *runner, u32 cell, u64 passes, struct ll_error *error);
+/* Samples every cell, and publishes results/. */
 int ll_runner_measure(struct ll_runner *runner, struct ll_error *error);
 int ll_runner_idle(struct ll_runner *runner, u64 slices, struct ll_error *error);
 int ll_runner_renew(struct ll_runner *runner, struct ll_error *error);

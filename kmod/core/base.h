@@ -77,6 +77,12 @@ static inline u64 ll_round_up(u64 value, u64 unit)
 	return ll_div_up(value, unit) * unit;
 }
 
+/* The largest power of two that divides @value. Every one divides 0, which gives U64_MAX. */
+static inline u64 ll_lowest_bit(u64 value)
+{
+	return value ? value & -value : U64_MAX;
+}
+
 /* Sizes saturate, so that one that overflows is simply too large for any machine. */
 static inline u64 ll_size_add(u64 a, u64 b)
 {

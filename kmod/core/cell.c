@@ -1,27 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Warming runs batches of passes until their times stop falling, since a cache that can hold the
+ * data may take five passes to keep all of it. The first warming also chooses the variant: all of
+ * them are timed in short rounds on neighbouring records, and the lowest total wins. The winner is
+ * then checked against the reference over the full count, and only after that may it be sampled.
+ */
 #include "cell.h"
 #include "check.h"
 #include "lasting.h"
 
+/* The time of a pass is kept in 1/1024 ns, since one over a few records takes only a few ns. */
+#define TIME_SHIFT 10
+
 #define WARM_BATCH_NS 40000
-/* One megabyte of base pages can be a third slower than the next, so a round must stay within one. */
+/*
+ * How long a variant runs in each of its turns. One megabyte of base pages can be a third slower
+ * than the next, so the turns of a round must be short enough to share one.
+ */
 #define VARIANT_WINDOW_NS 30000
 #define VARIANT_ROUNDS 24
-/* A loop that takes whole passes gets fewer rounds, once they have taken this long. */
+/* A loop that cannot be cut makes a whole pass in each turn, so its rounds stop after this long. */
 #define VARIANT_BUDGET_NS 20000000
 /*
- * While memory is slow all variants tie, and on better pages scalar code would then set the time.
- * So it must gain one part in this many over the vector variants.
+ * Where memory is the limit, all variants tie. Scalar code would be a poor choice then, since it
+ * becomes the limit on faster pages. So it must beat the others by one part in this many.
  */
 #define SCALAR_MARGIN 20
 
 /* Times have settled when this many batches in a row are less than 3% better than the best. */
-#define CALM_BATCHES 2
+#define STEADY_BATCHES 2
 #define SETTLED_PERCENT 97
 #define MAX_WARM_BATCHES 16
-/* Passes this long are past most caches, and passes that long past all of them. */
+/* A pass this long reads more than most caches hold, so one steady batch is enough. */
 #define LONG_PASS_NS 2000000
-#define ENDLESS_PASS_NS 40000000
+/* A pass this long reads more than any cache holds, so a second would be no faster. */
+#define UNCACHED_PASS_NS 40000000
 
 int ll_cell_init(struct ll_cell *cell, const struct ll_trial_spec *spec, u32 layout,
 		 const struct ll_route *route, struct ll_error *error)
@@ -45,17 +58,16 @@ int ll_cell_run(struct ll_cell *cell, u64 passes, struct ll_timing *timing, stru
 			      error);
 }
 
-/*
- * A cache that holds the data may take five passes to keep all of it. A pass that is as fast as any
- * before has nothing left to gain.
- */
+/* This ends early at a pass that is as fast as in any earlier warming: it has nothing to gain. */
 static int settle(struct ll_cell *cell, struct ll_error *error)
 {
 	u64 best = U64_MAX / 100;
-	u32 calm = 0;
+	u32 steady = 0;
 
-	for (u32 batch = 0; batch < MAX_WARM_BATCHES && calm < CALM_BATCHES; batch++) {
-		u64 passes = cell->last_time ? ll_div_up(WARM_BATCH_NS << 10, cell->last_time) : 1;
+	for (u32 batch = 0; batch < MAX_WARM_BATCHES && steady < STEADY_BATCHES; batch++) {
+		u64 passes = cell->last_time ?
+				     ll_div_up(WARM_BATCH_NS << TIME_SHIFT, cell->last_time) :
+				     1;
 		struct ll_timing timing;
 		int err = ll_cell_run(cell, passes, &timing, error);
 		u64 time;
@@ -63,14 +75,14 @@ static int settle(struct ll_cell *cell, struct ll_error *error)
 		if (err)
 			return err;
 		passes = timing.records / cell->pass.route->entries;
-		time = ll_max((timing.ns << 10) / passes, 1 << 10);
+		time = ll_max((timing.ns << TIME_SHIFT) / passes, 1 << TIME_SHIFT);
 		if (time * 100 < best * SETTLED_PERCENT)
-			calm = 0;
+			steady = 0;
 		else
-			calm += timing.ns < LONG_PASS_NS ? 1 : CALM_BATCHES;
-		if (timing.ns > ENDLESS_PASS_NS ||
+			steady += timing.ns < LONG_PASS_NS ? 1 : STEADY_BATCHES;
+		if (timing.ns > UNCACHED_PASS_NS ||
 		    (cell->checked && time * SETTLED_PERCENT <= cell->best_time * 100))
-			calm = CALM_BATCHES;
+			steady = STEADY_BATCHES;
 		best = ll_min(best, time);
 		cell->last_time = time;
 	}
@@ -118,7 +130,8 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 {
 	struct ll_pass pass = cell->pass;
 	u64 entries = pass.route->entries, spent_ns = 0, best = U64_MAX;
-	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << 10), cell->last_time);
+	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << TIME_SHIFT),
+			       cell->last_time);
 	u64 lasts = pass.store->contents.lasting.passes, totals[LL_NR_VARIANTS] = {};
 
 	if (window > entries)
@@ -127,7 +140,10 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 		u64 start = entries * round / VARIANT_ROUNDS, cursor = pass.cursor;
 		int err;
 
-		/* Records that have had this pass's visit may have no work left. */
+		/*
+		 * If the loop uses up its work, the records that this pass has visited have none left.
+		 * So the cursor then never moves back, and a new pass starts at its beginning.
+		 */
 		if (window < entries && !(lasts && !cursor))
 			ll_pass_seek(&pass, start);
 		if (lasts)
@@ -152,7 +168,7 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 	return 0;
 }
 
-static int qualify(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+static int choose_and_check(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 {
 	int err = 0;
 
@@ -169,8 +185,9 @@ static int qualify(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 }
 
 /*
- * Restoring now spares the sample a break. What lies outside the records is shared by all cells, so
- * another one may have used it up.
+ * Contents that are half used up are marked as spent, so that they are restored now and not in the
+ * middle of the sample. So are those with state outside the records: all cells share that, and
+ * another may have used it up.
  */
 static int warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 {
@@ -181,9 +198,9 @@ static int warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 	if (lasts && (store->contents.rewind || store->passes >= lasts / 2))
 		store->passes = lasts;
 	if (!cell->checked)
-		err = qualify(cell, checksum, error);
-	/* Each pass follows a restoring, so no earlier one bears on its time. */
-	else if (lasts == 1 && cell->last_time >> 10 > LONG_PASS_NS)
+		err = choose_and_check(cell, checksum, error);
+	/* Contents that last for one pass are restored before each, which would undo any warming. */
+	else if (lasts == 1 && cell->last_time >> TIME_SHIFT > LONG_PASS_NS)
 		return 0;
 	return err ?: settle(cell, error);
 }
@@ -198,7 +215,7 @@ int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 	cell->checked = true;
 	cell->outcome.page_size = ll_min(cell->outcome.page_size ?: U64_MAX,
 					 cell->pass.store->page_size);
-	cell->outcome.pass_ns = cell->last_time >> 10;
+	cell->outcome.pass_ns = cell->last_time >> TIME_SHIFT;
 	cell->outcome.max_slice_ns = cell->pass.max_slice_ns;
 	return 0;
 }

@@ -1,4 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A checksum covers one pass over freshly filled records: the number of visits, what they
+ * returned, and what they changed. It is the same in every layout, so each must match that of the
+ * reference, a plain loop over aos. Unrolled and vector code most often goes wrong at the end of a
+ * pass. So every variant is also checked at a few small counts that end inside a block, with spare
+ * records after them that must stay as they are.
+ */
 #include "check.h"
 #include "described.h"
 

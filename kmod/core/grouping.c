@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A layout's name is either a row of named_layouts, which says where the hot fields go and where
+ * the cold ones, or a list of fields. A list is read word by word: a slash ends a group, a bar
+ * starts a cache line, and the fields that no word names go where the star stood.
+ */
 #include "grouping.h"
 
 #define NO_GROUP U32_MAX
@@ -85,8 +90,8 @@ static bool name_matches(const char *pattern, const char *name, u64 *lanes)
 }
 
 /* Hot groups come first, so that they start where the same columns of soa do. */
-static void share_out(struct ll_layout *layout, const struct ll_record *record,
-		      const struct named_layout *named)
+static void assign_groups(struct ll_layout *layout, const struct ll_record *record,
+			  const struct named_layout *named)
 {
 	u32 shared[APART] = { NO_GROUP, NO_GROUP };
 
@@ -290,7 +295,7 @@ int ll_grouping_parse(struct ll_grouping *grouping, struct ll_layout *layout,
 		layout->rank = named->rank;
 		layout->lanes = lanes;
 		layout->pointers = named->pointers;
-		share_out(layout, record, named);
+		assign_groups(layout, record, named);
 		return 0;
 	}
 	return ll_fail(

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A run is cut into batches of as many passes as the contents last for, and the contents are
+ * restored between two batches. Only the batches are timed. One may be so short that reading the
+ * clock is a noticeable part of it, so that cost is measured and taken off.
+ */
 #include "lasting.h"
 
-/* How many stretches of passes one run adds up, at the most. */
-#define MAX_STRETCHES 16
+/* Restoring takes time, so a run stops after this many batches. */
+#define MAX_BATCHES 16
 #define CLOCK_TRIES 3
-/* The clock's cost is known to about a tenth, and that must stay below the margin of a verdict. */
-#define CLOCK_COSTS_PER_STRETCH 4
+/*
+ * A batch must take this many times what reading the clock does. That cost is known only to about
+ * a tenth, and the error must stay below the 3% that a verdict needs.
+ */
+#define CLOCK_COSTS_PER_BATCH 4
 
 static int restore(const struct ll_pass *pass, struct ll_error *error)
 {
@@ -46,8 +54,8 @@ static u64 clock_cost_ns(const struct ll_pass *pass)
 }
 
 /* Visits up to @records entries, as far as the contents last. */
-static int run_stretch(struct ll_pass *pass, u64 records, struct ll_timing *timing,
-		       struct ll_error *error)
+static int run_batch(struct ll_pass *pass, u64 records, struct ll_timing *timing,
+		     struct ll_error *error)
 {
 	u64 entries = pass->route->entries, from = pass->cursor;
 	u64 passes = ll_div_up(records, entries);
@@ -71,20 +79,20 @@ int ll_lasting_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 		pass->store->passes++;
 		return ll_pass_run(pass, records, timing, error);
 	}
-	/* A stretch may be far shorter than a sample. Counters bracket one, and no more than that. */
+	/* Counters bracket runs of a single batch, and must not count the measuring of the clock. */
 	if (records > ll_size_mul(pass->store->contents.lasting.passes, pass->route->entries))
 		clock_ns = clock_cost_ns(pass);
 	*timing = (struct ll_timing){};
-	for (u32 i = 0; i < MAX_STRETCHES && timing->records < records; i++) {
-		struct ll_timing stretch;
-		int err = run_stretch(pass, records - timing->records, &stretch, error);
+	for (u32 i = 0; i < MAX_BATCHES && timing->records < records; i++) {
+		struct ll_timing batch;
+		int err = run_batch(pass, records - timing->records, &batch, error);
 
 		if (err)
 			return err;
-		timing->ns += stretch.ns - ll_min(clock_ns, stretch.ns - stretch.ns / 8);
-		timing->records += stretch.records;
-		timing->slices += stretch.slices;
-		timing->max_slice_ns = ll_max(timing->max_slice_ns, stretch.max_slice_ns);
+		timing->ns += batch.ns - ll_min(clock_ns, batch.ns - batch.ns / 8);
+		timing->records += batch.records;
+		timing->slices += batch.slices;
+		timing->max_slice_ns = ll_max(timing->max_slice_ns, batch.max_slice_ns);
 	}
 	return 0;
 }
@@ -93,5 +101,5 @@ bool ll_lasting_is_brief(const struct ll_pass *pass, u64 pass_ns)
 {
 	u64 lasts = pass->store->contents.lasting.passes;
 
-	return lasts && ll_size_mul(lasts, pass_ns) < CLOCK_COSTS_PER_STRETCH * clock_cost_ns(pass);
+	return lasts && ll_size_mul(lasts, pass_ns) < CLOCK_COSTS_PER_BATCH * clock_cost_ns(pass);
 }

@@ -136,3 +136,12 @@ u64 ll_layout_access_key(const struct ll_record *record, const struct ll_layout 
 					      LL_PAGE_BYTES);
 	return key;
 }
+
+u32 ll_key_set_add(struct ll_key_set *set, u64 key)
+{
+	for (u32 i = 0; i < set->nr; i++)
+		if (set->keys[i] == key)
+			return i;
+	set->keys[set->nr] = key;
+	return set->nr++;
+}

@@ -85,6 +85,14 @@ static inline u64 ll_layout_offset(const struct ll_layout *layout, u32 field, u6
 					      place->step);
 }
 
+/* From @field of one slot to that of the next, as long as no block of several lanes ends there. */
+static inline u64 ll_layout_step(const struct ll_layout *layout, u32 field)
+{
+	const struct ll_place *place = &layout->places[field];
+
+	return layout->lanes > 1 ? place->step : layout->groups[place->group].block_bytes;
+}
+
 /* Record i is in slot i, except that shuffled pointers put it in ll_permute(@slots, i). */
 void ll_layout_slots(struct ll_permutation *slots, u64 count, u64 seed);
 
@@ -103,5 +111,14 @@ u64 ll_layout_code_key(const struct ll_record *record, const struct ll_layout *l
 /* A hash that is equal for layouts in which @loop also touches the same pattern of addresses. */
 u64 ll_layout_access_key(const struct ll_record *record, const struct ll_layout *layout,
 			 const struct ll_loop *loop);
+
+/* The different access keys among some layouts. Only one layout for each needs to be measured. */
+struct ll_key_set {
+	u32 nr;
+	u64 keys[LL_MAX_LAYOUTS];
+};
+
+/* The number of @key in @set, which adds it at the end if it is new. */
+u32 ll_key_set_add(struct ll_key_set *set, u64 key);
 
 #endif

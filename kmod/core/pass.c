@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The module may not keep a CPU for long, so a pass is cut into slices, with a yield after each. A
+ * slice is a series of steps: each is one call of the loop's code, followed by a look at the
+ * clock. A dependent miss is a hundred times slower than a streamed record, so the size of a step
+ * cannot be known beforehand. Steps therefore start small in each slice, and grow by a bounded
+ * factor. A host that sets no limit on a slice gets all of the work in one.
+ */
 #include "described.h"
 #include "pass.h"
 
-/*
- * A slice is a series of steps, with a look at the clock after each. A dependent miss is a hundred
- * times slower than a streamed record, so steps start small, and grow by no more than a factor at a
- * time until they take this share of a slice.
- */
+/* A step aims at this share of a slice. */
 #define STEPS_PER_SLICE 8
 #define STEP_GROWTH 4
 /* The first step of a slice is short even if it misses on all of these lines. */
@@ -86,7 +89,7 @@ static u64 granule_of(const struct ll_pass *pass)
 
 void ll_pass_seek(struct ll_pass *pass, u64 entry)
 {
-	/* On a line too, as the vectors of an uncut pass are. */
+	/* A multiple of 64 entries starts a cache line, so vectors stay aligned as in a whole pass. */
 	u64 unit = granule_of(pass) * LL_LINE_BYTES;
 
 	pass->cursor = entry / unit * unit;
@@ -108,6 +111,7 @@ struct stepper {
 	struct ll_pass *pass;
 	struct ll_span span;
 	u64 granule;
+	/* In entries: the first step of each slice, and the limit on any. */
 	u64 first, longest;
 	/* If not 0, a slice makes this many steps, and they visit nothing. */
 	u64 idle_steps;

@@ -5,7 +5,7 @@
 
 #include "trial.h"
 
-/* An order as a loop reads it. */
+/* An order for one count, with its index list if it needs one. */
 struct ll_route {
 	struct ll_order order;
 	u64 entries;
@@ -19,7 +19,7 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 		  const struct ll_contents *contents, bool pair, struct ll_error *error);
 void ll_route_release(struct ll_route *route);
 
-/* A loop on its way round a store. */
+/* A loop's code, the store that it runs over, and how far it has got. */
 struct ll_pass {
 	const struct ll_trial_spec *spec;
 	const struct ll_route *route;

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Preparing a trial checks each layout's code at small counts, and runs the reference at the full
+ * count for its checksum. The reference's records are freed before the layouts are allocated, so
+ * the two never need memory together. From then on the caller decides which layout is warmed and
+ * sampled when, and each call goes to that layout's cell. A trial shares no state with any other,
+ * apart from what its contents' hooks and its host keep.
+ */
 #include "cell.h"
 #include "check.h"
 
 /* Long enough that the clock's own cost and resolution do not show. */
 #define SAMPLE_NS 250000
-/* See allocate(). */
-#define DEALING_TURNS 64
+/* A store gets its pages in this many parts. */
+#define POPULATE_PARTS 64
 
 struct ll_trial {
 	struct ll_trial_spec spec;
@@ -38,8 +45,8 @@ static void free_stores(struct ll_trial *trial)
 }
 
 /*
- * Some stretches of free memory are a fifth slower than others. So each time another layout starts,
- * and a host that gives pages on demand deals them to the layouts in many small turns.
+ * Some regions of free memory are a fifth slower than others, and no layout should always get those.
+ * So each renewal starts with another layout, and the layouts take turns to get a part of their pages.
  */
 static int allocate(struct ll_trial *trial, struct ll_error *error)
 {
@@ -53,9 +60,9 @@ static int allocate(struct ll_trial *trial, struct ll_error *error)
 		err = ll_pass_allocate(&trial->cells[i].pass, &spec->contents, spec->layouts[i],
 				       spec->loop->access, error);
 	}
-	for (u32 k = 0; k < nr * DEALING_TURNS && !err; k++) {
+	for (u32 k = 0; k < nr * POPULATE_PARTS && !err; k++) {
 		ll_store_populate(trial->cells[(k + trial->renewals) % nr].pass.store, k / nr,
-				  DEALING_TURNS);
+				  POPULATE_PARTS);
 		err = ll_host_yield(error);
 	}
 	for (u32 i = 0; i < nr && !err; i++)

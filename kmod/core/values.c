@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The values in a store: filling them, and hashing them. */
+/*
+ * Fills the values in a store, and hashes them. A seeded value depends only on the seed, its field
+ * and its record's number, and a store's hash is a sum of one term for each value. So both come
+ * out the same in every layout, whatever the sequence of the work. That goes through the records
+ * in small batches, and through a batch one field at a time, where the values are evenly spaced.
+ */
 #include "store.h"
 
-/* Untimed work goes through the records in batches, a field at a time. */
 #define BATCH_RECORDS 64
 #define BATCH_BYTES (32 << 10)
 
@@ -17,8 +21,9 @@ struct column {
 	char *at;
 	u64 step;
 	u32 nr;
-	/* A hash of each record's number and the seed, and an odd one of the field's number. */
+	/* For each record, a hash of its number and the seed. */
 	const u64 *keys;
+	/* A hash of the field's number. It is odd, so that multiplying by it loses no bit. */
 	u64 salt;
 	/* The same values in what the contents' init filled, a record's size apart; or NULL. */
 	const char *source;
@@ -101,52 +106,54 @@ static ALWAYS_INLINE u64 hash_sized(const struct column *column, u32 size)
 	return sum;
 }
 
-/* One trip through the records, to fill them or else to hash them. */
-struct trip {
+/* The state of filling a store, or else of hashing it. */
+struct scan {
 	const struct ll_store *store;
 	u8 how;
 	bool fill;
+	/* A batch of structs for the contents' init to fill, or NULL. */
 	char *scratch;
 	u64 keys[BATCH_RECORDS];
 	u64 hash;
+	/* Handled since the last yield. */
 	u64 words;
 };
 
-static void visit_field(struct trip *trip, u32 f, u64 first, u32 nr)
+static void visit_field(struct scan *scan, u32 f, u64 first, u32 nr)
 {
-	const struct ll_layout *layout = trip->store->layout;
-	const struct ll_record *record = trip->store->contents.record;
+	const struct ll_layout *layout = scan->store->layout;
+	const struct ll_record *record = scan->store->contents.record;
 	const struct ll_place *place = &layout->places[f];
 	u64 block_bytes = layout->groups[place->group].block_bytes;
 	struct column column = {
 		.field = &record->fields[f],
-		.step = layout->lanes > 1 ? place->step : block_bytes,
+		.step = ll_layout_step(layout, f),
 		.salt = ll_mix(f + 1) | 1,
 		.source_step = record->size,
 	};
 	u32 lane = layout->lanes > 1 ? first % layout->lanes : 0;
 
-	if (trip->store->contents.significant)
-		column.mask = trip->store->contents.significant + column.field->offset;
-	column.at = ll_store_at(trip->store, f, first);
+	if (scan->store->contents.significant)
+		column.mask = scan->store->contents.significant + column.field->offset;
+	column.at = ll_store_at(scan->store, f, first);
 	for (u32 k = 0; k < nr; k += column.nr) {
 		column.nr = nr - k;
 		if (layout->pointers == LL_POINTERS_SHUFFLED) {
 			column.nr = 1;
-			column.at = ll_store_at(trip->store, f, first + k);
+			column.at = ll_store_at(scan->store, f, first + k);
 		} else if (layout->lanes > 1) {
 			column.nr = ll_min(column.nr, layout->lanes - lane);
 		}
-		column.keys = trip->keys + k;
-		if (trip->scratch)
-			column.source = trip->scratch + (u64)k * record->size +
+		column.keys = scan->keys + k;
+		if (scan->scratch)
+			column.source = scan->scratch + (u64)k * record->size +
 					column.field->offset;
-		trip->hash += trip->fill ? FOR_SIZE(fill_sized, &column) :
+		scan->hash += scan->fill ? FOR_SIZE(fill_sized, &column) :
 					   FOR_SIZE(hash_sized, &column);
 		column.at += block_bytes - (u64)lane * place->step;
 		lane = 0;
 	}
-	trip->words += nr * ll_div_up(column.field->size, sizeof(u64));
+	scan->words += nr * ll_div_up(column.field->size, sizeof(u64));
 }
 
 static u32 batch_records(const struct ll_record *record)
@@ -154,9 +161,9 @@ static u32 batch_records(const struct ll_record *record)
 	return ll_min(BATCH_RECORDS, ll_div_up(BATCH_BYTES, record->size));
 }
 
-static int make_trip(struct trip *trip, struct ll_error *error)
+static int scan_records(struct scan *scan, struct ll_error *error)
 {
-	const struct ll_contents *contents = &trip->store->contents;
+	const struct ll_contents *contents = &scan->store->contents;
 	const struct ll_record *record = contents->record;
 	u64 batch = batch_records(record), seed = ll_mix(contents->seed + 1);
 
@@ -164,22 +171,22 @@ static int make_trip(struct trip *trip, struct ll_error *error)
 		u32 nr = ll_min(batch, contents->count - first);
 
 		for (u32 k = 0; k < nr; k++)
-			trip->keys[k] = ll_mix(seed + first + k);
-		if (trip->scratch) {
-			memset(trip->scratch, 0, (u64)nr * record->size);
-			contents->init(trip->scratch, first, nr, contents->seed);
+			scan->keys[k] = ll_mix(seed + first + k);
+		if (scan->scratch) {
+			memset(scan->scratch, 0, (u64)nr * record->size);
+			contents->init(scan->scratch, first, nr, contents->seed);
 		}
 		for (u32 f = 0; f < record->nr_fields; f++)
-			if (holds(trip->store->held, f, trip->how))
-				visit_field(trip, f, first, nr);
+			if (holds(scan->store->held, f, scan->how))
+				visit_field(scan, f, first, nr);
 
-		trip->words += nr + record->nr_fields;
-		if (trip->words >= LL_YIELD_WORDS) {
+		scan->words += nr + record->nr_fields;
+		if (scan->words >= LL_YIELD_WORDS) {
 			int err = ll_host_yield(error);
 
 			if (err)
 				return err;
-			trip->words = 0;
+			scan->words = 0;
 		}
 	}
 	return 0;
@@ -188,7 +195,7 @@ static int make_trip(struct trip *trip, struct ll_error *error)
 int ll_store_fill(struct ll_store *store, u8 how, struct ll_error *error)
 {
 	const struct ll_record *record = store->contents.record;
-	struct trip trip = { store, how, .fill = true };
+	struct scan scan = { store, how, .fill = true };
 	char *memory = NULL;
 	int err;
 
@@ -196,9 +203,9 @@ int ll_store_fill(struct ll_store *store, u8 how, struct ll_error *error)
 		memory = ll_calloc(1, (u64)batch_records(record) * record->size + record->align);
 		if (!memory)
 			return ll_no_memory(error);
-		trip.scratch = memory + (-(unsigned long)memory & (record->align - 1));
+		scan.scratch = memory + (-(unsigned long)memory & (record->align - 1));
 	}
-	err = make_trip(&trip, error);
+	err = scan_records(&scan, error);
 	ll_free(memory);
 	store->passes = 0;
 	return err;
@@ -218,9 +225,9 @@ int ll_store_restore(struct ll_store *store, u8 how, struct ll_error *error)
 
 int ll_store_hash(const struct ll_store *store, u8 how, u64 *hash, struct ll_error *error)
 {
-	struct trip trip = { store, how };
-	int err = make_trip(&trip, error);
+	struct scan scan = { store, how };
+	int err = scan_records(&scan, error);
 
-	*hash = trip.hash;
+	*hash = scan.hash;
 	return err;
 }
