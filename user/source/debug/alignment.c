@@ -25,7 +25,7 @@ static u32 alignment_behind_gap(const struct type *type, u64 end, u64 place, u32
 {
 	if (ll_round_up(end, natural) >= place)
 		return 0;
-	for (u32 align = natural * 2; align <= ll_min(lowest_bit(type->size), LL_MAX_ALIGN);
+	for (u32 align = natural * 2; align <= ll_min(ll_lowest_bit(type->size), LL_MAX_ALIGN);
 	     align *= 2)
 		if (ll_round_up(end, align) == place)
 			return align;
@@ -54,14 +54,14 @@ void type_settle_alignment(struct type *type, bool infer)
 	bool packed = is_packed(type);
 	u64 end = 0;
 
-	type->align = packed ? 1 : (u32)ll_min(type->align ?: 1, lowest_bit(type->size));
+	type->align = packed ? 1 : (u32)ll_min(type->align ?: 1, ll_lowest_bit(type->size));
 	for (u32 i = 0; i < type->nr_members; i++) {
 		struct type_member *member = &type->members[i];
 		u64 align = member->align ?: packed ? 1 : member->type->align;
 
-		align = ll_min(align, lowest_bit(type->size));
+		align = ll_min(align, ll_lowest_bit(type->size));
 		if (!member->bit_width)
-			align = ll_min(align, lowest_bit(member->bit_offset / 8));
+			align = ll_min(align, ll_lowest_bit(member->bit_offset / 8));
 		member->align = (u32)align;
 		type->align = (u32)ll_max(type->align, align);
 		if (infer && !member->bit_width)

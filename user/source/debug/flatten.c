@@ -287,7 +287,7 @@ static void constrain(struct ll_field *field, const struct type *record,
 		size = (u32)ll_min(size, member[1].bit_offset / 8 - offset);
 	if (splits(member) && field->offset >= offset && field->offset - offset < size)
 		field->nested = (struct ll_nested){
-			offset, size, (u32)ll_min(member->align, lowest_bit(offset))
+			offset, size, (u32)ll_min(member->align, ll_lowest_bit(offset))
 		};
 }
 
@@ -381,9 +381,10 @@ static void trim_run(struct leaf *run)
 
 	while (8ULL * (run->field.offset + size) < run->end_bit)
 		size *= 2;
-	if (size <= sizeof(u64) && !run->merged && run->field.size == lowest_bit(run->field.size))
+	if (size <= sizeof(u64) && !run->merged &&
+	    run->field.size == ll_lowest_bit(run->field.size))
 		run->field.size = (u32)ll_min(run->field.size, size);
-	run->field.align = (u32)ll_min(run->field.align, lowest_bit(run->field.size));
+	run->field.align = (u32)ll_min(run->field.align, ll_lowest_bit(run->field.size));
 }
 
 static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *taken)
@@ -395,7 +396,7 @@ static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *
 	add_short_paths(flattener, leaf->paths);
 	field->name = experiment_keep(experiment, distinct_name(leaf, taken));
 	field->aliases = experiment_keep(experiment, join_aliases(leaf->paths, field->name));
-	field->align = (u32)ll_min(field->align, lowest_bit(field->offset));
+	field->align = (u32)ll_min(field->align, ll_lowest_bit(field->offset));
 	if (leaf->bit_fields) {
 		gsize nr;
 
@@ -422,7 +423,7 @@ int type_flatten(struct experiment *experiment, const struct type *type)
 	g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
 	struct flattener flattener = { .experiment = experiment, .leaves = leaves, .uses = uses };
-	u32 align = (u32)ll_min(type->align, lowest_bit(type->size));
+	u32 align = (u32)ll_min(type->align, ll_lowest_bit(type->size));
 	struct type_member whole = { .type = type, .align = align };
 	const struct type holder = { .size = type->size, .nr_members = 1, .members = &whole };
 

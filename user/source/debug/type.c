@@ -39,7 +39,7 @@ static int set_size(const struct resolver *resolver, struct type *type, u64 size
 
 static u32 usable_alignment(u64 align)
 {
-	return align ? (u32)ll_min(lowest_bit(align), LL_MAX_ALIGN) : 0;
+	return align ? (u32)ll_min(ll_lowest_bit(align), LL_MAX_ALIGN) : 0;
 }
 
 static int resolve_scalar(struct resolver *resolver, const struct type_entry *entry,
@@ -64,7 +64,7 @@ static void make_atomic(const struct type_entry *entry, struct type *type)
 		return;
 	if (entry->padded)
 		type->size = 1U << g_bit_storage(2 * type->size - 1) >> 1;
-	if (type->size == lowest_bit(type->size))
+	if (type->size == ll_lowest_bit(type->size))
 		type->align = type->size;
 }
 
@@ -151,7 +151,7 @@ static int by_offset(const void *left, const void *right)
 /* The widest alignment that something of @size is likely to need. */
 static u32 likely_alignment(u64 size)
 {
-	return (u32)ll_min(lowest_bit(size), sizeof(u64));
+	return (u32)ll_min(ll_lowest_bit(size), sizeof(u64));
 }
 
 /* Where the room for member @i of @type ends, in bytes. */
@@ -193,8 +193,8 @@ static void size_by_offsets(struct resolver *resolver, struct type *type)
 
 static void drop_member(struct type *type, const struct type_member *member)
 {
-	type->align = (u32)ll_max(type->align,
-				  ll_min(member->type->align, lowest_bit(member->bit_offset / 8)));
+	type->align = (u32)ll_max(type->align, ll_min(member->type->align,
+						      ll_lowest_bit(member->bit_offset / 8)));
 }
 
 /* An empty base or [[no_unique_address]] member lies on top of others, whose bytes those are. */
