@@ -68,4 +68,9 @@ char *type_identifier(const char *name);
 /* Makes @type the experiment's record, with a field for each leaf. */
 int type_flatten(struct experiment *experiment, const struct type *type);
 
+static inline u64 member_end_bit(const struct type_member *member)
+{
+	return member->bit_offset + (member->bit_width ?: 8ULL * member->type->size);
+}
+
 #endif
