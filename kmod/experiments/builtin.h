@@ -32,6 +32,7 @@ struct ll_generated {
 	const char *loop;
 	/* From ll_layout_code_key(), or 0 for the reference, which serves every walk. */
 	u64 key;
+	/* NULL where this variant would gain nothing over the next narrower one. */
 	ll_loop_fn *walks[LL_NR_WALKS];
 };
 

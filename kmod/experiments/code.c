@@ -22,9 +22,12 @@ bool ll_builtin_code(struct ll_code *code, const struct ll_builtin *builtin,
 		     const struct ll_loop *loop, const struct ll_layout *layout, enum ll_walk walk)
 {
 	u64 key = ll_layout_code_key(&builtin->record, layout, loop);
+	ll_loop_fn *widest = NULL;
 
-	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-		code->variants[variant] = find(tables[variant], builtin, loop, key, walk);
+	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++) {
+		widest = find(tables[variant], builtin, loop, key, walk) ?: widest;
+		code->variants[variant] = tables[variant] ? widest : NULL;
+	}
 	return code->variants[LL_VARIANT_scalar];
 }
 

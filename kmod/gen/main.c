@@ -20,6 +20,24 @@ static void print_reference(FILE *table, const struct ll_builtin *builtin,
 		builtin->record.name, loop->loop.name, name);
 }
 
+/*
+ * The widest vectors, in bytes, that a walk is compiled for. Only a range is vectorised across
+ * records. The other walks take one record at a time, where a variant changes nothing but arithmetic
+ * on floating-point fields: SSE2 and NEON pack neighbours, and AVX2 spares copies of registers.
+ */
+static u32 useful_vector_bytes(const struct ll_record *record, const struct ll_loop *loop,
+			       enum ll_walk walk)
+{
+	u32 floats = 0;
+
+	if (walk == LL_WALK_RANGE)
+		return 64;
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (loop->access[f] && record->fields[f].kind == LL_FLOAT)
+			floats += loop->pair || (loop->access[f] & LL_WRITE) ? 2 : 1;
+	return floats > 1 ? 32 : 0;
+}
+
 static void print_layout(FILE *table, const struct ll_builtin *builtin,
 			 const struct ll_builtin_loop *loop, const struct ll_layout *layout,
 			 u64 key)
@@ -33,9 +51,12 @@ static void print_layout(FILE *table, const struct ll_builtin *builtin,
 			 layout->name, walk_names[walk]);
 		for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
 			*dash = '_';
+		printf("\n#if LL_VECTOR_BYTES > %u\n#define %s NULL\n#else",
+		       useful_vector_bytes(&builtin->record, &loop->loop, walk), name);
 		/* The variant in its symbol tells a profile or a disassembly which one this is. */
 		printf("\n#define %s LL_VARIANT_SYMBOL(%s)", name, name);
 		gen_builtin_function(stdout, name, builtin, loop, layout, walk);
+		puts("#endif");
 		fprintf(table, " %s,", name);
 	}
 	fputs(" } },\n", table);
