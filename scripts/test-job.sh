@@ -52,8 +52,8 @@ job_fuzz() {
 	fuzzers=("${fuzzers[@]%.c}")
 	# No fuzzer runs the loops, which are the slowest part to compile, so borrow them.
 	build_in "$O" layoutlab
-	build_in "$O/fuzz" CC=clang SANITIZE=fuzz OPT='-O1 -gline-tables-only' \
-		LOOP_OBJS="$(make -s O="$O" print-LOOP_OBJS | xargs)" "${fuzzers[@]}"
+	build_in "$O/fuzz" CC=clang SANITIZE=fuzz OPT='-O1 -gline-tables-only' LOOPS_FROM="$O" \
+		"${fuzzers[@]}"
 	for fuzzer in "${fuzzers[@]}"; do
 		corpus=$O/fuzz/$fuzzer.corpus
 		seeds=("${fuzzer%_fuzz}"[.]seeds)

@@ -4,7 +4,11 @@
 # SANITIZE=1 adds ASan and UBSan; SANITIZE=fuzz (with CC=clang) adds libFuzzer's coverage too.
 
 HOSTCC	?= cc
-OPT	?= -O2 -g
+
+# A run spends next to none of its time in these folders, and at -O2 -g they compile half as fast.
+COLD_DIRS := advise build cmd emit report source/c
+COLD_OPT := $(or $(OPT),-Og -g1)
+OPT	?= -O2 -g1
 
 LL_DIR	:= kmod
 LL_ARCH	:= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
@@ -26,14 +30,18 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initia
 	-Wno-unused-parameter -Wno-sign-compare -Wno-format-truncation -Wno-unknown-warning-option
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer) $(if $(filter fuzz,$(SANITIZE)),-fsanitize=fuzzer-no-link)
-USER_CFLAGS = -std=gnu11 $(OPT) $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(EXTRA_CFLAGS)
+user_cflags = -std=gnu11 -pipe $1 $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(EXTRA_CFLAGS)
+USER_CFLAGS = $(call user_cflags,$(OPT))
 # What is timed takes the pinned flags alone. Its scalar form is sanitised, as in the module.
 loop_cflags = -std=gnu11 -Wall -Ikmod $(LL_LOOP_FLAGS) $(LL_FLAGS_$1) -DLL_VARIANT=$1 \
 	$(if $(filter scalar,$1),$(SANITIZERS) $(if $(SANITIZE),-O1)) $(EXTRA_CFLAGS)
 
 USER_SRCS := $(sort $(shell find user -name '*.c')) $(addprefix kmod/,$(LL_CORE_SRCS)) \
 	$(filter-out kmod/gen/main.c,$(wildcard kmod/gen/*.c))
-LOOP_OBJS := $(foreach v,$(LL_VARIANTS),$(O)/kmod/loops_$v.o $(LL_VECTOR_SRCS:%.c=$(O)/kmod/%_$v.o))
+# The timed code is the slowest to compile, so a build may borrow it from another's folder.
+LOOPS_FROM ?= $(O)
+LOOP_OBJS := $(foreach v,$(LL_VARIANTS), \
+	$(patsubst %.c,$(LOOPS_FROM)/kmod/%_$v.o,loops.c $(LL_VECTOR_SRCS)))
 LIB_OBJS := $(LOOP_OBJS) $(patsubst %.c,$(O)/%.o,$(filter-out user/cmd/main.c,$(USER_SRCS)))
 
 SUPPORT_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))
@@ -53,8 +61,9 @@ $(O)/layoutlab: $(O)/user/cmd/main.o $(O)/liblayoutlab.a $(LIB_OBJS)
 
 $(O)/layoutlab $(HOST_TESTS) $(PMU_TESTS) $(BENCHMARKS) $(FUZZERS): | $(LIBPERF_DEP)
 
+# A thin archive names its objects, and so is quick to write again.
 $(O)/liblayoutlab.a: $(LIB_OBJS)
-	$(call say,AR) rm -f $@; $(AR) rcs $@ $^
+	$(call say,AR) rm -f $@; $(AR) rcsT $@ $^
 
 $(HOST_TESTS) $(PMU_TESTS): %: %.o $(SUPPORT_OBJS) $(O)/liblayoutlab.a
 	$(call say,LD) $(link)
@@ -77,8 +86,35 @@ $(O)/selftests/%.o: selftests/%.c | $(KIT_STAMP)
 
 # The compiler does not list the files that EMBED_FILE() takes in.
 $(O)/%.o: %.c | $(LIBPERF_DEP)
-	$(call say,CC) $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MMD -MP -c -o $@ $< && \
+	$(call say,CC) $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(PRECOMPILED) -MMD -MP \
+		-c -o $@ $< && \
 		sed -n 's|.*EMBED_FILE([^"]*"\([^"]*\)").*|$@: \1\n\1:|p' $< >>$(@:.o=.d)
+
+# Parsing GLib's headers takes longer than compiling most files, so it is done once. The result suits
+# only one compiler and one set of flags, and is named after them. ccache cannot cache its users.
+ifeq ($(filter %ccache,$(CC)),)
+precompiled = $(O)/precompiled/$(firstword $(shell { $(CC) --version; \
+	echo $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(call user_cflags,$1); } | cksum)).h
+endif
+
+# use_flags OBJECTS,OPT,HEADER
+define use_flags
+$1: private USER_CFLAGS = $$(call user_cflags,$2)
+ifneq ($3,)
+$1: private PRECOMPILED = -include $3
+$1: | $3.gch
+.SECONDARY: $3.gch
+$3.gch: private USER_CFLAGS = $$(call user_cflags,$2)
+endif
+endef
+USER_OBJS := $(patsubst %.c,$(O)/%.o,$(filter user/%,$(USER_SRCS)))
+COLD_OBJS := $(filter $(foreach dir,$(COLD_DIRS),$(O)/user/$(dir)/%),$(USER_OBJS))
+$(eval $(call use_flags,$(COLD_OBJS),$(COLD_OPT),$(call precompiled,$(COLD_OPT))))
+$(eval $(call use_flags,$(filter-out $(COLD_OBJS),$(USER_OBJS)),$(OPT),$(call precompiled,$(OPT))))
+
+$(O)/precompiled/%.h.gch:
+	$(call say,CC) printf '#include <%s>\n' glib.h stdio.h >$(@:.gch=) && \
+		$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -x c-header -o $@ $(@:.gch=)
 
 $(O)/generate: $(addprefix kmod/,$(LL_GENERATOR_SRCS)) $(wildcard kmod/*/*.h)
 	$(call say,HOSTCC) $(HOSTCC) -std=gnu11 -Wall -Ikmod -o $@ $(filter %.c,$^)

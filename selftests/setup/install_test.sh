@@ -21,6 +21,10 @@ clone=$O/deb/layoutlab
 staged="$work/staged files"
 
 install_both() {
+	# The timed code takes none of the package's flags, so the checkout's objects are the same.
+	build_in "$O" layoutlab
+	local -x LOOPS_FROM=$O
+
 	"$TOP/scripts/deb.sh"
 	dpkg-deb -x "$O"/deb/layoutlab_*.deb package
 	dpkg-deb -x "$O"/deb/layoutlab-dkms_*.deb package
