@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns the fields that a described loop accesses into as few pieces of as few kinds as it can. */
+/*
+ * Fixed code must learn from a table what compiled code has as constants, so the table is made as
+ * short as it can be. Each accessed field starts as a run of bytes. Runs are rounded out to whole
+ * words, which lets small neighbours share an access. For records in sequence, adjacent runs are
+ * joined and dense blocks are merged, so that vectors fit. Each run is then cut into pieces whose
+ * widths are powers of two, and these are sorted so that the code branches once for each kind of
+ * piece.
+ */
 #include "described_plan.h"
 
 #ifdef __KERNEL__
@@ -11,8 +18,8 @@
 #define MAX_PARTS 3
 /* One for a run's bulk, and one for each lower bit of its size. */
 #define MAX_PIECES 7
-/* Longer stretches of several columns would let one run far ahead of the others. */
-#define MAX_STRETCH 16
+/* With several columns, merging more blocks would let one column get far ahead of the others. */
+#define MAX_MERGED_BLOCKS 16
 
 static int order_of(u64 a, u64 b)
 {
@@ -30,15 +37,9 @@ static int by_kind(const void *left, const void *right)
 {
 	const struct ll_run *a = left, *b = right;
 
-	return a->turn - b->turn		  ?:
-		       order_of(a->step, b->step) ?:
-		       a->kind - b->kind	  ?:
-						    by_address(a, b);
-}
-
-static u64 lowest_bit(u64 bits)
-{
-	return bits & -bits;
+	if (a->stage != b->stage)
+		return a->stage - b->stage;
+	return order_of(a->step, b->step) ?: a->kind - b->kind ?: by_address(a, b);
 }
 
 static size_t nr_runs(const struct ll_runs *runs)
@@ -64,7 +65,7 @@ static struct ll_run field_run(const struct ll_store *store, const struct ll_loo
 			  (layout->pointers ? 0 : (unsigned long)store->base[field]),
 		.flip = loop->access[field] & LL_WRITE ? U64_MAX : 0,
 		.size = store->contents.record->fields[field].size,
-		.step = layout->lanes > 1 ? place->step : layout->groups[place->group].block_bytes,
+		.step = ll_layout_step(layout, field),
 		.group = place->group,
 	};
 }
@@ -94,7 +95,7 @@ static u64 low_bytes(u64 nr, u64 word)
  */
 static void append_in_words(struct ll_runs *runs, struct ll_run run)
 {
-	u64 word = lowest_bit(run.step | sizeof(u64)), at = run.origin, end = at + run.size;
+	u64 word = ll_lowest_bit(run.step | sizeof(u64)), at = run.origin, end = at + run.size;
 
 	while (at < end) {
 		u64 skipped = at % word, taken = ll_min(word - skipped, end - at);
@@ -111,7 +112,10 @@ static void append_in_words(struct ll_runs *runs, struct ll_run run)
 	}
 }
 
-/* Only for a sequence. At random, fewer loads would let more misses overlap than in the real loop. */
+/*
+ * This is only for records in sequence. In a random order, fewer loads would let more misses overlap
+ * than in the real loop.
+ */
 static void join_neighbours(struct ll_runs *runs)
 {
 	struct ll_run *last = runs->first;
@@ -127,74 +131,75 @@ static void join_neighbours(struct ll_runs *runs)
 }
 
 /* Where every run fills its block, several blocks make one that is wide enough for vectors. */
-static void widen_dense_blocks(struct ll_tour *tour)
+static void widen_dense_blocks(struct ll_traversal *traversal)
 {
 	u64 sizes = LL_BULK_BYTES, factor;
 
-	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
-		if (tour->pointers || run->size != run->step)
+	for (const struct ll_run *run = traversal->all.first; run < traversal->all.end; run++) {
+		if (traversal->pointers || run->size != run->step)
 			return;
 		sizes |= run->size;
 	}
-	factor = LL_BULK_BYTES / lowest_bit(sizes);
-	if (nr_runs(&tour->all) > 1)
-		factor = ll_min(factor, MAX_STRETCH);
-	tour->lanes *= factor;
-	for (struct ll_run *run = tour->all.first; run < tour->all.end; run++) {
+	factor = LL_BULK_BYTES / ll_lowest_bit(sizes);
+	if (nr_runs(&traversal->all) > 1)
+		factor = ll_min(factor, MAX_MERGED_BLOCKS);
+	traversal->lanes *= factor;
+	for (struct ll_run *run = traversal->all.first; run < traversal->all.end; run++) {
 		run->size *= factor;
 		run->step *= factor;
 	}
 }
 
-static u8 turn_of(const struct ll_tour *tour, const struct ll_run *run, u64 width)
+static u8 stage_of(const struct ll_traversal *traversal, const struct ll_run *run, u64 width)
 {
 	if (width > sizeof(u64))
 		return 0;
-	if (tour->step)
+	if (traversal->step)
 		return sizeof(u64) / width;
 	return run->step == width ? width : 0;
 }
 
-static void cut_into_pieces(struct ll_tour *tour, struct ll_run run)
+static void cut_into_pieces(struct ll_traversal *traversal, struct ll_run run)
 {
 	u64 left = run.size;
 
 	for (int width = LL_BULK_BYTES; width; width /= 2) {
 		run.size = left / width * width;
 		run.kind = (short)(run.flip ? -width : width);
-		run.turn = turn_of(tour, &run, width);
+		run.stage = stage_of(traversal, &run, width);
 		if (run.size)
-			*tour->pieces.end++ = run;
+			*traversal->pieces.end++ = run;
 		run.origin += run.size;
 		left -= run.size;
 	}
 }
 
-static bool plan_pieces(struct ll_tour *tour)
+static bool plan_pieces(struct ll_traversal *traversal)
 {
-	struct ll_runs *pieces = &tour->pieces;
+	struct ll_runs *pieces = &traversal->pieces;
 
-	if (!reserve_runs(pieces, nr_runs(&tour->all) * MAX_PIECES))
+	if (!reserve_runs(pieces, nr_runs(&traversal->all) * MAX_PIECES))
 		return false;
-	tour->step = tour->all.first->step;
-	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
-		if (run->step != tour->step)
-			tour->step = 0;
-	for (const struct ll_run *run = tour->all.first; run < tour->all.end; run++)
-		cut_into_pieces(tour, *run);
+	traversal->step = traversal->all.first->step;
+	for (const struct ll_run *run = traversal->all.first; run < traversal->all.end; run++)
+		if (run->step != traversal->step)
+			traversal->step = 0;
+	for (const struct ll_run *run = traversal->all.first; run < traversal->all.end; run++)
+		cut_into_pieces(traversal, *run);
 	qsort(pieces->first, nr_runs(pieces), sizeof(*pieces->first), by_kind);
-	tour->quick = pieces->first;
+	traversal->simple = pieces->first;
 	for (struct ll_run *piece = pieces->first; piece < pieces->end; piece++) {
 		piece->repeats = piece[1].kind == piece->kind && piece[1].step == piece->step;
-		tour->quick += !piece->turn;
+		traversal->simple += !piece->stage;
 	}
 	return true;
 }
 
-static struct ll_tour empty_tour(const struct ll_store *store, u32 field, bool whole_blocks)
+static struct ll_traversal empty_traversal(const struct ll_store *store, u32 field,
+					   bool whole_blocks)
 {
 	const struct ll_layout *layout = store->layout;
-	struct ll_tour tour = {
+	struct ll_traversal traversal = {
 		.lanes = layout->lanes,
 		.lane_shift = __builtin_ctz(layout->lanes),
 		.lane_reciprocal = U64_MAX / layout->lanes + 1,
@@ -202,37 +207,39 @@ static struct ll_tour empty_tour(const struct ll_store *store, u32 field, bool w
 	};
 
 	if (layout->pointers) {
-		tour.blocking = LL_BY_POINTER;
-		tour.pointers = (const unsigned long *)store->base[field];
+		traversal.blocking = LL_BY_POINTER;
+		traversal.pointers = (const unsigned long *)store->base[field];
 	} else if (layout->lanes > 1 && !whole_blocks) {
-		tour.blocking = lowest_bit(tour.lanes) == tour.lanes ? LL_BY_SHIFT :
-								       LL_BY_RECIPROCAL;
+		traversal.blocking = ll_lowest_bit(traversal.lanes) == traversal.lanes ?
+					     LL_BY_SHIFT :
+					     LL_BY_RECIPROCAL;
 	}
-	return tour;
+	return traversal;
 }
 
-static bool plan_tour(struct ll_tour *tour, const struct ll_runs *fields, bool whole_blocks)
+static bool plan_traversal(struct ll_traversal *traversal, const struct ll_runs *fields,
+			   bool whole_blocks)
 {
-	if (!reserve_runs(&tour->all, nr_runs(fields) * MAX_PARTS))
+	if (!reserve_runs(&traversal->all, nr_runs(fields) * MAX_PARTS))
 		return false;
 	for (const struct ll_run *field = fields->first; field < fields->end; field++) {
 		struct ll_run run = *field;
 
-		if (whole_blocks && tour->lanes > 1) {
-			run.size *= tour->lanes;
-			run.step = tour->block_bytes;
+		if (whole_blocks && traversal->lanes > 1) {
+			run.size *= traversal->lanes;
+			run.step = traversal->block_bytes;
 		}
-		/* Beside a lane lie those of other records. */
-		if (whole_blocks || tour->lanes == 1)
-			append_in_words(&tour->all, run);
+		/* Rounding one lane out to a word would touch its neighbours, which are other records. */
+		if (whole_blocks || traversal->lanes == 1)
+			append_in_words(&traversal->all, run);
 		else
-			*tour->all.end++ = run;
+			*traversal->all.end++ = run;
 	}
 	if (whole_blocks) {
-		join_neighbours(&tour->all);
-		widen_dense_blocks(tour);
+		join_neighbours(&traversal->all);
+		widen_dense_blocks(traversal);
 	}
-	return plan_pieces(tour);
+	return plan_pieces(traversal);
 }
 
 u32 ll_described_unit(const struct ll_record *record, const struct ll_loop *loop)
@@ -245,7 +252,7 @@ u32 ll_described_unit(const struct ll_record *record, const struct ll_loop *loop
 		if (loop->access[f])
 			multiples |= field->size | field->align | field->offset;
 	}
-	return lowest_bit(multiples);
+	return ll_lowest_bit(multiples);
 }
 
 static bool plan_fields(struct ll_plan *plan, const struct ll_store *store,
@@ -274,29 +281,30 @@ struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *
 
 	if (!plan)
 		return NULL;
-	plan->records = empty_tour(store, loop->first_field, false);
-	plan->blocks = empty_tour(store, loop->first_field, true);
+	plan->records = empty_traversal(store, loop->first_field, false);
+	plan->blocks = empty_traversal(store, loop->first_field, true);
 	plan->first = field_run(store, loop, loop->first_field);
 	plan->pair = loop->pair;
-	if (plan_fields(plan, store, loop) && plan_tour(&plan->records, &plan->fields, false) &&
-	    plan_tour(&plan->blocks, &plan->fields, true))
+	if (plan_fields(plan, store, loop) &&
+	    plan_traversal(&plan->records, &plan->fields, false) &&
+	    plan_traversal(&plan->blocks, &plan->fields, true))
 		return plan;
 	ll_plan_delete(plan);
 	return NULL;
 }
 
-static void free_tour(struct ll_tour *tour)
+static void free_traversal(struct ll_traversal *traversal)
 {
-	ll_free(tour->all.first);
-	ll_free(tour->pieces.first);
+	ll_free(traversal->all.first);
+	ll_free(traversal->pieces.first);
 }
 
 void ll_plan_delete(struct ll_plan *plan)
 {
 	if (!plan)
 		return;
-	free_tour(&plan->records);
-	free_tour(&plan->blocks);
+	free_traversal(&plan->records);
+	free_traversal(&plan->blocks);
 	ll_free(plan->fields.first);
 	ll_free(plan);
 }

@@ -23,8 +23,11 @@ struct ll_run {
 	short kind;
 	/* The next piece has the same kind and the same step. */
 	bool repeats;
-	/* 0, or if it is quick, the turn in which visit_quick() takes it: 1, 2, 4 or 8. */
-	u8 turn;
+	/*
+	 * Sorts the pieces as the code expects them. It is 0 for those that need a branch on their
+	 * kind. Simple pieces follow, with 1, 2, 4 or 8: one stage for each width.
+	 */
+	u8 stage;
 };
 
 struct ll_runs {
@@ -41,7 +44,7 @@ enum ll_blocking {
 };
 
 /* How to visit entries that are all records, or all whole blocks. */
-struct ll_tour {
+struct ll_traversal {
 	enum ll_blocking blocking;
 	/* The records in a block. */
 	u32 lanes;
@@ -57,14 +60,14 @@ struct ll_tour {
 	struct ll_runs all;
 	/* The same bytes, for a tile at a time. */
 	struct ll_runs pieces;
-	/* The last pieces are quick: a word or less, and found without multiplying. */
-	const struct ll_run *quick;
+	/* The first simple piece: a word or less, at an address that takes no multiplication. */
+	const struct ll_run *simple;
 };
 
 struct ll_plan {
-	struct ll_tour records;
+	struct ll_traversal records;
 	/* For records in sequence: the lanes of a block, or a stretch of a column, are one run. */
-	struct ll_tour blocks;
+	struct ll_traversal blocks;
 	/* Each accessed field as it is, for the reference and for a part of a block. */
 	struct ll_runs fields;
 	/* What a chase waits for. */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The timed code of described loops. Everything is inlined and chosen by plain branches, since in
- * the kernel a return or an indirect jump may go through a thunk.
+ * The timed code of described loops. It takes the entries of an order in tiles of four, works out
+ * where each one's block is, and then goes through the plan's pieces, touching each piece in all
+ * four entries. The addresses are those of ll_slot_offset(), but by a shift or a reciprocal, since
+ * a division would cost more than the visit. Everything is inlined and chosen by plain branches,
+ * since in the kernel a return or an indirect jump may go through a thunk.
  */
 #include "described_touch.h"
 
@@ -17,7 +20,7 @@
 
 /* How entries are numbered and found. */
 struct walk {
-	struct ll_tour tour;
+	struct ll_traversal traversal;
 	const unsigned int *index;
 	u64 stride;
 	bool indexed;
@@ -30,9 +33,10 @@ struct position {
 	unsigned long block, steps;
 };
 
-HOT struct walk walk_of(const struct ll_span *span, const struct ll_tour *tour)
+HOT struct walk walk_of(const struct ll_span *span, const struct ll_traversal *traversal)
 {
-	return (struct walk){ *tour, span->index, span->stride, span->index, !tour->step };
+	return (struct walk){ *traversal, span->index, span->stride, span->index,
+			      !traversal->step };
 }
 
 HOT u64 entry_at(const struct walk *walk, u64 k)
@@ -42,18 +46,18 @@ HOT u64 entry_at(const struct walk *walk, u64 k)
 
 HOT struct position position_of(const struct walk *walk, u64 i)
 {
-	const struct ll_tour *tour = &walk->tour;
+	const struct ll_traversal *traversal = &walk->traversal;
 	u64 block;
 
-	if (tour->blocking == LL_UNBLOCKED)
+	if (traversal->blocking == LL_UNBLOCKED)
 		return (struct position){ 0, i };
-	if (tour->blocking == LL_BY_POINTER)
-		return (struct position){ tour->pointers[i], 0 };
-	if (tour->blocking == LL_BY_SHIFT)
-		return (struct position){ (i >> tour->lane_shift) * tour->block_bytes,
-					  i & (tour->lanes - 1) };
-	block = (u64)((__uint128_t)i * tour->lane_reciprocal >> 64);
-	return (struct position){ block * tour->block_bytes, i - block * tour->lanes };
+	if (traversal->blocking == LL_BY_POINTER)
+		return (struct position){ traversal->pointers[i], 0 };
+	if (traversal->blocking == LL_BY_SHIFT)
+		return (struct position){ (i >> traversal->lane_shift) * traversal->block_bytes,
+					  i & (traversal->lanes - 1) };
+	block = (u64)((__uint128_t)i * traversal->lane_reciprocal >> 64);
+	return (struct position){ block * traversal->block_bytes, i - block * traversal->lanes };
 }
 
 HOT char *locate(struct position position, const struct ll_run *run)
@@ -65,7 +69,8 @@ HOT void visit_entry(struct sum *sum, const struct walk *walk, u64 i)
 {
 	const struct position position = position_of(walk, i);
 
-	for (const struct ll_run *run = walk->tour.all.first; run != walk->tour.all.end; run++)
+	for (const struct ll_run *run = walk->traversal.all.first; run != walk->traversal.all.end;
+	     run++)
 		touch_run(sum, locate(position, run), run->size, run->flip);
 }
 
@@ -91,7 +96,7 @@ HOT void start_tile(struct position *tile, const struct walk *walk, u64 k)
 		tile[j] = position_of(walk, entry_at(walk, k + j));
 		if (!walk->uneven) {
 			tile[j] = (struct position){ tile[j].block +
-						     tile[j].steps * walk->tour.step };
+						     tile[j].steps * walk->traversal.step };
 			opaque(tile[j].block);
 		}
 	}
@@ -128,14 +133,14 @@ HOT const struct ll_run *visit_alike(struct sum *sum, const struct position *til
  * most are whole words, so those come first. Columns go from narrow to wide, so that in blocks their
  * steps can be added in place, which leaves enough registers.
  */
-HOT void visit_quick(struct sum *sum, const struct walk *walk, struct position *tile)
+HOT void visit_simple(struct sum *sum, const struct walk *walk, struct position *tile)
 {
-	bool in_place = walk->tour.blocking != LL_UNBLOCKED;
-	const struct ll_run *piece = walk->tour.quick;
+	bool in_place = walk->traversal.blocking != LL_UNBLOCKED;
+	const struct ll_run *piece = walk->traversal.simple;
 
 #pragma GCC unroll 4
-	for (int turn = 1; turn <= 8; turn *= 2) {
-		int width = walk->uneven ? turn : 8 / turn;
+	for (int stage = 1; stage <= 8; stage *= 2) {
+		int width = walk->uneven ? stage : 8 / stage;
 
 		if (!piece->kind)
 			break;
@@ -155,7 +160,7 @@ HOT void visit_quick(struct sum *sum, const struct walk *walk, struct position *
 /* With a single piece, nothing need be looked up between tiles. */
 HOT void visit_alone(struct sum *sum, const struct walk *walk, u64 k, u64 end, int kind)
 {
-	const struct ll_run piece = *walk->tour.pieces.first;
+	const struct ll_run piece = *walk->traversal.pieces.first;
 	struct position tile[TILE_ENTRIES];
 
 	for (; k != end; k += TILE_ENTRIES) {
@@ -166,20 +171,20 @@ HOT void visit_alone(struct sum *sum, const struct walk *walk, u64 k, u64 end, i
 
 HOT u64 visit_tiles_by(const struct walk *walk, u64 k, u64 end)
 {
-	const struct ll_run *first = walk->tour.pieces.first;
+	const struct ll_run *first = walk->traversal.pieces.first;
 	struct position tile[TILE_ENTRIES];
 	struct sum sum = {};
 
-	if (walk->tour.blocking == LL_UNBLOCKED && !walk->uneven && !first[1].kind) {
+	if (walk->traversal.blocking == LL_UNBLOCKED && !walk->uneven && !first[1].kind) {
 		BY_KIND(first->kind, visit_alone, &sum, walk, k, end);
 		return total(&sum);
 	}
 	for (; k != end; k += TILE_ENTRIES) {
 		start_tile(tile, walk, k);
 		for (const struct ll_run *piece = first;
-		     __builtin_expect(piece != walk->tour.quick, 0);)
+		     __builtin_expect(piece != walk->traversal.simple, 0);)
 			piece = BY_KIND(piece->kind, visit_alike, &sum, tile, piece);
-		visit_quick(&sum, walk, tile);
+		visit_simple(&sum, walk, tile);
 	}
 	return total(&sum);
 }
@@ -190,7 +195,7 @@ HOT u64 visit_tiles_by(const struct walk *walk, u64 k, u64 end)
 	{                                                               \
 		struct walk known = *walk;                              \
 		known.indexed = is_indexed;                             \
-		known.tour.blocking = its_blocking;                     \
+		known.traversal.blocking = its_blocking;                \
 		known.uneven = is_uneven;                               \
 		return visit_tiles_by(&known, k, end);                  \
 	}
@@ -207,22 +212,22 @@ DEFINE_VISIT(pointers, walk->indexed, LL_BY_POINTER, false)
 
 static u64 visit_tiles(const struct walk *walk, u64 k, u64 end)
 {
-	if (walk->tour.blocking == LL_BY_POINTER)
+	if (walk->traversal.blocking == LL_BY_POINTER)
 		return visit_pointers(walk, k, end);
-	if (walk->tour.blocking == LL_UNBLOCKED && walk->indexed)
+	if (walk->traversal.blocking == LL_UNBLOCKED && walk->indexed)
 		return walk->uneven ? visit_indexed_columns(walk, k, end) :
 				      visit_indexed_structs(walk, k, end);
-	if (walk->tour.blocking == LL_UNBLOCKED)
+	if (walk->traversal.blocking == LL_UNBLOCKED)
 		return walk->uneven ? visit_columns(walk, k, end) : visit_structs(walk, k, end);
-	if (walk->tour.blocking == LL_BY_SHIFT && walk->indexed)
+	if (walk->traversal.blocking == LL_BY_SHIFT && walk->indexed)
 		return walk->uneven ? visit_indexed_lanes(walk, k, end) :
 				      visit_indexed_even_lanes(walk, k, end);
 	return walk->uneven ? visit_lanes(walk, k, end) : visit_even_lanes(walk, k, end);
 }
 
-APART u64 visit(const struct ll_span *span, const struct ll_tour *tour, u64 k, u64 last)
+APART u64 visit(const struct ll_span *span, const struct ll_traversal *traversal, u64 k, u64 last)
 {
-	const struct walk walk = walk_of(span, tour);
+	const struct walk walk = walk_of(span, traversal);
 	u64 tiled = last - (last - k) % TILE_ENTRIES;
 	u64 bits = k == tiled ? 0 : visit_tiles(&walk, k, tiled);
 	struct sum sum = {};
@@ -253,12 +258,12 @@ APART u64 visit_rest(const struct ll_span *span, u64 k, u64 last)
 	const struct walk walk = walk_of(span, &plan->records);
 	struct sum sum = {};
 
-	if (walk.tour.lanes == 1)
+	if (walk.traversal.lanes == 1)
 		return visit(span, &plan->records, k, last);
 	for (u64 nr; k < last; k += nr) {
 		const struct position position = position_of(&walk, k);
 
-		nr = ll_min(last - k, walk.tour.lanes - position.steps);
+		nr = ll_min(last - k, walk.traversal.lanes - position.steps);
 		for (const struct ll_run *run = plan->fields.first; run != plan->fields.end; run++)
 			touch_run(&sum, locate(position, run), nr * run->size, run->flip);
 	}
