@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/bounds.h"
+#include "core/host.h"
 #include "core/order.h"
 #include "measure/calibrate.h"
 
@@ -109,18 +110,16 @@ static int run_drill(const struct tally *tally, enum drill drill, struct respons
 		.run = drill == DRILL_SPIN ? spin : chase,
 		.context = ring,
 	};
-	u64 bytes = ring->nr_lines * ring->pitch;
 	double counts[TALLY_MAX_EVENTS];
+	struct ll_buffer buffer;
 	int err;
 
-	ring->memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
-			    0);
-	if (ring->memory == MAP_FAILED)
-		return fail("cannot calibrate the counters: mmap: %s", g_strerror(errno));
-	madvise(ring->memory, bytes, MADV_NOHUGEPAGE);
+	if (ll_host_map(&buffer, ring->nr_lines * ring->pitch, false))
+		return fail("cannot calibrate the counters: out of memory");
+	ring->memory = buffer.memory;
 	link_ring(ring);
 	err = tally_count(tally, &workload, REPEATS, counts);
-	munmap(ring->memory, bytes);
+	ll_host_unmap(&buffer);
 	for (u32 event = 0; event < tally->nr_events && !err; event++)
 		responses[event].per_step[drill] = counts[event] / (double)ring->steps;
 	return err;
