@@ -6,7 +6,7 @@
 HOSTCC	?= cc
 
 # A run spends next to none of its time in these folders, and at -O2 -g they compile half as fast.
-COLD_DIRS := advise build cmd emit report source/c
+COLD_DIRS := build cmd emit report source/c
 COLD_OPT := $(or $(OPT),-Og -g1)
 OPT	?= -O2 -g1
 
