@@ -6,6 +6,7 @@
 #include "measure/measure.h"
 #include "cmd/options.h"
 #include "study/result.h"
+#include "source/target.h"
 
 #define COPIES 10
 
@@ -19,12 +20,13 @@ static const struct command command = {
 
 int main(int argc, char **argv)
 {
-	struct experiment *experiment __experiment = NULL;
+	struct study study __attribute__((cleanup(study_clear))) = {};
+	struct experiment *experiment;
 	struct measurement measurement = { .keep_copies = true };
-	json_auto_t *result = NULL;
 	const char *winner;
 
-	if (options_parse(&command, argc, argv) || experiment_new(&experiment, options.operands[0]))
+	if (options_parse(&command, argc, argv) ||
+	    target_load(&study, options.operands[0], &experiment))
 		return EXIT_FAILURE;
 	while (experiment->nr_layouts < COPIES) {
 		struct ll_layout *copy;
@@ -37,12 +39,12 @@ int main(int argc, char **argv)
 	}
 
 	measurement.experiment = experiment;
-	measurement.seconds = measure_seconds(experiment);
-	result = result_new("run", experiment);
-	if (experiment_count(experiment, &measurement.count) ||
-	    backend_choose(experiment, &measurement.backend) || measure(&measurement, result))
+	measurement.seconds = experiment_seconds(experiment);
+	if (experiment_count(experiment, measurement.seconds, &measurement.count) ||
+	    measure_choose_backend(&measurement, options.backend) ||
+	    measure_run(&measurement, &experiment->result))
 		return EXIT_FAILURE;
-	winner = json_string_value(json_object_get(json_object_get(result, "verdict"), "layout"));
+	winner = experiment->result.verdict.layout;
 	puts(!winner ? "none" : strcmp(winner, "aos") ? "winner" : "tie");
 	return EXIT_SUCCESS;
 }

@@ -14,6 +14,7 @@
 #include "base/stats.h"
 #include "build/toolchain.h"
 #include "cmd/options.h"
+#include "source/target.h"
 
 #define ROUNDS 15
 #define RECORDS_PER_SAMPLE 200000
@@ -97,7 +98,7 @@ static void compare(struct experiment *experiment, const struct loop *loop, u32 
 {
 	const struct ll_layout *const *layouts = &experiment->layouts[layout];
 	g_autofree char *name = g_strconcat(loop->core.name, "_", (*layouts)->name, NULL);
-	struct ll_trial_spec spec = backend_spec(experiment, loop, layouts, 1, count);
+	struct ll_trial_spec spec = experiment_spec(experiment, loop, layouts, 1, count);
 	struct ll_code code[NR_AUTHORS] = {};
 	struct ll_route route;
 	struct ll_pass pass = { &spec, &route };
@@ -122,7 +123,8 @@ static void compare(struct experiment *experiment, const struct loop *loop, u32 
 
 int main(int argc, char **argv)
 {
-	struct experiment *experiment __experiment = NULL;
+	struct study study __attribute__((cleanup(study_clear))) = {};
+	struct experiment *experiment;
 	u64 count;
 
 	if (argc < 4)
@@ -130,7 +132,7 @@ int main(int argc, char **argv)
 	options_reset();
 	options.layouts = g_strsplit("soa aosoa16 split", " ", 0);
 	build_peers(argv[1], argv[2]);
-	must(experiment_new(&experiment, argv[1]) ?: machine_pin());
+	must(target_load(&study, argv[1], &experiment) ?: machine_pin());
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		struct loop *loop = &experiment->loops[i];
 

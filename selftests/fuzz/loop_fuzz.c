@@ -5,12 +5,14 @@
 #include "study/experiment.h"
 #include "fuzz.h"
 #include "cmd/options.h"
+#include "source/target.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	g_autofree char *text = g_strndup((const char *)data, size);
 	g_auto(GStrv) loops = g_strsplit(text, "\n", 8);
-	struct experiment *experiment __experiment = NULL;
+	struct study study __attribute__((cleanup(study_clear))) = {};
+	struct experiment *experiment;
 	int err;
 
 	/* The fuzzer must not open files of its own choosing; index files have their own. */
@@ -18,7 +20,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		return 0;
 	silence_messages();
 	options.loops = *loops ? loops : NULL;
-	err = experiment_new(&experiment, "order");
+	err = target_load(&study, "order", &experiment);
 	options.loops = NULL;
 	require(!err || err == -EINVAL);
 	for (u32 i = 0; !err && i < experiment->nr_loops; i++) {

@@ -65,12 +65,11 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned 
 	return ll_min(json_dumpb(tree, (char *)data, max_size, JSON_COMPACT), max_size);
 }
 
-static char *drawn(void (*draw)(GString *out, const json_t *result, bool colour),
-		   const json_t *result)
+static char *drawn(const struct medium *medium, const struct result *result)
 {
 	GString *out = g_string_new(NULL);
 
-	draw(out, result, false);
+	report_draw(out, result, medium, false);
 	require(g_utf8_validate_len(out->str, out->len, NULL));
 	return g_string_free(out, false);
 }
@@ -80,19 +79,24 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	FILE *stream = fmemopen((void *)data, size, "r");
 	g_autofree char *table = NULL;
 	g_autofree char *html = NULL;
-	json_auto_t *result = NULL;
+	g_autoptr(GString) saved = g_string_new(NULL);
+	struct result result __result = {};
+	json_auto_t *document = NULL;
 	int err;
 
 	silence_messages();
-	err = saved_read(&result, stream, "input");
+	err = saved_read(&document, stream, "input");
 	fclose(stream);
 	if (err)
 		return 0;
-	table = drawn(report_table, result);
+	format_load(&result, document);
+	table = drawn(&terminal_medium, &result);
 	require(!strchr(table, '\033'));
-	html = drawn(report_html, result);
+	html = drawn(&html_medium, &result);
 	require(!strstr(html, HOSTILE_TAG));
-	g_free(drawn(report_csv, result));
-	g_free(drawn(report_json, result));
+	report_csv(saved, document);
+	report_json(saved, document);
+	require(g_utf8_validate_len(saved->str, saved->len, NULL));
+	pool_clear(pool_scratch());
 	return 0;
 }

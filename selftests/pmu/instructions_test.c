@@ -5,7 +5,6 @@
 
 #include "core/pass.h"
 #include "measure/counters.h"
-#include "report/tree.h"
 #include "support/warm.h"
 
 #include "kselftest_harness.h"
@@ -18,7 +17,7 @@
 
 FIXTURE(pmu)
 {
-	json_t *result;
+	struct result result;
 	/* For samples in user mode, then in kernel mode. */
 	struct counters *counters[2];
 };
@@ -30,17 +29,17 @@ FIXTURE_SETUP(pmu)
 	g_spawn_command_line_sync("modprobe layoutlab", NULL, NULL, NULL, NULL);
 	obstacle = kernel_backend_obstacle();
 	ASSERT_EQ(NULL, obstacle) TH_LOG("%s", obstacle);
-	self->result = json_pack("{s:{}}", "unavailable");
-	ASSERT_EQ(0, counters_new(&self->counters[false], &user_backend, self->result));
-	ASSERT_EQ(0, counters_new(&self->counters[true], &kernel_backend, self->result));
-	ASSERT_STREQ("", text_at(self->result, "unavailable.instructions"));
+	self->result = (struct result){};
+	ASSERT_EQ(0, counters_new(&self->counters[false], &user_backend, &self->result));
+	ASSERT_EQ(0, counters_new(&self->counters[true], &kernel_backend, &self->result));
+	ASSERT_STREQ("", result_reason(&self->result, "instructions"));
 }
 
 FIXTURE_TEARDOWN(pmu)
 {
 	counters_delete(self->counters[false]);
 	counters_delete(self->counters[true]);
-	json_decref(self->result);
+	result_clear(&self->result);
 }
 
 struct job {
@@ -51,13 +50,13 @@ struct job {
 static double count_instructions(struct counters **counters, const struct backend *backend,
 				 const struct job *job, u64 count)
 {
-	json_auto_t *row = json_object();
+	struct row row = {};
 	struct warm_trial warm;
 
 	if (!warm_trial_prepare(&warm, backend, job->target, job->loop, job->layout, count))
-		counters_inspect(counters[backend->in_kernel], backend, warm.trial, 0, row);
+		counters_inspect(counters[backend->in_kernel], backend, warm.trial, 0, &row);
 	warm_trial_release(&warm);
-	return number_at(row, "counters.instructions");
+	return figures_get(row.counters, "instructions");
 }
 
 /* The instructions that a child runs to visit @records and stop, counted without the PMU. */
@@ -144,8 +143,7 @@ TEST_F_TIMEOUT(pmu, the_module_runs_as_many_instructions_as_the_user_backend, TI
 TEST_F(pmu, events_that_only_open_are_not_believed)
 {
 	for (enum quantity quantity = Q_L1_FILLS; quantity <= Q_TLB_WALKS; quantity++)
-		EXPECT_NE(NULL, strstr(text_at(tree_at(self->result, "unavailable"),
-					       quantity_keys[quantity]),
+		EXPECT_NE(NULL, strstr(result_reason(&self->result, quantity_keys[quantity]),
 				       "failed calibration"));
 }
 

@@ -51,7 +51,7 @@ TEST(a_cheap_loop_keeps_the_usual_count_however_short_the_time)
 	struct experiment *experiment __experiment = experiment_of("%s --time 0.001", path);
 	u64 count;
 
-	ASSERT_EQ(0, experiment_count(experiment, &count));
+	ASSERT_EQ(0, experiment_count(experiment, experiment_seconds(experiment), &count));
 	EXPECT_GE(count * experiment->record.size, 2 * machine_last_cache_bytes());
 }
 

@@ -6,7 +6,6 @@
 #include "measure/calibrate.h"
 #include "measure/counters.h"
 #include "measure/findings.h"
-#include "report/tree.h"
 #include "support/cli.h"
 #include "support/warm.h"
 
@@ -19,7 +18,6 @@
 FIXTURE(trial)
 {
 	struct warm_trial warm;
-	json_t *result;
 };
 
 FIXTURE_SETUP(trial)
@@ -27,13 +25,11 @@ FIXTURE_SETUP(trial)
 	options.variant = LL_VARIANT_scalar;
 	ASSERT_EQ(0, warm_trial_prepare(&self->warm, &user_backend, "particle8", "sum_one", "aos",
 					100));
-	self->result = json_pack("{s:{}}", "unavailable");
 }
 
 FIXTURE_TEARDOWN(trial)
 {
 	warm_trial_release(&self->warm);
-	json_decref(self->result);
 }
 
 static int run_passes(void *trial)
@@ -85,24 +81,23 @@ TEST_F(trial, only_an_event_that_passes_calibration_is_believed)
 	};
 	static const char *const impostors[] = { "l1_fills", "prefetches", "instructions",
 						 "tlb_walks" };
-	json_auto_t *row = json_object();
+	struct result result __result = {};
 	struct counters *counters;
-	const json_t *reasons = tree_at(self->result, "unavailable");
+	struct row row = {};
 
-	ASSERT_EQ(0, counters_from_table(&counters, &table, &(struct pmu){}, NULL, false,
-					 self->result));
-	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial, 0, row));
+	ASSERT_EQ(0, counters_from_table(&counters, &table, &(struct pmu){}, NULL, false, &result));
+	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial, 0, &row));
 	counters_delete(counters);
 
 	/* For one pass over 100 records, and not for the thousands of passes in a sample. */
-	EXPECT_TRUE(number_at(row, "counters.cycles") > 2);
-	EXPECT_TRUE(number_at(row, "counters.cycles") < 50000);
-	EXPECT_EQ(NULL, tree_at(reasons, "cycles"));
+	EXPECT_TRUE(figures_get(row.counters, "cycles") > 2);
+	EXPECT_TRUE(figures_get(row.counters, "cycles") < 50000);
+	EXPECT_STREQ("", result_reason(&result, "cycles"));
 	for (size_t i = 0; i < ARRAY_SIZE(impostors); i++) {
-		EXPECT_TRUE(json_is_null(json_object_get(tree_at(row, "counters"), impostors[i])));
-		EXPECT_NE(NULL, strstr(text_at(reasons, impostors[i]), "failed calibration"));
+		EXPECT_TRUE(isnan(list_with(row.counters, name, impostors[i])->value));
+		EXPECT_NE(NULL, strstr(result_reason(&result, impostors[i]), "failed calibration"));
 	}
-	EXPECT_NE(NULL, strstr(text_at(reasons, "l2_fills"), "--event"));
+	EXPECT_NE(NULL, strstr(result_reason(&result, "l2_fills"), "--event"));
 }
 
 TEST(calibration_takes_true_counters_and_no_others)
@@ -133,25 +128,42 @@ TEST(calibration_takes_true_counters_and_no_others)
 	}
 }
 
-static json_t *made_up_row(double ns, double instructions, double fills, const char *same_as)
+static struct row *add_row(struct result *result, double ns, double instructions, double fills)
 {
-	return json_pack("{s:s, s:i, s:s?, s:{s:f}, s:{s:f, s:f}, s:{s:f, s:f, s:f, s:f, s:n}}",
-			 "loop", "scan", "visits", 1000, "same_as", same_as, "ns_per_record",
-			 "median", ns, "model", "l1_misses", fills / 2, "tlb_walks", 0.0,
-			 "counters", "instructions", instructions, "l1_fills", fills,
-			 "prefetch_fills", fills * 0.75, "tlb_walks", ns / 1000, "l2_fills");
+	struct row *row = result_add_row(result, "scan", "aos", "sequential", 1000);
+	const struct named_figure counts[] = {
+		{ "instructions", instructions },   { "l1_fills", fills },	{ "l2_fills", NAN },
+		{ "prefetch_fills", fills * 0.75 }, { "tlb_walks", ns / 1000 },
+	};
+
+	row->ns_per_record.median = ns;
+	row->model.figures[MODEL_L1_MISSES] = fills / 2;
+	row->model.figures[MODEL_TLB_WALKS] = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		list_add_new(&result->pool, row->counters, counts[i].name, counts[i].value);
+	return row;
+}
+
+/* The saved findings for three distinct layouts, or @four, and a copy of one. */
+static json_t *findings_for(bool four)
+{
+	struct result result __result = { .kind = RESULT_RUN };
+
+	add_row(&result, 4.1, 3000, 1000);
+	add_row(&result, 2, 9000, 500);
+	add_row(&result, 1.1, 2000, 250);
+	add_row(&result, 1.1, 2000, 250)->same_as = "soa";
+	if (four)
+		add_row(&result, 0.5, 4000, 125);
+	findings_add(&result, Q_L1_FILLS);
+	return format_save(&result);
 }
 
 TEST(findings_set_counts_beside_the_model_and_the_times)
 {
-	json_auto_t *result =
-		json_pack("{s:[{s:s}], s:{}, s:[o, o, o, o]}", "loops", "name", "scan", "counting",
-			  "results", made_up_row(4.1, 3000, 1000, NULL),
-			  made_up_row(2, 9000, 500, NULL), made_up_row(1.1, 2000, 250, NULL),
-			  made_up_row(1.1, 2000, 250, "soa"));
-	const json_t *row = json_array_get(tree_at(result, "results"), 0), *track;
+	json_auto_t *result = findings_for(false), *more = findings_for(true);
+	const json_t *row = tree_at(result, "results.0"), *track = tree_at(more, "tracks_time.0");
 
-	findings_add(result, Q_L1_FILLS);
 	EXPECT_TRUE(number_at(row, "counted_over_model.l1_fills") == 2);
 	EXPECT_TRUE(json_is_null(tree_at(row, "counted_over_model.l2_fills")));
 	EXPECT_TRUE(json_is_null(tree_at(row, "counted_over_model.tlb_walks")));
@@ -159,9 +171,6 @@ TEST(findings_set_counts_beside_the_model_and_the_times)
 	/* Three distinct layouts are too few. */
 	EXPECT_STREQ("", text_at(json_array_get(tree_at(result, "tracks_time"), 0), "counter"));
 
-	json_array_append_new(tree_at(result, "results"), made_up_row(0.5, 4000, 125, NULL));
-	findings_add(result, Q_L1_FILLS);
-	track = json_array_get(tree_at(result, "tracks_time"), 0);
 	/* The walks follow the time perfectly, but are far too rare to cause it. */
 	EXPECT_STREQ("l1_fills", text_at(track, "counter"));
 	EXPECT_TRUE(number_at(track, "correlations.l1_fills") > 0.99);

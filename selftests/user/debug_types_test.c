@@ -240,8 +240,7 @@ TEST(two_definitions_are_told_apart)
 	struct experiment *opaque __experiment = experiment_of("%s:handle", path);
 
 	EXPECT_EQ(1, first->record.size);
-	EXPECT_STREQ("Other definitions have this name: s#2 (2 bytes).",
-		     string_at(first->notes, "0"));
+	EXPECT_STREQ("Other definitions have this name: s#2 (2 bytes).", first->result.notes.at[0]);
 	EXPECT_EQ(2, second->record.size);
 	EXPECT_TRUE(has_fields(opaque, "z@0+4 "));
 }

@@ -14,8 +14,9 @@
 /* Preparing and warming check every variant against the fixed code's own reference. */
 static bool runs_compiled(struct experiment *experiment)
 {
-	struct ll_trial_spec spec = backend_spec(experiment, experiment->loops, experiment->layouts,
-						 experiment->nr_layouts, 1003);
+	struct ll_trial_spec spec = experiment_spec(experiment, experiment->loops,
+						    experiment->layouts, experiment->nr_layouts,
+						    1003);
 	struct ll_outcome outcome;
 	bool compiled = true;
 	void *trial;

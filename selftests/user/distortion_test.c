@@ -44,12 +44,12 @@ static const char *answer(const char *command, const struct backend *backend, u6
 	struct experiment *experiment __experiment = experiment_of("%s", command);
 	const struct measurement measurement = { experiment, backend, count };
 	struct standings standings = standings_of(&times);
-	g_autofree char *doubt = NULL;
-	json_auto_t *verdict = verdict_json(experiment, &standings, count, &doubt);
-	g_autofree char *reason = distortion_review(&measurement, &standings, verdict);
+	struct verdict verdict = {};
+	const char *doubt = verdict_find(&verdict, experiment, &standings, count, pool_scratch());
+	const char *reason = distortion_review(&measurement, &standings, &verdict, pool_scratch());
 
 	samples_delete(standings.samples);
-	return g_intern_string(reason ?: doubt ?: string_at(verdict, "layout"));
+	return g_intern_string(reason ?: doubt ?: verdict.layout);
 }
 
 #define ANSWER(command, count, ...) \
@@ -79,12 +79,12 @@ TEST(a_short_loop_of_a_mix_loses_only_its_own_winner)
 	const struct measurement measurement = { experiment, &user_backend, 1000 };
 	const struct times times = { { 1, 0.5 } };
 	struct standings standings[] = { standings_of(&times), standings_of(&times) };
-	char *doubt = NULL;
-	json_auto_t *verdict = verdict_json(experiment, standings, 1000, &doubt);
+	struct verdict verdict = {};
 
-	EXPECT_EQ(NULL, distortion_review(&measurement, standings, verdict));
-	EXPECT_STREQ("soa", text_at(verdict, "loops.0.layout"));
-	EXPECT_STREQ("", text_at(verdict, "loops.1.layout"));
+	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, standings, 1000, pool_scratch()));
+	EXPECT_EQ(NULL, distortion_review(&measurement, standings, &verdict, pool_scratch()));
+	EXPECT_STREQ("soa", verdict.loops.at[0]->layout);
+	EXPECT_EQ(NULL, verdict.loops.at[1]->layout);
 	samples_delete(standings[0].samples);
 	samples_delete(standings[1].samples);
 }
@@ -181,13 +181,13 @@ TEST(measuring_one_record_gives_times_and_no_verdict)
 	struct experiment *experiment __experiment =
 		experiment_of("point --loop sum_one --layout aosoa8");
 	struct backend backend = user_backend;
-	json_auto_t *result = result_new("run", experiment);
+	struct result *result = &experiment->result;
 
 	backend.timing = one_ns_a_visit;
-	ASSERT_EQ(0, measure(&(struct measurement){ experiment, &backend, 1, 0.01 }, result));
-	EXPECT_TRUE(json_is_null(tree_at(result, "verdict")));
-	EXPECT_SAYS("a pass takes only 1.0 ns", text_at(result, "unavailable.verdict"));
-	EXPECT_TRUE(number_at(result, "results.1.ns_per_record.median") == 1);
+	ASSERT_EQ(0, measure_run(&(struct measurement){ experiment, &backend, 1, 0.01 }, result));
+	EXPECT_EQ(NULL, result->verdict.layout);
+	EXPECT_SAYS("a pass takes only 1.0 ns", result_reason(result, "verdict"));
+	EXPECT_TRUE(result->rows.at[1]->ns_per_record.median == 1);
 }
 
 TEST(sweep_and_explain_conclude_nothing_either)

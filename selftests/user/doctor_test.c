@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 
 #include "base/machine.h"
-#include "report/tree.h"
 #include "support/cli.h"
 
 #include "kselftest_harness.h"

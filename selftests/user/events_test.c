@@ -4,7 +4,6 @@
 #include <linux/perf_event.h>
 
 #include "measure/events.h"
-#include "report/tree.h"
 #include "support/cli.h"
 
 #include "kselftest_harness.h"

@@ -8,7 +8,6 @@
 #include "advise/lookahead.h"
 #include "advise/sentences.h"
 #include "cmd/options.h"
-#include "report/tree.h"
 #include "support/saved.h"
 #include "support/warm.h"
 
@@ -19,16 +18,23 @@ static struct interval about(double median, double share)
 	return (struct interval){ median, median * (1 - share), median * (1 + share) };
 }
 
-static json_t *judged(const char *name, double gap, double control, struct interval treated,
-		      double change)
+/* Adds a cause to @result, and returns it. */
+static struct tested_cause *judged(struct result *result, const char *name, double gap,
+				   double control, struct interval treated, double change)
 {
-	json_t *cause = json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "name", name, "subject", name,
-				  "test", name, "control", interval_json(about(control, 0.02)),
-				  "ratio", interval_json(treated), "slower_change",
-				  interval_json(about(change, 0.02)));
+	struct tested_cause *cause =
+		list_add_new(&result->pool, result->explanation.causes, name, name, name,
+			     .ratio = treated, .control = about(control, 0.02),
+			     .slower_change = about(change, 0.02), .faster_change = NO_INTERVAL);
 
 	judge_cause(cause, about(gap, 0.02), g_str_has_prefix(name, "line_traffic"));
 	return cause;
+}
+
+static struct result with_gap(struct interval ratio)
+{
+	return (struct result){ .kind = RESULT_EXPLAIN,
+				.explanation.gap = { "scan", "aos", "soa", .ratio = ratio } };
 }
 
 TEST(a_finding_needs_intervals_that_show_it)
@@ -53,25 +59,25 @@ TEST(a_finding_needs_intervals_that_show_it)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		json_auto_t *cause = judged(cases[i].name, cases[i].gap, cases[i].control,
-					    about(cases[i].treated, cases[i].noise),
-					    cases[i].change);
+		struct result result __result = with_gap(NO_INTERVAL);
+		json_auto_t *saved = NULL;
 
-		EXPECT_STREQ(cases[i].finding, text_at(cause, "finding"));
+		judged(&result, cases[i].name, cases[i].gap, cases[i].control,
+		       about(cases[i].treated, cases[i].noise), cases[i].change);
+		saved = format_save(&result);
+		EXPECT_STREQ(cases[i].finding, text_at(saved, "causes.0.finding"));
 	}
 }
 
 /* The first sentences for a gap, given what is left of it with scalar code, and in L1 as well. */
 static bool answers(const char *words, struct interval gap, double scalar, double cached)
 {
-	json_auto_t *result = json_pack(
-		"{s:{s:s, s:s, s:s, s:o}, s:[o, o]}", "gap", "loop", "scan", "slower", "aos",
-		"faster", "soa", "ratio", interval_json(gap), "causes",
-		judged("vector_code", gap.median, gap.median, about(scalar, 0.02), 1),
-		judged("line_traffic_scalar", gap.median, scalar, about(cached, 0.02), 1));
+	struct result result __result = with_gap(gap);
 
-	sentences_add(result);
-	return strstr(string_at(result, "explanation.0"), words);
+	judged(&result, "vector_code", gap.median, gap.median, about(scalar, 0.02), 1);
+	judged(&result, "line_traffic_scalar", gap.median, scalar, about(cached, 0.02), 1);
+	sentences_add(&result);
+	return strstr(result.explanation.sentences.at[0], words);
 }
 
 TEST(the_answer_follows_from_the_figures)
@@ -93,15 +99,14 @@ TEST(the_answer_follows_from_the_figures)
 /* Whether the answer has @words where only L1 closes the gap, and aos fetches @lines a record. */
 static bool answers_for_lines(int lines, const char *words)
 {
-	json_auto_t *result = json_pack("{s{ss ss so} s[{ss si s{si}} {ss si s{si}}] s[o]}", "gap",
-					"slower", "aos", "faster", "soa", "ratio",
-					interval_json(about(2, 0.02)), "results", "layout", "aos",
-					"visits", 1, "model", "l1_misses", lines, "layout", "soa",
-					"visits", 1, "model", "l1_misses", 1, "causes",
-					judged("line_traffic", 2, 2, about(1, 0.02), 1));
+	struct result result __result = with_gap(about(2, 0.02));
 
-	sentences_add(result);
-	return says(string_at(result, "explanation.0"), words);
+	result_add_row(&result, "scan", "aos", "sequential", 1)->model.figures[MODEL_L1_MISSES] =
+		lines;
+	result_add_row(&result, "scan", "soa", "sequential", 1)->model.figures[MODEL_L1_MISSES] = 1;
+	judged(&result, "line_traffic", 2, 2, about(1, 0.02), 1);
+	sentences_add(&result);
+	return says(result.explanation.sentences.at[0], words);
 }
 
 TEST(equal_traffic_is_not_called_the_cause)
@@ -114,12 +119,11 @@ TEST(equal_traffic_is_not_called_the_cause)
 /* The sentences where the layouts are level, but not with a change. */
 static size_t sentences_with_control(double control)
 {
-	json_auto_t *result =
-		json_pack("{s{so} s[o]}", "gap", "ratio", interval_json(about(1, 0.02)), "causes",
-			  judged("software_prefetch", 1, control, about(1.5, 0.02), 1));
+	struct result result __result = with_gap(about(1, 0.02));
 
-	sentences_add(result);
-	return json_array_size(tree_at(result, "explanation"));
+	judged(&result, "software_prefetch", 1, control, about(1.5, 0.02), 1);
+	sentences_add(&result);
+	return result.explanation.sentences.nr;
 }
 
 TEST(a_change_is_not_owed_the_gap_of_its_control)
@@ -152,7 +156,7 @@ FIXTURE_SETUP(bout)
 FIXTURE_TEARDOWN(bout)
 {
 	bout_release(&self->bout);
-	experiment_delete(self->duel.experiment);
+	experiment_drop(&self->duel.experiment);
 }
 
 /* Whether the treatment visits each record once and each line in one go, and the control in order. */

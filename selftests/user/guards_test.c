@@ -152,7 +152,7 @@ static json_t *reviewed(struct experiment *experiment, const char *winner, u32 m
 {
 	struct backend backend = user_backend;
 	struct measurement measurement = { experiment, &backend, .count = 1000, .seconds = 0.1 };
-	json_t *result = result_new("run", experiment);
+	struct result result __result = { .kind = RESULT_RUN, .verdict.layout = winner };
 
 	backend.prepare = fake_prepare;
 	backend.warm = fake_warm;
@@ -161,10 +161,9 @@ static json_t *reviewed(struct experiment *experiment, const char *winner, u32 m
 	backend.renew = fake_renew;
 	backend.release = g_free;
 	most_for_soa = most;
-	json_object_set_new(result, "verdict", json_pack("{ss}", "layout", winner));
-	if (guarded_review(&measurement, result))
+	if (guarded_review(&measurement, &result))
 		abort();
-	return result;
+	return format_save(&result);
 }
 
 TEST(a_verdict_stands_only_if_it_holds_both_ways)
@@ -177,7 +176,7 @@ TEST(a_verdict_stands_only_if_it_holds_both_ways)
 	EXPECT_TRUE(json_is_null(tree_at(few, "verdict")));
 	EXPECT_NE(NULL, strstr(text_at(few, "withheld"), "with every guarded access made"));
 	EXPECT_TRUE(json_is_null(tree_at(one, "verdict")));
-	if (flag_at(few, "machine.emulated"))
+	if (machine_get()->emulated)
 		return;
 	EXPECT_NE(NULL, strstr(text_at(few, "unavailable.verdict"), "a.c:2"));
 	EXPECT_NE(NULL, strstr(text_at(one, "withheld"), "not with no guarded access made"));

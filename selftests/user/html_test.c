@@ -35,7 +35,7 @@ static const char inspector[] =
 
 static void add_frame(GString *page, const char *kind, const json_t *result, const char *style)
 {
-	g_autofree char *html = drawn(report_html, result);
+	g_autofree char *html = drawn(&html_medium, result);
 	g_autofree char *escaped = g_markup_escape_text(html, -1);
 
 	g_string_append_printf(page, "<iframe title=%s style='%s' srcdoc=\"%s\"></iframe>\n", kind,

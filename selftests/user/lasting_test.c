@@ -35,9 +35,9 @@ static const struct {
 
 static void *prepare(struct experiment *experiment, u32 loop)
 {
-	struct ll_trial_spec spec = backend_spec(experiment, &experiment->loops[loop],
-						 experiment->layouts, experiment->nr_layouts,
-						 COUNT);
+	struct ll_trial_spec spec = experiment_spec(experiment, &experiment->loops[loop],
+						    experiment->layouts, experiment->nr_layouts,
+						    COUNT);
 	void *trial;
 
 	if (user_backend.prepare(&trial, experiment, &experiment->loops[loop], &spec))

@@ -140,9 +140,10 @@ TEST(known_straddles)
 	struct series objects = { 0, 48, 48, 1000 }, fields = { 16, 48, 48, 1000 };
 
 	for (u32 i = 0; i < ARRAY_SIZE(in_eight); i++) {
-		struct ll_record record = { .size = in_eight[i][0] };
+		struct experiment experiment = { &(struct study){}, .record.size = in_eight[i][0] };
 
-		EXPECT_TRUE(model_straddling_share(&record) * 8 == in_eight[i][1]);
+		describe_experiment(&experiment, RESULT_SHOW);
+		EXPECT_TRUE(experiment.result.record.straddling_share * 8 == in_eight[i][1]);
 	}
 	EXPECT_EQ(500, series_straddles(&objects));
 	EXPECT_EQ(250, series_straddles(&fields));

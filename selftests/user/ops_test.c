@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What `layoutlab ops` reports that does not depend on the clock, and its break-even arithmetic. */
-#include "measure/operations.h"
+#include "advise/break_even.h"
 #include "base/stats.h"
 #include "study/result.h"
 #include "support/cli.h"
@@ -80,33 +80,25 @@ TEST_F_TIMEOUT(ops, refuses_what_has_no_container, TIMEOUT)
 	EXPECT_TRUE(cli_refuses(1, "lower --count", "ops point -n 200G"));
 }
 
-static void set_interval(json_t *row, const char *key, struct interval interval)
-{
-	json_object_set_new(row, key, interval_json(interval));
-}
-
 /* The entry of a loop that takes 4 ns a record in aos, where converting takes 20 and projecting 5. */
 static json_t *entry_for(const char *loop, struct interval speedup)
 {
 	struct experiment *experiment __experiment =
 		experiment_of("particle8 --layout soa --loop %s", loop);
-	json_auto_t *passes = result_new("run", experiment),
-		    *result = result_new("ops", experiment);
-	const struct ll_layout *aos = experiment->layouts[0], *soa = experiment->layouts[1];
-	struct loop operation = { .order.stride = 1, .order_name = "sequential" };
+	struct result passes __result = {}, *result = &experiment->result;
+	json_auto_t *saved = NULL;
 
-	json_object_set_new(tree_at(passes, "machine"), "emulated", json_false());
-	set_interval(result_add_row(passes, experiment->loops, aos, 1000), "ns_per_record",
-		     (struct interval){ 4, 4, 4 });
-	set_interval(result_add_row(passes, experiment->loops, soa, 1000), "speedup", speedup);
-	operation.core.name = "from_aos";
-	set_interval(result_add_row(result, &operation, soa, 1000), "fresh_ns_per_record",
-		     (struct interval){ 20, 19, 21 });
-	operation.core.name = "project";
-	set_interval(result_add_row(result, &operation, soa, 1000), "fresh_ns_per_record",
-		     (struct interval){ 5, 5, 5 });
-	break_even_fill(experiment, 1000, passes, result);
-	return json_incref(tree_at(result, "break_even.0"));
+	describe_row(&passes, experiment->loops, experiment->layouts[0], 1000)->ns_per_record =
+		(struct interval){ 4, 4, 4 };
+	describe_row(&passes, experiment->loops, experiment->layouts[1], 1000)->speedup = speedup;
+	result_add_row(result, "from_aos", "soa", "sequential", 1000)->fresh_ns_per_record =
+		(struct interval){ 20, 19, 21 };
+	result_add_row(result, "project", "soa", "sequential", 1000)->fresh_ns_per_record =
+		(struct interval){ 5, 5, 5 };
+	break_even_fill(experiment, 1000, &passes);
+	result->kind = RESULT_OPS;
+	saved = format_save(result);
+	return json_incref(tree_at(saved, "break_even.0"));
 }
 
 TEST(break_even_is_the_cost_over_the_gain)

@@ -47,7 +47,7 @@ TEST(a_run_leads_with_its_verdict)
 
 	update(run,
 	       "{\"verdict\": {\"layout\": \"soa\", \"ties\": [\"hybrid\"], \"speedup\": {\"median\": 3.9, \"low\": 3.7, \"high\": 4.1}}}");
-	text = drawn(report_table, run);
+	text = drawn(&terminal_medium, run);
 	EXPECT_TRUE(g_str_has_prefix(text, "Use soa: 3.9x faster than aos (3.7 to 4.1) for "));
 	for (size_t i = 0; i < ARRAY_SIZE(passages); i++)
 		EXPECT_TRUE(says(text, passages[i]));
@@ -149,7 +149,7 @@ TEST(csv_has_a_row_for_each_measurement)
 
 	update(tree_at(sweep, "results.0"),
 	       "{\"ns_per_record\": {\"median\": 1.25, \"low\": null}, \"loop\": \"one\"}");
-	text = drawn(report_csv, sweep);
+	text = drawn(NULL, sweep);
 	lines = g_strsplit(g_strchomp(text), "\n", 0);
 	ASSERT_EQ(1 + json_array_size(tree_at(sweep, "results")), g_strv_length(lines));
 	names = g_strsplit(lines[0], ",", 0);
@@ -172,8 +172,8 @@ TEST(hostile_names_stay_text)
 					     "\"read_all\"" };
 	g_auto(GStrv) kinds = g_strsplit(SAVED_KINDS, " ", 0);
 	json_auto_t *run = saved_result_with("run", "\"move\"", "\"" HOSTILE "\"");
-	g_autofree char *csv = drawn(report_csv, run);
-	g_autofree char *escaped = drawn(report_html, run);
+	g_autofree char *csv = drawn(NULL, run);
+	g_autofree char *escaped = drawn(&html_medium, run);
 
 	EXPECT_TRUE(says(csv, "\"'=<script>alert(1)</script>\"\"',;\\x1b[2J\\xc2\\x9b"));
 	EXPECT_TRUE(says(escaped, "=&lt;script&gt;alert(1)&lt;/script&gt;&quot;"));
@@ -183,8 +183,8 @@ TEST(hostile_names_stay_text)
 								strchr(names[i], ',') ?
 									"\"" HOSTILE "\"," :
 									"\"" HOSTILE "\"");
-			g_autofree char *table = drawn(report_table, result);
-			g_autofree char *html = drawn(report_html, result);
+			g_autofree char *table = drawn(&terminal_medium, result);
+			g_autofree char *html = drawn(&html_medium, result);
 
 			ASSERT_NE(NULL, result);
 			EXPECT_TRUE(fits_a_terminal(table));
@@ -209,7 +209,7 @@ TEST(a_long_layout_is_folded_so_that_a_shell_reads_it_back)
 	run = saved_result_with("run", "\"soa\"", name->str);
 	update(run, "{\"verdict\": {\"ties\": []}}");
 	json_object_set(tree_at(run, "verdict"), "layout", tree_at(run, "layouts.1.name"));
-	text = drawn(report_table, run);
+	text = drawn(&terminal_medium, run);
 	EXPECT_TRUE(fits_a_terminal(text));
 	EXPECT_TRUE(says(text, "Use grouping-1: "));
 	option = strstr(text, "--layout");
@@ -250,9 +250,9 @@ TEST(any_tree_is_drawn_within_bounds)
 		g_autofree char *html = NULL;
 
 		damage(result, dice, junk);
-		table = drawn(report_table, result);
-		html = drawn(report_html, result);
-		g_free(drawn(report_csv, result));
+		table = drawn(&terminal_medium, result);
+		html = drawn(&html_medium, result);
+		g_free(drawn(NULL, result));
 		ASSERT_TRUE(fits_a_terminal(table));
 		ASSERT_EQ(NULL, strstr(html, "nan%"));
 		ASSERT_EQ(NULL, strstr(html, "inf%"));

@@ -65,6 +65,48 @@ TEST(every_command_follows_the_schema)
 	EXPECT_TRUE(says(invalid.err, "'unheard_of' was unexpected"));
 }
 
+/* Whether @whole has each value of @part, in the same place. */
+static bool holds(const json_t *whole, json_t *part)
+{
+	bool all = json_array_size(whole) == json_array_size(part);
+	const char *key;
+	json_t *item;
+	size_t i;
+
+	if (json_is_number(part))
+		return number_of(whole) == number_of(part);
+	if (!whole || !(json_is_object(part) || json_is_array(part)))
+		return json_equal(whole, part);
+	json_object_foreach(part, key, item)
+		all &= holds(json_object_get(whole, key), item);
+	json_array_foreach(part, i, item)
+		all &= holds(json_array_get(whole, i), item);
+	return all;
+}
+
+/* What is drawn comes from the structs, so they must have a member for every key. */
+TEST(format_1_loads_whole)
+{
+	g_auto(GStrv) kinds = g_strsplit(SAVED_KINDS, " ", 0);
+
+	for (char **kind = kinds; *kind; kind++) {
+		json_auto_t *document = saved_result(*kind), *again = NULL;
+		struct result result __result = {};
+
+		format_load(&result, document);
+		again = format_save(&result);
+		EXPECT_TRUE(holds(again, document)) TH_LOG("%s", *kind);
+	}
+}
+
+TEST(a_key_of_a_later_version_is_saved_again)
+{
+	json_auto_t *later = saved_result_with("run", "\"samples\"", "\"unheard_of\"");
+	json_auto_t *again = cli_json("report '%s'", scratch_result("later.json", later));
+
+	EXPECT_TRUE(json_equal(later, again));
+}
+
 TEST(format_1_is_still_drawn)
 {
 	static const char *const answers[][2] = {

@@ -9,7 +9,8 @@
 /* @verdicts has a word for each of the counts 100, 200 and so on: "winner+tie+tie", or "?". */
 static json_t *swept(const char *verdicts)
 {
-	json_t *result = json_pack("{s[]s[]s[]}", "points", "results", "loops");
+	json_auto_t *result = json_pack("{ss s[]}", "kind", "sweep", "points");
+	struct result typed __result = {};
 	g_auto(GStrv) words = g_strsplit(verdicts, " ", 0);
 
 	for (int i = 0; words[i]; i++) {
@@ -23,8 +24,9 @@ static json_t *swept(const char *verdicts)
 				      json_pack("{sisO?}", "count", 100 * (i + 1), "verdict",
 						*words[i] == '?' ? NULL : verdict));
 	}
-	crossovers_find(result);
-	return result;
+	format_load(&typed, result);
+	crossovers_find(&typed);
+	return format_save(&typed);
 }
 
 TEST(only_a_real_change_is_a_crossover)
@@ -67,8 +69,10 @@ TEST(refining_narrows_the_widest_change)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		json_auto_t *result = swept(cases[i].verdicts);
+		struct result typed __result = {};
 
-		EXPECT_EQ(cases[i].count, crossovers_next_count(result));
+		format_load(&typed, result);
+		EXPECT_EQ(cases[i].count, crossovers_next_count(&typed));
 	}
 }
 

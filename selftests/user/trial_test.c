@@ -17,8 +17,8 @@ struct setup {
 
 static void set_up(struct setup *setup, struct experiment *experiment, u32 loop, u64 count)
 {
-	setup->spec = backend_spec(experiment, &experiment->loops[loop], experiment->layouts,
-				   experiment->nr_layouts, count);
+	setup->spec = experiment_spec(experiment, &experiment->loops[loop], experiment->layouts,
+				      experiment->nr_layouts, count);
 	setup->spec.code = setup->code;
 	if (experiment->source->compile(experiment, &experiment->loops[loop], &setup->spec,
 					setup->code))

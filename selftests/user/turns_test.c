@@ -31,21 +31,17 @@ TEST(they_are_measured_in_turns_against_aos)
 		"particle8 --loop read_all --layout soa --layout split --layout aosoa8 --layout aosoa16 --layout hybrid");
 	struct backend backend = user_backend;
 	const struct measurement measurement = { experiment, &backend, COUNT, 0.01 };
-	json_auto_t *result = result_new("run", experiment);
-	g_autofree char *notes = NULL;
-	json_t *row;
-	size_t i;
+	struct result *result = &experiment->result;
 
 	backend.memory_limit = small_limit;
 	backend.prepare = watched_prepare;
-	ASSERT_EQ(0, measure(&measurement, result));
+	ASSERT_EQ(0, measure_run(&measurement, result));
 	EXPECT_EQ(3, turns);
 	EXPECT_LE(most_bytes, LIMIT_BYTES);
-	ASSERT_EQ(6, json_array_size(tree_at(result, "results")));
-	json_array_foreach(tree_at(result, "results"), i, row)
-		EXPECT_TRUE(number_at(row, "speedup.low") > 0);
-	notes = json_dumps(tree_at(result, "notes"), 0);
-	EXPECT_NE(NULL, strstr(notes, "in turns"));
+	ASSERT_EQ(6, result->rows.nr);
+	for_each(row, result->rows)
+		EXPECT_TRUE(row->speedup.low > 0);
+	EXPECT_NE(NULL, list_find(note, result->notes, strstr(note, "in turns")));
 }
 
 TEST_HARNESS_MAIN

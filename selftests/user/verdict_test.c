@@ -47,11 +47,11 @@ static const char *winner_of(const struct experiment *experiment, const double *
 			     double seconds, u32 seed)
 {
 	struct standings standings = race(experiment->nr_layouts, times, noise, seconds, seed);
-	g_autofree char *doubt = NULL;
-	json_auto_t *verdict = verdict_json(experiment, &standings, 1000, &doubt);
+	struct verdict verdict = {};
+	const char *doubt = verdict_find(&verdict, experiment, &standings, 1000, pool_scratch());
 
 	samples_delete(standings.samples);
-	return g_intern_string(json_is_null(verdict) ? doubt : string_at(verdict, "layout"));
+	return g_intern_string(verdict.layout ?: doubt);
 }
 
 TEST(the_interval_of_a_median_is_the_textbook_one)
@@ -150,13 +150,13 @@ TEST(a_mix_costs_the_weighted_sum)
 		"particle8 --loop sum_one --loop move,weight=4,order=stride:2 --layout soa --layout split");
 	struct standings standings[] = { race(3, TIMES(8, 1, 3), 0, 60, 1),
 					 race(3, TIMES(2, 4, 2.5), 0, 60, 1) };
-	char *doubt = NULL;
-	json_auto_t *verdict = verdict_json(experiment, standings, 1000, &doubt);
+	struct verdict verdict = {};
 
-	EXPECT_STREQ("soa", string_at(verdict, "loops.0.layout"));
-	EXPECT_STREQ("aos", string_at(verdict, "loops.1.layout"));
-	EXPECT_STREQ("split", string_at(verdict, "layout"));
-	EXPECT_TRUE(fabs(number_at(verdict, "speedup.median") - 12.0 / 8) < 1e-9);
+	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, standings, 1000, pool_scratch()));
+	EXPECT_STREQ("soa", verdict.loops.at[0]->layout);
+	EXPECT_STREQ("aos", verdict.loops.at[1]->layout);
+	EXPECT_STREQ("split", verdict.layout);
+	EXPECT_TRUE(fabs(verdict.speedup.median - 12.0 / 8) < 1e-9);
 	samples_delete(standings[0].samples);
 	samples_delete(standings[1].samples);
 }

@@ -218,13 +218,12 @@ TEST(a_verdict_names_no_layout_that_merges_zones)
 	double times[] = { 8, 1, 2, 4 };
 	const struct contest contest = { .nr_entrants = 4, .sample = sample, .context = times };
 	struct standings standings = { samples_new(4), { 0, 1, 2, 3 } };
-	g_autofree char *doubt = NULL;
-	json_auto_t *verdict = NULL;
+	struct verdict verdict = {};
 
 	ASSERT_EQ(0, contest_run(&contest, standings.samples));
-	verdict = verdict_json(experiment, &standings, 1000, &doubt);
-	EXPECT_STREQ("|put/|get/|name,mask/*", string_at(verdict, "layout"));
-	EXPECT_EQ(0, json_array_size(tree_at(verdict, "ties")));
+	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, &standings, 1000, pool_scratch()));
+	EXPECT_STREQ("|put/|get/|name,mask/*", verdict.layout);
+	EXPECT_EQ(0, verdict.ties.nr);
 	samples_delete(standings.samples);
 }
 

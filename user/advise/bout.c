@@ -25,8 +25,8 @@ struct ring {
 
 struct arena arena_of(const struct duel *duel)
 {
-	return (struct arena){ backend_spec(duel->experiment, duel->loop, duel->layouts, NR_SIDES,
-					    duel->count) };
+	return (struct arena){ experiment_spec(duel->experiment, duel->loop, duel->layouts,
+					       NR_SIDES, duel->count) };
 }
 
 void arena_release(struct arena *arena)

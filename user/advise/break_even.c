@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* After how many passes of a loop converting an array of structs has paid for itself. */
 #include <math.h>
 
 #include "emit/header.h"
 #include "measure/contest.h"
-#include "measure/measure.h"
-#include "measure/operations.h"
-#include "report/tree.h"
 #include "study/result.h"
+#include "advise/break_even.h"
 
 /* A count of passes whose bounds are further apart than this factor says nothing. */
 #define WIDEST_BOUNDS 3
@@ -17,32 +14,29 @@ struct gain {
 	struct interval ns;
 	double visits;
 	const char *reason;
+	bool never;
 };
 
-static struct gain gain_of(const struct experiment *experiment, const struct loop *loop,
-			   const struct ll_layout *layout, u64 count, json_t *passes)
+static struct gain gain_of(const struct result *passes, bool emulated, const char *loop,
+			   const char *layout, u64 count)
 {
-	const json_t *aos = result_row(passes, loop, experiment->layouts[0], count);
-	const json_t *row = result_row(passes, loop, layout, count);
+	const struct row *row = result_row(passes, loop, layout, count);
+	double ns = result_row(passes, loop, "aos", count)->ns_per_record.median;
 	/* The ratio is paired by round, so it is far steadier than a difference of two times. */
-	struct interval speedup = interval_at(row, "speedup");
-	double ns = number_at(aos, "ns_per_record.median");
+	struct interval speedup = row->speedup;
 
-	if (flag_at(passes, "machine.emulated"))
+	if (emulated)
 		return (struct gain){ .reason = "times under an emulator mean nothing" };
-	if (measure_removal(passes))
-		return (struct gain){ .reason = measure_removal(passes) };
-	if (tree_at(passes, "withheld"))
-		return (struct gain){ .reason = text_at(passes, "withheld") };
-	if (tree_at(passes, "distorted"))
-		return (struct gain){ .reason = text_at(passes, "distorted") };
+	if (passes->loop_removed || passes->withheld || passes->distorted)
+		return (struct gain){ .reason = result_reason(passes, "verdict") };
 	if (speedup.high < WIN_RATIO)
-		return (struct gain){ .reason = "never: the loop is no faster in this layout" };
+		return (struct gain){ .reason = "never: the loop is no faster in this layout",
+				      .never = true };
 	if (!(speedup.median >= WIN_RATIO && speedup.low > 1))
 		return (struct gain){ .reason = "any gain is within the noise; allow more --time" };
 	return (struct gain){
 		{ ns - ns / speedup.median, ns - ns / speedup.low, ns - ns / speedup.high },
-		number_at(row, "visits"),
+		(double)row->visits,
 	};
 }
 
@@ -57,61 +51,47 @@ static bool projection_serves(const struct ll_record *record, const struct ll_la
 	return true;
 }
 
-/* A way to get from the array to the layout, and its keys in an entry. */
-struct route {
-	const char *operation;
-	const char *passes, *bounds, *reason;
-};
-
-static const struct route converting = { "from_aos", "passes", "bounds", "reason" };
-static const struct route projecting = { "project", "project_passes", "project_bounds",
-					 "project_reason" };
-
-static void set_passes(json_t *entry, const struct route *route, struct gain gain, json_t *result,
-		       const struct ll_layout *layout, u64 count)
+/* When the operation of @row, which makes the layout from an array of structs, has paid. */
+static struct payback payback_of(struct result *result, const struct row *row, struct gain gain)
 {
-	const struct loop operation = { .core.name = route->operation, .order_name = "sequential" };
-	struct interval cost = interval_at(result_row(result, &operation, layout, count),
-					   "fresh_ns_per_record");
-	struct interval passes = interval_divide(cost, gain.ns);
-	double scale = (double)count / gain.visits;
+	struct interval passes = interval_divide(row->fresh_ns_per_record, gain.ns);
+	double scale = (double)row->count / gain.visits;
 
 	if (!gain.reason && !(passes.high <= WIDEST_BOUNDS * passes.low))
 		gain.reason = "it pays, but the noise hides when; allow more --time";
-	json_object_update_new(
-		entry, gain.reason ?
-			       json_pack("{sn sn ss}", route->passes, route->bounds, route->reason,
-					 gain.reason) :
-			       json_pack("{sI s[II] sn}", route->passes,
-					 (json_int_t)ceil(passes.median * scale), route->bounds,
-					 (json_int_t)ceil(passes.low * scale),
-					 (json_int_t)ceil(passes.high * scale), route->reason));
+	if (gain.reason)
+		return (struct payback){
+			NAN, { NAN, NAN }, pool_printf(&result->pool, "%s", gain.reason), gain.never
+		};
+	return (struct payback){ ceil(passes.median * scale),
+				 { ceil(passes.low * scale), ceil(passes.high * scale) } };
 }
 
-static json_t *entry_json(const struct experiment *experiment, const struct loop *loop,
-			  const struct ll_layout *layout, u64 count, json_t *passes, json_t *result)
+static void add_entry(struct experiment *experiment, const struct loop *loop,
+		      const struct ll_layout *layout, u64 count, const struct result *passes)
 {
-	struct gain gain = gain_of(experiment, loop, layout, count, passes);
-	json_t *entry = json_pack("{so so sb so}", "loop", json_text(loop->core.name), "layout",
-				  json_text(layout->name), "described", loop->core.described,
-				  "gain_ns_per_record",
-				  gain.reason ? json_null() : json_real(gain.ns.median));
+	struct result *result = &experiment->result;
+	struct gain gain = gain_of(passes, result->machine.emulated, loop->core.name, layout->name,
+				   count);
+	struct break_even *entry = list_add_new(&result->pool, result->break_even, loop->core.name,
+						layout->name, loop->core.described,
+						gain.reason ? NAN : gain.ns.median);
 
-	set_passes(entry, &converting, gain, result, layout, count);
+	entry->converting = payback_of(result, result_row(result, "from_aos", layout->name, count),
+				       gain);
 	if (!projection_serves(&experiment->record, layout, loop))
-		gain.reason = "never: the loop needs fields that a projection leaves out";
-	set_passes(entry, &projecting, gain, result, layout, count);
-	return entry;
+		gain = (struct gain){
+			.reason = "never: the loop needs fields that a projection leaves out",
+			.never = true
+		};
+	entry->projecting = payback_of(result, result_row(result, "project", layout->name, count),
+				       gain);
 }
 
-void break_even_fill(const struct experiment *experiment, u64 count, json_t *passes, json_t *result)
+void break_even_fill(struct experiment *experiment, u64 count, const struct result *passes)
 {
-	json_t *entries = json_array();
-
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		for (u32 l = 1; l < experiment->nr_layouts; l++)
-			json_array_append_new(entries, entry_json(experiment, &experiment->loops[i],
-								  experiment->layouts[l], count,
-								  passes, result));
-	json_object_set_new(result, "break_even", entries);
+			add_entry(experiment, &experiment->loops[i], experiment->layouts[l], count,
+				  passes);
 }

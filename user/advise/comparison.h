@@ -3,10 +3,10 @@
 #ifndef COMPARISON_H
 #define COMPARISON_H
 
-#include "base/util.h"
+#include "study/result.h"
 
 struct comparison {
-	const json_t *old, *new;
+	const struct result *old, *new;
 	/* A time may grow by this share. */
 	double threshold;
 	/* Only the checks that need no quiet machine. */
@@ -15,10 +15,10 @@ struct comparison {
 	bool force;
 };
 
-/* A new object with a phrase for each thing that keeps the times from being comparable. */
-json_t *comparison_obstacles(const struct comparison *comparison);
+/* A phrase for each thing that keeps the times from being comparable. */
+struct names comparison_obstacles(const struct comparison *comparison);
 
-/* A new result of kind "compare". It has no times if there are obstacles, unless forced. */
-json_t *comparison_result(const struct comparison *comparison);
+/* Fills a zeroed @result. It gets no times if there are obstacles, unless forced. */
+void comparison_fill(const struct comparison *comparison, struct result *result);
 
 #endif

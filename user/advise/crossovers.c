@@ -5,188 +5,134 @@
  */
 #include "advise/ladder.h"
 #include "advise/crossovers.h"
-#include "report/tree.h"
 
 /* A change is placed well enough once the counts on its two sides are within this ratio. */
 #define NARROW_ENOUGH 1.3
 
-struct range {
-	json_t *result;
-	/* NULL for the mix. */
-	const char *loop;
-	/* The points so far. */
-	json_t *points;
-	/* For each layout that has won or tied at all of them, how often it has won. */
-	json_t *wins;
-};
-
-static const json_t *verdict_at(const json_t *point, const char *loop)
+/* The verdict for @loop at @point, or for the mix if @loop is NULL; NULL if there is none. */
+static const struct verdict *verdict_at(const struct sweep_point *point, const char *loop)
 {
-	const json_t *verdict = tree_at(point, "verdict");
+	const struct verdict *verdict = &point->verdict;
 
-	if (loop && json_array_size(tree_at(verdict, "loops")) > 1)
-		verdict = item_with(tree_at(verdict, "loops"), "loop", loop);
-	return *text_at(verdict, "layout") ? verdict : NULL;
+	if (loop && verdict->loops.nr > 1)
+		verdict = list_with(verdict->loops, loop, loop);
+	return verdict && verdict->layout ? verdict : NULL;
 }
 
 /* What ties with aos has not beaten it, and aos does not tie with what has. */
-static json_t *contenders_of(const json_t *verdict)
+static bool wins_or_ties(const struct verdict *verdict, const char *layout)
 {
-	const char *winner = text_at(verdict, "layout");
-	json_t *contenders = json_pack("{si}", winner, 1);
-	const json_t *tie;
-
-	for_each_item(tie, tree_at(verdict, "ties")) {
-		if (strcmp(winner, "aos") && strcmp(text_of(tie), "aos"))
-			json_object_set_new(contenders, text_of(tie), json_integer(0));
-	}
-	return contenders;
+	return !strcmp(verdict->layout, layout) ||
+	       (strcmp(verdict->layout, "aos") && strcmp(layout, "aos") &&
+		names_have(verdict->ties, layout));
 }
 
-static double speedup_at(const struct range *range, u64 count, const char *layout)
+static double speedup_at(const struct result *result, const struct range *range, u64 count)
 {
-	const json_t *loops = tree_at(range->result, "loops"), *row;
 	double cost = 0, baseline = 0;
 
-	for_each_item(row, tree_at(range->result, "results")) {
-		const char *loop = text_at(row, "loop");
-		double own;
+	for_each(row, result->rows) {
+		double own = result_weight(result, row->loop) * (double)row->visits *
+			     row->ns_per_record.median;
 
-		if (size_at(row, "count") != count || strcmp(text_at(row, "layout"), layout) ||
-		    (range->loop && strcmp(loop, range->loop)))
+		if (row->count != count || strcmp(row->layout, range->layout) ||
+		    (range->loop && strcmp(row->loop, range->loop)))
 			continue;
-		own = number_at(item_with(loops, "name", loop), "weight") *
-		      number_at(row, "visits") * number_at(row, "ns_per_record.median");
 		cost += own;
-		baseline += own * number_at(row, "speedup.median");
+		baseline += own * row->speedup.median;
 	}
 	return baseline / cost;
 }
 
-static const char *most_wins(json_t *wins)
-{
-	const char *best = NULL, *name;
-	const json_t *nr;
+/* How far a layout wins or ties from some point on, and at how many of those points it wins. */
+struct reach {
+	const char *layout;
+	size_t points, wins;
+};
 
-	json_object_foreach(wins, name, nr) {
-		if (!best || number_of(nr) > number_of(json_object_get(wins, best)))
-			best = name;
+static struct reach reach_of(struct sweep_point **points, const char *loop, const char *layout)
+{
+	struct reach reach = { layout };
+
+	for (; *points && wins_or_ties(verdict_at(*points, loop), layout); points++) {
+		reach.points++;
+		reach.wins += !strcmp(verdict_at(*points, loop)->layout, layout);
 	}
-	return best;
+	return reach;
 }
 
-static void end_range(struct range *range, json_t *ranges)
+/* Adds the longest range that starts at the first of @points, and returns its number of points. */
+static size_t add_range(struct result *result, struct ranges *ranges, const char *loop,
+			struct sweep_point **points)
 {
-	const char *layout = most_wins(range->wins);
-	size_t nr_points = json_array_size(range->points);
-	double least = NAN, most = NAN;
-	const json_t *point;
-	bool tied;
+	const struct verdict *first = verdict_at(*points, loop);
+	struct reach best = reach_of(points, loop, first->layout);
+	struct range *range;
 
-	if (!layout)
-		return;
-	for_each_item(point, range->points) {
-		double speedup = speedup_at(range, size_at(point, "count"), layout);
+	for_each(tie, first->ties) {
+		struct reach reach = reach_of(points, loop, tie);
 
-		least = fmin(least, speedup);
-		most = fmax(most, speedup);
+		if (reach.points > best.points ||
+		    (reach.points == best.points && reach.wins > best.wins))
+			best = reach;
 	}
-	point = json_array_get(range->points, nr_points - 1);
-	tied = number_of(json_object_get(range->wins, layout)) < (double)nr_points;
-	json_array_append_new(
-		ranges, json_pack("{ss* ss sO sO so so sb}", "loop", range->loop, "layout", layout,
-				  "first_count", tree_at(range->points, "0.count"), "last_count",
-				  tree_at(point, "count"), "least_speedup", json_figure(least),
-				  "most_speedup", json_figure(most), "tied", tied));
-	json_array_clear(range->points);
+	range = list_add_new(&result->pool, *ranges, loop, best.layout, points[0]->count,
+			     points[best.points - 1]->count, NAN, NAN, best.wins < best.points);
+	for (size_t i = 0; i < best.points; i++) {
+		double speedup = speedup_at(result, range, points[i]->count);
+
+		range->least_speedup = fmin(range->least_speedup, speedup);
+		range->most_speedup = fmax(range->most_speedup, speedup);
+	}
+	return best.points;
 }
 
-static void extend_range(struct range *range, json_t *point, json_t *ranges)
+static void add_ranges(struct result *result, struct ranges *ranges, const char *loop)
 {
-	json_auto_t *contenders = contenders_of(verdict_at(point, range->loop));
-	json_auto_t *left = json_object();
-	const json_t *nr;
-	const char *name;
+	struct sweep_point **points =
+		list_select(point, result->sweep.points, verdict_at(point, loop)).at;
 
-	json_object_foreach(range->wins, name, nr) {
-		const json_t *now = json_object_get(contenders, name);
-
-		if (now)
-			json_object_set_new(left, name, json_real(number_of(nr) + number_of(now)));
-	}
-	if (!json_object_size(left))
-		end_range(range, ranges);
-	json_object_clear(range->wins);
-	json_object_update(range->wins, json_object_size(left) ? left : contenders);
-	json_array_append(range->points, point);
+	while (points && *points)
+		points += add_range(result, ranges, loop, points);
 }
 
-static void add_ranges(json_t *ranges, json_t *result, const char *loop)
+void crossovers_find(struct result *result)
 {
-	json_auto_t *points = json_array();
-	json_auto_t *wins = json_object();
-	struct range range = { result, loop, points, wins };
-	json_t *point;
+	struct sweep_findings *sweep = &result->sweep;
 
-	for_each_item(point, tree_at(result, "points")) {
-		if (verdict_at(point, loop))
-			extend_range(&range, point, ranges);
-	}
-	end_range(&range, ranges);
-}
-
-void crossovers_find(json_t *result)
-{
-	json_t *ranges = json_array(), *loop_ranges = json_array(), *crossovers = json_array();
-	const json_t *item;
-
-	json_object_set_new(result, "points", items_sorted(tree_at(result, "points"), "count"));
-	json_object_set_new(result, "results", items_sorted(tree_at(result, "results"), "count"));
-	add_ranges(ranges, result, NULL);
-	for_each_item(item, tree_at(result, "loops"))
-		add_ranges(loop_ranges, result, text_at(item, "name"));
-	for (size_t i = 1; (item = json_array_get(ranges, i)); i++)
-		json_array_append_new(crossovers,
-				      json_pack("{sOsOsO}", "count", tree_at(item, "first_count"),
-						"from",
-						tree_at(json_array_get(ranges, i - 1), "layout"),
-						"to", tree_at(item, "layout")));
-	json_object_set_new(result, "crossovers", crossovers);
-	json_object_set_new(result, "ranges", ranges);
-	json_object_set_new(result, "loop_ranges", loop_ranges);
+	*sweep = (struct sweep_findings){ list_sort(sweep->points, count) };
+	result->rows = list_sort(result->rows, count);
+	add_ranges(result, &sweep->ranges, NULL);
+	for_each(loop, result->loops)
+		add_ranges(result, &sweep->loop_ranges, loop->name);
+	for (size_t i = 1; i < sweep->ranges.nr; i++)
+		list_add_new(&result->pool, sweep->crossovers, sweep->ranges.at[i]->first_count,
+			     sweep->ranges.at[i - 1]->layout, sweep->ranges.at[i]->layout);
 }
 
 /* Whether one of @ranges ends at or before @below, and the next starts at or after @above. */
-static bool spans_change(const json_t *ranges, u64 below, u64 above)
+static bool spans_change(struct ranges ranges, u64 below, u64 above)
 {
-	const json_t *range;
-
-	for_each_item(range, ranges) {
-		const json_t *next = json_array_get(ranges, range_index + 1);
-
-		if (size_at(range, "last_count") <= below &&
-		    size_at(next, "first_count") >= above &&
-		    !strcmp(text_at(range, "loop"), text_at(next, "loop")))
-			return true;
-	}
-	return false;
+	return list_find(range, ranges,
+			 range_at[1] && range->last_count <= below &&
+				 range_at[1]->first_count >= above &&
+				 !g_strcmp0(range->loop, range_at[1]->loop));
 }
 
-u64 crossovers_next_count(const json_t *result)
+u64 crossovers_next_count(const struct result *result)
 {
-	const json_t *points = tree_at(result, "points"), *point;
+	const struct sweep_findings *sweep = &result->sweep;
 	double widest = NARROW_ENOUGH;
 	u64 best = 0;
 
-	for_each_item(point, points) {
-		u64 below = size_at(point, "count");
-		u64 above = size_at(json_array_get(points, point_index + 1), "count");
+	for (size_t i = 1; i < sweep->points.nr; i++) {
+		u64 below = sweep->points.at[i - 1]->count, above = sweep->points.at[i]->count;
 		u64 middle = round_count(sqrt((double)below * above));
 
 		if (above <= below * widest || middle <= below || middle >= above)
 			continue;
-		if (spans_change(tree_at(result, "ranges"), below, above) ||
-		    spans_change(tree_at(result, "loop_ranges"), below, above)) {
+		if (spans_change(sweep->ranges, below, above) ||
+		    spans_change(sweep->loop_ranges, below, above)) {
 			widest = (double)above / below;
 			best = middle;
 		}

@@ -3,12 +3,12 @@
 #ifndef CROSSOVERS_H
 #define CROSSOVERS_H
 
-#include "base/util.h"
+#include "study/result.h"
 
-/* Puts "points" and "results" in order, and sets "ranges", "loop_ranges" and "crossovers". */
-void crossovers_find(json_t *result);
+/* Puts the points and rows in order, and finds the ranges and crossovers anew. */
+void crossovers_find(struct result *result);
 
 /* The count that would best narrow down a change of winner, or 0 if all are narrow enough. */
-u64 crossovers_next_count(const json_t *result);
+u64 crossovers_next_count(const struct result *result);
 
 #endif

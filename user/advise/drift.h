@@ -3,25 +3,36 @@
 #ifndef DRIFT_H
 #define DRIFT_H
 
-#include "base/util.h"
+#include "study/row.h"
+
+/* The rows of two results for the same loop, layout, order and count. */
+struct row_pair {
+	const struct row *old, *new;
+	/* The count as text, to group pairs by. */
+	const char *count;
+};
+
+struct row_pairs {
+	LIST_OF(struct row_pair);
+};
 
 /*
  * The ratio of the rows' median times, @new over @old, that noise alone may reach. @machine is the
  * factor that is allowed for a slower machine.
  */
-double drift_limit(const json_t *old, const json_t *new, double machine);
+double drift_limit(const struct row *old, const struct row *new, double machine);
 
 /* That factor, where the yardsticks show that the machine was slower. */
-double drift_of_machine(const json_t *old, const json_t *new);
+double drift_of_machine(const struct row *old, const struct row *new);
 
 /*
  * The same limit from how the loop's other layouts moved; NAN if none is like this one. @pair is
- * one of @pairs, and each is { "old", "new" }.
+ * one of @pairs.
  */
-double drift_limit_among(const json_t *pair, const json_t *pairs);
+double drift_limit_among(const struct row_pair *pair, struct row_pairs pairs);
 
 /* The ratio that the rows' own intervals leave open. */
-double drift_within(const json_t *old, const json_t *new);
+double drift_within(const struct row *old, const struct row *new);
 
 /* The ratio that a yardstick may reach by itself. */
 #define DRIFT_OF_YARDSTICK 1.2

@@ -6,9 +6,9 @@
 #include "measure/measure.h"
 
 /*
- * If errno may hold a loop of @done back, measures briefly with the flag. Sets "with_flag" in
- * @result if that gains clearly more than the verdict there.
+ * If errno may hold a loop of @done back, measures briefly with the flag. Sets with_flag in
+ * its result if that gains clearly more than the verdict there.
  */
-int errno_gain_measure(const struct measurement *done, json_t *result);
+int errno_gain_measure(const struct measurement *done);
 
 #endif

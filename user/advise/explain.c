@@ -8,15 +8,13 @@
 #include "advise/sentences.h"
 #include "advise/streams.h"
 #include "base/machine.h"
-#include "cmd/partial.h"
-#include "report/tree.h"
 #include "study/result.h"
 
 #define EMULATED "times mean nothing under an emulator"
 
 struct inquiry {
 	struct duel *duel;
-	json_t *result;
+	struct result *result;
 	struct baseline baseline;
 	/* Why nothing can be timed, or NULL. */
 	const char *obstacle;
@@ -34,8 +32,8 @@ static int find_gap(struct inquiry *inquiry)
 {
 	if (machine_get()->emulated)
 		inquiry->obstacle = EMULATED;
-	else if (tree_at(inquiry->result, "distorted"))
-		inquiry->obstacle = text_at(inquiry->result, "distorted");
+	else if (inquiry->result->distorted)
+		inquiry->obstacle = inquiry->result->distorted;
 	else if (ll_trial_bytes(&inquiry->baseline.arena.spec) > user_backend.memory_limit())
 		inquiry->obstacle = "both layouts do not fit in memory; try a smaller --count";
 	if (!inquiry->obstacle)
@@ -45,39 +43,22 @@ static int find_gap(struct inquiry *inquiry)
 	return 0;
 }
 
-static json_t *gap_json(const struct duel *duel, struct interval gap)
+static struct tested_cause *add_cause(struct result *result, const struct cause *cause,
+				      const struct bout *bout, const struct score *score)
 {
-	return json_pack("{s:o, s:o, s:o, s:i, s:i, s:o}", "loop", json_text(duel->loop->core.name),
-			 "slower", json_text(duel->layouts[SLOWER]->name), "faster",
-			 json_text(duel->layouts[FASTER]->name), "slower_streams",
-			 duel_streams(duel, SLOWER), "faster_streams", duel_streams(duel, FASTER),
-			 "ratio", interval_json(gap));
+	bool timed = !score->obstacle;
+
+	if (!timed)
+		result_unavailable(result, cause->name, "%s", score->obstacle);
+	return list_add_new(&result->pool, result->explanation.causes, cause->name, cause->subject,
+			    pool_printf(&result->pool, "%s", bout->test), bout->control_test,
+			    score->obstacle, timed ? score->treated.gap : NO_INTERVAL,
+			    timed ? score->control.gap : NO_INTERVAL,
+			    timed ? score->change[SLOWER] : NO_INTERVAL,
+			    timed ? score->change[FASTER] : NO_INTERVAL);
 }
 
-static json_t *cause_json(const struct cause *cause, const struct bout *bout,
-			  const struct score *score)
-{
-	const struct {
-		const char *key;
-		struct interval value;
-	} figures[] = {
-		{ "ratio", score->treated.gap },
-		{ "control", score->control.gap },
-		{ "slower_change", score->change[SLOWER] },
-		{ "faster_change", score->change[FASTER] },
-	};
-	json_t *row = json_pack("{s:s, s:s, s:s, s:s?, s:s?}", "name", cause->name, "subject",
-				cause->subject, "test", bout->test, "control_test",
-				bout->control_test, "reason", score->obstacle);
-
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		json_object_set_new(row, figures[i].key,
-				    score->obstacle ? json_null() :
-						      interval_json(figures[i].value));
-	return row;
-}
-
-static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t *rows)
+static int test_cause(struct inquiry *inquiry, const struct cause *cause)
 {
 	struct bout bout = {
 		.duel = inquiry->duel,
@@ -87,7 +68,6 @@ static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t
 	};
 	double seconds = take_seconds(inquiry);
 	struct score score = {};
-	json_t *row;
 	int err = 0;
 
 	g_strlcpy(bout.test, cause->test, sizeof(bout.test));
@@ -95,15 +75,10 @@ static int test_cause(struct inquiry *inquiry, const struct cause *cause, json_t
 	if (!score.obstacle)
 		err = bout_run(&bout, &inquiry->baseline, seconds, &score);
 	bout_release(&bout);
-	if (err)
-		return err;
-
-	row = cause_json(cause, &bout, &score);
-	judge_cause(row, inquiry->baseline.showing.gap, cause->cached);
-	json_array_append_new(rows, row);
-	if (score.obstacle)
-		result_unavailable(inquiry->result, cause->name, "%s", score.obstacle);
-	return 0;
+	if (!err)
+		judge_cause(add_cause(inquiry->result, cause, &bout, &score),
+			    inquiry->baseline.showing.gap, cause->cached);
+	return err;
 }
 
 /* As many bytes as the layout with more streams touches. */
@@ -117,35 +92,36 @@ static int test_streams(struct inquiry *inquiry)
 		result_unavailable(inquiry->result, "streams", "this order reads no streams");
 		return 0;
 	}
-	partial_save(inquiry->result, "while reading streams");
+	study_keep(duel->experiment->study, inquiry->result, "while reading streams");
 	return streams_measure(ll_store_bytes(&spec->contents, duel->layouts[many],
 					      spec->loop->access),
 			       spec->contents.huge, duel_streams(duel, many), take_seconds(inquiry),
 			       inquiry->result);
 }
 
-int explain(struct duel *duel, double seconds, json_t *result)
+int explain(struct duel *duel, double seconds, struct result *result)
 {
 	struct inquiry inquiry = {
 		.duel = duel,
 		.result = result,
-		.baseline = { arena_of(duel), .showing.gap = { NAN, NAN, NAN } },
+		.baseline = { arena_of(duel), .showing.gap = NO_INTERVAL },
 		.deadline = now_seconds() + seconds,
 		/* The gap and the streams, beside the causes. */
 		.contests_left = 2,
 	};
-	json_t *rows = json_array();
 	int err;
 
 	for (const struct cause *cause = causes; cause->name; cause++)
 		inquiry.contests_left++;
 	err = find_gap(&inquiry);
-	json_object_set_new(result, "gap", gap_json(duel, inquiry.baseline.showing.gap));
-	json_object_set_new(result, "causes", rows);
-	json_object_set_new(result, "streams", json_array());
+	result->explanation.gap = (struct gap){
+		duel->loop->core.name,	     duel->layouts[SLOWER]->name,
+		duel->layouts[FASTER]->name, duel_streams(duel, SLOWER),
+		duel_streams(duel, FASTER),  inquiry.baseline.showing.gap,
+	};
 	for (const struct cause *cause = causes; cause->name && !err; cause++) {
-		partial_save(result, "while testing %s", cause->subject);
-		err = test_cause(&inquiry, cause, rows);
+		study_keep(duel->experiment->study, result, "while testing %s", cause->subject);
+		err = test_cause(&inquiry, cause);
 	}
 	arena_release(&inquiry.baseline.arena);
 	if (!err && !inquiry.obstacle)

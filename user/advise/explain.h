@@ -6,9 +6,9 @@
 #include "advise/duel.h"
 
 /*
- * Sets "gap", "causes", "streams" and "explanation" in @result, which has the rows of both layouts,
+ * Sets the explanation of @result, which has the rows of both layouts,
  * within about @seconds. It swaps the sides of @duel if they turn out the other way round.
  */
-int explain(struct duel *duel, double seconds, json_t *result);
+int explain(struct duel *duel, double seconds, struct result *result);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "advise/judge.h"
 #include "measure/contest.h"
-#include "report/tree.h"
 
 /* Shares of a gap, which are taken of its logarithm because causes multiply. */
 #define WHOLE_SHARE 0.8
@@ -29,20 +28,20 @@ static bool clearly_above(struct interval a, struct interval b)
 }
 
 /* A control of its own may have lost some of the gap already, and the cause is not owed that. */
-static const char *judge(struct interval gap, struct interval control, struct interval treated,
-			 double *share)
+static enum cause_finding judge(struct interval gap, struct interval control,
+				struct interval treated, double *share)
 {
 	double whole = log(clearly_above(gap, control) ? gap.median : control.median);
 
 	if (gap_kind(control) != GAP_CLEAR || control.median < 1)
-		return "unclear";
+		return CAUSE_UNCLEAR;
 	if (clearly_above(treated, control))
-		return "widens";
+		return CAUSE_WIDENS;
 	if (clearly_above(control, treated)) {
 		*share = log(control.median / fmax(treated.median, 1)) / whole;
-		return *share >= WHOLE_SHARE ? "accounts" : "part";
+		return *share >= WHOLE_SHARE ? CAUSE_ACCOUNTS : CAUSE_PART;
 	}
-	return log(control.high / treated.low) / whole < SMALL_SHARE ? "none" : "unclear";
+	return log(control.high / treated.low) / whole < SMALL_SHARE ? CAUSE_NONE : CAUSE_UNCLEAR;
 }
 
 bool gap_closes(struct interval gap, struct interval treated)
@@ -52,22 +51,17 @@ bool gap_closes(struct interval gap, struct interval treated)
 }
 
 /* A loop that memory held up is bound by its code once it is cached: that gap is another one. */
-static bool is_masked(const json_t *cause)
+static bool is_masked(const struct tested_cause *cause)
 {
-	return number_at(cause, "slower_change.high") < MEMORY_BOUND &&
-	       gap_kind(interval_at(cause, "ratio")) == GAP_CLEAR;
+	return cause->slower_change.high < MEMORY_BOUND && gap_kind(cause->ratio) == GAP_CLEAR;
 }
 
-void judge_cause(json_t *cause, struct interval gap, bool cached)
+void judge_cause(struct tested_cause *cause, struct interval gap, bool cached)
 {
-	struct interval treated = interval_at(cause, "ratio");
-	const char *finding = NULL;
-	double share = NAN;
-
-	if (gap_kind(gap) == GAP_CLEAR && !isnan(treated.median))
-		finding = judge(gap, interval_at(cause, "control"), treated, &share);
-	if (finding && isnan(share) && cached && is_masked(cause))
-		finding = "masked";
-	json_object_set_new(cause, "finding", finding ? json_string(finding) : json_null());
-	json_object_set_new(cause, "share", json_figure(share));
+	cause->finding = CAUSE_NOT_JUDGED;
+	cause->share = NAN;
+	if (gap_kind(gap) == GAP_CLEAR && !isnan(cause->ratio.median))
+		cause->finding = judge(gap, cause->control, cause->ratio, &cause->share);
+	if (cause->finding && isnan(cause->share) && cached && is_masked(cause))
+		cause->finding = CAUSE_MASKED;
 }

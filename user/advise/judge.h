@@ -3,7 +3,7 @@
 #ifndef JUDGE_H
 #define JUDGE_H
 
-#include "base/stats.h"
+#include "study/result.h"
 
 enum gap_kind {
 	GAP_CLEAR,
@@ -18,9 +18,9 @@ enum gap_kind gap_kind(struct interval ratio);
 bool gap_closes(struct interval gap, struct interval treated);
 
 /*
- * Sets the "finding" and "share" of a cause from its "ratio" and "control". @gap is the gap under
+ * Sets the finding and share of a cause from its ratio and control. @gap is the gap under
  * the user's own conditions, and @cached is that of struct cause.
  */
-void judge_cause(json_t *cause, struct interval gap, bool cached);
+void judge_cause(struct tested_cause *cause, struct interval gap, bool cached);
 
 #endif

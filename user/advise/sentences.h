@@ -3,9 +3,9 @@
 #ifndef SENTENCES_H
 #define SENTENCES_H
 
-#include "base/util.h"
+#include "study/result.h"
 
 /* Sets the result's "explanation", from nothing but the rest of it. */
-void sentences_add(json_t *result);
+void sentences_add(struct result *result);
 
 #endif

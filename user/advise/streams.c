@@ -57,20 +57,7 @@ static int sample(void *context, u32 entrant, double *ns)
 	return 0;
 }
 
-static json_t *streams_json(const struct reader *reader, const struct samples *samples, u32 nr)
-{
-	json_t *rows = json_array();
-
-	for (u32 i = 0; i < nr; i++)
-		json_array_append_new(
-			rows,
-			json_pack("{s:i, s:o, s:o}", "streams", reader->streams[i], "ns_per_line",
-				  interval_json(samples_time(samples, i)), "speedup",
-				  interval_json(samples_ratio(samples, 0, i, ALPHA))));
-	return rows;
-}
-
-int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *result)
+int streams_measure(u64 bytes, bool huge, u32 also, double seconds, struct result *result)
 {
 	struct reader reader = { .bytes = ll_min(bytes, MAX_CACHES * machine_last_cache_bytes()) };
 	struct contest contest = {
@@ -100,9 +87,9 @@ int streams_measure(u64 bytes, bool huge, u32 also, double seconds, json_t *resu
 	samples = samples_new(contest.nr_entrants);
 	err = contest_run(&contest, samples);
 	progress_clear();
-	if (!err)
-		json_object_set_new(result, "streams",
-				    streams_json(&reader, samples, contest.nr_entrants));
+	for (u32 i = 0; i < contest.nr_entrants && !err; i++)
+		list_add_new(&result->pool, result->explanation.streams, reader.streams[i],
+			     samples_time(samples, i), samples_ratio(samples, 0, i, ALPHA));
 	samples_delete(samples);
 	ll_host_unmap(&reader.buffer);
 	return err;

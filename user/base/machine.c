@@ -174,22 +174,3 @@ void machine_unpin(void *unused)
 	if (pinned)
 		sched_setaffinity(0, sizeof(unpinned_cpus), &unpinned_cpus);
 }
-
-static json_t *cache_json(const struct cache *cache)
-{
-	return json_pack("{s:i, s:I, s:i, s:o}", "level", cache->level, "bytes",
-			 (json_int_t)cache->bytes, "line", cache->line, "ways",
-			 cache->ways ? json_integer(cache->ways) : json_null());
-}
-
-json_t *machine_json(void)
-{
-	const struct machine *machine = machine_get();
-	json_t *caches = json_array();
-
-	for (u32 i = 0; i < machine->nr_caches; i++)
-		json_array_append_new(caches, cache_json(&machine->caches[i]));
-	return json_pack("{s:o, s:o, s:b, s:o}", "cpu", json_text(machine->cpu), "kernel",
-			 json_text(machine->kernel), "emulated", machine->emulated, "caches",
-			 caches);
-}

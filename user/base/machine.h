@@ -15,6 +15,10 @@ struct cache {
 	u32 ways;
 };
 
+struct caches {
+	LIST_OF(struct cache);
+};
+
 struct cpu_id {
 	/* "GenuineIntel", "AuthenticAMD" and so on; "arm64" for every Arm CPU. */
 	char vendor[13];
@@ -52,8 +56,5 @@ void machine_unpin(void *unused);
 
 /* The number after @key, which starts a line of the file at @path; "" is the first line. */
 bool machine_read_number(const char *path, const char *key, u64 *value);
-
-/* The result's "machine", without "compiler" and "cflags". */
-json_t *machine_json(void);
 
 #endif

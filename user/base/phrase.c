@@ -1,32 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/phrase.h"
 
-static GPtrArray *phrases;
-
-const char *phrase_take(char *text)
-{
-	if (!phrases)
-		phrases = g_ptr_array_new_with_free_func(g_free);
-	g_ptr_array_add(phrases, text);
-	return text;
-}
-
-const char *phrase(const char *format, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	return phrase_take(text);
-}
-
-void phrases_release(void)
-{
-	g_clear_pointer(&phrases, g_ptr_array_unref);
-}
-
 const char *as_exact(double value)
 {
 	return isfinite(value) ? phrase("%.15g", value) : "";
@@ -103,6 +77,11 @@ const char *as_bounds(struct interval ratio)
 		      ratio_digits(ratio.high, ratio.median));
 }
 
+const char *as_bounded_ratio(struct interval ratio)
+{
+	return phrase("%s%s", as_ratio(ratio.median), as_bounds(ratio));
+}
+
 const char *as_plural(double count, const char *noun)
 {
 	if (count == 1)
@@ -110,28 +89,24 @@ const char *as_plural(double count, const char *noun)
 	return phrase("%s %s%s", as_count(count), noun, g_str_has_suffix(noun, "s") ? "es" : "s");
 }
 
-const char *as_list(const json_t *words)
+const char *as_list(struct names words)
 {
 	GString *list = g_string_new(NULL);
-	size_t nr = json_array_size(words);
 
-	for (size_t i = 0; i < nr; i++) {
+	for (size_t i = 0; i < words.nr; i++) {
 		if (i)
-			g_string_append(list, i + 1 < nr ? ", " : " and ");
-		g_string_append(list, text_of(json_array_get(words, i)));
+			g_string_append(list, i + 1 < words.nr ? ", " : " and ");
+		g_string_append(list, words.at[i]);
 	}
 	return phrase_take(g_string_free(list, false));
 }
 
-const char *caches_phrase(const json_t *caches)
+const char *with_reason(const char *lead, const char *reason)
 {
-	json_auto_t *words = json_array();
-	const json_t *cache;
-
-	for_each_item(cache, caches)
-		json_array_append_new(words, json_sprintf("L%llu %s", size_at(cache, "level"),
-							  as_bytes(number_at(cache, "bytes"))));
-	return as_list(words);
+	if (!*reason)
+		return phrase("%s.", lead);
+	return phrase("%s%s %s%s", lead, g_ascii_isupper(*reason) ? "." : ":", reason,
+		      g_str_has_suffix(reason, ".") ? "" : ".");
 }
 
 /* The bytes of the printable character at @text, or 0. */

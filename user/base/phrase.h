@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Figures and names as people read them. Each string lives until phrases_release(). */
+/* Figures and names as people read them. The strings are in the scratch pool. */
 #ifndef PHRASE_H
 #define PHRASE_H
 
-#include "report/tree.h"
+#include "base/stats.h"
 
-const char *phrase(const char *format, ...) __printf(1, 2);
+#define phrase(...) ((const char *)pool_printf(pool_scratch(), __VA_ARGS__))
 /* Takes over @text. */
-const char *phrase_take(char *text);
-void phrases_release(void);
+#define phrase_take(text) ((const char *)pool_keep(pool_scratch(), text))
 
 /* Each of these gives "" for a figure that was not obtained. */
 const char *as_figure(double value); /* 0.125, 3.60, 1,250 */
@@ -20,13 +19,15 @@ const char *as_exact(double value);
 const char *as_exact_interval(struct interval value);
 /* " (3.7 to 4.1)" */
 const char *as_bounds(struct interval ratio);
+/* "3.9x (3.7 to 4.1)" */
+const char *as_bounded_ratio(struct interval ratio);
 /* "1 line", "2 lines" */
 const char *as_plural(double count, const char *noun);
 
-/* "a, b and c", from an array of strings. */
-const char *as_list(const json_t *words);
-/* "L1 32 KiB and L2 1 MiB" */
-const char *caches_phrase(const json_t *caches);
+/* "a, b and c" */
+const char *as_list(struct names words);
+/* @lead and @reason as one sentence or as two, whichever way the reason is written. */
+const char *with_reason(const char *lead, const char *reason);
 
 /* Valid UTF-8 in which whatever could steer a terminal, or reorder text, is spelt as an escape. */
 const char *printable(const char *text);

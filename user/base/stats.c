@@ -29,7 +29,7 @@ static size_t rank_of_bound(size_t nr, double alpha)
 
 struct interval median_interval(double *values, size_t nr, double alpha)
 {
-	struct interval interval = { NAN, NAN, NAN };
+	struct interval interval = NO_INTERVAL;
 	size_t rank = rank_of_bound(nr, alpha);
 
 	if (!nr)
@@ -59,12 +59,4 @@ double interval_spread(struct interval interval)
 	if (isnan(interval.low) || isnan(interval.high))
 		return INFINITY;
 	return fmax(interval.high / interval.median - 1, 1 - interval.low / interval.median);
-}
-
-json_t *interval_json(struct interval interval)
-{
-	if (!isfinite(interval.median))
-		return json_null();
-	return json_pack("{sf so so}", "median", interval.median, "low", json_figure(interval.low),
-			 "high", json_figure(interval.high));
 }

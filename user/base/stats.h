@@ -3,12 +3,16 @@
 #ifndef STATS_H
 #define STATS_H
 
+#include <math.h>
+
 #include "base/util.h"
 
 /* All three are NAN where there is no figure; low and high alone with too few values. */
 struct interval {
 	double median, low, high;
 };
+
+#define NO_INTERVAL ((struct interval){ NAN, NAN, NAN })
 
 /* The chance that an interval misses, as reports give them. */
 #define ALPHA 0.05
@@ -21,8 +25,5 @@ struct interval interval_divide(struct interval a, struct interval b);
 
 /* The larger distance from the median to a bound, as a share of the median; INFINITY if none. */
 double interval_spread(struct interval interval);
-
-/* { "median", "low", "high" }, or null. */
-json_t *interval_json(struct interval interval);
 
 #endif

@@ -108,18 +108,6 @@ bool parse_number(const char *text, u64 *value)
 	return true;
 }
 
-json_t *json_text(const char *text)
-{
-	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-
-	return valid ? json_string(valid) : json_null();
-}
-
-json_t *json_figure(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
 double now_seconds(void)
 {
 	return (double)g_get_monotonic_time() / G_USEC_PER_SEC;

@@ -3,11 +3,9 @@
 #ifndef UTIL_H
 #define UTIL_H
 
-#include <glib.h>
-#include <jansson.h>
 #include <sys/stat.h>
 
-#include "core/base.h"
+#include "base/list.h"
 
 /*
  * A function that fails prints the reason once, where it is known, and returns a negative errno.
@@ -26,12 +24,6 @@ char *near_matches(const char *word, const char *const *names);
 
 /* Takes 2000000, 2M, 2e6 and 2_000_000; also 64Ki and the like, which are powers of two. */
 bool parse_number(const char *text, u64 *value);
-
-/* A JSON string from any bytes, valid UTF-8 or not. */
-json_t *json_text(const char *text);
-
-/* A JSON number, or null for a figure that was not obtained. */
-json_t *json_figure(double value);
 
 double now_seconds(void);
 

@@ -107,7 +107,7 @@ static void prepare_for_users_code(struct shared *state)
 	shared = state;
 }
 
-static void work(int (*command)(void), struct shared *state, const char *folder)
+static void work(int (*command)(void *), void *context, struct shared *state, const char *folder)
 {
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -120,7 +120,7 @@ static void work(int (*command)(void), struct shared *state, const char *folder)
 	if (state->untrusted)
 		prepare_for_users_code(state);
 
-	state->result = command();
+	state->result = command(context);
 	if (fflush(stdout) && !state->result)
 		state->result = fail("standard output: %s", strerror(errno));
 	state->finished = true;
@@ -277,7 +277,7 @@ static void block_signals(sigset_t *signals, sigset_t *before)
 }
 
 /* @folder is a template for mkdtemp(). */
-static int run(int (*command)(void), struct shared *state, char *folder, int *stop)
+static int run(int (*command)(void *), void *context, struct shared *state, char *folder, int *stop)
 {
 	pid_t worker, janitor = -1;
 	sigset_t signals, before;
@@ -299,7 +299,7 @@ static int run(int (*command)(void), struct shared *state, char *folder, int *st
 	worker = fork();
 	if (!worker) {
 		sigprocmask(SIG_SETMASK, &before, NULL);
-		work(command, state, folder);
+		work(command, context, state, folder);
 	}
 	if (worker > 0) {
 		setpgid(worker, worker);
@@ -320,7 +320,7 @@ static int run(int (*command)(void), struct shared *state, char *folder, int *st
 	return judge(state, ended ? &end : NULL, stop);
 }
 
-int supervise(int (*command)(void), bool untrusted, int *stop)
+int supervise(int (*command)(void *), void *context, bool untrusted, int *stop)
 {
 	const char *parent = getenv("TMPDIR");
 	g_autofree char *folder = NULL;
@@ -335,7 +335,7 @@ int supervise(int (*command)(void), bool untrusted, int *stop)
 	if (state == MAP_FAILED)
 		return fail("cannot map a page: %s", strerror(errno));
 	state->untrusted = untrusted;
-	err = run(command, state, folder, stop);
+	err = run(command, context, state, folder, stop);
 	munmap(state, sizeof(*state));
 	return err;
 }

@@ -13,7 +13,7 @@ extern double supervise_timeout;
  * @untrusted if it calls the user's code. Sets @stop to the signal that asked it to end, or to 0.
  * Such signals are still blocked on return, so that the caller can report what was measured.
  */
-int supervise(int (*command)(void), bool untrusted, int *stop);
+int supervise(int (*command)(void *), void *context, bool untrusted, int *stop);
 /* Ends this process by that signal, so that a shell knows to end its script too. */
 void supervise_raise(int stop);
 

@@ -263,12 +263,11 @@ int toolchain_build_checked(const char *source, const char *flags, void **handle
 	return err;
 }
 
-void toolchain_describe(json_t *machine)
+void toolchain_describe(struct result *result)
 {
-	const char *used_compiler = compiler_version();
-	g_autofree char *flags = *used_compiler ? compiler_flags(timed_step) : g_strdup(LOOP_FLAGS);
+	const char *version = compiler_version();
 
-	json_object_set_new(machine, "compiler",
-			    json_text(*used_compiler ? used_compiler : OWN_COMPILER));
-	json_object_set_new(machine, "cflags", json_text(flags));
+	result->machine.compiler = *version ? version : OWN_COMPILER;
+	result->machine.cflags = *version ? pool_keep(&result->pool, compiler_flags(timed_step)) :
+					    LOOP_FLAGS;
 }

@@ -4,7 +4,7 @@
 #define TOOLCHAIN_H
 
 #include "core/variant.h"
-#include "base/util.h"
+#include "study/result.h"
 
 /* The name of the file that a source is compiled from. */
 #define TOOLCHAIN_SOURCE "loops.c"
@@ -34,7 +34,7 @@ int toolchain_build_checked(const char *source, const char *flags, void **handle
 /* A bit for each variant that the CPU has and --variant allows; scalar is always there. */
 u32 toolchain_variants(void);
 
-/* Adds "compiler" and "cflags" to @machine: of toolchain_build() if it ran, else of this build. */
-void toolchain_describe(json_t *machine);
+/* Gives @result the compiler and flags: of toolchain_build() if it ran, else of this build. */
+void toolchain_describe(struct result *result);
 
 #endif

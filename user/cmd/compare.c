@@ -28,88 +28,78 @@ static const struct option_row compare_options[] = {
 	{},
 };
 
-/* Why @result, or one of its counts, was withheld; or "". */
-static const char *withheld_reason(const json_t *result)
+static int check_subject(const struct result *result, const char *path)
 {
-	const json_t *point;
+	const struct sweep_point *point = list_find(each, result->sweep.points, each->withheld);
+	const char *withheld = point ? point->withheld : result->withheld;
 
-	for_each_item(point, tree_at(result, "points"))
-		if (tree_at(point, "withheld"))
-			return text_at(point, "withheld");
-	return text_at(result, "withheld");
-}
-
-static int check_subjects(const struct comparison *comparison)
-{
-	const char *old = text_at(comparison->old, "record.name");
-	const char *new = text_at(comparison->new, "record.name");
-
-	for (int i = 0; i < 2; i++) {
-		if (!strcmp(kind_of(i ? comparison->new : comparison->old), "compare"))
-			return bad_input(
-				"%s is itself a comparison\n  Give the result of a command such as model or run.",
-				options.operands[i]);
-		if (flag_at(i ? comparison->new : comparison->old, "cut_short"))
-			return bad_input(
-				"%s was cut short, so a regression could be in what it lacks\n  Measure it again, to the end.",
-				options.operands[i]);
-		if (*withheld_reason(i ? comparison->new : comparison->old) && !comparison->force)
-			return bad_input(
-				"%s supports no conclusion: %s\n  Measure it again, or give --force to compare its figures all the same.",
-				options.operands[i],
-				printable(withheld_reason(i ? comparison->new : comparison->old)));
-	}
-	if (strcmp(old, new) && !comparison->force)
+	if (result->kind == RESULT_COMPARE)
 		return bad_input(
-			"%s is about %s, but %s is about %s\n  If the record was renamed, give --force.",
-			options.operands[0], printable(old), options.operands[1], printable(new));
+			"%s is itself a comparison\n  Give the result of a command such as model or run.",
+			path);
+	if (result->cut_short)
+		return bad_input(
+			"%s was cut short, so a regression could be in what it lacks\n  Measure it again, to the end.",
+			path);
+	if (withheld && !force)
+		return bad_input(
+			"%s supports no conclusion: %s\n  Measure it again, or give --force to compare its figures all the same.",
+			path, printable(withheld));
 	return 0;
 }
 
-/* A gate must not pass for having checked less than it was asked to. */
-static int check_coverage(const struct comparison *comparison, const json_t *result)
+static int check_subjects(const struct result *old, const struct result *new)
 {
-	json_auto_t *obstacles = comparison_obstacles(comparison);
-	g_autoptr(GString) list = g_string_new(NULL);
-	const json_t *obstacle;
-	const char *name;
+	int err = check_subject(old, options.operands[0]) ?:
+							    check_subject(new, options.operands[1]);
 
-	json_object_foreach(obstacles, name, obstacle)
-		g_string_append_printf(list, "\n  %s", printable(text_of(obstacle)));
+	if (!err && strcmp(old->record.name, new->record.name) && !force)
+		return bad_input(
+			"%s is about %s, but %s is about %s\n  If the record was renamed, give --force.",
+			options.operands[0], printable(old->record.name), options.operands[1],
+			printable(new->record.name));
+	return err;
+}
+
+/* A gate must not pass for having checked less than it was asked to. */
+static int check_coverage(const struct comparison *comparison, const struct result *result)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for_each(obstacle, comparison_obstacles(comparison))
+		g_string_append_printf(list, "\n  %s", printable(obstacle));
 	if (list->len && !comparison->force)
 		return bad_input(
 			"cannot compare the times in %s and %s, which differ in%s\n  Give --exact to check only sizes and lines, or --force to compare times all the same.",
 			options.operands[0], options.operands[1], list->str);
-	if (!size_at(result, "matched") &&
-	    (tree_at(comparison->old, "results") || tree_at(comparison->new, "results")))
+	if (!result->comparison.matched &&
+	    (comparison->old->kind != RESULT_SHOW || comparison->new->kind != RESULT_SHOW))
 		return bad_input(
 			"%s and %s have no loop, layout, order and count in common\n  Make both with the same command, and fix the count with -n.",
 			options.operands[0], options.operands[1]);
 	return 0;
 }
 
-static int compare(const struct comparison *comparison)
+static int compare_run(struct study *study)
 {
-	json_auto_t *result = comparison_result(comparison);
+	struct result old __result = {}, new __result = {},
+			  result __result = { .command = study->command };
+	const struct comparison comparison = { &old, &new, threshold_percent / 100, exact_only,
+					       force };
+	json_auto_t *old_document = NULL;
+	json_auto_t *new_document = NULL;
+	int err = output_check() ?: saved_load(&old_document, options.operands[0]);
 
-	if (flag_at(result, "regression"))
-		return output_result(result) ?: EXIT_REGRESSION;
-	return check_coverage(comparison, result) ?: output_result(result);
-}
-
-static int compare_run(void)
-{
-	json_auto_t *old = NULL;
-	json_auto_t *new = NULL;
-	struct comparison comparison;
-	int err = output_check() ?: saved_load(&old, options.operands[0]);
-
-	if (!err)
-		err = saved_load(&new, options.operands[1]);
+	err = err ?: saved_load(&new_document, options.operands[1]);
+	format_load(&old, old_document);
+	format_load(&new, new_document);
+	err = err ?: check_subjects(&old, &new);
 	if (err)
 		return err;
-	comparison = (struct comparison){ old, new, threshold_percent / 100, exact_only, force };
-	return check_subjects(&comparison) ?: compare(&comparison);
+	comparison_fill(&comparison, &result);
+	if (result.comparison.regression)
+		return output_result(&result) ?: EXIT_REGRESSION;
+	return check_coverage(&comparison, &result) ?: output_result(&result);
 }
 
 const struct command compare_command = {

@@ -7,19 +7,30 @@
 #include "report/report.h"
 #include "report/terminal.h"
 #include "study/result.h"
+#include "study/describe.h"
 
 #define NAME_COLUMNS 16
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
 
-/* A check that has a @remedy is one that failed. */
-static void add_check(json_t *checks, const char *name, const char *detail, const char *remedy)
+struct check {
+	const char *name, *detail;
+	/* Set if the check failed. */
+	const char *remedy;
+	bool present;
+};
+
+struct checks {
+	LIST_OF(struct check);
+};
+
+static void add_check(struct checks *checks, const char *name, const char *detail,
+		      const char *remedy)
 {
-	json_array_append_new(checks,
-			      json_pack("{s:s, s:b, s:o, s:s?}", "name", name, "present", !remedy,
-					"detail", json_text(detail), "remedy", remedy));
+	list_add_new(pool_scratch(), *checks, name, phrase("%s", detail),
+		     remedy ? phrase("%s", remedy) : NULL, !remedy);
 }
 
-static int check_machine(json_t *checks)
+static int check_machine(struct checks *checks)
 {
 	const struct machine *machine = machine_get();
 
@@ -35,7 +46,7 @@ static int check_machine(json_t *checks)
 	return 0;
 }
 
-static int check_caches(json_t *checks)
+static int check_caches(struct checks *checks)
 {
 	const struct machine *machine = machine_get();
 
@@ -65,7 +76,7 @@ static const char *huge_page_remedy(void)
 }
 
 /* The settings may promise what fragmented memory or a prctl withholds, so this asks for one. */
-static int check_pages(json_t *checks)
+static int check_pages(struct checks *checks)
 {
 	struct ll_buffer buffer = {};
 
@@ -79,7 +90,7 @@ static int check_pages(json_t *checks)
 	return 0;
 }
 
-static int check_variants(json_t *checks)
+static int check_variants(struct checks *checks)
 {
 #define NATIVE_VARIANT(name) LL_VARIANT_##name,
 	static const enum ll_variant variants[] = { LL_NATIVE_VARIANTS(NATIVE_VARIANT) };
@@ -93,7 +104,7 @@ static int check_variants(json_t *checks)
 	return 0;
 }
 
-static int check_module(json_t *checks)
+static int check_module(struct checks *checks)
 {
 	g_autofree char *obstacle = kernel_backend_obstacle();
 	g_auto(GStrv) lines = NULL;
@@ -107,27 +118,25 @@ static int check_module(json_t *checks)
 	return 0;
 }
 
-static const char *counter_detail(const json_t *figure)
+static const char *counter_detail(const struct counted_events *figure)
 {
-	const char *caveat = text_at(figure, "caveat");
-
-	return phrase("%s%s%s", as_list(tree_at(figure, "events")),
-		      *caveat ? phrase("; %s", caveat) : "",
-		      flag_at(figure, "omits_prefetches") ? "; leaves out prefetched lines" : "");
+	return phrase("%s%s%s", as_list(figure->events),
+		      figure->caveat ? phrase("; %s", figure->caveat) : "",
+		      figure->omits_prefetches ? "; leaves out prefetched lines" : "");
 }
 
-static int check_counters(json_t *checks)
+static int check_counters(struct checks *checks)
 {
-	json_auto_t *result = json_pack("{s:{}}", "unavailable");
+	struct result result __result = {};
 	struct counters *counters;
-	int err = counters_new(&counters, &user_backend, result);
+	int err = counters_new(&counters, &user_backend, &result);
 
 	if (err)
 		return err;
 	for (enum quantity quantity = 0; quantity < NR_QUANTITIES; quantity++) {
 		const char *key = quantity_keys[quantity], *remedy;
 		const char *obstacle = counters_obstacle(counters, quantity, &remedy);
-		const json_t *figure = tree_at(tree_at(result, "counting.figures"), key);
+		const struct counted_events *figure = list_with(result.counting.figures, name, key);
 
 		add_check(checks, key, obstacle ?: counter_detail(figure), remedy);
 	}
@@ -137,7 +146,7 @@ static int check_counters(json_t *checks)
 
 static const struct section {
 	const char *key, *heading;
-	int (*check)(json_t *checks);
+	int (*check)(struct checks *checks);
 } sections[] = {
 	{ "system", "System", check_machine },	     { "caches", "Caches", check_caches },
 	{ "pages", "Page sizes", check_pages },	     { "variants", "Variants", check_variants },
@@ -145,39 +154,56 @@ static const struct section {
 };
 
 /* Neighbours that are missing for one reason share the lines that give it. */
-static void draw_checks(struct page *page, const json_t *checks)
+static void draw_checks(struct page *page, struct checks checks)
 {
-	json_auto_t *names = json_array();
-	const json_t *check;
+	struct names names = {};
 
-	for_each_item(check, checks) {
-		const json_t *next = json_array_get(checks, check_index + 1);
-		const char *detail = text_at(check, "detail");
-
-		if (flag_at(check, "present")) {
+	for_each(check, checks) {
+		if (check->present) {
 			terminal_wrapped(page, NULL,
-					 phrase("  yes  %-*s%s", *detail ? NAME_COLUMNS : 0,
-						text_at(check, "name"), detail),
+					 phrase("  yes  %-*s%s", *check->detail ? NAME_COLUMNS : 0,
+						check->name, check->detail),
 					 7 + NAME_COLUMNS);
 			continue;
 		}
-		json_array_append(names, tree_at(check, "name"));
-		if (!strcmp(detail, text_at(next, "detail")))
+		names_add(&names, check->name);
+		if (check_at[1] && !strcmp(check->detail, check_at[1]->detail))
 			continue;
-		terminal_wrapped(page, NULL, phrase("  NO   %s: %s", as_list(names), detail), 7);
-		terminal_wrapped(page, NULL, phrase("       %s", text_at(check, "remedy")), 7);
-		json_array_clear(names);
+		terminal_wrapped(page, NULL, phrase("  NO   %s: %s", as_list(names), check->detail),
+				 7);
+		terminal_wrapped(page, NULL, phrase("       %s", check->remedy), 7);
+		names = (struct names){};
 	}
 }
 
-static void draw(GString *out, const json_t *findings)
+static void draw(GString *out, const struct checks *checks)
 {
-	struct page page = { .out = out };
-
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		g_string_append_printf(out, "%s%s\n", i ? "\n" : "", sections[i].heading);
-		draw_checks(&page, tree_at(findings, sections[i].key));
+		draw_checks(&(struct page){ .out = out }, checks[i]);
 	}
+}
+
+static void save(GString *out, const struct checks *checks)
+{
+	static const struct key check_keys[] = {
+		KEY(check, name),
+		KEY(check, present),
+		KEY(check, detail),
+		KEY(check, remedy, NULLABLE),
+		{},
+	};
+	static const struct key section_keys[] = { { "", 0, KEY_LIST, .keys = check_keys }, {} };
+	struct result_machine machine = {};
+	json_auto_t *document = NULL;
+
+	describe_machine(&machine, pool_scratch());
+	document = json_pack("{si ss so}", "format", RESULT_FORMAT, "kind", "doctor", "machine",
+			     keys_save(format_machine_keys, &machine, 0));
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		json_object_set_new(document, sections[i].key,
+				    keys_save(section_keys, &checks[i], 0));
+	report_json(out, document);
 }
 
 static int check_format(bool *json)
@@ -193,27 +219,19 @@ static int check_format(bool *json)
 	return 0;
 }
 
-static int doctor(void)
+static int doctor(struct study *unused)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
-	json_auto_t *findings = NULL;
-	bool json;
+	struct checks checks[ARRAY_SIZE(sections)] = {};
+	bool json = false;
 	int err = check_format(&json) ?: machine_pin();
 
+	for (size_t i = 0; i < ARRAY_SIZE(sections) && !err; i++)
+		err = sections[i].check(&checks[i]);
 	if (err)
 		return err;
-	findings = json_pack("{s:i, s:s, s:o}", "format", RESULT_FORMAT, "kind", "doctor",
-			     "machine", machine_json());
-	for (size_t i = 0; i < ARRAY_SIZE(sections) && !err; i++) {
-		json_object_set_new(findings, sections[i].key, json_array());
-		err = sections[i].check(tree_at(findings, sections[i].key));
-	}
-	if (json)
-		report_json(out, findings, false);
-	else
-		draw(out, findings);
-	phrases_release();
-	return err ?: output_text(out->str, out->len);
+	(json ? save : draw)(out, checks);
+	return output_text(out->str, out->len);
 }
 
 const struct command doctor_command = {

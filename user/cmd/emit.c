@@ -5,6 +5,7 @@
 #include "cmd/output.h"
 #include "source/c/math_errno.h"
 #include "source/c/rewrite.h"
+#include "source/target.h"
 
 static const char *name;
 static int variant = LL_VARIANT_auto;
@@ -46,9 +47,9 @@ static int choose_variants(const struct header_spec *spec, enum ll_variant *vari
 	return 0;
 }
 
-static int write_header(void)
+static int write_header(struct study *study)
 {
-	struct experiment *experiment __experiment = NULL;
+	struct experiment *experiment;
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree char *default_name = NULL;
 	g_autofree enum ll_variant *variants = NULL;
@@ -59,7 +60,7 @@ static int write_header(void)
 		return bad_input(
 			"emit needs exactly one --layout\n"
 			"  Give the one that `layoutlab run` advises, such as --layout soa.");
-	err = output_check() ?: experiment_new(&experiment, options.operands[0]);
+	err = output_check() ?: target_load(study, options.operands[0], &experiment);
 	if (err)
 		return err;
 
@@ -75,8 +76,8 @@ static int write_header(void)
 		return err;
 	math_errno_note(experiment);
 	/* Such as a loop that could not be rewritten, and so is not in the header. */
-	for (size_t i = 0; i < json_array_size(experiment->notes); i++)
-		complain("%s", json_string_value(json_array_get(experiment->notes, i)));
+	for_each(note, experiment->result.notes)
+		complain("%s", note);
 	err = choose_variants(&spec, variants);
 	if (err)
 		return err;

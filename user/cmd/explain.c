@@ -5,13 +5,11 @@
 #include "advise/search.h"
 #include "measure/contest.h"
 #include "measure/counters.h"
-#include "measure/measure.h"
 #include "model/model.h"
-#include "cmd/partial.h"
 #include "cmd/output.h"
-#include "report/tree.h"
-#include "study/result.h"
 #include "study/zones.h"
+#include "advise/evidence.h"
+#include "source/target.h"
 
 /* For the whole command, compiling and allocating included; and the share that finds the winner. */
 #define DEFAULT_SECONDS 12.0
@@ -30,26 +28,17 @@ static int need_one_loop(const struct experiment *experiment)
 			 options.operands[0], names->str);
 }
 
-static int choose_user_backend(struct experiment *experiment, const struct backend **backend)
+static double time_of(const struct result *result, const struct ll_layout *layout)
 {
-	if (options.backend == BACKEND_KERNEL || options.irqs_off)
-		return bad_input("explain keeps several trials at once, and the module holds one\n"
-				 "  Leave out --backend kernel and --irqs off.");
-	options.backend = BACKEND_USER;
-	return backend_choose(experiment, backend);
-}
-
-static double time_of(const json_t *result, const struct ll_layout *layout)
-{
-	return number_at(item_with(tree_at(result, "results"), "layout", layout->name),
-			 "ns_per_record.median");
+	return list_with(result->rows, layout, layout->name)->ns_per_record.median;
 }
 
 /* The winner or, with no verdict, the fastest. Where that is aos, the question is why not soa. */
-static const struct ll_layout *challenger(const struct experiment *experiment, const json_t *result)
+static const struct ll_layout *challenger(const struct experiment *experiment,
+					  const struct result *result)
 {
 	const struct ll_layout *fastest = experiment->layouts[1], *soa = NULL;
-	const char *winner = text_at(result, "verdict.layout");
+	const char *winner = result->verdict.layout ?: "";
 
 	for (u32 i = 1; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
@@ -67,7 +56,7 @@ static const struct ll_layout *challenger(const struct experiment *experiment, c
 	return soa ?: fastest;
 }
 
-static struct duel choose_duel(const struct measurement *measurement, const json_t *result)
+static struct duel choose_duel(const struct measurement *measurement, const struct result *result)
 {
 	struct experiment *experiment = measurement->experiment;
 	struct duel duel = { experiment, experiment->loops, measurement->count };
@@ -84,50 +73,41 @@ static struct duel choose_duel(const struct measurement *measurement, const json
 	return duel;
 }
 
-static int prepare(struct experiment *experiment, struct measurement *measurement)
+static int prepare(struct measurement *measurement)
 {
-	int err = need_one_loop(experiment) ?:
-			  experiment_count_within(experiment, measurement->seconds,
-						  &measurement->count);
+	struct experiment *experiment = measurement->experiment;
+	int err = need_one_loop(experiment);
 
-	if (!err)
-		err = experiment_need_accesses(experiment, measurement->count);
-	if (!err)
-		err = search_propose(experiment, measurement->count);
-	if (err)
-		return err;
-	if (experiment->nr_layouts < NR_SIDES)
+	if (!err && (options.backend == BACKEND_KERNEL || options.irqs_off))
+		return bad_input("explain keeps several trials at once, and the module holds one\n"
+				 "  Leave out --backend kernel and --irqs off.");
+	err = err ?: experiment_count(experiment, measurement->seconds, &measurement->count);
+	err = err ?: evidence_prepare(measurement, BACKEND_USER, RESULT_EXPLAIN);
+	if (!err && experiment->nr_layouts < NR_SIDES)
 		return bad_input("--layout aos: there is nothing to compare it with\n"
 				 "  Name another layout, or leave --layout out.");
-	measurement->experiment = experiment;
-	return choose_user_backend(experiment, &measurement->backend);
+	return err;
 }
 
-static int run_explain(void)
+static int run_explain(struct study *study)
 {
 	double seconds = options.seconds ?: DEFAULT_SECONDS, deadline = now_seconds() + seconds;
 	struct measurement measurement = { .seconds = seconds * RANKING_SHARE };
-	struct experiment *experiment __experiment = NULL;
-	json_auto_t *result = NULL;
+	struct result *result;
 	struct duel duel;
-	int err = output_check() ?: model_check();
+	int err = output_check() ?:
+				   target_load(study, options.operands[0], &measurement.experiment);
 
-	if (!err)
-		err = experiment_new(&experiment, options.operands[0]);
-	if (!err)
-		err = prepare(experiment, &measurement);
+	err = err ?: prepare(&measurement);
+	err = err ?: evidence_gather(&measurement);
 	if (err)
 		return err;
-	result = result_new("explain", experiment);
-	json_object_set_new(result, "causes", json_array());
-	err = measure_with_evidence(&measurement, result);
-	if (err)
-		return err;
-	if (measure_removal(result))
-		return bad_input("nothing to explain: %s", measure_removal(result));
-	if (tree_at(result, "withheld"))
-		return bad_input("nothing to explain: %s", text_at(result, "withheld"));
-	partial_save(result, "while measuring the gap");
+	result = &measurement.experiment->result;
+	if (result->loop_removed)
+		return bad_input("nothing to explain: %s", result_reason(result, "verdict"));
+	if (result->withheld)
+		return bad_input("nothing to explain: %s", result->withheld);
+	study_keep(study, result, "while measuring the gap");
 	duel = choose_duel(&measurement, result);
 	return explain(&duel, deadline - now_seconds(), result) ?: output_result(result);
 }

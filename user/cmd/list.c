@@ -3,6 +3,7 @@
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "study/result.h"
+#include "report/format.h"
 
 static int as_json;
 
@@ -31,7 +32,7 @@ static void print_builtin(const struct ll_builtin *builtin)
 	putchar('\n');
 }
 
-static int list(void)
+static int list(struct study *unused)
 {
 	json_auto_t *all = json_pack("{si ss s[]}", "format", RESULT_FORMAT, "kind", "list",
 				     "experiments");

@@ -9,6 +9,7 @@
 #include "cmd/options.h"
 #include "cmd/partial.h"
 #include "cmd/output.h"
+#include "source/target.h"
 
 #define COMMANDS(X) \
 	X(list)     \
@@ -62,17 +63,34 @@ static bool runs_users_code(const struct command *command)
 	return source && source->untrusted;
 }
 
+static int run_command_in_study(void *command)
+{
+	struct study study = { .keep = partial_keep };
+	int status;
+
+	list_add(&study.pool, study.command, "layoutlab");
+	for (char **word = options.argv + 1; *word; word++)
+		list_add(&study.pool, study.command, *word);
+	status = ((const struct command *)command)->run(&study);
+	study_clear(&study);
+	pool_clear(pool_scratch());
+	return status;
+}
+
 /* Whatever cuts a command short, what it had measured is reported. */
 static int run_supervised(const struct command *command)
 {
 	json_auto_t *partial = NULL;
 	int err, stop = 0;
 
-	err = partial_open() ?: supervise(command->run, runs_users_code(command), &stop);
+	err = partial_open() ?:
+		      supervise(run_command_in_study, (void *)command, runs_users_code(command),
+				&stop);
 	/* An input that is refused has no result, but a sweep may meet a limit at its last counts. */
 	if (err && (err != -EINVAL || command->open_ended))
-		partial = partial_load(err == -EINTR ? "was interrupted" : "failed");
-	if (partial && output_result(partial))
+		partial = partial_load(err == -EINTR ? "was interrupted" : "failed",
+				       command->open_ended ? command->name : "run");
+	if (partial && output_document(partial))
 		return -EIO;
 	if (err == -EINTR && !partial && command->measures && stop != SIGPIPE)
 		complain("interrupted, with nothing to report");
@@ -107,7 +125,7 @@ static int dispatch(int argc, char **argv)
 		return MIN(err, 0);
 	if (command->measures || runs_users_code(command))
 		return run_supervised(command);
-	return command->run();
+	return run_command_in_study((void *)command);
 }
 
 /*

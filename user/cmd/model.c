@@ -4,45 +4,37 @@
 #include "advise/search.h"
 #include "study/guard.h"
 #include "cmd/output.h"
-#include "report/tree.h"
-#include "study/result.h"
+#include "build/toolchain.h"
+#include "source/target.h"
+#include "study/describe.h"
 
 /* Whether some loop was traced through its whole pass, and touched nothing. */
-static bool has_idle_loop(const json_t *result)
+static bool has_idle_loop(const struct result *result)
 {
-	const json_t *row;
-
-	for_each_item(row, tree_at(result, "results"))
-		if (!number_at(row, "model.useful_bytes") &&
-		    !json_array_size(tree_at(row, "model.estimated")))
-			return true;
-	return false;
+	return list_find(row, result->rows,
+			 !row->model.figures[MODEL_USEFUL_BYTES] && !row->model.estimated);
 }
 
-static int run_model(void)
+static int run_model(struct study *study)
 {
-	struct experiment *experiment __experiment = NULL;
-	json_auto_t *result = NULL;
+	struct experiment *experiment;
 	u64 count;
-	int err;
+	int err = output_check() ?: model_check();
 
-	err = output_check() ?: model_check() ?: experiment_new(&experiment, options.operands[0]);
+	err = err ?: target_load(study, options.operands[0], &experiment);
+	err = err ?: experiment_need_loops(experiment);
+	err = err ?: experiment_count(experiment, experiment_seconds(experiment), &count);
+	err = err ?: search_propose(experiment, count);
 	if (err)
 		return err;
-	err = experiment_need_loops(experiment) ?: experiment_count(experiment, &count);
-	if (!err)
-		err = search_propose(experiment, count);
-	if (err)
-		return err;
-	result = result_new("model", experiment);
-	err = model_fill(experiment, count, result);
-	if (!err && has_idle_loop(result))
+	describe_experiment(experiment, RESULT_MODEL);
+	toolchain_describe(&experiment->result);
+	err = model_fill(experiment, count);
+	if (!err && has_idle_loop(&experiment->result))
 		err = experiment_need_accesses(experiment, count);
-	if (!err)
-		err = guard_withhold(experiment, count, false);
-	if (experiment->withheld)
-		json_object_set_new(result, "withheld", json_text(experiment->withheld));
-	return err ?: output_result(result);
+	err = err ?: guard_withhold(experiment, count, false);
+	experiment->result.withheld = experiment->withheld;
+	return err ?: output_result(&experiment->result);
 }
 
 const struct command model_command = {

@@ -5,9 +5,10 @@
 #include "base/machine.h"
 #include "measure/measure.h"
 #include "cmd/options.h"
-#include "cmd/partial.h"
 #include "cmd/output.h"
-#include "study/result.h"
+#include "advise/break_even.h"
+#include "source/target.h"
+#include "study/describe.h"
 
 #define DEFAULT_SECONDS 7.0
 /* Of that time, for the loops; the rest is for the operations. */
@@ -28,15 +29,8 @@ static int check_usage(void)
 /* Only those that have a container: one that was named is refused, one from "all" is left out. */
 static int choose_layouts(struct experiment *experiment)
 {
-	int err = 0;
-
-	if (!options.layouts) {
-		for (const struct ll_stock_layout *stock = ll_stock_layouts; stock->name && !err;
-		     stock++)
-			if (stock->default_walks & 1U << LL_WALK_RANGE)
-				err = experiment_add_layout(experiment, stock->name);
-		return err;
-	}
+	if (!options.layouts)
+		return target_add_stock_layouts(experiment, 1U << LL_WALK_RANGE, false);
 	for (u32 l = experiment->nr_layouts; l--;) {
 		const struct ll_layout **layout = &experiment->layouts[l];
 
@@ -50,37 +44,36 @@ static int choose_layouts(struct experiment *experiment)
 	return 0;
 }
 
-static int add_break_even(struct experiment *experiment, u64 count, double seconds, json_t *result)
+static int add_break_even(struct experiment *experiment, u64 count, double seconds)
 {
-	json_auto_t *passes = result_new("run", experiment);
-	struct measurement measurement = { .experiment = experiment,
-					   .count = count,
-					   .seconds = seconds };
-	int err = 0;
+	struct measurement measurement = { experiment, .count = count, .seconds = seconds };
+	struct result passes __result = {};
+	int err;
 
-	partial_save(result, "while timing the loops");
-	options.backend = BACKEND_USER;
-	if (experiment->nr_loops && experiment->nr_layouts > 1)
-		err = guard_withhold(experiment, count, true)		       ?:
-			      backend_choose(experiment, &measurement.backend) ?:
-			      measure(&measurement, passes);
+	if (!experiment->nr_loops || experiment->nr_layouts == 1)
+		return 0;
+	study_keep(experiment->study, &experiment->result, "while timing the loops");
+	err = guard_withhold(experiment, count, true);
+	err = err ?: measure_choose_backend(&measurement, BACKEND_USER);
+	err = err ?: measure_run(&measurement, &passes);
 	if (!err)
-		break_even_fill(experiment, count, passes, result);
+		break_even_fill(experiment, count, &passes);
 	return err;
 }
 
-static int time_operations(void)
+static int time_operations(struct study *study)
 {
-	struct experiment *experiment __experiment = NULL;
+	struct experiment *experiment;
 	double seconds = options.seconds ?: DEFAULT_SECONDS;
-	json_auto_t *result = NULL;
 	u64 count;
 	int err;
 
 	options.whole_arrays = true;
-	err = check_usage() ?: output_check() ?: experiment_new(&experiment, options.operands[0]);
+	err = check_usage()	     ?:
+		      output_check() ?:
+				       target_load(study, options.operands[0], &experiment);
 	err = err ?: choose_layouts(experiment);
-	err = err ?: experiment_count_within(experiment, seconds * LOOPS_SHARE, &count);
+	err = err ?: experiment_count(experiment, seconds * LOOPS_SHARE, &count);
 	err = err ?: experiment_need_accesses(experiment, count);
 	err = err ?: machine_pin();
 	if (err)
@@ -94,16 +87,14 @@ static int time_operations(void)
 		experiment_note(
 			experiment,
 			"There is no break-even without a loop. Describe one: --loop NAME,read=a+b,write=c,order=ORDER");
-	result = result_new("ops", experiment);
-	json_object_set_new(result, "backend", json_string("user"));
-	json_object_set_new(result, "verdict", json_null());
-	json_object_set_new(result, "break_even", json_array());
-	result_unavailable(result, "verdict",
-			   "ops gives costs; `layoutlab run` gives the verdict.");
+	describe_experiment(experiment, RESULT_OPS);
+	experiment->result.backend = user_backend.name;
+	result_no_verdict(&experiment->result,
+			  "ops gives costs; `layoutlab run` gives the verdict.");
 
-	err = operations_measure(experiment, count, seconds * (1 - LOOPS_SHARE), result);
-	err = err ?: add_break_even(experiment, count, seconds * LOOPS_SHARE, result);
-	return err ?: output_result(result);
+	err = operations_measure(experiment, count, seconds * (1 - LOOPS_SHARE));
+	err = err ?: add_break_even(experiment, count, seconds * LOOPS_SHARE);
+	return err ?: output_result(&experiment->result);
 }
 
 const struct command ops_command = {

@@ -4,7 +4,7 @@
 #define OPTIONS_H
 
 #include "core/variant.h"
-#include "base/util.h"
+#include "study/study.h"
 
 struct option_row {
 	/* Without dashes. A table ends with a row that has no help. */
@@ -88,7 +88,7 @@ struct command {
 	/* Ends with NULL. A command's own options are a table in its own file. */
 	const struct option_row *tables[10];
 	/* Returns 0, a negative errno, or a positive exit status. */
-	int (*run)(void);
+	int (*run)(struct study *study);
 	/* It times something, so a signal or a crash leaves a partial result to report. */
 	bool measures;
 	/* Its first results stand without the rest, so Ctrl-C ends it with exit status 0. */

@@ -10,12 +10,14 @@
 static const struct format {
 	const char *name;
 	const char *extensions[2];
-	void (*draw)(GString *out, const json_t *result, bool colour);
+	/* A format either draws the result, or writes it as it is saved. */
+	const struct medium *medium;
+	void (*write)(GString *out, const json_t *document);
 } formats[] = {
-	{ "table", { ".txt" }, report_table },
-	{ "json", { ".json" }, report_json },
-	{ "csv", { ".csv" }, report_csv },
-	{ "html", { ".html", ".htm" }, report_html },
+	{ "table", { ".txt" }, &terminal_medium },
+	{ "json", { ".json" }, .write = report_json },
+	{ "csv", { ".csv" }, .write = report_csv },
+	{ "html", { ".html", ".htm" }, &html_medium },
 };
 
 static bool is_chosen(const struct format *format)
@@ -81,18 +83,34 @@ static bool wants_colour(void)
 	       g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-int output_result(json_t *result)
+static int output(const struct result *result, const json_t *document)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
+	json_auto_t *saved = NULL;
 	const struct format *format;
 	int err = choose_format(&format);
 
 	if (err)
 		return err;
-	report_round(result);
-	format->draw(out, result, wants_colour());
+	if (format->medium)
+		report_draw(out, result, format->medium, wants_colour());
+	else
+		format->write(out, document ?: (saved = format_save(result)));
 	/* From here on, a signal must not lose the result, nor have it written twice. */
 	catch_interrupt();
 	partial_drop();
 	return output_text(out->str, out->len);
+}
+
+int output_result(const struct result *result)
+{
+	return output(result, NULL);
+}
+
+int output_document(const json_t *document)
+{
+	struct result result __result = {};
+
+	format_load(&result, document);
+	return output(&result, document);
 }

@@ -4,22 +4,18 @@
  * memory by turns, and empties the older only once the newer is complete. Its parent reads whichever
  * parses. No code that measures, models or compiles need therefore look out for a signal.
  */
-#include <math.h>
+#include <float.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cmd/partial.h"
-#include "report/tree.h"
+#include "base/phrase.h"
 
 #define NR_FILES 2
-#define MIN_INTERVAL_SECONDS 0.1
-/* The time between two copies, as a multiple of the time that one takes. */
-#define INTERVAL_RATIO 50
 
 static int files[NR_FILES];
 static bool opened;
 static u32 newest;
-static double stale_at;
 
 int partial_open(void)
 {
@@ -37,33 +33,23 @@ static bool empty_file(u32 i)
 	return !ftruncate(files[i], 0);
 }
 
-void partial_save(const json_t *result, const char *format, ...)
+void partial_keep(void *unused, const struct result *result, const char *stage)
 {
-	double start = now_seconds();
-	g_autofree char *stage = NULL;
+	struct result timed = *result;
 	json_auto_t *copy = NULL;
-	va_list args;
 	char *text;
 
-	if (!opened)
+	timed.rows = list_select(row, result->rows, row_is_timed(row));
+	if (!opened || !timed.rows.nr)
 		return;
-	va_start(args, format);
-	stage = g_strdup_vprintf(format, args);
-	va_end(args);
-	copy = json_pack("{so sO}", "stage", json_text(stage), "result", result);
-	text = json_dumps(copy, JSON_COMPACT);
+	copy = json_pack("{ss so}", "stage", printable(stage), "result", format_save(&timed));
+	text = json_dumps(copy, JSON_COMPACT | JSON_REAL_PRECISION(DBL_DIG));
 	if (text && empty_file(!newest) &&
 	    pwrite(files[!newest], text, strlen(text), 0) == strlen(text)) {
 		empty_file(newest);
 		newest = !newest;
 	}
 	free(text);
-	stale_at = start + fmax(MIN_INTERVAL_SECONDS, INTERVAL_RATIO * (now_seconds() - start));
-}
-
-bool partial_is_stale(void)
-{
-	return now_seconds() >= stale_at;
 }
 
 void partial_drop(void)
@@ -77,21 +63,18 @@ static size_t read_some(void *buffer, size_t size, void *fd)
 	return read(*(int *)fd, buffer, size);
 }
 
-json_t *partial_load(const char *how)
+json_t *partial_load(const char *how, const char *what)
 {
 	json_auto_t *copy = NULL;
-	json_t *result;
+	json_t *document;
 
 	for (u32 i = 0; opened && i < NR_FILES && !copy; i++)
 		copy = json_load_callback(read_some, &files[i], 0, NULL);
-	result = tree_at(copy, "result");
-	if (!json_array_size(tree_at(result, "results")))
-		return NULL;
-	json_object_set_new(result, "cut_short", json_true());
-	json_array_insert_new(tree_at(result, "notes"), 0,
-			      json_sprintf("The %s %s %s, so it is incomplete.",
-					   strcmp(text_at(result, "kind"), "sweep") ? "run" :
-										      "sweep",
-					   how, text_at(copy, "stage")));
-	return json_incref(result);
+	document = json_object_get(copy, "result");
+	json_object_set_new(document, "cut_short", json_true());
+	json_array_insert_new(json_object_get(document, "notes"), 0,
+			      json_sprintf("The %s %s %s, so it is incomplete.", what, how,
+					   json_string_value(json_object_get(copy, "stage")) ?:
+											       ""));
+	return json_incref(document);
 }

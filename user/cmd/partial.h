@@ -3,19 +3,17 @@
 #ifndef PARTIAL_H
 #define PARTIAL_H
 
-#include "base/util.h"
+#include "report/format.h"
 
 /* Comes before the measuring process is started. Without it, nothing is kept. */
 int partial_open(void);
 
-/* Keeps a copy of @result. The format says what comes next, as in "while modelling". */
-void partial_save(const json_t *result, const char *format, ...) __printf(2, 3);
-/* Whether the last copy is old enough for another to take a negligible share of the time. */
-bool partial_is_stale(void);
+/* A struct study.keep, for the rows of @result that have times. */
+void partial_keep(void *unused, const struct result *result, const char *stage);
 /* Forgets the copy, once the whole result is about to be written. */
 void partial_drop(void);
 
-/* The last copy, marked as cut short; or NULL. @how is "was interrupted" or "failed". */
-json_t *partial_load(const char *how);
+/* The last copy as a saved result, or NULL. A note says that the @what (a "run") @how ("failed"). */
+json_t *partial_load(const char *how, const char *what);
 
 #endif

@@ -3,11 +3,12 @@
 #include "cmd/output.h"
 #include "report/saved.h"
 
-static int report_run(void)
+static int report_run(struct study *unused)
 {
-	json_auto_t *result = NULL;
+	json_auto_t *document = NULL;
+	int err = output_check() ?: saved_load(&document, options.operands[0]);
 
-	return output_check() ?: saved_load(&result, options.operands[0]) ?: output_result(result);
+	return err ?: output_document(document);
 }
 
 const struct command report_command = {

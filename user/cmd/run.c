@@ -2,36 +2,27 @@
 #include "advise/errno_gain.h"
 #include "advise/search.h"
 #include "measure/counters.h"
-#include "measure/measure.h"
 #include "model/model.h"
 #include "cmd/output.h"
-#include "study/result.h"
+#include "advise/evidence.h"
+#include "source/target.h"
 
-static int run(void)
+static int run(struct study *study)
 {
-	struct experiment *experiment __experiment = NULL;
 	struct measurement measurement = {};
-	json_auto_t *result = NULL;
-	int err = output_check() ?: experiment_new(&experiment, options.operands[0]);
+	struct experiment *experiment;
+	int err = output_check() ?: target_load(study, options.operands[0], &experiment);
 
 	if (err)
 		return err;
-	err = experiment_need_loops(experiment) ?: experiment_count(experiment, &measurement.count);
-	if (!err)
-		err = experiment_need_accesses(experiment, measurement.count);
-	if (!err)
-		err = search_propose(experiment, measurement.count);
-	if (!err)
-		err = backend_choose(experiment, &measurement.backend);
-	if (err)
-		return err;
-
 	measurement.experiment = experiment;
-	measurement.seconds = measure_seconds(experiment);
-	result = result_new("run", experiment);
-	return measure_with_evidence(&measurement, result)	?:
-		       errno_gain_measure(&measurement, result) ?:
-								  output_result(result);
+	measurement.seconds = experiment_seconds(experiment);
+	err = experiment_need_loops(experiment);
+	err = err ?: experiment_count(experiment, measurement.seconds, &measurement.count);
+	err = err ?: evidence_prepare(&measurement, options.backend, RESULT_RUN);
+	err = err ?: evidence_gather(&measurement);
+	err = err ?: errno_gain_measure(&measurement);
+	return err ?: output_result(&experiment->result);
 }
 
 const struct command run_command = {

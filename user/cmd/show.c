@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/options.h"
 #include "cmd/output.h"
-#include "study/result.h"
+#include "source/target.h"
+#include "study/describe.h"
 
-static int show(void)
+static int show(struct study *study)
 {
-	struct experiment *experiment __experiment = NULL;
-	json_auto_t *result = NULL;
+	struct experiment *experiment;
 	int err;
 
 	options.whole_arrays = true;
-	err = output_check() ?: experiment_new(&experiment, options.operands[0]);
+	err = output_check() ?: target_load(study, options.operands[0], &experiment);
 	if (err)
 		return err;
-	result = result_new("show", experiment);
-	return output_result(result);
+	describe_experiment(experiment, RESULT_SHOW);
+	return output_result(&experiment->result);
 }
 
 const struct command show_command = {

@@ -3,14 +3,14 @@
 #include "study/count.h"
 #include "advise/ladder.h"
 #include "base/machine.h"
-#include "measure/measure.h"
 #include "model/model.h"
 #include "cmd/options.h"
 #include "cmd/partial.h"
 #include "advise/crossovers.h"
 #include "cmd/output.h"
 #include "base/phrase.h"
-#include "study/result.h"
+#include "advise/evidence.h"
+#include "source/target.h"
 
 /* For each loop. It leaves room, below 30 s, for a count that takes longer than was foreseen. */
 #define DEFAULT_SECONDS 24
@@ -36,7 +36,7 @@ static const struct option_row sweep_options[] = {
 
 struct sweep {
 	struct measurement measurement;
-	json_t *result;
+	struct result *result;
 	double deadline;
 	/* The deadline may end the sweep before its largest count. */
 	bool hurried;
@@ -46,60 +46,55 @@ struct sweep {
 };
 
 /* The result's own verdict is that of the largest count which has one. */
-static void settle_verdict(json_t *result)
+static void settle_verdict(struct result *result)
 {
-	json_auto_t *called = items_with(tree_at(result, "points"), "verdict");
-	const json_t *point = json_array_get(called, json_array_size(called) - 1);
-	json_t *verdict = json_copy(tree_at(point, "verdict"));
-
-	if (!verdict)
-		return;
-	json_object_set(verdict, "count", tree_at(point, "count"));
-	json_object_set_new(result, "verdict", verdict);
-	json_object_del(result, "withheld");
-	json_object_del(tree_at(result, "unavailable"), "verdict");
+	for_each(point, result->sweep.points) {
+		if (!point->verdict.layout)
+			continue;
+		result_set_verdict(result, &point->verdict);
+		result->verdict.count = point->count;
+		result->withheld = NULL;
+	}
 }
 
-/* What withholds the experiment bears on the counts that were measured before it came to light. */
-static void withhold_points(json_t *result)
+static void add_point(struct experiment *experiment, u64 count)
 {
-	json_t *point, *reason = tree_at(result, "withheld");
+	struct result *result = &experiment->result;
 
-	for_each_item(point, tree_at(result, "points"))
-		json_object_update_new(point, json_pack("{sn sO sO}", "verdict", "reason", reason,
-							"withheld", reason));
+	list_add_new(&result->pool, result->sweep.points, count, result->verdict,
+		     result->verdict.layout ? NULL : result_reason(result, "verdict"),
+		     result->withheld);
+	/* What withholds the experiment bears on the counts before it came to light, too. */
+	for_each(point, result->sweep.points)
+		if (experiment->withheld)
+			*point = (struct sweep_point){ point->count, .reason = experiment->withheld,
+						       .withheld = experiment->withheld };
+	/* That was about this count alone, whose point has the reason. */
+	result->distorted = NULL;
+	crossovers_find(result);
+	settle_verdict(result);
 }
 
 static int measure_point(struct sweep *sweep, u64 count)
 {
-	json_t *result = sweep->result, *point;
+	struct experiment *experiment = sweep->measurement.experiment;
+	struct result *result = sweep->result;
 	double start = now_seconds();
 	int err;
 
 	sweep->measurement.count = count;
-	partial_save(result, "at %s records", as_count(count));
-	err = measure(&sweep->measurement, result);
+	study_keep(experiment->study, result, "at %s records", as_count(count));
+	err = measure_run(&sweep->measurement, result);
 	if (err)
 		return err;
 	/* At small counts the cost of the call hides this, and would get a verdict. */
-	if (measure_removal(result)) {
+	if (result->loop_removed) {
 		partial_drop();
-		return bad_input("nothing to sweep: %s", measure_removal(result));
+		return bad_input("nothing to sweep: %s", result_reason(result, "verdict"));
 	}
-	point = json_pack("{sIsO}", "count", (json_int_t)count, "verdict",
-			  tree_at(result, "verdict"));
-	if (json_is_null(tree_at(point, "verdict")))
-		json_object_set(point, "reason", tree_at(result, "unavailable.verdict"));
-	json_object_set(point, "withheld", tree_at(result, "withheld"));
-	json_array_append_new(tree_at(result, "points"), point);
-	if (sweep->measurement.experiment->withheld)
-		withhold_points(result);
-	/* That was about this count alone, whose point has the reason. */
-	json_object_del(result, "distorted");
-	crossovers_find(result);
-	settle_verdict(result);
-	partial_save(result, "at %s records", as_count(count));
-	err = model_fill(sweep->measurement.experiment, count, result);
+	add_point(experiment, count);
+	study_keep(experiment->study, result, "at %s records", as_count(count));
+	err = model_fill(experiment, count);
 	if (count > sweep->largest) {
 		sweep->largest = count;
 		sweep->largest_seconds = now_seconds() - start;
@@ -193,7 +188,7 @@ static int choose_counts(struct experiment *experiment, u64 *first, u64 *last)
 	*first = from_count ?: ladder_next(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT, INFINITY);
 	*last = ll_max(round_count((double)bytes / size), *first);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		if (g_str_has_prefix(experiment->loops[i].order_name, "file:"))
+		if (experiment->loops[i].order.kind == LL_FILE)
 			return bad_input(
 				"order %s: a logged order has one size, so it cannot be swept\n  Use layoutlab run.",
 				experiment->loops[i].order_name);
@@ -205,7 +200,7 @@ static int choose_counts(struct experiment *experiment, u64 *first, u64 *last)
 	if (!options.count)
 		return afford_counts(experiment, first, last);
 	*first = ll_min(*first, options.count);
-	return experiment_count(experiment, last);
+	return experiment_count(experiment, sweep_seconds(experiment), last);
 }
 
 static int sweep_experiment(struct experiment *experiment)
@@ -213,36 +208,25 @@ static int sweep_experiment(struct experiment *experiment)
 	double seconds = sweep_seconds(experiment);
 	struct sweep sweep = {
 		.measurement = { .experiment = experiment, .seconds = seconds * SAMPLING_SHARE },
+		.result = &experiment->result,
 		.deadline = now_seconds() + seconds,
 		/* Whoever names the largest count, and no time, wants it whatever it takes. */
 		.hurried = options.seconds || !options.count,
 	};
-	json_auto_t *result = NULL;
 	u64 first = 0, last = 0;
-	int err = choose_counts(experiment, &first, &last) ?:
-			  experiment_need_accesses(experiment, last);
+	int err = choose_counts(experiment, &first, &last);
 
-	if (!err)
-		err = search_propose(experiment, last);
-	if (!err)
-		err = backend_choose(experiment, &sweep.measurement.backend);
-	if (err)
-		return err;
-	sweep.result = result = result_new("sweep", experiment);
-	json_object_set_new(result, "points", json_array());
-	return climb(&sweep, first, last) ?: finish(&sweep);
+	sweep.measurement.count = last;
+	err = err ?: evidence_prepare(&sweep.measurement, options.backend, RESULT_SWEEP);
+	return err ?: climb(&sweep, first, last) ?: finish(&sweep);
 }
 
-static int sweep_run(void)
+static int sweep_run(struct study *study)
 {
-	struct experiment *experiment __experiment = NULL;
-	int err = output_check() ?: model_check();
+	struct experiment *experiment;
+	int err = output_check() ?: target_load(study, options.operands[0], &experiment);
 
-	if (!err)
-		err = experiment_new(&experiment, options.operands[0]);
-	if (err)
-		return err;
-	return experiment_need_loops(experiment) ?: sweep_experiment(experiment);
+	return err ?: experiment_need_loops(experiment) ?: sweep_experiment(experiment);
 }
 
 const struct command sweep_command = {

@@ -11,36 +11,6 @@
  */
 #define SAMPLE_PARTS 3
 
-static bool has_loop(const struct experiment *experiment, bool described)
-{
-	for (u32 i = 0; i < experiment->nr_loops; i++)
-		if (experiment->loops[i].core.described == described)
-			return true;
-	return false;
-}
-
-static void describe_all(struct experiment *experiment, const char *reason)
-{
-	if (has_loop(experiment, false))
-		experiment_note(experiment, "%s, so every loop ran as its loads and stores alone.",
-				reason);
-	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		experiment->loops[i].core.described = true;
-		experiment->loops[i].core.indivisible = false;
-	}
-}
-
-static int insist_on_kernel(struct experiment *experiment)
-{
-	g_autofree char *obstacle = kernel_backend_obstacle();
-
-	if (obstacle)
-		return fail("--backend kernel: %s", obstacle);
-	if (!kernel_backend_runs(experiment))
-		describe_all(experiment, "The module does not hold all of this code");
-	return 0;
-}
-
 /* The module has only fixed code for a described loop. */
 static bool gains_from_compiler(const struct experiment *experiment)
 {
@@ -51,47 +21,22 @@ static bool gains_from_compiler(const struct experiment *experiment)
 	return false;
 }
 
-int backend_choose(struct experiment *experiment, const struct backend **backend)
+int backend_choose(const struct experiment *experiment, enum backend_choice choice,
+		   const struct backend **backend)
 {
-	g_autofree char *obstacle = NULL;
+	g_autofree char *obstacle = choice == BACKEND_USER ? NULL : kernel_backend_obstacle();
+	bool suits_module = choice == BACKEND_AUTO && !obstacle && !options.cc && !options.cflags &&
+			    (options.irqs_off || !gains_from_compiler(experiment)) &&
+			    kernel_backend_runs(experiment);
 	int err = machine_pin();
 
-	if (err)
-		return err;
-	if (has_loop(experiment, true))
-		describe_all(experiment, "A verdict never blends compiled and described loops");
-
-	*backend = &kernel_backend;
-	if (options.backend == BACKEND_KERNEL)
-		return insist_on_kernel(experiment);
-	if (options.backend == BACKEND_AUTO &&
-	    (options.irqs_off || !gains_from_compiler(experiment))) {
-		obstacle = kernel_backend_obstacle();
-		if (!obstacle && !options.cc && !options.cflags && kernel_backend_runs(experiment))
-			return 0;
-	}
-	*backend = &user_backend;
-	if (options.irqs_off)
+	*backend = choice == BACKEND_KERNEL || suits_module ? &kernel_backend : &user_backend;
+	if (!err && choice == BACKEND_KERNEL && obstacle)
+		return fail("--backend kernel: %s", obstacle);
+	if (!err && *backend == &user_backend && options.irqs_off)
 		return bad_input(
 			"--irqs off needs the module\n  Load it, and add --backend kernel.");
-	return 0;
-}
-
-struct ll_trial_spec backend_spec(const struct experiment *experiment, const struct loop *loop,
-				  const struct ll_layout *const *layouts, u32 nr_layouts, u64 count)
-{
-	return (struct ll_trial_spec){
-		.contents = { .record = &experiment->record,
-			      .count = count,
-			      .seed = options.seed,
-			      .huge = options.huge_pages },
-		.loop = &loop->core,
-		.order = loop->order,
-		.variant = options.variant,
-		.irqs_off = options.irqs_off,
-		.nr_layouts = nr_layouts,
-		.layouts = layouts,
-	};
+	return err;
 }
 
 static int time_passes(const struct backend *backend, void *trial, u32 layout, u64 passes,

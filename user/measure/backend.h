@@ -4,6 +4,7 @@
 #define BACKEND_H
 
 #include "study/experiment.h"
+#include "cmd/options.h"
 
 /* Each callback is the ll_trial_ function of its name, and prints its own errors. */
 struct backend {
@@ -38,16 +39,9 @@ bool kernel_backend_runs(const struct experiment *experiment);
 /* The core's trial behind a trial of the user backend. */
 struct ll_trial *user_backend_trial(void *trial);
 
-/*
- * Follows --backend and pins the thread. A verdict never blends compiled and described loops, so
- * this turns all of them into described loops if one is, or if the module has no code for them.
- */
-int backend_choose(struct experiment *experiment, const struct backend **backend);
-
-/* The spec that the options ask for. @layouts must outlive the trial. */
-struct ll_trial_spec backend_spec(const struct experiment *experiment, const struct loop *loop,
-				  const struct ll_layout *const *layouts, u32 nr_layouts,
-				  u64 count);
+/* Follows @choice, and pins the thread. */
+int backend_choose(const struct experiment *experiment, enum backend_choice choice,
+		   const struct backend **backend);
 
 /* Warms a layout, then gives the time of one sample in ns for each record. */
 int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,

@@ -36,7 +36,7 @@ struct figure {
 
 struct counters {
 	const struct cpu_events *table;
-	json_t *result;
+	struct result *result;
 	struct tally tally;
 	/* The quantities, then the events of --event. */
 	u32 nr_figures;
@@ -239,23 +239,23 @@ static int add_figures(struct counters *counters, char *const *names, struct eve
 	return 0;
 }
 
-static json_t *describe_quantity(const struct counters *counters, enum quantity quantity)
+static void describe_quantity(const struct counters *counters, enum quantity quantity)
 {
-	json_t *names = json_array();
+	struct result *result = counters->result;
+	struct counted_events *described =
+		list_add_new(&result->pool, result->counting.figures, quantity_keys[quantity], {},
+			     counters->table->caveats[quantity],
+			     counters->figures[quantity].omits_prefetches);
 
-	for (const struct event *event = counters->table->events; event->name; event++) {
+	for (const struct event *event = counters->table->events; event->name; event++)
 		if (event->quantities >> quantity & 1)
-			json_array_append_new(names, json_string(event->name));
-	}
-	return json_pack("{s:o, s:s?, s:b}", "events", names, "caveat",
-			 counters->table->caveats[quantity], "omits_prefetches",
-			 counters->figures[quantity].omits_prefetches);
+			list_add(&result->pool, described->events, event->name);
 }
 
 static void describe(const struct counters *counters)
 {
-	json_t *figures = json_object();
-
+	counters->result->counting = (struct counting){ .table = counters->table->name,
+							.passes = counters->tally.nr_passes };
 	for (u32 i = 0; i < counters->nr_figures; i++) {
 		const struct figure *figure = &counters->figures[i];
 
@@ -263,15 +263,13 @@ static void describe(const struct counters *counters)
 			result_unavailable(counters->result, figure->key, "%s; %s",
 					   figure->obstacle, figure->remedy);
 		else if (i < NR_QUANTITIES)
-			json_object_set_new(figures, figure->key, describe_quantity(counters, i));
+			describe_quantity(counters, i);
 	}
-	json_object_set_new(counters->result, "counting",
-			    json_pack("{s:s, s:i, s:o}", "table", counters->table->name, "passes",
-				      counters->tally.nr_passes, "figures", figures));
 }
 
 int counters_from_table(struct counters **created, const struct cpu_events *table,
-			const struct pmu *pmu, char *const *names, bool in_kernel, json_t *result)
+			const struct pmu *pmu, char *const *names, bool in_kernel,
+			struct result *result)
 {
 	struct counters *counters = g_new0(struct counters, 1);
 	struct event named[MAX_NAMED_EVENTS] = {};
@@ -296,7 +294,7 @@ int counters_from_table(struct counters **created, const struct cpu_events *tabl
 	return 0;
 }
 
-int counters_new(struct counters **counters, const struct backend *backend, json_t *result)
+int counters_new(struct counters **counters, const struct backend *backend, struct result *result)
 {
 	const struct machine *machine = machine_get();
 	struct pmu pmu;
@@ -378,12 +376,12 @@ static int count_sample(const struct tally *tally, struct bracket *bracket, doub
 	return err;
 }
 
-static json_t *figure_json(struct figure *figure, const double *counts, json_t *result)
+static double figure_count(struct figure *figure, const double *counts, struct result *result)
 {
 	double sum = 0;
 
 	if (figure->obstacle)
-		return json_null();
+		return NAN;
 	for (u64 terms = figure->terms; terms; terms &= terms - 1)
 		sum += counts[__builtin_ctzll(terms)];
 	if (sum > 0)
@@ -395,30 +393,25 @@ static json_t *figure_json(struct figure *figure, const double *counts, json_t *
 		result_unavailable(result, figure->key,
 				   "it read 0, as a code that the CPU lacks does; check the name");
 	else
-		return json_real(fmax(sum, 0));
-	return json_null();
+		return fmax(sum, 0);
+	return NAN;
 }
 
 int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
-		     json_t *row)
+		     struct row *row)
 {
 	struct bracket bracket = { .backend = backend, .trial = trial, .layout = layout };
 	struct counters *counters = context;
 	double counts[TALLY_MAX_EVENTS] = {};
 	int err = counters->tally.nr_events ? count_sample(&counters->tally, &bracket, counts) : 0;
-	json_t *figures;
 
-	if (err)
-		return err;
-	figures = json_object();
-	for (u32 i = 0; i < counters->nr_figures; i++)
-		json_object_set_new(figures, counters->figures[i].key,
-				    figure_json(&counters->figures[i], counts, counters->result));
-	json_object_set_new(row, "counters", figures);
-	return 0;
+	for (u32 i = 0; i < counters->nr_figures && !err; i++)
+		list_add_new(&counters->result->pool, row->counters, counters->figures[i].key,
+			     figure_count(&counters->figures[i], counts, counters->result));
+	return err;
 }
 
-void counters_finish(struct counters *counters, json_t *result)
+void counters_finish(struct counters *counters, struct result *result)
 {
 	if (counters->tally.nr_events)
 		findings_add(result, counters->table->prefetch_level);

@@ -15,19 +15,20 @@ struct counters;
  * Chooses and calibrates the events for the pinned thread, and sets the result's "counting" and
  * the reasons for what is missing. A machine that counts nothing is no failure.
  */
-int counters_new(struct counters **counters, const struct backend *backend, json_t *result);
+int counters_new(struct counters **counters, const struct backend *backend, struct result *result);
 /* The same with any table, and the NULL-terminated @names for --event. @pmu may be NULL. */
 int counters_from_table(struct counters **created, const struct cpu_events *table,
-			const struct pmu *pmu, char *const *names, bool in_kernel, json_t *result);
+			const struct pmu *pmu, char *const *names, bool in_kernel,
+			struct result *result);
 /* Takes NULL too. */
 void counters_delete(struct counters *counters);
 
 /* A struct measurement.inspect, whose context is the counters. Sets the row's "counters". */
 int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
-		     json_t *row);
+		     struct row *row);
 
 /* Sets the counts beside the model and the times, then deletes @counters. */
-void counters_finish(struct counters *counters, json_t *result);
+void counters_finish(struct counters *counters, struct result *result);
 
 /* Why @quantity is not counted, and the remedy if there is one; or NULL. */
 const char *counters_obstacle(const struct counters *counters, enum quantity quantity,

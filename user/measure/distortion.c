@@ -4,7 +4,6 @@
 #include "measure/description.h"
 #include "measure/distortion.h"
 #include "base/machine.h"
-#include "report/tree.h"
 #include "measure/residency.h"
 
 /* A pass in aos must take this many times as long as its call. */
@@ -140,22 +139,20 @@ static char *find_distortion(const struct claim *claim)
 						   find_missed_cache(claim);
 }
 
-char *distortion_review(const struct measurement *measurement, const struct standings *standings,
-			json_t *verdict)
+const char *distortion_review(const struct measurement *measurement,
+			      const struct standings *standings, struct verdict *verdict,
+			      struct pool *pool)
 {
 	const struct claim whole = { measurement, standings, 0, measurement->experiment->nr_loops,
-				     text_at(verdict, "layout") };
-	json_t *own;
+				     verdict->layout ?: "" };
 
-	for_each_item(own, tree_at(verdict, "loops")) {
-		const struct claim one = { measurement, standings, own_index, own_index + 1,
-					   text_at(own, "layout") };
-		g_autofree char *reason = find_distortion(&one);
+	for (u32 l = 0; l < verdict->loops.nr; l++) {
+		struct verdict *own = verdict->loops.at[l];
+		const struct claim one = { measurement, standings, l, l + 1, own->layout ?: "" };
+		char *reason = find_distortion(&one);
 
 		if (reason)
-			json_object_update_new(own,
-					       json_pack("{sn sn s[] so}", "layout", "speedup",
-							 "ties", "withheld", json_text(reason)));
+			verdict_withhold(own, pool_keep(pool, reason));
 	}
-	return find_distortion(&whole);
+	return pool_keep(pool, find_distortion(&whole));
 }

@@ -6,11 +6,9 @@
 #include "measure/measure.h"
 #include "measure/verdict.h"
 
-/*
- * Why @verdict, from verdict_json(), does not hold, for g_free(); or NULL. Takes from @verdict each
- * winner of a single loop that does not hold either.
- */
-char *distortion_review(const struct measurement *measurement, const struct standings *standings,
-			json_t *verdict);
+/* Why @verdict does not hold, or NULL. Each loop's own verdict that does not is withheld. */
+const char *distortion_review(const struct measurement *measurement,
+			      const struct standings *standings, struct verdict *verdict,
+			      struct pool *pool);
 
 #endif

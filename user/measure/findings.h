@@ -4,11 +4,12 @@
 #define FINDINGS_H
 
 #include "measure/events.h"
+#include "study/result.h"
 
 /*
  * Sets "counted_over_model" and "prefetch_share" in each row that has counters, and the result's
  * "tracks_time". The prefetcher's share is one of the fills called @prefetch_level.
  */
-void findings_add(json_t *result, enum quantity prefetch_level);
+void findings_add(struct result *result, enum quantity prefetch_level);
 
 #endif

@@ -7,40 +7,25 @@
 #include "study/guard.h"
 #include "measure/guarded.h"
 #include "cmd/options.h"
-#include "report/tree.h"
 #include "study/result.h"
+#include "base/phrase.h"
 
 /* Of the measurement's own time, for each extreme. */
 #define EXTREME_SHARE 0.4
 
-static const struct extreme {
-	const char *key, *phrase;
-	bool least;
-} extremes[] = {
-	{ "all", "with every guarded access made" },
-	{ "none", "with no guarded access made", true },
-};
-
 struct review {
 	const struct measurement *measurement;
+	struct result *result;
 	/* One for each loop, and the first that is a guard. */
 	struct guard *guards, *first;
-	json_t *verdict;
 };
 
-static __printf(2, 3) void withhold(json_t *result, const char *format, ...)
+static void withhold(struct result *result, const char *reason)
 {
-	g_autofree char *reason = NULL;
-	va_list args;
-
-	va_start(args, format);
-	reason = g_strdup_vprintf(format, args);
-	va_end(args);
-	json_object_set_new(result, "withheld", json_text(reason));
-	json_object_set_new(result, "verdict", json_null());
+	result->withheld = pool_printf(&result->pool, "%s", reason);
 	/* These two say more: that the times mean nothing at all. */
-	if (!flag_at(result, "machine.emulated") && !measure_removal(result))
-		result_unavailable(result, "verdict", "%s", reason);
+	if (!machine_get()->emulated && !result->loop_removed)
+		result_no_verdict(result, reason);
 }
 
 static struct loop described_loop(const struct loop *loop, const u8 *access)
@@ -72,8 +57,7 @@ static void keep_contenders(struct experiment *experiment, const char *winner)
 	}
 }
 
-static int measure_extreme(const struct review *review, const struct extreme *extreme,
-			   json_t **verdict)
+static int measure_extreme(const struct review *review, bool least, struct result *extreme)
 {
 	const struct measurement *real = review->measurement;
 	struct experiment copy = *real->experiment;
@@ -82,80 +66,72 @@ static int measure_extreme(const struct review *review, const struct extreme *ex
 						 .count = real->count,
 						 .seconds = real->seconds * EXTREME_SHARE };
 	g_autofree struct loop *loops = g_new(struct loop, copy.nr_loops);
-	const char *winner = text_at(review->verdict, "layout");
+	const char *winner = review->result->verdict.layout;
 	enum ll_variant variant = options.variant;
-	json_auto_t *notes = json_array();
-	json_auto_t *result = NULL;
 	int err;
 
 	for (u32 i = 0; i < copy.nr_loops; i++)
-		loops[i] = described_loop(&copy.loops[i], extreme->least ?
-								  review->guards[i].least :
+		loops[i] = described_loop(&copy.loops[i], least ? review->guards[i].least :
 								  copy.loops[i].core.access);
 	copy.loops = loops;
-	copy.notes = notes;
+	/* Its notes are not about the user's loops. */
+	copy.result = (struct result){};
 	keep_contenders(&copy, winner);
-	result = result_new("run", &copy);
 	/* A loop that branches may not vectorise, so a winner must not need that. */
 	if (strcmp(winner, "aos"))
 		options.variant = LL_VARIANT_scalar;
-	err = measure(&measurement, result);
+	err = measure_run(&measurement, extreme);
 	options.variant = variant;
-	*verdict = json_incref(tree_at(result, "verdict"));
+	result_clear(&copy.result);
 	return err;
 }
 
-/* In a mix, the best layout for a guarded loop alone must hold both ways too. */
-static void review_loops(const struct review *review, const json_t *other)
+/* Withholds the verdict unless it holds at that extreme, and else sets its @speedup there. */
+static int confirm(const struct review *review, bool least, struct interval *speedup)
 {
-	json_t *own;
+	struct verdict *verdict = &review->result->verdict;
+	struct result extreme __result = {};
+	int err = measure_extreme(review, least, &extreme);
 
-	for_each_item(own, tree_at(review->verdict, "loops")) {
-		const json_t *again = json_array_get(tree_at(other, "loops"), own_index);
-
-		if (review->guards[own_index].finding &&
-		    strcmp(text_at(own, "layout"), text_at(again, "layout")))
-			json_object_update_new(
-				own,
-				json_pack("{sn sn s[] so}", "layout", "speedup", "ties", "withheld",
-					  json_text(review->guards[own_index].finding)));
+	if (err)
+		return err;
+	if (g_strcmp0(verdict->layout, extreme.verdict.layout)) {
+		withhold(
+			review->result,
+			phrase("%s. On these values %s is best, but %s with %s guarded access made. %s",
+			       review->first->finding, verdict->layout,
+			       extreme.verdict.layout ? "not" : "that is not certain",
+			       least ? "no" : "every", review->first->remedy));
+		return 0;
 	}
-}
-
-static int confirm(const struct review *review, json_t *result)
-{
-	const char *winner = text_at(review->verdict, "layout");
-	const struct guard *guard = review->first;
-	json_auto_t *figures = json_pack("{so so}", "finding", json_text(guard->finding), "remedy",
-					 json_text(guard->remedy));
-
-	for (size_t i = 0; i < ARRAY_SIZE(extremes); i++) {
-		json_auto_t *other = NULL;
-		int err = measure_extreme(review, &extremes[i], &other);
-
-		if (err)
-			return err;
-		if (strcmp(winner, text_at(other, "layout"))) {
-			withhold(result, "%s. On these values %s is best, but %s %s. %s",
-				 guard->finding, winner,
-				 json_is_object(other) ? "not" : "that is not certain",
-				 extremes[i].phrase, guard->remedy);
-			return 0;
-		}
-		json_object_set(figures, extremes[i].key, tree_at(other, "speedup"));
-		review_loops(review, other);
-	}
-	json_object_set(review->verdict, "guard", figures);
+	*speedup = extreme.verdict.speedup;
+	/* In a mix, the best layout for a guarded loop alone must hold both ways too. */
+	for (u32 l = 0; l < verdict->loops.nr; l++)
+		if (review->guards[l].finding &&
+		    g_strcmp0(verdict->loops.at[l]->layout, extreme.verdict.loops.at[l]->layout))
+			verdict_withhold(verdict->loops.at[l], review->guards[l].finding);
 	return 0;
 }
 
-int guarded_review(const struct measurement *measurement, json_t *result)
+static int confirm_both_ways(const struct review *review)
+{
+	struct guarded_verdict guard = { review->first->finding, review->first->remedy };
+	int err = confirm(review, false, &guard.all);
+
+	if (!err && !review->result->withheld)
+		err = confirm(review, true, &guard.none);
+	if (!err && !review->result->withheld)
+		review->result->verdict.guard = guard;
+	return err;
+}
+
+int guarded_review(const struct measurement *measurement, struct result *result)
 {
 	struct experiment *experiment = measurement->experiment;
 	g_autofree struct guard *guards = g_new(struct guard, experiment->nr_loops);
-	struct review review = { measurement, guards, .verdict = tree_at(result, "verdict") };
+	struct review review = { measurement, result, guards };
 
-	if (tree_at(result, "withheld"))
+	if (result->withheld)
 		return 0;
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		int err = guard_of_loop(&guards[i], experiment, &experiment->loops[i],
@@ -168,8 +144,8 @@ int guarded_review(const struct measurement *measurement, json_t *result)
 	}
 	if (!review.first || experiment->nr_layouts == 1)
 		return 0;
-	if (json_is_object(review.verdict) && !review.first->costly)
-		return confirm(&review, result);
-	withhold(result, "%s. %s", review.first->finding, review.first->remedy);
+	if (result->verdict.layout && !review.first->costly)
+		return confirm_both_ways(&review);
+	withhold(result, phrase("%s. %s", review.first->finding, review.first->remedy));
 	return 0;
 }

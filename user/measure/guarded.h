@@ -5,7 +5,7 @@
 
 #include "measure/measure.h"
 
-/* Confirms the verdict that measure() has just set in @result, or gives the reason in "withheld". */
-int guarded_review(const struct measurement *measurement, json_t *result);
+/* Confirms the verdict that measure_run() has just set in @result, or withholds it. */
+int guarded_review(const struct measurement *measurement, struct result *result);
 
 #endif

@@ -6,6 +6,7 @@
 #include "experiments/builtin.h"
 #include "measure/backend.h"
 #include "measure/sysfs.h"
+#include "source/target.h"
 
 #define USE_USER "\n  Use --backend user."
 

@@ -14,26 +14,20 @@ struct measurement {
 	/* Measure identical layouts apart, as separately allocated copies. */
 	bool keep_copies;
 	/* Keep the rows as they grow, in case the command is cut short: see partial.h. */
-	bool save_partial;
+	bool keep_partial;
 	/* Optional. Sees each row once it has its times, while its trial is still prepared. */
 	int (*inspect)(void *context, const struct backend *backend, void *trial, u32 layout,
-		       json_t *row);
+		       struct row *row);
 	void *context;
 };
 
-/* --time, or the default for so many loops. */
-double measure_seconds(const struct experiment *experiment);
-
 /*
- * Appends a row to @result for each loop and layout, and sets its "backend" and its "verdict",
- * which is null with a reason where there is none. On failure it leaves @result as it was.
+ * Sets the backend. A verdict never blends compiled and described loops, so all of them become
+ * described loops if one is, or if the module is chosen and has no code for them.
  */
-int measure(const struct measurement *measurement, json_t *result);
+int measure_choose_backend(struct measurement *measurement, enum backend_choice choice);
 
-/* If measure() found that the compiler removed a loop, the sentence that says so; else NULL. */
-const char *measure_removal(const json_t *result);
-
-/* measure(), with the counters and the model beside the times. */
-int measure_with_evidence(const struct measurement *measurement, json_t *result);
+/* Appends a row to @result for each loop and layout, and sets the verdict or why there is none. */
+int measure_run(const struct measurement *measurement, struct result *result);
 
 #endif

@@ -2,7 +2,6 @@
 #include "emit/header.h"
 #include "build/toolchain.h"
 #include "measure/operations.h"
-#include "cmd/partial.h"
 #include "study/result.h"
 #include "measure/rig.h"
 
@@ -68,35 +67,32 @@ static u64 records_moved(const struct operation *operation, u64 count)
 	return 1;
 }
 
-static json_t *time_json(const struct operation *operation, struct interval ns, u64 count)
+static struct interval unit_time(const struct operation *operation, struct interval ns, u64 count)
 {
 	double units = operation->extent == ALL_RECORDS ? count : 1;
 
-	return interval_json(
-		(struct interval){ ns.median / units, ns.low / units, ns.high / units });
+	return (struct interval){ ns.median / units, ns.low / units, ns.high / units };
 }
 
-static json_t *row_json(const struct operation *operation, const struct experiment *experiment,
-			u32 l, u64 count, const struct timings *timings)
+static struct row *add_row(const struct operation *operation, struct experiment *experiment, u32 l,
+			   u64 count, const struct timings *timings)
 {
 	const struct figure *figure = &timings->touched[l];
 	struct traffic moved = traffic(operation, &experiment->record, experiment->layouts[l]);
-	json_t *row = json_pack("{ss so ss sI sb ss so so sI sI sI}", "loop", operation->name,
-				"layout", json_text(experiment->layouts[l]->name), "order",
-				operation->extent == ONE_RECORD ? "random" : "sequential", "count",
-				(json_int_t)count, "described", false, "per",
-				operation->extent == ALL_RECORDS ? "record" : "call",
-				"ns_per_record", time_json(operation, figure->ns, count), "speedup",
-				interval_json(figure->speedup), "samples",
-				(json_int_t)figure->samples, "bytes_moved",
-				(json_int_t)(moved.bytes * records_moved(operation, count)),
-				"streams", (json_int_t)moved.streams);
+	struct row *row =
+		result_add_row(&experiment->result, operation->name, experiment->layouts[l]->name,
+			       operation->extent == ONE_RECORD ? "random" : "sequential", count);
 
+	row->per = operation->extent == ALL_RECORDS ? PER_RECORD : PER_CALL;
+	row->ns_per_record = unit_time(operation, figure->ns, count);
+	row->speedup = figure->speedup;
+	row->samples = figure->samples;
+	row->bytes_moved = moved.bytes * (double)records_moved(operation, count);
+	row->streams = moved.streams;
 	if (operation->fresh)
-		json_object_set_new(row, "fresh_ns_per_record",
-				    time_json(operation, timings->fresh[l].ns, count));
+		row->fresh_ns_per_record = unit_time(operation, timings->fresh[l].ns, count);
 	if (operation->extent == FROM_MIDDLE || operation->extent == AFTER_MIDDLE)
-		json_object_set_new(row, "index", json_integer(rig_middle(count)));
+		row->index = (double)rig_middle(count);
 	return row;
 }
 
@@ -162,7 +158,7 @@ static int time_operation(struct rig *rig, const struct operation *operation,
 	return err;
 }
 
-int operations_measure(struct experiment *experiment, u64 count, double seconds, json_t *result)
+int operations_measure(struct experiment *experiment, u64 count, double seconds)
 {
 	struct timings timings = {};
 	u32 contests = 0;
@@ -171,24 +167,21 @@ int operations_measure(struct experiment *experiment, u64 count, double seconds,
 
 	if (err)
 		return err;
-	toolchain_describe(json_object_get(result, "machine"));
+	toolchain_describe(&experiment->result);
 	for (size_t o = 0; o < ARRAY_SIZE(operations); o++)
 		contests += operations[o].fresh ? 2 : 1;
 
 	for (size_t o = 0; o < ARRAY_SIZE(operations) && !err; o++) {
-		partial_save(result, "while timing %s", operations[o].name);
+		study_keep(experiment->study, &experiment->result, "while timing %s",
+			   operations[o].name);
 		err = time_operation(rig, &operations[o], experiment, seconds / contests, &timings);
 		for (u32 l = 0; l < experiment->nr_layouts && !err; l++) {
 			u32 twin = first_twin(experiment, l);
-			json_t *row;
 
 			timings.touched[l] = timings.touched[twin];
 			timings.fresh[l] = timings.fresh[twin];
-			row = row_json(&operations[o], experiment, l, count, &timings);
-			json_object_set_new(row, "same_as",
-					    twin == l ? json_null() :
-							json_text(experiment->layouts[twin]->name));
-			json_array_append_new(json_object_get(result, "results"), row);
+			add_row(&operations[o], experiment, l, count, &timings)->same_as =
+				twin == l ? NULL : experiment->layouts[twin]->name;
 		}
 	}
 	rig_delete(rig);

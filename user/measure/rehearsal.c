@@ -23,7 +23,7 @@ struct rehearsal {
 };
 
 /* Bytes that a visit touches, side by side in one layout. */
-struct range {
+struct byte_range {
 	u32 field, offset, size;
 	bool write;
 	/* Where they are in record 0, and how far on in each next one; 0 if that varies. */
@@ -31,12 +31,13 @@ struct range {
 	u64 step;
 };
 
-static struct range range_of(const struct ll_store *store, const struct piece *piece, bool write)
+static struct byte_range range_of(const struct ll_store *store, const struct piece *piece,
+				  bool write)
 {
 	const struct ll_layout *layout = store->layout;
 	bool even = layout->lanes == 1 && !layout->pointers;
 
-	return (struct range){
+	return (struct byte_range){
 		.field = piece->field,
 		.offset = piece->offset,
 		.size = piece->size,
@@ -46,7 +47,7 @@ static struct range range_of(const struct ll_store *store, const struct piece *p
 	};
 }
 
-static char *range_at(const struct ll_store *store, const struct range *range, u64 record)
+static char *range_at(const struct ll_store *store, const struct byte_range *range, u64 record)
 {
 	return range->step ? range->start + record * range->step :
 			     ll_store_at(store, range->field, record) + range->offset;
@@ -55,8 +56,8 @@ static char *range_at(const struct ll_store *store, const struct range *range, u
 static void put_back(const struct ll_store *store, const struct ll_store *fresh, u32 field)
 {
 	const struct piece whole = { field, 0, store->contents.record->fields[field].size };
-	const struct range to = range_of(store, &whole, true),
-			   from = range_of(fresh, &whole, false);
+	const struct byte_range to = range_of(store, &whole, true),
+				from = range_of(fresh, &whole, false);
 
 	for (u64 i = 0; i < store->contents.count; i++)
 		memcpy(range_at(store, &to, i), range_at(fresh, &from, i), whole.size);
@@ -70,11 +71,12 @@ static void add_ranges(GArray *ranges, const struct ll_pass *pass, const struct 
 
 	for (u32 p = shape_start(shapes, shape); p < shape_start(shapes, shape + 1); p++) {
 		const struct piece *piece = &g_array_index(shapes->pieces, struct piece, p);
-		struct range next = range_of(pass->store, piece,
-					     pass->spec->loop->access[piece->field] & LL_WRITE);
-		struct range *last = ranges->len > first ?
-					     &g_array_index(ranges, struct range, ranges->len - 1) :
-					     NULL;
+		struct byte_range next = range_of(
+			pass->store, piece, pass->spec->loop->access[piece->field] & LL_WRITE);
+		struct byte_range *last = ranges->len > first ?
+						  &g_array_index(ranges, struct byte_range,
+								 ranges->len - 1) :
+						  NULL;
 
 		if (last && next.step && next.write == last->write &&
 		    next.start == last->start + last->size)
@@ -98,7 +100,7 @@ static void touch(volatile char *at, u32 size, bool write)
 
 /* The ranges of shape s are those from @starts[s] up to @starts[s + 1]. */
 static void run_round(const struct ll_pass *pass, const struct rehearsal *rehearsal,
-		      const struct range *ranges, const u32 *starts)
+		      const struct byte_range *ranges, const u32 *starts)
 {
 	const u32 *index = (const u32 *)pass->route->index.memory;
 
@@ -107,7 +109,7 @@ static void run_round(const struct ll_pass *pass, const struct rehearsal *rehear
 		u32 shape = rehearsal->shapes ? rehearsal->shapes[record] :
 						pass_shape(&rehearsal->traced, record);
 
-		for (const struct range *range = ranges + starts[shape];
+		for (const struct byte_range *range = ranges + starts[shape];
 		     range < ranges + starts[shape + 1]; range++)
 			touch(range_at(pass->store, range, record), range->size, range->write);
 	}
@@ -117,7 +119,7 @@ static void restore(const struct ll_pass *pass, const void *context)
 {
 	const struct rehearsal *rehearsal = context;
 	const struct shapes *shapes = &rehearsal->traced.shapes;
-	g_autoptr(GArray) ranges = g_array_sized_new(false, false, sizeof(struct range), 1);
+	g_autoptr(GArray) ranges = g_array_sized_new(false, false, sizeof(struct byte_range), 1);
 	g_autofree u32 *starts = g_new0(u32, shapes_count(shapes) + 1);
 
 	for (u32 f = 0; f < pass->store->contents.record->nr_fields; f++)
@@ -128,7 +130,7 @@ static void restore(const struct ll_pass *pass, const void *context)
 		starts[shape + 1] = ranges->len;
 	}
 	for (u32 round = 0; round < rehearsal->rounds; round++)
-		run_round(pass, rehearsal, (const struct range *)ranges->data, starts);
+		run_round(pass, rehearsal, (const struct byte_range *)ranges->data, starts);
 }
 
 static int keep_fresh(struct rehearsal *rehearsal, const struct loop *loop,

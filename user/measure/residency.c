@@ -42,7 +42,8 @@ static int time_short_pass(const struct measurement *measurement, const struct l
 {
 	const struct backend *backend = measurement->backend;
 	struct experiment *experiment = measurement->experiment;
-	struct ll_trial_spec spec = backend_spec(experiment, loop, &layout, 1, measurement->count);
+	struct ll_trial_spec spec = experiment_spec(experiment, loop, &layout, 1,
+						    measurement->count);
 	u64 *length = loop->order.kind == LL_FILE ? &spec.order.nr_logged : &spec.contents.count;
 	struct ll_outcome outcome = {};
 	void *trial;

@@ -20,7 +20,7 @@
 static int choose_count(struct experiment *experiment, const struct loop *loop, u64 *count)
 {
 	if (options.count || loop->order.kind == LL_FILE || loop->order.kind == LL_STRIDE)
-		return experiment_count(experiment, count);
+		return experiment_count(experiment, experiment_seconds(experiment), count);
 	*count = ll_max(CACHED_BYTES / experiment->record.size, MIN_COUNT);
 	return count_afford(experiment, SECONDS, count);
 }
@@ -66,7 +66,7 @@ int fastest_variant(struct experiment *experiment, const struct loop *loop,
 	int err = choose_count(experiment, loop, &count) ?: machine_pin();
 
 	for (u32 v = 0; v < LL_NR_VARIANTS && !err; v++) {
-		struct ll_trial_spec spec = backend_spec(experiment, loop, &layout, 1, count);
+		struct ll_trial_spec spec = experiment_spec(experiment, loop, &layout, 1, count);
 
 		spec.variant = v;
 		if (toolchain_variants() & 1U << v)

@@ -132,46 +132,35 @@ static char *describe_doubt(const struct mix *mix)
 			       layouts[winner]->name, layouts[rival]->name);
 }
 
-/* Sets "layout", "speedup" and "ties" in @verdict; false if the noise leaves them null. */
-static bool judge(const struct mix *mix, json_t *verdict)
+/* Leaves @verdict without a layout if the noise hides the winner. */
+static void judge(const struct mix *mix, struct verdict *verdict, struct pool *pool)
 {
 	const struct ll_layout *const *layouts = mix->experiment->layouts;
 	u32 winner = find_winner(mix);
-	json_auto_t *ties = json_array();
 
-	json_object_update_new(verdict, json_pack("{sn sn s[]}", "layout", "speedup", "ties"));
+	verdict->speedup = NO_INTERVAL;
 	if (find_rival(mix, winner) != winner)
-		return false;
+		return;
+	verdict->layout = layouts[winner]->name;
+	verdict->speedup = compare(mix, 0, winner, false);
 	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
 		if (i != winner && is_eligible(mix, i) && !beats(mix, winner, i))
-			json_array_append_new(ties, json_text(layouts[i]->name));
-	json_object_update_new(verdict,
-			       json_pack("{so so sO}", "layout", json_text(layouts[winner]->name),
-					 "speedup", interval_json(compare(mix, 0, winner, false)),
-					 "ties", ties));
-	return true;
+			list_add(pool, verdict->ties, layouts[i]->name);
 }
 
-json_t *verdict_json(const struct experiment *experiment, const struct standings *standings,
-		     u64 count, char **doubt)
+const char *verdict_find(struct verdict *verdict, const struct experiment *experiment,
+			 const struct standings *standings, u64 count, struct pool *pool)
 {
 	struct mix mix = { experiment, standings, count, 0, experiment->nr_loops };
-	json_auto_t *verdict = json_object();
-	json_t *loops;
 
-	if (!judge(&mix, verdict)) {
-		*doubt = describe_doubt(&mix);
-		return json_null();
-	}
-	loops = json_array();
-	json_object_set_new(verdict, "loops", loops);
+	judge(&mix, verdict, pool);
+	if (!verdict->layout)
+		return pool_keep(pool, describe_doubt(&mix));
 	for (u32 l = 0; l < experiment->nr_loops; l++) {
-		json_t *one = json_pack("{so}", "loop", json_text(experiment->loops[l].core.name));
-
 		mix.first_loop = l;
 		mix.end_loop = l + 1;
-		judge(&mix, one);
-		json_array_append_new(loops, one);
+		judge(&mix, list_add_new(pool, verdict->loops, experiment->loops[l].core.name),
+		      pool);
 	}
-	return json_incref(verdict);
+	return NULL;
 }

@@ -18,13 +18,15 @@ struct standings {
 	double cached_ns[LL_MAX_LAYOUTS];
 	/* By column: the smallest pages that it was given. */
 	u64 page_size[LL_MAX_LAYOUTS];
+	/* Why its passes were too short to time, or NULL. */
+	const char *too_brief;
 };
 
 /*
- * The result's "verdict" from the @standings of each loop, or null if the intervals are too wide
- * to tell. Then @doubt, which the caller frees, says what is known and what is not.
+ * Fills the zeroed @verdict from the @standings of each loop. If the intervals are too wide to tell,
+ * it returns what is known and what is not; else NULL.
  */
-json_t *verdict_json(const struct experiment *experiment, const struct standings *standings,
-		     u64 count, char **doubt);
+const char *verdict_find(struct verdict *verdict, const struct experiment *experiment,
+			 const struct standings *standings, u64 count, struct pool *pool);
 
 #endif

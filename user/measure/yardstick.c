@@ -73,13 +73,13 @@ void yardstick_read(struct yardstick *yardstick, u64 bytes)
 		read_memory(&yardstick->memory);
 }
 
-static json_t *median_json(struct readings *readings)
+static double median_of(struct readings *readings)
 {
-	return json_figure(median_interval(readings->ns, readings->nr, ALPHA).median);
+	return median_interval(readings->ns, readings->nr, ALPHA).median;
 }
 
-json_t *yardstick_json(struct yardstick *yardstick)
+struct yardstick_times yardstick_times(struct yardstick *yardstick)
 {
-	return json_pack("{soso}", "core_ns", median_json(&yardstick->core), "memory_ns",
-			 median_json(&yardstick->memory));
+	return (struct yardstick_times){ median_of(&yardstick->core),
+					 median_of(&yardstick->memory) };
 }

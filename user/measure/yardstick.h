@@ -6,7 +6,7 @@
 #ifndef YARDSTICK_H
 #define YARDSTICK_H
 
-#include "base/util.h"
+#include "study/row.h"
 
 #define YARDSTICK_READINGS 64
 
@@ -25,7 +25,7 @@ struct yardstick {
 /* Takes the readings that are due, beside layouts of about @bytes each. It evicts the caches. */
 void yardstick_read(struct yardstick *yardstick, u64 bytes);
 
-/* { "core_ns", "memory_ns" }: the medians so far, each null if there was no reading. */
-json_t *yardstick_json(struct yardstick *yardstick);
+/* The medians so far. */
+struct yardstick_times yardstick_times(struct yardstick *yardstick);
 
 #endif

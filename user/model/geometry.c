@@ -168,26 +168,21 @@ struct level geometry_tlb(const struct geometry *geometry, u64 page_size)
 	return tlb;
 }
 
-json_t *geometry_json(const struct geometry *geometry)
+void geometry_describe(const struct geometry *geometry, struct result *result)
 {
-	json_t *caches = json_array(), *tlbs = json_array();
-
+	result->model = (struct modelled_machine){ .stated = geometry->stated };
 	for (u32 i = 0; i < ARRAY_SIZE(geometry->caches); i++) {
 		const struct level *cache = &geometry->caches[i];
 
 		if (cache->sets)
-			json_array_append_new(caches,
-					      json_pack("{si sI si si}", "level", i + 1, "bytes",
-							level_bytes(cache), "line",
-							1 << cache->shift, "ways", cache->ways));
+			list_add_new(&result->pool, result->model.caches, i + 1, level_bytes(cache),
+				     1 << cache->shift, cache->ways);
 	}
 	for (u32 i = 0; i < ARRAY_SIZE(geometry->tlbs); i++) {
 		const struct level *tlb = &geometry->tlbs[i];
 
 		if (tlb->sets)
-			json_array_append_new(tlbs, json_pack("{si sI si}", "page_size",
-							      1 << tlb->shift, "entries",
-							      level_units(tlb), "ways", tlb->ways));
+			list_add_new(&result->pool, result->model.tlbs, 1ULL << tlb->shift,
+				     level_units(tlb), tlb->ways);
 	}
-	return json_pack("{so so sb}", "caches", caches, "tlbs", tlbs, "stated", geometry->stated);
 }

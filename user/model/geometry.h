@@ -5,6 +5,7 @@
 
 #include "core/bounds.h"
 #include "base/util.h"
+#include "study/result.h"
 
 #define MODEL_CACHE_LEVELS 3
 /* Of a level whose ways are not stated. */
@@ -49,6 +50,6 @@ static inline u32 level_set(const struct level *level, u64 unit)
 /* Follows model_options. */
 int geometry_get(struct geometry *geometry);
 struct level geometry_tlb(const struct geometry *geometry, u64 page_size);
-json_t *geometry_json(const struct geometry *geometry);
+void geometry_describe(const struct geometry *geometry, struct result *result);
 
 #endif

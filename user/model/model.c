@@ -3,35 +3,17 @@
 
 #include "model/misses.h"
 #include "model/periodic.h"
-#include "study/result.h"
+#include "study/describe.h"
 
 #define TLB MODEL_CACHE_LEVELS
 
-static const struct {
-	const char *name, *key;
-} levels[] = {
-	{ "L1", "l1_misses" },
-	{ "L2", "l2_misses" },
-	{ "L3", "l3_misses" },
-	[TLB] = { "TLB", "tlb_walks" },
-};
-
-double model_straddling_share(const struct ll_record *record)
+static void set_figure(struct prediction *model, enum modelled figure, u64 value, bool estimated)
 {
-	/* After this many records the offsets in a line come round again, whatever the size. */
-	struct series records = { 0, record->size, record->size, LL_LINE_BYTES };
-
-	return record->size ? (double)series_straddles(&records) / records.repeats : 0;
+	model->figures[figure] = (double)value;
+	model->estimated |= (u32)estimated << figure;
 }
 
-static void set_figure(json_t *model, const char *key, u64 value, bool estimated)
-{
-	json_object_set_new(model, key, json_integer(value));
-	if (estimated)
-		json_array_append_new(json_object_get(model, "estimated"), json_string(key));
-}
-
-static void set_footprint(json_t *model, const struct footprint *footprint)
+static void set_footprint(struct prediction *model, const struct footprint *footprint)
 {
 	const struct stream *stream = footprint->stream;
 	const struct pass *pass = &stream->pass;
@@ -39,34 +21,34 @@ static void set_footprint(json_t *model, const struct footprint *footprint)
 	bool indexed = ll_order_walk(&pass->order) >= LL_WALK_INDEX;
 	u64 lines = footprint_units(footprint, LINE_SHIFT);
 
-	set_figure(model, "useful_bytes", pass->useful_bytes, pass_partly_traced(pass));
-	set_figure(model, "touched_bytes", lines * LL_LINE_BYTES, estimated);
-	set_figure(model, "lines", lines, estimated);
-	set_figure(model, "pages", footprint_units(footprint, __builtin_ctzll(stream->page_size)),
-		   estimated);
-	set_figure(model, "page_size", stream->page_size, false);
-	set_figure(model, "straddles", footprint->traffic.straddles, estimated);
-	set_figure(model, "index_lines",
+	set_figure(model, MODEL_USEFUL_BYTES, pass->useful_bytes, pass_partly_traced(pass));
+	set_figure(model, MODEL_TOUCHED_BYTES, lines * LL_LINE_BYTES, estimated);
+	set_figure(model, MODEL_LINES, lines, estimated);
+	set_figure(model, MODEL_PAGES,
+		   footprint_units(footprint, __builtin_ctzll(stream->page_size)), estimated);
+	set_figure(model, MODEL_PAGE_SIZE, stream->page_size, false);
+	set_figure(model, MODEL_STRADDLES, footprint->traffic.straddles, estimated);
+	set_figure(model, MODEL_INDEX_LINES,
 		   indexed ? ll_div_up(pass->entries * sizeof(u32), LL_LINE_BYTES) : 0, false);
 }
 
-static const char *fits_in(const struct misses *misses)
+static enum memory_level fits_in(const struct misses *misses)
 {
-	const char *beyond = NULL;
+	enum memory_level beyond = LEVEL_UNKNOWN;
 
 	for (u32 i = 0; i < MODEL_CACHE_LEVELS; i++) {
 		if (misses[i].holds)
-			return levels[i].name;
+			return LEVEL_L1 + i;
 		if (misses[i].level.sets)
-			beyond = "memory";
+			beyond = LEVEL_MEMORY;
 	}
 	return beyond;
 }
 
-static void set_misses(json_t *model, const struct footprint *footprint,
+static void set_misses(struct prediction *model, const struct footprint *footprint,
 		       const struct geometry *geometry)
 {
-	struct misses misses[ARRAY_SIZE(levels)] = {};
+	struct misses misses[TLB + 1] = {};
 
 	for (u32 i = 0; i < MODEL_CACHE_LEVELS; i++)
 		misses[i].level = geometry->caches[i];
@@ -80,58 +62,48 @@ static void set_misses(json_t *model, const struct footprint *footprint,
 			misses[i].estimated |= misses[i - 1].estimated;
 		}
 
-	json_object_set_new(model, "fits_in", json_pack("s?", fits_in(misses)));
-	for (u32 i = 0; i < ARRAY_SIZE(levels); i++) {
+	model->fits_in = fits_in(misses);
+	for (u32 i = 0; i < ARRAY_SIZE(misses); i++)
 		if (misses[i].level.sets)
-			set_figure(model, levels[i].key, misses[i].count, misses[i].estimated);
-		else
-			json_object_set_new(model, levels[i].key, json_null());
-	}
+			set_figure(model, MODEL_L1_MISSES + i, misses[i].count,
+				   misses[i].estimated);
 }
 
-static u64 row_page_size(const json_t *row)
-{
-	u64 obtained = json_integer_value(json_object_get(row, "page_size"));
-
-	return obtained ?: options.huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES;
-}
-
-static void model_row(json_t *row, const struct pass *pass, const struct ll_layout *layout,
+static void model_row(struct row *row, const struct pass *pass, const struct ll_layout *layout,
 		      const struct geometry *geometry)
 {
-	json_t *model = json_pack("{sb s[]}", "traced", pass->shapes.nr_traced > 0, "estimated");
+	u64 asked_for = options.huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES;
 	struct footprint footprint;
 	struct stream stream;
 
-	stream_init(&stream, pass, layout, row_page_size(row));
+	stream_init(&stream, pass, layout, row->page_size ?: asked_for);
 	footprint_init(&footprint, &stream, geometry->exact);
-	set_footprint(model, &footprint);
-	set_misses(model, &footprint, geometry);
+	row->model.traced = pass->shapes.nr_traced > 0;
+	set_footprint(&row->model, &footprint);
+	set_misses(&row->model, &footprint, geometry);
 	footprint_clear(&footprint);
 	stream_clear(&stream);
-	json_object_set_new(row, "model", model);
 }
 
-static void explain_nulls(json_t *result, const json_t *model)
+static void explain_missing(struct result *result, const struct prediction *model)
 {
-	/* Beside counters, the plain key gives the reason for theirs. */
-	bool alone = !g_strcmp0(json_string_value(json_object_get(result, "kind")), "model");
-
 	for (u32 i = 0; i < MODEL_CACHE_LEVELS; i++)
-		if (json_is_null(json_object_get(model, levels[i].key)))
-			result_unavailable(result, levels[i].key,
-					   "No %s cache is known; --cache states one.",
-					   levels[i].name);
-	if (json_is_null(json_object_get(model, "fits_in")))
+		if (isnan(model->figures[MODEL_L1_MISSES + i]))
+			result_unavailable(result, modelled_names[MODEL_L1_MISSES + i],
+					   "No L%u cache is known; --cache states one.", i + 1);
+	if (!model->fits_in)
 		result_unavailable(result, "fits_in", "No cache is known; --cache states one.");
-	if (json_is_null(json_object_get(model, levels[TLB].key)))
-		result_unavailable(result, alone ? "tlb_walks" : "model.tlb_walks",
+	/* Beside counters, the plain key gives the reason for theirs. */
+	if (isnan(model->figures[MODEL_TLB_WALKS]))
+		result_unavailable(result,
+				   result->kind == RESULT_MODEL ? "tlb_walks" : "model.tlb_walks",
 				   "The CPU does not describe its TLB; --tlb states one.");
 }
 
 static int model_loop(struct experiment *experiment, const struct loop *loop, u64 count,
-		      const struct geometry *geometry, json_t *result)
+		      const struct geometry *geometry)
 {
+	struct result *result = &experiment->result;
 	struct pass pass;
 	int err = pass_init(&pass, experiment, loop, count, geometry->exact);
 
@@ -139,11 +111,11 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 		return err;
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
-		json_t *row = result_row(result, loop, layout, count) ?:
-				      result_add_row(result, loop, layout, count);
+		struct row *row = result_row(result, loop->core.name, layout->name, count) ?:
+					  describe_row(result, loop, layout, count);
 
 		model_row(row, &pass, layout, geometry);
-		explain_nulls(result, json_object_get(row, "model"));
+		explain_missing(result, &row->model);
 	}
 	pass_clear(&pass);
 	return 0;
@@ -156,19 +128,19 @@ int model_check(void)
 	return geometry_get(&geometry);
 }
 
-int model_fill(struct experiment *experiment, u64 count, json_t *result)
+int model_fill(struct experiment *experiment, u64 count)
 {
 	struct geometry geometry;
 	int err = geometry_get(&geometry);
 
 	if (err)
 		return err;
-	if (geometry.ways_assumed && !json_object_get(result, "model"))
+	if (geometry.ways_assumed)
 		experiment_note(experiment,
 				"The machine does not tell its caches' ways; the model assumes %d.",
 				USUAL_WAYS);
-	json_object_set_new(result, "model", geometry_json(&geometry));
+	geometry_describe(&geometry, &experiment->result);
 	for (u32 i = 0; !err && i < experiment->nr_loops; i++)
-		err = model_loop(experiment, &experiment->loops[i], count, &geometry, result);
+		err = model_loop(experiment, &experiment->loops[i], count, &geometry);
 	return err;
 }

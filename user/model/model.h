@@ -13,13 +13,9 @@ extern const struct option_row model_options[];
 int model_check(void);
 
 /*
- * Sets "model" in the row of each loop and layout at @count, adding the rows that are missing, and
- * the result's own "model", which is the geometry that it assumed. A row that has a "page_size" is
- * modelled on pages of that size.
+ * Models each loop and layout at @count, in its row of the experiment's result, and adds the rows
+ * that are missing. A row that was measured is modelled on the pages that it got.
  */
-int model_fill(struct experiment *experiment, u64 count, json_t *result);
-
-/* The share of the records, in a line-aligned array, that lie on more than one line. */
-double model_straddling_share(const struct ll_record *record);
+int model_fill(struct experiment *experiment, u64 count);
 
 #endif

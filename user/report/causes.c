@@ -2,84 +2,76 @@
 /* Why one layout beats another: the gap, measured again without each cause. */
 #include "report/sections.h"
 
-static struct cell cell_test(struct page *page, const json_t *cause, const char *path)
+static struct cell cell_finding(const struct tested_cause *cause)
 {
-	return cell_text(page, cause, *text_at(cause, "test") ? "test" : "name");
+	static const char *const words[] = {
+		[CAUSE_NOT_JUDGED] = "",       [CAUSE_ACCOUNTS] = "all of it",
+		[CAUSE_PART] = "a part",       [CAUSE_NONE] = "none",
+		[CAUSE_WIDENS] = "gap widens", [CAUSE_MASKED] = "cannot tell",
+		[CAUSE_UNCLEAR] = "unclear",
+	};
+	bool measured = cause->finding || !isnan(cause->ratio.median);
+
+	return (struct cell){ COLUMN_TEXT, measured ? words[cause->finding] : "not measured",
+			      as_percent(cause->share) };
 }
 
-static struct cell cell_finding(struct page *page, const json_t *cause, const char *path)
+static const char *test_of(const struct tested_cause *cause)
 {
-	static const char *const words[][2] = {
-		{ "accounts", "all of it" }, { "part", "a part" },	  { "none", "none" },
-		{ "widens", "gap widens" },  { "masked", "cannot tell" }, { "", "not measured" },
-	};
-	struct cell cell = { text_at(cause, "finding"), as_percent(number_at(cause, "share")) };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (!strcmp(text_at(cause, "finding"), words[i][0]))
-			cell.text = words[i][1];
-	}
-	if (!*text_at(cause, "finding") && json_is_object(tree_at(cause, "ratio")))
-		cell.text = "";
-	return cell;
+	return *cause->test ? cause->test : cause->name;
 }
 
-static void say_streams(struct page *page)
+static void say_streams(struct page *page, const struct explanation *explanation)
 {
-	static const struct column columns[] = {
-		{ "streams", COLUMN_NUMBER, cell_count, "streams" },
-		{ "ns/line", COLUMN_NUMBER, cell_median, "ns_per_line" },
-		{ "+-", COLUMN_NUMBER, cell_spread, "ns_per_line" },
-		{ "vs one", COLUMN_NUMBER, cell_ratio, "speedup" },
-		{ "", COLUMN_BAR, cell_bar, "speedup" },
-		{},
-	};
-	const json_t *streams = tree_at(page->result, "streams");
-
-	if (json_array_size(streams))
+	if (explanation->streams.nr)
 		say(page, ROLE_HEADING, "The same bytes, read as several streams");
-	say_table(page, columns, streams, NULL);
+	for_each(speed, explanation->streams) {
+		table_row(page, false);
+		table_add(page, "streams", cell_count(speed->streams));
+		table_add_time(page, "ns/line", speed->ns_per_line);
+		table_add_speedup(page, "vs one", speed->speedup);
+	}
+	table_end(page);
 }
 
 void say_explanation(struct page *page)
 {
-	const json_t *sentences = tree_at(page->result, "explanation"), *sentence;
+	struct names sentences = page->result->explanation.sentences;
 
-	if (!json_array_size(sentences))
+	if (!sentences.nr) {
 		say_verdict(page);
-	for_each_item(sentence, sentences) {
-		say(page, sentence_index ? ROLE_TEXT : ROLE_VERDICT, "%s", text_of(sentence));
-		if (!sentence_index)
-			say_ineligible(page);
+		return;
 	}
+	say(page, ROLE_VERDICT, "%s", sentences.at[0]);
+	say_ineligible(page);
+	for (size_t i = 1; i < sentences.nr; i++)
+		say(page, ROLE_TEXT, "%s", sentences.at[i]);
 }
 
 void say_causes(struct page *page)
 {
-	static const struct column columns[] = {
-		{ "test", COLUMN_TEXT, cell_test },
-		{ "control", COLUMN_NUMBER, cell_ratio, "control" },
-		{ "gap", COLUMN_TEXT, cell_bounded_ratio, "ratio" },
-		{ "explains", COLUMN_TEXT, cell_finding },
-		{},
-	};
-	const json_t *result = page->result, *cause;
+	const struct explanation *explanation = &page->result->explanation;
+	const struct gap *gap = &explanation->gap;
 
-	if (!json_array_size(tree_at(result, "causes")))
+	if (!explanation->causes.nr)
 		return;
 	say(page, ROLE_HEADING, "The gap with each cause removed");
-	if (tree_at(result, "gap"))
+	if (*gap->slower)
 		say(page, ROLE_DETAIL,
 		    "A gap is the time of %s over that of %s. The control still has the cause.",
-		    layout_label(page, text_at(result, "gap.slower")),
-		    layout_label(page, text_at(result, "gap.faster")));
-	say_table(page, columns, tree_at(result, "causes"), NULL);
-	for_each_item(cause, tree_at(result, "causes")) {
-		if (*text_at(cause, "reason"))
-			say(page, ROLE_NOTE, "%s",
-			    with_reason(phrase("Not measured with %s",
-					       cell_test(page, cause, NULL).text),
-					text_at(cause, "reason")));
+		    page_layout(page, gap->slower), page_layout(page, gap->faster));
+	for_each(cause, explanation->causes) {
+		table_row(page, false);
+		table_add(page, "test", cell_text(test_of(cause)));
+		table_add(page, "control", cell_ratio(cause->control));
+		table_add(page, "gap", cell_bounded_ratio(cause->ratio));
+		table_add(page, "explains", cell_finding(cause));
 	}
-	say_streams(page);
+	table_end(page);
+	for_each(cause, explanation->causes)
+		if (cause->reason)
+			say(page, ROLE_NOTE, "%s",
+			    with_reason(phrase("Not measured with %s", test_of(cause)),
+					cause->reason));
+	say_streams(page, explanation);
 }

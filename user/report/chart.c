@@ -57,20 +57,17 @@ static size_t time_ticks(const struct axis *axis, struct tick *ticks)
 	return nr;
 }
 
-static void mark_caches(struct chart *chart, struct axis *axis, const json_t *caches)
+static void mark_caches(struct chart *chart, struct axis *axis, struct caches caches)
 {
-	size_t nr = ll_min(json_array_size(caches), MAX_MARKS);
+	size_t nr = ll_min(caches.nr, MAX_MARKS);
 
 	for (size_t i = 0; i < nr; i++)
-		axis_include(axis, number_at(json_array_get(caches, i), "bytes"), 0.5);
-	for (size_t i = 0; i < nr; i++) {
-		const json_t *cache = json_array_get(caches, i);
-		struct tick mark = { axis_place(axis, number_at(cache, "bytes")),
-				     phrase("L%llu", size_at(cache, "level") % 10) };
-
-		if (plottable(number_at(cache, "bytes")))
-			chart->marks[chart->nr_marks++] = mark;
-	}
+		axis_include(axis, caches.at[i]->bytes, 0.5);
+	for (size_t i = 0; i < nr; i++)
+		if (plottable(caches.at[i]->bytes))
+			chart->marks[chart->nr_marks++] =
+				(struct tick){ axis_place(axis, caches.at[i]->bytes),
+					       phrase("L%u", caches.at[i]->level % 10) };
 }
 
 static double bound_place(const struct axis *axis, double bound, double median)
@@ -78,79 +75,54 @@ static double bound_place(const struct axis *axis, double bound, double median)
 	return CLAMP(axis_place(axis, plottable(bound) ? bound : median), 0, 1);
 }
 
-/* @plotted is { "row", "layout", "bytes" }. */
-static struct point point_of(const json_t *plotted, const struct axis *x, const struct axis *y)
+static void add_point(struct series *series, const struct row *row, double bytes,
+		      const struct axis *x, const struct axis *y)
 {
-	struct interval time = interval_at(plotted, "row.ns_per_record");
-	double bytes = number_at(plotted, "bytes");
+	struct interval time = row->ns_per_record;
 
-	return (struct point){
-		.x = axis_place(x, bytes),
-		.y = { axis_place(y, time.median), bound_place(y, time.low, time.median),
+	list_add_new(pool_scratch(), series->points, axis_place(x, bytes),
+		     { axis_place(y, time.median), bound_place(y, time.low, time.median),
 		       bound_place(y, time.high, time.median) },
-		.exact = phrase("%s, %s, %s: ns per record %s", text_at(plotted, "row.layout"),
-				as_plural(number_at(plotted, "row.count"), "record"),
-				as_bytes(bytes), as_exact_interval(time)),
-	};
+		     phrase("%s, %s, %s: ns per record %s", row->layout,
+			    as_plural(row->count, "record"), as_bytes(bytes),
+			    as_exact_interval(time)));
 }
 
-static void add_series(struct page *page, struct chart *chart, const json_t *rows,
-		       const json_t *plotted, const struct axis *x, const struct axis *y)
+/* A layout that shares a measurement would only hide the one that took it. */
+static bool is_plotted(const struct row *row, double bytes)
 {
-	json_auto_t *sorted = items_sorted(plotted, "bytes");
-	json_auto_t *layouts = items_by(sorted, "row.layout");
-	json_auto_t *in_order = items_by(rows, "layout");
-	const json_t *items, *item;
-	const char *name;
-	size_t number = 0;
-
-	chart->series = g_new(struct series, json_object_size(layouts));
-	json_object_foreach(in_order, name, items) {
-		struct series *series = &chart->series[chart->nr_series];
-
-		items = json_object_get(layouts, name);
-		number++;
-		if (!items)
-			continue;
-		chart->nr_series++;
-		series->number = number - 1;
-		series->name = phrase("%s", printable(layout_label(page, name)));
-		series->points = g_array_new(false, false, sizeof(struct point));
-		for_each_item(item, items) {
-			struct point point = point_of(item, x, y);
-
-			g_array_append_val(series->points, point);
-		}
-	}
+	return plottable(bytes) && plottable(row->ns_per_record.median) && !row->same_as;
 }
 
-void say_chart(struct page *page, const json_t *rows, const char *x_title,
-	       double (*bytes_of)(const json_t *result, const json_t *row))
+void say_chart(struct page *page, struct rows rows, const char *x_title,
+	       double (*bytes_of)(const struct result *result, const struct row *row))
 {
 	struct chart chart = { .x_title = x_title, .y_title = "ns per record; lower is better" };
+	const struct result *result = page->result;
 	struct axis x = { INFINITY, -INFINITY }, y = x;
-	json_auto_t *plotted = json_array();
-	json_t *row;
+	size_t number = 0;
 
-	for_each_item(row, rows) {
-		double bytes = bytes_of(page->result, row);
-		double time = number_at(row, "ns_per_record.median");
-
-		/* A layout that shares a measurement would only hide the one that took it. */
-		if (!plottable(bytes) || !plottable(time) || *text_at(row, "same_as"))
-			continue;
-		axis_include(&x, bytes, 0.5);
-		axis_include(&y, time, 0.4);
-		json_array_append_new(plotted, json_pack("{sOsf}", "row", row, "bytes", bytes));
+	for_each(row, list_select(each, rows, is_plotted(each, bytes_of(result, each)))) {
+		axis_include(&x, bytes_of(result, row), 0.5);
+		axis_include(&y, row->ns_per_record.median, 0.4);
 	}
-	if (!json_array_size(plotted))
+	if (x.low > x.high)
 		return;
-	mark_caches(&chart, &x, tree_at(page->result, "machine.caches"));
+	mark_caches(&chart, &x, result->machine.caches);
 	chart.nr_x_ticks = byte_ticks(&x, chart.x_ticks);
 	chart.nr_y_ticks = time_ticks(&y, chart.y_ticks);
-	add_series(page, &chart, rows, plotted, &x, &y);
+	chart.series = pool_array(pool_scratch(), struct series, rows.nr);
+	for_each_group(own, rows, layout) {
+		struct series *series = &chart.series[chart.nr_series];
+
+		series->number = number++;
+		for_each(row, *own)
+			if (is_plotted(row, bytes_of(result, row)))
+				add_point(series, row, bytes_of(result, row), &x, &y);
+		if (!list_sort(series->points, x).nr)
+			continue;
+		series->name = printable(page_layout(page, own->at[0]->layout));
+		chart.nr_series++;
+	}
 	page->medium->chart(page, &chart);
-	for (size_t i = 0; i < chart.nr_series; i++)
-		g_array_unref(chart.series[i].points);
-	g_free(chart.series);
 }

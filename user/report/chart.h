@@ -24,8 +24,8 @@ struct series {
 	const char *name;
 	/* Of the layout, so that it looks the same in every chart. */
 	size_t number;
-	/* Of struct point, from left to right. */
-	GArray *points;
+	/* From left to right. */
+	LIST_OF(struct point) points;
 };
 
 struct chart {
@@ -38,7 +38,7 @@ struct chart {
 };
 
 /* Plots @rows, a series for each layout. @bytes_of gives the size that @x_title describes. */
-void say_chart(struct page *page, const json_t *rows, const char *x_title,
-	       double (*bytes_of)(const json_t *result, const json_t *row));
+void say_chart(struct page *page, struct rows rows, const char *x_title,
+	       double (*bytes_of)(const struct result *result, const struct row *row));
 
 #endif

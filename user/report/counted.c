@@ -4,103 +4,89 @@
 
 #define MAX_COUNTERS 64
 
-/* An event's name may hold dots, so @key is not a path. */
-static struct cell cell_counter(struct page *page, const json_t *row, const char *key)
+static struct cell cell_counter(const struct row *row, const char *name)
 {
-	double count = number_of(json_object_get(tree_at(row, "counters"), key));
-
-	return per_record(row, count);
+	return cell_per_record(row, figures_get(row->counters, name));
 }
 
-static const struct column beside_model[] = {
-	{ "layout", COLUMN_TEXT, cell_layout, "layout" },
-	{ "L1 fills", COLUMN_NUMBER, cell_counter, "l1_fills" },
-	{ "model", COLUMN_NUMBER, cell_modelled, "model.l1_misses" },
-	{ "L2 fills", COLUMN_NUMBER, cell_counter, "l2_fills" },
-	{ "model", COLUMN_NUMBER, cell_modelled, "model.l2_misses" },
-	{ "TLB walks", COLUMN_NUMBER, cell_counter, "tlb_walks" },
-	{ "model", COLUMN_NUMBER, cell_modelled, "model.tlb_walks" },
-	{ "prefetched", COLUMN_NUMBER, cell_percent, "prefetch_share" },
-	{},
-};
-
-static bool is_modelled(const char *key)
+static bool is_modelled(const char *name)
 {
-	for (const struct column *column = beside_model; column->heading; column++) {
-		if (!strcmp(column->path, key))
+	for (const struct modelled_count *pair = modelled_counts; pair->counter; pair++)
+		if (!strcmp(pair->counter, name))
 			return true;
-	}
 	return false;
 }
 
-/* The names of the counters that have a figure in any of @rows, as keys. */
-static json_t *counted_in(const json_t *rows)
+/* The counters that have a figure in any of @rows. */
+static struct names counted_in(struct rows rows)
 {
-	json_t *counted = json_object();
-	const json_t *row, *count;
-	const char *key;
+	struct names names = {};
 
-	for_each_item(row, rows) {
-		json_object_foreach(tree_at(row, "counters"), key, count) {
-			if (json_is_number(count) && json_object_size(counted) < MAX_COUNTERS)
-				json_object_set(counted, key, json_true());
+	for_each(row, rows)
+		for_each(count, row->counters)
+			if (!isnan(count->value) && names.nr < MAX_COUNTERS &&
+			    !names_have(names, count->name))
+				names_add(&names, count->name);
+	return names;
+}
+
+static void say_beside_model(struct page *page, struct rows rows)
+{
+	for_each(row, rows) {
+		table_row(page, false);
+		table_add(page, "layout", cell_layout(page, row->layout));
+		for (const struct modelled_count *pair = modelled_counts; pair->counter; pair++) {
+			table_add(page, pair->heading, cell_counter(row, pair->counter));
+			table_add(page, "model", cell_modelled(row, pair->modelled));
 		}
+		table_add(page, "prefetched", cell_percent(row->prefetch_share));
 	}
-	return counted;
+	table_end(page);
 }
 
-static void say_loop_counts(struct page *page, const json_t *rows)
+static void say_loop_counts(struct page *page, struct rows rows)
 {
-	struct column others[MAX_COUNTERS + 2] = { beside_model[0] };
-	json_auto_t *sorted = items_sorted(rows, "ns_per_record.median");
-	json_auto_t *counted = counted_in(rows);
-	const json_t *value;
-	const char *key;
-	size_t nr = 0;
+	struct names counted = counted_in(rows);
+	struct names others = list_select(name, counted, !is_modelled(name));
 
-	json_object_foreach(counted, key, value) {
-		if (!is_modelled(key))
-			others[++nr] = (struct column){ key, COLUMN_NUMBER, cell_counter, key };
+	if (counted.nr)
+		say(page, ROLE_HEADING, "Counted, for each record: %s", heading_of(rows.at[0]));
+	if (others.nr < counted.nr)
+		say_beside_model(page, rows);
+	if (!others.nr)
+		return;
+	for_each(row, rows) {
+		table_row(page, false);
+		table_add(page, "layout", cell_layout(page, row->layout));
+		for_each(name, others)
+			table_add(page, name, cell_counter(row, name));
 	}
-	if (json_object_size(counted))
-		say(page, ROLE_HEADING, "Counted, for each record: %s",
-		    loop_heading(json_array_get(rows, 0)));
-	if (nr < json_object_size(counted))
-		say_table(page, beside_model, sorted, NULL);
-	if (nr)
-		say_table(page, others, sorted, NULL);
-}
-
-static void say_tracking(struct page *page, const json_t *track)
-{
-	const char *counter = text_at(track, "counter");
-	double r = number_of(json_object_get(tree_at(track, "correlations"), counter));
-
-	if (*counter)
-		say(page, ROLE_DETAIL, "Across layouts, the time of %s follows %s (r = %s).",
-		    text_at(track, "loop"), counter, as_figure(r));
-	else
-		say(page, ROLE_DETAIL, "Across layouts, no one count follows the time of %s.",
-		    text_at(track, "loop"));
+	table_end(page);
 }
 
 void say_counted(struct page *page)
 {
-	const json_t *result = page->result, *item;
-	json_auto_t *loops = items_by(tree_at(result, "results"), "loop");
-	const char *key;
+	const struct result *result = page->result;
 
-	json_object_foreach(loops, key, item)
-		say_loop_counts(page, item);
-	for_each_item(item, tree_at(result, "tracks_time"))
-		say_tracking(page, item);
-	if (any_has(tree_at(result, "results"), "prefetch_share"))
+	for_each_group(rows, result->rows, loop)
+		say_loop_counts(page, list_sorted(*rows, ns_per_record.median));
+	for_each(track, result->tracks_time) {
+		if (track->counter)
+			say(page, ROLE_DETAIL,
+			    "Across layouts, the time of %s follows %s (r = %s).", track->loop,
+			    track->counter,
+			    as_figure(figures_get(track->correlations, track->counter)));
+		else
+			say(page, ROLE_DETAIL,
+			    "Across layouts, no one count follows the time of %s.", track->loop);
+	}
+	if (list_find(row, result->rows, !isnan(row->prefetch_share)))
 		say(page, ROLE_DETAIL, "Prefetched is the share of %s that the prefetcher brought.",
-		    text_at(result, "counting.prefetch_level"));
-	json_object_foreach(tree_at(result, "counting.figures"), key, item) {
-		if (flag_at(item, "omits_prefetches"))
-			say(page, ROLE_DETAIL, "%s leaves out prefetched lines.", key);
-		if (*text_at(item, "caveat"))
-			say(page, ROLE_DETAIL, "%s", with_reason(key, text_at(item, "caveat")));
+		    result->counting.prefetch_level ?: "fills");
+	for_each(figure, result->counting.figures) {
+		if (figure->omits_prefetches)
+			say(page, ROLE_DETAIL, "%s leaves out prefetched lines.", figure->name);
+		if (figure->caveat)
+			say(page, ROLE_DETAIL, "%s", with_reason(figure->name, figure->caveat));
 	}
 }

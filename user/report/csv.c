@@ -16,42 +16,57 @@ static const char *const leading[] = { "loop",
 				       "ns_per_record_high" };
 
 /* These are on every row, so that files can be concatenated. */
-static const char *const context[][2] = {
-	{ "record", "record.name" },	    { "backend", "backend" },
-	{ "cpu", "machine.cpu" },	    { "kernel", "machine.kernel" },
-	{ "emulated", "machine.emulated" }, { "cut_short", "cut_short" },
+static const char *const context[][3] = {
+	{ "record", "record", "name" },	       { "backend", "backend" },
+	{ "cpu", "machine", "cpu" },	       { "kernel", "machine", "kernel" },
+	{ "emulated", "machine", "emulated" }, { "cut_short", "cut_short" },
 };
+
+/* @inner may be NULL. */
+static json_t *member(const json_t *document, const char *outer, const char *inner)
+{
+	json_t *value = json_object_get(document, outer);
+
+	return inner ? json_object_get(value, inner) : value;
+}
 
 /* An interval's median takes its name: ns_per_record, ns_per_record_low, model_lines. */
 static void flatten(json_t *flat, const char *name, json_t *value, int depth)
 {
 	const char *key;
-	json_t *member;
+	json_t *part;
 
 	if (!json_is_object(value)) {
 		json_object_set(flat, name, value);
 		return;
 	}
-	json_object_foreach(value, key, member) {
+	json_object_foreach(value, key, part) {
 		if (!strcmp(key, "median"))
-			json_object_set(flat, name, member);
+			json_object_set(flat, name, part);
 		else if (depth)
-			flatten(flat, *name ? phrase("%s_%s", name, key) : key, member, depth - 1);
+			flatten(flat, *name ? phrase("%s_%s", name, key) : key, part, depth - 1);
 	}
 }
 
-static void add_rows(json_t *rows, const json_t *result, const json_t *items)
+static json_t *flat_rows(const json_t *document)
 {
-	json_t *item;
+	/* A record alone has no measurements, and gives its fields. */
+	const json_t *items = member(document, "results", NULL)		?:
+				      member(document, "changes", NULL) ?:
+				      member(document, "record", "fields");
+	json_t *rows = json_array(), *item;
+	size_t n;
 
-	for_each_item(item, items) {
+	json_array_foreach(items, n, item) {
 		json_t *row = json_object();
 
 		flatten(row, "", item, 3);
 		for (size_t i = 0; i < ARRAY_SIZE(context); i++)
-			json_object_set(row, context[i][0], tree_at(result, context[i][1]));
+			json_object_set(row, context[i][0],
+					member(document, context[i][1], context[i][2]));
 		json_array_append_new(rows, row);
 	}
+	return rows;
 }
 
 static void write_text(GString *out, const char *text)
@@ -75,6 +90,7 @@ static void write_value(GString *out, const json_t *value)
 {
 	g_autoptr(GString) words = NULL;
 	const json_t *item;
+	size_t i;
 
 	if (json_is_integer(value)) {
 		g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
@@ -83,54 +99,52 @@ static void write_value(GString *out, const json_t *value)
 	} else if (json_is_boolean(value)) {
 		g_string_append(out, json_is_true(value) ? "true" : "false");
 	} else {
-		words = g_string_new(text_of(value));
-		for_each_item(item, value)
-			g_string_append_printf(words, "%s%s", item_index ? " " : "", text_of(item));
+		words = g_string_new(json_string_value(value));
+		json_array_foreach(value, i, item)
+			g_string_append_printf(words, "%s%s", i ? " " : "",
+					       json_string_value(item) ?: "");
 		write_text(out, words->str);
 	}
 }
 
-static json_t *columns_of(const json_t *rows)
+static struct names columns_of(const json_t *rows)
 {
-	json_auto_t *seen = json_object();
+	struct names columns = {};
 	const json_t *value;
 	const char *key;
 	json_t *row;
+	size_t n;
 
-	for (size_t i = 0; i < ARRAY_SIZE(leading); i++) {
-		if (any_has(rows, leading[i]))
-			json_object_set(seen, leading[i], json_true());
-	}
-	for_each_item(row, rows) {
-		json_object_foreach(row, key, value) {
-			if (json_object_size(seen) < MAX_COLUMNS)
-				json_object_set(seen, key, json_true());
+	for (size_t i = 0; i < ARRAY_SIZE(leading); i++)
+		json_array_foreach(rows, n, row) {
+			value = json_object_get(row, leading[i]);
+			if (value && !json_is_null(value) && !names_have(columns, leading[i]))
+				names_add(&columns, leading[i]);
 		}
-	}
-	return keys_of(seen);
+	json_array_foreach(rows, n, row)
+		json_object_foreach(row, key, value)
+			if (columns.nr < MAX_COLUMNS && !names_have(columns, key))
+				names_add(&columns, key);
+	return columns;
 }
 
-void report_csv(GString *out, const json_t *result, bool colour)
+void report_csv(GString *out, const json_t *document)
 {
-	const json_t *items = tree_at(result, "results") ?: tree_at(result, "changes");
-	json_auto_t *rows = json_array();
-	json_auto_t *columns = NULL;
-	const json_t *row, *column;
+	json_auto_t *rows = flat_rows(document);
+	struct names columns = columns_of(rows);
+	const json_t *row;
+	size_t n;
 
-	/* A record alone has no measurements, and gives its fields. */
-	add_rows(rows, result, items ?: tree_at(result, "record.fields"));
-	columns = columns_of(rows);
-	for_each_item(column, columns) {
-		g_string_append(out, column_index ? "," : "");
-		write_text(out, text_of(column));
+	for_each(column, columns) {
+		write_text(out, column);
+		g_string_append(out, column_at[1] ? "," : "");
 	}
 	g_string_append_c(out, '\n');
-	for_each_item(row, rows) {
-		for_each_item(column, columns) {
-			g_string_append(out, column_index ? "," : "");
-			write_value(out, json_object_get(row, text_of(column)));
+	json_array_foreach(rows, n, row) {
+		for_each(column, columns) {
+			write_value(out, json_object_get(row, column));
+			g_string_append(out, column_at[1] ? "," : "");
 		}
 		g_string_append_c(out, '\n');
 	}
-	phrases_release();
 }

@@ -11,8 +11,8 @@ const char *html_escaped(const char *text)
 
 static void html_begin(struct page *page)
 {
-	const char *title = html_escaped(phrase("layoutlab %s: %s", kind_of(page->result),
-						text_at(page->result, "record.name")));
+	const char *title = html_escaped(phrase(
+		"layoutlab %s: %s", result_kinds[page->result->kind], page->result->record.name));
 
 	html_add(page,
 		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -42,14 +42,11 @@ static void html_text(struct page *page, enum role role, const char *text)
 	html_add(page, "%s%s%s\n", tags[role][0], html_escaped(text), tags[role][1]);
 }
 
-static void html_command(struct page *page, const json_t *words)
+static void html_command(struct page *page, struct names words)
 {
-	const json_t *word;
-
 	html_add(page, "<pre><code>");
-	for_each_item(word, words)
-		html_add(page, "%s%s", word_index ? " " : "",
-			 html_escaped(shell_word(text_of(word))));
+	for_each(word, words)
+		html_add(page, "%s%s", html_escaped(shell_word(word)), word_at[1] ? " " : "");
 	html_add(page, "</code></pre>\n");
 }
 
@@ -80,14 +77,14 @@ static void html_cell(struct page *page, enum column_type type, const struct cel
 static void html_table(struct page *page, const struct table *table)
 {
 	html_add(page, "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>");
-	for (size_t i = 0; i < table->nr_columns; i++)
-		html_add(page, "<th%s>%s</th>", column_classes[table->columns[i]->type],
-			 html_escaped(table->columns[i]->heading));
+	for (size_t i = 0; i < table->columns.nr; i++)
+		html_add(page, "<th%s>%s</th>", column_classes[table->columns.at[i]->type],
+			 html_escaped(table->columns.at[i]->heading));
 	html_add(page, "</tr></thead>\n<tbody>\n");
 	for (size_t row = 0; row < table->nr_rows; row++) {
-		html_add(page, "<tr%s>", row == table->marked ? " class=\"marked\"" : "");
-		for (size_t i = 0; i < table->nr_columns; i++)
-			html_cell(page, table->columns[i]->type, table_cell(table, row, i));
+		html_add(page, "<tr%s>", row + 1 == table->marked ? " class=\"marked\"" : "");
+		for (size_t i = 0; i < table->columns.nr; i++)
+			html_cell(page, table->columns.at[i]->type, table_cell(table, row, i));
 		html_add(page, "</tr>\n");
 	}
 	html_add(page, "</tbody>\n</table></div>\n");

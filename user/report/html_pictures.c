@@ -63,11 +63,9 @@ static void draw_axes(struct page *page, const struct chart *chart)
 static void draw_series(struct page *page, const struct series *series)
 {
 	html_add(page, "<g class=\"series s%zu\">\n", series->number % NR_COLOURS);
-	for (guint i = 0; i < series->points->len; i++) {
-		const struct point *point = &g_array_index(series->points, struct point, i);
-
-		if (i)
-			draw_line(page, "trend", point[-1].x, point[-1].y.median, point->x,
+	for_each(point, series->points) {
+		if (point_at != series->points.at)
+			draw_line(page, "trend", point_at[-1]->x, point_at[-1]->y.median, point->x,
 				  point->y.median);
 		draw_line(page, "bounds", point->x, point->y.low, point->x, point->y.high);
 		html_add(
@@ -82,7 +80,7 @@ static void draw_series(struct page *page, const struct series *series)
 void html_chart(struct page *page, const struct chart *chart)
 {
 	html_add(page, "<figure class=\"chart%s\">\n<div class=\"legend\">",
-		 chart->series->points->len > 1 ? "" : " low");
+		 chart->series->points.nr > 1 ? "" : " low");
 	for (size_t i = 0; i < chart->nr_series; i++)
 		html_add(
 			page,

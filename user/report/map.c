@@ -9,8 +9,8 @@
 #define POINTER_BYTES 8
 
 struct scene {
-	/* The names of the fields in use, as keys. */
-	const json_t *used;
+	/* The names of the fields in use. */
+	GHashTable *used;
 	/* Draw the lines of the other fields too. */
 	bool all_fields;
 	/* How many records the picture is about. */
@@ -38,24 +38,14 @@ struct stretch {
 	u64 first, last;
 };
 
-static u64 bounded(const json_t *tree, const char *path, u64 most)
+static GArray *slots_new(const struct result_group *group, const struct scene *scene)
 {
-	return ll_max(ll_min(size_at(tree, path), most), 1);
-}
-
-static GArray *slots_new(const json_t *group, const struct scene *scene)
-{
-	json_auto_t *fields = items_sorted(tree_at(group, "fields"), "offset");
 	GArray *slots = g_array_new(false, false, sizeof(struct slot));
-	const json_t *field;
 
-	for_each_item(field, fields) {
-		struct slot slot = { .name = text_at(field, "name"),
-				     .offset = size_at(field, "offset"),
-				     .size = size_at(field, "size") };
+	for_each(field, list_sorted(group->fields, offset)) {
+		struct slot slot = { field->name, field->offset, ll_max(field->step, field->size),
+				     field->size, g_hash_table_contains(scene->used, field->name) };
 
-		slot.step = ll_max(size_at(field, "step"), slot.size);
-		slot.used = json_object_get(scene->used, slot.name);
 		if (slot.size)
 			g_array_append_val(slots, slot);
 	}
@@ -177,49 +167,46 @@ static u64 add_pointer_table(struct map *map, const struct scene *scene)
 	return add_group(map, &(struct group){ "p:", 1, POINTER_BYTES, slots }, scene);
 }
 
-static void map_init(struct map *map, struct page *page, const json_t *layout, struct scene scene)
+static void map_init(struct map *map, struct page *page, const struct result_layout *layout,
+		     struct scene scene)
 {
-	const json_t *groups = tree_at(layout, "groups"), *item;
 	u64 total = 0;
 
 	/* An object's neighbours in memory are then any other records. */
-	if (g_str_has_suffix(text_at(layout, "name"), "-shuffled") && !scene.all_fields) {
+	if (g_str_has_suffix(layout->name, "-shuffled") && !scene.all_fields) {
 		scene.sequential = false;
 		scene.records = 1;
 	}
+	if (scene.all_fields && layout->groups.nr == 1)
+		scene.max_lines = MAX_RECORD_LINES;
 	map->lines = g_array_new(false, false, sizeof(struct map_line));
-	if (flag_at(layout, "pointers"))
+	if (layout->pointers)
 		total += add_pointer_table(map, &scene);
-	for_each_item(item, groups) {
-		g_autoptr(GArray) slots = slots_new(item, &scene);
+	for (size_t i = 0; i < layout->groups.nr; i++) {
+		g_autoptr(GArray) slots = slots_new(layout->groups.at[i], &scene);
 		struct group group = {
-			.label = json_array_size(groups) > 1 ? phrase("%zu:", item_index) : "",
-			.lanes = bounded(layout, "lanes", LL_MAX_LANES),
-			.block_bytes = bounded(item, "block_bytes", U64_MAX),
+			.label = layout->groups.nr > 1 ? phrase("%zu:", i) : "",
+			.lanes = CLAMP(layout->lanes, 1, LL_MAX_LANES),
+			.block_bytes = MAX(layout->groups.at[i]->block_bytes, 1),
 			.slots = slots,
 		};
 
 		total += add_group(map, &group, &scene);
 	}
-	map->title = layout_label(page, text_at(layout, "name"));
+	map->title = page_layout(page, layout->name);
 	map->caption = phrase("%s in %s", as_plural(scene.records, "record"),
 			      as_plural(total, "line"));
 }
 
-static void say_maps(struct page *page, const json_t *layouts, struct scene scene,
+static void say_maps(struct page *page, size_t nr_layouts, struct scene scene,
 		     const char *const *legend)
 {
-	size_t nr = ll_min(json_array_size(layouts), LL_MAX_LAYOUTS);
+	size_t nr = ll_min(nr_layouts, LL_MAX_LAYOUTS);
 	struct map maps[LL_MAX_LAYOUTS] = {};
 
 	for (size_t i = 0; i < nr; i++) {
-		const json_t *layout = json_array_get(layouts, i);
-		struct scene own = scene;
-
-		if (scene.all_fields && json_array_size(tree_at(layout, "groups")) == 1)
-			own.max_lines = MAX_RECORD_LINES;
 		maps[i].legend = legend;
-		map_init(&maps[i], page, layout, own);
+		map_init(&maps[i], page, page->result->layouts.at[i], scene);
 	}
 	if (nr)
 		page->medium->maps(page, maps, nr);
@@ -227,40 +214,36 @@ static void say_maps(struct page *page, const json_t *layouts, struct scene scen
 		g_array_unref(maps[i].lines);
 }
 
-void say_record_maps(struct page *page, const json_t *layouts)
+void say_record_maps(struct page *page, size_t nr_layouts)
 {
 	static const char *const legend[NR_USES] = { "hot", "other fields", "padding" };
 	static const char *const plain[NR_USES] = { NULL, "fields", "padding" };
-	const json_t *fields = tree_at(page->result, "record.fields"), *field;
-	u64 size = bounded(page->result, "record.size", LL_MAX_RECORD_BYTES);
-	json_auto_t *hot = json_object();
+	g_autoptr(GHashTable) hot = g_hash_table_new(g_str_hash, g_str_equal);
+	u64 size = CLAMP(page->result->record.size, 1, LL_MAX_RECORD_BYTES);
 	struct scene scene = { hot, true, 1, true, MAX_LAYOUT_LINES };
 
-	for_each_item(field, fields) {
-		if (flag_at(field, "hot"))
-			json_object_set(hot, text_at(field, "name"), json_true());
-	}
+	for_each(field, page->result->record.fields)
+		if (field->hot)
+			g_hash_table_add(hot, (void *)field->name);
 	/* Go on until the pattern repeats, so that the records which straddle are seen. */
 	while (scene.records * size % LL_LINE_BYTES &&
 	       (scene.records + 1) * size <= MAX_LOOP_LINES * LL_LINE_BYTES)
 		scene.records++;
-	say_maps(page, layouts, scene, json_object_size(hot) ? legend : plain);
+	say_maps(page, nr_layouts, scene, g_hash_table_size(hot) ? legend : plain);
 }
 
-void say_loop_maps(struct page *page, const json_t *loop)
+void say_loop_maps(struct page *page, const struct result_loop *loop)
 {
 	static const char *const legend[NR_USES] = { "used", "fetched but wasted", "padding" };
-	static const char *const accesses[] = { "reads", "writes" };
-	bool sequential = !strcmp(text_at(loop, "order"), "sequential");
-	json_auto_t *used = json_object();
+	g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+	bool sequential = !strcmp(loop->order, "sequential");
 	struct scene scene = { used, false, sequential ? SEQUENTIAL_RECORDS : 1, sequential,
 			       MAX_LOOP_LINES };
-	const json_t *name;
 
-	for (size_t i = 0; i < ARRAY_SIZE(accesses); i++) {
-		for_each_item(name, tree_at(loop, accesses[i]))
-			json_object_set(used, text_of(name), json_true());
-	}
-	if (json_object_size(used))
-		say_maps(page, tree_at(page->result, "layouts"), scene, legend);
+	for_each(name, loop->reads)
+		g_hash_table_add(used, (void *)name);
+	for_each(name, loop->writes)
+		g_hash_table_add(used, (void *)name);
+	if (g_hash_table_size(used))
+		say_maps(page, page->result->layouts.nr, scene, legend);
 }

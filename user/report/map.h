@@ -40,9 +40,9 @@ struct map {
 	bool cut;
 };
 
-/* For each of @layouts, the lines of the first records, with the hot fields standing out. */
-void say_record_maps(struct page *page, const json_t *layouts);
+/* For the first @nr_layouts, the lines of the first records, with the hot fields standing out. */
+void say_record_maps(struct page *page, size_t nr_layouts);
 /* For each layout, the lines that @loop fetches at the start of a pass. */
-void say_loop_maps(struct page *page, const json_t *loop);
+void say_loop_maps(struct page *page, const struct result_loop *loop);
 
 #endif

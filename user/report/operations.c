@@ -2,101 +2,89 @@
 /* What changing the data costs, and when converting it has paid. */
 #include "report/sections.h"
 
-/* @prefix tells the keys of projecting from those of converting. */
-static struct cell cell_passes(struct page *page, const json_t *item, const char *prefix)
+static struct cell cell_passes(const struct payback *payback)
 {
-	const json_t *passes = tree_at(item, phrase("%spasses", prefix));
-	const json_t *bounds = tree_at(item, phrase("%sbounds", prefix));
-	const char *reason = text_at(item, phrase("%sreason", prefix));
-	const char *low = as_count(number_of(json_array_get(bounds, 0)));
-	const char *high = as_count(number_of(json_array_get(bounds, 1)));
+	const char *low = as_count(payback->bounds[0]), *high = as_count(payback->bounds[1]);
+	bool bounded = *low && *high && strcmp(low, high);
 
-	if (json_is_number(passes))
-		return (struct cell){ .text = phrase("%s%s", as_count(number_of(passes)),
-						     *low && *high && strcmp(low, high) ?
-							     phrase(" (%s to %s)", low, high) :
-							     "") };
-	if (!passes)
-		return (struct cell){};
-	return (struct cell){ .text = !*reason || g_str_has_prefix(reason, "never") ? "never" : "?",
-			      .exact = reason };
+	if (!isnan(payback->passes))
+		return cell_text(phrase("%s%s", as_count(payback->passes),
+					bounded ? phrase(" (%s to %s)", low, high) : ""));
+	if (payback->never)
+		return (struct cell){ COLUMN_TEXT, "never", payback->reason };
+	return (struct cell){ COLUMN_TEXT, payback->reason ? "?" : "", payback->reason };
 }
 
-static void say_soonest(struct page *page, const json_t *items)
+static void say_soonest(struct page *page, const char *described)
 {
-	json_auto_t *sorted = items_sorted(items, "passes");
-	const json_t *best = json_array_get(sorted, 0);
-	const json_t *row = json_array_get(tree_at(page->result, "results"), 0);
-	const char *records = as_plural(size_at(row, "count"), "record");
+	const struct result *result = page->result;
+	typeof(result->break_even) sorted = list_sorted(result->break_even, converting.passes);
+	const struct break_even *best = list_first(sorted);
+	const char *records = as_plural(result->rows.nr ? result->rows.at[0]->count : 0, "record");
 
-	if (isfinite(number_at(best, "passes")))
-		say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s%s.", records,
-		    layout_label(page, text_at(best, "layout")),
-		    as_plural(number_at(best, "passes"), "pass"), text_at(best, "loop"),
-		    described_phrase(items));
-	else if (best)
+	if (!best)
+		say(page, ROLE_VERDICT, "What it costs to change %s, in each layout.", records);
+	else if (isnan(best->converting.passes))
 		say(page, ROLE_VERDICT, "No conversion of %s was found to pay.", records);
 	else
-		say(page, ROLE_VERDICT, "What it costs to change %s, in each layout.", records);
+		say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s%s.", records,
+		    page_layout(page, best->layout), as_plural(best->converting.passes, "pass"),
+		    best->loop, described);
 }
 
-static void say_unknowns(struct page *page, const json_t *items)
+static void say_unknowns(struct page *page)
 {
-	json_auto_t *reasons = json_object();
-	const json_t *item;
-	const char *reason;
+	LIST_OF(struct payback) unknown = {};
 
-	for_each_item(item, items) {
-		json_object_set(reasons, text_at(item, "reason"), json_true());
-		json_object_set(reasons, text_at(item, "project_reason"), json_true());
+	for_each(entry, page->result->break_even) {
+		list_add(pool_scratch(), unknown, &entry->converting);
+		list_add(pool_scratch(), unknown, &entry->projecting);
 	}
-	json_object_foreach(reasons, reason, item) {
-		if (*reason && !g_str_has_prefix(reason, "never"))
-			say(page, ROLE_DETAIL, "%s", with_reason("? means no figure", reason));
-	}
+	for_each_group(alike, unknown, reason)
+		if (alike->at[0]->reason && !alike->at[0]->never)
+			say(page, ROLE_DETAIL, "%s",
+			    with_reason("? means no figure", alike->at[0]->reason));
 }
 
 void say_break_even(struct page *page)
 {
-	static const struct column columns[] = {
-		{ "loop", COLUMN_TEXT, cell_text, "loop" },
-		{ "layout", COLUMN_TEXT, cell_layout, "layout" },
-		{ "ns/record saved", COLUMN_NUMBER, cell_figure, "gain_ns_per_record" },
-		{ "converting", COLUMN_TEXT, cell_passes, "" },
-		{ "projecting", COLUMN_TEXT, cell_passes, "project_" },
-		{},
-	};
-	const json_t *items = tree_at(page->result, "break_even");
+	const struct result *result = page->result;
+	const char *described = list_find(entry, result->break_even, entry->described) ?
+					" (memory cost only)" :
+					"";
 
-	say_soonest(page, items);
-	if (!json_array_size(items))
+	say_soonest(page, described);
+	if (!result->break_even.nr)
 		return;
-	say(page, ROLE_HEADING, "Passes until it has paid%s", described_phrase(items));
+	say(page, ROLE_HEADING, "Passes until it has paid%s", described);
 	say(page, ROLE_DETAIL,
 	    "Allocation and page faults are included. Projecting keeps the array of structs and copies out only the hot columns.");
-	say_table(page, columns, items, NULL);
-	say_unknowns(page, items);
+	for_each(entry, result->break_even) {
+		table_row(page, false);
+		table_add(page, "loop", cell_text(entry->loop));
+		table_add(page, "layout", cell_layout(page, entry->layout));
+		table_add(page, "ns/record saved", cell_figure(entry->gain_ns_per_record));
+		table_add(page, "converting", cell_passes(&entry->converting));
+		table_add(page, "projecting", cell_passes(&entry->projecting));
+	}
+	table_end(page);
+	say_unknowns(page);
 }
 
 void say_operations(struct page *page)
 {
-	static const struct column columns[] = {
-		{ "layout", COLUMN_TEXT, cell_layout, "layout" },
-		{ "ns", COLUMN_NUMBER, cell_median, "ns_per_record" },
-		{ "+-", COLUMN_NUMBER, cell_spread, "ns_per_record" },
-		{ "vs aos", COLUMN_NUMBER, cell_ratio, "speedup" },
-		{ "", COLUMN_BAR, cell_bar, "speedup" },
-		{ "ns, new pages", COLUMN_NUMBER, cell_median, "fresh_ns_per_record" },
-		{ "bytes", COLUMN_NUMBER, cell_count, "bytes_moved" },
-		{ "streams", COLUMN_NUMBER, cell_count, "streams" },
-		{},
-	};
-	json_auto_t *operations = items_by(tree_at(page->result, "results"), "loop");
-	const json_t *rows;
-	const char *name;
-
-	json_object_foreach(operations, name, rows) {
-		say(page, ROLE_HEADING, "%s, for each %s", name, unit_of(json_array_get(rows, 0)));
-		say_table(page, columns, rows, NULL);
+	for_each_group(rows, page->result->rows, loop) {
+		say(page, ROLE_HEADING, "%s, for each %s", rows->at[0]->loop,
+		    times_unit(rows->at[0]->per));
+		for_each(row, *rows) {
+			table_row(page, false);
+			table_add(page, "layout", cell_layout(page, row->layout));
+			table_add_time(page, "ns", row->ns_per_record);
+			table_add_speedup(page, "vs aos", row->speedup);
+			table_add(page, "ns, new pages", cell_median(row->fresh_ns_per_record));
+			table_add(page, "bytes", cell_count(row->bytes_moved));
+			table_add(page, "streams", cell_count(row->streams));
+		}
+		table_end(page);
 	}
 }

@@ -2,47 +2,43 @@
 #include "report/page.h"
 
 #define MAX_LABEL_BYTES 22
+/* A result that layoutlab wrote has fewer, and each look-up goes through them all. */
+#define MAX_ALIASES 256
 
 void say(struct page *page, enum role role, const char *format, ...)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
-	va_list args;
+	g_autoptr(GString) text = g_string_new(phrase_take(format_arguments(format)));
 
-	va_start(args, format);
-	g_string_vprintf(text, format, args);
-	va_end(args);
 	/* A reason may give its way out on a second, indented line. */
 	g_string_replace(text, "\n  ", " ", 0);
 	if (text->len)
 		page->medium->text(page, role, text->str);
 }
 
-const char *layout_label(struct page *page, const char *name)
+const char *page_layout(struct page *page, const char *name)
 {
 	const char *sort = g_str_has_prefix(name, "struct:") ? "order" : "grouping";
+	const struct alias *alias = list_with(page->aliases, name, name);
+	const char *label;
 
-	if (strlen(name) <= MAX_LABEL_BYTES)
-		return name;
-	if (!json_object_get(page->aliases, name))
-		json_object_set_new(page->aliases, name,
-				    json_sprintf("%s-%zu", sort,
-						 json_object_size(page->aliases) + 1));
-	return text_of(json_object_get(page->aliases, name));
+	if (alias || strlen(name) <= MAX_LABEL_BYTES || page->aliases.nr == MAX_ALIASES)
+		return alias ? alias->label : name;
+	label = phrase("%s-%zu", sort, page->aliases.nr + 1);
+	return list_add_new(pool_scratch(), page->aliases, name, label)->label;
 }
 
-const char *layout_list(struct page *page, const json_t *names)
+const char *page_layouts(struct page *page, struct names names)
 {
-	json_auto_t *labels = json_array();
-	const json_t *name;
+	struct names labels = {};
 
-	for_each_item(name, names)
-		json_array_append_new(labels, json_string(layout_label(page, text_of(name))));
+	for_each(name, names)
+		names_add(&labels, page_layout(page, name));
 	return as_list(labels);
 }
 
-void say_layout_option(struct page *page, const char *name)
+void page_layout_option(struct page *page, const char *name)
 {
-	json_auto_t *words = json_pack("[ss]", "--layout", name);
+	const char *words[] = { "--layout", name, NULL };
 
-	page->medium->command(page, words);
+	page->medium->command(page, (struct names){ .at = words, .nr = 2 });
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A report is said once, as sentences, tables and pictures. A medium gives them their form. */
-#ifndef PAGE_H
-#define PAGE_H
+/* A report is written once, as sentences, tables and pictures. A medium gives them their form. */
+#ifndef REPORT_PAGE_H
+#define REPORT_PAGE_H
 
 #include "base/phrase.h"
+#include "report/table.h"
+#include "study/wording.h"
 
 /* A detail belongs to the text before it. */
 enum role {
@@ -15,8 +17,6 @@ enum role {
 	NR_ROLES
 };
 
-struct page;
-struct table;
 struct chart;
 struct map;
 
@@ -26,8 +26,8 @@ struct medium {
 	bool roomy;
 	void (*begin)(struct page *page);
 	void (*text)(struct page *page, enum role role, const char *text);
-	/* @words is an array of strings, for the reader to paste into a shell. */
-	void (*command)(struct page *page, const json_t *words);
+	/* The reader is to paste @words into a shell. */
+	void (*command)(struct page *page, struct names words);
 	void (*table)(struct page *page, const struct table *table);
 	void (*chart)(struct page *page, const struct chart *chart);
 	void (*maps)(struct page *page, const struct map *maps, size_t nr);
@@ -36,22 +36,27 @@ struct medium {
 
 extern const struct medium terminal_medium, html_medium;
 
+/* The short name that a page gives to a layout whose own is too long. */
+struct alias {
+	const char *name, *label;
+};
+
 struct page {
 	const struct medium *medium;
-	const json_t *result;
+	const struct result *result;
 	GString *out;
 	bool colour;
-	/* The short names given so far to layouts whose own are too long, by those. */
-	json_t *aliases;
+	LIST_OF(struct alias) aliases;
+	struct table table;
 };
 
 void say(struct page *page, enum role role, const char *format, ...) __printf(3, 4);
 
 /* What the page calls the layout @name. */
-const char *layout_label(struct page *page, const char *name);
-/* "a, b and c", from an array of layout names. */
-const char *layout_list(struct page *page, const json_t *names);
+const char *page_layout(struct page *page, const char *name);
+/* "a, b and c", from the names of layouts. */
+const char *page_layouts(struct page *page, struct names names);
 /* Shows the option that selects the layout @name. */
-void say_layout_option(struct page *page, const char *name);
+void page_layout_option(struct page *page, const char *name);
 
 #endif

@@ -1,173 +1,130 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the fields lie: in the record as declared, and in each layout. */
+#include "core/bounds.h"
 #include "report/map.h"
 #include "report/sections.h"
 
 /* Beyond this many, a picture of each would bury the record on a terminal. */
 #define MAX_PICTURED_LAYOUTS 4
 #define MAX_MAPPED_LOOPS 8
+#define MAX_NAMED_STARTS 8
 
-static struct cell cell_line(struct page *page, const json_t *field, const char *path)
+/* Offsets and sizes have no commas, as in a debugger. */
+static void add_field(struct page *page, const struct result_field *field, bool hole)
 {
-	u64 offset = size_at(field, "offset"), size = ll_max(size_at(field, "size"), 1);
-	u64 first = offset / LL_LINE_BYTES, last = (offset + size - 1) / LL_LINE_BYTES;
+	u64 first = field->offset / LL_LINE_BYTES;
+	u64 last = (field->offset + ll_max(field->size, 1) - 1) / LL_LINE_BYTES;
+	bool straddles = !hole && field->size <= LL_LINE_BYTES && first != last;
 
-	return (struct cell){ .text = first == last ? phrase("%llu", first) :
-						      phrase("%llu-%llu", first, last) };
+	table_row(page, false);
+	table_add(page, "offset", cell_number(phrase("%llu", field->offset)));
+	table_add(page, "size", cell_number(phrase("%llu", field->size)));
+	table_add(page, "line",
+		  cell_number(first == last ? phrase("%llu", first) :
+					      phrase("%llu-%llu", first, last)));
+	table_add(page, "field", cell_text(field->name));
+	table_add(page, "type", (struct cell){ COLUMN_ASIDE, field->type });
+	table_add(page, "",
+		  cell_text(phrase("%s%s%s", field->hot ? "hot" : "",
+				   field->hot && straddles ? ", " : "",
+				   straddles ? "straddles" : "")));
 }
 
-/* Without commas, as in a debugger. */
-static struct cell cell_bytes(struct page *page, const json_t *field, const char *path)
-{
-	return (struct cell){ .text = phrase("%llu", size_at(field, path)) };
-}
-
-static struct cell cell_remarks(struct page *page, const json_t *field, const char *path)
-{
-	u64 size = size_at(field, "size");
-	bool straddles = !flag_at(field, "hole") && size <= LL_LINE_BYTES &&
-			 size_at(field, "offset") % LL_LINE_BYTES + size > LL_LINE_BYTES;
-	bool hot = flag_at(field, "hot");
-
-	return (struct cell){ .text = phrase("%s%s%s", hot ? "hot" : "",
-					     hot && straddles ? ", " : "",
-					     straddles ? "straddles" : "") };
-}
-
-static void add_hole(json_t *rows, const char *name, u64 from, u64 to)
+static void add_hole(struct page *page, const char *name, u64 from, u64 to)
 {
 	if (to > from)
-		json_array_append_new(rows,
-				      json_pack("{sssbsIsI}", "name", name, "hole", true, "offset",
-						(json_int_t)from, "size", (json_int_t)(to - from)));
+		add_field(page, &(struct result_field){ name, from, to - from }, true);
 }
 
-static json_t *fields_and_holes(const json_t *record)
+static void say_straddling(struct page *page, const struct result_record *record)
 {
-	json_t *rows = json_array(), *field;
-	u64 end = 0;
-
-	for_each_item(field, tree_at(record, "fields")) {
-		add_hole(rows, "(hole)", end, size_at(field, "offset"));
-		json_array_append(rows, field);
-		end = ll_max(end, size_at(field, "offset") + size_at(field, "size"));
-	}
-	add_hole(rows, "(padding)", end, size_at(record, "size"));
-	return rows;
-}
-
-static void say_straddling(struct page *page, const json_t *record)
-{
-	double share = number_at(record, "straddling_share");
-	u64 size = size_at(record, "size");
-
-	if (size > LL_LINE_BYTES)
+	if (record->size > LL_LINE_BYTES)
 		say(page, ROLE_DETAIL, "A record takes at least %s of %d bytes.",
-		    as_plural(ll_div_up(size, LL_LINE_BYTES), "line"), LL_LINE_BYTES);
-	else if (share > 0)
+		    as_plural(ll_div_up(record->size, LL_LINE_BYTES), "line"), LL_LINE_BYTES);
+	else if (record->straddling_share > 0)
 		say(page, ROLE_DETAIL, "In an array, %s of the records straddle two lines.",
-		    as_percent(share));
-	else if (share == 0)
+		    as_percent(record->straddling_share));
+	else if (record->straddling_share == 0)
 		say(page, ROLE_DETAIL, "In an array, no record straddles two lines.");
-}
-
-static void say_record_pictures(struct page *page)
-{
-	const json_t *layouts = tree_at(page->result, "layouts");
-	json_auto_t *first = json_array();
-
-	json_array_append(first, json_array_get(layouts, 0));
-	if (!page->medium->roomy && json_array_size(layouts) > MAX_PICTURED_LAYOUTS)
-		layouts = first;
-	say_record_maps(page, layouts);
 }
 
 void say_record(struct page *page)
 {
-	static const struct column columns[] = {
-		{ "offset", COLUMN_NUMBER, cell_bytes, "offset" },
-		{ "size", COLUMN_NUMBER, cell_bytes, "size" },
-		{ "line", COLUMN_NUMBER, cell_line },
-		{ "field", COLUMN_TEXT, cell_text, "name" },
-		{ "type", COLUMN_ASIDE, cell_text, "type" },
-		{ "", COLUMN_TEXT, cell_remarks },
-		{},
-	};
-	const json_t *record = tree_at(page->result, "record");
-	json_auto_t *rows = fields_and_holes(record);
-	double padding = number_at(record, "padding");
+	const struct result_record *record = &page->result->record;
+	size_t pictured = page->result->layouts.nr;
+	double padding = record->padding;
+	u64 end = 0;
 
-	say(page, ROLE_VERDICT, "%s: %s in %s, aligned to %llu, with %s padding.",
-	    text_at(record, "name"), as_plural(json_array_size(tree_at(record, "fields")), "field"),
-	    as_plural(size_at(record, "size"), "byte"), size_at(record, "align"),
-	    padding > 0 ? phrase("%s (%s) of", as_plural(padding, "byte"),
-				 as_percent(padding / number_at(record, "size"))) :
-			  "no");
+	say(page, ROLE_VERDICT, "%s: %s in %s, aligned to %llu, with %s padding.", record->name,
+	    as_plural(record->fields.nr, "field"), as_plural(record->size, "byte"), record->align,
+	    padding ? phrase("%s (%s) of", as_plural(padding, "byte"),
+			     as_percent(padding / (double)record->size)) :
+		      "no");
 	say_straddling(page, record);
-	say_table(page, columns, rows, NULL);
-	say_record_pictures(page);
-}
-
-static struct cell cell_length(struct page *page, const json_t *item, const char *path)
-{
-	return (struct cell){ .text = as_count(json_array_size(tree_at(item, path))) };
-}
-
-static struct cell cell_starts(struct page *page, const json_t *layout, const char *path)
-{
-	return (struct cell){ .text = group_starts(layout, 4),
-			      .exact = group_starts(layout, LL_MAX_FIELDS) };
-}
-
-static struct cell cell_bytes_per_record(struct page *page, const json_t *layout, const char *path)
-{
-	double bytes = number_at(layout, path);
-
-	return (struct cell){ .text = bytes == round(bytes) ? as_count(bytes) : as_figure(bytes) };
-}
-
-const char *group_starts(const json_t *layout, size_t most)
-{
-	json_auto_t *starts = json_array();
-	const json_t *group;
-
-	for_each_item(group, tree_at(layout, "groups")) {
-		if (group_index == most) {
-			json_array_append_new(starts, json_string("so on"));
-			break;
-		}
-		json_array_append_new(starts, json_sprintf("%llu", size_at(group, "start")));
+	for_each(field, record->fields) {
+		add_hole(page, "(hole)", end, field->offset);
+		add_field(page, field, false);
+		end = ll_max(end, field->offset + field->size);
 	}
+	add_hole(page, "(padding)", end, record->size);
+	table_end(page);
+	say_record_maps(page,
+			page->medium->roomy || pictured <= MAX_PICTURED_LAYOUTS ? pictured : 1);
+}
+
+/* "0, 64 and 128": where up to @most of the groups start in their pages. */
+static const char *group_starts(const struct result_layout *layout, size_t most)
+{
+	struct names starts = {};
+
+	for (size_t i = 0; i < MIN(layout->groups.nr, most); i++)
+		names_add(&starts, phrase("%llu", layout->groups.at[i]->start));
+	if (layout->groups.nr > most)
+		names_add(&starts, "so on");
 	return as_list(starts);
+}
+
+/* Columns at one offset in their pages can be far slower, so whoever adopts a layout needs these. */
+void say_starts(struct page *page)
+{
+	const struct result *result = page->result;
+	const struct result_layout *layout = list_with(result->layouts, name,
+						       result->verdict.layout);
+
+	if (layout && layout->groups.nr > 1 && result->kind != RESULT_SWEEP)
+		say(page, ROLE_NOTE, "The groups of %s start at these offsets in their pages: %s.",
+		    page_layout(page, layout->name), group_starts(layout, MAX_NAMED_STARTS));
 }
 
 void say_layouts(struct page *page)
 {
-	static const struct column columns[] = {
-		{ "layout", COLUMN_TEXT, cell_layout, "name" },
-		{ "bytes/record", COLUMN_NUMBER, cell_bytes_per_record, "bytes_per_record" },
-		{ "lanes", COLUMN_NUMBER, cell_count, "lanes" },
-		{ "groups", COLUMN_NUMBER, cell_length, "groups" },
-		{ "start in their pages", COLUMN_TEXT, cell_starts },
-		{},
-	};
-	const json_t *layouts = tree_at(page->result, "layouts");
-
-	if (json_array_size(layouts) < 2 ||
-	    (!page->medium->roomy && tree_at(page->result, "results")))
+	if (page->result->layouts.nr < 2 ||
+	    (!page->medium->roomy && page->result->kind != RESULT_SHOW))
 		return;
 	say(page, ROLE_HEADING, "Layouts");
-	say_table(page, columns, layouts, NULL);
+	for_each(layout, page->result->layouts) {
+		double bytes = layout->bytes_per_record;
+
+		table_row(page, false);
+		table_add(page, "layout", cell_layout(page, layout->name));
+		table_add(page, "bytes/record",
+			  cell_number(bytes == round(bytes) ? as_count(bytes) : as_figure(bytes)));
+		table_add(page, "lanes", cell_count(layout->lanes ? (double)layout->lanes : NAN));
+		table_add(page, "groups", cell_count(layout->groups.nr));
+		table_add(page, "start in their pages",
+			  (struct cell){ COLUMN_TEXT, group_starts(layout, 4),
+					 group_starts(layout, LL_MAX_FIELDS) });
+	}
+	table_end(page);
 }
 
 void say_lines_fetched(struct page *page)
 {
-	const json_t *loop;
+	for (size_t i = 0; page->medium->roomy && i < MIN(page->result->loops.nr, MAX_MAPPED_LOOPS);
+	     i++) {
+		const struct result_loop *loop = page->result->loops.at[i];
 
-	for_each_item(loop, tree_at(page->result, "loops")) {
-		if (!page->medium->roomy || loop_index == MAX_MAPPED_LOOPS)
-			break;
-		say(page, ROLE_HEADING, "The cache lines that %s fetches", text_at(loop, "name"));
+		say(page, ROLE_HEADING, "The cache lines that %s fetches", loop->name);
 		say(page, ROLE_DETAIL,
 		    "A row is one line of %d bytes, labelled with its group and offset. A field counts as used if any visit may access it.",
 		    LL_LINE_BYTES);

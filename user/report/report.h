@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A result in each format. None depends on anything but the result. */
-#ifndef REPORT_H
-#define REPORT_H
+/* A result in each format. Each function appends to @out, and depends on nothing else. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
 
-#include "base/util.h"
+#include <jansson.h>
 
-/* Rounds the figures as saving would, so that a saved result is drawn as its original was. */
-void report_round(json_t *tree);
+#include "report/page.h"
 
-/* Each appends to @out. */
-void report_table(GString *out, const json_t *result, bool colour);
-void report_html(GString *out, const json_t *result, bool colour);
-void report_csv(GString *out, const json_t *result, bool colour);
-void report_json(GString *out, const json_t *result, bool colour);
+void report_draw(GString *out, const struct result *result, const struct medium *medium,
+		 bool colour);
+
+/* These keep every figure, so they take the result as it is saved. */
+void report_csv(GString *out, const json_t *document);
+void report_json(GString *out, const json_t *document);
 
 #endif

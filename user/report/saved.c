@@ -3,7 +3,7 @@
 #include "base/phrase.h"
 #include "report/saved.h"
 #include "report/schema.h"
-#include "study/result.h"
+#include "report/format.h"
 
 #define BOM "\xef\xbb\xbf"
 #define WAY_OUT "\n  A result is what layoutlab saves with -o FILE.json."
@@ -52,14 +52,14 @@ static int parse(json_t **tree, FILE *stream, const char *name)
 
 static int check(const json_t *tree, const char *name)
 {
-	u64 format = size_at(tree, "format");
-	const char *kind = text_at(tree, "kind"), *fault;
+	double format = keys_figure(json_object_get(tree, "format"));
+	const char *kind = json_string_value(json_object_get(tree, "kind")) ?: "", *fault;
 
-	if (format < 1)
+	if (!(format >= 1))
 		return bad_input("%s is JSON, but not a layoutlab result" WAY_OUT, name);
 	if (format > RESULT_FORMAT)
 		return bad_input(
-			"%s has format %llu, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
+			"%s has format %g, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
 			name, format, RESULT_FORMAT);
 	if (!strcmp(kind, "doctor") || !strcmp(kind, "list"))
 		return bad_input(
@@ -67,7 +67,7 @@ static int check(const json_t *tree, const char *name)
 			name, kind, kind);
 	fault = schema_fault(tree);
 	/* The schema asks for it by a condition, which schema_fault() does not follow. */
-	if (!fault && !tree_at(tree, "record"))
+	if (!fault && !json_object_get(tree, "record"))
 		fault = "record is missing";
 	if (fault)
 		return bad_input("%s is not a valid layoutlab result: %s" WAY_OUT, name,
@@ -75,28 +75,27 @@ static int check(const json_t *tree, const char *name)
 	return 0;
 }
 
-int saved_read(json_t **result, FILE *stream, const char *name)
+int saved_read(json_t **document, FILE *stream, const char *name)
 {
 	json_auto_t *tree = NULL;
 	int err = parse(&tree, stream, name) ?: check(tree, name);
 
-	phrases_release();
 	if (!err)
-		*result = json_incref(tree);
+		*document = json_incref(tree);
 	return err;
 }
 
-int saved_load(json_t **result, const char *path)
+int saved_load(json_t **document, const char *path)
 {
 	FILE *stream;
 	int err;
 
 	if (!strcmp(path, "-"))
-		return output_spare("/dev/stdin") ?: saved_read(result, stdin, "standard input");
+		return output_spare("/dev/stdin") ?: saved_read(document, stdin, "standard input");
 	stream = fopen(path, "re");
 	if (!stream)
 		return bad_input("cannot read %s: %s" WAY_OUT, path, strerror(errno));
-	err = output_spare(path) ?: saved_read(result, stream, path);
+	err = output_spare(path) ?: saved_read(document, stream, path);
 	fclose(stream);
 	return err;
 }

@@ -3,14 +3,14 @@
 #ifndef SAVED_H
 #define SAVED_H
 
-#include "base/util.h"
+#include "report/format.h"
 
 /* Above the largest record in the most layouts. */
 #define MAX_SAVED_BYTES (256U << 20)
 
-/* "-" is standard input. */
-int saved_load(json_t **result, const char *path);
+/* Gives a document for format_load(). "-" is standard input. */
+int saved_load(json_t **document, const char *path);
 /* @name is for messages. */
-int saved_read(json_t **result, FILE *stream, const char *name);
+int saved_read(json_t **document, FILE *stream, const char *name);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef SCHEMA_H
 #define SCHEMA_H
 
-#include "base/util.h"
+#include "report/keys.h"
 
 /* The first fault, as a phrase such as "results[3].count has the wrong type"; or NULL. */
 const char *schema_fault(const json_t *result);

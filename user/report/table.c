@@ -1,153 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/table.h"
+#include "report/page.h"
 
-static double row_visits(const json_t *row)
+struct cell cell_layout(struct page *page, const char *name)
 {
-	return number_at(row, tree_at(row, "visits") ? "visits" : "count");
+	const char *label = page_layout(page, name);
+
+	return (struct cell){ COLUMN_TEXT, label, label == name ? NULL : name };
 }
 
-struct cell cell_text(struct page *page, const json_t *item, const char *path)
+struct cell cell_count(double value)
 {
-	return (struct cell){ .text = text_at(item, path) };
+	return cell_number(as_count(value));
 }
 
-struct cell cell_layout(struct page *page, const json_t *item, const char *path)
+struct cell cell_figure(double value)
 {
-	const char *name = text_at(item, path), *label = layout_label(page, name);
-
-	return (struct cell){ .text = label, .exact = label == name ? NULL : name };
+	return (struct cell){ COLUMN_NUMBER, as_figure(value), as_exact(value) };
 }
 
-struct cell cell_count(struct page *page, const json_t *item, const char *path)
+struct cell cell_percent(double share)
 {
-	return (struct cell){ .text = as_count(number_at(item, path)) };
+	return (struct cell){ COLUMN_NUMBER, as_percent(share), as_exact(share) };
 }
 
-struct cell cell_figure(struct page *page, const json_t *item, const char *path)
+static struct cell cell_interval(enum column_type type, const char *text, struct interval value)
 {
-	double value = number_at(item, path);
-
-	return (struct cell){ .text = as_figure(value), .exact = as_exact(value) };
+	return (struct cell){ type, text, as_exact_interval(value), value };
 }
 
-struct cell cell_exact(struct page *page, const json_t *item, const char *path)
+struct cell cell_median(struct interval value)
 {
-	return (struct cell){ .text = as_exact(number_at(item, path)) };
+	return cell_interval(COLUMN_NUMBER, as_figure(value.median), value);
 }
 
-struct cell cell_percent(struct page *page, const json_t *item, const char *path)
+struct cell cell_ratio(struct interval ratio)
 {
-	double share = number_at(item, path);
-
-	return (struct cell){ .text = as_percent(share), .exact = as_exact(share) };
+	return cell_interval(COLUMN_NUMBER, as_ratio(ratio.median), ratio);
 }
 
-struct cell per_record(const json_t *row, double per_pass)
+struct cell cell_bounded_ratio(struct interval ratio)
 {
-	return (struct cell){ .text = as_figure(per_pass / row_visits(row)),
-			      .exact = phrase("%s in a pass", as_count(per_pass)) };
+	return cell_interval(COLUMN_TEXT, as_bounded_ratio(ratio), ratio);
 }
 
-struct cell cell_per_record(struct page *page, const json_t *item, const char *path)
+void table_row(struct page *page, bool marked)
 {
-	return per_record(item, number_at(item, path));
+	page->table.next_column = 0;
+	page->table.nr_rows++;
+	if (marked)
+		page->table.marked = page->table.nr_rows;
 }
 
-static struct cell interval_cell(const char *text, struct interval value)
+void table_add(struct page *page, const char *heading, struct cell cell)
 {
-	return (struct cell){ .text = text, .exact = as_exact_interval(value), .bar = value };
+	struct table *table = &page->table;
+	struct pool *pool = pool_scratch();
+
+	if (table->nr_rows == 1)
+		list_add_new(pool, table->columns, heading, cell.type);
+	if (!cell.text || !*cell.text)
+		cell = (struct cell){ .text = "" };
+	list_add_new(pool, table->columns.at[table->next_column]->cells, cell.type,
+		     printable(cell.text), cell.exact, cell.bar);
+	table->next_column++;
 }
 
-struct cell cell_median(struct page *page, const json_t *item, const char *path)
+void table_add_time(struct page *page, const char *heading, struct interval time)
 {
-	struct interval value = interval_at(item, path);
-
-	return interval_cell(as_figure(value.median), value);
+	table_add(page, heading, cell_median(time));
+	table_add(page, "+-",
+		  cell_interval(COLUMN_NUMBER, as_percent(interval_spread(time)), time));
 }
 
-struct cell cell_spread(struct page *page, const json_t *item, const char *path)
+void table_add_speedup(struct page *page, const char *heading, struct interval speedup)
 {
-	struct interval value = interval_at(item, path);
-
-	return interval_cell(as_percent(interval_spread(value)), value);
+	table_add(page, heading, cell_ratio(speedup));
+	table_add(page, "", cell_interval(COLUMN_BAR, speedup.median > 0 ? "#" : "", speedup));
 }
 
-struct cell cell_ratio(struct page *page, const json_t *item, const char *path)
-{
-	struct interval value = interval_at(item, path);
-
-	return interval_cell(as_ratio(value.median), value);
-}
-
-struct cell cell_bounded_ratio(struct page *page, const json_t *item, const char *path)
-{
-	struct interval value = interval_at(item, path);
-
-	return interval_cell(phrase("%s%s", as_ratio(value.median), as_bounds(value)), value);
-}
-
-struct cell cell_bar(struct page *page, const json_t *item, const char *path)
-{
-	struct interval value = interval_at(item, path);
-
-	return interval_cell(value.median > 0 ? "#" : "", value);
-}
-
-/* Makes the longest bar 1. */
-static void scale_bars(struct cell *cells, size_t nr)
+/* Marks the numbers that are missing, and makes the longest bar 1. */
+static void finish_column(const struct column *column)
 {
 	double longest = 0;
 
-	for (size_t i = 0; i < nr; i++)
-		longest = fmax(longest, cells[i].bar.median);
-	for (size_t i = 0; i < nr; i++) {
-		struct interval *bar = &cells[i].bar;
+	for_each(cell, column->cells)
+		longest = fmax(longest, cell->bar.median);
+	for_each(cell, column->cells) {
+		struct interval *bar = &cell->bar;
 
+		if (column->type == COLUMN_NUMBER && !*cell->text)
+			cell->text = "-";
 		bar->low = fmin(fmax(fmin(bar->low, bar->median) / longest, 0), 1);
 		bar->high = fmin(fmax(fmax(bar->high, bar->median) / longest, 0), MAX_BAR_BOUND);
 		bar->median = fmin(fmax(bar->median / longest, 0), 1);
 	}
 }
 
-static void add_column(struct page *page, struct table *table, const struct column *column,
-		       const json_t *items)
+void table_end(struct page *page)
 {
-	struct cell *cells = table_cell(table, 0, table->nr_columns);
-	bool empty = true;
+	struct table *table = &page->table;
 
-	for (size_t i = 0; i < table->nr_rows; i++) {
-		cells[i] = column->cell(page, json_array_get(items, i), column->path);
-		if (cells[i].text && *cells[i].text)
-			empty = false;
-		else
-			cells[i] = (struct cell){ .text = column->type == COLUMN_NUMBER ? "-" :
-											  "" };
-		cells[i].text = printable(cells[i].text);
-	}
-	if (column->type == COLUMN_BAR)
-		scale_bars(cells, table->nr_rows);
-	if (!empty)
-		table->columns[table->nr_columns++] = column;
-}
-
-void say_table(struct page *page, const struct column *columns, const json_t *items,
-	       const json_t *marked)
-{
-	struct table table = { .nr_rows = json_array_size(items) };
-	size_t nr = 0;
-
-	if (!table.nr_rows)
-		return;
-	while (columns[nr].heading)
-		nr++;
-	while (table.marked < table.nr_rows && json_array_get(items, table.marked) != marked)
-		table.marked++;
-	table.columns = g_new(const struct column *, nr);
-	table.cells = g_new(struct cell, nr * table.nr_rows);
-	for (size_t i = 0; i < nr; i++)
-		add_column(page, &table, &columns[i], items);
-	if (table.nr_columns)
-		page->medium->table(page, &table);
-	g_free(table.columns);
-	g_free(table.cells);
+	table->columns = list_select(column, table->columns,
+				     list_find(cell, column->cells, *cell->text));
+	for_each(column, table->columns)
+		finish_column(column);
+	if (table->columns.nr)
+		page->medium->table(page, table);
+	*table = (struct table){};
 }

@@ -1,21 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A table is a list of columns, each of which makes its cell from an item of the result. */
-#ifndef TABLE_H
-#define TABLE_H
+/* A table is made a row at a time. Each row gives the same columns, in the same order. */
+#ifndef REPORT_TABLE_H
+#define REPORT_TABLE_H
 
-#include "report/page.h"
+#include "base/list.h"
+#include "base/stats.h"
 
 /* How far a bound may reach, in lengths of the longest bar. */
 #define MAX_BAR_BOUND 1.25
-
-struct cell {
-	/* NULL or "" where there is no figure. */
-	const char *text;
-	/* Optional: the figure in full. */
-	const char *exact;
-	/* In a column of bars, which the table scales to the longest. */
-	struct interval bar;
-};
 
 /* An aside is the text to clip first. */
 enum column_type {
@@ -25,48 +17,62 @@ enum column_type {
 	COLUMN_BAR
 };
 
-struct column {
-	/* A list of columns ends with a NULL heading. */
-	const char *heading;
+struct cell {
 	enum column_type type;
-	struct cell (*cell)(struct page *page, const json_t *item, const char *path);
-	const char *path;
+	/* NULL or "" where there is no figure. */
+	const char *text;
+	/* Optional: the figure in full. */
+	const char *exact;
+	/* In a column of bars, which the table scales to the longest. */
+	struct interval bar;
 };
 
-/* Cells from what is at @path in @item. */
-struct cell cell_text(struct page *page, const json_t *item, const char *path);
-struct cell cell_layout(struct page *page, const json_t *item, const char *path);
-struct cell cell_count(struct page *page, const json_t *item, const char *path);
-struct cell cell_figure(struct page *page, const json_t *item, const char *path);
-struct cell cell_exact(struct page *page, const json_t *item, const char *path);
-struct cell cell_percent(struct page *page, const json_t *item, const char *path);
-/* For each record that the pass visits. */
-struct cell cell_per_record(struct page *page, const json_t *item, const char *path);
-/* These take an interval. */
-struct cell cell_median(struct page *page, const json_t *item, const char *path);
-struct cell cell_spread(struct page *page, const json_t *item, const char *path);
-struct cell cell_ratio(struct page *page, const json_t *item, const char *path);
-struct cell cell_bounded_ratio(struct page *page, const json_t *item, const char *path);
-struct cell cell_bar(struct page *page, const json_t *item, const char *path);
+struct column {
+	const char *heading;
+	enum column_type type;
+	LIST_OF(struct cell) cells;
+};
 
-struct cell per_record(const json_t *row, double per_pass);
-
+/* Empty when zeroed. When a medium gets it, no column is empty and no text is NULL. */
 struct table {
-	size_t nr_rows, nr_columns;
-	const struct column **columns;
-	/* Column by column. No text is NULL. */
-	struct cell *cells;
-	/* The row that stands out, or nr_rows. */
+	LIST_OF(struct column) columns;
+	size_t nr_rows, next_column;
+	/* The row that stands out, counted from 1; or 0. */
 	size_t marked;
 };
 
-static inline struct cell *table_cell(const struct table *table, size_t row, size_t column)
+static inline const struct cell *table_cell(const struct table *table, size_t row, size_t column)
 {
-	return &table->cells[column * table->nr_rows + row];
+	return table->columns.at[column]->cells.at[row];
 }
 
-/* Draws a row for each of @items, without the columns that are empty. @marked may be NULL. */
-void say_table(struct page *page, const struct column *columns, const json_t *items,
-	       const json_t *marked);
+struct page;
+
+/* These fill the page's table, which table_end() draws and empties. */
+void table_row(struct page *page, bool marked);
+void table_add(struct page *page, const char *heading, struct cell cell);
+void table_end(struct page *page);
+
+static inline struct cell cell_text(const char *text)
+{
+	return (struct cell){ COLUMN_TEXT, text };
+}
+
+static inline struct cell cell_number(const char *text)
+{
+	return (struct cell){ COLUMN_NUMBER, text };
+}
+
+struct cell cell_layout(struct page *page, const char *name);
+struct cell cell_count(double value);
+struct cell cell_figure(double value);
+struct cell cell_percent(double share);
+struct cell cell_ratio(struct interval ratio);
+struct cell cell_bounded_ratio(struct interval ratio);
+
+/* These add two columns: the median and its spread; the ratio and its bar. */
+void table_add_time(struct page *page, const char *heading, struct interval time);
+void table_add_speedup(struct page *page, const char *heading, struct interval speedup);
+struct cell cell_median(struct interval value);
 
 #endif

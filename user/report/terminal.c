@@ -66,18 +66,17 @@ static const char *word_piece(const char **word, size_t room)
 }
 
 /* Folds with backslashes, so that the lines can still be pasted. */
-static void terminal_command(struct page *page, const json_t *words)
+static void terminal_command(struct page *page, struct names words)
 {
 	const size_t room = TERMINAL_COLUMNS - strlen(" \\");
 	size_t column = 1;
-	const json_t *item;
 
 	g_string_append_c(page->out, ' ');
-	for_each_item(item, words) {
-		const char *word = text_of(item), *quoted = shell_word(word);
+	for_each(word, words) {
+		const char *quoted = shell_word(word);
 		size_t width = text_width(quoted);
 
-		if (item_index && column + 1 + width > room) {
+		if (word_at != words.at && column + 1 + width > room) {
 			g_string_append(page->out, " \\\n ");
 			column = 1;
 		}

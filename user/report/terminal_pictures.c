@@ -18,10 +18,10 @@ static int plot_row(double y)
 	return lround((1 - y) * (PLOT_ROWS - 1));
 }
 
-static void plot_lines(char plot[][PLOT_COLUMNS + 1], const GArray *points)
+static void plot_lines(char plot[][PLOT_COLUMNS + 1], const struct series *series)
 {
-	for (guint i = 1; i < points->len; i++) {
-		const struct point *to = &g_array_index(points, struct point, i), *from = to - 1;
+	for (size_t i = 1; i < series->points.nr; i++) {
+		const struct point *from = series->points.at[i - 1], *to = series->points.at[i];
 		int first = plot_column(from->x), last = plot_column(to->x);
 
 		for (int column = first + 1; column < last; column++) {
@@ -33,10 +33,9 @@ static void plot_lines(char plot[][PLOT_COLUMNS + 1], const GArray *points)
 	}
 }
 
-static void plot_points(char plot[][PLOT_COLUMNS + 1], const GArray *points, char letter)
+static void plot_points(char plot[][PLOT_COLUMNS + 1], const struct series *series, char letter)
 {
-	for (guint i = 0; i < points->len; i++) {
-		const struct point *point = &g_array_index(points, struct point, i);
+	for_each(point, series->points) {
 		char *cell = &plot[plot_row(point->y.median)][plot_column(point->x)];
 
 		*cell = g_ascii_isalpha(*cell) && *cell != letter ? '*' : letter;
@@ -107,11 +106,11 @@ void terminal_chart(struct page *page, const struct chart *chart)
 			plot[row][plot_column(chart->marks[i].place)] = ':';
 	}
 	for (size_t i = 0; i < chart->nr_series; i++)
-		plot_lines(plot, chart->series[i].points);
+		plot_lines(plot, &chart->series[i]);
 	for (size_t i = 0; i < chart->nr_series; i++) {
 		char letter = take_letter(chart->series[i].name, taken);
 
-		plot_points(plot, chart->series[i].points, letter);
+		plot_points(plot, &chart->series[i], letter);
 		g_string_append_printf(legend, "%c=%s  ", letter, chart->series[i].name);
 	}
 	terminal_gap(page);

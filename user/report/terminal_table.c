@@ -26,9 +26,9 @@ struct part {
 
 static size_t natural_width(const struct table *table, size_t column)
 {
-	size_t width = text_width(printable(table->columns[column]->heading));
+	size_t width = text_width(printable(table->columns.at[column]->heading));
 
-	if (table->columns[column]->type == COLUMN_BAR)
+	if (table->columns.at[column]->type == COLUMN_BAR)
 		return MIN_BAR_WIDTH;
 	for (size_t row = 0; row < table->nr_rows; row++)
 		width = ll_max(width, text_width(table_cell(table, row, column)->text));
@@ -53,7 +53,7 @@ static bool squeeze(struct part *part)
 		for_each_column(column, part) {
 			size_t *width = &part->widths[column];
 
-			if (part->table->columns[column]->type == COLUMN_ASIDE &&
+			if (part->table->columns.at[column]->type == COLUMN_ASIDE &&
 			    *width > MIN_ASIDE_WIDTH) {
 				widest = width;
 				break;
@@ -71,7 +71,7 @@ static bool squeeze(struct part *part)
 /* Takes as many columns from `first` on as fit. */
 static void fit(struct part *part)
 {
-	part->end = ll_min(part->table->nr_columns, part->first + TERMINAL_COLUMNS / 2);
+	part->end = ll_min(part->table->columns.nr, part->first + TERMINAL_COLUMNS / 2);
 	for (;; part->end--) {
 		for_each_column(column, part)
 			part->widths[column] = natural_width(part->table, column);
@@ -83,7 +83,7 @@ static void fit(struct part *part)
 			break;
 	}
 	for_each_column(column, part) {
-		if (part->table->columns[column]->type == COLUMN_BAR)
+		if (part->table->columns.at[column]->type == COLUMN_BAR)
 			part->widths[column] = ll_min(
 				MIN_BAR_WIDTH + TERMINAL_COLUMNS - part_width(part), MAX_BAR_WIDTH);
 	}
@@ -108,7 +108,7 @@ static const char *cell_contents(const struct part *part, size_t row, size_t col
 	const struct cell *cell = table_cell(part->table, row, column);
 	size_t width = part->widths[column];
 
-	if (part->table->columns[column]->type == COLUMN_BAR && *cell->text)
+	if (part->table->columns.at[column]->type == COLUMN_BAR && *cell->text)
 		return phrase_take(g_strnfill(ll_max(lround(cell->bar.median * width), 1), '#'));
 	return clipped(cell->text, width);
 }
@@ -136,7 +136,7 @@ static char *line_up(const struct part *part)
 	scols_table_enable_noencoding(out, true);
 	scols_table_set_column_separator(out, part->gap == 1 ? " " : "  ");
 	for_each_column(column, part) {
-		const struct column *source = table->columns[column];
+		const struct column *source = table->columns.at[column];
 
 		scols_table_new_column(out,
 				       clipped(printable(source->heading), part->widths[column]), 0,
@@ -161,7 +161,7 @@ static void draw_part(struct page *page, const struct part *part)
 
 	terminal_gap(page);
 	for (size_t i = 0; (line = strsep(&rest, "\n")); i++) {
-		const char *style = i == part->table->marked + 1 ? STYLE_BOLD : NULL;
+		const char *style = i == part->table->marked ? STYLE_BOLD : NULL;
 
 		g_strchomp(line);
 		terminal_styled(page, i ? style : STYLE_DIM, line, strlen(line));
@@ -172,12 +172,12 @@ static void draw_part(struct page *page, const struct part *part)
 
 void terminal_table(struct page *page, const struct table *table)
 {
-	g_autofree size_t *widths = g_new(size_t, table->nr_columns);
+	g_autofree size_t *widths = g_new(size_t, table->columns.nr);
 	struct part part = { .table = table, .widths = widths, .end = 1 };
 
 	do {
 		part.first = part.end;
 		fit(&part);
 		draw_part(page, &part);
-	} while (part.end < table->nr_columns);
+	} while (part.end < table->columns.nr);
 }

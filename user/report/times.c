@@ -3,82 +3,62 @@
 #include "report/chart.h"
 #include "report/sections.h"
 
-const char *loop_heading(const json_t *row)
+const char *times_heading(const char *loop, const char *order, bool described)
 {
-	return phrase("%s, %s order%s", text_at(row, "loop"), text_at(row, "order"),
-		      flag_at(row, "described") ? ", memory cost only" : "");
+	return phrase("%s, %s order%s", loop, order, described ? ", memory cost only" : "");
 }
 
-const char *unit_of(const json_t *row)
+const char *times_unit(enum unit_of_time per)
 {
-	return json_string_value(tree_at(row, "per")) ?: "record";
+	return per == PER_CALL ? "call" : "record";
 }
 
-struct cell cell_fits(struct page *page, const json_t *row, const char *path)
+static struct cell cell_variant(struct page *page, const struct row *row)
 {
-	const char *level = text_at(row, "model.fits_in");
-
-	return (struct cell){ .text = strcmp(level, "memory") ? level : "DRAM",
-			      .exact = phrase("a pass touches %s",
-					      as_bytes(number_at(row, "model.touched_bytes"))) };
+	if (!row->same_as)
+		return cell_text(row->variant);
+	return (struct cell){ COLUMN_TEXT, phrase("= %s", page_layout(page, row->same_as)),
+			      row->variant };
 }
 
-static struct cell cell_variant(struct page *page, const json_t *row, const char *path)
+static double touched_bytes(const struct result *result, const struct row *row)
 {
-	const char *twin = text_at(row, "same_as");
-
-	if (!*twin)
-		return cell_text(page, row, "variant");
-	return (struct cell){ .text = phrase("= %s", layout_label(page, twin)),
-			      .exact = text_at(row, "variant") };
+	return row->model.figures[MODEL_TOUCHED_BYTES];
 }
 
-static double size_of(const json_t *result, const json_t *row)
+static void say_loop_times(struct page *page, struct rows rows)
 {
-	return number_at(row, "model.touched_bytes");
-}
+	const struct verdict *verdict = list_with(page->result->verdict.loops, loop,
+						  rows.at[0]->loop);
 
-static void say_loop_times(struct page *page, const json_t *rows, const char *winner)
-{
-	static const struct column columns[] = {
-		{ "layout", COLUMN_TEXT, cell_layout, "layout" },
-		{ "ns/record", COLUMN_NUMBER, cell_median, "ns_per_record" },
-		{ "+-", COLUMN_NUMBER, cell_spread, "ns_per_record" },
-		{ "vs aos", COLUMN_NUMBER, cell_ratio, "speedup" },
-		{ "", COLUMN_BAR, cell_bar, "speedup" },
-		{ "lines", COLUMN_NUMBER, cell_per_record, "model.lines" },
-		{ "used", COLUMN_NUMBER, cell_used },
-		{ "fits", COLUMN_TEXT, cell_fits },
-		{ "variant", COLUMN_TEXT, cell_variant },
-		{},
-	};
-	json_auto_t *sorted = items_sorted(rows, "ns_per_record.median");
-
-	say_table(page, columns, sorted, item_with(rows, "layout", winner));
+	say(page, ROLE_HEADING, "%s", heading_of(rows.at[0]));
+	for_each(row, list_sorted(rows, ns_per_record.median)) {
+		table_row(page, verdict && !g_strcmp0(verdict->layout, row->layout));
+		table_add(page, "layout", cell_layout(page, row->layout));
+		table_add_time(page, "ns/record", row->ns_per_record);
+		table_add_speedup(page, "vs aos", row->speedup);
+		table_add(page, "lines", cell_per_record(row, row->model.figures[MODEL_LINES]));
+		table_add(page, "used", cell_used(row));
+		table_add(page, "fits", cell_fits(row));
+		table_add(page, "variant", cell_variant(page, row));
+	}
+	table_end(page);
 	if (page->medium->roomy)
-		say_chart(page, rows, "bytes that a pass touches (modelled)", size_of);
+		say_chart(page, rows, "bytes that a pass touches (modelled)", touched_bytes);
 }
 
 void say_times(struct page *page)
 {
-	json_auto_t *timed = items_with(tree_at(page->result, "results"), "ns_per_record");
-	json_auto_t *winners = items_by(tree_at(page->result, "verdict.loops"), "loop");
-	json_auto_t *loops = items_by(timed, "loop");
-	const json_t *rows;
-	const char *loop;
+	struct rows timed = list_select(row, page->result->rows, row_is_timed(row));
 
-	json_object_foreach(loops, loop, rows) {
-		const json_t *winner = json_array_get(json_object_get(winners, loop), 0);
-
-		say(page, ROLE_HEADING, "%s", loop_heading(json_array_get(rows, 0)));
-		say_loop_times(page, rows, text_at(winner, "layout"));
-	}
-	if (json_array_size(timed))
+	for_each_group(rows, timed, loop)
+		say_loop_times(page, *rows);
+	if (timed.nr)
 		say(page, ROLE_TEXT, "+- is the 95%% interval.%s%s",
-		    any_has(timed, "same_as") ?
+		    list_find(row, timed, row->same_as) ?
 			    " = marks a layout that is the same as another for this loop." :
 			    "",
-		    any_has(timed, "model.lines") ?
+		    list_find(row, timed, row_is_modelled(row)) ?
 			    " Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them." :
 			    "");
 }

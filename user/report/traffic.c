@@ -3,152 +3,160 @@
 #include "core/bounds.h"
 #include "report/sections.h"
 
-struct cell cell_used(struct page *page, const json_t *row, const char *path)
-{
-	double useful = number_at(row, "model.useful_bytes");
-	double fetched = number_at(row, "model.lines") * LL_LINE_BYTES;
+/* A layout must have this much fewer misses to be named beside the one with the fewest lines. */
+#define NOTABLE_RATIO 1.1
 
-	return (struct cell){ .text = as_percent(useful / fetched),
-			      .exact = phrase("%s of %s bytes", as_count(useful),
-					      as_count(fetched)) };
+/* One figure of the model for a layout, weighted and summed over the loops. */
+struct total {
+	const char *layout;
+	double value;
+};
+
+struct totals {
+	LIST_OF(struct total);
+};
+
+struct cell cell_used(const struct row *row)
+{
+	double useful = row->model.figures[MODEL_USEFUL_BYTES];
+	double fetched = row->model.figures[MODEL_LINES] * LL_LINE_BYTES;
+
+	return (struct cell){ COLUMN_NUMBER, as_percent(useful / fetched),
+			      phrase("%s of %s bytes", as_count(useful), as_count(fetched)) };
 }
 
-static struct cell marked_if_estimated(struct cell cell, const json_t *row, const char *path)
+struct cell cell_fits(const struct row *row)
 {
-	if (*cell.text && has_text(tree_at(row, "model.estimated"), path + strlen("model.")))
+	enum memory_level level = row->model.fits_in;
+
+	return (struct cell){ COLUMN_TEXT, level == LEVEL_MEMORY ? "DRAM" : level_names[level],
+			      phrase("a pass touches %s",
+				     as_bytes(row->model.figures[MODEL_TOUCHED_BYTES])) };
+}
+
+struct cell cell_per_record(const struct row *row, double per_pass)
+{
+	return (struct cell){ COLUMN_NUMBER, as_figure(row_per_record(row, per_pass)),
+			      phrase("%s in a pass", as_count(per_pass)) };
+}
+
+/* Misses are given for each record, and the other figures for a pass. */
+struct cell cell_modelled(const struct row *row, enum modelled figure)
+{
+	double value = row->model.figures[figure];
+	struct cell cell = figure >= MODEL_L1_MISSES ? cell_per_record(row, value) :
+						       cell_count(value);
+
+	if (*cell.text && row_is_estimate(row, figure))
 		cell.text = phrase("~%s", cell.text);
 	return cell;
 }
 
-static struct cell cell_modelled_count(struct page *page, const json_t *row, const char *path)
+/* For each eligible layout, from the lowest up. */
+static struct totals totals_of(const struct result *result, enum modelled figure)
 {
-	return marked_if_estimated(cell_count(page, row, path), row, path);
-}
+	struct totals totals = {};
 
-struct cell cell_modelled(struct page *page, const json_t *row, const char *path)
-{
-	return marked_if_estimated(cell_per_record(page, row, path), row, path);
-}
+	for_each_group(rows, result->rows, layout) {
+		const char *name = rows->at[0]->layout;
+		const struct result_layout *layout = list_with(result->layouts, name, name);
+		double sum = 0;
 
-/* For each eligible layout, { "layout", "total" }: the figure at @path, weighted and summed over loops. */
-static json_t *totals_new(const json_t *result, const char *path)
-{
-	json_auto_t *layouts = items_by(tree_at(result, "results"), "layout");
-	json_auto_t *loops = items_by(tree_at(result, "loops"), "name");
-	json_auto_t *totals = json_array();
-	const json_t *rows, *row;
-	const char *name;
-
-	json_object_foreach(layouts, name, rows) {
-		double total = 0;
-
-		if (tree_at(item_with(tree_at(result, "layouts"), "name", name), "ineligible"))
-			continue;
-		for_each_item(row, rows) {
-			const json_t *loop = json_object_get(loops, text_at(row, "loop"));
-			double weight = number_at(json_array_get(loop, 0), "weight");
-
-			total += number_at(row, path) * (isnan(weight) ? 1 : weight);
-		}
-		json_array_append_new(totals, json_pack("{sssf}", "layout", name, "total", total));
+		for_each(row, *rows)
+			sum += row->model.figures[figure] * result_weight(result, row->loop);
+		if (!isnan(sum) && !(layout && layout->ineligible))
+			list_add_new(pool_scratch(), totals, name, sum);
 	}
-	return items_sorted(totals, "total");
+	return list_sorted(totals, value);
 }
 
-static double total_of(const json_t *totals, const char *layout)
+static double total_for(struct totals totals, const char *layout)
 {
-	return number_at(item_with(totals, "layout", layout), "total");
+	const struct total *total = list_with(totals, layout, layout);
+
+	return total ? total->value : NAN;
 }
 
 /* In a random order, layouts that touch the same lines can fetch them very differently often. */
 static void say_fewest_misses(struct page *page, const char *leader)
 {
-	json_auto_t *totals = totals_new(page->result, "model.l1_misses");
-	const json_t *best = json_array_get(totals, 0);
-	double least = number_at(best, "total");
+	struct totals totals = totals_of(page->result, MODEL_L1_MISSES);
+	const struct total *best = list_first(totals);
 
-	if (least * 1.1 < total_of(totals, leader))
+	if (best && best->value * NOTABLE_RATIO < total_for(totals, leader))
 		say(page, ROLE_DETAIL, "But %s has the fewest L1 misses: %s against %s in %s.",
-		    layout_label(page, text_at(best, "layout")), as_count(least),
-		    as_count(total_of(totals, leader)), layout_label(page, leader));
+		    page_layout(page, best->layout), as_count(best->value),
+		    as_count(total_for(totals, leader)), page_layout(page, leader));
 }
 
 void say_prediction(struct page *page)
 {
-	json_auto_t *totals = totals_new(page->result, "model.lines");
-	const json_t *best = json_array_get(totals, 0);
-	double least = number_at(best, "total"), baseline = total_of(totals, "aos");
-	const char *name = least < baseline ? text_at(best, "layout") : "aos";
+	const struct result *result = page->result;
+	struct totals totals = totals_of(result, MODEL_LINES);
+	const struct total *best = list_first(totals);
+	double baseline = total_for(totals, "aos");
 
-	if (tree_at(page->result, "withheld")) {
+	if (result->withheld) {
 		say(page, ROLE_VERDICT, "%s",
-		    with_reason(phrase("No prediction for %s", subject_phrase(page->result)),
-				text_at(page->result, "withheld")));
+		    with_reason(phrase("No prediction for %s", wording_subject(result)),
+				result->withheld));
 		say(page, ROLE_DETAIL, "The figures below hold for those values only.");
 		return;
 	}
-	if (least < baseline) {
+	if (best && best->value < baseline) {
 		say(page, ROLE_VERDICT, "%s touches the fewest lines for %s: %s against %s in aos.",
-		    layout_label(page, name), subject_phrase(page->result), as_count(least),
+		    page_layout(page, best->layout), wording_subject(result), as_count(best->value),
 		    as_count(baseline));
-		say_layout_option(page, name);
+		page_layout_option(page, best->layout);
+		say_fewest_misses(page, best->layout);
 	} else {
 		say(page, ROLE_VERDICT, "aos touches %s for %s%s.", as_plural(baseline, "line"),
-		    subject_phrase(page->result),
-		    json_array_size(totals) > 1 ?
-			    phrase(", and no other %s fewer", rivals_noun(page->result)) :
-			    "");
+		    wording_subject(result),
+		    totals.nr > 1 ? phrase(", and no other %s fewer", verdict_rivals(result)) : "");
+		say_fewest_misses(page, "aos");
 	}
-	say_fewest_misses(page, name);
 	say_ineligible(page);
 	say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
 }
 
-static void say_line_sizes(struct page *page)
+static void say_loop_traffic(struct page *page, struct rows rows)
 {
-	const json_t *cache;
-
-	for_each_item(cache, tree_at(page->result, "model.caches")) {
-		if (size_at(cache, "line") > LL_LINE_BYTES)
-			say(page, ROLE_DETAIL,
-			    "The lines counted are of %d bytes, but L%llu misses are of %llu bytes.",
-			    LL_LINE_BYTES, size_at(cache, "level"), size_at(cache, "line"));
+	say(page, ROLE_HEADING, "Modelled: %s", heading_of(rows.at[0]));
+	for_each(row, list_sorted(rows, model.figures[MODEL_LINES])) {
+		table_row(page, false);
+		table_add(page, "layout", cell_layout(page, row->layout));
+		table_add(page, "lines", cell_modelled(row, MODEL_LINES));
+		table_add(page, "used", cell_used(row));
+		table_add(page, "pages", cell_modelled(row, MODEL_PAGES));
+		table_add(page, "straddles", cell_modelled(row, MODEL_STRADDLES));
+		table_add(page, "fits", cell_fits(row));
+		table_add(page, "L1", cell_modelled(row, MODEL_L1_MISSES));
+		table_add(page, "L2", cell_modelled(row, MODEL_L2_MISSES));
+		table_add(page, "TLB", cell_modelled(row, MODEL_TLB_WALKS));
 	}
+	table_end(page);
 }
 
 void say_traffic(struct page *page)
 {
-	static const struct column columns[] = {
-		{ "layout", COLUMN_TEXT, cell_layout, "layout" },
-		{ "lines", COLUMN_NUMBER, cell_modelled_count, "model.lines" },
-		{ "used", COLUMN_NUMBER, cell_used },
-		{ "pages", COLUMN_NUMBER, cell_modelled_count, "model.pages" },
-		{ "straddles", COLUMN_NUMBER, cell_modelled_count, "model.straddles" },
-		{ "fits", COLUMN_TEXT, cell_fits },
-		{ "L1", COLUMN_NUMBER, cell_modelled, "model.l1_misses" },
-		{ "L2", COLUMN_NUMBER, cell_modelled, "model.l2_misses" },
-		{ "TLB", COLUMN_NUMBER, cell_modelled, "model.tlb_walks" },
-		{},
-	};
-	json_auto_t *modelled = items_with(tree_at(page->result, "results"), "model");
-	json_auto_t *loops = items_by(modelled, "loop");
-	const json_t *rows;
-	const char *loop;
+	const struct modelled_machine *model = &page->result->model;
+	struct rows modelled = list_select(row, page->result->rows, row_is_modelled(row));
 
-	json_object_foreach(loops, loop, rows) {
-		json_auto_t *sorted = items_sorted(rows, "model.lines");
-
-		say(page, ROLE_HEADING, "Modelled: %s", loop_heading(json_array_get(rows, 0)));
-		say_table(page, columns, sorted, NULL);
-	}
-	if (!json_array_size(modelled))
+	if (!modelled.nr)
 		return;
+	for_each_group(rows, modelled, loop)
+		say_loop_traffic(page, *rows);
 	say(page, ROLE_TEXT,
 	    "Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
-	    any_has(modelled, "model.estimated.0") ? " ~ is extrapolated from a part of the pass." :
-						     "");
-	if (flag_at(page->result, "model.stated"))
+	    list_find(row, modelled, row->model.estimated) ?
+		    " ~ is extrapolated from a part of the pass." :
+		    "");
+	if (model->stated)
 		say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
-		    caches_phrase(tree_at(page->result, "model.caches")));
-	say_line_sizes(page);
+		    wording_caches(model->caches));
+	for_each(cache, model->caches)
+		if (cache->line > LL_LINE_BYTES)
+			say(page, ROLE_DETAIL,
+			    "The lines counted are of %d bytes, but L%u misses are of %u bytes.",
+			    LL_LINE_BYTES, cache->level, cache->line);
 }

@@ -9,7 +9,7 @@
 #define MAX_LOOPS 256
 #define MAX_WEIGHT 1e12
 
-enum key {
+enum loop_key {
 	KEY_WEIGHT,
 	KEY_ORDER,
 	KEY_READ,
@@ -131,9 +131,9 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 		all->len ? ". " : "", name);
 }
 
-static enum key key_at(const char *text)
+static enum loop_key key_at(const char *text)
 {
-	enum key key = 0;
+	enum loop_key key = 0;
 
 	while (key < NR_KEYS && !g_str_has_prefix(text, keys[key]))
 		key++;
@@ -146,7 +146,7 @@ static int split_loop(char *text, const char *whole, const char *values[NR_KEYS]
 	bool in_path = false;
 
 	for (char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
-		enum key key = key_at(comma + 1);
+		enum loop_key key = key_at(comma + 1);
 
 		if (key == NR_KEYS && in_path)
 			continue;

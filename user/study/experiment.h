@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An experiment: a record, its loops and its candidate layouts, as the command line chose them. */
+/* An experiment: a record, its loops and its candidate layouts. */
 #ifndef EXPERIMENT_H
 #define EXPERIMENT_H
 
 #include "core/trial.h"
-#include "base/util.h"
+#include "study/study.h"
 
 struct bit_field {
 	const char *name;
@@ -64,7 +64,6 @@ struct cost {
 	double record_ns, init_ns;
 };
 
-struct experiment;
 struct guard;
 
 /* A kind of TARGET. Its callbacks print their own errors. */
@@ -97,6 +96,7 @@ struct source {
 };
 
 struct experiment {
+	struct study *study;
 	const char *target;
 	const struct source *source;
 	void *priv;
@@ -116,30 +116,19 @@ struct experiment {
 	u32 nr_layouts;
 	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
 
-	/* Strings that the result passes on to the reader. */
-	json_t *notes;
 	/* Why no conclusion may be drawn from the times, or NULL: see experiment_withhold(). */
 	const char *withheld;
-	/* What experiment_keep() was given. */
-	GPtrArray *kept;
+	struct result result;
+
 	GArray *field_array, *member_array, *source_loops;
 };
 
 extern const struct source builtin_source, btf_source, c_source, dwarf_source;
 
-/* The source that takes @target, or NULL. */
-const struct source *source_for(const char *target);
-
-/* Loads @target and applies the options. */
-int experiment_new(struct experiment **experiment, const char *target);
-void experiment_delete(struct experiment *experiment);
-
-static inline void experiment_cleanup(struct experiment **experiment)
-{
-	experiment_delete(*experiment);
-}
-
-#define __experiment __attribute__((cleanup(experiment_cleanup)))
+/* Adds an empty experiment to @study, which clears it in the end. */
+struct experiment *experiment_new(struct study *study, const struct source *source,
+				  const char *target);
+void experiment_clear(struct experiment *experiment);
 
 /* For sources. These copy the structs, but not what they point to: see experiment_keep(). */
 void experiment_add_field(struct experiment *experiment, const struct ll_field *field,
@@ -147,9 +136,13 @@ void experiment_add_field(struct experiment *experiment, const struct ll_field *
 /* Comes after the last field. The loop's accesses are copied, and weight and order are not read. */
 void experiment_add_loop(struct experiment *experiment, const struct loop *loop);
 
-/* Returns @memory, which is freed with the experiment. */
-void *experiment_keep(struct experiment *experiment, void *memory);
-void experiment_note(struct experiment *experiment, const char *format, ...) __printf(2, 3);
+/* Returns @memory, which is freed with the study. */
+static inline void *experiment_keep(struct experiment *experiment, void *memory)
+{
+	return pool_keep(&experiment->study->pool, memory);
+}
+
+#define experiment_note(experiment, ...) result_note(&(experiment)->result, __VA_ARGS__)
 /*
  * Says that the times may be of other work than the user's, so they are reported without a verdict.
  * The reason follows "No verdict: ", with no full stop, and names the line. The first one is kept.
@@ -165,9 +158,18 @@ int experiment_need_loops(const struct experiment *experiment);
 /* Refuses a loop that touches no field in a pass over @count records: there is nothing to time. */
 int experiment_need_accesses(struct experiment *experiment, u64 count);
 
-/* --count, or the default, checked against each loop's order. */
-int experiment_count(struct experiment *experiment, u64 *count);
-/* The same for a command whose measuring of the loops gets @seconds, and not all of --time. */
-int experiment_count_within(struct experiment *experiment, double seconds, u64 *count);
+/* Whether some loop is described or, if not @described, compiled. */
+bool experiment_has_loop(const struct experiment *experiment, bool described);
+/* Replaces each compiled loop by its description, and notes the @reason if there was any. */
+void experiment_describe_loops(struct experiment *experiment, const char *reason);
+
+/* --time, or the default for so many loops. */
+double experiment_seconds(const struct experiment *experiment);
+/* --count, or a default that can be measured in @seconds; checked against each loop's order. */
+int experiment_count(struct experiment *experiment, double seconds, u64 *count);
+/* The trial that the settings ask for. @layouts must outlive it. */
+struct ll_trial_spec experiment_spec(const struct experiment *experiment, const struct loop *loop,
+				     const struct ll_layout *const *layouts, u32 nr_layouts,
+				     u64 count);
 
 #endif

@@ -1,29 +1,150 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A result is one JSON tree, described by docs/result.schema.json. All output is drawn from it. */
-#ifndef RESULT_H
-#define RESULT_H
-
-#include "study/experiment.h"
-
-#define RESULT_FORMAT 1
-
 /*
- * Has "format", "kind", "command", "target", "record", "layouts", "notes" and "unavailable".
- * Unless @kind is "show" it also has "seed", "machine", "loops" and an empty "results".
+ * What is known about one record: the evidence, the advice, and enough about the record and the
+ * machine to draw them without either. Members have the names of their keys in a saved result, so
+ * docs/result.schema.json describes them too. A figure that was not obtained is NAN.
  */
-json_t *result_new(const char *kind, const struct experiment *experiment);
+#ifndef STUDY_RESULT_H
+#define STUDY_RESULT_H
 
-/* The "command" of any result. */
-json_t *result_command(void);
+#include "study/findings.h"
 
-/* Appends to "results", and returns, a row with "loop", "layout", "order", "count" and so on. */
-json_t *result_add_row(json_t *result, const struct loop *loop, const struct ll_layout *layout,
+enum result_kind {
+	RESULT_SHOW,
+	RESULT_MODEL,
+	RESULT_RUN,
+	RESULT_EXPLAIN,
+	RESULT_SWEEP,
+	RESULT_OPS,
+	RESULT_COMPARE,
+};
+
+/* Ends with NULL. */
+extern const char *const result_kinds[];
+
+struct result_field {
+	const char *name;
+	u64 offset, size, align;
+	bool hot;
+	/* NULL if it is not known. */
+	const char *type;
+};
+
+struct result_record {
+	const char *name;
+	u64 size, align, padding;
+	double straddling_share;
+	LIST_OF(struct result_field) fields;
+};
+
+struct result_place {
+	const char *name;
+	u64 offset, step, size;
+};
+
+struct result_group {
+	u64 start, block_bytes;
+	LIST_OF(struct result_place) fields;
+};
+
+struct result_layout {
+	const char *name;
+	u64 lanes;
+	bool pointers;
+	double bytes_per_record;
+	LIST_OF(struct result_group) groups;
+	/* Why no verdict may name it, or NULL. */
+	const char *ineligible;
+};
+
+struct result_layouts {
+	LIST_OF(struct result_layout);
+};
+
+struct result_loop {
+	const char *name;
+	double weight;
+	const char *order;
+	bool pair, described;
+	struct names reads, writes;
+};
+
+struct result_machine {
+	const char *cpu, *kernel, *compiler, *cflags;
+	bool emulated;
+	struct caches caches;
+};
+
+/* The options that change times, by the names of their values. */
+struct result_settings {
+	const char *irqs, *variant;
+};
+
+/* Why the figures of that name are missing. */
+struct reason {
+	const char *name, *text;
+};
+
+struct result {
+	struct pool pool;
+	enum result_kind kind;
+	struct names command, notes;
+	const char *target, *backend;
+	u64 seed;
+	bool cut_short;
+	LIST_OF(struct reason) unavailable;
+
+	struct result_record record;
+	struct result_layouts layouts;
+	LIST_OF(struct result_loop) loops;
+	struct result_machine machine;
+	struct result_settings settings;
+
+	struct rows rows;
+	struct modelled_machine model;
+	struct counting counting;
+	LIST_OF(struct tracking) tracks_time;
+	struct verdict verdict;
+	struct flag_verdict with_flag;
+	/* Why the figures allow no conclusion, and what else than layout may have ranked them. */
+	const char *withheld, *distorted;
+	/* The compiler removed a loop, so its times are those of no work. This is not saved. */
+	bool loop_removed;
+
+	struct explanation explanation;
+	struct sweep_findings sweep;
+	LIST_OF(struct break_even) break_even;
+	struct comparison_findings comparison;
+};
+
+/* Appends a row that has no figures yet. */
+struct row *result_add_row(struct result *result, const char *loop, const char *layout,
+			   const char *order, u64 count);
+/* The last row for that loop, layout and count, or NULL. */
+struct row *result_row(const struct result *result, const char *loop, const char *layout,
 		       u64 count);
-/* The last such row, or NULL. */
-json_t *result_row(json_t *result, const struct loop *loop, const struct ll_layout *layout,
-		   u64 count);
 
-/* Gives the reason why the figures called @key are null. */
-void result_unavailable(json_t *result, const char *key, const char *format, ...) __printf(3, 4);
+/* Adds a sentence for the reader, unless it is there already. */
+void result_note(struct result *result, const char *format, ...) __printf(2, 3);
+
+/* Gives the reason why the figures called @name are missing, in place of any earlier one. */
+void result_unavailable(struct result *result, const char *name, const char *format, ...)
+	__printf(3, 4);
+/* Takes the verdict away, for that reason. */
+void result_no_verdict(struct result *result, const char *reason);
+/* Sets the verdict, and forgets any reason why there was none. */
+void result_set_verdict(struct result *result, const struct verdict *verdict);
+/* The reason for @name, or "". */
+const char *result_reason(const struct result *result, const char *name);
+
+/* The weight of the loop called @name in the mix; 1 if the result does not say. */
+double result_weight(const struct result *result, const char *name);
+
+static inline void result_clear(struct result *result)
+{
+	pool_clear(&result->pool);
+}
+
+#define __result __attribute__((cleanup(result_clear)))
 
 #endif

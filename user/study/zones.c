@@ -4,6 +4,7 @@
  * layout is eligible for a verdict only if each line holds one zone of one record at most.
  */
 #include "study/zones.h"
+#include "base/phrase.h"
 
 /* A smaller hole may be a nested struct's own padding. */
 #define MIN_HOLE_BYTES (LL_LINE_BYTES / 2)
@@ -173,26 +174,21 @@ bool zones_kept(const struct ll_record *record, const struct ll_layout *layout)
 
 void zones_note(struct experiment *experiment)
 {
-	json_auto_t *breaches = json_object();
 	g_autoptr(GString) text = g_string_new(NULL);
-	const char *why;
-	json_t *names;
+	LIST_OF(struct reason) breaches = {};
 
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
-		g_autofree char *breach = zones_breach(&experiment->record, layout);
-		const char *others;
+		char *breach = zones_breach(&experiment->record, layout);
 
-		if (!breach)
-			continue;
-		others = json_string_value(json_object_get(breaches, breach));
-		json_object_set_new(breaches, breach,
-				    json_sprintf("%s%s%s", others ?: "", others ? ", " : "",
-						 layout->name));
+		if (breach)
+			list_add_new(pool_scratch(), breaches, layout->name, phrase_take(breach));
 	}
-	json_object_foreach(breaches, why, names)
-		g_string_append_printf(text, " Not eligible: %s, as %s.", json_string_value(names),
-				       why);
+	for_each_group(alike, breaches, text)
+		g_string_append_printf(
+			text, " Not eligible: %s, as %s.",
+			phrase_take(g_strjoinv(", ", (char **)list_names(*alike, name).at)),
+			alike->at[0]->text);
 	if (text->len)
 		experiment_note(
 			experiment,

@@ -132,6 +132,19 @@ const char *scratch_file(const char *name, const char *text)
 	return path;
 }
 
+int experiment_load(struct experiment **experiment, const char *target)
+{
+	return target_load(g_new0(struct study, 1), target, experiment);
+}
+
+void experiment_drop(struct experiment **experiment)
+{
+	g_autofree struct study *study = *experiment ? (*experiment)->study : NULL;
+
+	if (study)
+		study_clear(study);
+}
+
 struct experiment *experiment_of(const char *format, ...)
 {
 	static const struct command command = {
@@ -148,7 +161,7 @@ struct experiment *experiment_of(const char *format, ...)
 	options_reset();
 	if (!g_shell_parse_argv(line, &argc, &options.argv, NULL) ||
 	    options_parse(&command, argc, options.argv) ||
-	    experiment_new(&experiment, options.operands[0]))
+	    experiment_load(&experiment, options.operands[0]))
 		give_up("there is no experiment %s", arguments);
 	return experiment;
 }

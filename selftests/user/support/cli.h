@@ -3,8 +3,10 @@
 #ifndef SUPPORT_CLI_H
 #define SUPPORT_CLI_H
 
-#include "study/experiment.h"
-#include "report/tree.h"
+#include "report/format.h"
+#include "source/target.h"
+#include "study/describe.h"
+#include "tree.h"
 
 struct run {
 	/* The exit status, or 128 plus the signal's number. */
@@ -45,5 +47,11 @@ const char *scratch_file(const char *name, const char *text);
 
 /* The experiment of a command line such as "particle8 --loop move", which must be valid. */
 struct experiment *experiment_of(const char *format, ...) __printf(1, 2);
+
+/* Loads @target, as the options choose, into a study of its own. */
+int experiment_load(struct experiment **experiment, const char *target);
+/* Frees that study. Takes NULL too. */
+void experiment_drop(struct experiment **experiment);
+#define __experiment __attribute__((cleanup(experiment_drop)))
 
 #endif

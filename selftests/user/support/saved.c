@@ -37,17 +37,22 @@ bool says(const char *text, const char *words)
 	return false;
 }
 
-char *drawn(void (*draw)(GString *out, const json_t *result, bool colour), const json_t *result)
+char *drawn(const struct medium *medium, const json_t *document)
 {
+	struct result result __result = {};
 	GString *out = g_string_new(NULL);
 
-	draw(out, result, false);
+	format_load(&result, document);
+	if (medium)
+		report_draw(out, &result, medium, false);
+	else
+		report_csv(out, document);
 	return g_string_free(out, false);
 }
 
 bool table_says(const json_t *result, const char *words)
 {
-	g_autofree char *text = drawn(report_table, result);
+	g_autofree char *text = drawn(&terminal_medium, result);
 
 	return says(text, words);
 }

@@ -24,9 +24,8 @@ const char *scratch_result(const char *name, const json_t *result);
 /* Whether @text has @words, wherever its lines were broken; else says so. */
 bool says(const char *text, const char *words);
 
-/* @result as one of the report_ functions draws it. The caller frees it. */
-char *drawn(void (*draw)(GString *out, const json_t *result, bool colour), const json_t *result);
-
+/* @document as @medium draws it, or as CSV if that is NULL. The caller frees it. */
+char *drawn(const struct medium *medium, const json_t *document);
 /* says(), of @result as a terminal gets it. */
 bool table_says(const json_t *result, const char *words);
 

@@ -3,6 +3,7 @@
 
 #include "base/machine.h"
 #include "cmd/options.h"
+#include "cli.h"
 
 int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, const char *target,
 		       const char *loop, const char *layout, u64 count)
@@ -15,14 +16,14 @@ int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, c
 	*warm = (struct warm_trial){ backend };
 	options.loops = (char *[]){ (char *)loop, NULL };
 	options.layouts = (char *[]){ (char *)layout, NULL };
-	err = machine_pin() ?: experiment_new(&warm->experiment, target);
+	err = machine_pin() ?: experiment_load(&warm->experiment, target);
 	options.loops = NULL;
 	options.layouts = NULL;
 	if (err)
 		return err;
 	experiment = warm->experiment;
-	spec = backend_spec(experiment, experiment->loops,
-			    &experiment->layouts[experiment->nr_layouts - 1], 1, count);
+	spec = experiment_spec(experiment, experiment->loops,
+			       &experiment->layouts[experiment->nr_layouts - 1], 1, count);
 	err = backend->prepare(&warm->trial, experiment, experiment->loops, &spec);
 	return err ?: backend->warm(warm->trial, 0, &outcome);
 }
@@ -31,5 +32,5 @@ void warm_trial_release(struct warm_trial *warm)
 {
 	if (warm->trial)
 		warm->backend->release(warm->trial);
-	experiment_delete(warm->experiment);
+	experiment_drop(&warm->experiment);
 }

@@ -2,7 +2,6 @@
 /* Compiles the user's loops, each for all of its layouts at once, and runs the traced ones. */
 #include <dlfcn.h>
 
-#include "measure/backend.h"
 #include "build/compiler.h"
 #include "build/supervise.h"
 #include "build/toolchain.h"
@@ -327,7 +326,8 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 	       void (*report)(void *context, const struct access *accesses, size_t nr),
 	       void *context)
 {
-	struct ll_trial_spec spec = backend_spec(experiment, loop, experiment->layouts, 1, count);
+	struct ll_trial_spec spec = experiment_spec(experiment, loop, experiment->layouts, 1,
+						    count);
 	struct ll_span span = { .last = ll_order_entries(&spec.order, count, loop->core.pair),
 				.passes = 1 };
 	g_autofree struct tracer *with = g_new0(struct tracer, 1);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Times a loop's reference on a few records, before a count is chosen. */
 #include "core/check.h"
-#include "measure/backend.h"
 #include "source/c/program.h"
 
 #define FEWEST_RECORDS 2
@@ -42,8 +41,8 @@ int cost_of_loop(struct experiment *experiment, const struct loop *loop, struct 
 	u64 ns = 0;
 
 	for (u64 count = FEWEST_RECORDS; count <= most && ns < ENOUGH_NS; count *= COUNT_FACTOR) {
-		struct ll_trial_spec spec = backend_spec(experiment, loop, experiment->layouts, 1,
-							 count);
+		struct ll_trial_spec spec = experiment_spec(experiment, loop, experiment->layouts,
+							    1, count);
 		int err;
 
 		spec.order = (struct ll_order){ LL_SEQUENTIAL, 1 };

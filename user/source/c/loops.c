@@ -101,6 +101,7 @@ static void add_body(struct program *program, struct definition *function)
 		check_signature(program, &body);
 	else
 		refuse_without_loop(program, &body);
+	pragma_check(program, &body, !options.loops || is_asked_for(function));
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
 }
 

@@ -25,11 +25,11 @@
 struct repeats {
 	struct program *program;
 	struct state *state;
-	/* From a body to its struct study. */
+	/* From a body to its struct survey. */
 	GHashTable *studies;
 };
 
-struct study {
+struct survey {
 	const struct habits *habits;
 	ll_loop_fn *code;
 	/* What was last watched, and how many passes were alike. */
@@ -109,7 +109,7 @@ static int watch_twice(struct series *series, bool only_first, struct ll_error *
 	return 0;
 }
 
-static int watch_count(const struct repeats *repeats, const struct study *study,
+static int watch_count(const struct repeats *repeats, const struct survey *survey,
 		       const struct ll_trial_spec *spec, u64 count, struct series *series)
 {
 	struct ll_contents contents = spec->contents;
@@ -126,16 +126,16 @@ static int watch_count(const struct repeats *repeats, const struct study *study,
 	contents.huge = false;
 	route = (struct ll_route){ order, ll_order_entries(&order, count, spec->loop->pair) };
 	index = driver_index(&order, &contents, route.entries);
-	*series = (struct series){ { spec, &route, .code = study->code }, index };
-	if (study->habits->writes_elsewhere && !study->habits->allocates)
+	*series = (struct series){ { spec, &route, .code = survey->code }, index };
+	if (survey->habits->writes_elsewhere && !survey->habits->allocates)
 		series->state = repeats->state;
 	err = ll_pass_allocate(&series->pass, &contents, repeats->program->experiment->layouts[0],
 			       spec->loop->access, &error);
 	if (!err) {
 		ll_store_populate(series->pass.store, 0, 1);
 		err = watch_twice(series,
-				  study->habits->hides_work ||
-					  (study->changes && study->alike == 1),
+				  survey->habits->hides_work ||
+					  (survey->changes && survey->alike == 1),
 				  &error);
 	}
 	ll_pass_free(&series->pass);
@@ -144,24 +144,24 @@ static int watch_count(const struct repeats *repeats, const struct study *study,
 	return core_status(err, &error);
 }
 
-static void add_series(struct study *study, const struct series *series)
+static void add_series(struct survey *survey, const struct series *series)
 {
 	if (series->changes)
-		study->alike = study->changes ? MIN(study->alike, series->alike) : series->alike;
-	else if (!study->changes)
-		study->alike = MAX(study->alike, series->alike);
-	study->changes |= series->changes;
+		survey->alike = survey->changes ? MIN(survey->alike, series->alike) : series->alike;
+	else if (!survey->changes)
+		survey->alike = MAX(survey->alike, series->alike);
+	survey->changes |= series->changes;
 }
 
-static int watch_counts(const struct repeats *repeats, struct study *study, const struct loop *loop,
-			const struct ll_trial_spec *spec)
+static int watch_counts(const struct repeats *repeats, struct survey *survey,
+			const struct loop *loop, const struct ll_trial_spec *spec)
 {
 	u64 all = spec->contents.count, count = MIN(FEWEST_RECORDS, all);
 
-	*study = (struct study){ study->habits, study->code, all, spec->order.kind };
+	*survey = (struct survey){ survey->habits, survey->code, all, spec->order.kind };
 	for (;;) {
 		struct series series;
-		int err = watch_count(repeats, study, spec, count, &series);
+		int err = watch_count(repeats, survey, spec, count, &series);
 
 		if (err)
 			return err;
@@ -169,13 +169,13 @@ static int watch_counts(const struct repeats *repeats, struct study *study, cons
 			experiment_withhold(
 				repeats->program->experiment,
 				"%s: %s() changes its own next pass, through state that cannot be put back; keep that state in the record or in a variable of this file",
-				study->habits->place, loop->core.name);
-		add_series(study, &series);
+				survey->habits->place, loop->core.name);
+		add_series(survey, &series);
 		if (count == all)
 			return 0;
 		count = MIN(count * COUNT_FACTOR, all);
 		if (series.ns / series.alike < LONG_PASS_NS &&
-		    !(study->changes && study->alike == 1))
+		    !(survey->changes && survey->alike == 1))
 			continue;
 		/*
 		 * Each record may lead to other memory, and all of that must be known, or else used up
@@ -188,49 +188,49 @@ static int watch_counts(const struct repeats *repeats, struct study *study, cons
 }
 
 static int study_loop(struct repeats *repeats, const struct loop *loop,
-		      const struct ll_trial_spec *spec, struct study **found)
+		      const struct ll_trial_spec *spec, struct survey **found)
 {
-	struct study *study = g_hash_table_lookup(repeats->studies, loop->body);
+	struct survey *survey = g_hash_table_lookup(repeats->studies, loop->body);
 	int err = 0;
 
-	if (!study) {
-		study = g_new0(struct study, 1);
-		study->habits = &((const struct body *)loop->body)->habits;
-		g_hash_table_insert(repeats->studies, (void *)loop->body, study);
+	if (!survey) {
+		survey = g_new0(struct survey, 1);
+		survey->habits = &((const struct body *)loop->body)->habits;
+		g_hash_table_insert(repeats->studies, (void *)loop->body, survey);
 	}
-	*found = study;
-	if (!study->code)
-		err = watch_build(repeats->program, repeats->state, loop, &study->code);
-	if (err || (study->count == spec->contents.count && study->order == spec->order.kind))
+	*found = survey;
+	if (!survey->code)
+		err = watch_build(repeats->program, repeats->state, loop, &survey->code);
+	if (err || (survey->count == spec->contents.count && survey->order == spec->order.kind))
 		return err;
-	return watch_counts(repeats, study, loop, spec);
+	return watch_counts(repeats, survey, loop, spec);
 }
 
 int repeats_protect(struct repeats *repeats, const struct loop *loop,
 		    const struct ll_trial_spec *spec)
 {
-	struct study *study;
+	struct survey *survey;
 
 	if (!((const struct body *)loop->body)->habits.writes_elsewhere)
 		return 0;
-	return study_loop(repeats, loop, spec, &study);
+	return study_loop(repeats, loop, spec, &survey);
 }
 
 int repeats_limit(struct repeats *repeats, const struct loop *loop, struct ll_trial_spec *spec)
 {
 	struct ll_lasting *lasting = &spec->contents.lasting;
 	u64 count = spec->contents.count;
-	struct study *study;
+	struct survey *survey;
 	int err;
 
 	*lasting = (struct ll_lasting){};
 	if (!((const struct body *)loop->body)->habits.may_change)
 		return 0;
-	err = study_loop(repeats, loop, spec, &study);
+	err = study_loop(repeats, loop, spec, &survey);
 	if (err)
 		return err;
-	lasting->passes = MIN(study->alike, MAX(MOST_VISITS / count, FEW_PASSES));
-	lasting->place = study->habits->place;
-	lasting->changes = study->changes;
+	lasting->passes = MIN(survey->alike, MAX(MOST_VISITS / count, FEW_PASSES));
+	lasting->place = survey->habits->place;
+	lasting->changes = survey->changes;
 	return 0;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads a result. A saved one may hold anything, so nothing here fails on what is missing. */
-#ifndef TREE_H
-#define TREE_H
+/* Reads the JSON that the CLI prints, as a script would. */
+#ifndef SUPPORT_TREE_H
+#define SUPPORT_TREE_H
 
-#include <math.h>
+#include <jansson.h>
 
 #include "base/stats.h"
 
@@ -20,25 +20,8 @@ u64 size_at(const json_t *tree, const char *path);
 bool flag_at(const json_t *tree, const char *path);
 struct interval interval_at(const json_t *tree, const char *path);
 
-/* Whether any of @items has something other than null or false at @path. */
-bool any_has(const json_t *items, const char *path);
-/* A new array of those. */
-json_t *items_with(const json_t *items, const char *path);
 /* The first of @items whose text at @path is @text, or NULL. */
 json_t *item_with(const json_t *items, const char *path, const char *text);
-/* A new object of arrays: @items by their text or number at @path, in the order first seen. */
-json_t *items_by(const json_t *items, const char *path);
-/* A new array of @items by rising number at @path. Those without one come last. */
-json_t *items_sorted(const json_t *items, const char *path);
-
-/* Whether the array of strings @texts has @text. */
-bool has_text(const json_t *texts, const char *text);
-
-/* A new array of strings. */
-json_t *keys_of(const json_t *object);
-
-/* "run", "sweep" and so on. */
-const char *kind_of(const json_t *result);
 
 #define for_each_item(item, items)                                                    \
 	for (size_t item##_index = 0; ((item) = json_array_get(items, item##_index)); \

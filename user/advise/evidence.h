@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gathers the times, counts and predictions that a verdict and its explanation rest on. */
+#ifndef ADVISE_EVIDENCE_H
+#define ADVISE_EVIDENCE_H
+
+#include "measure/measure.h"
+
+/*
+ * Gets the experiment of @measurement ready to be measured at its count, or at lower ones: adds the
+ * layouts that the search proposes, chooses the backend, and starts a result of @kind.
+ */
+int evidence_prepare(struct measurement *measurement, enum backend_choice choice,
+		     enum result_kind kind);
+
+/* Measures, with the counters and the model beside the times. */
+int evidence_gather(const struct measurement *measurement);
+
+#endif

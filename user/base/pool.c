@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+
+void *pool_keep(struct pool *pool, void *memory)
+{
+	if (!pool->blocks)
+		pool->blocks = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(pool->blocks, memory);
+	return memory;
+}
+
+char *pool_printf(struct pool *pool, const char *format, ...)
+{
+	return pool_keep(pool, format_arguments(format));
+}
+
+void pool_clear(struct pool *pool)
+{
+	g_clear_pointer(&pool->blocks, g_ptr_array_unref);
+}
+
+struct pool *pool_scratch(void)
+{
+	static _Thread_local struct pool scratch;
+
+	return &scratch;
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/progress.h"
+#include "build/toolchain.h"
+#include "cmd/options.h"
+#include "core/lasting.h"
+#include "measure/residency.h"
+#include "measure/timing.h"
+#include "measure/yardstick.h"
+#include "study/describe.h"
+
+/* The timing of one loop. A column stands for all the layouts that are alike for it. */
+struct timing {
+	const struct measurement *measurement;
+	const struct loop *loop;
+	struct standings *standings;
+	struct result *result;
+
+	u32 nr_columns;
+	/* By column: the simplest of its layouts, and what is known of it. */
+	const struct ll_layout *layouts[LL_MAX_LAYOUTS];
+	struct ll_outcome outcomes[LL_MAX_LAYOUTS];
+	struct row *rows[LL_MAX_LAYOUTS];
+
+	/* The columns that are in memory together; the first is aos. */
+	u32 turn[LL_MAX_LAYOUTS], nr_in_turn;
+	const struct ll_layout *turn_layouts[LL_MAX_LAYOUTS];
+	void *trial;
+	struct yardstick yardstick;
+};
+
+static void find_columns(struct timing *timing)
+{
+	const struct experiment *experiment = timing->measurement->experiment;
+	u64 keys[LL_MAX_LAYOUTS];
+
+	for (u32 i = 0; i < experiment->nr_layouts; i++) {
+		const struct ll_layout *layout = experiment->layouts[i];
+		u32 column = 0;
+
+		keys[timing->nr_columns] = timing->measurement->keep_copies ?
+						   i :
+						   ll_layout_access_key(&experiment->record, layout,
+									&timing->loop->core);
+		while (keys[column] != keys[timing->nr_columns])
+			column++;
+		if (column == timing->nr_columns || layout->rank < timing->layouts[column]->rank)
+			timing->layouts[column] = layout;
+		timing->nr_columns += column == timing->nr_columns;
+		timing->standings->columns[i] = column;
+	}
+	timing->standings->samples = samples_new(timing->nr_columns);
+}
+
+/* Takes aos and, from column @next on, as many layouts as fit in memory with it: at least one. */
+static struct ll_trial_spec plan_turn(struct timing *timing, u32 next)
+{
+	const struct measurement *measurement = timing->measurement;
+	struct ll_trial_spec spec = experiment_spec(measurement->experiment, timing->loop,
+						    timing->turn_layouts, 1, measurement->count);
+	u64 limit = measurement->backend->memory_limit();
+
+	timing->turn_layouts[0] = timing->layouts[0];
+	for (u32 column = next; column < timing->nr_columns; column++) {
+		timing->turn[spec.nr_layouts] = column;
+		timing->turn_layouts[spec.nr_layouts++] = timing->layouts[column];
+		if (column > next && ll_trial_bytes(&spec) > limit) {
+			spec.nr_layouts--;
+			break;
+		}
+	}
+	return spec;
+}
+
+static void fill_row(struct timing *timing, u32 column)
+{
+	const struct samples *samples = timing->standings->samples;
+	const struct ll_outcome *outcome = &timing->outcomes[column];
+	struct row *row = timing->rows[column];
+
+	row->variant = ll_variant_name(outcome->variant);
+	row->page_size = timing->standings->page_size[column] = outcome->page_size;
+	row->checksum = pool_printf(&timing->result->pool, "%016llx", outcome->checksum);
+	row->ns_per_record = samples_time(samples, column);
+	row->speedup = samples_ratio(samples, 0, column, ALPHA);
+	row->samples = samples_count(samples, column);
+	row->yardstick = yardstick_times(&timing->yardstick);
+	row->max_slice_ns = timing->measurement->backend->in_kernel ? outcome->max_slice_ns : 0;
+	if (options.huge_pages && outcome->page_size < LL_HUGE_PAGE_BYTES)
+		experiment_note(timing->measurement->experiment,
+				"Huge pages were asked for, but %s did not get them throughout.",
+				row->layout);
+}
+
+/* Brings the rows of this turn up to date, and keeps the result in case it is cut short. */
+static void fill_rows(struct timing *timing, const char *activity)
+{
+	for (u32 i = 0; i < timing->nr_in_turn; i++)
+		fill_row(timing, timing->turn[i]);
+	toolchain_describe(timing->result);
+	if (timing->measurement->keep_partial)
+		study_keep(timing->measurement->experiment->study, timing->result, "%s %s",
+			   activity, timing->loop->core.name);
+}
+
+static int sample_entrant(void *context, u32 entrant, double *ns)
+{
+	struct timing *timing = context;
+
+	if (!entrant && timing->measurement->keep_partial &&
+	    now_seconds() >= timing->measurement->experiment->study->keep_due &&
+	    samples_count(timing->standings->samples, timing->turn[timing->nr_in_turn - 1]))
+		fill_rows(timing, "while sampling");
+	if (!entrant)
+		yardstick_read(&timing->yardstick,
+			       timing->measurement->count *
+				       timing->measurement->experiment->record.size);
+	return backend_time(timing->measurement->backend, timing->trial, entrant,
+			    &timing->outcomes[timing->turn[entrant]], ns);
+}
+
+static int renew_entrants(void *context)
+{
+	struct timing *timing = context;
+
+	return timing->measurement->backend->renew(timing->trial);
+}
+
+/* Only the user backend runs loops whose contents must be restored. */
+static void check_lasting(struct timing *timing, u32 entrant)
+{
+	const struct ll_pass *pass;
+
+	if (timing->measurement->backend != &user_backend)
+		return;
+	pass = ll_trial_pass(user_backend_trial(timing->trial), entrant);
+	if (ll_lasting_is_brief(pass, timing->outcomes[timing->turn[entrant]].pass_ns))
+		timing->standings->too_brief = pool_printf(
+			&timing->result->pool,
+			"%s: %s() uses up its own work, and what lasts is too short to time at this count; raise --count",
+			pass->store->contents.lasting.place, timing->loop->core.name);
+}
+
+static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, double seconds)
+{
+	const struct measurement *measurement = timing->measurement;
+	const struct backend *backend = measurement->backend;
+	const struct contest contest = {
+		.label = timing->loop->core.name,
+		.nr_entrants = spec->nr_layouts,
+		.sample = sample_entrant,
+		.renew = renew_entrants,
+		.context = timing,
+		.seconds = seconds,
+		/* The leader may not be eligible, and then the verdict is among the losers. */
+		.keep_losers = measurement->experiment->record.fields->starts_zone,
+		.mixed = measurement->experiment->nr_loops > 1,
+		.columns = timing->turn,
+	};
+	int err;
+
+	progress_show("preparing", 0);
+	err = backend->prepare(&timing->trial, measurement->experiment, timing->loop, spec);
+	if (err)
+		return err;
+	timing->nr_in_turn = spec->nr_layouts;
+	err = contest_run(&contest, timing->standings->samples);
+	if (!err)
+		fill_rows(timing, "after sampling");
+	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
+		check_lasting(timing, i);
+		if (measurement->inspect)
+			err = measurement->inspect(measurement->context, backend, timing->trial, i,
+						   timing->rows[timing->turn[i]]);
+	}
+	backend->release(timing->trial);
+	return err;
+}
+
+static int run_turns(struct timing *timing, double seconds)
+{
+	u32 next = 1;
+	int err;
+
+	do {
+		struct ll_trial_spec spec = plan_turn(timing, next);
+
+		if (next > 1)
+			experiment_note(
+				timing->measurement->experiment,
+				"The layouts did not all fit in memory, so they were measured in turns against aos.");
+		err = run_turn(timing, &spec, seconds * spec.nr_layouts / timing->nr_columns);
+		next += spec.nr_layouts - 1;
+	} while (!err && next < timing->nr_columns);
+	return err;
+}
+
+int timing_run(const struct measurement *measurement, const struct loop *loop, double seconds,
+	       struct standings *standings, struct result *result)
+{
+	const struct experiment *experiment = measurement->experiment;
+	struct timing timing = { measurement, loop, standings, result };
+	struct row *rows[LL_MAX_LAYOUTS];
+	int err;
+
+	find_columns(&timing);
+	for (u32 i = 0; i < experiment->nr_layouts; i++) {
+		rows[i] = describe_row(result, loop, experiment->layouts[i], measurement->count);
+		if (experiment->layouts[i] == timing.layouts[standings->columns[i]])
+			timing.rows[standings->columns[i]] = rows[i];
+	}
+	err = run_turns(&timing, seconds) ?:
+		      residency_measure(measurement, loop, timing.layouts, timing.nr_columns,
+					standings);
+
+	for (u32 i = 0; i < experiment->nr_layouts && !err; i++) {
+		const struct row *measured = timing.rows[standings->columns[i]];
+
+		if (rows[i] == measured)
+			continue;
+		*rows[i] = *measured;
+		rows[i]->layout = experiment->layouts[i]->name;
+		rows[i]->same_as = measured->layout;
+	}
+	return err;
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/options.h"
+#include "experiments/builtin.h"
+#include "source/choice.h"
+#include "source/target.h"
+#include "study/elements.h"
+
+static const struct source *const sources[] = { &builtin_source, &btf_source, &c_source,
+						&dwarf_source };
+
+const struct source *source_for(const char *target)
+{
+	for (u32 i = 0; i < ARRAY_SIZE(sources); i++)
+		if (sources[i]->claims(target))
+			return sources[i];
+	return NULL;
+}
+
+static int unknown_target(const char *target)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
+	g_autofree char *hint = NULL;
+
+	for (const struct ll_builtin *builtin = ll_builtins; builtin->record.name; builtin++)
+		g_ptr_array_add(names, (void *)builtin->record.name);
+	hint = near_matches(target, (const char *const *)names->pdata);
+	return bad_input(
+		"unknown target '%s'.%s\n  Give a built-in (see layoutlab list), FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.",
+		target, hint);
+}
+
+/* As the compiler would append a number of that size, or an array of them. */
+static int add_cold_field(struct experiment *experiment, const char *text)
+{
+	static const char *const types[] = { "unsigned char", "unsigned short", "unsigned int",
+					     "unsigned long long" };
+	struct ll_record *record = &experiment->record;
+	const struct ll_field *last = &record->fields[record->nr_fields - 1];
+	struct member member = { .added = true };
+	struct ll_field field = {};
+	u64 size;
+
+	if (!parse_number(text, &size) || !size || size > LL_MAX_RECORD_BYTES)
+		return bad_input("--add '%s': expected a size from 1 to %u bytes", text,
+				 LL_MAX_RECORD_BYTES);
+	field.name = experiment_keep(experiment,
+				     g_strdup_printf("added%u",
+						     record->nr_fields - experiment->nr_declared));
+	field.size = size;
+	field.align = MIN(size & -size, sizeof(u64));
+	field.offset = ll_round_up(last->offset + last->size, field.align);
+	member.type = types[__builtin_ctz(field.align)];
+	if (size > field.align)
+		member.type = experiment_keep(experiment, g_strdup_printf("%s[%llu]", member.type,
+									  size / field.align));
+	experiment_add_field(experiment, &field, &member);
+	record->align = MAX(record->align, field.align);
+	record->size = ll_round_up(MAX(record->size, field.offset + field.size), record->align);
+	return 0;
+}
+
+static int load_record(struct experiment *experiment, const char *target)
+{
+	struct ll_record *record = &experiment->record;
+	struct ll_error error;
+	int err = experiment->source->load(experiment, target) ?:
+			  core_status(ll_record_check(record, &error), &error);
+
+	experiment->nr_declared = record->nr_fields;
+	experiment->declared_size = record->size;
+	for (char **size = options.add; size && *size && !err; size++)
+		err = add_cold_field(experiment, *size) ?:
+			      core_status(ll_record_check(record, &error), &error);
+	return err;
+}
+
+static int choose_hot(struct experiment *experiment)
+{
+	struct ll_field *fields = (void *)experiment->field_array->data;
+	u32 nr_fields = experiment->record.nr_fields;
+	g_autofree u8 *hot = g_malloc0(nr_fields);
+	int err = 0;
+
+	if (options.hot) {
+		err = mark_fields(&experiment->record, options.hot, ",+", 1, hot);
+	} else {
+		for (u32 f = 0; f < nr_fields; f++)
+			if (fields[f].hot)
+				return 0;
+		/* A loop that touches every field says nothing about which are hot. */
+		for (u32 i = 0; i < experiment->nr_loops; i++) {
+			const u8 *access = experiment->loops[i].core.access;
+
+			if (elements_cover_record(experiment, access))
+				continue;
+			for (u32 f = 0; f < nr_fields; f++)
+				hot[f] |= access[f];
+		}
+	}
+	for (u32 f = 0; f < nr_fields; f++)
+		fields[f].hot = hot[f];
+	return err;
+}
+
+int target_add_stock_layouts(struct experiment *experiment, u32 walks, bool all)
+{
+	int err = 0;
+
+	for (const struct ll_stock_layout *stock = ll_stock_layouts; stock->name && !err; stock++)
+		if (all || stock->default_walks & walks)
+			err = experiment_add_layout(experiment, stock->name);
+	if (!err && elements_exist(experiment))
+		err = experiment_add_layout(experiment, ELEMENTS_LAYOUT);
+	return err;
+}
+
+static int choose_layouts(struct experiment *experiment)
+{
+	int err = experiment_add_layout(experiment, "aos");
+	u32 walks = 0;
+
+	for (char **name = options.layouts; name && *name && !err; name++)
+		err = strcmp(*name, "all") ? experiment_add_layout(experiment, *name) :
+					     target_add_stock_layouts(experiment, 0, true);
+	if (err || options.layouts)
+		return err;
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		walks |= 1U << ll_order_walk(&experiment->loops[i].order);
+	return target_add_stock_layouts(experiment, walks, false);
+}
+
+int target_load(struct study *study, const char *target, struct experiment **experiment)
+{
+	const struct source *source = source_for(target);
+	int err;
+
+	if (!source)
+		return unknown_target(target);
+	if (options.args && source != &c_source)
+		return bad_input(
+			"--arg %s: only the loops of a C file take arguments, and %s is not one\n  Leave --arg out.",
+			options.args[0], target);
+	*experiment = experiment_new(study, source, target);
+	err = load_record(*experiment, target) ?: loops_choose(*experiment);
+	return err ?: choose_hot(*experiment) ?: choose_layouts(*experiment);
+}

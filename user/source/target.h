@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns a TARGET into an experiment, with the loops and layouts that the settings choose. */
+#ifndef SOURCE_TARGET_H
+#define SOURCE_TARGET_H
+
+#include "study/experiment.h"
+
+/* The source that takes @target, or NULL. */
+const struct source *source_for(const char *target);
+
+/* Adds an experiment to @study. */
+int target_load(struct study *study, const char *target, struct experiment **experiment);
+
+/* Adds the stock layouts that are a default for one of the @walks, as bits; or @all of them. */
+int target_add_stock_layouts(struct experiment *experiment, u32 walks, bool all);
+
+#endif

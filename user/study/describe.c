@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/options.h"
+#include "study/describe.h"
+#include "study/zones.h"
+
+/* After a line's worth of records the offsets in a line come round again, whatever the size. */
+static double straddling_share(u64 size)
+{
+	double straddling = 0;
+
+	for (u64 i = 0; i < LL_LINE_BYTES; i++)
+		straddling += i * size % LL_LINE_BYTES + size > LL_LINE_BYTES;
+	return straddling / LL_LINE_BYTES;
+}
+
+static void describe_record(struct result *result, const struct experiment *experiment)
+{
+	const struct ll_record *record = &experiment->record;
+
+	result->record = (struct result_record){ record->name, record->size, record->align,
+						 record->size, straddling_share(record->size) };
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+		const struct member *member = &experiment->members[f];
+
+		result->record.padding -= field->size;
+		list_add_new(&result->pool, result->record.fields, field->name, field->offset,
+			     field->size, field->align, field->hot,
+			     member->spelling ?: member->type);
+	}
+}
+
+static void describe_layout(struct result *result, const struct ll_record *record,
+			    const struct ll_layout *layout)
+{
+	struct pool *pool = &result->pool;
+	struct result_layout *described =
+		list_add_new(pool, result->layouts, layout->name, layout->lanes,
+			     layout->pointers != LL_DIRECT,
+			     (double)ll_layout_bytes(layout, layout->lanes) / layout->lanes,
+			     .ineligible = pool_keep(pool, zones_breach(record, layout)));
+
+	for (u32 g = 0; g < layout->nr_groups; g++)
+		list_add_new(pool, described->groups, layout->groups[g].start,
+			     layout->groups[g].block_bytes);
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_place *place = &layout->places[f];
+
+		list_add_new(pool, described->groups.at[place->group]->fields,
+			     record->fields[f].name, place->offset, place->step,
+			     record->fields[f].size);
+	}
+	for_each(group, described->groups)
+		(void)list_sort(group->fields, offset);
+}
+
+static void describe_loop(struct result *result, const struct ll_record *record,
+			  const struct loop *loop)
+{
+	struct result_loop *described = list_add_new(&result->pool, result->loops, loop->core.name,
+						     loop->weight, loop->order_name,
+						     loop->core.pair, loop->core.described);
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		if (loop->core.access[f] & LL_READ)
+			list_add(&result->pool, described->reads, record->fields[f].name);
+		if (loop->core.access[f] & LL_WRITE)
+			list_add(&result->pool, described->writes, record->fields[f].name);
+	}
+}
+
+void describe_machine(struct result_machine *described, struct pool *pool)
+{
+	const struct machine *machine = machine_get();
+
+	described->cpu = machine->cpu;
+	described->kernel = machine->kernel;
+	described->emulated = machine->emulated;
+	for (u32 i = 0; i < machine->nr_caches; i++)
+		list_add(pool, described->caches, &machine->caches[i]);
+}
+
+void describe_experiment(struct experiment *experiment, enum result_kind kind)
+{
+	struct result *result = &experiment->result;
+
+	result->kind = kind;
+	result->command = experiment->study->command;
+	result->target = experiment->target;
+	describe_record(result, experiment);
+	for (u32 i = 0; i < experiment->nr_layouts; i++)
+		describe_layout(result, &experiment->record, experiment->layouts[i]);
+	if (kind == RESULT_SHOW)
+		return;
+	result->seed = options.seed;
+	describe_machine(&result->machine, &result->pool);
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		describe_loop(result, &experiment->record, &experiment->loops[i]);
+}
+
+struct row *describe_row(struct result *result, const struct loop *loop,
+			 const struct ll_layout *layout, u64 count)
+{
+	struct row *row = result_add_row(result, loop->core.name, layout->name, loop->order_name,
+					 count);
+
+	row->visits = ll_order_entries(&loop->order, count, loop->core.pair);
+	row->described = loop->core.described;
+	return row;
+}

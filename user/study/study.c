@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "study/experiment.h"
+
+#define MIN_KEEP_SECONDS 0.1
+/* The time between two copies, as a multiple of the time that one takes. */
+#define KEEP_RATIO 50
+
+void study_clear(struct study *study)
+{
+	for_each(experiment, study->experiments)
+		experiment_clear(experiment);
+	pool_clear(&study->pool);
+	*study = (struct study){};
+}
+
+void study_keep(struct study *study, const struct result *result, const char *format, ...)
+{
+	g_autofree char *stage = format_arguments(format);
+	double start = now_seconds();
+
+	if (study->keep)
+		study->keep(study->keep_context, result, stage);
+	study->keep_due = start + fmax(MIN_KEEP_SECONDS, KEEP_RATIO * (now_seconds() - start));
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The phrases that say what a result is about, for advice and reports alike. */
+#ifndef STUDY_WORDING_H
+#define STUDY_WORDING_H
+
+#include "study/result.h"
+
+/* "drift", or "the mix of a and b". */
+const char *wording_loops(const struct result *result);
+/* "drift over 2,000,000 records". */
+const char *wording_subject(const struct result *result);
+/* " (memory cost only)" if a loop is described, else "". */
+const char *wording_described(const struct result *result);
+/* "L1 32 KiB and L2 1 MiB". */
+const char *wording_caches(struct caches caches);
+
+#endif
