@@ -5,8 +5,9 @@
 
 HOSTCC	?= cc
 
-# A run spends next to none of its time in these folders, and at -O2 -g they compile half as fast.
-COLD_DIRS := build cmd emit report source/c
+# These folders hold no timed code and no loop over the records, so they get the flags that compile
+# fastest. An OPT that is given applies to them too.
+COLD_DIRS := build cmd emit report
 COLD_OPT := $(or $(OPT),-Og -g1)
 OPT	?= -O2 -g1
 
