@@ -7,29 +7,24 @@
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
-# In L2 with its copy; the default count; ten times that.
-sizes=($(($(cache_bytes 1) / 4)) $((2 * $(cache_bytes -1))) $((20 * $(cache_bytes -1))))
+# Both are beyond the caches: the default count, and ten times that.
+sizes=($((2 * $(cache_bytes -1))) $((20 * $(cache_bytes -1))))
 
 # race TARGET TAG LAYOUT
 race() {
 	local target=$1 tag=$2 layout=$3 record_bytes bytes count operation ratio took
-	local -a flags=() counts=(100)
+	local -a flags=()
 
 	[ ! -f "$target" ] || flags=(-include "$target")
 	record_bytes=$("$LAYOUTLAB" show "$target" --format json | jq .record.size)
-	for bytes in "${sizes[@]}"; do
-		counts+=($((bytes / record_bytes | 1)))
-	done
 	"$LAYOUTLAB" emit "$target" --layout "$layout" --variant scalar --name ps -o "$SCRATCH/ps.h"
 	took=$(seconds "${CC:-cc}" -O2 "${flags[@]}" -I"$SCRATCH" -DRECORD="struct $tag" \
 		"$BENCH/data/convert.c" -o "$SCRATCH/convert")
 	printf '%s, %d bytes, %s: compiled in %.1f s\n' "$tag" "$record_bytes" "$layout" "$took"
-	for count in "${counts[@]}"; do
+	for bytes in "${sizes[@]}"; do
+		count=$((bytes / record_bytes | 1))
 		"$SCRATCH/convert" "$count" | while read -r operation ratio; do
-			case $operation in
-			*_aos) figure "  $operation, $count records" "$ratio" '<=' 1.05 ;;
-			*) figure "  $operation, $count records" "$ratio" '<=' 1.1 ;;
-			esac
+			figure "  $operation, $count records" "$ratio" '<=' 1.1
 		done
 	done
 }

@@ -2,61 +2,62 @@
 /* The statements that copy one record, and the list of a block's fields. */
 #include "emit/writer.h"
 
-const char *run_label(struct writer *writer, const struct run *run)
+const char *copies_label(struct writer *writer, const struct run *run)
 {
 	const struct ll_field *fields = writer->record->fields;
-	const char *first = keep(writer, identifier(fields[run->first_field].name));
+	const char *first = writer_keep(writer, names_identifier(fields[run->first_field].name));
 
 	if (run->last_field == run->first_field)
 		return first;
-	return keep_printf(writer, "%s to %s", first,
-			   keep(writer, identifier(fields[run->last_field].name)));
+	return writer_format(writer, "%s to %s", first,
+			     writer_keep(writer, names_identifier(fields[run->last_field].name)));
 }
 
 static const char *in_layout(struct writer *writer, const struct run *run, const char *slot)
 {
-	return address(writer, "group", run->first_field, slot);
+	return writer_address(writer, "group", run->first_field, slot);
 }
 
 static void put_memcpy(struct writer *writer, const struct run *run, const char *to,
 		       const char *from)
 {
-	put(writer, "\tmemcpy(%s, %s, %u); /* %s */\n", to, from, run->size,
-	    run_label(writer, run));
+	writer_printf(writer, "\tmemcpy(%s, %s, %u); /* %s */\n", to, from, run->size,
+		      copies_label(writer, run));
 }
 
-void write_read(struct writer *writer)
+void copies_read(struct writer *writer)
 {
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
-		const struct run *run = run_at(&writer->plan, r);
+		const struct run *run = plan_run(&writer->plan, r);
 
-		put_memcpy(writer, run, keep_printf(writer, "to + %u", run->offset),
+		put_memcpy(writer, run, writer_format(writer, "to + %u", run->offset),
 			   in_layout(writer, run, "i"));
 	}
 }
 
-void write_write(struct writer *writer)
+void copies_write(struct writer *writer)
 {
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
-		const struct run *run = run_at(&writer->plan, r);
+		const struct run *run = plan_run(&writer->plan, r);
 
 		put_memcpy(writer, run, in_layout(writer, run, "i"),
-			   keep_printf(writer, "from + %u", run->offset));
+			   writer_format(writer, "from + %u", run->offset));
 	}
 }
 
-void write_copy(struct writer *writer)
+void copies_copy(struct writer *writer)
 {
 	const struct ll_layout *layout = writer->layout;
 
 	for (u32 g = 0; layout->lanes == 1 && g < layout->nr_groups; g++) {
 		u64 size = layout->groups[g].block_bytes;
 
-		put(writer, "\tmemcpy(group[%u] + i * %llu, group[%u] + from * %llu, %llu);\n", g,
-		    size, g, size, size);
+		writer_printf(writer,
+			      "\tmemcpy(group[%u] + i * %llu, group[%u] + from * %llu, %llu);\n", g,
+			      size, g, size, size);
 	}
 	for (u32 r = 0; layout->lanes > 1 && r < writer->plan.runs->len; r++) {
-		const struct run *run = run_at(&writer->plan, r);
+		const struct run *run = plan_run(&writer->plan, r);
 
 		put_memcpy(writer, run, in_layout(writer, run, "i"),
 			   in_layout(writer, run, "from"));
@@ -67,18 +68,18 @@ static void put_lanes(struct writer *writer, const char *macro, bool backwards)
 {
 	u32 nr = writer->record->nr_fields;
 
-	put(writer, "#define $_%s_(X)", macro);
+	writer_printf(writer, "#define $_%s_(X)", macro);
 	for (u32 k = 0; k < nr; k++) {
 		u32 f = backwards ? nr - 1 - k : k;
 		const struct ll_place *place = &writer->layout->places[f];
 
-		put(writer, "%sX(%llu, %u, %u)", k % 4 ? " " : " \\\n\t", place->offset,
-		    place->step, writer->record->fields[f].size);
+		writer_printf(writer, "%sX(%llu, %u, %u)", k % 4 ? " " : " \\\n\t", place->offset,
+			      place->step, writer->record->fields[f].size);
 	}
-	put(writer, "\n");
+	writer_printf(writer, "\n");
 }
 
-void write_lanes(struct writer *writer)
+void copies_lanes(struct writer *writer)
 {
 	put_lanes(writer, "FIELDS", false);
 	put_lanes(writer, "FIELDS_BACKWARDS", true);

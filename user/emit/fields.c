@@ -27,10 +27,10 @@ static bool is_bit_field(const struct member *member, const char *name)
 static void add_pointer(struct writer *writer, GHashTable *members, struct accessor accessor,
 			const char *name)
 {
-	const char *word = is_reserved_word(name) ? keep_printf(writer, "%s_field", name) : name;
+	const char *word = names_is_reserved(name) ? writer_format(writer, "%s_field", name) : name;
 
-	accessor.name = claim_name(writer, writer->taken, name, "_field");
-	accessor.member = claim_name(writer, members, word, "_field");
+	accessor.name = names_claim(writer, writer->taken, name, "_field");
+	accessor.member = names_claim(writer, members, word, "_field");
 	g_array_append_val(writer->accessors, accessor);
 }
 
@@ -44,10 +44,10 @@ static void add_union(struct writer *writer, GHashTable *members, u32 f)
 	for (char **name = names; *name; name++) {
 		const struct accessor accessor = {
 			.field = f,
-			.type = keep_printf(writer, "__typeof__(((%s *)0)->%s)", writer->type,
-					    *name),
-			.inside = keep_printf(writer, " + (offsetof(%s, %s) - %u)", writer->type,
-					      *name, field->offset),
+			.type = writer_format(writer, "__typeof__(((%s *)0)->%s)", writer->type,
+					      *name),
+			.inside = writer_format(writer, " + (offsetof(%s, %s) - %u)", writer->type,
+						*name, field->offset),
 		};
 
 		if (c_is_addressable(writer->experiment, *name))
@@ -57,17 +57,20 @@ static void add_union(struct writer *writer, GHashTable *members, u32 f)
 
 static void add_bit_field(struct writer *writer, u32 f, const struct bit_field *bits)
 {
-	struct accessor accessor = { f, keep(writer, identifier(bits->name)), bits };
+	struct accessor accessor = { f, writer_keep(writer, names_identifier(bits->name)), bits };
 
-	while (g_hash_table_contains(writer->taken, keep_printf(writer, "get_%s", accessor.name)) ||
-	       g_hash_table_contains(writer->taken, keep_printf(writer, "set_%s", accessor.name)))
-		accessor.name = keep_printf(writer, "%s_field", accessor.name);
-	claim_name(writer, writer->taken, keep_printf(writer, "get_%s", accessor.name), "_field");
-	claim_name(writer, writer->taken, keep_printf(writer, "set_%s", accessor.name), "_field");
+	while (g_hash_table_contains(writer->taken,
+				     writer_format(writer, "get_%s", accessor.name)) ||
+	       g_hash_table_contains(writer->taken, writer_format(writer, "set_%s", accessor.name)))
+		accessor.name = writer_format(writer, "%s_field", accessor.name);
+	names_claim(writer, writer->taken, writer_format(writer, "get_%s", accessor.name),
+		    "_field");
+	names_claim(writer, writer->taken, writer_format(writer, "set_%s", accessor.name),
+		    "_field");
 	g_array_append_val(writer->accessors, accessor);
 }
 
-void name_accessors(struct writer *writer)
+void fields_name(struct writer *writer)
 {
 	static const char *const cursors_own[] = { "index", "ll_end", "ll_len", "ll_group" };
 	g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
@@ -84,7 +87,7 @@ void name_accessors(struct writer *writer)
 			add_union(writer, members, f);
 		else if (!is_bit_field(member, name))
 			add_pointer(writer, members,
-				    (struct accessor){ f, .type = field_type(writer, f),
+				    (struct accessor){ f, .type = record_field_type(writer, f),
 						       .inside = "" },
 				    name);
 		for (u32 b = 0; b < member->nr_bit_fields; b++)
@@ -99,14 +102,14 @@ static u64 placed_align(const struct ll_layout *layout, u32 f)
 	const struct ll_place *place = &layout->places[f];
 	const struct ll_group *group = &layout->groups[place->group];
 
-	return lowest_bit(group->start | group->block_bytes | place->offset |
-			  (layout->lanes > 1 ? place->step : 0));
+	return ll_lowest_bit(group->start | group->block_bytes | place->offset |
+			     (layout->lanes > 1 ? place->step : 0));
 }
 
 /* "float *" or "void **" */
 static const char *pointer_to(struct writer *writer, const char *type)
 {
-	return keep_printf(writer, "%s%s*", type, g_str_has_suffix(type, "*") ? "" : " ");
+	return writer_format(writer, "%s%s*", type, g_str_has_suffix(type, "*") ? "" : " ");
 }
 
 static void write_pointer(struct writer *writer, struct accessor *accessor)
@@ -115,40 +118,41 @@ static void write_pointer(struct writer *writer, struct accessor *accessor)
 	const char *pointer;
 
 	/* A member of a packed struct stays misaligned, and its pointer's type must say so. */
-	if (align < field_type_align(writer, accessor->field)) {
-		const char *name = claim_name(writer, writer->taken,
-					      keep_printf(writer, "%s_t", accessor->name), "_");
+	if (align < record_field_type_align(writer, accessor->field)) {
+		const char *name = names_claim(writer, writer->taken,
+					       writer_format(writer, "%s_t", accessor->name), "_");
 
-		put(writer, "typedef %s @_%s __attribute__((aligned(%u)));\n", accessor->type, name,
-		    writer->record->fields[accessor->field].align);
-		accessor->type = keep_printf(writer, "%s_%s", writer->name, name);
+		writer_printf(writer, "typedef %s @_%s __attribute__((aligned(%u)));\n",
+			      accessor->type, name, writer->record->fields[accessor->field].align);
+		accessor->type = writer_format(writer, "%s_%s", writer->name, name);
 	}
 	pointer = pointer_to(writer, accessor->type);
-	put(writer,
-	    "LL_FUNCTION %s@_%s(struct @ *v, size_t i)\n{\n\treturn (%s)(void *)(%s%s);\n}\n\n",
-	    pointer, accessor->name, pointer, address(writer, "v->group_", accessor->field, "i"),
-	    accessor->inside);
+	writer_printf(
+		writer,
+		"LL_FUNCTION %s@_%s(struct @ *v, size_t i)\n{\n\treturn (%s)(void *)(%s%s);\n}\n\n",
+		pointer, accessor->name, pointer,
+		writer_address(writer, "v->group_", accessor->field, "i"), accessor->inside);
 }
 
 static void write_bit_field(struct writer *writer, const struct accessor *accessor)
 {
 	const struct bit_field *bits = accessor->bits;
-	const char *type = bit_field_type(writer, bits);
-	const char *place = keep_printf(writer, "%s + %u, %u, %u",
-					address(writer, "v->group_", accessor->field, "i"),
-					bits->offset / 8, bits->offset % 8, bits->width);
+	const char *type = record_bit_field_type(writer, bits);
+	const char *place = writer_format(writer, "%s + %u, %u, %u",
+					  writer_address(writer, "v->group_", accessor->field, "i"),
+					  bits->offset / 8, bits->offset % 8, bits->width);
 
-	put(writer,
-	    "LL_FUNCTION %s @_get_%s(const struct @ *v, size_t i)\n{\n"
-	    "\treturn (%s)ll_get_bits(%s, %d);\n}\n\n",
-	    type, accessor->name, type, place, bits->is_signed);
-	put(writer,
-	    "LL_FUNCTION void @_set_%s(struct @ *v, size_t i, %s value)\n{\n"
-	    "\tll_set_bits(%s, (uint64_t)value);\n}\n\n",
-	    accessor->name, type, place);
+	writer_printf(writer,
+		      "LL_FUNCTION %s @_get_%s(const struct @ *v, size_t i)\n{\n"
+		      "\treturn (%s)ll_get_bits(%s, %d);\n}\n\n",
+		      type, accessor->name, type, place, bits->is_signed);
+	writer_printf(writer,
+		      "LL_FUNCTION void @_set_%s(struct @ *v, size_t i, %s value)\n{\n"
+		      "\tll_set_bits(%s, (uint64_t)value);\n}\n\n",
+		      accessor->name, type, place);
 }
 
-void write_accessors(struct writer *writer)
+void fields_write_accessors(struct writer *writer)
 {
 	for (u32 a = 0; a < writer->accessors->len; a++) {
 		if (accessor_at(writer, a)->bits)
@@ -158,30 +162,31 @@ void write_accessors(struct writer *writer)
 	}
 }
 
-void write_cursor_members(struct writer *writer)
+void fields_write_cursor_members(struct writer *writer)
 {
 	for (u32 a = 0; a < writer->accessors->len; a++) {
 		const struct accessor *accessor = accessor_at(writer, a);
 
 		if (!accessor->bits)
-			put(writer, "\t%s%s;\n", pointer_to(writer, accessor->type),
-			    accessor->member);
+			writer_printf(writer, "\t%s%s;\n", pointer_to(writer, accessor->type),
+				      accessor->member);
 	}
 }
 
-void write_cursor_enter(struct writer *writer)
+void fields_write_cursor_enter(struct writer *writer)
 {
 	for (u32 a = 0; a < writer->accessors->len; a++) {
 		const struct accessor *accessor = accessor_at(writer, a);
 
 		if (!accessor->bits)
-			put(writer, "\tp->%s = (%s)(void *)(%s%s);\n", accessor->member,
-			    pointer_to(writer, accessor->type),
-			    address(writer, "p->ll_group", accessor->field, "i"), accessor->inside);
+			writer_printf(writer, "\tp->%s = (%s)(void *)(%s%s);\n", accessor->member,
+				      pointer_to(writer, accessor->type),
+				      writer_address(writer, "p->ll_group", accessor->field, "i"),
+				      accessor->inside);
 	}
 }
 
-void write_cursor_advance(struct writer *writer)
+void fields_write_cursor_advance(struct writer *writer)
 {
 	const struct ll_layout *layout = writer->layout;
 
@@ -190,9 +195,10 @@ void write_cursor_advance(struct writer *writer)
 		const struct ll_place *place = &layout->places[accessor->field];
 
 		if (!accessor->bits)
-			put(writer, "\tp->%s = (%s)(void *)((char *)p->%s + %llu);\n",
-			    accessor->member, pointer_to(writer, accessor->type), accessor->member,
-			    layout->lanes > 1 ? place->step :
-						layout->groups[place->group].block_bytes);
+			writer_printf(writer, "\tp->%s = (%s)(void *)((char *)p->%s + %llu);\n",
+				      accessor->member, pointer_to(writer, accessor->type),
+				      accessor->member,
+				      layout->lanes > 1 ? place->step :
+							  layout->groups[place->group].block_bytes);
 	}
 }

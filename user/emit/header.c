@@ -6,18 +6,18 @@
 EMBED_FILE(header_template, "user/emit/templates/header.in");
 EMBED_FILE(support_template, "user/emit/templates/support.in");
 EMBED_FILE(vectors_template, "user/emit/templates/vectors.in");
-EMBED_FILE(shifts_template, "user/emit/templates/shifts.in");
 EMBED_FILE(cursor_template, "user/emit/templates/cursor.in");
 EMBED_FILE(memory_template, "user/emit/templates/memory.in");
 EMBED_FILE(records_template, "user/emit/templates/records.in");
 EMBED_FILE(rows_template, "user/emit/templates/rows.in");
 EMBED_FILE(blocks_template, "user/emit/templates/blocks.in");
-EMBED_FILE(flow_template, "user/emit/templates/flow.in");
 EMBED_FILE(convert_template, "user/emit/templates/convert.in");
 EMBED_FILE(verbatim_template, "user/emit/templates/verbatim.in");
 EMBED_FILE(loops_template, "user/emit/templates/loops.in");
 
 #define SECTION_MARK "%% "
+/* Inlining the copies of a record with more runs only slows the compiler. */
+#define MAX_INLINED_RUNS 20
 
 static void put_template(struct writer *writer, const char *template);
 
@@ -28,24 +28,24 @@ static void write_groups(struct writer *writer)
 
 	for (u32 f = 0; f < writer->record->nr_fields; f++)
 		sizes[layout->places[f].group]++;
-	put(writer, "static const struct ll_shape @_shapes_[$_GROUPS_] = {\n");
+	writer_printf(writer, "static const struct ll_shape @_shapes_[$_GROUPS_] = {\n");
 	for (u32 g = 0; g < layout->nr_groups; g++) {
 		const struct ll_group *group = &layout->groups[g];
 		g_autofree char *first =
-			identifier(writer->record->fields[group->first_field].name);
+			names_identifier(writer->record->fields[group->first_field].name);
 
-		put(writer, "\t{ %llu, %u, %d }, /* %s", group->block_bytes, group->start,
-		    writer->plan.hot[g], first);
+		writer_printf(writer, "\t{ %llu, %u, %d }, /* %s", group->block_bytes, group->start,
+			      writer->plan.hot[g], first);
 		if (sizes[g] > 1)
-			put(writer, " and %u more", sizes[g] - 1);
-		put(writer, " */\n");
+			writer_printf(writer, " and %u more", sizes[g] - 1);
+		writer_printf(writer, " */\n");
 	}
-	put(writer, "};\n");
+	writer_printf(writer, "};\n");
 }
 
 static void write_shape(struct writer *writer)
 {
-	const struct copy_plan *plan = &writer->plan;
+	const struct plan *plan = &writer->plan;
 	g_autofree char *layout = g_strescape(writer->layout->name, NULL);
 	const struct {
 		const char *name;
@@ -56,26 +56,25 @@ static void write_shape(struct writer *writer)
 		{ "LANES", writer->layout->lanes, "records in a block" },
 		{ "BLOCK_BYTES", plan->block_bytes, "one block of every group" },
 		{ "HOT_BYTES", plan->hot_bytes, "one block of every hot group" },
-		{ "STEP", plan->step, "records converted at a time" },
-		{ "REACH", plan->reach, "records beyond a step that it may touch" },
-		{ "TILE", plan->tile, "records streamed in at a time; 0 for no streaming" },
-		{ "FETCH", plan->fetch, "records prefetched at a time, for streaming out" },
-		{ "BATCH", plan->batch, "records staged at a time, for streaming out" },
-		{ "ABREAST", plan->abreast, "whether all groups are prefetched for each batch" },
-		{ "NARROW", plan->narrow, "the sizes, as bits, of columns that are whole vectors" },
+		{ "TILE", plan->tile, "records packed into the layout at a time" },
+		{ "BATCH", plan->batch, "records unpacked from it at a time" },
+		{ "REACH", plan->reach, "records beyond those that a copy may touch" },
+		{ "CAN_STREAM", plan->streams, "whether those are few enough to be staged" },
 	};
 
 	/* Half of it, since the array and the container must share the cache. */
-	put(writer,
-	    "/* A conversion that writes more than this bypasses the caches. */\n"
-	    "#ifndef $_STREAM_BYTES\n#define $_STREAM_BYTES %llu\n#endif\n\n",
-	    machine_last_cache_bytes() / 2);
-	put(writer, "#define $_LAYOUT \"%s\"\n", layout);
+	writer_printf(writer,
+		      "/* A conversion that writes more than this bypasses the caches. */\n"
+		      "#ifndef $_STREAM_BYTES\n#define $_STREAM_BYTES %llu\n#endif\n\n",
+		      machine_last_cache_bytes() / 2);
+	writer_printf(writer, "#define $_LAYOUT \"%s\"\n", layout);
 	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
-		put(writer, "#define $_%s_ ((size_t)%llu) /* %s */\n", constants[i].name,
-		    constants[i].value, constants[i].meaning);
-	put(writer, "#define $_PART_ LL_%s\n", plan->wide ? "OUTLINE" : "INLINE");
-	put(writer, "#define $_MAX_ ((size_t)PTRDIFF_MAX / 2 / $_BLOCK_BYTES_ * $_LANES_)\n\n");
+		writer_printf(writer, "#define $_%s_ ((size_t)%llu) /* %s */\n", constants[i].name,
+			      constants[i].value, constants[i].meaning);
+	writer_printf(writer, "#define $_PART_ LL_%s\n",
+		      plan->runs->len > MAX_INLINED_RUNS ? "OUTLINE" : "INLINE");
+	writer_printf(writer,
+		      "#define $_MAX_ ((size_t)PTRDIFF_MAX / 2 / $_BLOCK_BYTES_ * $_LANES_)\n\n");
 	write_groups(writer);
 }
 
@@ -102,29 +101,27 @@ static const struct section {
 } sections[] = {
 	{ "support", .template = support_template },
 	{ "vectors", .template = vectors_template },
-	{ "shifts", .template = shifts_template },
-	{ "record", write_record },
+	{ "record", record_write },
 	{ "shape", write_shape },
-	{ "accessors", write_accessors },
+	{ "accessors", fields_write_accessors },
 	{ "cursor", .template = cursor_template },
-	{ "cursor_members", write_cursor_members },
-	{ "cursor_enter", write_cursor_enter },
-	{ "cursor_advance", write_cursor_advance },
+	{ "cursor_members", fields_write_cursor_members },
+	{ "cursor_enter", fields_write_cursor_enter },
+	{ "cursor_advance", fields_write_cursor_advance },
 	{ "memory", .template = memory_template },
 	{ "records", .template = records_template },
-	{ "read", write_read },
-	{ "write", write_write },
-	{ "copy", write_copy },
+	{ "read", copies_read },
+	{ "write", copies_write },
+	{ "copy", copies_copy },
 	{ "shifting", write_shifting },
-	{ "lanes", write_lanes },
+	{ "lanes", copies_lanes },
 	{ "convert", write_convert },
-	{ "flow", .template = flow_template },
-	{ "pack", write_pack },
-	{ "pack_hot", write_pack_hot },
-	{ "unpack", write_unpack },
+	{ "pack", steps_pack },
+	{ "pack_hot", steps_pack_hot },
+	{ "unpack", steps_unpack },
 	{ "loops", write_loops },
-	{ "loop_includes", write_loop_includes },
-	{ "loop_functions", write_loop_functions },
+	{ "loop_includes", loops_write_includes },
+	{ "loop_functions", loops_write_functions },
 };
 
 /* A marked line that names no section, such as the licence, is the template's own comment. */
@@ -149,8 +146,8 @@ static void put_template(struct writer *writer, const char *template)
 		if (g_str_has_prefix(*line, SECTION_MARK)) {
 			put_section(writer, *line + strlen(SECTION_MARK));
 		} else {
-			put_text(writer, *line);
-			put_text(writer, "\n");
+			writer_puts(writer, *line);
+			writer_puts(writer, "\n");
 		}
 	}
 }
@@ -160,7 +157,7 @@ static void take_names_in(struct writer *writer, const char *template)
 	for (const char *at = template; at && (at = strstr(at, "@_"));) {
 		size_t len = strspn(at += 2, G_CSET_a_2_z "_");
 
-		g_hash_table_add(writer->taken, (void *)keep(writer, g_strndup(at, len)));
+		g_hash_table_add(writer->taken, (void *)writer_keep(writer, g_strndup(at, len)));
 	}
 }
 
@@ -168,8 +165,8 @@ static void take_names_in(struct writer *writer, const char *template)
 static void take_api_names(struct writer *writer)
 {
 	static const char *const templates[] = {
-		cursor_template, memory_template, records_template, rows_template,
-		blocks_template, flow_template,	  convert_template, loops_template,
+		cursor_template, memory_template,  records_template, rows_template,
+		blocks_template, convert_template, loops_template,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(templates); i++)
@@ -184,11 +181,11 @@ static bool takes_users_type(const struct header_spec *spec)
 static char *record_type(const struct header_spec *spec)
 {
 	const char *name = spec->experiment->record.name;
-	g_autofree char *tag = identifier(name);
+	g_autofree char *tag = names_identifier(name);
 
 	if (takes_users_type(spec))
 		return g_strdup(c_record_type(spec->experiment));
-	return g_strdup_printf("struct %s%s", tag, is_reserved_word(tag) ? "_record" : "");
+	return g_strdup_printf("struct %s%s", tag, names_is_reserved(tag) ? "_record" : "");
 }
 
 void header_write(GString *out, const struct header_spec *spec)
@@ -207,13 +204,13 @@ void header_write(GString *out, const struct header_spec *spec)
 		.kept = kept,
 	};
 
-	writer.upper_name = keep(&writer, g_ascii_strup(spec->name, -1));
-	writer.type = keep(&writer, record_type(spec));
-	copy_plan_init(&writer.plan, writer.record, writer.layout);
+	writer.upper_name = writer_keep(&writer, g_ascii_strup(spec->name, -1));
+	writer.type = writer_keep(&writer, record_type(spec));
+	plan_init(&writer.plan, writer.record, writer.layout);
 	take_api_names(&writer);
 	take_names_in(&writer, spec->appendix);
-	name_loops(&writer);
-	name_accessors(&writer);
+	loops_name(&writer);
+	fields_name(&writer);
 
 	put_template(&writer, header_template);
 	if (spec->appendix)
@@ -221,7 +218,7 @@ void header_write(GString *out, const struct header_spec *spec)
 
 	g_array_unref(writer.accessors);
 	g_array_unref(writer.loops);
-	copy_plan_release(&writer.plan);
+	plan_release(&writer.plan);
 }
 
 char *header_default_name(const struct ll_record *record, const struct ll_layout *layout)
@@ -229,7 +226,7 @@ char *header_default_name(const struct ll_record *record, const struct ll_layout
 	g_autofree char *name = g_strdup_printf("%s_%s", record->name,
 						layout->custom ? "array" : layout->name);
 
-	return identifier(name);
+	return names_identifier(name);
 }
 
 int header_check_layout(const struct ll_layout *layout)
@@ -245,12 +242,12 @@ int header_check_layout(const struct ll_layout *layout)
 int header_check(const struct header_spec *spec)
 {
 	const struct experiment *experiment = spec->experiment;
-	g_autofree char *word = identifier(spec->name);
+	g_autofree char *word = names_identifier(spec->name);
 	g_autofree char *type = record_type(spec);
 	const char *tag = strchr(type, ' ') ? strchr(type, ' ') + 1 : type;
 
-	if (strcmp(word, spec->name) || is_reserved_word(word) || !g_ascii_strcasecmp(word, "ll") ||
-	    !g_ascii_strncasecmp(word, "ll_", 3))
+	if (strcmp(word, spec->name) || names_is_reserved(word) ||
+	    !g_ascii_strcasecmp(word, "ll") || !g_ascii_strncasecmp(word, "ll_", 3))
 		return bad_input(
 			"'%s' cannot name a container\n"
 			"  Give --name an identifier that is no keyword, and does not start with ll_.",

@@ -46,7 +46,7 @@ struct function {
 
 static const char *loop_prefix(struct writer *writer)
 {
-	return keep_printf(writer, "ll_%s", writer->name);
+	return writer_format(writer, "ll_%s", writer->name);
 }
 
 /* A loop over pairs is of little use in any order but the user's own. */
@@ -63,12 +63,12 @@ static struct named_loop *find_or_name(struct writer *writer, const struct loop 
 	for (u32 i = 0; i < writer->loops->len; i++)
 		if (named_loop_at(writer, i)->loop->body == loop->body)
 			return named_loop_at(writer, i);
-	named.name = claim_name(writer, writer->taken, loop->core.name, "_loop");
+	named.name = names_claim(writer, writer->taken, loop->core.name, "_loop");
 	g_array_append_val(writer->loops, named);
 	return named_loop_at(writer, writer->loops->len - 1);
 }
 
-void name_loops(struct writer *writer)
+void loops_name(struct writer *writer)
 {
 	writer->loops = g_array_new(false, false, sizeof(struct named_loop));
 	for (u32 i = 0; writer->users_type && i < writer->experiment->nr_loops; i++) {
@@ -78,15 +78,16 @@ void name_loops(struct writer *writer)
 		if (named && (named->loop == loop || loop->order.kind == LL_SEQUENTIAL))
 			named->variant = writer->variants[i];
 		if (named && takes_indices(loop) && !named->indexed)
-			named->indexed = claim_name(writer, writer->taken,
-						    keep_printf(writer, "%s_indexed", named->name),
-						    "_loop");
+			named->indexed =
+				names_claim(writer, writer->taken,
+					    writer_format(writer, "%s_indexed", named->name),
+					    "_loop");
 	}
 }
 
-void write_loop_includes(struct writer *writer)
+void loops_write_includes(struct writer *writer)
 {
-	put(writer, "%s", c_system_includes(writer->experiment));
+	writer_printf(writer, "%s", c_system_includes(writer->experiment));
 }
 
 /* The generator writes for a compiler, and does not indent. */
@@ -104,7 +105,7 @@ static void put_indented(struct writer *writer, const char *code)
 		else
 			for (int tab = *text == '}'; *text && tab < depth; tab++)
 				g_string_append_c(writer->out, '\t');
-		put(writer, "%s\n", text);
+		writer_printf(writer, "%s\n", text);
 		for (; *text; text++)
 			depth += (*text == '{') - (*text == '}');
 	}
@@ -113,9 +114,10 @@ static void put_indented(struct writer *writer, const char *code)
 static void put_variant(struct writer *writer, const struct function *function,
 			const char *attribute, const char *suffix, const char *call)
 {
-	put(writer, "LL_OUTLINE __attribute__((flatten%s)) %s\nll_@_%s_%s(%s)\n{\n\t%s%s;\n}\n",
-	    attribute, function->returns ?: "void", function->name, suffix, function->parameters,
-	    function->returns ? "return " : "", call);
+	writer_printf(writer,
+		      "LL_OUTLINE __attribute__((flatten%s)) %s\nll_@_%s_%s(%s)\n{\n\t%s%s;\n}\n",
+		      attribute, function->returns ?: "void", function->name, suffix,
+		      function->parameters, function->returns ? "return " : "", call);
 }
 
 static void put_function(struct writer *writer, const struct function *function)
@@ -126,26 +128,29 @@ static void put_function(struct writer *writer, const struct function *function)
 
 	put_variant(writer, function, "", "baseline", function->call);
 	if (function->aliased) {
-		put(writer, "\n");
+		writer_printf(writer, "\n");
 		put_variant(writer, function, "", "aliased", function->aliased_call);
 	}
 	if (variant->target) {
-		put(writer, "\n#ifdef __x86_64__\n");
+		writer_printf(writer, "\n#ifdef __x86_64__\n");
 		put_variant(writer, function,
-			    keep_printf(writer, ", target(\"%s\")", variant->target), suffix,
+			    writer_format(writer, ", target(\"%s\")", variant->target), suffix,
 			    function->call);
-		put(writer, "#endif\n");
+		writer_printf(writer, "#endif\n");
 	}
-	put(writer, "\nLL_FUNCTION %s @_%s(%s)\n{\n", function->returns ?: "void", function->name,
-	    function->parameters);
+	writer_printf(writer, "\nLL_FUNCTION %s @_%s(%s)\n{\n", function->returns ?: "void",
+		      function->name, function->parameters);
 	if (function->aliased)
-		put(writer, "\tif (%s) {\n\t\t%sll_@_%s_aliased(%s);\n%s\t}\n", function->aliased,
-		    give, function->name, function->arguments, *give ? "" : "\t\treturn;\n");
+		writer_printf(writer, "\tif (%s) {\n\t\t%sll_@_%s_aliased(%s);\n%s\t}\n",
+			      function->aliased, give, function->name, function->arguments,
+			      *give ? "" : "\t\treturn;\n");
 	if (variant->target)
-		put(writer,
-		    "#ifdef __x86_64__\n\tif (%s)\n\t\t%sll_@_%s_%s(%s);\n\telse\n#endif\n\t",
-		    variant->test, give, function->name, suffix, function->arguments);
-	put(writer, "\t%sll_@_%s_baseline(%s);\n}\n", give, function->name, function->arguments);
+		writer_printf(
+			writer,
+			"#ifdef __x86_64__\n\tif (%s)\n\t\t%sll_@_%s_%s(%s);\n\telse\n#endif\n\t",
+			variant->test, give, function->name, suffix, function->arguments);
+	writer_printf(writer, "\t%sll_@_%s_baseline(%s);\n}\n", give, function->name,
+		      function->arguments);
 }
 
 static const char *call_of(struct writer *writer, const struct loop *loop, const char *name,
@@ -160,23 +165,22 @@ static const char *call_of(struct writer *writer, const struct loop *loop, const
 		    ll_group_leader(writer->record, writer->layout, &loop->core, group) == f)
 			g_string_append_printf(groups, "ll_v->group_[%u], ", group);
 	}
-	return keep_printf(writer,
-			   "%s_pass(%s%s,\n\t\tll_hidden_zero(), %s%s, 1, ll_hidden_zero()%s)",
-			   name, groups->str, indexed ? "ll_index" : "NULL",
-			   indexed ? "ll_count" : "ll_v->len", loop->core.pair ? " / 2 * 2" : "",
-			   pass->arguments);
+	return writer_format(writer,
+			     "%s_pass(%s%s,\n\t\tll_hidden_zero(), %s%s, 1, ll_hidden_zero()%s)",
+			     name, groups->str, indexed ? "ll_index" : "NULL",
+			     indexed ? "ll_count" : "ll_v->len", loop->core.pair ? " / 2 * 2" : "",
+			     pass->arguments);
 }
 
 /* The test of whether any pointer that the loop follows leads into the container; or NULL. */
 static const char *alias_test(struct writer *writer, const struct c_pass *pass, bool indices)
 {
-	const char *test = indices ?
-				   keep_printf(writer, "%s_holds_(ll_v, ll_index)", writer->name) :
-				   NULL;
+	const char *test =
+		indices ? writer_format(writer, "%s_holds_(ll_v, ll_index)", writer->name) : NULL;
 
 	for (const char **pointer = pass->pointers; *pointer; pointer++)
-		test = keep_printf(writer, "%s%s%s_holds_(ll_v, %s)", test ?: "",
-				   test ? " || " : "", writer->name, *pointer);
+		test = writer_format(writer, "%s%s%s_holds_(ll_v, %s)", test ?: "",
+				     test ? " || " : "", writer->name, *pointer);
 	return pass->may_alias ? NULL : test;
 }
 
@@ -198,13 +202,13 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 {
 	const struct loop *loop = named->loop;
 	const char *name = indexed ? named->indexed : named->name;
-	const char *nest = keep_printf(writer, "%s_%s", loop_prefix(writer), name);
-	const char *aliased_nest = keep_printf(writer, "%s_aliased", nest);
+	const char *nest = writer_format(writer, "%s_%s", loop_prefix(writer), name);
+	const char *aliased_nest = writer_format(writer, "%s_aliased", nest);
 	bool writes = ll_loop_accesses(writer->record, &loop->core, LL_WRITE);
 	struct gen_loop gen = {
 		.record = writer->record,
 		.loop = &loop->core,
-		.view = keep_printf(writer, "struct %s_view", loop_prefix(writer)),
+		.view = writer_format(writer, "struct %s_view", loop_prefix(writer)),
 		.nr_viewed = writer->record->nr_fields,
 		.visit = pass->visit,
 		.may_alias = pass->may_alias,
@@ -219,13 +223,14 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 	const struct function function = {
 		.name = name,
 		.variant = named->variant,
-		.returns = gen.result ? keep_printf(writer, "LL_SUM(%s)", gen.result) : gen.returns,
-		.parameters = keep_printf(
+		.returns = gen.result ? writer_format(writer, "LL_SUM(%s)", gen.result) :
+					gen.returns,
+		.parameters = writer_format(
 			writer, "%sstruct %s *ll_v%s%s", writes ? "" : "const ", writer->name,
 			indexed ? ", const uint32_t *ll_index, size_t ll_count" : "",
 			pass->parameters),
-		.arguments = keep_printf(writer, "ll_v%s%s", indexed ? ", ll_index, ll_count" : "",
-					 pass->arguments),
+		.arguments = writer_format(writer, "ll_v%s%s",
+					   indexed ? ", ll_index, ll_count" : "", pass->arguments),
 		.call = call_of(writer, loop, nest, indexed, pass),
 		.aliased = alias_test(writer, pass, indexed && writes),
 		.aliased_call = call_of(writer, loop, aliased_nest, indexed, pass),
@@ -246,35 +251,36 @@ static void put_flags(struct writer *writer)
 	g_string_replace(flags, "*", "_", 0);
 	g_string_replace(flags, "??", "__", 0);
 	if (flags->len)
-		put(writer, "/* For the measured speed, build with: %s */\n", flags->str);
+		writer_printf(writer, "/* For the measured speed, build with: %s */\n", flags->str);
 }
 
-void write_loop_functions(struct writer *writer)
+void loops_write_functions(struct writer *writer)
 {
 	put_flags(writer);
-	put(writer, "%s", c_view(writer->experiment, loop_prefix(writer)));
+	writer_printf(writer, "%s", c_view(writer->experiment, loop_prefix(writer)));
 	for (u32 i = 0; i < writer->loops->len; i++) {
 		const struct named_loop *named = named_loop_at(writer, i);
 		struct c_pass pass = c_pass(writer->experiment, named->loop, loop_prefix(writer));
 		bool sums = pass.adds_up && !pass.whole,
 		     scalar = named->variant == LL_VARIANT_scalar;
 
-		put(writer, "\n/* @_%s(), as %s. */\n", named->name,
-		    ll_variant_name(named->variant));
+		writer_printf(writer, "\n/* @_%s(), as %s. */\n", named->name,
+			      ll_variant_name(named->variant));
 		/* A level that the user named was measured in place of -O3. */
-		put(writer, cflags_have("-O.*") ? "LL_BEGIN(LL_AS_%s)\n" : "LL_BEGIN_%s\n",
-		    scalar ? "SCALAR" : "VECTOR");
-		put(writer, "#define LL_UNROLL LL_UNROLL_%s(%d)\n", scalar ? "SCALAR" : "VECTOR",
-		    sums ? 8 : 4);
-		put(writer, "#define LL_UNROLL_BLOCK%s\n", scalar ? "" : " LL_UNROLL");
+		writer_printf(writer,
+			      cflags_have("-O.*") ? "LL_BEGIN(LL_AS_%s)\n" : "LL_BEGIN_%s\n",
+			      scalar ? "SCALAR" : "VECTOR");
+		writer_printf(writer, "#define LL_UNROLL LL_UNROLL_%s(%d)\n",
+			      scalar ? "SCALAR" : "VECTOR", sums ? 8 : 4);
+		writer_printf(writer, "#define LL_UNROLL_BLOCK%s\n", scalar ? "" : " LL_UNROLL");
 		if (sums)
-			put(writer, "#define LL_SUMS(type) (%u / sizeof(LL_SUM(type)))\n",
-			    variants[named->variant].sum_bytes);
-		put(writer, "%s", pass.helpers);
+			writer_printf(writer, "#define LL_SUMS(type) (%u / sizeof(LL_SUM(type)))\n",
+				      variants[named->variant].sum_bytes);
+		writer_printf(writer, "%s", pass.helpers);
 		put_loop(writer, named, &pass, false);
 		if (named->indexed)
 			put_loop(writer, named, &pass, true);
-		put(writer, "%s#undef LL_UNROLL_BLOCK\n#undef LL_UNROLL\nLL_END_LOOP\n",
-		    sums ? "#undef LL_SUMS\n" : "");
+		writer_printf(writer, "%s#undef LL_UNROLL_BLOCK\n#undef LL_UNROLL\nLL_END_LOOP\n",
+			      sums ? "#undef LL_SUMS\n" : "");
 	}
 }

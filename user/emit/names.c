@@ -14,7 +14,7 @@ static const char *const reserved_words[] = {
 	" union unix unsigned using virtual void volatile wchar_t while xor xor_eq ",
 };
 
-char *identifier(const char *text)
+char *names_identifier(const char *text)
 {
 	char *word = g_strconcat(g_ascii_isdigit(*text) || !*text ? "_" : "", text, NULL);
 
@@ -25,7 +25,7 @@ char *identifier(const char *text)
 	return word;
 }
 
-bool is_reserved_word(const char *word)
+bool names_is_reserved(const char *word)
 {
 	g_autofree char *spaced = g_strdup_printf(" %s ", word);
 
@@ -35,13 +35,13 @@ bool is_reserved_word(const char *word)
 	return false;
 }
 
-const char *claim_name(struct writer *writer, GHashTable *taken, const char *wanted,
-		       const char *suffix)
+const char *names_claim(struct writer *writer, GHashTable *taken, const char *wanted,
+			const char *suffix)
 {
-	const char *name = keep(writer, identifier(wanted));
+	const char *name = writer_keep(writer, names_identifier(wanted));
 
 	while (g_hash_table_contains(taken, name))
-		name = keep_printf(writer, "%s%s", name, suffix);
+		name = writer_format(writer, "%s%s", name, suffix);
 	g_hash_table_add(taken, (void *)name);
 	return name;
 }

@@ -1,27 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
-/* Decides how records are copied: which fields go together, and which go as vectors. */
+/*
+ * Decides how records are copied. Fields that are neighbours on both sides make a run, which one
+ * memcpy() takes. A run of 1, 2, 4 or 8 bytes that the layout holds back to back is a column. Where
+ * 16 bytes of the record hold several columns, they make a window, which is transposed in vector
+ * registers: one store for each narrow field of each record would be slower than memory is.
+ */
 #include "emit/writer.h"
 
-#define VECTOR_BYTES 16
-/* Fewer records at a time would leave the loop's own work showing. */
-#define MIN_STEP 4
-#define MAX_STEP VECTOR_BYTES
-/* With more, each run needs a line's worth of stores at a time, and inlining only slows things. */
-#define WIDE_RUNS 20
-/* This gives each group a long run of writes. */
-#define TILE_BYTES (32 << 10)
-/* Prefetching more than this would push out of L1 what is about to be used. */
-#define FETCH_BYTES (4 << 10)
-/* As many streams as the hardware follows at once. */
-#define MAX_ABREAST 16
-#define BATCH_BYTES (1 << 10)
-/* Many groups need larger tiles, which should at least stay in L2. */
-#define MIN_RUN_BYTES 512
-#define MAX_TILE_BYTES (128 << 10)
-/* Where even the smallest tile is larger than this, nothing is streamed. */
-#define HUGE_TILE_BYTES (256 << 10)
-/* Two steps of records are staged on the stack. */
-#define MAX_STEP_BYTES (32 << 10)
+/* A shorter tile would leave the work between tiles showing. */
+#define MIN_TILE_BYTES (2 << 10)
+/* A staged tile should stay in L2. */
+#define MAX_TILE_BYTES (256 << 10)
+/* Two batches are staged on the stack. */
+#define MAX_BATCH_BYTES (32 << 10)
 
 static bool is_verbatim(const struct ll_record *record, const struct ll_layout *layout)
 {
@@ -46,22 +37,21 @@ static bool continues(const struct run *run, const struct ll_record *record,
 	       place->offset == first->offset + run->size;
 }
 
-static void find_runs(struct copy_plan *plan, const struct ll_record *record,
+static void find_runs(struct plan *plan, const struct ll_record *record,
 		      const struct ll_layout *layout)
 {
 	struct run *last = NULL;
 
 	if (plan->verbatim) {
 		struct run all = { 0, record->nr_fields - 1, record->fields[0].offset,
-				   record->size - record->fields[0].offset, .hot = true };
+				   record->size - record->fields[0].offset };
 
 		g_array_append_val(plan->runs, all);
 		return;
 	}
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		const struct ll_field *field = &record->fields[f];
-		struct run run = { f, f, field->offset, field->size,
-				   .hot = plan->hot[layout->places[f].group] };
+		struct run run = { f, f, field->offset, field->size, layout->places[f].group };
 
 		if (last && continues(last, record, layout, f)) {
 			last->last_field = f;
@@ -69,7 +59,7 @@ static void find_runs(struct copy_plan *plan, const struct ll_record *record,
 			continue;
 		}
 		g_array_append_val(plan->runs, run);
-		last = run_at(plan, plan->runs->len - 1);
+		last = plan_run(plan, plan->runs->len - 1);
 	}
 }
 
@@ -82,119 +72,74 @@ static bool is_dense(const struct run *run, const struct ll_layout *layout)
 	       (layout->lanes > 1 ? place->step : layout->groups[place->group].block_bytes);
 }
 
-/* Whether the layout is made of pieces of @bytes that hold just this run, of several records. */
-static bool fills(const struct run *run, const struct ll_layout *layout, u32 bytes)
-{
-	return run->size < VECTOR_BYTES && run->size == lowest_bit(run->size) &&
-	       is_dense(run, layout) &&
-	       (layout->lanes == 1 || layout->lanes * run->size % bytes == 0);
-}
-
-/* Whether it can go as vectors. Two short blocks may share one. */
 static bool is_column(const struct run *run, const struct ll_layout *layout)
 {
-	return fills(run, layout, VECTOR_BYTES % layout->lanes ? VECTOR_BYTES : VECTOR_BYTES / 2);
+	return run->size < VECTOR_BYTES && run->size == ll_lowest_bit(run->size) &&
+	       is_dense(run, layout) &&
+	       (layout->lanes == 1 || layout->lanes * run->size % VECTOR_BYTES == 0);
 }
 
-/* Gathers the columns, from run @first on, that halving the window at @offset again and again gives. */
-static u32 fill_window(struct window *window, const GArray *runs, u32 first, u32 offset,
-		       const struct ll_layout *layout)
+/* Adds the window that starts at run @first, and returns where it ends; or 0 if there is none. */
+static u32 add_window(struct plan *plan, u32 first, const struct ll_layout *layout)
 {
-	u32 nr = 0;
+	struct window window = { plan_run(plan, first)->offset, VECTOR_BYTES };
+	u32 nr = 0, r;
 
-	*window = (struct window){ offset, VECTOR_BYTES };
-	for (u32 r = first; r < runs->len; r++) {
-		const struct run *run = &g_array_index(runs, struct run, r);
-		u32 at = run->offset - offset;
+	for (r = first; r < plan->runs->len; r++) {
+		struct run *run = plan_run(plan, r);
+		u32 at = run->offset - window.offset;
 
 		if (at + run->size > VECTOR_BYTES)
 			break;
+		/* A window is taken apart by halving it, so a column must not straddle two halves. */
 		if (!is_column(run, layout) || at % run->size)
 			continue;
-		window->at[at] = run;
-		window->unit = ll_min(window->unit, run->size);
+		window.at[at] = run;
+		window.unit = ll_min(window.unit, run->size);
 		nr++;
 	}
-	return nr;
+	/* Two columns among other runs do not repay a step of their own. */
+	if (nr < 2 || (nr == 2 && r - first > nr))
+		return 0;
+	g_array_append_val(plan->windows, window);
+	return window.offset + VECTOR_BYTES;
 }
 
-/* The best window that holds run @first and starts no earlier than @from. */
-static u32 best_window(struct window *best, const GArray *runs, u32 first, u32 from,
-		       const struct ll_layout *layout)
-{
-	const struct run *run = &g_array_index(runs, struct run, first);
-	u32 most = 0;
-
-	/* Starting a little early can line the wider columns up with the halves. */
-	for (u32 back = 0; back < VECTOR_BYTES / 2 && from + back <= run->offset;
-	     back += run->size) {
-		struct window window;
-		u32 nr = fill_window(&window, runs, first, run->offset - back, layout);
-
-		if (nr > most) {
-			most = nr;
-			*best = window;
-		}
-	}
-	return most;
-}
-
-/* Takes the runs from @first on that are @window's own out of the plain copies. */
-static void add_window(struct copy_plan *plan, struct window *window, u32 first, u32 nr_columns)
-{
-	u32 last = first;
-
-	while (last < plan->runs->len && run_at(plan, last)->offset < window->offset + VECTOR_BYTES)
-		last++;
-	window->sparse = nr_columns == 2 && last - first > nr_columns;
-	for (struct run *run = run_at(plan, first); run <= run_at(plan, last - 1); run++) {
-		if (window->at[run->offset - window->offset] != run)
-			continue;
-		run->packed_bytes = 0;
-		if (!window->sparse)
-			run->unpacked_bytes = 0;
-	}
-	g_array_append_val(plan->windows, *window);
-	plan->step = ll_max(plan->step, VECTOR_BYTES / window->unit);
-	plan->triples = nr_columns == 3 && window->unit == 4;
-}
-
-static void find_windows(struct copy_plan *plan, const struct ll_record *record,
+static void find_windows(struct plan *plan, const struct ll_record *record,
 			 const struct ll_layout *layout)
 {
 	u32 end = 0;
 
 	for (u32 r = 0; r < plan->runs->len; r++) {
-		const struct run *run = run_at(plan, r);
-		struct window window;
-		u32 nr_columns = run->offset >= end && is_column(run, layout) ?
-					 best_window(&window, plan->runs, r, end, layout) :
-					 0;
+		struct run *run = plan_run(plan, r);
 
-		if (nr_columns > 1) {
-			add_window(plan, &window, r, nr_columns);
-			end = window.offset + VECTOR_BYTES;
-		}
+		if (run->offset >= end && is_column(run, layout))
+			end = add_window(plan, r, layout) ?: end;
+		if (run->offset < end &&
+		    plan_window(plan, plan->windows->len - 1)
+				    ->at[run->offset + VECTOR_BYTES - end] == run)
+			continue;
+		run->packed_bytes = run->size;
+		run->unpacked_bytes = run->size;
 	}
-	plan->triples &= record->size == 12;
-	if (end > record->size && !plan->triples)
+	if (end > record->size)
 		plan->reach = ll_div_up(end - record->size, record->size);
 }
 
 /* A run of 3, 7 or 12 bytes takes two stores, where one of 4, 8 or 16 would do. */
-static void widen_runs(struct copy_plan *plan, const struct ll_record *record,
+static void widen_runs(struct plan *plan, const struct ll_record *record,
 		       const struct ll_layout *layout)
 {
 	/* Windows are unpacked first, so the excess must stop short of their next column. */
 	u32 limit = record->size;
 
 	for (u32 r = plan->runs->len; r--;) {
-		struct run *run = run_at(plan, r);
+		struct run *run = plan_run(plan, r);
 		u32 wider = 1U << g_bit_storage(run->size);
 
 		if (!run->unpacked_bytes)
 			limit = run->offset;
-		if (run->size > VECTOR_BYTES || run->size == lowest_bit(run->size))
+		if (run->size > VECTOR_BYTES || run->size == ll_lowest_bit(run->size))
 			continue;
 		if (layout->lanes == 1 && is_dense(run, layout))
 			run->packed_bytes = wider;
@@ -212,33 +157,18 @@ static bool fills_lines(const struct ll_layout *layout, u64 blocks)
 	return true;
 }
 
-/* A tile is whole steps, whole blocks, and whole lines of every group. */
-static u32 choose_tile(const struct copy_plan *plan, const struct ll_record *record,
-		       const struct ll_layout *layout, u64 bytes)
+/* A tile is whole batches, whole blocks, and whole lines of every group. */
+static void choose_tile(struct plan *plan, const struct ll_record *record,
+			const struct ll_layout *layout)
 {
-	u64 wanted = ll_max(bytes, (u64)layout->nr_groups * MIN_RUN_BYTES), blocks = 1;
+	u64 blocks = 1;
 
-	if (plan->verbatim || (u64)plan->step * record->size > MAX_STEP_BYTES)
-		return 0;
-	while (blocks * layout->lanes % plan->step || !fills_lines(layout, blocks))
+	while (blocks * layout->lanes % plan->batch || !fills_lines(layout, blocks) ||
+	       blocks * plan->block_bytes < MIN_TILE_BYTES)
 		blocks *= 2;
-	while (2 * blocks * plan->block_bytes <= ll_min(wanted, MAX_TILE_BYTES))
-		blocks *= 2;
-	return blocks * plan->block_bytes <= HUGE_TILE_BYTES ? blocks * layout->lanes : 0;
-}
-
-static void plan_streams(struct copy_plan *plan, const struct ll_record *record,
-			 const struct ll_layout *layout)
-{
-	plan->tile = choose_tile(plan, record, layout, TILE_BYTES);
-	plan->fetch = choose_tile(plan, record, layout, FETCH_BYTES) ?: 1;
-	plan->abreast = layout->lanes == 1 && layout->nr_groups <= MAX_ABREAST &&
-			record->size <= LL_LINE_BYTES;
-	/* Sixteen records take a line from a column of floats, and so one prefetch. */
-	plan->batch = plan->abreast ? MAX_STEP : plan->step;
-	while (!plan->abreast && plan->batch < plan->fetch &&
-	       plan->batch * record->size < BATCH_BYTES)
-		plan->batch *= 2;
+	plan->streams = !plan->verbatim && blocks * plan->block_bytes <= MAX_TILE_BYTES &&
+			(u64)plan->batch * record->size <= MAX_BATCH_BYTES;
+	plan->tile = plan->streams ? blocks * layout->lanes : plan->batch;
 }
 
 bool *projected_groups(const struct ll_record *record, const struct ll_layout *layout)
@@ -254,14 +184,14 @@ bool *projected_groups(const struct ll_record *record, const struct ll_layout *l
 	return hot;
 }
 
-void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
-		    const struct ll_layout *layout)
+void plan_init(struct plan *plan, const struct ll_record *record, const struct ll_layout *layout)
 {
-	*plan = (struct copy_plan){
+	*plan = (struct plan){
 		.verbatim = is_verbatim(record, layout),
 		.runs = g_array_new(false, false, sizeof(struct run)),
 		.windows = g_array_new(false, false, sizeof(struct window)),
-		.step = MIN_STEP,
+		/* That many fill a vector of any column. */
+		.batch = VECTOR_BYTES,
 		.hot = projected_groups(record, layout),
 	};
 	for (u32 g = 0; g < layout->nr_groups; g++) {
@@ -269,23 +199,12 @@ void copy_plan_init(struct copy_plan *plan, const struct ll_record *record,
 		plan->hot_bytes += plan->hot[g] ? layout->groups[g].block_bytes : 0;
 	}
 	find_runs(plan, record, layout);
-	plan->wide = plan->runs->len > WIDE_RUNS;
-	if (plan->wide)
-		plan->step = MAX_STEP;
-	for (u32 r = 0; r < plan->runs->len; r++) {
-		struct run *run = run_at(plan, r);
-
-		run->packed_bytes = run->size;
-		run->unpacked_bytes = run->size;
-		if (fills(run, layout, VECTOR_BYTES))
-			plan->narrow |= run->size;
-	}
 	find_windows(plan, record, layout);
 	widen_runs(plan, record, layout);
-	plan_streams(plan, record, layout);
+	choose_tile(plan, record, layout);
 }
 
-void copy_plan_release(struct copy_plan *plan)
+void plan_release(struct plan *plan)
 {
 	g_array_unref(plan->runs);
 	g_array_unref(plan->windows);

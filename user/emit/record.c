@@ -20,7 +20,7 @@ static const char *portable(struct writer *writer, const char *type)
 	GString *text = g_string_new(type);
 
 	g_string_replace(text, "_Bool", "ll_bool", 0);
-	return keep(writer, g_string_free(text, false));
+	return writer_keep(writer, g_string_free(text, false));
 }
 
 /* NULL where the header can only give the field as bytes. */
@@ -39,27 +39,28 @@ static const char *declared_type(struct writer *writer, u32 field)
 	const char *type = known_type(writer, field);
 
 	if (!type)
-		return keep_printf(writer, "unsigned char[%u]", writer->record->fields[field].size);
+		return writer_format(writer, "unsigned char[%u]",
+				     writer->record->fields[field].size);
 	return portable(writer, type);
 }
 
 static const char *designator(struct writer *writer, u32 field)
 {
-	return keep(writer, elements_designator(writer->record->fields[field].name));
+	return writer_keep(writer, elements_designator(writer->record->fields[field].name));
 }
 
-const char *field_type(struct writer *writer, u32 field)
+const char *record_field_type(struct writer *writer, u32 field)
 {
 	const char *type = declared_type(writer, field);
 
 	/* C++ scopes nested tags differently, so the member itself is the safest name of its type. */
 	if (writer->users_type && !is_basic(known_type(writer, field)))
-		return keep_printf(writer, "__typeof__(((%s *)0)->%s)", writer->type,
-				   designator(writer, field));
-	return strpbrk(type, "[(") ? keep_printf(writer, "__typeof__(%s)", type) : type;
+		return writer_format(writer, "__typeof__(((%s *)0)->%s)", writer->type,
+				     designator(writer, field));
+	return strpbrk(type, "[(") ? writer_format(writer, "__typeof__(%s)", type) : type;
 }
 
-u32 field_type_align(const struct writer *writer, u32 field)
+u32 record_field_type_align(const struct writer *writer, u32 field)
 {
 	const char *type = known_type(writer, field);
 	u32 size = writer->record->fields[field].size;
@@ -71,10 +72,10 @@ u32 field_type_align(const struct writer *writer, u32 field)
 			size /= ll_max(1, strtoull(bound + 1, NULL, 10));
 	if (type && strstr(type, "_Complex"))
 		size /= 2;
-	return ll_min(lowest_bit(ll_max(size, 1)), MAX_SCALAR_ALIGN);
+	return ll_min(ll_lowest_bit(ll_max(size, 1)), MAX_SCALAR_ALIGN);
 }
 
-const char *bit_field_type(struct writer *writer, const struct bit_field *bits)
+const char *record_bit_field_type(struct writer *writer, const struct bit_field *bits)
 {
 	if (is_basic(bits->type) || (bits->type && writer->users_type))
 		return portable(writer, bits->type);
@@ -97,19 +98,19 @@ struct scope {
 static const char *member_name(struct writer *writer, struct scope *scope, const char *text,
 			       size_t len)
 {
-	const char *word = keep(writer, g_strndup(text, len));
+	const char *word = writer_keep(writer, g_strndup(text, len));
 
-	return claim_name(writer, scope->names,
-			  is_reserved_word(word) ? keep_printf(writer, "%s_field", word) : word,
-			  "_field");
+	return names_claim(writer, scope->names,
+			   names_is_reserved(word) ? writer_format(writer, "%s_field", word) : word,
+			   "_field");
 }
 
 /* Makes the next member, whose type has @align, land at @offset. */
 static void pad_to(struct writer *writer, struct scope *scope, u64 offset, u32 align)
 {
 	if (ll_round_up(scope->end, align) != offset)
-		put(writer, "%sunsigned char ll_padding_%llu[%llu];\n", scope->indent, scope->end,
-		    offset - scope->end);
+		writer_printf(writer, "%sunsigned char ll_padding_%llu[%llu];\n", scope->indent,
+			      scope->end, offset - scope->end);
 	scope->end = offset;
 	scope->align = ll_max(scope->align, align);
 }
@@ -119,17 +120,17 @@ static void declare_plain(struct writer *writer, struct scope *scope, u32 f, GSt
 	const struct ll_field *field = &writer->record->fields[f];
 	const char *leaf = field->name + scope->prefix_len, *type = declared_type(writer, f);
 	const char *name = member_name(writer, scope, leaf, strlen(leaf));
-	u32 align = field_type_align(writer, f);
+	u32 align = record_field_type_align(writer, f);
 	bool packed = align > scope->max_align || field->offset % align;
 	int base;
 
 	if (strchr(type, '('))
-		type = field_type(writer, f);
+		type = record_field_type(writer, f);
 	base = strchr(type, '(') ? strlen(type) : strcspn(type, "[");
 	pad_to(writer, scope, field->offset, packed ? 1 : align);
-	put(writer, "%s%.*s%s%s%s%s;\n", scope->indent, base, type,
-	    type[base - 1] == '*' ? "" : " ", name, type + base,
-	    packed ? " __attribute__((packed))" : "");
+	writer_printf(writer, "%s%.*s%s%s%s%s;\n", scope->indent, base, type,
+		      type[base - 1] == '*' ? "" : " ", name, type + base,
+		      packed ? " __attribute__((packed))" : "");
 	scope->end += field->size;
 	g_string_append_printf(checks, "LL_ASSERT(offsetof(%s, %s%s) == %u, " CHANGED ");\n",
 			       writer->type, scope->path, name, field->offset);
@@ -140,22 +141,22 @@ static void declare_bit_field(struct writer *writer, struct scope *scope,
 			      const struct bit_field *bits)
 {
 	const char *dot = strrchr(bits->name, '.'), *leaf = dot ? dot + 1 : bits->name;
-	const char *type = bit_field_type(writer, bits);
+	const char *type = record_bit_field_type(writer, bits);
 	bool narrow = strstr(type, "char") || strstr(type, "bool");
 
 	if (narrow && bits->offset % 8 + bits->width > 8) {
 		type = bits->is_signed ? "int" : "unsigned int";
 		narrow = false;
 	}
-	put(writer, "%s%s %s : %u%s;\n", scope->indent, type,
-	    member_name(writer, scope, leaf, strlen(leaf)), bits->width,
-	    narrow ? "" : " __attribute__((packed))");
+	writer_printf(writer, "%s%s %s : %u%s;\n", scope->indent, type,
+		      member_name(writer, scope, leaf, strlen(leaf)), bits->width,
+		      narrow ? "" : " __attribute__((packed))");
 }
 
 static void pad_bits(struct writer *writer, const struct scope *scope, u32 at, u32 end)
 {
 	for (u32 gap; (gap = ll_min(end - at, 8 - at % 8)); at += gap)
-		put(writer, "%sunsigned char : %u;\n", scope->indent, gap);
+		writer_printf(writer, "%sunsigned char : %u;\n", scope->indent, gap);
 }
 
 static void declare_bits(struct writer *writer, struct scope *scope, u32 f)
@@ -193,9 +194,9 @@ static void declare_nested(struct writer *writer, struct scope *outer, u32 first
 	u64 start = fields[first].offset, end = fields[last - 1].offset + fields[last - 1].size;
 	struct scope inner = {
 		.prefix_len = outer->prefix_len + strcspn(word, ".") + 1,
-		.path = keep_printf(writer, "%s%s.", outer->path, name),
-		.indent = keep_printf(writer, "%s\t", outer->indent),
-		.max_align = lowest_bit(start | outer->max_align),
+		.path = writer_format(writer, "%s%s.", outer->path, name),
+		.indent = writer_format(writer, "%s\t", outer->indent),
+		.max_align = ll_lowest_bit(start | outer->max_align),
 		.align = 1,
 		.end = start,
 		.names = names,
@@ -209,7 +210,8 @@ static void declare_nested(struct writer *writer, struct scope *outer, u32 first
 	declare_members(writer, &inner, first, last, limit, checks);
 	writer->out = out;
 	pad_to(writer, outer, start, inner.align);
-	put(writer, "%sstruct {\n%s%s} %s;\n", outer->indent, body->str, outer->indent, name);
+	writer_printf(writer, "%sstruct {\n%s%s} %s;\n", outer->indent, body->str, outer->indent,
+		      name);
 	outer->end = ll_round_up(inner.end, inner.align);
 }
 
@@ -242,17 +244,17 @@ static void declare(struct writer *writer, GString *checks)
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 	struct scope scope = { 0, "", "\t", record->align, 1, 0, names };
 
-	put(writer,
-	    "/* Define this macro first to use a declaration of your own. */\n"
-	    "#ifndef LL_DECLARED_%s\n#define LL_DECLARED_%s\n@T {\n",
-	    tag, tag);
+	writer_printf(writer,
+		      "/* Define this macro first to use a declaration of your own. */\n"
+		      "#ifndef LL_DECLARED_%s\n#define LL_DECLARED_%s\n@T {\n",
+		      tag, tag);
 	declare_members(writer, &scope, 0, record->nr_fields, record->size, checks);
 	if (ll_round_up(scope.end, record->align) != record->size)
 		pad_to(writer, &scope, record->size, 1);
 	if (scope.align < record->align)
-		put(writer, "} __attribute__((aligned(%u)));\n#endif\n", record->align);
+		writer_printf(writer, "} __attribute__((aligned(%u)));\n#endif\n", record->align);
 	else
-		put(writer, "};\n#endif\n");
+		writer_printf(writer, "};\n#endif\n");
 }
 
 static void check_users_fields(struct writer *writer, GString *checks)
@@ -272,17 +274,18 @@ static void check_users_fields(struct writer *writer, GString *checks)
 	}
 }
 
-void write_record(struct writer *writer)
+void record_write(struct writer *writer)
 {
 	g_autoptr(GString) checks = g_string_new(NULL);
 
 	if (writer->users_type) {
-		put(writer,
-		    "/* Your declaration of @T must come first. If it changes, emit again. */\n");
+		writer_printf(
+			writer,
+			"/* Your declaration of @T must come first. If it changes, emit again. */\n");
 		check_users_fields(writer, checks);
 	} else {
 		declare(writer, checks);
 	}
-	put(writer, "LL_ASSERT(sizeof(@T) == %u, " CHANGED ");\n%s", writer->record->size,
-	    checks->str);
+	writer_printf(writer, "LL_ASSERT(sizeof(@T) == %u, " CHANGED ");\n%s", writer->record->size,
+		      checks->str);
 }

@@ -1,235 +1,227 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
-/* The statements that convert a step of records between an array and the layout. */
+/*
+ * Writes the bodies of the functions that pack a tile of records into the layout, and unpack a batch
+ * from it. Each is a series of steps: a loop over the records for each window, and then one for the
+ * remaining runs. Memory must not stand idle while a wide record is taken apart, so its traffic is
+ * spread over the steps. Each step takes a share of the array's bytes, which it prefetches or streams
+ * out; and a group is streamed out, or prefetched, after the last step that touches it.
+ */
 #include "emit/writer.h"
 
-/* Fewer at a time would only make the code longer. */
-#define MIN_PUMP_LINES 4
-
-/* The writing of one function that converts a step of records. */
-struct step {
+struct conversion {
 	struct writer *writer;
 	bool packing, hot_only;
-	/* Lines: those that the step has in the array or in the layout, and those pumped so far. */
-	u32 lines, pumped;
+	/* For each group, how many of its runs are still to be copied. */
+	u32 *runs_left;
+	/* The calls for the groups that the current step completes. */
+	GString *completed;
+	/* Bytes of one record: those that the steps copy, and those that the steps so far have. */
+	u64 bytes, bytes_done;
 };
 
-/* Where the byte at @offset of record k of the step lies in the array. */
-static const char *in_array(const struct step *step, u32 offset)
+/* Where the byte at @offset of record k lies in the array. */
+static const char *in_array(const struct conversion *conversion, u32 offset)
 {
-	return keep_printf(step->writer, "%s + k * %u + %u", step->packing ? "from" : "to",
-			   step->writer->record->size, offset);
+	return writer_format(conversion->writer, "array + k * %u + %u",
+			     conversion->writer->record->size, offset);
 }
 
-/* Where @run of that record lies in the layout. Where it can, this keeps k out of any division. */
-static const char *in_step(const struct step *step, const struct run *run)
+/* Where @run of record k + @next lies in the layout. */
+static const char *in_layout(struct writer *writer, const struct run *run, u32 next)
 {
-	struct writer *writer = step->writer;
-	const struct ll_place *place = &writer->layout->places[run->first_field];
-	u64 block_bytes = writer->layout->groups[place->group].block_bytes;
-	const char *first = address(writer, "group", run->first_field, "i");
-	u32 lanes = writer->layout->lanes;
-
-	if (lanes == 1 || lanes % writer->plan.step == 0)
-		return keep_printf(writer, "%s + k * %llu", first,
-				   lanes == 1 ? block_bytes : place->step);
-	if (writer->plan.step % lanes == 0)
-		return keep_printf(writer,
-				   "group[0] + i / %u * %llu + k / %u * %llu + k %% %u * %u + %llu",
-				   lanes, block_bytes, lanes, block_bytes, lanes, place->step,
-				   place->offset);
-	return address(writer, "group", run->first_field, "(i + k)");
+	return writer_address(writer, "group", run->first_field,
+			      next ? writer_format(writer, "(i + k + %u)", next) : "(i + k)");
 }
 
-static bool takes(const struct step *step, const struct run *run)
+static bool takes(const struct conversion *conversion, const struct run *run)
 {
-	return run && (run->hot || !step->hot_only);
+	return run && (conversion->writer->plan.hot[run->group] || !conversion->hot_only);
 }
 
-/* What is copied for @run outside the windows. */
-static u32 plain_bytes(const struct step *step, const struct run *run)
+static void count_run(struct conversion *conversion, const struct run *run)
 {
-	if (!takes(step, run))
-		return 0;
-	return step->packing ? run->packed_bytes : run->unpacked_bytes;
-}
+	struct writer *writer = conversion->writer;
 
-/* The next @lines; in a loop, so many for each record k. */
-static void put_pump(struct step *step, u32 lines, bool in_loop)
-{
-	struct writer *writer = step->writer;
-	const char *indent = in_loop ? "\t\t" : "\t";
-
-	if (!lines)
+	conversion->bytes_done += run->size;
+	if (--conversion->runs_left[run->group])
 		return;
-	put(writer, "%sif (f)\n%s\t", indent, indent);
-	if (step->packing)
-		put(writer, "@_pump_in_(f, from + %u%s, %u, %d);\n", step->pumped * LL_LINE_BYTES,
-		    in_loop ? keep_printf(writer, " + k * %u", lines * LL_LINE_BYTES) : "", lines,
-		    !step->hot_only);
-	else
-		put(writer, "@_pump_out_(f, %u);\n", lines);
-	step->pumped += in_loop ? lines * writer->plan.step : lines;
+	if (conversion->packing)
+		g_string_append_printf(conversion->completed,
+				       "\t%s_stream_group_(out, group, %u);\n", writer->name,
+				       run->group);
+	else if (writer->layout->nr_groups > 1)
+		g_string_append_printf(conversion->completed,
+				       "\t%s_fetch_group_(out, group, i, %u, 0, %u);\n",
+				       writer->name, run->group, writer->record->size);
 }
 
-/* Over the step, @nr records at a time. If it spans blocks, only unrolling removes the division. */
-static void open_loop(struct writer *writer, u32 nr)
+/* Returns how many of a record's bytes were the share of earlier steps. */
+static u64 shared_out(const struct conversion *conversion)
 {
-	u32 lanes = writer->layout->lanes;
+	return conversion->bytes_done * conversion->writer->record->size / conversion->bytes;
+}
 
-	if (lanes > 1 && lanes < writer->plan.step && writer->plan.step % lanes == 0)
-		put(writer, "\tLL_FLAT\n");
-	put(writer, "\tfor (size_t k = 0; k < $_STEP_; k += %u) {\n", nr);
+static void open_step(const struct conversion *conversion, u32 nr)
+{
+	writer_printf(conversion->writer, "\tfor (size_t k = 0; k < $_%s_; k += %u) {\n",
+		      conversion->packing ? "TILE" : "BATCH", nr);
+}
+
+/* The step takes @nr records a turn, and its share of each record's bytes begins at @start. */
+static void close_step(struct conversion *conversion, u32 nr, u64 start)
+{
+	struct writer *writer = conversion->writer;
+	u64 share = shared_out(conversion) - start;
+
+	/* Of a wide record, `project` leaves most lines alone. */
+	if (conversion->packing &&
+	    (!conversion->hot_only || writer->record->size <= 2 * LL_LINE_BYTES))
+		writer_printf(writer, "\t\t@_fetch_share_(array, %llu + k * %llu, %llu);\n",
+			      start * writer->plan.tile, share, nr * share);
+	/* Only a step that is long for each record needs to pause within its loop. */
+	if (!conversion->packing && share > LL_LINE_BYTES)
+		writer_printf(writer, "\t\t@_drain_share_(out, %llu);\n", nr * share);
+	writer_printf(writer, "\t}\n");
+	if (!conversion->packing && share <= LL_LINE_BYTES)
+		writer_printf(writer, "\t@_drain_share_(out, $_BATCH_ * %llu);\n", share);
+	/* A lone group is as wide as the record, so it is shared out like the array. */
+	if (!conversion->packing && writer->layout->nr_groups == 1)
+		writer_printf(writer, "\t@_fetch_group_(out, group, i, 0, %llu, %llu);\n", start,
+			      share);
+	writer_printf(writer, "%s", conversion->completed->str);
+	g_string_truncate(conversion->completed, 0);
 }
 
 /* The runs that no window takes. */
-static void put_plain_runs(struct step *step)
+static void put_plain_step(struct conversion *conversion)
 {
-	struct writer *writer = step->writer;
+	struct writer *writer = conversion->writer;
+	bool packing = conversion->packing;
+	u64 start = shared_out(conversion);
 
-	open_loop(writer, 1);
+	open_step(conversion, 1);
 	for (u32 r = 0; r < writer->plan.runs->len; r++) {
-		const struct run *run = run_at(&writer->plan, r);
-		const char *slot = in_step(step, run);
-		const char *array = in_array(step, run->offset);
+		const struct run *run = plan_run(&writer->plan, r);
+		const char *slot = in_layout(writer, run, 0);
+		const char *array = in_array(conversion, run->offset);
 
-		if (!plain_bytes(step, run))
+		if (!takes(conversion, run) || !run->packed_bytes)
 			continue;
-		put(writer, "\t\tmemcpy(%s, %s, %u); /* %s */\n", step->packing ? slot : array,
-		    step->packing ? array : slot, plain_bytes(step, run), run_label(writer, run));
+		writer_printf(writer, "\t\tmemcpy(%s, %s, %u); /* %s */\n", packing ? slot : array,
+			      packing ? array : slot,
+			      packing ? run->packed_bytes : run->unpacked_bytes,
+			      copies_label(writer, run));
+		count_run(conversion, run);
 	}
-	put_pump(step, (step->lines - step->pumped) / writer->plan.step, true);
-	put(writer, "\t}\n");
+	close_step(conversion, 1, start);
 }
 
-static bool holds_column(const struct step *step, const struct window *window, u32 at, u32 size)
+static bool holds_column(const struct conversion *conversion, const struct window *window, u32 at,
+			 u32 size)
 {
 	while (size--)
-		if (takes(step, window->at[at + size]))
+		if (takes(conversion, window->at[at + size]))
 			return true;
 	return false;
 }
 
-/* Moves @nr vectors, from a[@first] on, to or from @run's column. They may span short blocks. */
-static void put_column(const struct step *step, const struct run *run, u32 first, u32 nr)
+/* Moves @nr vectors, from a[@first] on, to or from @run's column. They may lie in several blocks. */
+static void put_column(struct conversion *conversion, const struct run *run, u32 first, u32 nr)
 {
-	struct writer *writer = step->writer;
-	const struct ll_layout *layout = writer->layout;
-	const char *verb = step->packing ? "store" : "load", *at = in_step(step, run);
-	u32 each = layout->lanes > 1 ? ll_min(layout->lanes * run->size / 16, nr) : nr;
-	u64 block_bytes = layout->groups[0].block_bytes;
+	struct writer *writer = conversion->writer;
 
-	if (!each)
-		put(writer, "\t\tll_%s_halves(a + %u, %u, %s, %llu); /* %s */\n", verb, first, nr,
-		    at, block_bytes, run_label(writer, run));
-	for (u32 block = 0; each && block < nr / each; block++)
-		put(writer, "\t\tll_%s(a + %u, %u, %s%s, 16); /* %s */\n", verb,
-		    first + block * each, each, at,
-		    block ? keep_printf(writer, " + %llu", block * block_bytes) : "",
-		    run_label(writer, run));
+	for (u32 v = 0; v < nr; v++)
+		writer_printf(writer, "\t\tll_%s(a + %u, 1, %s, 0); /* %s */\n",
+			      conversion->packing ? "store" : "load", first + v,
+			      in_layout(writer, run, v * VECTOR_BYTES / run->size),
+			      copies_label(writer, run));
+	count_run(conversion, run);
 }
 
 /*
  * The @size bytes from @at, of all the window's records, fill the vectors from a[at / unit] on. They
  * are a column, or nothing of use, or two halves that are zipped.
  */
-static void put_part(const struct step *step, const struct window *window, u32 at, u32 size)
+static void put_part(struct conversion *conversion, const struct window *window, u32 at, u32 size)
 {
-	struct writer *writer = step->writer;
+	struct writer *writer = conversion->writer;
 	const struct run *run = window->at[at];
 	u32 first = at / window->unit, nr = size / window->unit;
 
-	if (takes(step, run) && run->size == size) {
-		put_column(step, run, first, nr);
-	} else if (holds_column(step, window, at, size)) {
-		if (step->packing)
-			put(writer, "\t\tll_unzip%u(a + %u, %u);\n", size / 2, first, nr / 2);
-		put_part(step, window, at, size / 2);
-		put_part(step, window, at + size / 2, size / 2);
-		if (!step->packing)
-			put(writer, "\t\tll_zip%u(a + %u, %u);\n", size / 2, first, nr / 2);
-	} else if (!step->packing) {
-		put(writer, "\t\tll_clear(a + %u, %u);\n", first, nr);
+	if (takes(conversion, run) && run->size == size) {
+		put_column(conversion, run, first, nr);
+	} else if (holds_column(conversion, window, at, size)) {
+		if (conversion->packing)
+			writer_printf(writer, "\t\tll_unzip%u(a + %u, %u);\n", size / 2, first,
+				      nr / 2);
+		put_part(conversion, window, at, size / 2);
+		put_part(conversion, window, at + size / 2, size / 2);
+		if (!conversion->packing)
+			writer_printf(writer, "\t\tll_zip%u(a + %u, %u);\n", size / 2, first,
+				      nr / 2);
+	} else if (!conversion->packing) {
+		writer_printf(writer, "\t\tll_clear(a + %u, %u);\n", first, nr);
 	}
 }
 
-static void put_window(const struct step *step, const struct window *window)
+static void put_window_step(struct conversion *conversion, const struct window *window)
 {
-	struct writer *writer = step->writer;
-	/* So many vectors at once would not fit in the registers. */
-	u32 nr = 16 / window->unit, part = window->unit < 4 ? 8 : 16;
+	struct writer *writer = conversion->writer;
+	const char *array = in_array(conversion, window->offset);
+	u32 nr = VECTOR_BYTES / window->unit;
+	u64 start = shared_out(conversion);
 
-	for (u32 at = 0; step->packing && at < 16; at += part) {
-		if (!holds_column(step, window, at, part))
-			continue;
-		put(writer, "\t\tll_load%s(a + %u, %u, %s, %u);\n", part < 16 ? "_halves" : "",
-		    at / window->unit, part / window->unit, in_array(step, window->offset + at),
-		    writer->record->size);
-		put_part(step, window, at, part);
-	}
-	if (!step->packing) {
-		put_part(step, window, 0, 16);
-		put(writer, "\t\tll_store(a, %u, %s, %u);\n", nr, in_array(step, window->offset),
-		    writer->record->size);
-	}
+	open_step(conversion, nr);
+	writer_printf(writer, "\t\tll_vector a[%u];\n\n", nr);
+	if (conversion->packing)
+		writer_printf(writer, "\t\tll_load(a, %u, %s, %u);\n", nr, array,
+			      writer->record->size);
+	put_part(conversion, window, 0, VECTOR_BYTES);
+	if (!conversion->packing)
+		writer_printf(writer, "\t\tll_store(a, %u, %s, %u);\n", nr, array,
+			      writer->record->size);
+	close_step(conversion, nr, start);
 }
 
-static void put_triples(const struct step *step, const struct window *window)
+static void put_steps(struct writer *writer, bool packing, bool hot_only)
 {
-	if (step->packing)
-		put(step->writer, "\t\tll_unzip_triples(a, %s);\n", in_array(step, 0));
-	for (u32 at = 0; at < 12; at += 4)
-		put_part(step, window, at, 4);
-	if (!step->packing)
-		put(step->writer, "\t\tll_zip_triples(a, %s);\n", in_array(step, 0));
-}
+	const struct plan *plan = &writer->plan;
+	g_autofree u32 *runs_left = g_new0(u32, writer->layout->nr_groups);
+	g_autoptr(GString) completed = g_string_new(NULL);
+	struct conversion conversion = { writer, packing, hot_only, runs_left, completed };
+	u32 nr = plan->windows->len;
 
-/* Spreads the step's lines evenly over its work. */
-static void put_step(struct writer *writer, bool packing, bool hot_only)
-{
-	const struct copy_plan *plan = &writer->plan;
-	u64 bytes = ll_max(writer->record->size, plan->block_bytes / writer->layout->lanes);
-	struct step step = { writer, packing, hot_only,
-			     ll_div_up(plan->step * bytes, LL_LINE_BYTES) };
-	u32 nr = plan->windows->len, plain = 0;
+	for (u32 r = 0; r < plan->runs->len; r++) {
+		const struct run *run = plan_run(plan, r);
 
-	for (u32 r = 0; r < plan->runs->len; r++)
-		plain += plain_bytes(&step, run_at(plan, r));
+		runs_left[run->group]++;
+		conversion.bytes += takes(&conversion, run) ? run->size : 0;
+	}
 	for (u32 w = 0; w < nr; w++) {
 		/* The last window may reach into the start of the next record, so it is written first. */
-		const struct window *window = window_at(plan, packing ? w : nr - 1 - w);
-		u32 due = (u64)step.lines * (w + 1) * 16 / (nr * 16 + plain);
+		const struct window *window = plan_window(plan, packing ? w : nr - 1 - w);
 
-		if (!holds_column(&step, window, 0, 16) || (window->sparse && !packing))
-			continue;
-		open_loop(writer, 16 / window->unit);
-		put(writer, "\t\tll_vector a[%u];\n\n", 16 / window->unit);
-		if (plan->triples)
-			put_triples(&step, window);
-		else
-			put_window(&step, window);
-		put(writer, "\t}\n");
-		if (due >= step.pumped + MIN_PUMP_LINES)
-			put_pump(&step, due - step.pumped, false);
+		if (holds_column(&conversion, window, 0, VECTOR_BYTES))
+			put_window_step(&conversion, window);
 	}
-	if (plain)
-		put_plain_runs(&step);
-	put_pump(&step, step.lines - step.pumped, false);
+	if (conversion.bytes_done < conversion.bytes)
+		put_plain_step(&conversion);
 }
 
-void write_pack(struct writer *writer)
+void steps_pack(struct writer *writer)
 {
-	put_step(writer, true, false);
+	put_steps(writer, true, false);
 }
 
-void write_pack_hot(struct writer *writer)
+void steps_pack_hot(struct writer *writer)
 {
 	if (writer->plan.hot_bytes == writer->plan.block_bytes)
-		put(writer, "\t@_pack_(group, i, from, f);\n");
+		writer_printf(writer, "\t@_pack_(group, i, array, out);\n");
 	else
-		put_step(writer, true, true);
+		put_steps(writer, true, true);
 }
 
-void write_unpack(struct writer *writer)
+void steps_unpack(struct writer *writer)
 {
-	put_step(writer, false, false);
+	put_steps(writer, false, false);
 }

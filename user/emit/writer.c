@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
+/* Appends text to a header, and keeps the strings from which it is made. */
 #include "emit/writer.h"
 
 static void expand(const struct writer *writer, GString *out, const char *text)
@@ -15,12 +16,12 @@ static void expand(const struct writer *writer, GString *out, const char *text)
 	}
 }
 
-void put_text(struct writer *writer, const char *text)
+void writer_puts(struct writer *writer, const char *text)
 {
 	expand(writer, writer->out, text);
 }
 
-void put(struct writer *writer, const char *format, ...)
+void writer_printf(struct writer *writer, const char *format, ...)
 {
 	g_autoptr(GString) expanded = g_string_new(NULL);
 	va_list arguments;
@@ -32,13 +33,13 @@ void put(struct writer *writer, const char *format, ...)
 	va_end(arguments);
 }
 
-const char *keep(struct writer *writer, char *text)
+const char *writer_keep(struct writer *writer, char *text)
 {
 	g_ptr_array_add(writer->kept, text);
 	return text;
 }
 
-const char *address(struct writer *writer, const char *groups, u32 field, const char *slot)
+const char *writer_address(struct writer *writer, const char *groups, u32 field, const char *slot)
 {
 	const struct ll_layout *layout = writer->layout;
 	const struct ll_place *place = &layout->places[field];
@@ -53,5 +54,5 @@ const char *address(struct writer *writer, const char *groups, u32 field, const 
 		g_string_append_printf(text, " * %llu", block_bytes);
 	if (place->offset)
 		g_string_append_printf(text, " + %llu", place->offset);
-	return keep(writer, g_string_free(text, false));
+	return writer_keep(writer, g_string_free(text, false));
 }
