@@ -19,7 +19,7 @@ static const struct option_row emit_options[] = {
 	  option_text, &name },
 	{ "variant", 0, VARIANTS, "that of a C file's loops (default auto: the fastest here)",
 	  option_choice, &variant },
-	{ "count", 'n', "N", "time the variants on so many records (default: as fit in a cache)",
+	{ "count", 'n', "N", "time the variants on so many records (default: as for run)",
 	  option_count, &options.count },
 	{ "output", 'o', "FILE", "write the header here, not to standard output", option_text,
 	  &options.output },

@@ -5,7 +5,7 @@
 
 #include "study/experiment.h"
 
-/* Times the variants of the compiled @loop in @layout, which also checks them. */
+/* Has the core choose and check the variant of @loop in @layout, as for `run` and at its count. */
 int fastest_variant(struct experiment *experiment, const struct loop *loop,
 		    const struct ll_layout *layout, enum ll_variant *variant);
 
