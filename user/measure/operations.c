@@ -96,30 +96,25 @@ static struct row *add_row(const struct operation *operation, struct experiment 
 	return row;
 }
 
-static bool same_layout(const struct ll_record *record, const struct ll_layout *a,
-			const struct ll_layout *b)
+/* An operation moves whole records, so to it layouts are equal as to a loop over every field. */
+static u64 layout_key(const struct experiment *experiment, u32 l)
 {
-	if (a->lanes != b->lanes || a->nr_groups != b->nr_groups)
-		return false;
-	for (u32 f = 0; f < record->nr_fields; f++) {
-		const struct ll_place *p = &a->places[f], *q = &b->places[f];
+	g_autofree u8 *access = g_malloc(experiment->record.nr_fields);
+	const struct ll_loop all = { .access = access };
 
-		if (p->group != q->group || p->offset != q->offset ||
-		    a->groups[p->group].block_bytes != b->groups[p->group].block_bytes ||
-		    a->groups[p->group].start != b->groups[p->group].start)
-			return false;
-	}
-	return true;
+	memset(access, LL_READ, experiment->record.nr_fields);
+	return ll_layout_access_key(&experiment->record, experiment->layouts[l], &all);
 }
 
 /* The first layout that is the same as number @l. */
-static u32 first_twin(const struct experiment *experiment, u32 l)
+static u32 first_equal(const struct experiment *experiment, u32 l)
 {
-	u32 twin = 0;
+	u64 key = layout_key(experiment, l);
+	u32 first = 0;
 
-	while (!same_layout(&experiment->record, experiment->layouts[twin], experiment->layouts[l]))
-		twin++;
-	return twin;
+	while (layout_key(experiment, first) != key)
+		first++;
+	return first;
 }
 
 /* The layouts in which @operation runs code that has not been timed yet, after aos. */
@@ -133,7 +128,7 @@ static u32 choose_entrants(const struct operation *operation, const struct exper
 		bool whole = traffic(operation, &experiment->record, layout).streams ==
 			     layout->nr_groups;
 
-		if (!l || (first_twin(experiment, l) == l && !(operation->projects && whole)))
+		if (!l || (first_equal(experiment, l) == l && !(operation->projects && whole)))
 			entrants[nr++] = l;
 	}
 	return nr;
@@ -176,12 +171,12 @@ int operations_measure(struct experiment *experiment, u64 count, double seconds)
 			   operations[o].name);
 		err = time_operation(rig, &operations[o], experiment, seconds / contests, &timings);
 		for (u32 l = 0; l < experiment->nr_layouts && !err; l++) {
-			u32 twin = first_twin(experiment, l);
+			u32 first = first_equal(experiment, l);
 
-			timings.touched[l] = timings.touched[twin];
-			timings.fresh[l] = timings.fresh[twin];
+			timings.touched[l] = timings.touched[first];
+			timings.fresh[l] = timings.fresh[first];
 			add_row(&operations[o], experiment, l, count, &timings)->same_as =
-				twin == l ? NULL : experiment->layouts[twin]->name;
+				first == l ? NULL : experiment->layouts[first]->name;
 		}
 	}
 	rig_delete(rig);

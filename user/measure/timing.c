@@ -31,21 +31,16 @@ struct timing {
 static void find_columns(struct timing *timing)
 {
 	const struct experiment *experiment = timing->measurement->experiment;
-	u64 keys[LL_MAX_LAYOUTS];
+	struct ll_key_set keys = {};
 
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
-		u32 column = 0;
+		u64 key = ll_layout_access_key(&experiment->record, layout, &timing->loop->core);
+		u32 column = ll_key_set_add(&keys, timing->measurement->keep_copies ? i : key);
 
-		keys[timing->nr_columns] = timing->measurement->keep_copies ?
-						   i :
-						   ll_layout_access_key(&experiment->record, layout,
-									&timing->loop->core);
-		while (keys[column] != keys[timing->nr_columns])
-			column++;
 		if (column == timing->nr_columns || layout->rank < timing->layouts[column]->rank)
 			timing->layouts[column] = layout;
-		timing->nr_columns += column == timing->nr_columns;
+		timing->nr_columns = keys.nr;
 		timing->standings->columns[i] = column;
 	}
 	timing->standings->samples = samples_new(timing->nr_columns);
