@@ -3,7 +3,6 @@
 
 #include "command.h"
 #include "results.h"
-#include "slice.h"
 #include "words.h"
 
 #define MAX_COMMAND_BYTES 64
@@ -39,7 +38,8 @@ static int new_runner(struct ll_state *state, struct ll_error *error)
 		ll_job_delete(job);
 		return ret;
 	}
-	return ll_runner_new(&state->runner, job, state->cpu, error);
+	job->spec.contents.host = &state->host;
+	return ll_runner_new(&state->runner, job, state->host.cpu, error);
 }
 
 static int do_run(struct ll_state *state, const u64 *args, struct ll_error *error)
@@ -175,14 +175,14 @@ static int execute(struct ll_state *state, const struct command *command, const 
 		return command->act(state, args, error);
 	if (command->stage == STARTS) {
 		ll_release(state);
-		state->cpu = raw_smp_processor_id();
+		state->host.cpu = raw_smp_processor_id();
 	}
 
 	/* What one command leaves in the caches, the next must find there. */
-	ret = ll_pin(state->cpu, error);
+	ret = ll_pin(&state->host, error);
 	if (!ret) {
-		ret = ll_host_yield(error) ?: command->act(state, args, error);
-		ll_unpin();
+		ret = ll_host_yield(&state->host, error) ?: command->act(state, args, error);
+		ll_unpin(&state->host);
 	}
 	/* Work that was cut short leaves half-written records, and perhaps nobody to release them. */
 	if (ret && (ret != -EINVAL || command->stage == STARTS))

@@ -8,6 +8,7 @@
 #include "indices.h"
 #include "runner.h"
 #include "settings.h"
+#include "slice.h"
 
 struct ll_state {
 	/* Held to change the settings, and by other tasks to read them. */
@@ -16,7 +17,7 @@ struct ll_state {
 	struct ll_indices indices;
 	/* From `prepare` to `release`. */
 	struct ll_runner *runner;
-	unsigned int cpu;
+	struct ll_host host;
 };
 
 /* Takes the @len bytes of one write to `command`. */

@@ -11,11 +11,11 @@
 static int reallocate(struct ll_indices *indices, u64 kept, u64 bytes, struct ll_error *error)
 {
 	struct ll_buffer new = {};
-	int ret = ll_map(&new, bytes, false, error);
+	int ret = ll_map(NULL, &new, bytes, false, error);
 
 	for (u64 at = 0; at < kept && !ret; at += SZ_1M) {
 		memcpy(new.memory + at, indices->buffer.memory + at, ll_min(kept - at, SZ_1M));
-		ret = ll_host_yield(error);
+		ret = ll_host_yield(NULL, error);
 	}
 	if (!ret)
 		swap(new, indices->buffer);

@@ -102,7 +102,7 @@ static int add_layout(struct ll_job *job, const char *name, struct ll_error *err
 	if (job->nr_layouts == LL_MAX_LAYOUTS)
 		return ll_fail(error, -EINVAL, "there may be at most %d", LL_MAX_LAYOUTS);
 	/* A grouping of a thousand fields takes milliseconds to read. */
-	ret = ll_host_yield(error);
+	ret = ll_host_yield(NULL, error);
 	if (!ret)
 		ret = ll_layout_new(&job->layouts[job->nr_layouts], job->spec.contents.record, name,
 				    error);

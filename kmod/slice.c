@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The core's slices, and what happens between them. */
-#include <linux/cpumask.h>
 #include <linux/irqflags.h>
 #include <linux/preempt.h>
 #include <linux/sched/signal.h>
@@ -8,21 +7,12 @@
 #include <asm/cpufeature.h>
 
 #include "compat.h"
-#include "core/host.h"
 #include "slice.h"
 
 /* Well short of the millisecond that a slice may take: its last step and interrupts add to it. */
 #define SLICE_NS (250 * NSEC_PER_USEC)
 /* These take microseconds together, and a jiffy a millisecond or more. */
 #define CLOCK_READS 256
-
-static struct {
-	struct task_struct *task;
-	unsigned int cpu;
-	/* A slice began on another CPU. */
-	bool strayed;
-	struct cpumask affinity;
-} pin;
 
 bool ll_host_has_variant(enum ll_variant variant)
 {
@@ -60,18 +50,19 @@ u64 ll_host_slice_ns(void)
 }
 
 /* Beginning the FPU does not disable preemption everywhere, and needs interrupts on for arm64. */
-void ll_host_slice_begin(bool irqs_off)
+u64 ll_host_slice_begin(struct ll_host *host, bool irqs_off)
 {
 	preempt_disable();
-	pin.strayed |= smp_processor_id() != pin.cpu;
+	host->strayed |= smp_processor_id() != host->cpu;
 	kernel_fpu_begin();
 	if (irqs_off)
 		local_irq_disable();
+	return irqs_off;
 }
 
-void ll_host_slice_end(bool irqs_off)
+void ll_host_slice_end(u64 saved)
 {
-	if (irqs_off)
+	if (saved)
 		local_irq_enable();
 	kernel_fpu_end();
 	preempt_enable();
@@ -101,15 +92,15 @@ static bool clock_is_fine(void)
 	return changes == 2;
 }
 
-int ll_host_yield(struct ll_error *error)
+int ll_host_yield(struct ll_host *host, struct ll_error *error)
 {
 	cond_resched();
 	if (signal_pending(current))
 		return ll_fail(error, -EINTR, "interrupted by a signal");
-	if (READ_ONCE(pin.task) != current)
+	if (!host)
 		return 0;
-	if (pin.strayed || raw_smp_processor_id() != pin.cpu)
-		return lost_cpu(pin.cpu, error);
+	if (host->strayed || raw_smp_processor_id() != host->cpu)
+		return lost_cpu(host->cpu, error);
 	if (!clock_is_fine())
 		return ll_fail(error, -ETIME,
 			       "the kernel's clock is too coarse: choose another clocksource");
@@ -117,27 +108,26 @@ int ll_host_yield(struct ll_error *error)
 }
 
 /* Affinity, not migrate_disable(), which would make CPU hotplug wait while we allocate. */
-int ll_pin(unsigned int cpu, struct ll_error *error)
+int ll_pin(struct ll_host *host, struct ll_error *error)
 {
-	cpumask_copy(&pin.affinity, &current->cpus_mask);
-	if (!cpumask_test_cpu(cpu, &pin.affinity))
+	unsigned int cpu = host->cpu;
+
+	cpumask_copy(&host->affinity, &current->cpus_mask);
+	if (!cpumask_test_cpu(cpu, &host->affinity))
 		return lost_cpu(cpu, error);
-	if (cpumask_weight(&pin.affinity) > 1 && set_cpus_allowed_ptr(current, cpumask_of(cpu)))
+	if (cpumask_weight(&host->affinity) > 1 && set_cpus_allowed_ptr(current, cpumask_of(cpu)))
 		return lost_cpu(cpu, error);
 
-	pin.cpu = cpu;
-	pin.strayed = false;
-	WRITE_ONCE(pin.task, current);
+	host->strayed = false;
 	return 0;
 }
 
-void ll_unpin(void)
+void ll_unpin(const struct ll_host *host)
 {
 	/* Somebody else gave the task other CPUs, as a cpuset may, and that must stand. */
-	bool moved = cpu_active(pin.cpu) &&
-		     !cpumask_equal(&current->cpus_mask, cpumask_of(pin.cpu));
+	bool moved = cpu_active(host->cpu) &&
+		     !cpumask_equal(&current->cpus_mask, cpumask_of(host->cpu));
 
-	WRITE_ONCE(pin.task, NULL);
-	if (cpumask_weight(&pin.affinity) > 1 && !moved)
-		set_cpus_allowed_ptr(current, &pin.affinity);
+	if (cpumask_weight(&host->affinity) > 1 && !moved)
+		set_cpus_allowed_ptr(current, &host->affinity);
 }

@@ -42,14 +42,12 @@ int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error)
 		err = ll_store_hash(store, LL_WRITE, &before, error);
 	pass->cursor = 0;
 	pass->sink = 0;
-	if (store->contents.rewind)
-		store->contents.rewind();
+	ll_contents_rewind(&store->contents);
 	if (!err)
 		err = ll_pass_run(pass, pass->route->entries, &timing, error);
 	if (!err && (writes || !store->held))
 		err = ll_store_hash(store, LL_WRITE, &after, error);
-	if (store->contents.rewind)
-		after += store->contents.rewind();
+	after += ll_contents_rewind(&store->contents);
 	if (!err)
 		*checksum = ll_mix(ll_mix(timing.records) + pass->sink) + after - before;
 	return err;

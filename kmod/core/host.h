@@ -5,6 +5,12 @@
 
 #include "variant.h"
 
+/*
+ * What a host keeps for one trial, or for several that run on one thread. Each host defines it, and
+ * the core only hands it back. NULL stands for the host's defaults.
+ */
+struct ll_host;
+
 struct ll_buffer {
 	/* Page-aligned and zeroed. */
 	char *memory;
@@ -29,11 +35,14 @@ bool ll_host_has_variant(enum ll_variant variant);
 u64 ll_host_clock_ns(void);
 /* After how long a slice should end, or 0 where it may last for ever. */
 u64 ll_host_slice_ns(void);
-/* Between these the thread may use vector registers, and must not sleep. */
-void ll_host_slice_begin(bool irqs_off);
-void ll_host_slice_end(bool irqs_off);
+/*
+ * Between these the thread may use vector registers, and must not sleep. The first returns what the
+ * second needs to undo it.
+ */
+u64 ll_host_slice_begin(struct ll_host *host, bool irqs_off);
+void ll_host_slice_end(u64 saved);
 /* Called between slices, and often during untimed work. A negative errno ends the work. */
-int ll_host_yield(struct ll_error *error);
+int ll_host_yield(struct ll_host *host, struct ll_error *error);
 /* How many words untimed work handles between two such calls. */
 #define LL_YIELD_WORDS 16384
 

@@ -21,8 +21,7 @@ static int restore(const struct ll_pass *pass, struct ll_error *error)
 
 	if (!contents->lasting.restore)
 		return ll_store_restore(pass->store, LL_WRITE, error);
-	if (contents->rewind)
-		contents->rewind();
+	ll_contents_rewind(contents);
 	contents->lasting.restore(pass, contents->lasting.context);
 	pass->store->passes = 0;
 	return 0;
@@ -41,15 +40,14 @@ int ll_lasting_reserve(const struct ll_pass *pass, u64 *passes, struct ll_error 
 /* What an empty slice measures. */
 static u64 clock_cost_ns(const struct ll_pass *pass)
 {
-	u64 least = U64_MAX;
+	u64 least = U64_MAX, saved = ll_pass_slice_begin(pass);
 
-	ll_host_slice_begin(pass->spec->irqs_off);
 	for (u32 i = 0; i < CLOCK_TRIES; i++) {
 		u64 start = ll_host_clock_ns(), ns = ll_host_clock_ns() - start;
 
 		least = ll_min(least, ns);
 	}
-	ll_host_slice_end(pass->spec->irqs_off);
+	ll_host_slice_end(saved);
 	return least;
 }
 

@@ -34,7 +34,7 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 	*route = (struct ll_route){ *order, ll_order_entries(order, contents->count, pair) };
 	if (!bytes)
 		return 0;
-	err = ll_map(&route->index, bytes + LL_LINE_BYTES, contents->huge, error);
+	err = ll_map(contents->host, &route->index, bytes + LL_LINE_BYTES, contents->huge, error);
 	if (!err)
 		ll_host_populate(&route->index, 0, route->index.bytes);
 
@@ -42,7 +42,7 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 	for (u64 k = 0; k < route->entries && !err; k++) {
 		((u32 *)route->index.memory)[k] = ll_order_at(order, &shuffle, k);
 		if (k % LL_YIELD_WORDS == 0)
-			err = ll_host_yield(error);
+			err = ll_host_yield(contents->host, error);
 	}
 	return err;
 }
@@ -153,11 +153,9 @@ static u64 next_step(const struct stepper *stepper, u64 step, u64 done, u64 ns, 
 static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *timing)
 {
 	u64 slice_ns = ll_host_slice_ns(), step = slice_ns ? stepper->first : records;
-	u64 start, now, steps = 0;
+	u64 saved = ll_pass_slice_begin(stepper->pass);
+	u64 start = ll_host_clock_ns(), now = start, steps = 0;
 
-	ll_host_slice_begin(stepper->pass->spec->irqs_off);
-	start = ll_host_clock_ns();
-	now = start;
 	while (timing->records < records && (!slice_ns || now - start < slice_ns)) {
 		u64 before = now;
 		u64 done = take_step(stepper, ll_min(step, records - timing->records));
@@ -169,7 +167,7 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 		if (++steps == stepper->idle_steps)
 			break;
 	}
-	ll_host_slice_end(stepper->pass->spec->irqs_off);
+	ll_host_slice_end(saved);
 
 	stepper->pass->steps += steps;
 	timing->ns += now - start;
@@ -199,7 +197,7 @@ int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing, str
 	pass->steps = 0;
 	while (timing->records < records && !err) {
 		run_slice(&stepper, records, timing);
-		err = ll_host_yield(error);
+		err = ll_host_yield(pass->spec->contents.host, error);
 	}
 	pass->max_slice_ns = ll_max(pass->max_slice_ns, timing->max_slice_ns);
 	return err;
@@ -216,7 +214,7 @@ int ll_pass_idle(const struct ll_pass *pass, u64 slices, struct ll_error *error)
 		stepper.idle_steps =
 			ll_max((pass->steps - ll_min(pass->steps, copy.steps)) / slices, 1);
 		run_slice(&stepper, pass->route->entries, &timing);
-		err = ll_host_yield(error);
+		err = ll_host_yield(pass->spec->contents.host, error);
 	}
 	return err;
 }

@@ -54,6 +54,12 @@ static inline struct ll_span ll_pass_span(const struct ll_pass *pass)
 	};
 }
 
+/* ll_host_slice_end() takes what this returns. */
+static inline u64 ll_pass_slice_begin(const struct ll_pass *pass)
+{
+	return ll_host_slice_begin(pass->spec->contents.host, pass->spec->irqs_off);
+}
+
 /* Moves the cursor to @entry, or as little before it as a span may start. */
 void ll_pass_seek(struct ll_pass *pass, u64 entry);
 /* Visits at least @records entries, from the cursor on, and exactly that many for whole passes. */

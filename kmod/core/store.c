@@ -50,7 +50,7 @@ static int link_objects(struct ll_store *store, struct ll_error *error)
 
 		table[i] = store->buffers[0].memory + slot * layout->groups[0].block_bytes;
 		if (i % LL_YIELD_WORDS == 0)
-			err = ll_host_yield(error);
+			err = ll_host_yield(store->contents.host, error);
 	}
 	return err;
 }
@@ -66,7 +66,8 @@ static int map_buffers(struct ll_store *store, struct ll_error *error)
 
 		if (!bytes)
 			continue;
-		err = ll_map(&store->buffers[b], bytes, store->contents.huge, error);
+		err = ll_map(store->contents.host, &store->buffers[b], bytes, store->contents.huge,
+			     error);
 		if (err)
 			return err;
 		store->page_size = ll_min(store->page_size, store->buffers[b].page_size);
@@ -83,7 +84,8 @@ static int map_buffers(struct ll_store *store, struct ll_error *error)
 	return layout->pointers ? link_objects(store, error) : 0;
 }
 
-int ll_map(struct ll_buffer *buffer, u64 bytes, bool huge, struct ll_error *error)
+int ll_map(struct ll_host *host, struct ll_buffer *buffer, u64 bytes, bool huge,
+	   struct ll_error *error)
 {
 	int err = ll_host_map(buffer, bytes, huge);
 
@@ -91,7 +93,7 @@ int ll_map(struct ll_buffer *buffer, u64 bytes, bool huge, struct ll_error *erro
 		return ll_fail(error, err, "interrupted by a signal");
 	if (err)
 		return ll_fail(error, err, "cannot allocate %llu bytes", bytes);
-	return ll_host_yield(error);
+	return ll_host_yield(host, error);
 }
 
 int ll_store_new(struct ll_store **store, const struct ll_contents *contents,

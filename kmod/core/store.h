@@ -6,10 +6,6 @@
 #include "host.h"
 #include "layout.h"
 
-/* Fills @nr zeroed records of an array of structs, the first of which is record number @first. */
-typedef void ll_init_fn(void *records, unsigned long first, unsigned long nr,
-			unsigned long long seed);
-
 struct ll_pass;
 
 /* For a loop that may use up its own work, as one does that clears a flag. */
@@ -30,15 +26,26 @@ struct ll_contents {
 	const struct ll_record *record;
 	u64 count;
 	u64 seed;
-	/* NULL for small seeded numbers. */
-	ll_init_fn *init;
 	bool huge;
+	/* Goes to the host's hooks, in all work on these contents. */
+	struct ll_host *host;
 	/* Optional. A mask of the record, without the bits that compilations may differ in. */
 	const u8 *significant;
+	/*
+	 * Fills @nr zeroed records of an array of structs, the first of which is record number @first.
+	 * Without it, the records hold small seeded numbers.
+	 */
+	void (*init)(void *context, void *records, u64 first, u64 nr, u64 seed);
 	/* Optional. Undoes what loops have changed outside the records, and returns a hash of it. */
-	u64 (*rewind)(void);
+	u64 (*rewind)(void *context, u64 seed);
+	void *context;
 	struct ll_lasting lasting;
 };
+
+static inline u64 ll_contents_rewind(const struct ll_contents *contents)
+{
+	return contents->rewind ? contents->rewind(contents->context, contents->seed) : 0;
+}
 
 struct ll_store {
 	struct ll_contents contents;
@@ -56,7 +63,8 @@ struct ll_store {
 };
 
 /* ll_host_map(), with the reason for a failure. The caller unmaps @buffer in either case. */
-int ll_map(struct ll_buffer *buffer, u64 bytes, bool huge, struct ll_error *error);
+int ll_map(struct ll_host *host, struct ll_buffer *buffer, u64 bytes, bool huge,
+	   struct ll_error *error);
 
 /* What ll_store_new() maps. */
 u64 ll_store_bytes(const struct ll_contents *contents, const struct ll_layout *layout,

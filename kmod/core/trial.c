@@ -63,7 +63,7 @@ static int allocate(struct ll_trial *trial, struct ll_error *error)
 	for (u32 k = 0; k < nr * POPULATE_PARTS && !err; k++) {
 		ll_store_populate(trial->cells[(k + trial->renewals) % nr].pass.store, k / nr,
 				  POPULATE_PARTS);
-		err = ll_host_yield(error);
+		err = ll_host_yield(spec->contents.host, error);
 	}
 	for (u32 i = 0; i < nr && !err; i++)
 		err = ll_store_fill(trial->cells[i].pass.store, LL_READ | LL_WRITE, error);

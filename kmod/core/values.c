@@ -174,7 +174,7 @@ static int scan_records(struct scan *scan, struct ll_error *error)
 			scan->keys[k] = ll_mix(seed + first + k);
 		if (scan->scratch) {
 			memset(scan->scratch, 0, (u64)nr * record->size);
-			contents->init(scan->scratch, first, nr, contents->seed);
+			contents->init(contents->context, scan->scratch, first, nr, contents->seed);
 		}
 		for (u32 f = 0; f < record->nr_fields; f++)
 			if (holds(scan->store->held, f, scan->how))
@@ -182,7 +182,7 @@ static int scan_records(struct scan *scan, struct ll_error *error)
 
 		scan->words += nr + record->nr_fields;
 		if (scan->words >= LL_YIELD_WORDS) {
-			int err = ll_host_yield(error);
+			int err = ll_host_yield(contents->host, error);
 
 			if (err)
 				return err;
@@ -215,8 +215,7 @@ int ll_store_restore(struct ll_store *store, u8 how, struct ll_error *error)
 {
 	const struct ll_loop held = { .access = store->held };
 
-	if (store->contents.rewind)
-		store->contents.rewind();
+	ll_contents_rewind(&store->contents);
 	store->passes = 0;
 	if (store->held && !ll_loop_accesses(store->contents.record, &held, how))
 		return 0;

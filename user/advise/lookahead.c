@@ -129,14 +129,14 @@ static void run_pass(const struct lookahead *lookahead, struct ll_span *span, ui
 double lookahead_time(const struct lookahead *lookahead, u64 passes, bool prefetch)
 {
 	struct ll_span span = ll_pass_span(lookahead->pass);
-	u64 ns;
+	u64 saved, ns;
 
 	span.passes = 1;
-	ll_host_slice_begin(false);
+	saved = ll_pass_slice_begin(lookahead->pass);
 	ns = ll_host_clock_ns();
 	for (u64 i = 0; i < passes; i++)
 		run_pass(lookahead, &span, prefetch ? UINTPTR_MAX : 0);
 	ns = ll_host_clock_ns() - ns;
-	ll_host_slice_end(false);
+	ll_host_slice_end(saved);
 	return (double)ns / (double)(passes * lookahead->pass->route->entries);
 }

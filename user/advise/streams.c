@@ -2,9 +2,9 @@
 /* The same code reads the same buffer in each case, so only the prefetcher's task changes. */
 #include "advise/streams.h"
 #include "core/bounds.h"
-#include "core/host.h"
 #include "base/machine.h"
 #include "measure/contest.h"
+#include "measure/host.h"
 #include "base/progress.h"
 #include "study/result.h"
 
@@ -71,15 +71,12 @@ int streams_measure(u64 bytes, bool huge, u32 also, double seconds, struct resul
 	int err;
 
 	if (bytes < MIN_BYTES || reader.bytes > ll_host_memory_limit() ||
-	    ll_host_map(&reader.buffer, reader.bytes, huge)) {
+	    host_map_written(&reader.buffer, reader.bytes, huge)) {
 		result_unavailable(result, "streams", "%s",
 				   bytes < MIN_BYTES ? "a pass reads too little to form streams" :
 						       "there is not enough memory");
 		return 0;
 	}
-	ll_host_populate(&reader.buffer, 0, reader.buffer.bytes);
-	/* Pages that were never written would all be the one zero page. */
-	memset(reader.buffer.memory, 1, reader.bytes);
 	for (u32 streams = 1; streams <= MAX_STREAMS; streams++)
 		if (streams == also || !(streams & (streams - 1)))
 			reader.streams[contest.nr_entrants++] = streams;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build/subnormals.h"
 
-#include "base/util.h"
-
 #ifdef __x86_64__
 
 #include <xmmintrin.h>
@@ -41,28 +39,20 @@ static void write_control(u64 control)
 
 #endif
 
-static u64 wanted_bits = FLUSH_RESULTS, added_bits;
-
-void subnormals_choose(enum subnormals treatment)
+u64 subnormals_enter(enum subnormals treatment)
 {
 	static const u64 bits[] = {
 		[SUBNORMALS_FLUSH_RESULTS] = FLUSH_RESULTS,
 		[SUBNORMALS_KEEP] = 0,
 		[SUBNORMALS_FLUSH_ALL] = FLUSH_RESULTS | FLUSH_OPERANDS,
 	};
-
-	wanted_bits = bits[treatment];
-}
-
-void subnormals_enter(void)
-{
 	u64 control = read_control();
 
-	added_bits = wanted_bits & ~control;
-	write_control(control | added_bits);
+	write_control(control | bits[treatment]);
+	return bits[treatment] & ~control;
 }
 
-void subnormals_leave(void)
+void subnormals_leave(u64 added_bits)
 {
 	write_control(read_control() & ~added_bits);
 }

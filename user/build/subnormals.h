@@ -3,6 +3,8 @@
 #ifndef SUBNORMALS_H
 #define SUBNORMALS_H
 
+#include "core/base.h"
+
 enum subnormals {
 	/* Thousands of passes of a damping loop end in subnormals, which are several times slower. */
 	SUBNORMALS_FLUSH_RESULTS,
@@ -12,10 +14,11 @@ enum subnormals {
 	SUBNORMALS_FLUSH_ALL,
 };
 
-void subnormals_choose(enum subnormals treatment);
-
-/* These bracket a slice. Any flushing that the user's code has turned on stays on. */
-void subnormals_enter(void);
-void subnormals_leave(void);
+/*
+ * These bracket a slice. The first returns the control bits that it set, and the second clears only
+ * those, so that any flushing that the user's code has turned on stays on.
+ */
+u64 subnormals_enter(enum subnormals treatment);
+void subnormals_leave(u64 added_bits);
 
 #endif

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CLI as the core's host. */
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "core/bounds.h"
-#include "core/host.h"
 #include "base/machine.h"
-#include "build/subnormals.h"
 #include "build/supervise.h"
+#include "measure/host.h"
 
 /* Left for the process itself and for the page tables. */
 #define MEMORY_PERCENT 90
@@ -51,6 +49,19 @@ int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 void ll_host_populate(const struct ll_buffer *buffer, u64 offset, u64 bytes)
 {
 	madvise(buffer->memory + offset, bytes, MADV_POPULATE_WRITE);
+}
+
+int host_map_written(struct ll_buffer *buffer, u64 bytes, bool huge)
+{
+	int err = ll_host_map(buffer, bytes, huge);
+
+	if (err)
+		return err;
+	ll_host_populate(buffer, 0, buffer->bytes);
+	/* Pages that were never written would all be the one zero page. */
+	for (u64 at = 0; at < buffer->bytes; at += LL_PAGE_BYTES)
+		buffer->memory[at] = 1;
+	return 0;
 }
 
 void ll_host_unmap(struct ll_buffer *buffer)
@@ -100,19 +111,19 @@ bool ll_host_has_variant(enum ll_variant variant)
 
 #endif
 
-void ll_host_slice_begin(bool irqs_off)
+u64 ll_host_slice_begin(struct ll_host *host, bool irqs_off)
 {
 	supervise_enter();
-	subnormals_enter();
+	return subnormals_enter(host ? host->subnormals : SUBNORMALS_FLUSH_RESULTS);
 }
 
-void ll_host_slice_end(bool irqs_off)
+void ll_host_slice_end(u64 saved)
 {
-	subnormals_leave();
+	subnormals_leave(saved);
 	supervise_leave();
 }
 
-int ll_host_yield(struct ll_error *error)
+int ll_host_yield(struct ll_host *host, struct ll_error *error)
 {
 	return interrupted() ? ll_fail(error, -EINTR, "interrupted") : 0;
 }

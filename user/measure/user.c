@@ -5,8 +5,8 @@
 #include "measure/backend.h"
 #include "build/cflags.h"
 #include "measure/description.h"
+#include "measure/host.h"
 #include "measure/rehearsal.h"
-#include "build/subnormals.h"
 #include "build/supervise.h"
 
 struct user_trial {
@@ -19,7 +19,7 @@ struct user_trial {
 	struct rehearsal *rehearsal;
 	/* Where the loop changes its own next pass, if it does. */
 	const char *changes_at;
-	enum subnormals subnormals;
+	struct ll_host host;
 	struct ll_timing timing;
 };
 
@@ -58,14 +58,13 @@ static int prepare_trial(struct user_trial *user, const struct ll_trial_spec *sp
 	struct ll_error error;
 	int err;
 
-	subnormals_choose(user->subnormals);
 	feclearexcept(FE_ALL_EXCEPT);
 	err = status_of(user, ll_trial_prepare(&user->trial, spec, &error), &error);
-	if (err || !user->untrusted || user->subnormals != SUBNORMALS_FLUSH_RESULTS ||
+	if (err || !user->untrusted || user->host.subnormals != SUBNORMALS_FLUSH_RESULTS ||
 	    !fetestexcept(FE_UNDERFLOW))
 		return err;
 	g_clear_pointer(&user->trial, ll_trial_release);
-	user->subnormals = SUBNORMALS_KEEP;
+	user->host.subnormals = SUBNORMALS_KEEP;
 	return prepare_trial(user, spec);
 }
 
@@ -79,6 +78,9 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 	user->experiment = experiment;
 	user->loop = spec.loop->name;
 	user->untrusted = !spec.loop->described && experiment->source->untrusted;
+	if (user->untrusted && cflags_have("^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
+		user->host.subnormals = SUBNORMALS_FLUSH_ALL;
+	spec.contents.host = &user->host;
 	if (!spec.loop->described || !description_obstacle(spec.contents.record, spec.loop)) {
 		user->code = g_new0(struct ll_code, spec.nr_layouts);
 		spec.code = user->code;
@@ -86,9 +88,6 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 			      description_compile(&spec, user->code) :
 			      experiment->source->compile(experiment, loop, &spec, user->code);
 	}
-	if (user->untrusted && cflags_have("^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
-		user->subnormals = SUBNORMALS_FLUSH_ALL;
-	subnormals_choose(user->subnormals);
 	if (!err && spec.contents.lasting.changes) {
 		user->changes_at = spec.contents.lasting.place;
 		err = rehearsal_new(&user->rehearsal, experiment, loop, &spec.contents);
@@ -108,7 +107,6 @@ static int user_warm(void *trial, u32 layout, struct ll_outcome *outcome)
 	struct ll_error error;
 
 	supervise_name(user->loop);
-	subnormals_choose(user->subnormals);
 	feclearexcept(FE_ALL_EXCEPT);
 	return status_of(user, ll_trial_warm(user->trial, layout, outcome, &error), &error);
 }
@@ -118,7 +116,6 @@ static int user_sample(void *trial, u32 layout, u64 passes)
 	struct user_trial *user = trial;
 	struct ll_error error;
 
-	subnormals_choose(user->subnormals);
 	return core_status(ll_trial_sample(user->trial, layout, passes, &user->timing, &error),
 			   &error);
 }

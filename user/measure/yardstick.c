@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "core/bounds.h"
-#include "core/host.h"
 #include "base/machine.h"
 #include "cmd/options.h"
 #include "base/stats.h"
+#include "measure/host.h"
 #include "measure/yardstick.h"
 
 /* Within L1, and read often enough to time. */
@@ -46,12 +46,8 @@ static void read_memory(struct readings *readings)
 	double ns = INFINITY;
 
 	if (machine_free_bytes() < 2 * MEMORY_BYTES ||
-	    ll_host_map(&buffer, MEMORY_BYTES, options.huge_pages))
+	    host_map_written(&buffer, MEMORY_BYTES, options.huge_pages))
 		return;
-	ll_host_populate(&buffer, 0, MEMORY_BYTES);
-	/* Pages that were never written would all be the one zero page. */
-	for (u64 at = 0; at < MEMORY_BYTES; at += LL_PAGE_BYTES)
-		buffer.memory[at] = 1;
 	for (int i = 0; i < 3; i++)
 		ns = fmin(ns, read_ns(buffer.memory, MEMORY_BYTES, 1));
 	ll_host_unmap(&buffer);

@@ -2,6 +2,7 @@
 /* Compiles the user's loops, each for all of its layouts at once, and runs the traced ones. */
 #include <dlfcn.h>
 
+#include "build/code_cache.h"
 #include "build/compiler.h"
 #include "build/supervise.h"
 #include "build/toolchain.h"
@@ -16,7 +17,7 @@ struct runtime {
 	struct state *state;
 	struct contents *contents;
 	struct repeats *repeats;
-	/* From code_key() to struct ll_code: what is timed, and its exact form if that differs. */
+	/* By code_key(): what is timed, and its exact form if that differs. */
 	GHashTable *codes, *exact_codes;
 	/* The bodies whose times have had their note. */
 	GHashTable *noted;
@@ -32,9 +33,6 @@ struct tracer {
 	size_t nr;
 	struct access batch[TRACE_BATCH];
 };
-
-/* Traced code passes no context. */
-static struct tracer *tracer;
 
 void runtime_delete(struct runtime *runtime)
 {
@@ -65,8 +63,8 @@ static int start_runtime(struct program *program)
 		return err;
 	runtime = g_new0(struct runtime, 1);
 	runtime->reference = reference;
-	runtime->codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	runtime->exact_codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	runtime->codes = code_cache_new();
+	runtime->exact_codes = code_cache_new();
 	runtime->noted = g_hash_table_new(NULL, NULL);
 	runtime->state = state_new(program);
 	state_add_image(runtime->state, reference);
@@ -179,11 +177,8 @@ static void request_missing(const struct program *program, struct batch *batch,
 		g_autofree char *key = code_key(program, loop, layouts[i], walk);
 		struct request request = { loop, layouts[i], walk };
 
-		if (g_hash_table_contains(program->runtime->codes, key) ||
-		    g_ptr_array_find_with_equal_func(batch->keys, key, g_str_equal, NULL))
-			continue;
-		g_array_append_val(batch->requests, request);
-		g_ptr_array_add(batch->keys, g_steal_pointer(&key));
+		if (code_cache_request(program->runtime->codes, batch->keys, key))
+			g_array_append_val(batch->requests, request);
 	}
 }
 
@@ -208,16 +203,7 @@ static void add_codes(struct program *program, GHashTable *codes, const GPtrArra
 	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
 		if (handles[variant])
 			state_add_image(program->runtime->state, handles[variant]);
-	for (u32 i = 0; i < keys->len; i++) {
-		g_autofree char *number = g_strdup_printf("%u", i);
-		struct ll_code *code = g_new0(struct ll_code, 1);
-
-		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-			if (handles[variant])
-				code->variants[variant] = driver_find_loop(handles[variant], "loop",
-									   number);
-		g_hash_table_insert(codes, g_strdup(keys->pdata[i]), code);
-	}
+	code_cache_add(codes, keys, handles);
 }
 
 static void find_codes(const struct program *program, GHashTable *codes, const struct loop *loop,
@@ -227,7 +213,7 @@ static void find_codes(const struct program *program, GHashTable *codes, const s
 		g_autofree char *key = code_key(program, loop, spec->layouts[i],
 						ll_order_walk(&spec->order));
 
-		code[i] = *(struct ll_code *)g_hash_table_lookup(codes, key);
+		code[i] = code_cache_get(codes, key);
 	}
 }
 
@@ -285,7 +271,7 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 }
 
 /* A visit has at most two records, so only a third shows the supervisor that visits still end. */
-static void flush_trace(void)
+static void flush_trace(struct tracer *tracer)
 {
 	u32 record = tracer->batch[tracer->nr - 1].record;
 
@@ -299,27 +285,28 @@ static void flush_trace(void)
 	supervise_enter();
 }
 
-static void trace_access(const volatile void *address, unsigned long size, u32 field, u32 access)
+static void trace_access(void *context, const volatile void *address, unsigned long size, u32 field,
+			 u32 access)
 {
+	struct tracer *tracer = context;
 	const struct ll_record *record = tracer->record;
 	u64 at = (uintptr_t)address - (uintptr_t)tracer->records - record->fields[field].offset;
 
 	tracer->batch[tracer->nr++] = (struct access){ at / record->size, field, at % record->size,
 						       size, access & LL_WRITE };
 	if (tracer->nr == TRACE_BATCH)
-		flush_trace();
+		flush_trace(tracer);
 }
 
 static void run_traced(struct runtime *runtime, const struct body *body, const struct ll_span *span,
-		       struct tracer *with)
+		       struct tracer *tracer)
 {
-	tracer = with;
+	*(void **)dlsym(runtime->reference, "ll_tracer") = tracer;
 	*(trace_fn **)dlsym(runtime->reference, "ll_trace") = trace_access;
 	supervise_enter();
 	driver_find_loop(runtime->reference, "traced", body->loop.name)(span, 0);
 	supervise_leave();
-	with->report(with->context, with->batch, with->nr);
-	tracer = NULL;
+	tracer->report(tracer->context, tracer->batch, tracer->nr);
 }
 
 int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
@@ -330,7 +317,7 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 						    count);
 	struct ll_span span = { .last = ll_order_entries(&spec.order, count, loop->core.pair),
 				.passes = 1 };
-	g_autofree struct tracer *with = g_new0(struct tracer, 1);
+	g_autofree struct tracer *tracer = g_new0(struct tracer, 1);
 	g_autofree u32 *index = driver_index(&spec.order, &spec.contents, span.last);
 	struct program *program = experiment->priv;
 	struct ll_store *store = NULL;
@@ -344,13 +331,12 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 	if (!err) {
 		span.base = store->base;
 		span.index = index;
-		with->record = &experiment->record;
-		with->records = store->base[0];
-		with->report = report;
-		with->context = context;
-		if (spec.contents.rewind)
-			spec.contents.rewind();
-		run_traced(program->runtime, loop->body, &span, with);
+		tracer->record = &experiment->record;
+		tracer->records = store->base[0];
+		tracer->report = report;
+		tracer->context = context;
+		ll_contents_rewind(&spec.contents);
+		run_traced(program->runtime, loop->body, &span, tracer);
 	}
 	ll_store_delete(store);
 	return core_status(err, &error);

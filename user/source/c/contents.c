@@ -8,7 +8,6 @@
 #include "build/inputs.h"
 #include "base/machine.h"
 #include "build/supervise.h"
-#include "cmd/options.h"
 #include "source/c/contents.h"
 #include "source/c/fill.h"
 
@@ -28,9 +27,6 @@ struct contents {
 	/* Masks of a record: of its pointers, of its numbers, and of both. */
 	u8 *pointer_bits, *number_bits, *all_bits;
 };
-
-/* The core's hooks have no context. */
-static struct contents *current;
 
 static u8 *new_mask(const struct program *program, enum bits_wanted wanted)
 {
@@ -68,17 +64,18 @@ void contents_delete(struct contents *contents)
 	g_free(contents);
 }
 
-static void copy_records(void *records, unsigned long first, unsigned long nr,
-			 unsigned long long seed)
+static void copy_records(void *context, void *records, u64 first, u64 nr, u64 seed)
 {
-	u64 size = current->program->record.size, step = current->program->experiment->record.size;
+	const struct contents *contents = context;
+	u64 size = contents->program->record.size,
+	    step = contents->program->experiment->record.size;
 
-	if (!current->init) {
-		fill_records(current->plan, records, step, first, nr, seed);
+	if (!contents->init) {
+		fill_records(contents->plan, records, step, first, nr, seed);
 		return;
 	}
 	for (u64 k = 0; k < nr; k++)
-		memcpy((char *)records + k * step, current->records + (first + k) * size, size);
+		memcpy((char *)records + k * step, contents->records + (first + k) * size, size);
 }
 
 static void seed_generators(u64 seed)
@@ -87,10 +84,12 @@ static void seed_generators(u64 seed)
 	srand48((long)seed);
 }
 
-static u64 rewind_outside(void)
+static u64 rewind_outside(void *context, u64 seed)
 {
-	seed_generators(options.seed);
-	return state_rewind(current->state);
+	const struct contents *contents = context;
+
+	seed_generators(seed);
+	return state_rewind(contents->state);
 }
 
 static int reserve(struct contents *contents, u64 count)
@@ -112,14 +111,14 @@ static int reserve(struct contents *contents, u64 count)
 	return -ENOMEM;
 }
 
-static int extend(struct contents *contents, u64 count)
+static int extend(struct contents *contents, u64 count, u64 seed)
 {
 	int watch, err = reserve(contents, count);
 
 	if (err || count <= contents->count)
 		return err;
 	state_rewind(contents->state);
-	seed_generators(options.seed + contents->count);
+	seed_generators(seed + contents->count);
 	supervise_name(INIT_NAME);
 	watch = inputs_watch();
 	while (contents->count < count) {
@@ -187,15 +186,16 @@ int contents_prepare(struct contents *contents, const struct loop *loop, struct 
 	const struct body *body = loop->body;
 	int err = 0;
 
-	current = contents;
 	/* The last loop may have changed what this one only reads. */
 	state_rewind(contents->state);
+	spec->context = contents;
 	spec->init = copy_records;
 	spec->significant = makes_addresses(contents->program, body) ? contents->number_bits :
 								       contents->all_bits;
 	spec->rewind = contents->program->has_state ? rewind_outside : NULL;
 	if (contents->init)
-		err = extend(contents, spec->count) ?: check_pointers(contents, loop, spec->count);
+		err = extend(contents, spec->count, spec->seed) ?:
+			      check_pointers(contents, loop, spec->count);
 	supervise_name(loop->core.name);
 	return err;
 }

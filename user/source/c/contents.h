@@ -11,7 +11,7 @@ struct contents;
 struct contents *contents_new(struct program *program, struct state *state, init_fn *init);
 void contents_delete(struct contents *contents);
 
-/* Makes @spec's count of records ready for @loop, and sets its hooks, until the next call. */
+/* Makes @spec's count of records ready for @loop, and sets its hooks. */
 int contents_prepare(struct contents *contents, const struct loop *loop, struct ll_contents *spec);
 
 /* What the init has taken for each record so far. */

@@ -16,11 +16,13 @@ struct variable_place {
 typedef void variables_fn(struct variable_place *places);
 typedef u64 contexts_fn(void);
 typedef void init_fn(char *records, unsigned long first, unsigned long last);
-typedef void trace_fn(const volatile void *address, unsigned long size, u32 field, u32 access);
+typedef void trace_fn(void *tracer, const volatile void *address, unsigned long size, u32 field,
+		      u32 access);
 
 /*
- * Exports ll_init if the file has one, the pointer `trace_fn *ll_trace` and, for each chosen loop,
- * ll_reference_LOOP, which calls the user's own function, and ll_traced_LOOP, for aos and an index.
+ * Exports ll_init if the file has one, the pointers `trace_fn *ll_trace` and `void *ll_tracer` and,
+ * for each chosen loop, ll_reference_LOOP, which calls the user's own function, and ll_traced_LOOP,
+ * for aos and an index.
  */
 char *driver_reference(struct program *program);
 

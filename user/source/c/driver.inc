@@ -34,13 +34,14 @@ static __inline__ unsigned long long ll_hash(const unsigned char *bytes, const u
 }
 
 LL_EXPORT int ll_ran;
-LL_EXPORT void (*ll_trace)(const volatile void *, unsigned long, unsigned int, unsigned int);
+LL_EXPORT void (*ll_trace)(void *, const volatile void *, unsigned long, unsigned, unsigned);
+LL_EXPORT void *ll_tracer;
 
-#define LL_TRACE_FIELD(pointer, field, access)                \
-	(__extension__({                                      \
-		__auto_type ll_t = (pointer);                 \
-		ll_trace(ll_t, sizeof(*ll_t), field, access); \
-		ll_t;                                         \
+#define LL_TRACE_FIELD(pointer, field, access)                           \
+	(__extension__({                                                 \
+		__auto_type ll_t = (pointer);                            \
+		ll_trace(ll_tracer, ll_t, sizeof(*ll_t), field, access); \
+		ll_t;                                                    \
 	}))
 #define LL_TRACE(object, field, access) (*LL_TRACE_FIELD(&(object), field, access))
 

@@ -90,22 +90,23 @@ static void watch_series(struct series *series, bool only_first)
 static int watch_twice(struct series *series, bool only_first, struct ll_error *error)
 {
 	int err = ll_store_restore(series->pass.store, LL_READ | LL_WRITE, error);
+	u64 saved;
 
 	if (err)
 		return err;
-	ll_host_slice_begin(false);
+	saved = ll_pass_slice_begin(&series->pass);
 	watch_series(series, only_first);
-	ll_host_slice_end(false);
+	ll_host_slice_end(saved);
 	series->comes_back = true;
 	if (!series->changes)
 		return 0;
 	err = ll_store_restore(series->pass.store, LL_WRITE, error);
 	if (err)
 		return err;
-	ll_host_slice_begin(false);
+	saved = ll_pass_slice_begin(&series->pass);
 	series->comes_back = watch_pass(&series->pass, series->index, series->state) ==
 			     series->first_hash;
-	ll_host_slice_end(false);
+	ll_host_slice_end(saved);
 	return 0;
 }
 

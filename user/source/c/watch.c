@@ -33,7 +33,8 @@
 
 static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
 
-static struct watcher {
+/* The compiler's hooks and a signal handler take no context, so each thread has one of these. */
+static _Thread_local struct watcher {
 	/* Between the two calls of watch_forgive(). */
 	bool forgiving;
 	struct sigaction before[ARRAY_SIZE(faults)];
