@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* The outer loop around a body, for each walk. */
+#include <stdarg.h>
+
+#include "address.h"
 #include "gen.h"
 
 /* Up to this many lanes, the last, partial block is not worth vector code. */
@@ -21,7 +24,35 @@ struct nest {
 	const struct ll_layout *layout;
 	/* Records that a visit takes. */
 	u32 width;
+	/* How many loops are open. */
+	u32 depth;
 };
+
+/* Starts a line of the function's body. */
+static __attribute__((format(printf, 2, 3))) void start_line(const struct nest *nest,
+							     const char *format, ...)
+{
+	va_list arguments;
+
+	for (u32 tab = 0; tab <= nest->depth; tab++)
+		fputc('\t', nest->out);
+	va_start(arguments, format);
+	vfprintf(nest->out, format, arguments);
+	va_end(arguments);
+}
+
+/* Ends the line of a loop's header. */
+static void open_loop(struct nest *nest)
+{
+	fputs(" {\n", nest->out);
+	nest->depth++;
+}
+
+static void close_loop(struct nest *nest)
+{
+	nest->depth--;
+	start_line(nest, "}\n");
+}
 
 static u32 leader(const struct nest *nest, u32 group)
 {
@@ -52,53 +83,41 @@ static u32 origin_field(const struct nest *nest, u32 f)
  * Declares NAME_blockF for a group's leader, and NAME_F for an origin. Given whole addresses, gcc
  * would fold each field's offset into the index, and compute every one of them anew.
  */
-static void print_origin(const struct nest *nest, const char *name, u32 f, const char *block,
-			 const char *lane)
+static void print_origin(const struct nest *nest, const char *name, u32 f,
+			 const struct gen_slot *slot)
 {
 	const struct ll_layout *layout = nest->layout;
-	const struct ll_place *place = &layout->places[f];
-	u32 base = leader(nest, place->group);
-	FILE *out = nest->out;
+	const struct gen_address address = gen_address(layout, f, slot);
+	u32 base = leader(nest, layout->places[f].group);
 
 	if (f == base && layout->pointers)
-		fprintf(out, "\t\tchar *const %s_block%u = ((char **)ll_g%u)[%s];\n", name, f, f,
-			block);
+		start_line(nest, "char *const %s_block%u = ((char **)ll_g%u)[%s];\n", name, f, f,
+			   slot->block);
 	else if (f == base)
-		fprintf(out, "\t\tchar *const %s_block%u = ll_g%u + (%s) * %llu;\n", name, f, f,
-			block, layout->groups[place->group].block_bytes);
-	fprintf(out, "\t\tchar *const %s_%u = %s_block%u", name, f, name, base);
-	if (layout->lanes > 1)
-		fprintf(out, " + (%s) * %u", lane, place->step);
-	fputs(";\n", out);
+		start_line(nest, "char *const %s_block%u = ll_g%u%s;\n", name, f, f,
+			   address.to_block);
+	start_line(nest, "char *const %s_%u = %s_block%u%s;\n", name, f, name, base,
+		   address.to_lane);
 }
 
-static void print_view(const struct nest *nest, const char *name, const char *block,
-		       const char *lane)
+static void print_view(const struct nest *nest, const char *name, struct gen_slot slot)
 {
 	const struct gen_loop *gen = nest->gen;
 
 	for (u32 f = 0; f < gen->nr_viewed; f++)
 		if (gen->loop->access[f] && origin_field(nest, f) == f)
-			print_origin(nest, name, f, block, lane);
-	fprintf(nest->out, "\t\t%s %s = {", gen->view, name);
+			print_origin(nest, name, f, &slot);
+	start_line(nest, "%s %s = {", gen->view, name);
 	for (u32 f = 0; f < gen->nr_viewed; f++) {
-		if (gen->loop->access[f])
-			fprintf(nest->out, "\n\t\t\t%s(%s_%u + %llu),", gen->cast ?: "(void *)",
-				name, origin_field(nest, f), nest->layout->places[f].offset);
-		else if (!gen->sparse_view)
+		if (gen->loop->access[f]) {
+			fputc('\n', nest->out);
+			start_line(nest, "\t%s(%s_%u + %llu),", gen->cast ?: "(void *)", name,
+				   origin_field(nest, f), nest->layout->places[f].offset);
+		} else if (!gen->sparse_view) {
 			fputs(" 0,", nest->out);
+		}
 	}
 	fputs(" };\n", nest->out);
-}
-
-/* A view of the record whose number is in the variable @number. */
-static void print_view_of(const struct nest *nest, const char *name, const char *number)
-{
-	char block[32], lane[32];
-
-	snprintf(block, sizeof(block), "%s / %u", number, nest->layout->lanes);
-	snprintf(lane, sizeof(lane), "%s %% %u", number, nest->layout->lanes);
-	print_view(nest, name, nest->layout->lanes > 1 ? block : number, lane);
 }
 
 static char sum_operator(const struct gen_loop *gen)
@@ -111,10 +130,10 @@ static void print_visit(const struct nest *nest, const char *sum)
 	const struct gen_loop *gen = nest->gen;
 
 	if (gen->result)
-		fprintf(nest->out, "\t\t%s %c= LL_BITS(%s, %s);\n", sum, sum_operator(gen),
-			gen->result, gen->visit);
+		start_line(nest, "%s %c= LL_BITS(%s, %s);\n", sum, sum_operator(gen), gen->result,
+			   gen->visit);
 	else
-		fprintf(nest->out, "\t\t%s;\n", gen->visit);
+		start_line(nest, "%s;\n", gen->visit);
 }
 
 /* Visits the record at @position: a lane of block ll_block or, with one lane, a record's number. */
@@ -122,31 +141,36 @@ static void print_row_visit(const struct nest *nest, const char *position, const
 {
 	bool blocked = nest->layout->lanes > 1;
 
-	fprintf(nest->out, "\t\tconst unsigned long ll_p = %s;\n", position);
-	fputs("\t\t__attribute__((__unused__)) const unsigned long ll_i = ", nest->out);
+	start_line(nest, "const unsigned long ll_p = %s;\n", position);
+	start_line(nest, "__attribute__((__unused__)) const unsigned long ll_i = ");
 	if (blocked)
 		fprintf(nest->out, "ll_block * %u + ", nest->layout->lanes);
 	fputs("ll_p;\n", nest->out);
-	print_view(nest, "ll_a", blocked ? "ll_block" : "ll_p", "ll_p");
+	print_view(nest, "ll_a",
+		   blocked ? (struct gen_slot){ "ll_block", "ll_p" } :
+			     gen_slot(nest->layout, "ll_p"));
 	if (nest->width > 1)
-		print_view(nest, "ll_b", blocked ? "ll_block" : "ll_p + 1", "ll_p + 1");
+		print_view(nest, "ll_b",
+			   blocked ? (struct gen_slot){ "ll_block", "(ll_p + 1)" } :
+				     gen_slot(nest->layout, "(ll_p + 1)"));
 	print_visit(nest, sum);
 }
 
 /* Visits the positions from ll_at up to @end, one by one. */
-static void print_plain_row(const struct nest *nest, const char *end, bool remainder)
+static void print_plain_row(struct nest *nest, const char *end, bool remainder)
 {
 	u32 lanes = nest->layout->lanes;
 	const char *unroll = lanes > 1 && lanes <= SHORT_BLOCK_LANES ? "LL_UNROLL_BLOCK " :
 								       "LL_UNROLL ";
 
-	fprintf(nest->out, "\t%sfor (; ll_at < %s; ll_at += %u) {\n", remainder ? "" : unroll, end,
-		nest->width);
+	start_line(nest, "%sfor (; ll_at < %s; ll_at += %u)", remainder ? "" : unroll, end,
+		   nest->width);
+	open_loop(nest);
 	if (remainder)
-		fputs("\t\tLL_ONE_BY_ONE();\n", nest->out);
+		start_line(nest, "LL_ONE_BY_ONE();\n");
 	print_row_visit(nest, "ll_at",
 			nest->gen->real_sums && lanes > 1 ? "ll_sums[ll_at % ll_tile]" : "ll_sum");
-	fputs("\t}\n", nest->out);
+	close_loop(nest);
 }
 
 /* The pragma for a loop over the partial sums. */
@@ -177,31 +201,33 @@ static bool is_scan(const struct nest *nest)
 }
 
 /* Opens a loop that takes the positions from ll_at on, @nr at a time while they last. */
-static void open_tiles(const struct nest *nest, const char *end, const char *nr)
+static void open_tiles(struct nest *nest, const char *end, const char *nr)
 {
-	fprintf(nest->out, "\tfor (; ll_at + %s * %u <= %s; ll_at += %s * %u) {\n", nr, nest->width,
-		end, nr, nest->width);
+	start_line(nest, "for (; ll_at + %s * %u <= %s; ll_at += %s * %u)", nr, nest->width, end,
+		   nr, nest->width);
+	open_loop(nest);
 }
 
 /* Closes it with the visits, each into a sum of its own. */
-static void close_tiles(const struct nest *nest, const char *nr, const char *pragma)
+static void close_tiles(struct nest *nest, const char *nr, const char *pragma)
 {
 	char position[32];
 
 	snprintf(position, sizeof(position), "ll_at + ll_s * %u", nest->width);
-	fprintf(nest->out, "\t%s for (unsigned long ll_s = 0; ll_s < %s; ll_s++) {\n", pragma, nr);
+	start_line(nest, "%s for (unsigned long ll_s = 0; ll_s < %s; ll_s++)", pragma, nr);
+	open_loop(nest);
 	print_row_visit(nest, position, "ll_sums[ll_s]");
-	fputs("\t}\n\t}\n", nest->out);
+	close_loop(nest);
+	close_loop(nest);
 }
 
-static void print_tiles(const struct nest *nest, const char *end, const char *nr,
-			const char *pragma)
+static void print_tiles(struct nest *nest, const char *end, const char *nr, const char *pragma)
 {
 	open_tiles(nest, end, nr);
 	close_tiles(nest, nr, pragma);
 }
 
-static void print_scan(const struct nest *nest)
+static void print_scan(struct nest *nest)
 {
 	u32 f = nest->gen->loop->first_field;
 	const struct ll_place *place = &nest->layout->places[f];
@@ -210,25 +236,24 @@ static void print_scan(const struct nest *nest)
 	u64 pitch = ll_max(step, LL_LINE_BYTES);
 	bool sums = nest->gen->result;
 
-	fprintf(nest->out, "\tconst unsigned long ll_near = ll_last < %llu ? ll_last : %llu;\n",
-		cached, cached);
+	start_line(nest, "const unsigned long ll_near = ll_last < %llu ? ll_last : %llu;\n", cached,
+		   cached);
 	if (sums) {
 		print_tiles(nest, "ll_near", "ll_tile", sums_pragma(nest));
 	} else {
 		print_plain_row(nest, "ll_near", false);
-		fprintf(nest->out, "\tenum { ll_tile = %llu };\n", SCAN_TILE_LINES * pitch / step);
+		start_line(nest, "enum { ll_tile = %llu };\n", SCAN_TILE_LINES * pitch / step);
 	}
 	open_tiles(nest, "ll_last", "ll_tile");
-	fprintf(nest->out,
-		"\tfor (unsigned long ll_s = 0; ll_s < ll_tile * %lluUL; ll_s += %llu)\n"
-		"\t\t__builtin_prefetch(ll_g%u + ll_at * %llu + ll_s + %llu);\n",
-		step, pitch, f, step,
-		place->offset + ll_max(SCAN_AHEAD_BYTES, SCAN_AHEAD_RECORDS * step));
+	start_line(nest, "for (unsigned long ll_s = 0; ll_s < ll_tile * %lluUL; ll_s += %llu)\n",
+		   step, pitch);
+	start_line(nest, "\t__builtin_prefetch(ll_g%u + ll_at * %llu + ll_s + %llu);\n", f, step,
+		   place->offset + ll_max(SCAN_AHEAD_BYTES, SCAN_AHEAD_RECORDS * step));
 	close_tiles(nest, "ll_tile", sums ? sums_pragma(nest) : "LL_UNROLL");
 }
 
 /* The same as print_plain_row(), for a loop that carries most of the work. */
-static void print_row(const struct nest *nest, const char *end)
+static void print_row(struct nest *nest, const char *end)
 {
 	bool scan = is_scan(nest);
 
@@ -243,18 +268,19 @@ static void print_row(const struct nest *nest, const char *end)
 }
 
 /* Blocks and lanes are nested loops, since the compiler cannot vectorise i / lanes, i % lanes. */
-static void print_blocks(const struct nest *nest)
+static void print_blocks(struct nest *nest)
 {
 	u32 lanes = nest->layout->lanes;
 	char end[32];
 
-	fprintf(nest->out,
-		"\tunsigned long ll_block = ll_first / %u;\n"
-		"\tfor (; ll_block < ll_last / %u; ll_block++) {\n\tll_at = 0;\n",
-		lanes, lanes);
+	start_line(nest, "unsigned long ll_block = ll_first / %u;\n", lanes);
+	start_line(nest, "for (; ll_block < ll_last / %u; ll_block++)", lanes);
+	open_loop(nest);
+	start_line(nest, "ll_at = 0;\n");
 	snprintf(end, sizeof(end), "%u", lanes);
 	print_row(nest, end);
-	fputs("\t}\n\tll_at = 0;\n", nest->out);
+	close_loop(nest);
+	start_line(nest, "ll_at = 0;\n");
 	snprintf(end, sizeof(end), "ll_last %% %u", lanes);
 	if (lanes > SHORT_BLOCK_LANES)
 		print_row(nest, end);
@@ -266,37 +292,37 @@ static void print_sums(const struct nest *nest, const char *result)
 {
 	u32 visits = nest->layout->lanes > 1 ? nest->layout->lanes / nest->width : LL_MAX_LANES;
 
-	fprintf(nest->out, "\tenum { ll_tile = LL_SUMS(%s) < %u ? LL_SUMS(%s) : %u };\n", result,
-		visits, result, visits);
+	start_line(nest, "enum { ll_tile = LL_SUMS(%s) < %u ? LL_SUMS(%s) : %u };\n", result,
+		   visits, result, visits);
 	if (nest->gen->real_sums || nest->width > 1)
-		fprintf(nest->out, "\tLL_SUM(%s) ll_sums[ll_tile];\n", result);
+		start_line(nest, "LL_SUM(%s) ll_sums[ll_tile];\n", result);
 	else
-		fprintf(nest->out, "\tLL_DECLARE_SUMS(%s);\n", result);
+		start_line(nest, "LL_DECLARE_SUMS(%s);\n", result);
 	/* A zero that the compiler can see would become a memset(), which is slow to start. */
-	fprintf(nest->out,
-		"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
-		"\t\tll_sums[ll_s] = ll_zero;\n",
-		sums_pragma(nest));
+	start_line(nest,
+		   "%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
+		   "\t\tll_sums[ll_s] = ll_zero;\n",
+		   sums_pragma(nest));
 }
 
-static void print_range(const struct nest *nest)
+static void print_range(struct nest *nest)
 {
 	const char *result = nest->gen->result;
 
 	if (result)
 		print_sums(nest, result);
-	fputs("\tunsigned long ll_at = ll_first;\n", nest->out);
+	start_line(nest, "unsigned long ll_at = ll_first;\n");
 	if (nest->layout->lanes > 1)
 		print_blocks(nest);
 	else
 		print_row(nest, "ll_last");
 	if (nest->gen->real_sums)
-		fputs("\tLL_ADD_UP(ll_sum, ll_sums, ll_tile);\n", nest->out);
+		start_line(nest, "LL_ADD_UP(ll_sum, ll_sums, ll_tile);\n");
 	else if (result)
-		fprintf(nest->out,
-			"\t%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
-			"\t\tll_sum %c= ll_sums[ll_s];\n",
-			sums_pragma(nest), sum_operator(nest->gen));
+		start_line(nest,
+			   "%s for (unsigned long ll_s = 0; ll_s < ll_tile; ll_s++)\n"
+			   "\t\tll_sum %c= ll_sums[ll_s];\n",
+			   sums_pragma(nest), sum_operator(nest->gen));
 }
 
 /* The record at entry ll_k + @next, for each walk that goes entry by entry. */
@@ -309,34 +335,34 @@ static void print_number(const struct nest *nest, enum ll_walk walk, const char 
 		[LL_WALK_CHASE] = { "ll_index[", "] + ll_wait" },
 	};
 
-	fprintf(nest->out, "\t\tconst unsigned long %s = %sll_k + %u%s;\n", name, lookups[walk][0],
-		next, lookups[walk][1]);
+	start_line(nest, "const unsigned long %s = %sll_k + %u%s;\n", name, lookups[walk][0], next,
+		   lookups[walk][1]);
 }
 
-static void print_entries(const struct nest *nest, enum ll_walk walk)
+static void print_entries(struct nest *nest, enum ll_walk walk)
 {
 	u32 awaited = nest->gen->loop->first_field;
-	FILE *out = nest->out;
 
 	if (walk == LL_WALK_CHASE)
-		fputs("\tunsigned long ll_wait = 0;\n", out);
-	fprintf(out, "\tfor (unsigned long ll_k = ll_first; ll_k < ll_last; ll_k += %u) {\n",
-		nest->width);
-	fputs("\t\tLL_ONE_BY_ONE();\n", out);
+		start_line(nest, "unsigned long ll_wait = 0;\n");
+	start_line(nest, "for (unsigned long ll_k = ll_first; ll_k < ll_last; ll_k += %u)",
+		   nest->width);
+	open_loop(nest);
+	start_line(nest, "LL_ONE_BY_ONE();\n");
 	print_number(nest, walk, "ll_i", 0);
-	print_view_of(nest, "ll_a", "ll_i");
+	print_view(nest, "ll_a", gen_slot(nest->layout, "ll_i"));
 	if (nest->width > 1) {
 		print_number(nest, walk, "ll_j", 1);
-		print_view_of(nest, "ll_b", "ll_j");
+		print_view(nest, "ll_b", gen_slot(nest->layout, "ll_j"));
 	}
 	if (walk == LL_WALK_CHASE)
-		fprintf(out, "\t\tll_wait = ll_zero & (unsigned char)ll_a_%u[%llu];\n",
-			origin_field(nest, awaited), nest->layout->places[awaited].offset);
+		start_line(nest, "ll_wait = ll_zero & (unsigned char)ll_a_%u[%llu];\n",
+			   origin_field(nest, awaited), nest->layout->places[awaited].offset);
 	print_visit(nest, "ll_sum");
-	fputs("\t}\n", out);
+	close_loop(nest);
 }
 
-static void print_pass(const struct nest *nest, const char *name, enum ll_walk walk)
+static void print_pass(struct nest *nest, const char *name, enum ll_walk walk)
 {
 	const struct gen_loop *gen = nest->gen;
 	const char *result = gen->result ?: "long long";
@@ -369,7 +395,7 @@ static void print_pass(const struct nest *nest, const char *name, enum ll_walk w
 void gen_pass(FILE *out, const char *name, const struct gen_loop *gen,
 	      const struct ll_layout *layout, enum ll_walk walk)
 {
-	const struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
+	struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
 
 	print_pass(&nest, name, walk);
 }
@@ -377,7 +403,7 @@ void gen_pass(FILE *out, const char *name, const struct gen_loop *gen,
 void gen_function(FILE *out, const char *name, const struct gen_loop *gen,
 		  const struct ll_layout *layout, enum ll_walk walk)
 {
-	const struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
+	struct nest nest = { out, gen, layout, gen->loop->pair ? 2 : 1 };
 	char add[16];
 
 	print_pass(&nest, name, walk);

@@ -90,27 +90,6 @@ void loops_write_includes(struct writer *writer)
 	writer_printf(writer, "%s", c_system_includes(writer->experiment));
 }
 
-/* The generator writes for a compiler, and does not indent. */
-static void put_indented(struct writer *writer, const char *code)
-{
-	g_auto(GStrv) lines = g_strsplit(code, "\n", 0);
-	int depth = 0;
-
-	for (char **line = lines; *line; line++) {
-		const char *text = *line + strspn(*line, "\t");
-
-		/* What follows a backslash may be inside a string. */
-		if (line > lines && g_str_has_suffix(line[-1], "\\"))
-			text = *line;
-		else
-			for (int tab = *text == '}'; *text && tab < depth; tab++)
-				g_string_append_c(writer->out, '\t');
-		writer_printf(writer, "%s\n", text);
-		for (; *text; text++)
-			depth += (*text == '{') - (*text == '}');
-	}
-}
-
 static void put_variant(struct writer *writer, const struct function *function,
 			const char *attribute, const char *suffix, const char *call)
 {
@@ -193,7 +172,7 @@ static void put_nest(struct writer *writer, const char *name, const struct gen_l
 
 	gen_pass(out, name, gen, writer->layout, indexed ? LL_WALK_INDEX : LL_WALK_RANGE);
 	fclose(out);
-	put_indented(writer, code);
+	g_string_append(writer->out, code);
 	free(code);
 }
 

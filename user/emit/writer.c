@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Appends text to a header, and keeps the strings from which it is made. */
+#include "gen/address.h"
 #include "emit/writer.h"
 
 static void expand(const struct writer *writer, GString *out, const char *text)
@@ -41,18 +42,11 @@ const char *writer_keep(struct writer *writer, char *text)
 
 const char *writer_address(struct writer *writer, const char *groups, u32 field, const char *slot)
 {
-	const struct ll_layout *layout = writer->layout;
-	const struct ll_place *place = &layout->places[field];
-	u64 block_bytes = layout->groups[place->group].block_bytes;
-	GString *text = g_string_new(NULL);
+	const struct ll_place *place = &writer->layout->places[field];
+	const struct gen_slot parts = gen_slot(writer->layout, slot);
+	const struct gen_address address = gen_address(writer->layout, field, &parts);
 
-	g_string_printf(text, "%s[%u] + %s", groups, place->group, slot);
-	if (layout->lanes > 1)
-		g_string_append_printf(text, " / %u * %llu + %s %% %u * %u", layout->lanes,
-				       block_bytes, slot, layout->lanes, place->step);
-	else
-		g_string_append_printf(text, " * %llu", block_bytes);
-	if (place->offset)
-		g_string_append_printf(text, " + %llu", place->offset);
-	return writer_keep(writer, g_string_free(text, false));
+	return writer_format(writer, "%s[%u]%s%s%s", groups, place->group, address.to_block,
+			     address.to_lane,
+			     place->offset ? writer_format(writer, " + %llu", place->offset) : "");
 }

@@ -16,7 +16,7 @@ static char *type_text(const struct splicer *splicer, CXType type)
 		return g_strdup_printf("%sstruct %s_view *",
 				       type_is_const(type_target(type)) ? "const " : "",
 				       splicer->prefix);
-	return tidy(name, splicer->prefix, 1);
+	return splice_type_name(splicer, name);
 }
 
 /* The parenthesis after the name. */

@@ -1,22 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
+/*
+ * Copies the user's code token by token, and writes a replacement wherever the syntax tree has a node
+ * that must change. The copy is for C and C++ alike, and people read it in an emitted header. So a
+ * word that only C has is copied as one that both have, and the preprocessor's spacing as tabs.
+ */
 #include "source/c/splice.h"
 #include "source/c/subscripts.h"
 
 #define MAX_INDENT 8
 
-/* Literals and pragmas, which stay as they are; line breaks; and what may need another word. */
-#define TIDY_PATTERN                                                             \
-	"\"(?:[^\"\\\\]|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)*+'|#[^\\n]*|\\s*\\n\\s*|" \
-	"\\(\\(void ?\\*\\) ?0\\)|\\b(?:_Bool|restrict|register|typeof|_Alignof)\\b"
+#define SPACES " \t\n\v\f\r"
+#define WORD_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 
 static const char *const shared_words[][2] = {
 	{ "restrict", "__restrict" },  { "register", "" },	  { "typeof", "__typeof__" },
 	{ "_Alignof", "__alignof__" }, { "((void *)0)", "NULL" }, { "((void*)0)", "NULL" },
-};
-
-struct style {
-	const char *prefix;
-	u32 unit;
 };
 
 static void append_break(GString *out, const char *gap, char next, u32 unit)
@@ -36,41 +34,61 @@ static void append_break(GString *out, const char *gap, char next, u32 unit)
 		g_string_append_c(out, '\t');
 }
 
-static gboolean tidy_match(const GMatchInfo *match, GString *out, gpointer data)
+/* A literal or a pragma counts as one token, so that nothing in it changes. */
+static size_t token_length(const char *text)
 {
-	g_autofree char *found = g_match_info_fetch(match, 0);
-	const struct style *style = data;
-	const char *word = found;
-	int end;
+	size_t len = 1;
 
-	g_match_info_fetch_pos(match, 0, NULL, &end);
-	for (size_t i = 0; i < ARRAY_SIZE(shared_words); i++)
-		if (!strcmp(found, shared_words[i][0]))
-			word = shared_words[i][1];
-	if (g_ascii_isspace(*found))
-		append_break(out, found, g_match_info_get_string(match)[end], style->unit);
-	else if (!strcmp(found, "_Bool"))
-		g_string_append_printf(out, "%s_view_bool", style->prefix);
-	else
-		g_string_append(out, word);
-	return false;
+	if (*text == '#')
+		return strcspn(text, "\n");
+	if (*text == '"' || *text == '\'') {
+		while (text[len] && text[len] != *text)
+			len += text[len] == '\\' && text[len + 1] ? 2 : 1;
+		return len + !!text[len];
+	}
+	for (size_t i = 0; *text == '(' && i < ARRAY_SIZE(shared_words); i++)
+		if (g_str_has_prefix(text, shared_words[i][0]))
+			return strlen(shared_words[i][0]);
+	return strspn(text, SPACES) ?: strspn(text, WORD_CHARACTERS) ?: 1;
 }
 
-char *tidy(const char *text, const char *prefix, u32 unit)
+/* The source indents by @unit spaces. */
+static void copy_tokens(GString *out, const char *text, const char *end, const char *prefix,
+			u32 unit)
 {
-	g_autoptr(GRegex) regex = g_regex_new(TIDY_PATTERN, G_REGEX_RAW, 0, NULL);
-	struct style style = { prefix, unit };
+	while (text < end) {
+		size_t len = MIN(token_length(text), (size_t)(end - text));
+		g_autofree char *token = g_strndup(text, len);
+		const char *word = token;
 
-	return g_regex_replace_eval(regex, text, -1, 0, 0, tidy_match, &style, NULL);
+		text += len;
+		for (size_t i = 0; i < ARRAY_SIZE(shared_words); i++)
+			if (!strcmp(token, shared_words[i][0]))
+				word = shared_words[i][1];
+		if (strchr(SPACES, *token) && strchr(token, '\n'))
+			append_break(out, token, *text, unit);
+		else if (!strcmp(token, "_Bool"))
+			g_string_append_printf(out, "%s_view_bool", prefix);
+		else
+			g_string_append(out, word);
+	}
+}
+
+char *splice_type_name(const struct splicer *splicer, const char *name)
+{
+	GString *out = g_string_new(NULL);
+
+	copy_tokens(out, name, name + strlen(name), splicer->prefix, 1);
+	return g_string_free(out, false);
 }
 
 static void copy_to(struct splicer *splicer, u32 offset)
 {
-	if (offset <= splicer->at)
-		return;
-	g_string_append_len(splicer->out, splicer->program->unit.plain + splicer->at,
-			    offset - splicer->at);
-	splicer->at = offset;
+	const char *text = splicer->program->unit.plain;
+
+	copy_tokens(splicer->out, text + splicer->at, text + offset, splicer->prefix,
+		    splicer->indent_unit);
+	splicer->at = MAX(splicer->at, offset);
 }
 
 static __printf(4, 5) void replace(struct splicer *splicer, u32 start, u32 end, const char *format,
@@ -221,13 +239,11 @@ static u32 indent_unit(const struct node *root)
 
 char *splice_text(struct splicer *splicer, struct node *root, u32 start, u32 end)
 {
-	g_autoptr(GString) out = g_string_new(NULL);
-
-	splicer->out = out;
+	splicer->out = g_string_new(NULL);
+	splicer->indent_unit = indent_unit(root);
 	splicer->at = start;
 	splicer->end = end;
 	splice_node(splicer, root);
 	copy_to(splicer, end);
-	splicer->out = NULL;
-	return tidy(out->str, splicer->prefix, indent_unit(root));
+	return g_string_free(g_steal_pointer(&splicer->out), false);
 }

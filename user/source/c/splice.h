@@ -17,13 +17,13 @@ struct splicer {
 
 	/* splice_text()'s own. */
 	GString *out;
-	u32 at, end;
+	u32 at, end, indent_unit;
 };
 
-/* The text of @root from offset @start up to @end, tidied, for g_free(). */
+/* The text of @root from offset @start up to @end, for g_free(). */
 char *splice_text(struct splicer *splicer, struct node *root, u32 start, u32 end);
 
-/* @text in words that C and C++ share, indented by tabs where the source has @unit spaces. */
-char *tidy(const char *text, const char *prefix, u32 unit);
+/* The type @name in words that C and C++ share, for g_free(). */
+char *splice_type_name(const struct splicer *splicer, const char *name);
 
 #endif
