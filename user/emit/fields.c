@@ -50,7 +50,7 @@ static void add_union(struct writer *writer, GHashTable *members, u32 f)
 						*name, field->offset),
 		};
 
-		if (c_is_addressable(writer->experiment, *name))
+		if (writer->rewriter->is_addressable(writer->experiment, *name))
 			add_pointer(writer, members, accessor, *name);
 	}
 }
@@ -83,7 +83,7 @@ void fields_name(struct writer *writer)
 		const struct member *member = &writer->experiment->members[f];
 		const char *name = writer->record->fields[f].name;
 
-		if (writer->users_type && !member->type)
+		if (writer->rewriter && !member->type)
 			add_union(writer, members, f);
 		else if (!is_bit_field(member, name))
 			add_pointer(writer, members,

@@ -173,9 +173,10 @@ static void take_api_names(struct writer *writer)
 		take_names_in(writer, templates[i]);
 }
 
-static bool takes_users_type(const struct header_spec *spec)
+/* NULL unless the header builds on the user's own declarations. */
+static const struct rewriter *rewriter_of(const struct header_spec *spec)
 {
-	return spec->experiment->source == &c_source && !spec->standalone;
+	return spec->standalone ? NULL : spec->experiment->source->rewriter;
 }
 
 static char *record_type(const struct header_spec *spec)
@@ -183,8 +184,8 @@ static char *record_type(const struct header_spec *spec)
 	const char *name = spec->experiment->record.name;
 	g_autofree char *tag = names_identifier(name);
 
-	if (takes_users_type(spec))
-		return g_strdup(c_record_type(spec->experiment));
+	if (rewriter_of(spec))
+		return g_strdup(rewriter_of(spec)->record_type(spec->experiment));
 	return g_strdup_printf("struct %s%s", tag, names_is_reserved(tag) ? "_record" : "");
 }
 
@@ -198,7 +199,7 @@ void header_write(GString *out, const struct header_spec *spec)
 		.record = &spec->experiment->record,
 		.layout = spec->layout,
 		.name = spec->name,
-		.users_type = takes_users_type(spec),
+		.rewriter = rewriter_of(spec),
 		.variants = spec->variants,
 		.taken = taken,
 		.kept = kept,
@@ -256,13 +257,13 @@ int header_check(const struct header_spec *spec)
 		return bad_input("'%s' is the name of the record\n"
 				 "  Give the container another, such as --name %ss.",
 				 spec->name, spec->name);
-	if (takes_users_type(spec) && experiment->nr_declared < experiment->record.nr_fields)
+	if (rewriter_of(spec) && experiment->nr_declared < experiment->record.nr_fields)
 		return bad_input("--add cannot change %s, which the header takes from your file\n"
 				 "  Add the field to the struct itself.",
 				 type);
-	for (u32 i = 0; takes_users_type(spec) && i < experiment->nr_loops; i++) {
+	for (u32 i = 0; rewriter_of(spec) && i < experiment->nr_loops; i++) {
 		const struct loop *loop = &experiment->loops[i];
-		int err = loop->body ? c_check_statics(spec->experiment, loop) : 0;
+		int err = loop->body ? rewriter_of(spec)->check_statics(spec->experiment, loop) : 0;
 
 		if (err)
 			return err;

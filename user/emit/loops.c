@@ -71,7 +71,7 @@ static struct named_loop *find_or_name(struct writer *writer, const struct loop 
 void loops_name(struct writer *writer)
 {
 	writer->loops = g_array_new(false, false, sizeof(struct named_loop));
-	for (u32 i = 0; writer->users_type && i < writer->experiment->nr_loops; i++) {
+	for (u32 i = 0; writer->rewriter && i < writer->experiment->nr_loops; i++) {
 		const struct loop *loop = &writer->experiment->loops[i];
 		struct named_loop *named = loop->body ? find_or_name(writer, loop) : NULL;
 
@@ -87,7 +87,7 @@ void loops_name(struct writer *writer)
 
 void loops_write_includes(struct writer *writer)
 {
-	writer_printf(writer, "%s", c_system_includes(writer->experiment));
+	writer_printf(writer, "%s", writer->rewriter->system_includes(writer->experiment));
 }
 
 static void put_variant(struct writer *writer, const struct function *function,
@@ -236,10 +236,12 @@ static void put_flags(struct writer *writer)
 void loops_write_functions(struct writer *writer)
 {
 	put_flags(writer);
-	writer_printf(writer, "%s", c_view(writer->experiment, loop_prefix(writer)));
+	writer_printf(writer, "%s",
+		      writer->rewriter->view(writer->experiment, loop_prefix(writer)));
 	for (u32 i = 0; i < writer->loops->len; i++) {
 		const struct named_loop *named = named_loop_at(writer, i);
-		struct c_pass pass = c_pass(writer->experiment, named->loop, loop_prefix(writer));
+		struct c_pass pass = writer->rewriter->pass(writer->experiment, named->loop,
+							    loop_prefix(writer));
 		bool sums = pass.adds_up && !pass.whole,
 		     scalar = named->variant == LL_VARIANT_scalar;
 

@@ -29,9 +29,8 @@ static const char *known_type(const struct writer *writer, u32 field)
 	const char *type = writer->experiment->members[field].type;
 
 	/* Without the user's declarations, a C file's other types mean nothing. */
-	return writer->users_type || writer->experiment->source != &c_source || is_basic(type) ?
-		       type :
-		       NULL;
+	return writer->rewriter || !writer->experiment->source->rewriter || is_basic(type) ? type :
+											     NULL;
 }
 
 static const char *declared_type(struct writer *writer, u32 field)
@@ -54,7 +53,7 @@ const char *record_field_type(struct writer *writer, u32 field)
 	const char *type = declared_type(writer, field);
 
 	/* C++ scopes nested tags differently, so the member itself is the safest name of its type. */
-	if (writer->users_type && !is_basic(known_type(writer, field)))
+	if (writer->rewriter && !is_basic(known_type(writer, field)))
 		return writer_format(writer, "__typeof__(((%s *)0)->%s)", writer->type,
 				     designator(writer, field));
 	return strpbrk(type, "[(") ? writer_format(writer, "__typeof__(%s)", type) : type;
@@ -65,7 +64,7 @@ u32 record_field_type_align(const struct writer *writer, u32 field)
 	const char *type = known_type(writer, field);
 	u32 size = writer->record->fields[field].size;
 
-	if (!type && !writer->users_type)
+	if (!type && !writer->rewriter)
 		return 1;
 	if (type && !strchr(type, '('))
 		for (const char *bound = strchr(type, '['); bound; bound = strchr(bound + 1, '['))
@@ -77,7 +76,7 @@ u32 record_field_type_align(const struct writer *writer, u32 field)
 
 const char *record_bit_field_type(struct writer *writer, const struct bit_field *bits)
 {
-	if (is_basic(bits->type) || (bits->type && writer->users_type))
+	if (is_basic(bits->type) || (bits->type && writer->rewriter))
 		return portable(writer, bits->type);
 	return bits->is_signed ? "long long" : "unsigned long long";
 }
@@ -278,7 +277,7 @@ void record_write(struct writer *writer)
 {
 	g_autoptr(GString) checks = g_string_new(NULL);
 
-	if (writer->users_type) {
+	if (writer->rewriter) {
 		writer_printf(
 			writer,
 			"/* Your declaration of @T must come first. If it changes, emit again. */\n");

@@ -15,9 +15,9 @@ struct writer {
 	const struct ll_record *record;
 	const struct ll_layout *layout;
 	const char *name, *upper_name;
-	/* The record's type, and whether it is the user's own, which the header does not declare. */
 	const char *type;
-	bool users_type;
+	/* Set if that type is the user's own, which the header does not declare. */
+	const struct rewriter *rewriter;
 	struct plan plan;
 	/* The functions' names so far, without the prefix. */
 	GHashTable *taken;

@@ -91,6 +91,8 @@ struct source {
 	/* Optional. Fills in @guard if @loop has one, in a pass over @count records. */
 	int (*guard)(struct experiment *experiment, const struct loop *loop, u64 count,
 		     struct guard *guard);
+	/* Optional. The record and its loops are C text, which an emitted header can build on. */
+	const struct rewriter *rewriter;
 	/* Optional. Frees `priv`. */
 	void (*release)(struct experiment *experiment);
 };

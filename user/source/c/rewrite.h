@@ -69,4 +69,14 @@ int c_check_statics(struct experiment *experiment, const struct loop *loop);
 /* @loop has a body and no refusal. */
 struct c_pass c_pass(struct experiment *experiment, const struct loop *loop, const char *prefix);
 
+/* The functions above, for those who know only a struct source. */
+struct rewriter {
+	typeof(c_record_type) *record_type;
+	typeof(c_is_addressable) *is_addressable;
+	typeof(c_system_includes) *system_includes;
+	typeof(c_view) *view;
+	typeof(c_check_statics) *check_statics;
+	typeof(c_pass) *pass;
+};
+
 #endif

@@ -252,6 +252,15 @@ static void release(struct experiment *experiment)
 	g_free(program);
 }
 
+static const struct rewriter rewriter = {
+	.record_type = c_record_type,
+	.is_addressable = c_is_addressable,
+	.system_includes = c_system_includes,
+	.view = c_view,
+	.check_statics = c_check_statics,
+	.pass = c_pass,
+};
+
 const struct source c_source = {
 	.claims = claims,
 	.untrusted = true,
@@ -260,5 +269,6 @@ const struct source c_source = {
 	.trace = trace_loop,
 	.cost = cost_of_loop,
 	.guard = guards_find,
+	.rewriter = &rewriter,
 	.release = release,
 };
