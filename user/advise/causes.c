@@ -146,7 +146,7 @@ static double split_share(const struct duel *duel, enum side side, u64 records, 
 		bytes = table ? records * sizeof(void *) :
 				records / layout->lanes * layout->groups[group].block_bytes;
 		whole += bytes;
-		split += LL_LINE_BYTES - ll_min(bytes & -bytes, LL_LINE_BYTES);
+		split += LL_LINE_BYTES - ll_min(ll_lowest_bit(bytes), LL_LINE_BYTES);
 		*longest = ll_max(*longest, bytes);
 	}
 	return (double)split / (double)whole;

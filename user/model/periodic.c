@@ -50,7 +50,7 @@ u64 series_lines(const struct series *series)
 	u64 bits = series->start | series->period | LL_LINE_BYTES;
 
 	/* The usual case: it is no larger than its alignment. */
-	if (series->end - series->start <= (bits & -bits))
+	if (series->end - series->start <= ll_lowest_bit(bits))
 		return series->repeats;
 	return series->repeats + boundaries(series, series->start, series->end - 1, LL_LINE_BYTES);
 }

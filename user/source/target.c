@@ -47,7 +47,7 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 				     g_strdup_printf("added%u",
 						     record->nr_fields - experiment->nr_declared));
 	field.size = size;
-	field.align = MIN(size & -size, sizeof(u64));
+	field.align = ll_min(ll_lowest_bit(size), sizeof(u64));
 	field.offset = ll_round_up(last->offset + last->size, field.align);
 	member.type = types[__builtin_ctz(field.align)];
 	if (size > field.align)
