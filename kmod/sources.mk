@@ -13,7 +13,7 @@ LL_GENERATOR_SRCS := $(call ll-list,gen/*.c) core/layout.c core/grouping.c core/
 	core/packing.c core/record.c experiments/table.c
 
 # One pinned set for both backends. Results are compared bit for bit, hence no contraction.
-# A user's loops take the flags of the user's build instead: see user/measure/compiler.c.
+# A user's loops take the flags of the user's build instead: see user/build/compiler.c.
 LL_LOOP_FLAGS := -O3 -ffp-contract=off -fno-math-errno -fstrict-aliasing -fno-wrapv \
 	-falign-functions=64 -falign-loops=32 -fno-stack-protector
 

@@ -36,6 +36,16 @@ TEST(a_costly_loop_or_init_lowers_the_count)
 	EXPECT_TRUE(was_lowered(result));
 }
 
+TEST(emit_chooses_variants_at_the_count_of_run)
+{
+	const char *file = costly_file("if (i == 50000) __builtin_exit(7);", "");
+	struct run given __run = shell("layoutlab emit %s --layout soa -n 1000", file);
+	struct run usual __run = shell("layoutlab emit %s --layout soa", file);
+
+	EXPECT_EQ(0, given.status) TH_LOG("%s", given.err);
+	EXPECT_NE(NULL, strstr(usual.err, "called exit(7)")) TH_LOG("%s", usual.err);
+}
+
 TEST(a_given_count_stands)
 {
 	json_t *result = cli_json("model %s --layout soa -n 2001", costly_file("", "TOIL"));
