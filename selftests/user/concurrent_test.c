@@ -77,7 +77,7 @@ static u64 checksum_alone(const char *arguments, u64 count)
 
 TEST(trials_of_two_files_keep_their_own_contents)
 {
-	const char *paths[] = { scratch_file("a.c", files[0]), scratch_file("b.c", files[1]) };
+	const char *paths[2] = { scratch_file("a.c", files[0]), scratch_file("b.c", files[1]) };
 	u64 expected[] = { checksum_alone(paths[0], COUNT), checksum_alone(paths[1], COUNT) };
 	struct subject subjects[2];
 
