@@ -32,6 +32,6 @@ void header_write(GString *out, const struct header_spec *spec);
  * For each group, whether `project` copies it: it has a hot field, or no group has. The caller frees
  * the array.
  */
-bool *projected_groups(const struct ll_record *record, const struct ll_layout *layout);
+bool *header_projected_groups(const struct ll_record *record, const struct ll_layout *layout);
 
 #endif

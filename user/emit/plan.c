@@ -13,6 +13,9 @@
 #define MAX_TILE_BYTES (256 << 10)
 /* Two batches are staged on the stack. */
 #define MAX_BATCH_BYTES (32 << 10)
+/* So many records fill a vector of any column. Very large ones go in short batches if they can. */
+#define BATCH VECTOR_BYTES
+#define SHORT_BATCH 4
 
 static bool is_verbatim(const struct ll_record *record, const struct ll_layout *layout)
 {
@@ -102,6 +105,7 @@ static u32 add_window(struct plan *plan, u32 first, const struct ll_layout *layo
 	if (nr < 2 || (nr == 2 && r - first > nr))
 		return 0;
 	g_array_append_val(plan->windows, window);
+	plan->batch = ll_max(plan->batch, VECTOR_BYTES / window.unit);
 	return window.offset + VECTOR_BYTES;
 }
 
@@ -171,7 +175,7 @@ static void choose_tile(struct plan *plan, const struct ll_record *record,
 	plan->tile = plan->streams ? blocks * layout->lanes : plan->batch;
 }
 
-bool *projected_groups(const struct ll_record *record, const struct ll_layout *layout)
+bool *header_projected_groups(const struct ll_record *record, const struct ll_layout *layout)
 {
 	bool *hot = g_new0(bool, layout->nr_groups), any = false;
 
@@ -190,9 +194,8 @@ void plan_init(struct plan *plan, const struct ll_record *record, const struct l
 		.verbatim = is_verbatim(record, layout),
 		.runs = g_array_new(false, false, sizeof(struct run)),
 		.windows = g_array_new(false, false, sizeof(struct window)),
-		/* That many fill a vector of any column. */
-		.batch = VECTOR_BYTES,
-		.hot = projected_groups(record, layout),
+		.batch = record->size > MAX_BATCH_BYTES / BATCH ? SHORT_BATCH : BATCH,
+		.hot = header_projected_groups(record, layout),
 	};
 	for (u32 g = 0; g < layout->nr_groups; g++) {
 		plan->block_bytes += layout->groups[g].block_bytes;
