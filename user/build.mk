@@ -5,10 +5,10 @@
 
 HOSTCC	?= cc
 
-# These folders hold no timed code and no loop over the records, so they get the flags that compile
-# fastest. An OPT that is given applies to them too.
-COLD_DIRS := build cmd emit report
-COLD_OPT := $(or $(OPT),-Og -g1)
+# These folders hold no timed code, and run no faster at -O2, which takes longer to compile. An OPT
+# that is given applies to them too.
+COLD_DIRS := build cmd emit report source/c
+COLD_OPT := $(or $(OPT),-O1 -g1)
 OPT	?= -O2 -g1
 
 LL_DIR	:= kmod
@@ -91,11 +91,12 @@ $(O)/%.o: %.c | $(LIBPERF_DEP)
 		-c -o $@ $< && \
 		sed -n 's|.*EMBED_FILE([^"]*"\([^"]*\)").*|$@: \1\n\1:|p' $< >>$(@:.o=.d)
 
-# Parsing GLib's headers takes longer than compiling most files, so it is done once. The result suits
-# only one compiler and one set of flags, and is named after them. ccache cannot cache its users.
+# Parsing the libraries' headers takes as long as compiling most files, so it is done once. The result
+# suits only one compiler and one set of flags, and is named after them. It would defeat ccache.
+PRECOMPILED_HEADERS := glib.h jansson.h clang-c/Index.h stdio.h sys/stat.h
 ifeq ($(filter %ccache,$(CC)),)
 precompiled = $(O)/precompiled/$(firstword $(shell { $(CC) --version; \
-	echo $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(call user_cflags,$1); } | cksum)).h
+	echo $(CC) $(PRECOMPILED_HEADERS) $(USER_CPPFLAGS) $(CPPFLAGS) $(call user_cflags,$1); } | cksum)).h
 endif
 
 # use_flags OBJECTS,OPT,HEADER
@@ -114,7 +115,7 @@ $(eval $(call use_flags,$(COLD_OBJS),$(COLD_OPT),$(call precompiled,$(COLD_OPT))
 $(eval $(call use_flags,$(filter-out $(COLD_OBJS),$(USER_OBJS)),$(OPT),$(call precompiled,$(OPT))))
 
 $(O)/precompiled/%.h.gch:
-	$(call say,CC) printf '#include <%s>\n' glib.h stdio.h >$(@:.gch=) && \
+	$(call say,CC) printf '#include <%s>\n' $(PRECOMPILED_HEADERS) >$(@:.gch=) && \
 		$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -x c-header -o $@ $(@:.gch=)
 
 $(O)/generate: $(addprefix kmod/,$(LL_GENERATOR_SRCS)) $(wildcard kmod/*/*.h)
