@@ -17,7 +17,7 @@ MAKEFLAGS += --no-print-directory
 parallel_make = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # These install packages first, so what depends on the packages is left to a second make.
-SETUP_GOALS := quickstart test lint vm bench deb
+SETUP_GOALS := quickstart check test lint vm bench deb
 
 .PHONY: all module install uninstall clean help $(SETUP_GOALS)
 
@@ -63,6 +63,10 @@ vm:
 		$(if $(filter debug inject preempt,$(GUEST)),debug)
 	@selftests/vm/run.sh $(GUEST) --shell
 
+check:
+	@scripts/packages.sh build test
+	@scripts/check.sh $(TESTS)
+
 test:
 	@scripts/packages.sh build vm arm64 debug deb test
 	@scripts/test.sh $(ONLY)
@@ -101,6 +105,7 @@ help:
 	@echo 'make                  build $(O)/layoutlab, and the module if there are headers'
 	@echo 'make module KDIR=DIR  build layoutlab.ko against those headers'
 	@echo 'make vm [GUEST=NAME]  a shell in a QEMU guest, with the module loaded'
+	@echo 'make check [TESTS=..] run the tests closest to the changed files, or those named'
 	@echo 'make test [ONLY=JOB]  install packages and run the tests, guests included'
 	@echo 'make lint             install packages and run the static checks'
 	@echo 'make bench            install the peers and compare with them'

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # test-job.sh JOB: build what one job of "make test" needs, and run it. The output is KTAP.
+# test-job.sh NAME_test: the same for one program of the job "host".
 # test-job.sh --list: the jobs, in the order that ends soonest.
 
 # shellcheck source=scripts/common.sh
@@ -14,10 +15,12 @@
 cd "$TOP"
 export EXTRA_CFLAGS=-Werror
 
-# host_tests DIR [NAME=VALUE...]
+# host_tests PATTERN DIR [NAME=VALUE...]
 host_tests() {
-	local tests=(selftests/user/*_test.c) test status=0
+	# shellcheck disable=SC2206 # It is a pattern.
+	local tests=(selftests/user/$1.c) test status=0
 
+	shift
 	tests=("${tests[@]%.c}")
 	build_in "$@" layoutlab "${tests[@]}"
 	for test in "${tests[@]}"; do
@@ -38,12 +41,12 @@ in_guest() {
 }
 
 job_host() {
-	host_tests "$O"
+	host_tests '*_test' "$O"
 }
 
 # This is the clang build of the CLI too.
 job_sanitize() {
-	host_tests "$O/sanitize" CC=clang SANITIZE=1 OPT='-O1 -gline-tables-only'
+	host_tests '*_test' "$O/sanitize" CC=clang SANITIZE=1 OPT='-O1 -gline-tables-only'
 }
 
 job_fuzz() {
@@ -106,5 +109,6 @@ case $1 in
 	printf '%s\n' debug host sanitize arm64-6.1 install inject preempt clang kselftest rt fuzz \
 		arm64-6.12 harness setup
 	;;
+*_test) host_tests "$1" "$O" ;;
 *) if declare -F "job_$1" >/dev/null; then "job_$1"; else in_guest "$1"; fi ;;
 esac

@@ -40,7 +40,7 @@ run_job() {
 	0:"0 passed"*) echo "not ok - $job ran no test" >>"$log" ;;
 	[1-9]*) echo "not ok - $job ended with status $status" >>"$log" ;;
 	esac
-	printf '%-12s %4d s   %s\n' "$job" $SECONDS "$(tally "$log")"
+	printf '%-21s %4d s   %s\n' "$job" $SECONDS "$(tally "$log")"
 }
 
 show_failures() {

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# packages.sh on systems that this one is not, played by mock commands; and bash completion.
+# packages.sh on systems that this one is not, played by mock commands; bash completion; and
+# the tests that "make check" chooses.
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/../../scripts/common.sh"
@@ -64,6 +65,18 @@ completions() {
 	echo "${COMPREPLY[*]}"
 }
 
+every_folder_has_tests() {
+	local folder tests test
+
+	cd "$TOP"
+	for folder in $(find user -type d) kmod/core; do
+		tests=$(scripts/check.sh --list "$folder/new.c")
+		for test in $tests; do
+			ls "selftests/user/$test.c"
+		done
+	done
+}
+
 build_in "$O" layoutlab
 check "root installs only what is missing" root_installs_what_is_missing
 check "other users go through sudo, and are told what for" others_use_sudo
@@ -78,4 +91,9 @@ check "commands complete" says '^explain$' completions expl
 check "options complete" says '^--backend$' completions run --back
 check "an option's choices complete" says '^kernel$' completions run --backend k
 check "built-ins complete" says 'particle8' completions run part
+check "make check has tests for each folder, which all exist" every_folder_has_tests
+check "make check adds the test of a file's name, and runs none twice" \
+	says '^sweep_test run_test .*doctor_test$' "$TOP/scripts/check.sh" --list user/cmd/sweep.c run
+check "make check refuses an unknown test" refuses 'no selftests/user/swep_test.c' \
+	"$TOP/scripts/check.sh" --list model swep
 finish
