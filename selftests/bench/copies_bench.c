@@ -3,6 +3,7 @@
  * copies_bench TARGET [OPTION]...: measures ten separately allocated copies of aos as `run` would,
  * and prints "winner", "tie" or "none".
  */
+#include "cmd/messages.h"
 #include "measure/measure.h"
 #include "cmd/options.h"
 #include "study/result.h"
@@ -20,13 +21,15 @@ static const struct command command = {
 
 int main(int argc, char **argv)
 {
-	struct study study __attribute__((cleanup(study_clear))) = {};
+	struct options options __attribute__((cleanup(options_clear))) = { OPTIONS_DEFAULTS };
+	struct study study __attribute__((cleanup(study_clear))) = { &options.settings,
+								     { .notify = messages_print } };
 	struct experiment *experiment;
 	struct measurement measurement = { .keep_copies = true };
 	const char *winner;
 
-	if (options_parse(&command, argc, argv) ||
-	    target_load(&study, options.operands[0], &experiment))
+	if (options_parse(&study.diagnostics, &options, &command, argc, argv) ||
+	    target_load(&study, study.settings, options.operands[0], &experiment))
 		return EXIT_FAILURE;
 	while (experiment->nr_layouts < COPIES) {
 		struct ll_layout *copy;
@@ -41,7 +44,7 @@ int main(int argc, char **argv)
 	measurement.experiment = experiment;
 	measurement.seconds = experiment_seconds(experiment);
 	if (experiment_count(experiment, measurement.seconds, &measurement.count) ||
-	    measure_choose_backend(&measurement, options.backend) ||
+	    measure_choose_backend(&measurement, study.settings->backend) ||
 	    measure_run(&measurement, &experiment->result))
 		return EXIT_FAILURE;
 	winner = experiment->result.verdict.layout;

@@ -5,6 +5,7 @@
  */
 #include <dlfcn.h>
 
+#include "cmd/messages.h"
 #include "core/described.h"
 #include "core/pass.h"
 #include "gen/gen.h"
@@ -43,11 +44,13 @@ struct subject {
 	void *handles[LL_NR_VARIANTS];
 };
 
+static const struct settings settings = { SETTINGS_DEFAULTS };
+static struct study study = { &settings, { .notify = messages_print } };
 static struct ll_error error;
 
 static void must(int err)
 {
-	if (core_status(err, &error))
+	if (diagnostics_core(&study.diagnostics, err, &error))
 		exit(1);
 }
 
@@ -110,6 +113,7 @@ static void compile(struct subject *subject)
 		.visit = "body(ll_a)",
 		.result = subject->shape->size == 4 ? "unsigned int" : "unsigned long",
 	};
+	const struct experiment experiment = { &study, &settings, compiler_new(&study, &settings) };
 	g_autofree char *text = NULL;
 	size_t len;
 	FILE *out = open_memstream(&text, &len);
@@ -126,7 +130,8 @@ static void compile(struct subject *subject)
 		}
 	}
 	fclose(out);
-	if (toolchain_build(text, toolchain_variants(), subject->handles))
+	if (toolchain_build(experiment.compiler, text, toolchain_variants(&experiment),
+			    subject->handles))
 		exit(1);
 }
 
@@ -213,7 +218,7 @@ static void compare_at(const struct subject *subject, u64 bytes, const char *lev
 /* The arguments, if any, name the records to take. */
 int main(int argc, char **argv)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = study_machine(&study);
 	u64 l2_bytes = machine->nr_caches > 1 ? machine->caches[1].bytes : 1 << 20;
 
 	for (u32 i = 0; i < ARRAY_SIZE(shapes); i++) {
@@ -224,7 +229,7 @@ int main(int argc, char **argv)
 		describe(&subject);
 		compile(&subject);
 		compare_at(&subject, 2 * l2_bytes, "2xL2");
-		compare_at(&subject, ll_min(2 * machine_last_cache_bytes(), 64 << 20), "large");
+		compare_at(&subject, ll_min(2 * machine->last_cache_bytes, 64 << 20), "large");
 	}
 	return 0;
 }

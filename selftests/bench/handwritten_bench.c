@@ -8,12 +8,13 @@
  */
 #include <dlfcn.h>
 
+#include "base/number.h"
+#include "cmd/messages.h"
 #include "core/check.h"
 #include "base/machine.h"
 #include "measure/backend.h"
 #include "base/stats.h"
 #include "build/toolchain.h"
-#include "cmd/options.h"
 #include "source/target.h"
 
 #define ROUNDS 15
@@ -26,29 +27,32 @@ enum author {
 	NR_AUTHORS
 };
 
+static const struct settings peer_settings[NR_AUTHORS] = {
+	[GCC] = { SETTINGS_DEFAULTS, .cc = "gcc" },
+	[CLANG] = { SETTINGS_DEFAULTS, .cc = "clang" },
+};
+
 static void *peers[NR_AUTHORS][LL_NR_VARIANTS];
 static struct ll_error error;
 
 static void must(int err)
 {
 	if (err) {
-		complain("%s", error.text);
+		fprintf(stderr, "%s\n", error.text);
 		exit(EXIT_FAILURE);
 	}
 }
 
-static void build_peers(const char *example, const char *kernels)
+static void build_peers(const struct experiment *experiment, const char *kernels)
 {
 	g_autofree char *folder = g_path_get_dirname(kernels);
 	g_autofree char *source =
 		g_strdup_printf("%s#include \"%s\"\n#include \"%s/kernel.h\"\n#include \"%s\"\n",
-				toolchain_prelude(), example, folder, kernels);
+				toolchain_prelude(), experiment->target, folder, kernels);
 
-	options.cc = "gcc";
-	must(toolchain_build(source, toolchain_variants(), peers[GCC]));
-	options.cc = "clang";
-	must(toolchain_build(source, toolchain_variants(), peers[CLANG]));
-	options.cc = getenv("BENCH_CC");
+	for (enum author author = GCC; author < NR_AUTHORS; author++)
+		must(toolchain_build(compiler_new(experiment->study, &peer_settings[author]),
+				     source, toolchain_variants(experiment), peers[author]));
 }
 
 static void check(struct ll_pass *pass, const struct ll_code *code)
@@ -123,16 +127,19 @@ static void compare(struct experiment *experiment, const struct loop *loop, u32 
 
 int main(int argc, char **argv)
 {
-	struct study study __attribute__((cleanup(study_clear))) = {};
+	const struct settings settings = { SETTINGS_DEFAULTS, .cc = getenv("BENCH_CC"),
+					   .layouts = (char *[]){ "soa", "aosoa16", "split",
+								  NULL } };
+	struct study study
+		__attribute__((cleanup(study_clear))) = { &settings, { .notify = messages_print } };
 	struct experiment *experiment;
 	u64 count;
 
 	if (argc < 4)
 		return EXIT_FAILURE;
-	options_reset();
-	options.layouts = g_strsplit("soa aosoa16 split", " ", 0);
-	build_peers(argv[1], argv[2]);
-	must(target_load(&study, argv[1], &experiment) ?: machine_pin());
+	must(target_load(&study, &settings, argv[1], &experiment));
+	build_peers(experiment, argv[2]);
+	must(study_pin(&study));
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		struct loop *loop = &experiment->loops[i];
 

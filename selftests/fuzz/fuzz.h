@@ -3,23 +3,11 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "base/util.h"
+#include "base/diagnostics.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 size_t LLVMFuzzerMutate(u8 *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed);
-
-/*
- * Most inputs are refused with a message. libFuzzer and the sanitizers hold on to the real stream,
- * so their reports still show.
- */
-static inline void silence_messages(void)
-{
-	static FILE *sink;
-
-	if (!sink)
-		stderr = sink = fopen("/dev/null", "we");
-}
 
 /* Unlike assert(), this cannot be compiled away. The sanitizer's trace shows the line. */
 #define require(condition) ((condition) ? (void)0 : __builtin_trap())

@@ -4,24 +4,23 @@
 
 #include "study/experiment.h"
 #include "fuzz.h"
-#include "cmd/options.h"
 #include "source/target.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	g_autofree char *text = g_strndup((const char *)data, size);
 	g_auto(GStrv) loops = g_strsplit(text, "\n", 8);
-	struct study study __attribute__((cleanup(study_clear))) = {};
+	const struct settings settings = { SETTINGS_DEFAULTS, .loops = *loops ? loops : NULL };
+	struct study study __attribute__((cleanup(study_clear))) = { &settings };
 	struct experiment *experiment;
 	int err;
 
 	/* The fuzzer must not open files of its own choosing; index files have their own. */
 	if (strstr(text, "file:"))
 		return 0;
-	silence_messages();
-	options.loops = *loops ? loops : NULL;
-	err = target_load(&study, "order", &experiment);
-	options.loops = NULL;
+	err = target_load(&study, &settings, "order", &experiment);
+	pool_clear(pool_scratch());
+	require(!err == !study.diagnostics.entries.nr);
 	require(!err || err == -EINVAL);
 	for (u32 i = 0; !err && i < experiment->nr_loops; i++) {
 		const struct loop *loop = &experiment->loops[i];

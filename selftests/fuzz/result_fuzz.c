@@ -82,11 +82,12 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	g_autoptr(GString) saved = g_string_new(NULL);
 	struct result result __result = {};
 	json_auto_t *document = NULL;
+	struct diagnostics diagnostics __diagnostics = {};
 	int err;
 
-	silence_messages();
-	err = saved_read(&document, stream, "input");
+	err = saved_read(&diagnostics, &document, stream, "input");
 	fclose(stream);
+	pool_clear(pool_scratch());
 	if (err)
 		return 0;
 	format_load(&result, document);

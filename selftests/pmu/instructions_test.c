@@ -5,6 +5,7 @@
 
 #include "core/pass.h"
 #include "measure/counters.h"
+#include "support/cli.h"
 #include "support/warm.h"
 
 #include "kselftest_harness.h"
@@ -24,14 +25,13 @@ FIXTURE(pmu)
 
 FIXTURE_SETUP(pmu)
 {
-	g_autofree char *obstacle = NULL;
-
 	g_spawn_command_line_sync("modprobe layoutlab", NULL, NULL, NULL, NULL);
-	obstacle = kernel_backend_obstacle();
-	ASSERT_EQ(NULL, obstacle) TH_LOG("%s", obstacle);
+	ASSERT_EQ(0, kernel_backend_check(&test_study()->diagnostics));
 	self->result = (struct result){};
-	ASSERT_EQ(0, counters_new(&self->counters[false], &user_backend, &self->result));
-	ASSERT_EQ(0, counters_new(&self->counters[true], &kernel_backend, &self->result));
+	ASSERT_EQ(0, counters_new(&self->counters[false], test_study(), NULL, &user_backend,
+				  &self->result));
+	ASSERT_EQ(0, counters_new(&self->counters[true], test_study(), NULL, &kernel_backend,
+				  &self->result));
 	ASSERT_STREQ("", result_reason(&self->result, "instructions"));
 }
 
@@ -48,12 +48,13 @@ struct job {
 
 /* In one pass, by the path that `run` takes; NAN on failure. */
 static double count_instructions(struct counters **counters, const struct backend *backend,
-				 const struct job *job, u64 count)
+				 const struct job *job, u64 count, enum ll_variant variant)
 {
 	struct row row = {};
 	struct warm_trial warm;
 
-	if (!warm_trial_prepare(&warm, backend, job->target, job->loop, job->layout, count))
+	if (!warm_trial_prepare(&warm, backend, job->target, job->loop, job->layout, count,
+				variant))
 		counters_inspect(counters[backend->in_kernel], backend, warm.trial, 0, &row);
 	warm_trial_release(&warm);
 	return figures_get(row.counters, "instructions");
@@ -82,13 +83,13 @@ static long single_step(const struct ll_pass *pass, u64 records)
 }
 
 /* Two lengths give the cost of a record, free of the loop's start and end. */
-static double known_per_record(const struct job *job)
+static double known_per_record(const struct job *job, enum ll_variant variant)
 {
 	double per_record = NAN;
 	struct warm_trial warm;
 
 	if (!warm_trial_prepare(&warm, &user_backend, job->target, job->loop, job->layout,
-				2 * STEPPED_RECORDS)) {
+				2 * STEPPED_RECORDS, variant)) {
 		const struct ll_pass *pass = ll_trial_pass(user_backend_trial(warm.trial), 0);
 
 		per_record = (double)(single_step(pass, 2 * STEPPED_RECORDS) -
@@ -104,9 +105,9 @@ TEST_F_TIMEOUT(pmu, a_module_sample_matches_a_known_count, TIMEOUT_SECONDS)
 	const struct job job = { "particle8", "move", "aos" };
 	double known, counted;
 
-	options.variant = LL_VARIANT_scalar;
-	known = known_per_record(&job) * KNOWN_COUNT;
-	counted = count_instructions(self->counters, &kernel_backend, &job, KNOWN_COUNT);
+	known = known_per_record(&job, LL_VARIANT_scalar) * KNOWN_COUNT;
+	counted = count_instructions(self->counters, &kernel_backend, &job, KNOWN_COUNT,
+				     LL_VARIANT_scalar);
 	TH_LOG("known %.0f, counted %.0f: %+.3f%%", known, counted, (counted / known - 1) * 100);
 	EXPECT_TRUE(fabs(counted / known - 1) < 0.005);
 }
@@ -127,13 +128,16 @@ TEST_F_TIMEOUT(pmu, the_module_runs_as_many_instructions_as_the_user_backend, TI
 
 	for (size_t i = 0; i < ARRAY_SIZE(jobs) * ARRAY_SIZE(variants); i++) {
 		const struct job *job = &jobs[i / ARRAY_SIZE(variants)];
+		enum ll_variant variant;
 		double user, kernel;
 
-		options.variant = variants[i % ARRAY_SIZE(variants)];
-		user = count_instructions(self->counters, &user_backend, job, COMPARED_COUNT);
-		kernel = count_instructions(self->counters, &kernel_backend, job, COMPARED_COUNT);
+		variant = variants[i % ARRAY_SIZE(variants)];
+		user = count_instructions(self->counters, &user_backend, job, COMPARED_COUNT,
+					  variant);
+		kernel = count_instructions(self->counters, &kernel_backend, job, COMPARED_COUNT,
+					    variant);
 		TH_LOG("%s %s %s %s: %.3f instructions a record, %+.2f%% in the module",
-		       job->target, job->loop, job->layout, ll_variant_name(options.variant),
+		       job->target, job->loop, job->layout, ll_variant_name(variant),
 		       user / COMPARED_COUNT, (kernel / user - 1) * 100);
 		EXPECT_TRUE(fabs(kernel / user - 1) < 0.02);
 	}
@@ -149,7 +153,7 @@ TEST_F(pmu, events_that_only_open_are_not_believed)
 
 TEST(the_emulator_is_detected)
 {
-	EXPECT_TRUE(machine_get()->emulated);
+	EXPECT_TRUE(study_machine(test_study())->emulated);
 }
 
 TEST_HARNESS_MAIN

@@ -120,6 +120,11 @@ static GArray *markers_in(const char *path)
 	return markers;
 }
 
+static const struct diagnostic *first_obstacle(struct experiment *experiment, const char *name)
+{
+	return source_loop(experiment, name)->obstacles->entries.at[0];
+}
+
 TEST(each_refusal_has_its_line_and_a_way_forward)
 {
 	struct experiment *experiment __experiment = experiment_of(DATA "refused.c");
@@ -127,12 +132,12 @@ TEST(each_refusal_has_its_line_and_a_way_forward)
 
 	for (u32 i = 0; i < markers->len; i++) {
 		struct marker marker = g_array_index(markers, struct marker, i);
-		g_autofree char *place = g_strdup_printf(DATA "refused.c:%u: ", marker.line);
-		const char *refusal = source_loop(experiment, marker.function)->refusal ?: "";
+		const struct diagnostic *first = first_obstacle(experiment, marker.function);
 
-		EXPECT_TRUE(g_str_has_prefix(refusal, place) && strstr(refusal, marker.reason) &&
-			    strstr(refusal, "\n  "))
-		TH_LOG("%s: %s", marker.function, refusal);
+		EXPECT_STREQ(phrase(DATA "refused.c:%u", marker.line), first->place);
+		EXPECT_NE(NULL, first->remedy);
+		EXPECT_NE(NULL, strstr(phrase("%s %s", first->cause, first->remedy), marker.reason))
+		TH_LOG("%s: %s", marker.function, first->cause);
 	}
 	EXPECT_EQ(markers->len + 1, experiment->source_loops->len);
 	ASSERT_EQ(1, experiment->nr_loops);
@@ -212,7 +217,7 @@ TEST(other_loops_are_offered)
 	EXPECT_EQ(1, experiment->nr_loops);
 	EXPECT_STREQ("unit", experiment->record.name);
 	EXPECT_NE(NULL,
-		  strstr(source_loop(experiment, "held")->refusal, "only if --loop names it"));
+		  strstr(first_obstacle(experiment, "held")->cause, "only if --loop names it"));
 	EXPECT_EQ(NULL, source_loop(experiment, "main"));
 	EXPECT_TRUE(cli_refuses(2, "Choose from: --loop f", "run %s", path));
 }

@@ -62,7 +62,8 @@ TEST(a_cheap_loop_keeps_the_usual_count_however_short_the_time)
 	u64 count;
 
 	ASSERT_EQ(0, experiment_count(experiment, experiment_seconds(experiment), &count));
-	EXPECT_GE(count * experiment->record.size, 2 * machine_last_cache_bytes());
+	EXPECT_GE(count * experiment->record.size,
+		  2 * study_machine(test_study())->last_cache_bytes);
 }
 
 TEST_HARNESS_MAIN

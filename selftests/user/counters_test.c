@@ -22,9 +22,8 @@ FIXTURE(trial)
 
 FIXTURE_SETUP(trial)
 {
-	options.variant = LL_VARIANT_scalar;
 	ASSERT_EQ(0, warm_trial_prepare(&self->warm, &user_backend, "particle8", "sum_one", "aos",
-					100));
+					100, LL_VARIANT_scalar));
 }
 
 FIXTURE_TEARDOWN(trial)
@@ -85,7 +84,8 @@ TEST_F(trial, only_an_event_that_passes_calibration_is_believed)
 	struct counters *counters;
 	struct row row = {};
 
-	ASSERT_EQ(0, counters_from_table(&counters, &table, &(struct pmu){}, NULL, false, &result));
+	ASSERT_EQ(0, counters_from_table(&counters, test_study(), &table, &(struct pmu){}, NULL,
+					 false, &result));
 	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial, 0, &row));
 	counters_delete(counters);
 
@@ -200,7 +200,7 @@ TEST(real_line_fills_are_near_the_model)
 	json_auto_t *result = NULL;
 	struct pmu pmu;
 
-	if (!pmu_find(&pmu, PMU_DIRECTORY, machine_get()->cpu_number))
+	if (!pmu_find(&pmu, PMU_DIRECTORY, study_machine(test_study())->cpu_number))
 		SKIP(return, "this machine has no PMU");
 	/* At random, so that a counter which omits prefetched lines sees them all. */
 	result = cli_json(

@@ -2,7 +2,7 @@
 /* Described loops against a byte-by-byte oracle, on random records, layouts, walks and cuts. */
 #include "core/described.h"
 #include "core/store.h"
-#include "base/util.h"
+#include "base/list.h"
 
 #include <kselftest_harness.h>
 

@@ -4,7 +4,6 @@
 #include "core/pass.h"
 #include "kselftest_harness.h"
 #include "measure/backend.h"
-#include "cmd/options.h"
 #include "support/cli.h"
 
 #define MIXED                                                                                    \

@@ -24,9 +24,9 @@ static int sample(void *context, u32 entrant, double *ns)
 
 static struct standings standings_of(const struct times *times)
 {
-	const struct contest contest = { .nr_entrants = 2,
-					 .sample = sample,
-					 .context = (void *)times };
+	const struct contest contest = {
+		.nr_entrants = 2, .sample = sample, .context = (void *)times, .precision = 3
+	};
 	struct standings standings = { samples_new(2),
 				       { 0, 1 },
 				       { times->cached_ns[0], times->cached_ns[1] },
@@ -92,7 +92,7 @@ TEST(a_short_loop_of_a_mix_loses_only_its_own_winner)
 TEST(fixed_code_gets_a_verdict_only_beyond_the_caches)
 {
 	const struct times times = { { 1, 0.5 } };
-	u64 beyond = machine_last_cache_bytes() / 16;
+	u64 beyond = study_machine(test_study())->last_cache_bytes / 16;
 
 	EXPECT_STREQ("soa", answer(DESCRIBED, &user_backend, 1000, times));
 	EXPECT_SAYS("the module takes no code", answer(DESCRIBED, &kernel_backend, 1000, times));
@@ -143,7 +143,14 @@ static u32 count_short_passes(u64 bytes, struct times times)
 	struct backend backend = user_backend;
 	const struct measurement measurement = { experiment, &backend, bytes / 32 };
 	struct standings standings = standings_of(&times);
+	/* The machine's description is in writable memory. */
+	struct machine *machine = (struct machine *)experiment_machine(experiment);
 
+	machine->emulated = false;
+	machine->nr_caches = 3;
+	machine->caches[1].bytes = 32 << 10;
+	machine->caches[2].bytes = 1 << 20;
+	machine->last_cache_bytes = 1 << 20;
 	backend.prepare = watched_prepare;
 	short_passes = 0;
 	if (residency_measure(&measurement, experiment->loops, experiment->layouts, 2, &standings))
@@ -154,13 +161,6 @@ static u32 count_short_passes(u64 bytes, struct times times)
 
 TEST(short_passes_are_timed_only_where_the_cache_can_decide)
 {
-	/* The machine's description is in writable memory. */
-	struct machine *machine = (struct machine *)machine_get();
-
-	machine->emulated = false;
-	machine->nr_caches = 3;
-	machine->caches[1].bytes = 32 << 10;
-	machine->caches[2].bytes = 1 << 20;
 	EXPECT_EQ(0, count_short_passes(32 << 10, (struct times){ { 1e6, 1 } }));
 	EXPECT_EQ(0, count_short_passes(2 << 20, (struct times){ { 1e6, 1 } }));
 	EXPECT_EQ(2, count_short_passes(512 << 10, (struct times){ { 1e-3, 1e-4 } }));

@@ -43,7 +43,7 @@ TEST(the_table_fits_a_terminal)
 
 TEST(the_caches_are_the_kernels)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = study_machine(test_study());
 	g_autofree char *path = g_strdup_printf("/sys/devices/system/cpu/cpu%d/cache/index0/size",
 						machine->cpu_number);
 	u64 kib = 0;
@@ -70,7 +70,7 @@ TEST(a_child_can_undo_the_pin)
 	cpu_set_t before, after;
 
 	sched_getaffinity(0, sizeof(before), &before);
-	ASSERT_EQ(0, machine_pin());
+	ASSERT_EQ(0, study_pin(test_study()));
 	sched_getaffinity(0, sizeof(after), &after);
 	EXPECT_EQ(1, CPU_COUNT(&after));
 	machine_unpin(NULL);

@@ -3,6 +3,7 @@
  * Emits containers for random records and layouts, and runs random operations on them against a plain
  * array. Many go into each program, since compiling is what takes the time. EMIT_SEED picks others.
  */
+#include "base/embed.h"
 #include "emit/header.h"
 #include "support/cli.h"
 
@@ -131,7 +132,9 @@ static void add_subject(GString *program, GRand *rand, u32 number, const struct 
 	g_autofree char *tag = g_strdup_printf("r%u", number);
 	struct ll_field fields[MAX_FIELDS];
 	struct member members[MAX_FIELDS];
-	struct experiment experiment = { .source = source_for("point"),
+	struct experiment experiment = { .study = test_study(),
+					 .settings = test_study()->settings,
+					 .source = source_for("point"),
 					 .record.name = tag,
 					 .members = members };
 	struct header_spec spec = { .experiment = &experiment, .name = name };

@@ -7,7 +7,6 @@
 #include "advise/judge.h"
 #include "advise/lookahead.h"
 #include "advise/sentences.h"
-#include "cmd/options.h"
 #include "support/saved.h"
 #include "support/warm.h"
 
@@ -232,7 +231,7 @@ TEST(a_pass_in_steps_visits_each_record_once)
 		struct warm_trial warm;
 
 		ASSERT_EQ(0, warm_trial_prepare(&warm, &user_backend, "counters", jobs[job][0],
-						jobs[job][1], COUNT));
+						jobs[job][1], COUNT, LL_VARIANT_auto));
 		pass = ll_trial_pass(user_backend_trial(warm.trial), 0);
 		for (u32 i = 0; i < COUNT; i++)
 			*(u32 *)ll_store_at(pass->store, 0, i) = 0;

@@ -176,7 +176,7 @@ TEST(a_verdict_stands_only_if_it_holds_both_ways)
 	EXPECT_TRUE(json_is_null(tree_at(few, "verdict")));
 	EXPECT_NE(NULL, strstr(text_at(few, "withheld"), "with every guarded access made"));
 	EXPECT_TRUE(json_is_null(tree_at(one, "verdict")));
-	if (machine_get()->emulated)
+	if (study_machine(test_study())->emulated)
 		return;
 	EXPECT_NE(NULL, strstr(text_at(few, "unavailable.verdict"), "a.c:2"));
 	EXPECT_NE(NULL, strstr(text_at(one, "withheld"), "not with no guarded access made"));

@@ -26,7 +26,8 @@ TEST(files_as_people_save_them)
 		g_autofree u32 *indices = NULL;
 		u64 nr;
 
-		ASSERT_EQ(0, indices_read(scratch_file("a log.txt", texts[i]), &indices, &nr));
+		ASSERT_EQ(0, indices_read(&test_study()->diagnostics,
+					  scratch_file("a log.txt", texts[i]), 0, &indices, &nr));
 		ASSERT_EQ(ARRAY_SIZE(expected), nr);
 		EXPECT_EQ(0, memcmp(indices, expected, sizeof(expected)));
 	}
@@ -42,7 +43,8 @@ TEST(a_long_file_loses_no_line)
 	for (u32 i = 0; i < 100000; i++)
 		g_string_append_printf(text, "%u%s", i * i,
 				       endings[i / 3000 % ARRAY_SIZE(endings)]);
-	ASSERT_EQ(0, indices_read(scratch_file("log", text->str), &indices, &nr));
+	ASSERT_EQ(0, indices_read(&test_study()->diagnostics, scratch_file("log", text->str), 0,
+				  &indices, &nr));
 	ASSERT_EQ(100000, nr);
 	for (u32 i = 0; i < nr; i++)
 		wrong += indices[i] != i * i;

@@ -85,7 +85,8 @@ TEST_F_TIMEOUT(compiler, no_timed_pass_finds_its_work_used_up, 120)
 		TH_LOG("%s", spenders[i].loop);
 		setenv("SPENT_IS_FATAL", "1", true);
 		for (u32 turn = 0; turn < 4; turn++)
-			ASSERT_EQ(0, backend_time(&user_backend, trial, turn % 2, &outcome, &ns));
+			ASSERT_EQ(0, backend_time(&test_study()->diagnostics, &user_backend, trial,
+						  turn % 2, &outcome, &ns));
 		unsetenv("SPENT_IS_FATAL");
 		user_backend.release(trial);
 	}

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The model against brute force, byte by byte, on seeded random records, layouts and orders. */
 #include "model/misses.h"
-#include "cmd/options.h"
 
 #include "kselftest_harness.h"
 
 #define MAX_FIELDS 7
 #define MAX_COUNT 400
 #define NR_CASES 600
+
+static const struct settings settings = { SETTINGS_DEFAULTS };
 
 struct example {
 	struct ll_field fields[MAX_FIELDS];
@@ -40,7 +41,7 @@ static u64 record_at(const struct example *example, u64 k)
 {
 	struct ll_permutation shuffle;
 
-	ll_permutation_init(&shuffle, example->count, options.seed);
+	ll_permutation_init(&shuffle, example->count, settings.seed);
 	return ll_order_at(&example->loop.order, &shuffle, k);
 }
 
@@ -164,7 +165,7 @@ static GArray *visit_bytes(const struct example *example, u64 record)
 	struct ll_permutation slots;
 	u64 slot = record;
 
-	ll_layout_slots(&slots, example->count, options.seed);
+	ll_layout_slots(&slots, example->count, settings.seed);
 	if (layout->pointers == LL_POINTERS_SHUFFLED)
 		slot = ll_permute(&slots, record);
 	for (u32 f = 0; f < example->experiment.record.nr_fields; f++) {
@@ -315,6 +316,7 @@ TEST(agrees_with_brute_force)
 		struct pass pass;
 
 		make_example(&example, seed);
+		example.experiment.settings = &settings;
 		ASSERT_EQ(0, pass_init(&pass, &example.experiment, &example.loop, example.count,
 				       false));
 		check_example(_metadata, &example, &pass);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line, and `run` on the built-ins. */
+#include "base/number.h"
 #include "kselftest_harness.h"
 #include "support/cli.h"
 

@@ -8,6 +8,8 @@
 
 #define TIMES(...) ((const double[LL_MAX_LAYOUTS]){ __VA_ARGS__ })
 
+#define PRECISION 3
+
 struct world {
 	const double *times;
 	/* Each sample is off by up to this share, and one in eight is disturbed by far more. */
@@ -30,9 +32,11 @@ static struct standings race(u32 nr, const double *times, double noise, double s
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 	struct world world = { times, noise, rand };
-	const struct contest contest = {
-		.nr_entrants = nr, .sample = sample, .context = &world, .seconds = seconds
-	};
+	const struct contest contest = { .nr_entrants = nr,
+					 .sample = sample,
+					 .context = &world,
+					 .seconds = seconds,
+					 .precision = PRECISION };
 	struct standings standings = { samples_new(nr) };
 
 	for (u32 i = 0; i < nr; i++)
@@ -133,9 +137,12 @@ TEST(a_loser_of_one_loop_is_known_well_enough_for_a_mix)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
 	struct world world = { TIMES(1, 0.5, 5), 0.3, rand };
-	const struct contest contest = {
-		.nr_entrants = 3, .sample = sample, .context = &world, .seconds = 60, .mixed = true
-	};
+	const struct contest contest = { .nr_entrants = 3,
+					 .sample = sample,
+					 .context = &world,
+					 .seconds = 60,
+					 .mixed = true,
+					 .precision = PRECISION };
 	struct samples *samples = samples_new(3);
 
 	ASSERT_EQ(0, contest_run(&contest, samples));

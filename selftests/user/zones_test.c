@@ -216,7 +216,9 @@ TEST(a_verdict_names_no_layout_that_merges_zones)
 		"%s --loop push,read=get,write=put --layout split --layout soa --layout '|put/|get/|name,mask/*'",
 		target_of(RING, FROM_DWARF));
 	double times[] = { 8, 1, 2, 4 };
-	const struct contest contest = { .nr_entrants = 4, .sample = sample, .context = times };
+	const struct contest contest = {
+		.nr_entrants = 4, .sample = sample, .context = times, .precision = 3
+	};
 	struct standings standings = { samples_new(4), { 0, 1, 2, 3 } };
 	struct verdict verdict = {};
 

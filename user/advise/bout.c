@@ -2,6 +2,7 @@
 /* The control is timed again beside each treatment, since the machine drifts between them. */
 #include "advise/bout.h"
 #include "advise/lookahead.h"
+#include "base/clock.h"
 #include "core/lasting.h"
 #include "measure/contest.h"
 #include "base/progress.h"
@@ -14,6 +15,7 @@
 #define WINDOW_NS 1000000
 
 struct ring {
+	const struct experiment *experiment;
 	struct arena *control, *treated;
 	/* If set, the treatment is the control's own trial, visited in this order. */
 	const u32 *reordered;
@@ -43,7 +45,8 @@ static const struct ll_pass *pass_of(const struct arena *arena, u32 layout)
 }
 
 /* A cached pass runs many times in a window, and a slow one only in part. */
-static int time_window(const struct arena *arena, u32 layout, u64 pass_ns, double *ns)
+static int time_window(struct diagnostics *diagnostics, const struct arena *arena, u32 layout,
+		       u64 pass_ns, double *ns)
 {
 	struct ll_pass pass = *pass_of(arena, layout);
 	u64 records = ll_div_up(pass.route->entries * WINDOW_NS, pass_ns);
@@ -52,7 +55,7 @@ static int time_window(const struct arena *arena, u32 layout, u64 pass_ns, doubl
 	int err = ll_lasting_run(&pass, records, &timing, &error);
 
 	*ns = (double)timing.ns / (double)timing.records;
-	return core_status(err, &error);
+	return diagnostics_core(diagnostics, err, &error);
 }
 
 void arena_visit(const struct arena *arena, const u32 *entries)
@@ -77,7 +80,8 @@ static int sample(void *context, u32 entrant, double *ns)
 
 	if (ring->reordered)
 		arena_visit(arena, treated ? ring->reordered : arena->entries);
-	err = whole ? backend_time(&user_backend, arena->trial, side, &outcome, ns) :
+	err = whole ? backend_time(ring->experiment->diagnostics, &user_backend, arena->trial, side,
+				   &outcome, ns) :
 		      user_backend.warm(arena->trial, side, &outcome);
 	if (err)
 		return err;
@@ -85,11 +89,11 @@ static int sample(void *context, u32 entrant, double *ns)
 	if (whole)
 		return 0;
 	if (!ring->lookaheads[side])
-		return time_window(arena, side, outcome.pass_ns, ns);
+		return time_window(ring->experiment->diagnostics, arena, side, outcome.pass_ns, ns);
 	passes = ll_sample_passes(&outcome);
 	err = ll_lasting_reserve(pass_of(arena, side), &passes, &error);
 	if (err)
-		return core_status(err, &error);
+		return diagnostics_core(ring->experiment->diagnostics, err, &error);
 	*ns = lookahead_time(ring->lookaheads[side], passes, treated);
 	pass_of(arena, side)->store->passes += passes;
 	return 0;
@@ -125,6 +129,8 @@ static int fight(struct ring *ring, const char *label, double seconds, struct sc
 		.context = ring,
 		.seconds = seconds,
 		.keep_losers = true,
+		.precision = ring->experiment->settings->precision,
+		.emulated = experiment_machine(ring->experiment)->emulated,
 	};
 	struct samples *samples = samples_new(contest.nr_entrants);
 	int err = contest_run(&contest, samples);
@@ -173,7 +179,7 @@ void bout_release(struct bout *bout)
 
 int baseline_run(struct baseline *baseline, struct duel *duel, double seconds)
 {
-	struct ring ring = { .control = &baseline->arena };
+	struct ring ring = { duel->experiment, .control = &baseline->arena };
 	int err = prepare(duel, &baseline->arena);
 	double start = now_seconds();
 	struct score score = {};
@@ -245,7 +251,7 @@ static int set_up(struct ring *ring, struct bout *bout, struct score *score)
 static int fight_alone(struct bout *bout, const struct baseline *baseline, double seconds,
 		       struct score *score)
 {
-	struct ring ring = { .control = &bout->treated };
+	struct ring ring = { bout->duel->experiment, .control = &bout->treated };
 	int rounds = fight(&ring, bout->test, seconds, score);
 
 	score->treated = score->control;
@@ -258,7 +264,8 @@ static int fight_alone(struct bout *bout, const struct baseline *baseline, doubl
 
 int bout_run(struct bout *bout, struct baseline *baseline, double seconds, struct score *score)
 {
-	struct ring ring = { .control = &baseline->arena, .untreated = bout->untreated };
+	struct ring ring = { bout->duel->experiment, .control = &baseline->arena,
+			     .untreated = bout->untreated };
 	bool alone = !bout->control_test && 2 * FEWEST_ROUNDS * baseline->round_seconds > seconds;
 	double start = now_seconds();
 	int err = set_up(&ring, bout, score);

@@ -95,7 +95,7 @@ static void shrink(struct arena *arena, u64 count)
 /* L1, or L2 for records so wide that too few fit there. */
 static const char *fit_in_cache(struct bout *bout)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = experiment_machine(bout->duel->experiment);
 	const struct duel *duel = bout->duel;
 
 	for (u32 i = 0; i < CLAMP(machine->nr_caches, 1, 2); i++) {

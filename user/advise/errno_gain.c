@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "advise/errno_gain.h"
-#include "cmd/options.h"
 #include "study/result.h"
 #include "source/c/math_errno.h"
 #include "source/target.h"
@@ -15,17 +14,18 @@
 static int measure_again(struct measurement *measurement)
 {
 	const struct experiment *first = measurement->experiment;
+	struct settings settings = *first->settings;
 
+	settings.cflags = pool_printf(&first->study->pool, "%s " MATH_ERRNO_FLAG,
+				      settings.cflags ?: "");
 	measurement->seconds *= SHARE_OF_TIME;
-	return target_load(first->study, first->target, &measurement->experiment) ?:
+	return target_load(first->study, &settings, first->target, &measurement->experiment) ?:
 		       measure_run(measurement, &measurement->experiment->result);
 }
 
 int errno_gain_measure(const struct measurement *done)
 {
 	struct result *result = &done->experiment->result;
-	const char *given = options.cflags;
-	g_autofree char *flags = g_strjoin(" ", given ?: "", MATH_ERRNO_FLAG, NULL);
 	struct measurement again = *done;
 	const struct verdict *verdict;
 	int err;
@@ -33,9 +33,7 @@ int errno_gain_measure(const struct measurement *done)
 	if (!math_errno_note(done->experiment) || !result->verdict.layout ||
 	    done->experiment->nr_layouts == 1)
 		return 0;
-	options.cflags = flags;
 	err = measure_again(&again);
-	options.cflags = given;
 	verdict = &again.experiment->result.verdict;
 	if (!err && verdict->layout &&
 	    verdict->speedup.low > fmax(result->verdict.speedup.median, 1) * WORTHWHILE_RATIO)
@@ -43,7 +41,8 @@ int errno_gain_measure(const struct measurement *done)
 							   verdict->speedup };
 	if (!err || err == -EINTR)
 		return err;
-	complain("that was in a further measurement with " MATH_ERRNO_FLAG
-		 ", which the result lacks");
+	remark(done->experiment->diagnostics,
+	       "that was in a further measurement with " MATH_ERRNO_FLAG
+	       ", which the result lacks");
 	return 0;
 }

@@ -9,7 +9,8 @@ int evidence_prepare(struct measurement *measurement, enum backend_choice choice
 		     enum result_kind kind)
 {
 	struct experiment *experiment = measurement->experiment;
-	int err = model_check() ?: experiment_need_accesses(experiment, measurement->count);
+	int err = model_check(experiment->study, experiment->settings) ?:
+			  experiment_need_accesses(experiment, measurement->count);
 
 	err = err ?: search_propose(experiment, measurement->count);
 	err = err ?: measure_choose_backend(measurement, choice);
@@ -24,7 +25,8 @@ int evidence_gather(const struct measurement *measurement)
 	struct result *result = &experiment->result;
 	struct measurement counted = *measurement;
 	struct counters *counters;
-	int err = counters_new(&counters, measurement->backend, result);
+	int err = counters_new(&counters, experiment->study, experiment->settings->events,
+			       measurement->backend, result);
 
 	if (err)
 		return err;

@@ -7,6 +7,7 @@
 #include "advise/judge.h"
 #include "advise/sentences.h"
 #include "advise/streams.h"
+#include "base/clock.h"
 #include "base/machine.h"
 #include "study/result.h"
 
@@ -30,7 +31,7 @@ static double take_seconds(struct inquiry *inquiry)
 
 static int find_gap(struct inquiry *inquiry)
 {
-	if (machine_get()->emulated)
+	if (experiment_machine(inquiry->duel->experiment)->emulated)
 		inquiry->obstacle = EMULATED;
 	else if (inquiry->result->distorted)
 		inquiry->obstacle = inquiry->result->distorted;
@@ -93,7 +94,8 @@ static int test_streams(struct inquiry *inquiry)
 		return 0;
 	}
 	study_keep(duel->experiment->study, inquiry->result, "while reading streams");
-	return streams_measure(ll_store_bytes(&spec->contents, duel->layouts[many],
+	return streams_measure(duel->experiment,
+			       ll_store_bytes(&spec->contents, duel->layouts[many],
 					      spec->loop->access),
 			       spec->contents.huge, duel_streams(duel, many), take_seconds(inquiry),
 			       inquiry->result);

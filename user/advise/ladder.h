@@ -3,7 +3,7 @@
 #ifndef LADDER_H
 #define LADDER_H
 
-#include "base/util.h"
+#include "base/list.h"
 
 /*
  * The count after @count, and @last at most. If there is time for just one more, which is to say

@@ -4,7 +4,7 @@
 #define LOOKAHEAD_H
 
 #include "core/pass.h"
-#include "base/util.h"
+#include "base/list.h"
 
 struct lookahead;
 

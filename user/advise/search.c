@@ -14,17 +14,6 @@
 /* Longer than this, a name is no argument that anyone could use. */
 #define MAX_NAME_BYTES 2048
 
-static bool forced, forbidden;
-
-const struct option_row search_options[] = {
-	{ "search", 0, NULL,
-	  "propose further layouts even beside --layout, or for a built-in's own loops",
-	  option_flag, &forced },
-	{ "no-search", 0, NULL, "propose no layouts beyond the named ones", option_flag,
-	  &forbidden },
-	{}
-};
-
 struct candidate {
 	/* Owned, or NULL for a layout that the experiment has already. */
 	struct ll_layout *own;
@@ -201,9 +190,9 @@ static int propose(const struct search *search, GArray *rivals,
 /* A built-in's loops are compiled for the named layouts only; any other needs a compiler. */
 static bool is_wanted(const struct experiment *experiment)
 {
-	if (forced || forbidden)
-		return forced;
-	if (options.layouts)
+	if (experiment->settings->search || experiment->settings->no_search)
+		return experiment->settings->search;
+	if (experiment->settings->layouts)
 		return false;
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (!experiment->source->untrusted && !experiment->loops[i].core.described)
@@ -217,12 +206,14 @@ static int propose_all(struct experiment *experiment, u64 count)
 	struct search search = { experiment };
 	int err;
 
-	if (forced && forbidden)
-		return bad_input(
-			"--search and --no-search contradict each other\n  Give one of them.");
+	if (experiment->settings->search && experiment->settings->no_search)
+		return bad_input(experiment->diagnostics,
+				 "--search and --no-search contradict each other",
+				 "Give one of them.");
 	if (!is_wanted(experiment) || !experiment->nr_loops)
 		return 0;
-	err = geometry_get(&search.geometry) ?: usage_init(&search.usage, experiment, count);
+	err = geometry_get(&search.geometry, experiment->study, experiment->settings) ?:
+		      usage_init(&search.usage, experiment, count);
 	for (u32 i = 0; !err && i < experiment->nr_layouts; i++) {
 		struct candidate rival = assess(&search, experiment->layouts[i]);
 

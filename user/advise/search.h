@@ -4,10 +4,6 @@
 #define SEARCH_H
 
 #include "study/experiment.h"
-#include "cmd/options.h"
-
-/* --search and --no-search. */
-extern const struct option_row search_options[];
 
 /*
  * Adds a few groupings, and an order for the fields of one struct, where the model sees a gain and

@@ -57,15 +57,21 @@ static int sample(void *context, u32 entrant, double *ns)
 	return 0;
 }
 
-int streams_measure(u64 bytes, bool huge, u32 also, double seconds, struct result *result)
+int streams_measure(const struct experiment *experiment, u64 bytes, bool huge, u32 also,
+		    double seconds, struct result *result)
 {
-	struct reader reader = { .bytes = ll_min(bytes, MAX_CACHES * machine_last_cache_bytes()) };
+	struct reader reader = {
+		.bytes = ll_min(bytes,
+				MAX_CACHES * experiment_machine(experiment)->last_cache_bytes)
+	};
 	struct contest contest = {
 		.label = "streams",
 		.sample = sample,
 		.context = &reader,
 		.seconds = seconds,
 		.keep_losers = true,
+		.precision = experiment->settings->precision,
+		.emulated = experiment_machine(experiment)->emulated,
 	};
 	struct samples *samples;
 	int err;

@@ -3,9 +3,11 @@
 #ifndef STREAMS_H
 #define STREAMS_H
 
+#include "study/experiment.h"
 #include "study/result.h"
 
 /* Sets the result's "streams": for 1 to 32 of them, and for @also if it is in that range. */
-int streams_measure(u64 bytes, bool huge, u32 also, double seconds, struct result *result);
+int streams_measure(const struct experiment *experiment, u64 bytes, bool huge, u32 also,
+		    double seconds, struct result *result);
 
 #endif

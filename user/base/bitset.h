@@ -3,7 +3,7 @@
 #ifndef BITSET_H
 #define BITSET_H
 
-#include "base/util.h"
+#include "base/list.h"
 
 /* The members from 64 * key up. A word with no bits is free. */
 struct bitset_word {

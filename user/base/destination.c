@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/destination.h"
+#include "base/file.h"
+#include "base/interrupt.h"
 
 /* As many as the kernel follows. */
 #define MAX_SYMLINKS 40
@@ -76,14 +78,14 @@ static int obstacle(const char *path)
 	return S_ISREG(status.st_mode) ? try_creating_beside(path) : 0;
 }
 
-int destination_check(const char *path)
+int destination_check(struct diagnostics *diagnostics, const char *path)
 {
 	int err = standard_stream(path) ? 0 : obstacle(path);
 
 	if (!err)
 		return 0;
-	return bad_input("cannot write %s: %s\n  Give -o a file in a folder that you can write to.",
-			 path, strerror(-err));
+	return bad_input(diagnostics, phrase("cannot write %s: %s", path, strerror(-err)),
+			 "Give -o a file in a folder that you can write to.");
 }
 
 bool destination_replaces(const char *path, const char *input)
@@ -94,24 +96,27 @@ bool destination_replaces(const char *path, const char *input)
 	       !stat(input, &source) && same_file(&written, &source);
 }
 
-static int write_stream(FILE *stream, const char *name, const char *text, size_t len)
+static int write_stream(struct diagnostics *diagnostics, FILE *stream, const char *name,
+			const char *text, size_t len)
 {
 	if (!stream || fwrite(text, 1, len, stream) != len || fflush(stream))
-		return fail("cannot write %s: %s", name, strerror(errno));
+		return fail(diagnostics, phrase("cannot write %s: %s", name, strerror(errno)));
 	return 0;
 }
 
-static int write_device(const char *path, const char *text, size_t len)
+static int write_device(struct diagnostics *diagnostics, const char *path, const char *text,
+			size_t len)
 {
 	FILE *stream = fopen(path, "we");
-	int err = write_stream(stream, path, text, len);
+	int err = write_stream(diagnostics, stream, path, text, len);
 
 	if (stream)
 		fclose(stream);
 	return err;
 }
 
-static int replace_file(const char *path, mode_t mode, const char *text, size_t len)
+static int replace_file(struct diagnostics *diagnostics, const char *path, mode_t mode,
+			const char *text, size_t len)
 {
 	g_autofree char *target = follow_links(path);
 	g_autoptr(GError) error = NULL;
@@ -120,20 +125,21 @@ static int replace_file(const char *path, mode_t mode, const char *text, size_t 
 	catch_interrupt();
 	if (!g_file_set_contents_full(target, text, len, G_FILE_SET_CONTENTS_CONSISTENT, mode,
 				      &error))
-		return fail("cannot write %s: %s", path, error->message);
+		return fail(diagnostics, phrase("cannot write %s: %s", path, error->message));
 	return 0;
 }
 
-int destination_write(const char *path, const char *text, size_t len)
+int destination_write(struct diagnostics *diagnostics, const char *path, const char *text,
+		      size_t len)
 {
 	FILE *stream = standard_stream(path);
 	struct stat status;
 
 	if (stream)
-		return write_stream(stream, path ?: "standard output", text, len);
+		return write_stream(diagnostics, stream, path ?: "standard output", text, len);
 	if (stat(path, &status))
-		return replace_file(path, 0666, text, len);
+		return replace_file(diagnostics, path, 0666, text, len);
 	if (S_ISREG(status.st_mode))
-		return replace_file(path, status.st_mode & 0777, text, len);
-	return write_device(path, text, len);
+		return replace_file(diagnostics, path, status.st_mode & 0777, text, len);
+	return write_device(diagnostics, path, text, len);
 }

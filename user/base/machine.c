@@ -5,7 +5,6 @@
 
 #include "core/bounds.h"
 #include "base/machine.h"
-#include "cmd/options.h"
 
 #define USUAL_LAST_CACHE_BYTES (32ULL << 20)
 
@@ -110,61 +109,41 @@ static void read_topology(struct machine *machine)
 	hwloc_topology_destroy(topology);
 }
 
-static int measuring_cpu(void)
+void machine_find(struct machine *machine, int cpu)
 {
-	static int first_cpu = -1;
-
-	if (first_cpu < 0)
-		first_cpu = sched_getcpu();
-	return options.cpu >= 0 ? options.cpu : first_cpu;
-}
-
-const struct machine *machine_get(void)
-{
-	static struct machine machine;
 	struct utsname names;
 
-	if (machine.cpu[0])
-		return &machine;
-
-	machine.cpu_number = measuring_cpu();
-	identify_cpu(&machine);
-	machine.emulated |= under_valgrind();
-	snprintf(machine.cpu, sizeof(machine.cpu), "%s %#x part %#x", machine.id.vendor,
-		 machine.id.family, machine.id.model);
+	*machine = (struct machine){ .cpu_number = cpu >= 0 ? cpu : sched_getcpu() };
+	identify_cpu(machine);
+	machine->emulated |= under_valgrind();
+	snprintf(machine->cpu, sizeof(machine->cpu), "%s %#x part %#x", machine->id.vendor,
+		 machine->id.family, machine->id.model);
 	if (!uname(&names))
-		g_strlcpy(machine.kernel, names.release, sizeof(machine.kernel));
-	read_topology(&machine);
-	return &machine;
+		g_strlcpy(machine->kernel, names.release, sizeof(machine->kernel));
+	read_topology(machine);
+	machine->last_cache_bytes = machine->nr_caches ?
+					    machine->caches[machine->nr_caches - 1].bytes :
+					    USUAL_LAST_CACHE_BYTES;
 }
 
-u64 machine_last_cache_bytes(void)
-{
-	const struct machine *machine = machine_get();
-
-	if (!machine->nr_caches)
-		return USUAL_LAST_CACHE_BYTES;
-	return machine->caches[machine->nr_caches - 1].bytes;
-}
-
+/* The CPUs that the process was started with, which all its children are to have. */
 static bool pinned;
 static cpu_set_t unpinned_cpus;
 
-int machine_pin(void)
+int machine_pin(struct diagnostics *diagnostics, int cpu)
 {
-	int cpu = measuring_cpu();
 	cpu_set_t cpus;
 
-	if (pinned)
-		return 0;
-	if (sched_getaffinity(0, sizeof(unpinned_cpus), &unpinned_cpus))
-		return fail("cannot read this thread's CPUs: %s", g_strerror(errno));
+	if (!pinned && sched_getaffinity(0, sizeof(unpinned_cpus), &unpinned_cpus))
+		return fail(diagnostics,
+			    phrase("cannot read this thread's CPUs: %s", g_strerror(errno)));
 	CPU_ZERO(&cpus);
 	CPU_SET(cpu, &cpus);
 	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		return bad_input("--cpu %d: no such CPU is online and open to this process\n"
-				 "  Leave --cpu out, or choose one that `lscpu -e` lists.",
-				 cpu);
+		return bad_input(diagnostics,
+				 phrase("--cpu %d: no such CPU is online and open to this process",
+					cpu),
+				 "Leave --cpu out, or choose one that `lscpu -e` lists.");
 	pinned = true;
 	return 0;
 }

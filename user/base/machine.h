@@ -3,7 +3,7 @@
 #ifndef MACHINE_H
 #define MACHINE_H
 
-#include "base/util.h"
+#include "base/diagnostics.h"
 
 #define MAX_CACHE_LEVELS 4
 
@@ -27,7 +27,7 @@ struct cpu_id {
 };
 
 struct machine {
-	/* The number of the measuring CPU: --cpu, or else the one that the thread was first on. */
+	/* The number of the measuring CPU. */
 	int cpu_number;
 	struct cpu_id id;
 	char cpu[128];
@@ -37,20 +37,17 @@ struct machine {
 	/* The data caches of the measuring CPU, from L1 up. There may be none known. */
 	u32 nr_caches;
 	struct cache caches[MAX_CACHE_LEVELS];
+	/* The last level, or a usual size for one where the machine does not tell. */
+	u64 last_cache_bytes;
 };
 
-/* Found once, at the first call. */
-const struct machine *machine_get(void);
-
-/* The last-level cache, or a usual size for one where the machine does not tell. */
-u64 machine_last_cache_bytes(void);
-
+/* As seen from @cpu or, if that is -1, from the CPU that this thread is on. */
+void machine_find(struct machine *machine, int cpu);
 /* What may be allocated without swapping, or exceeding the cgroup's or the process's limit. */
 u64 machine_free_bytes(void);
 
-/* Pins this thread to --cpu, or else to the CPU that it is on. Calling it again does nothing. */
-int machine_pin(void);
-
+/* Pins this thread. */
+int machine_pin(struct diagnostics *diagnostics, int cpu);
 /* Undoes the pin in a child process, such as a compiler. A GSpawnChildSetupFunc. */
 void machine_unpin(void *unused);
 

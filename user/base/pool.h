@@ -9,10 +9,14 @@
 
 struct pool {
 	GPtrArray *blocks;
+	/* What takes more than g_free(), with the function for each. */
+	GArray *objects;
 };
 
 /* Takes over @memory, which is from g_malloc(), and returns it. */
 void *pool_keep(struct pool *pool, void *memory);
+/* The same for an @object that @release frees. Those go first, the latest first. */
+void *pool_adopt(struct pool *pool, void *object, void (*release)(void *object));
 char *pool_printf(struct pool *pool, const char *format, ...) __printf(2, 3);
 void pool_clear(struct pool *pool);
 

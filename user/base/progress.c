@@ -2,12 +2,14 @@
 #include <unistd.h>
 
 #include "base/progress.h"
-#include "base/util.h"
+#include "base/clock.h"
+#include "base/list.h"
 
 #define BAR_WIDTH 30
 #define LABEL_WIDTH 36
 #define REDRAW_SECONDS 0.1
 
+/* The process has one terminal, so it has one bar. */
 static bool shown;
 
 static bool has_terminal(void)

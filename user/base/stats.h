@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "base/util.h"
+#include "base/list.h"
 
 /* All three are NAN where there is no figure; low and high alone with too few values. */
 struct interval {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build/cflags.h"
-#include "cmd/options.h"
 
 #define REASSOCIATING                                                      \
 	"-Ofast|-f(fast-math|unsafe-math-optimizations|associative-math)|" \
@@ -22,7 +21,8 @@ static bool matches(const char *pattern, const char *word)
 	return g_regex_match_simple(whole, word, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
-int cflags_split(const char *option, const char *text, char ***words)
+int cflags_split(struct diagnostics *diagnostics, const char *option, const char *text,
+		 char ***words)
 {
 	g_autoptr(GError) error = NULL;
 
@@ -32,8 +32,8 @@ int cflags_split(const char *option, const char *text, char ***words)
 		*words = g_new0(char *, 1);
 		return 0;
 	}
-	return bad_input("%s '%s': %s\n  Quote it as you would for a shell.", option, text,
-			 error->message);
+	return bad_input(diagnostics, phrase("%s '%s': %s", option, text, error->message),
+			 "Quote it as you would for a shell.");
 }
 
 bool cflags_is_inexact(const char *flag)
@@ -56,9 +56,9 @@ bool cflags_is_input(char *const *words, u32 i)
 	return is_file(words, i, INPUT);
 }
 
-char *cflags_last(const char *pattern)
+char *cflags_last(const struct settings *settings, const char *pattern)
 {
-	g_autofree char *text = g_strjoin(" ", options.cc ?: "cc", options.cflags, NULL);
+	g_autofree char *text = g_strjoin(" ", settings->cc ?: "cc", settings->cflags, NULL);
 	g_auto(GStrv) words = NULL;
 	const char *last = NULL;
 
@@ -69,29 +69,29 @@ char *cflags_last(const char *pattern)
 	return g_strdup(last);
 }
 
-bool cflags_have(const char *pattern)
+bool cflags_have(const struct settings *settings, const char *pattern)
 {
-	g_autofree char *flag = cflags_last(pattern);
+	g_autofree char *flag = cflags_last(settings, pattern);
 
 	return flag;
 }
 
-bool cflags_have_inexact(void)
+bool cflags_have_inexact(const struct settings *settings)
 {
-	return cflags_have(INEXACT);
+	return cflags_have(settings, INEXACT);
 }
 
-bool cflags_reassociate(void)
+bool cflags_reassociate(const struct settings *settings)
 {
-	g_autofree char *flag = cflags_last(REASSOCIATING "|" IN_ORDER);
+	g_autofree char *flag = cflags_last(settings, REASSOCIATING "|" IN_ORDER);
 
 	/* gcc and clang ignore this one unless the sign of zero may change too. */
 	if (!g_strcmp0(flag, "-fassociative-math"))
-		return cflags_have("-fno-signed-zeros");
+		return cflags_have(settings, "-fno-signed-zeros");
 	return flag && !matches(IN_ORDER, flag);
 }
 
-bool cflags_have_inputs(void)
+bool cflags_have_inputs(const struct settings *settings)
 {
-	return cflags_have(INPUT "|-l(?!m$).*");
+	return cflags_have(settings, INPUT "|-l(?!m$).*");
 }

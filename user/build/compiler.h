@@ -3,7 +3,7 @@
 #ifndef COMPILER_H
 #define COMPILER_H
 
-#include "base/util.h"
+#include "study/study.h"
 
 enum compiler_step {
 	/* From a user's file or an emitted header, as a plain build of theirs would compile it. */
@@ -16,31 +16,48 @@ enum compiler_step {
 	STEP_EXACT,
 };
 
-/* The step's own flags, @flags, the user's options, @files and the libraries. Options may follow. */
-int compiler_command(GStrvBuilder *command, enum compiler_step step, const char *flags,
-		     const char *const *files);
-/* The step's own flags and those of --cflags that it passes on, as one line for g_free(). */
-char *compiler_flags(enum compiler_step step);
-/* Whether the user's build has an instruction that multiplies and adds with one rounding. */
-bool compiler_can_fuse(void);
-/* Whether STEP_TIMED may round differently from STEP_EXACT. */
-bool compiler_is_inexact(void);
+/* It learns about itself as it is used, and keeps what it has compiled. */
+struct compiler {
+	const struct settings *settings;
+	struct diagnostics *diagnostics;
+	/* The first line of its --version; "" unless a command has been made. */
+	char version[128];
+	/* The definitions that it makes by itself, once they have been asked for. */
+	char *macros;
+	/* What the loops that are timed were built with. */
+	enum compiler_step timed_step;
+	/* A bit for each variant that was seen to round as the user's build does not. */
+	u32 unfaithful;
+	/* The GBytes of the program's other files by path, and the code of generated.c by name. */
+	GHashTable *objects, *generated;
+};
 
-/* The first line of its --version; "" unless a command has been made. */
-const char *compiler_version(void);
+/* Runs nothing yet. @study frees it, and @settings must last as long. */
+struct compiler *compiler_new(struct study *study, const struct settings *settings);
+
+/* The step's own flags, @flags, the user's options, @files and the libraries. Options may follow. */
+int compiler_command(struct compiler *compiler, GStrvBuilder *command, enum compiler_step step,
+		     const char *flags, const char *const *files);
+/* The step's own flags and those of --cflags that it passes on, as one line for g_free(). */
+char *compiler_flags(struct compiler *compiler, enum compiler_step step);
+/* Whether the user's build has an instruction that multiplies and adds with one rounding. */
+bool compiler_can_fuse(struct compiler *compiler);
+/* Whether STEP_TIMED may round differently from STEP_EXACT. */
+bool compiler_is_inexact(struct compiler *compiler);
+
 /* Whether it defines @macro by itself, given the user's flags. */
-bool compiler_defines(const char *macro);
+bool compiler_defines(struct compiler *compiler, const char *macro);
 /* The number that it gives such a macro, or 0. */
-long compiler_value(const char *macro);
+long compiler_value(struct compiler *compiler, const char *macro);
 
 /* What is amiss with --cflags, for g_free(); or NULL. */
-char *compiler_warning(void);
+char *compiler_warning(struct compiler *compiler);
 
 /* Sets @text, for g_free(), to the preprocessed file, with its #include lines left in. */
-int compiler_preprocess(const char *path, char **text);
+int compiler_preprocess(struct compiler *compiler, const char *path, char **text);
 /* Shows the compiler's message if it rejects the file. */
-int compiler_check_syntax(const char *path);
+int compiler_check_syntax(struct compiler *compiler, const char *path);
 /* Compiles another file of the user's program. */
-int compiler_make_object(const char *path, const char *object);
+int compiler_make_object(struct compiler *compiler, const char *path, const char *object);
 
 #endif

@@ -4,16 +4,13 @@
 #include "build/generated.h"
 #include "build/toolchain.h"
 
-/* Its keys are the functions' names. Like the code itself, it stays for good. */
-static GHashTable *compiled;
-
-static char *name_of(const struct generator *generator, u32 i)
+static char *name_of(const struct experiment *experiment, const struct generator *generator, u32 i)
 {
 	g_autofree char *text = NULL, *hash = NULL;
 	size_t len;
 	FILE *out = open_memstream(&text, &len);
 
-	fprintf(out, "%x %s", toolchain_variants(), generator->declarations);
+	fprintf(out, "%x %s", toolchain_variants(experiment), generator->declarations);
 	generator->write(out, "ll_loop", i, generator->context);
 	fclose(out);
 	hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, len);
@@ -21,7 +18,8 @@ static char *name_of(const struct generator *generator, u32 i)
 }
 
 /* Writes the functions among @names that are not compiled yet, and adds those to @missing. */
-static char *write_missing(const struct generator *generator, char **names, GPtrArray *missing)
+static char *write_missing(const struct experiment *experiment, const struct generator *generator,
+			   char **names, GPtrArray *missing)
 {
 	char *text = NULL;
 	size_t len;
@@ -30,7 +28,7 @@ static char *write_missing(const struct generator *generator, char **names, GPtr
 	fputs(toolchain_prelude(), out);
 	fputs(generator->declarations, out);
 	for (u32 i = 0; names[i]; i++) {
-		if (!code_cache_request(compiled, missing, names[i]))
+		if (!code_cache_request(experiment->compiler->generated, missing, names[i]))
 			continue;
 		generator->write(out, names[i], i, generator->context);
 		fprintf(out,
@@ -41,7 +39,8 @@ static char *write_missing(const struct generator *generator, char **names, GPtr
 	return text;
 }
 
-int generated_compile(const struct generator *generator, u32 nr, struct ll_code *code)
+int generated_compile(const struct experiment *experiment, const struct generator *generator,
+		      u32 nr, struct ll_code *code)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
 	g_auto(GStrv) names = g_new0(char *, nr + 1);
@@ -49,17 +48,16 @@ int generated_compile(const struct generator *generator, u32 nr, struct ll_code 
 	g_autofree char *source = NULL;
 	int err = 0;
 
-	if (!compiled)
-		compiled = code_cache_new();
 	for (u32 i = 0; i < nr; i++)
-		names[i] = name_of(generator, i);
-	source = write_missing(generator, names, missing);
+		names[i] = name_of(experiment, generator, i);
+	source = write_missing(experiment, generator, names, missing);
 	if (missing->len)
-		err = toolchain_build(source, toolchain_variants(), handles);
+		err = toolchain_build(experiment->compiler, source, toolchain_variants(experiment),
+				      handles);
 	if (err)
 		return err;
-	code_cache_add(compiled, missing, handles);
+	code_cache_add(experiment->compiler->generated, missing, handles);
 	for (u32 i = 0; i < nr; i++)
-		code[i] = code_cache_get(compiled, names[i]);
+		code[i] = code_cache_get(experiment->compiler->generated, names[i]);
 	return 0;
 }

@@ -3,8 +3,7 @@
 #ifndef GENERATED_H
 #define GENERATED_H
 
-#include "core/trial.h"
-#include "base/util.h"
+#include "study/experiment.h"
 
 struct generator {
 	/* What the functions need beside toolchain_prelude(). */
@@ -15,6 +14,7 @@ struct generator {
 };
 
 /* Sets @code for each of the @nr functions. Those that are new take one run of the compilers. */
-int generated_compile(const struct generator *generator, u32 nr, struct ll_code *code);
+int generated_compile(const struct experiment *experiment, const struct generator *generator,
+		      u32 nr, struct ll_code *code);
 
 #endif

@@ -8,9 +8,7 @@
 #include <unistd.h>
 
 #include "build/inputs.h"
-#include "cmd/options.h"
 #include "base/destination.h"
-#include "cmd/output.h"
 
 /* A response file may name itself. */
 #define MAX_RESPONSE_FILES 2000
@@ -19,9 +17,19 @@
 #define LIST_LIBRARIES \
 	"-O0 -shared -o /dev/null -Wl,--trace,--trace,--unresolved-symbols=ignore-all"
 
-static bool replaces_a_file(void)
+static bool replaces_a_file(struct study *study)
 {
-	return destination_replaces(options.output, options.output);
+	return destination_replaces(study->settings->output, study->settings->output);
+}
+
+int inputs_spare(struct study *study, const char *input)
+{
+	if (!destination_replaces(study->settings->output, input))
+		return 0;
+	return bad_input(&study->diagnostics,
+			 phrase("-o %s would overwrite the input %s", study->settings->output,
+				input),
+			 "Give -o another file.");
 }
 
 static char *unescape_make(const char *word)
@@ -32,7 +40,8 @@ static char *unescape_make(const char *word)
 }
 
 /* Spares each path that @decode makes of what the first group of @pattern matches in @text. */
-static int spare_matches(const char *pattern, const char *text, char *(*decode)(const char *))
+static int spare_matches(struct study *study, const char *pattern, const char *text,
+			 char *(*decode)(const char *))
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
@@ -43,7 +52,7 @@ static int spare_matches(const char *pattern, const char *text, char *(*decode)(
 		g_autofree char *word = g_match_info_fetch(match, 1);
 		g_autofree char *path = decode(word);
 
-		err = output_spare(path);
+		err = inputs_spare(study, path);
 	}
 	return err;
 }
@@ -58,44 +67,44 @@ static void append_each(GString *line, const char *flag, char **values)
 }
 
 /* What the compiler prints for @request, with the user's options and @source, which may be NULL. */
-static char *ask_compiler(const char *source, const char *request)
+static char *ask_compiler(const struct settings *settings, const char *source, const char *request)
 {
-	g_autoptr(GString) line = g_string_new(options.cc ?: "cc");
+	g_autoptr(GString) line = g_string_new(settings->cc ?: "cc");
 	g_autofree char *messages = NULL;
 	char *output = NULL;
 
 	g_string_append(line, " -w -fPIC " LOOP_FLAGS);
-	append_each(line, "-I", options.includes);
-	append_each(line, "-D", options.defines);
+	append_each(line, "-I", settings->includes);
+	append_each(line, "-D", settings->defines);
 	append_each(line, "-x c", (char *[]){ (char *)source, NULL });
-	g_string_append_printf(line, " -x none %s %s", options.cflags ?: "", request);
+	g_string_append_printf(line, " -x none %s %s", settings->cflags ?: "", request);
 	g_spawn_command_line_sync(line->str, &output, &messages, NULL, NULL);
 	return output;
 }
 
 /* Line markers miss what #embed reads, and gcc's -Wp,-MD,FILE sends the rules elsewhere. */
-static int spare_headers(const char *source)
+static int spare_headers(struct study *study, const struct settings *settings, const char *source)
 {
-	g_autofree char *rules = ask_compiler(source, LIST_HEADERS);
-	g_autofree char *text = ask_compiler(source, "-E");
+	g_autofree char *rules = ask_compiler(settings, source, LIST_HEADERS);
+	g_autofree char *text = ask_compiler(settings, source, "-E");
 
-	return spare_matches("((?:\\\\[ \t]|\\S)+)", rules, unescape_make) ?:
-		       spare_matches("^# \\d+ \"(.*)\"[ \\d]*$", text, g_strcompress);
+	return spare_matches(study, "((?:\\\\[ \t]|\\S)+)", rules, unescape_make) ?:
+		       spare_matches(study, "^# \\d+ \"(.*)\"[ \\d]*$", text, g_strcompress);
 }
 
-static int spare_libraries(void)
+static int spare_libraries(struct study *study)
 {
-	g_autofree char *list = ask_compiler(NULL, LIST_LIBRARIES);
+	g_autofree char *list = ask_compiler(study->settings, NULL, LIST_LIBRARIES);
 
 	/* An archive may come with a member in brackets, after it or before it. */
-	return spare_matches("^(.+)$", list, g_strdup) ?:
-							 spare_matches("([^()\n]+)", list, g_strdup);
+	return spare_matches(study, "^(.+)$", list, g_strdup) ?:
+		       spare_matches(study, "([^()\n]+)", list, g_strdup);
 }
 
-static int spare_words(const char *text, u32 *budget);
+static int spare_words(struct study *study, const char *text, u32 *budget);
 
 /* A file may be a word of its own, or part of one, as in -Wl,-T,FILE or -specs=FILE. */
-static int spare_word(const char *word, u32 *budget)
+static int spare_word(struct study *study, const char *word, u32 *budget)
 {
 	g_auto(GStrv) parts = g_strsplit_set(word, *word == '-' ? ",=" : "", -1);
 	int err = 0;
@@ -104,17 +113,17 @@ static int spare_word(const char *word, u32 *budget)
 		bool response = **part == '@';
 		g_autofree char *text = NULL;
 
-		err = output_spare(*part + response);
+		err = inputs_spare(study, *part + response);
 		if (err || !response || !*budget || !g_file_test(*part + 1, G_FILE_TEST_IS_REGULAR))
 			continue;
 		--*budget;
 		if (g_file_get_contents(*part + 1, &text, NULL, NULL))
-			err = spare_words(text, budget);
+			err = spare_words(study, text, budget);
 	}
 	return err;
 }
 
-static int spare_words(const char *text, u32 *budget)
+static int spare_words(struct study *study, const char *text, u32 *budget)
 {
 	g_auto(GStrv) words = NULL;
 	int err = 0;
@@ -122,47 +131,50 @@ static int spare_words(const char *text, u32 *budget)
 	if (!text || !g_shell_parse_argv(text, NULL, &words, NULL))
 		return 0;
 	for (char **word = words; *word && !err; word++)
-		err = spare_word(*word, budget);
+		err = spare_word(study, *word, budget);
 	return err;
 }
 
-int inputs_spare_flags(void)
+int inputs_spare_flags(struct study *study)
 {
 	u32 budget = MAX_RESPONSE_FILES;
 
-	if (!replaces_a_file() || (!options.cc && !options.cflags))
+	if (!replaces_a_file(study) || (!study->settings->cc && !study->settings->cflags))
 		return 0;
-	return spare_words(options.cc, &budget)		    ?:
-		       spare_words(options.cflags, &budget) ?:
-		       spare_headers("/dev/null")	    ?:
-							      spare_libraries();
+	return spare_words(study, study->settings->cc, &budget)		    ?:
+		       spare_words(study, study->settings->cflags, &budget) ?:
+		       spare_headers(study, study->settings, "/dev/null")   ?:
+									      spare_libraries(study);
 }
 
-int inputs_spare_source(const char *path)
+int inputs_spare_source(const struct experiment *experiment, const char *path)
 {
-	return replaces_a_file() ? output_spare(path) ?: spare_headers(path) : 0;
+	return replaces_a_file(experiment->study) ?
+		       inputs_spare(experiment->study, path) ?:
+		       spare_headers(experiment->study, experiment->settings, path) :
+		       0;
 }
 
-int inputs_spare_mapped(void)
+int inputs_spare_mapped(struct study *study)
 {
 	g_autofree char *maps = NULL;
 
-	if (!replaces_a_file())
+	if (!replaces_a_file(study))
 		return 0;
 	g_file_get_contents("/proc/self/maps", &maps, NULL, NULL);
-	return spare_matches("^[^/\n]*(/.*)$", maps, g_strdup);
+	return spare_matches(study, "^[^/\n]*(/.*)$", maps, g_strdup);
 }
 
-int inputs_watch(void)
+int inputs_watch(struct study *study)
 {
-	int watch = replaces_a_file() ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
+	int watch = replaces_a_file(study) ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
 
 	if (watch >= 0)
-		inotify_add_watch(watch, options.output, IN_ACCESS | IN_CLOSE_NOWRITE);
+		inotify_add_watch(watch, study->settings->output, IN_ACCESS | IN_CLOSE_NOWRITE);
 	return watch;
 }
 
-int inputs_spare_watched(int watch, const char *reader)
+int inputs_spare_watched(struct study *study, int watch, const char *reader)
 {
 	struct inotify_event event;
 	bool was_read;
@@ -173,7 +185,8 @@ int inputs_spare_watched(int watch, const char *reader)
 	close(watch);
 	if (!was_read)
 		return 0;
-	return bad_input(
-		"-o %s would overwrite the input that was read while %s() ran\n  Give -o another file.",
-		options.output, reader);
+	return bad_input(&study->diagnostics,
+			 phrase("-o %s would overwrite the input that was read while %s() ran",
+				study->settings->output, reader),
+			 "Give -o another file.");
 }

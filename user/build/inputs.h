@@ -3,17 +3,19 @@
 #ifndef INPUTS_H
 #define INPUTS_H
 
-#include "base/util.h"
+#include "study/experiment.h"
 
+/* Refuses an output that would replace @input. Whoever reads a user's file calls this first. */
+int inputs_spare(struct study *study, const char *input);
 /* What --cc and --cflags name, and the headers and libraries that those lead to. */
-int inputs_spare_flags(void);
+int inputs_spare_flags(struct study *study);
 /* The C file @path and its headers. */
-int inputs_spare_source(const char *path);
+int inputs_spare_source(const struct experiment *experiment, const char *path);
 /* What this process has mapped at present: debug files that libdw found, and shared libraries. */
-int inputs_spare_mapped(void);
+int inputs_spare_mapped(struct study *study);
 
 /* These bracket the user's code that may load data. The first returns the handle for the second. */
-int inputs_watch(void);
-int inputs_spare_watched(int watch, const char *reader);
+int inputs_watch(struct study *study);
+int inputs_spare_watched(struct study *study, int watch, const char *reader);
 
 #endif

@@ -6,17 +6,16 @@
 #include "build/cflags.h"
 #include "build/loader.h"
 #include "build/supervise.h"
-#include "cmd/options.h"
 
 /* As GNU ld, gold, lld and mold say it. */
 #define UNDEFINED "undefined (?:reference to [`']|(?:hidden )?symbol: )([^'\\s]+)"
 
-char **loader_library_folders(void)
+char **loader_library_folders(const struct settings *settings)
 {
 	g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
 	g_auto(GStrv) flags = NULL;
 
-	g_shell_parse_argv(options.cflags ?: "", NULL, &flags, NULL);
+	g_shell_parse_argv(settings->cflags ?: "", NULL, &flags, NULL);
 	for (u32 i = 0; flags && flags[i]; i++) {
 		g_autofree char *folder = NULL, *whole = NULL;
 
@@ -32,7 +31,7 @@ char **loader_library_folders(void)
 	return g_strv_builder_end(folders);
 }
 
-int loader_refuse(char *messages)
+int loader_refuse(struct diagnostics *diagnostics, char *messages)
 {
 	g_autoptr(GRegex) regex = g_regex_new(UNDEFINED, G_REGEX_RAW, 0, NULL);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -47,18 +46,20 @@ int loader_refuse(char *messages)
 			g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
 	}
 	if (!names->len)
-		return bad_input("the compiler failed:\n%s", g_strchomp(messages));
+		return bad_input(diagnostics,
+				 phrase("the compiler failed:\n%s", g_strchomp(messages)));
 	return bad_input(
-		"cannot link the loops: undefined symbol%s: %s\n"
-		"  Name the libraries or the files that they need: --cflags '-lfoo other.c'",
-		g_hash_table_size(seen) > 1 ? "s" : "", names->str);
+		diagnostics,
+		phrase("cannot link the loops: undefined symbol%s: %s",
+		       g_hash_table_size(seen) > 1 ? "s" : "", names->str),
+		"Name the libraries or the files that they need: --cflags '-lfoo other.c'");
 }
 
 /*
  * The temporary folder may be mounted noexec. The copy is never closed, since dlopen() would take
  * another file with the same descriptor for this one.
  */
-static int copy_to_memory(const char *path)
+static int copy_to_memory(struct diagnostics *diagnostics, const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	g_autofree char *bytes = NULL;
@@ -66,16 +67,17 @@ static int copy_to_memory(const char *path)
 	int fd;
 
 	if (!g_file_get_contents(path, &bytes, &size, &error))
-		return fail("%s", error->message);
+		return fail(diagnostics, error->message);
 	fd = memfd_create("layoutlab-loops", MFD_CLOEXEC);
 	if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
-		return fail("cannot copy the compiled loops to memory: %s", g_strerror(errno));
+		return fail(diagnostics, phrase("cannot copy the compiled loops to memory: %s",
+						g_strerror(errno)));
 	return fd;
 }
 
-int loader_open(const char *path, void **handle)
+int loader_open(struct diagnostics *diagnostics, const char *path, void **handle)
 {
-	int fd = copy_to_memory(path);
+	int fd = copy_to_memory(diagnostics, path);
 	g_autofree char *name = NULL;
 	fenv_t mode;
 
@@ -91,8 +93,8 @@ int loader_open(const char *path, void **handle)
 	supervise_leave();
 	fesetenv(&mode);
 	if (!*handle)
-		return bad_input("cannot load the compiled loops: %s\n"
-				 "  If a library is missing, give its folder: --cflags '-L DIR'",
-				 dlerror());
+		return bad_input(diagnostics,
+				 phrase("cannot load the compiled loops: %s", dlerror()),
+				 "If a library is missing, give its folder: --cflags '-L DIR'");
 	return 0;
 }

@@ -3,15 +3,16 @@
 #ifndef LOADER_H
 #define LOADER_H
 
-#include "base/util.h"
+#include "base/diagnostics.h"
+#include "study/settings.h"
 
 /* The folders in which --cflags names libraries, as absolute paths; for g_strfreev(). */
-char **loader_library_folders(void);
+char **loader_library_folders(const struct settings *settings);
 
 /* Refuses a link that failed with @messages, and lists the undefined symbols if there are any. */
-int loader_refuse(char *messages);
+int loader_refuse(struct diagnostics *diagnostics, char *messages);
 
 /* Sets @handle to the shared object at @path, for good. The file may then be removed. */
-int loader_open(const char *path, void **handle);
+int loader_open(struct diagnostics *diagnostics, const char *path, void **handle);
 
 #endif

@@ -3,9 +3,10 @@
 #ifndef OBJECT_H
 #define OBJECT_H
 
-#include "base/util.h"
+#include "build/compiler.h"
 
 /* Compiles @text, which starts with the user's preprocessed file @path. @bytes is for g_free(). */
-int object_compile(const char *path, const char *text, char **bytes, size_t *len);
+int object_compile(struct compiler *compiler, const char *path, const char *text, char **bytes,
+		   size_t *len);
 
 #endif

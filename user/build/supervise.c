@@ -14,10 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/progress.h"
 #include "build/supervise.h"
 
-#define DEFAULT_TIMEOUT_SECONDS 10
 #define TICKS_PER_SECOND 10
 #define REMOVE_ATTEMPTS 100
 /* How long a worker that catches a signal may take to end. */
@@ -30,15 +30,16 @@ struct shared {
 	/* Odd while the user's code runs. */
 	_Atomic u64 crossings;
 	char loop[128];
-	bool untrusted;
 	bool finished;
 	int result;
 };
 
-double supervise_timeout;
-
-/* Set only in a worker that calls the user's code. */
+/*
+ * Set only in a worker that calls the user's code. They are static since the standard output and the
+ * working folder that they switch belong to the whole process.
+ */
 static struct shared *shared;
+static struct diagnostics *workers_diagnostics;
 static int real_stdout, null_device;
 static unsigned int depth;
 /* The command's working folder and, while it is another, that of the user's code. */
@@ -89,13 +90,15 @@ void supervise_leave(void)
 		return;
 	users_folder = open_working_folder();
 	if (fchdir(own_folder)) {
-		shared->result = fail("cannot return to the working folder: %s", strerror(errno));
+		shared->result =
+			fail(workers_diagnostics,
+			     phrase("cannot return to the working folder: %s", strerror(errno)));
 		shared->finished = true;
 		_exit(0);
 	}
 }
 
-static void prepare_for_users_code(struct shared *state)
+static void prepare_for_users_code(const struct supervised *command, struct shared *state)
 {
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
@@ -105,9 +108,10 @@ static void prepare_for_users_code(struct shared *state)
 	own_folder = open_working_folder();
 	fstatat(AT_FDCWD, "", &own_folder_status, AT_EMPTY_PATH);
 	shared = state;
+	workers_diagnostics = command->diagnostics;
 }
 
-static void work(int (*command)(void *), void *context, struct shared *state, const char *folder)
+static void work(const struct supervised *command, struct shared *state, const char *folder)
 {
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -117,12 +121,13 @@ static void work(int (*command)(void *), void *context, struct shared *state, co
 	/* To the terminal, this group is in the background. */
 	signal(SIGTTOU, SIG_IGN);
 	signal(SIGTTIN, SIG_IGN);
-	if (state->untrusted)
-		prepare_for_users_code(state);
+	if (command->untrusted)
+		prepare_for_users_code(command, state);
 
-	state->result = command(context);
+	state->result = command->run(command->context);
 	if (fflush(stdout) && !state->result)
-		state->result = fail("standard output: %s", strerror(errno));
+		state->result = fail(command->diagnostics,
+				     phrase("standard output: %s", strerror(errno)));
 	state->finished = true;
 	/* The user's destructors and atexit() handlers are still to come. */
 	supervise_enter();
@@ -168,14 +173,9 @@ static pid_t start_janitor(pid_t worker, const char *folder, int *lifeline)
 	return janitor;
 }
 
-static double timeout_seconds(void)
-{
-	return supervise_timeout ?: DEFAULT_TIMEOUT_SECONDS;
-}
-
 /* False if the worker is stuck. It is left unreaped, so that its group's number stays its own. */
-static bool watch(pid_t worker, const struct shared *state, const sigset_t *signals, siginfo_t *end,
-		  int *stop)
+static bool watch(const struct supervised *command, pid_t worker, const struct shared *state,
+		  const sigset_t *signals, siginfo_t *end, int *stop)
 {
 	const struct timespec tick = { .tv_nsec = 1000000000 / TICKS_PER_SECOND };
 	u64 seen = 0, ticks = 0, ticks_since_stop = 0;
@@ -197,7 +197,7 @@ static bool watch(pid_t worker, const struct shared *state, const sigset_t *sign
 		/* Ticks, unlike the clock, leave out the time for which the job was stopped. */
 		ticks = crossings == seen && crossings % 2 ? ticks + 1 : 0;
 		seen = crossings;
-		if ((double)ticks > timeout_seconds() * TICKS_PER_SECOND)
+		if ((double)ticks > command->timeout * TICKS_PER_SECOND)
 			return false;
 	}
 	return true;
@@ -212,7 +212,8 @@ static bool ends_quietly(int number)
 }
 
 /* @end is NULL if the worker was stuck. */
-static int judge(const struct shared *state, const siginfo_t *end, int *stop)
+static int judge(const struct supervised *command, const struct shared *state, const siginfo_t *end,
+		 int *stop)
 {
 	g_autofree char *name = g_strndup(state->loop, sizeof(state->loop));
 	g_autofree char *who = *name ? g_strdup_printf("%s()", name) : g_strdup("your code");
@@ -227,37 +228,39 @@ static int judge(const struct shared *state, const siginfo_t *end, int *stop)
 		return -EINTR;
 	if (!end)
 		return fail(
-			"%s did not return within %g s\n"
-			"  If it loops on the default contents, fill the records in layoutlab_init(); if it is only slow, raise --timeout.",
-			who, timeout_seconds());
-	if (end->si_code == CLD_EXITED && !state->untrusted)
-		return fail("the measuring process ended with status %d", end->si_status);
+			command->diagnostics,
+			phrase("%s did not return within %g s", who, command->timeout),
+			"If it loops on the default contents, fill the records in layoutlab_init(); if it is only slow, raise --timeout.");
+	if (end->si_code == CLD_EXITED && !command->untrusted)
+		return fail(command->diagnostics,
+			    phrase("the measuring process ended with status %d", end->si_status));
 	if (end->si_code == CLD_EXITED)
 		return fail(
-			"%s called exit(%d)\n"
-			"  If it rejects the default contents, fill the records in layoutlab_init().",
-			who, end->si_status);
+			command->diagnostics, phrase("%s called exit(%d)", who, end->si_status),
+			"If it rejects the default contents, fill the records in layoutlab_init().");
 	if (end->si_status == SIGKILL)
-		return fail("the measuring process was killed, perhaps for want of memory\n"
-			    "  Try a smaller --count.");
+		return fail(command->diagnostics,
+			    "the measuring process was killed, perhaps for want of memory",
+			    "Try a smaller --count.");
 	if (!inside)
-		return fail("the measuring process crashed outside your code: %s\n"
-			    "  If no loop writes out of bounds, this is a fault in layoutlab.",
-			    strsignal(end->si_status));
+		return fail(command->diagnostics,
+			    phrase("the measuring process crashed outside your code: %s",
+				   strsignal(end->si_status)),
+			    "If no loop writes out of bounds, this is a fault in layoutlab.");
 	if (end->si_status == SIGILL || end->si_status == SIGTRAP)
 		return fail(
-			"%s crashed: it trapped, most likely on an index outside its array\n"
-			"  Fill the records in layoutlab_init(T *r, size_t i), or lower --count to fit the array.",
-			who);
+			command->diagnostics,
+			phrase("%s crashed: it trapped, most likely on an index outside its array",
+			       who),
+			"Fill the records in layoutlab_init(T *r, size_t i), or lower --count to fit the array.");
 	if (end->si_status == SIGFPE)
 		return fail(
-			"%s crashed: most likely an integer division by zero\n"
-			"  Its numbers are 1 and main() does not run. Use --arg, or layoutlab_init(T *r, size_t i).",
-			who);
+			command->diagnostics,
+			phrase("%s crashed: most likely an integer division by zero", who),
+			"Its numbers are 1 and main() does not run. Use --arg, or layoutlab_init(T *r, size_t i).");
 	return fail(
-		"%s crashed: %s\n"
-		"  Pointers are null, and main() does not run. Set what it needs in layoutlab_init(T *r, size_t i).",
-		who, strsignal(end->si_status));
+		command->diagnostics, phrase("%s crashed: %s", who, strsignal(end->si_status)),
+		"Pointers are null, and main() does not run. Set what it needs in layoutlab_init(T *r, size_t i).");
 }
 
 static void block_signals(sigset_t *signals, sigset_t *before)
@@ -277,7 +280,7 @@ static void block_signals(sigset_t *signals, sigset_t *before)
 }
 
 /* @folder is a template for mkdtemp(). */
-static int run(int (*command)(void *), void *context, struct shared *state, char *folder, int *stop)
+static int run(const struct supervised *command, struct shared *state, char *folder, int *stop)
 {
 	pid_t worker, janitor = -1;
 	sigset_t signals, before;
@@ -288,9 +291,10 @@ static int run(int (*command)(void *), void *context, struct shared *state, char
 	block_signals(&signals, &before);
 	/* A built-in may well need no file, and so runs on a read-only system. */
 	if (!mkdtemp(folder)) {
-		if (state->untrusted)
-			return fail("%s: %s\n  Set TMPDIR to a folder that you can write.",
-				    dirname(folder), strerror(errno));
+		if (command->untrusted)
+			return fail(command->diagnostics,
+				    phrase("%s: %s", dirname(folder), strerror(errno)),
+				    "Set TMPDIR to a folder that you can write.");
 		folder = NULL;
 	}
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -299,14 +303,14 @@ static int run(int (*command)(void *), void *context, struct shared *state, char
 	worker = fork();
 	if (!worker) {
 		sigprocmask(SIG_SETMASK, &before, NULL);
-		work(command, context, state, folder);
+		work(command, state, folder);
 	}
 	if (worker > 0) {
 		setpgid(worker, worker);
 		janitor = start_janitor(worker, folder, &lifeline);
 	}
 	error = errno;
-	ended = janitor > 0 && watch(worker, state, &signals, &end, stop);
+	ended = janitor > 0 && watch(command, worker, state, &signals, &end, stop);
 
 	close(lifeline);
 	if (janitor > 0)
@@ -316,11 +320,12 @@ static int run(int (*command)(void *), void *context, struct shared *state, char
 	while (worker > 0 && waitpid(-worker, NULL, 0) > 0)
 		;
 	if (janitor < 0)
-		return fail("cannot start a process: %s", strerror(error));
-	return judge(state, ended ? &end : NULL, stop);
+		return fail(command->diagnostics,
+			    phrase("cannot start a process: %s", strerror(error)));
+	return judge(command, state, ended ? &end : NULL, stop);
 }
 
-int supervise(int (*command)(void *), void *context, bool untrusted, int *stop)
+int supervise(const struct supervised *command, int *stop)
 {
 	const char *parent = getenv("TMPDIR");
 	g_autofree char *folder = NULL;
@@ -333,9 +338,8 @@ int supervise(int (*command)(void *), void *context, bool untrusted, int *stop)
 	state = mmap(NULL, sizeof(*state), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
 	if (state == MAP_FAILED)
-		return fail("cannot map a page: %s", strerror(errno));
-	state->untrusted = untrusted;
-	err = run(command, context, state, folder, stop);
+		return fail(command->diagnostics, phrase("cannot map a page: %s", strerror(errno)));
+	err = run(command, state, folder, stop);
 	munmap(state, sizeof(*state));
 	return err;
 }

@@ -3,17 +3,24 @@
 #ifndef SUPERVISE_H
 #define SUPERVISE_H
 
-#include "base/util.h"
+#include "base/diagnostics.h"
 
-/* --timeout: how long one call of the user's code may take, in seconds; 0 for the default. */
-extern double supervise_timeout;
+struct supervised {
+	int (*run)(void *context);
+	void *context;
+	/* It calls the user's code, and one such call may take so many seconds. */
+	bool untrusted;
+	double timeout;
+	/* The child adds to its own copy, so its entries get out only through `notify`. */
+	struct diagnostics *diagnostics;
+};
 
 /*
- * Runs @command in a child, with a TMPDIR that is removed afterwards, and returns its result. It is
- * @untrusted if it calls the user's code. Sets @stop to the signal that asked it to end, or to 0.
- * Such signals are still blocked on return, so that the caller can report what was measured.
+ * Runs @command in a child, with a TMPDIR that is removed afterwards, and returns its result. Sets
+ * @stop to the signal that asked it to end, or to 0. Such signals are still blocked on return, so
+ * that the caller can report what was measured.
  */
-int supervise(int (*command)(void *), void *context, bool untrusted, int *stop);
+int supervise(const struct supervised *command, int *stop);
 /* Ends this process by that signal, so that a shell knows to end its script too. */
 void supervise_raise(int stop);
 

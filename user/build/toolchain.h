@@ -3,8 +3,8 @@
 #ifndef TOOLCHAIN_H
 #define TOOLCHAIN_H
 
-#include "core/variant.h"
-#include "study/result.h"
+#include "build/compiler.h"
+#include "study/experiment.h"
 
 /* The name of the file that a source is compiled from. */
 #define TOOLCHAIN_SOURCE "loops.c"
@@ -17,24 +17,29 @@ const char *toolchain_prelude(void);
  * with the pinned flags and then --cflags, and sets that variant's dlopen() handle, which stays
  * open for good. It leaves no file behind, and shows the compiler's message if that fails.
  */
-int toolchain_build(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
+int toolchain_build(struct compiler *compiler, const char *source, u32 variants,
+		    void *handles[LL_NR_VARIANTS]);
 /* The same for emitted headers, with plain -O2 in place of the pinned flags. */
-int toolchain_build_header(const char *source, u32 variants, void *handles[LL_NR_VARIANTS]);
+int toolchain_build_header(struct compiler *compiler, const char *source, u32 variants,
+			   void *handles[LL_NR_VARIANTS]);
 
 /*
- * The same, in toolchain_variants(), for a source that starts with a user's preprocessed file, and
+ * The same for a source that starts with a user's preprocessed file, and
  * with the flags of the user's build. Only what it marks with default visibility can be found.
  */
-int toolchain_build_user(const char *source, void *handles[LL_NR_VARIANTS]);
+int toolchain_build_user(struct compiler *compiler, const char *source, u32 variants,
+			 void *handles[LL_NR_VARIANTS]);
 /* Where compiler_is_inexact(), this gives the code whose results can be checked. */
-int toolchain_build_exact(const char *source, void *handles[LL_NR_VARIANTS]);
+int toolchain_build_exact(struct compiler *compiler, const char *source, u32 variants,
+			  void *handles[LL_NR_VARIANTS]);
 /* One scalar build of such a source with further @flags. An index outside its array traps. */
-int toolchain_build_checked(const char *source, const char *flags, void **handle);
+int toolchain_build_checked(struct compiler *compiler, const char *source, const char *flags,
+			    void **handle);
 
-/* A bit for each variant that the CPU has and --variant allows; scalar is always there. */
-u32 toolchain_variants(void);
+/* A bit for each variant that the CPU has and the settings allow; scalar is always there. */
+u32 toolchain_variants(const struct experiment *experiment);
 
 /* Gives @result the compiler and flags: of toolchain_build() if it ran, else of this build. */
-void toolchain_describe(struct result *result);
+void toolchain_describe(struct compiler *compiler, struct result *result);
 
 #endif

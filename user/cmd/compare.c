@@ -6,63 +6,64 @@
 #include "report/saved.h"
 
 #define EXIT_REGRESSION 3
-#define DEFAULT_THRESHOLD 10
-
-static double threshold_percent = DEFAULT_THRESHOLD;
-static bool exact_only, force;
 
 /* Zero leaves the noise as the only allowance. */
-static int parse_threshold(const struct option_row *row, const char *text)
+static int parse_threshold(const struct option_use *use)
 {
-	threshold_percent = 0;
-	return g_regex_match_simple("^0+(\\.0*)?%?$", text, 0, 0) ? 0 : option_real(row, text);
+	*(double *)use->slot = 0;
+	return g_regex_match_simple("^0+(\\.0*)?%?$", use->text, 0, 0) ? 0 : option_real(use);
 }
 
 static const struct option_row compare_options[] = {
 	{ "threshold", 0, "PERCENT", "how much slower a time may get (default 10%)",
-	  parse_threshold, &threshold_percent },
+	  parse_threshold, OPTION(compare.threshold_percent) },
 	{ "exact", 0, NULL, "check only the record's size and the lines touched", option_flag,
-	  &exact_only },
+	  OPTION(compare.exact) },
 	{ "force", 0, NULL, "compare times across machines, backends or flags", option_flag,
-	  &force },
+	  OPTION(compare.force) },
 	{},
 };
 
-static int check_subject(const struct result *result, const char *path)
+static int check_subject(struct study *study, const struct options *options,
+			 const struct result *result, const char *path)
 {
 	const struct sweep_point *point = list_find(each, result->sweep.points, each->withheld);
 	const char *withheld = point ? point->withheld : result->withheld;
 
 	if (result->kind == RESULT_COMPARE)
-		return bad_input(
-			"%s is itself a comparison\n  Give the result of a command such as model or run.",
-			path);
+		return bad_input(&study->diagnostics, phrase("%s is itself a comparison", path),
+				 "Give the result of a command such as model or run.");
 	if (result->cut_short)
 		return bad_input(
-			"%s was cut short, so a regression could be in what it lacks\n  Measure it again, to the end.",
-			path);
-	if (withheld && !force)
+			&study->diagnostics,
+			phrase("%s was cut short, so a regression could be in what it lacks", path),
+			"Measure it again, to the end.");
+	if (withheld && !options->compare.force)
 		return bad_input(
-			"%s supports no conclusion: %s\n  Measure it again, or give --force to compare its figures all the same.",
-			path, printable(withheld));
+			&study->diagnostics,
+			phrase("%s supports no conclusion: %s", path, printable(withheld)),
+			"Measure it again, or give --force to compare its figures all the same.");
 	return 0;
 }
 
-static int check_subjects(const struct result *old, const struct result *new)
+static int check_subjects(struct study *study, const struct options *options,
+			  const struct result *old, const struct result *new)
 {
-	int err = check_subject(old, options.operands[0]) ?:
-							    check_subject(new, options.operands[1]);
+	int err = check_subject(study, options, old, options->operands[0]) ?:
+			  check_subject(study, options, new, options->operands[1]);
 
-	if (!err && strcmp(old->record.name, new->record.name) && !force)
-		return bad_input(
-			"%s is about %s, but %s is about %s\n  If the record was renamed, give --force.",
-			options.operands[0], printable(old->record.name), options.operands[1],
-			printable(new->record.name));
+	if (!err && strcmp(old->record.name, new->record.name) && !options->compare.force)
+		return bad_input(&study->diagnostics,
+				 phrase("%s is about %s, but %s is about %s", options->operands[0],
+					printable(old->record.name), options->operands[1],
+					printable(new->record.name)),
+				 "If the record was renamed, give --force.");
 	return err;
 }
 
 /* A gate must not pass for having checked less than it was asked to. */
-static int check_coverage(const struct comparison *comparison, const struct result *result)
+static int check_coverage(struct study *study, const struct options *options,
+			  const struct comparison *comparison, const struct result *result)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 
@@ -70,36 +71,40 @@ static int check_coverage(const struct comparison *comparison, const struct resu
 		g_string_append_printf(list, "\n  %s", printable(obstacle));
 	if (list->len && !comparison->force)
 		return bad_input(
-			"cannot compare the times in %s and %s, which differ in%s\n  Give --exact to check only sizes and lines, or --force to compare times all the same.",
-			options.operands[0], options.operands[1], list->str);
+			&study->diagnostics,
+			phrase("cannot compare the times in %s and %s, which differ in%s",
+			       options->operands[0], options->operands[1], list->str),
+			"Give --exact to check only sizes and lines, or --force to compare times all the same.");
 	if (!result->comparison.matched &&
 	    (comparison->old->kind != RESULT_SHOW || comparison->new->kind != RESULT_SHOW))
-		return bad_input(
-			"%s and %s have no loop, layout, order and count in common\n  Make both with the same command, and fix the count with -n.",
-			options.operands[0], options.operands[1]);
+		return bad_input(&study->diagnostics,
+				 phrase("%s and %s have no loop, layout, order and count in common",
+					options->operands[0], options->operands[1]),
+				 "Make both with the same command, and fix the count with -n.");
 	return 0;
 }
 
-static int compare_run(struct study *study)
+static int compare_run(struct study *study, const struct options *options)
 {
 	struct result old __result = {}, new __result = {},
 			  result __result = { .command = study->command };
-	const struct comparison comparison = { &old, &new, threshold_percent / 100, exact_only,
-					       force };
+	const struct comparison comparison = { &old, &new, options->compare.threshold_percent / 100,
+					       options->compare.exact, options->compare.force };
 	json_auto_t *old_document = NULL;
 	json_auto_t *new_document = NULL;
-	int err = output_check() ?: saved_load(&old_document, options.operands[0]);
+	int err = output_check(study) ?: saved_load(study, &old_document, options->operands[0]);
 
-	err = err ?: saved_load(&new_document, options.operands[1]);
+	err = err ?: saved_load(study, &new_document, options->operands[1]);
 	format_load(&old, old_document);
 	format_load(&new, new_document);
-	err = err ?: check_subjects(&old, &new);
+	err = err ?: check_subjects(study, options, &old, &new);
 	if (err)
 		return err;
 	comparison_fill(&comparison, &result);
 	if (result.comparison.regression)
-		return output_result(&result) ?: EXIT_REGRESSION;
-	return check_coverage(&comparison, &result) ?: output_result(&result);
+		return output_result(study, &result) ?: EXIT_REGRESSION;
+	return check_coverage(study, options, &comparison, &result) ?:
+								      output_result(study, &result);
 }
 
 const struct command compare_command = {

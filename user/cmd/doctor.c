@@ -2,6 +2,7 @@
 /* layoutlab doctor: what this machine can measure, and how to get the rest. */
 #include <unistd.h>
 
+#include "cmd/options.h"
 #include "measure/counters.h"
 #include "cmd/output.h"
 #include "report/report.h"
@@ -30,9 +31,9 @@ static void add_check(struct checks *checks, const char *name, const char *detai
 		     remedy ? phrase("%s", remedy) : NULL, !remedy);
 }
 
-static int check_machine(struct checks *checks)
+static int check_machine(struct study *study, struct checks *checks)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = study_machine(study);
 
 	add_check(checks, "cpu", phrase("%s (CPU %d)", machine->cpu, machine->cpu_number), NULL);
 	add_check(checks, "kernel", machine->kernel, NULL);
@@ -46,9 +47,9 @@ static int check_machine(struct checks *checks)
 	return 0;
 }
 
-static int check_caches(struct checks *checks)
+static int check_caches(struct study *study, struct checks *checks)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = study_machine(study);
 
 	if (!machine->nr_caches)
 		add_check(checks, "sizes", "the kernel does not list the caches",
@@ -76,7 +77,7 @@ static const char *huge_page_remedy(void)
 }
 
 /* The settings may promise what fragmented memory or a prctl withholds, so this asks for one. */
-static int check_pages(struct checks *checks)
+static int check_pages(struct study *study, struct checks *checks)
 {
 	struct ll_buffer buffer = {};
 
@@ -90,7 +91,7 @@ static int check_pages(struct checks *checks)
 	return 0;
 }
 
-static int check_variants(struct checks *checks)
+static int check_variants(struct study *study, struct checks *checks)
 {
 #define NATIVE_VARIANT(name) LL_VARIANT_##name,
 	static const enum ll_variant variants[] = { LL_NATIVE_VARIANTS(NATIVE_VARIANT) };
@@ -104,17 +105,14 @@ static int check_variants(struct checks *checks)
 	return 0;
 }
 
-static int check_module(struct checks *checks)
+static int check_module(struct study *study, struct checks *checks)
 {
-	g_autofree char *obstacle = kernel_backend_obstacle();
-	g_auto(GStrv) lines = NULL;
+	struct diagnostics obstacles __diagnostics = {};
 
-	if (!obstacle) {
+	if (!kernel_backend_check(&obstacles))
 		add_check(checks, "layoutlab.ko", "loaded: samples run with preemption off", NULL);
-		return 0;
-	}
-	lines = g_strsplit(obstacle, "\n  ", 2);
-	add_check(checks, "layoutlab.ko", lines[0], lines[1] ?: "sudo modprobe layoutlab");
+	for_each(obstacle, obstacles.entries)
+		add_check(checks, "layoutlab.ko", obstacle->cause, obstacle->remedy);
 	return 0;
 }
 
@@ -125,11 +123,11 @@ static const char *counter_detail(const struct counted_events *figure)
 		      figure->omits_prefetches ? "; leaves out prefetched lines" : "");
 }
 
-static int check_counters(struct checks *checks)
+static int check_counters(struct study *study, struct checks *checks)
 {
 	struct result result __result = {};
 	struct counters *counters;
-	int err = counters_new(&counters, &user_backend, &result);
+	int err = counters_new(&counters, study, NULL, &user_backend, &result);
 
 	if (err)
 		return err;
@@ -146,7 +144,7 @@ static int check_counters(struct checks *checks)
 
 static const struct section {
 	const char *key, *heading;
-	int (*check)(struct checks *checks);
+	int (*check)(struct study *study, struct checks *checks);
 } sections[] = {
 	{ "system", "System", check_machine },	     { "caches", "Caches", check_caches },
 	{ "pages", "Page sizes", check_pages },	     { "variants", "Variants", check_variants },
@@ -184,7 +182,7 @@ static void draw(GString *out, const struct checks *checks)
 	}
 }
 
-static void save(GString *out, const struct checks *checks)
+static void save(struct study *study, GString *out, const struct checks *checks)
 {
 	static const struct key check_keys[] = {
 		KEY(check, name),
@@ -197,7 +195,7 @@ static void save(GString *out, const struct checks *checks)
 	struct result_machine machine = {};
 	json_auto_t *document = NULL;
 
-	describe_machine(&machine, pool_scratch());
+	describe_machine(study, &machine, pool_scratch());
 	document = json_pack("{si ss so}", "format", RESULT_FORMAT, "kind", "doctor", "machine",
 			     keys_save(format_machine_keys, &machine, 0));
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
@@ -206,32 +204,36 @@ static void save(GString *out, const struct checks *checks)
 	report_json(out, document);
 }
 
-static int check_format(bool *json)
+static int check_format(struct study *study, bool *json)
 {
-	int err = output_check();
+	int err = output_check(study);
 
 	if (err)
 		return err;
-	*json = !strcmp(output_format(), "json");
-	if (!*json && strcmp(output_format(), "table") != 0)
-		return bad_input("doctor has no %s output\n  Use --format table or --format json.",
-				 output_format());
+	*json = !strcmp(output_format(study), "json");
+	if (!*json && strcmp(output_format(study), "table") != 0)
+		return bad_input(&study->diagnostics,
+				 phrase("doctor has no %s output", output_format(study)),
+				 "Use --format table or --format json.");
 	return 0;
 }
 
-static int doctor(struct study *unused)
+static int doctor(struct study *study, const struct options *options)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 	struct checks checks[ARRAY_SIZE(sections)] = {};
 	bool json = false;
-	int err = check_format(&json) ?: machine_pin();
+	int err = check_format(study, &json) ?: study_pin(study);
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections) && !err; i++)
-		err = sections[i].check(&checks[i]);
+		err = sections[i].check(study, &checks[i]);
 	if (err)
 		return err;
-	(json ? save : draw)(out, checks);
-	return output_text(out->str, out->len);
+	if (json)
+		save(study, out, checks);
+	else
+		draw(out, checks);
+	return output_text(study, out->str, out->len);
 }
 
 const struct command doctor_command = {

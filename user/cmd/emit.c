@@ -7,26 +7,24 @@
 #include "source/c/rewrite.h"
 #include "source/target.h"
 
-static const char *name;
-static int variant = LL_VARIANT_auto;
-
 /* In the sequence of enum ll_variant. The header may be for another machine, so all are allowed. */
 #define CHOICE(name) #name "|"
 #define VARIANTS LL_ALL_VARIANTS(CHOICE) "auto"
 
 static const struct option_row emit_options[] = {
 	{ "name", 0, "NAME", "the container's name and prefix (default: RECORD_LAYOUT)",
-	  option_text, &name },
+	  option_text, OPTION(emit.name) },
 	{ "variant", 0, VARIANTS, "that of a C file's loops (default auto: the fastest here)",
-	  option_choice, &variant },
+	  option_choice, OPTION(emit.variant) },
 	{ "count", 'n', "N", "time the variants on so many records (default: as for run)",
-	  option_count, &options.count },
+	  option_count, SETTING(count) },
 	{ "output", 'o', "FILE", "write the header here, not to standard output", option_text,
-	  &options.output },
+	  SETTING(output) },
 	{},
 };
 
-static int choose_variants(const struct header_spec *spec, enum ll_variant *variants)
+static int choose_variants(const struct options *options, const struct header_spec *spec,
+			   enum ll_variant *variants)
 {
 	struct experiment *experiment = spec->experiment;
 
@@ -34,20 +32,20 @@ static int choose_variants(const struct header_spec *spec, enum ll_variant *vari
 		const struct loop *loop = &experiment->loops[i];
 		int err = 0;
 
-		variants[i] = variant;
-		if (loop->body && variant == LL_VARIANT_auto)
+		variants[i] = options->emit.variant;
+		if (loop->body && options->emit.variant == LL_VARIANT_auto)
 			err = fastest_variant(experiment, loop, spec->layout, &variants[i]);
 		if (err) {
-			complain(
-				"%s() could not be timed\n  With --variant, emit runs none of your code.",
-				loop->core.name);
+			diagnose(experiment->diagnostics, DIAGNOSTIC_FAILURE,
+				 phrase("%s() could not be timed", loop->core.name),
+				 "With --variant, emit runs none of your code.");
 			return err;
 		}
 	}
 	return 0;
 }
 
-static int write_header(struct study *study)
+static int write_header(struct study *study, const struct options *options)
 {
 	struct experiment *experiment;
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -56,11 +54,13 @@ static int write_header(struct study *study)
 	struct header_spec spec = {};
 	int err;
 
-	if (!options.layouts || options.layouts[1] || !strcmp(options.layouts[0], "all"))
+	if (!study->settings->layouts || study->settings->layouts[1] ||
+	    !strcmp(study->settings->layouts[0], "all"))
 		return bad_input(
-			"emit needs exactly one --layout\n"
-			"  Give the one that `layoutlab run` advises, such as --layout soa.");
-	err = output_check() ?: target_load(study, options.operands[0], &experiment);
+			&study->diagnostics, "emit needs exactly one --layout",
+			"Give the one that `layoutlab run` advises, such as --layout soa.");
+	err = output_check(study) ?:
+		      target_load(study, study->settings, options->operands[0], &experiment);
 	if (err)
 		return err;
 
@@ -70,25 +70,26 @@ static int write_header(struct study *study)
 	/* The baseline comes first, unless it is the one. */
 	spec.layout = experiment->layouts[experiment->nr_layouts - 1];
 	default_name = header_default_name(&experiment->record, spec.layout);
-	spec.name = name ?: default_name;
+	spec.name = options->emit.name ?: default_name;
 	err = header_check(&spec);
 	if (err)
 		return err;
 	math_errno_note(experiment);
 	/* Such as a loop that could not be rewritten, and so is not in the header. */
 	for_each(note, experiment->result.notes)
-		complain("%s", note);
-	err = choose_variants(&spec, variants);
+		remark(&study->diagnostics, note);
+	err = choose_variants(options, &spec, variants);
 	if (err)
 		return err;
 	header_write(text, &spec);
-	return output_text(text->str, text->len);
+	return output_text(study, text->str, text->len);
 }
 
 const struct command emit_command = {
 	.name = "emit",
 	.operands = "TARGET",
 	.nr_operands = 1,
+	.takes_target = true,
 	.summary = "write a C header with a container in one layout",
 	.example = "layoutlab emit particle8 --layout soa --name ps -o ps.h",
 	.tables = { emit_options, record_options, loop_options },

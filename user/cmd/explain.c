@@ -3,6 +3,8 @@
 #include "advise/explain.h"
 
 #include "advise/search.h"
+#include "base/clock.h"
+#include "cmd/options.h"
 #include "measure/contest.h"
 #include "measure/counters.h"
 #include "model/model.h"
@@ -24,8 +26,9 @@ static int need_one_loop(const struct experiment *experiment)
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		g_string_append_printf(names, "%s%s", i ? ", " : "",
 				       experiment->loops[i].core.name);
-	return bad_input("%s: explain takes one loop at a time\n  Choose one with --loop: %s.",
-			 options.operands[0], names->str);
+	return bad_input(experiment->diagnostics,
+			 phrase("%s: explain takes one loop at a time", experiment->target),
+			 phrase("Choose one with --loop: %s.", names->str));
 }
 
 static double time_of(const struct result *result, const struct ll_layout *layout)
@@ -61,7 +64,8 @@ static struct duel choose_duel(const struct measurement *measurement, const stru
 	struct experiment *experiment = measurement->experiment;
 	struct duel duel = { experiment, experiment->loops, measurement->count };
 	/* aos is always there, so two layouts beside it are the two that were named. */
-	bool named = options.layouts && g_strv_length(options.layouts) == NR_SIDES &&
+	bool named = experiment->settings->layouts &&
+		     g_strv_length(experiment->settings->layouts) == NR_SIDES &&
 		     experiment->nr_layouts == 1 + NR_SIDES;
 	const struct ll_layout *first = experiment->layouts[named];
 	const struct ll_layout *second = named ? experiment->layouts[2] :
@@ -78,25 +82,30 @@ static int prepare(struct measurement *measurement)
 	struct experiment *experiment = measurement->experiment;
 	int err = need_one_loop(experiment);
 
-	if (!err && (options.backend == BACKEND_KERNEL || options.irqs_off))
-		return bad_input("explain keeps several trials at once, and the module holds one\n"
-				 "  Leave out --backend kernel and --irqs off.");
+	if (!err &&
+	    (experiment->settings->backend == BACKEND_KERNEL || experiment->settings->irqs_off))
+		return bad_input(experiment->diagnostics,
+				 "explain keeps several trials at once, and the module holds one",
+				 "Leave out --backend kernel and --irqs off.");
 	err = err ?: experiment_count(experiment, measurement->seconds, &measurement->count);
 	err = err ?: evidence_prepare(measurement, BACKEND_USER, RESULT_EXPLAIN);
 	if (!err && experiment->nr_layouts < NR_SIDES)
-		return bad_input("--layout aos: there is nothing to compare it with\n"
-				 "  Name another layout, or leave --layout out.");
+		return bad_input(experiment->diagnostics,
+				 "--layout aos: there is nothing to compare it with",
+				 "Name another layout, or leave --layout out.");
 	return err;
 }
 
-static int run_explain(struct study *study)
+static int run_explain(struct study *study, const struct options *options)
 {
-	double seconds = options.seconds ?: DEFAULT_SECONDS, deadline = now_seconds() + seconds;
+	double seconds = study->settings->seconds ?: DEFAULT_SECONDS,
+	       deadline = now_seconds() + seconds;
 	struct measurement measurement = { .seconds = seconds * RANKING_SHARE };
 	struct result *result;
 	struct duel duel;
-	int err = output_check() ?:
-				   target_load(study, options.operands[0], &measurement.experiment);
+	int err = output_check(study) ?:
+					target_load(study, study->settings, options->operands[0],
+						    &measurement.experiment);
 
 	err = err ?: prepare(&measurement);
 	err = err ?: evidence_gather(&measurement);
@@ -104,18 +113,21 @@ static int run_explain(struct study *study)
 		return err;
 	result = &measurement.experiment->result;
 	if (result->loop_removed)
-		return bad_input("nothing to explain: %s", result_reason(result, "verdict"));
+		return bad_input(&study->diagnostics, phrase("nothing to explain: %s",
+							     result_reason(result, "verdict")));
 	if (result->withheld)
-		return bad_input("nothing to explain: %s", result->withheld);
+		return bad_input(&study->diagnostics,
+				 phrase("nothing to explain: %s", result->withheld));
 	study_keep(study, result, "while measuring the gap");
 	duel = choose_duel(&measurement, result);
-	return explain(&duel, deadline - now_seconds(), result) ?: output_result(result);
+	return explain(&duel, deadline - now_seconds(), result) ?: output_result(study, result);
 }
 
 const struct command explain_command = {
 	.name = "explain",
 	.operands = "TARGET",
 	.nr_operands = 1,
+	.takes_target = true,
 	.summary = "why: remove one cause at a time and measure again",
 	.example = "layoutlab explain particle6 --loop read_all --layout soa",
 	.tables = { loop_options, pass_options, record_options, search_options, measure_options,

@@ -5,11 +5,9 @@
 #include "study/result.h"
 #include "report/format.h"
 
-static int as_json;
-
 static const struct option_row list_options[] = {
 	{ "format", 0, "table|json", "the form of the list (default table)", option_choice,
-	  &as_json },
+	  OPTION(list.as_json) },
 	{},
 };
 
@@ -32,19 +30,19 @@ static void print_builtin(const struct ll_builtin *builtin)
 	putchar('\n');
 }
 
-static int list(struct study *unused)
+static int list(struct study *study, const struct options *options)
 {
 	json_auto_t *all = json_pack("{si ss s[]}", "format", RESULT_FORMAT, "kind", "list",
 				     "experiments");
 
 	for (const struct ll_builtin *builtin = ll_builtins; builtin->record.name; builtin++) {
-		if (as_json)
+		if (options->list.as_json)
 			json_array_append_new(json_object_get(all, "experiments"),
 					      builtin_json(builtin));
 		else
 			print_builtin(builtin);
 	}
-	if (as_json) {
+	if (options->list.as_json) {
 		json_dumpf(all, stdout, JSON_INDENT(2));
 		putchar('\n');
 	}

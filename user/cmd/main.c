@@ -3,6 +3,8 @@
 #include <locale.h>
 #include <signal.h>
 
+#include "base/suggest.h"
+#include "cmd/messages.h"
 #include "study/experiment.h"
 #include "base/progress.h"
 #include "build/supervise.h"
@@ -38,7 +40,8 @@ static void print_usage(FILE *out)
 	      out);
 }
 
-static int find_command(const char *name, const struct command **command)
+static int find_command(struct diagnostics *diagnostics, const char *name,
+			const struct command **command)
 {
 	const char *names[ARRAY_SIZE(commands) + 1] = {};
 	g_autofree char *hint = NULL;
@@ -50,50 +53,61 @@ static int find_command(const char *name, const struct command **command)
 		names[i] = (*command)->name;
 	}
 	hint = near_matches(name, names);
-	return bad_input("unknown command '%s'.%s\n  See layoutlab --help.", name, hint);
+	return bad_input(diagnostics, phrase("unknown command '%s'.%s", name, hint),
+			 "See layoutlab --help.");
 }
 
-static bool runs_users_code(const struct command *command)
-{
-	const struct source *source;
+/* A command, with all that it is run on. */
+struct invocation {
+	const struct command *command;
+	struct options options;
+	struct study study;
+};
 
-	if (!command->nr_operands || !g_str_has_prefix(command->operands, "TARGET"))
-		return false;
-	source = source_for(options.operands[0]);
+static bool runs_users_code(const struct invocation *invocation)
+{
+	const struct source *source = invocation->command->takes_target ?
+					      source_for(invocation->options.operands[0]) :
+					      NULL;
+
 	return source && source->untrusted;
 }
 
-static int run_command_in_study(void *command)
+static int invoke(void *context)
 {
-	struct study study = { .keep = partial_keep };
+	struct invocation *invocation = context;
+	struct study *study = &invocation->study;
 	int status;
 
-	list_add(&study.pool, study.command, "layoutlab");
-	for (char **word = options.argv + 1; *word; word++)
-		list_add(&study.pool, study.command, *word);
-	status = ((const struct command *)command)->run(&study);
-	study_clear(&study);
+	study->keep = partial_keep;
+	list_add(&study->pool, study->command, "layoutlab");
+	for (char **word = invocation->options.argv + 1; *word; word++)
+		list_add(&study->pool, study->command, *word);
+	status = invocation->command->run(study, &invocation->options);
+	study_clear(study);
 	pool_clear(pool_scratch());
 	return status;
 }
 
 /* Whatever cuts a command short, what it had measured is reported. */
-static int run_supervised(const struct command *command)
+static int run_supervised(struct invocation *invocation)
 {
+	const struct command *command = invocation->command;
+	struct study *study = &invocation->study;
+	const struct supervised supervised = { invoke, invocation, runs_users_code(invocation),
+					       study->settings->timeout, &study->diagnostics };
 	json_auto_t *partial = NULL;
 	int err, stop = 0;
 
-	err = partial_open() ?:
-		      supervise(run_command_in_study, (void *)command, runs_users_code(command),
-				&stop);
+	err = partial_open(&study->diagnostics) ?: supervise(&supervised, &stop);
 	/* An input that is refused has no result, but a sweep may meet a limit at its last counts. */
 	if (err && (err != -EINVAL || command->open_ended))
 		partial = partial_load(err == -EINTR ? "was interrupted" : "failed",
 				       command->open_ended ? command->name : "run");
-	if (partial && output_document(partial))
+	if (partial && output_document(study, partial))
 		return -EIO;
 	if (err == -EINTR && !partial && command->measures && stop != SIGPIPE)
-		complain("interrupted, with nothing to report");
+		remark(&study->diagnostics, "interrupted, with nothing to report");
 	if (stop == SIGINT && command->open_ended && (partial || !err))
 		return 0;
 	if (stop)
@@ -101,9 +115,9 @@ static int run_supervised(const struct command *command)
 	return err;
 }
 
-static int dispatch(int argc, char **argv)
+static int dispatch(struct invocation *invocation, int argc, char **argv)
 {
-	const struct command *command;
+	struct diagnostics *diagnostics = &invocation->study.diagnostics;
 	int err;
 
 	if (argc < 2) {
@@ -119,13 +133,15 @@ static int dispatch(int argc, char **argv)
 		return 0;
 	}
 
-	options.argv = g_strdupv(argv);
-	err = find_command(argv[1], &command) ?: options_parse(command, argc - 1, argv + 1);
+	invocation->options.argv = g_strdupv(argv);
+	err = find_command(diagnostics, argv[1], &invocation->command) ?:
+		      options_parse(diagnostics, &invocation->options, invocation->command,
+				    argc - 1, argv + 1);
 	if (err)
 		return MIN(err, 0);
-	if (command->measures || runs_users_code(command))
-		return run_supervised(command);
-	return run_command_in_study((void *)command);
+	if (invocation->command->measures || runs_users_code(invocation))
+		return run_supervised(invocation);
+	return invoke(invocation);
 }
 
 /*
@@ -142,14 +158,20 @@ static void choose_character_set(void)
 
 int main(int argc, char **argv)
 {
+	struct invocation invocation = {
+		.options = { OPTIONS_DEFAULTS },
+		.study = { &invocation.options.settings, { .notify = messages_print } },
+	};
 	int status;
 
 	choose_character_set();
-	status = dispatch(argc, argv);
+	status = dispatch(&invocation, argc, argv);
 	progress_clear();
-	options_reset();
 	if (fflush(stdout) && status >= 0)
-		status = fail("cannot write to standard output: %s", g_strerror(errno));
+		status = fail(&invocation.study.diagnostics,
+			      phrase("cannot write to standard output: %s", g_strerror(errno)));
+	study_clear(&invocation.study);
+	options_clear(&invocation.options);
 	if (status >= 0)
 		return status;
 	return status == -EINVAL ? EXIT_USAGE : status == -EINTR ? EXIT_INTERRUPTED : EXIT_FAILURE;

@@ -14,30 +14,33 @@
 /* Of that time, for the loops; the rest is for the operations. */
 #define LOOPS_SHARE 0.4
 
-static int check_usage(void)
+static int check_usage(struct study *study)
 {
-	if (options.backend == BACKEND_KERNEL)
-		return bad_input("ops times an emitted header, which is for user space\n"
-				 "  Leave out --backend kernel.");
-	if (options.huge_pages)
+	if (study->settings->backend == BACKEND_KERNEL)
+		return bad_input(&study->diagnostics,
+				 "ops times an emitted header, which is for user space",
+				 "Leave out --backend kernel.");
+	if (study->settings->huge_pages)
 		return bad_input(
-			"ops times an emitted header, which takes its pages from realloc()\n"
-			"  Leave out --pages huge.");
+			&study->diagnostics,
+			"ops times an emitted header, which takes its pages from realloc()",
+			"Leave out --pages huge.");
 	return 0;
 }
 
 /* Only those that have a container: one that was named is refused, one from "all" is left out. */
 static int choose_layouts(struct experiment *experiment)
 {
-	if (!options.layouts)
+	if (!experiment->settings->layouts)
 		return target_add_stock_layouts(experiment, 1U << LL_WALK_RANGE, false);
 	for (u32 l = experiment->nr_layouts; l--;) {
 		const struct ll_layout **layout = &experiment->layouts[l];
 
 		if (!(*layout)->pointers)
 			continue;
-		if (g_strv_contains((const char *const *)options.layouts, (*layout)->name))
-			return header_check_layout(*layout);
+		if (g_strv_contains((const char *const *)experiment->settings->layouts,
+				    (*layout)->name))
+			return header_check_layout(experiment->diagnostics, *layout);
 		ll_layout_delete((struct ll_layout *)*layout);
 		memmove(layout, layout + 1, (--experiment->nr_layouts - l) * sizeof(*layout));
 	}
@@ -61,21 +64,22 @@ static int add_break_even(struct experiment *experiment, u64 count, double secon
 	return err;
 }
 
-static int time_operations(struct study *study)
+static int time_operations(struct study *study, const struct options *options)
 {
+	struct settings settings = *study->settings;
 	struct experiment *experiment;
-	double seconds = options.seconds ?: DEFAULT_SECONDS;
+	double seconds = settings.seconds ?: DEFAULT_SECONDS;
 	u64 count;
 	int err;
 
-	options.whole_arrays = true;
-	err = check_usage()	     ?:
-		      output_check() ?:
-				       target_load(study, options.operands[0], &experiment);
+	settings.whole_arrays = true;
+	err = check_usage(study)	  ?:
+		      output_check(study) ?:
+		      target_load(study, &settings, options->operands[0], &experiment);
 	err = err ?: choose_layouts(experiment);
 	err = err ?: experiment_count(experiment, seconds * LOOPS_SHARE, &count);
 	err = err ?: experiment_need_accesses(experiment, count);
-	err = err ?: machine_pin();
+	err = err ?: study_pin(study);
 	if (err)
 		return err;
 
@@ -94,13 +98,14 @@ static int time_operations(struct study *study)
 
 	err = operations_measure(experiment, count, seconds * (1 - LOOPS_SHARE));
 	err = err ?: add_break_even(experiment, count, seconds * LOOPS_SHARE);
-	return err ?: output_result(&experiment->result);
+	return err ?: output_result(study, &experiment->result);
 }
 
 const struct command ops_command = {
 	.name = "ops",
 	.operands = "TARGET",
 	.nr_operands = 1,
+	.takes_target = true,
 	.summary = "time insert, remove, grow and convert; say when converting pays",
 	.example = "layoutlab ops particle8 --layout soa",
 	.tables = { loop_options, pass_options, measure_options, record_options, output_options },

@@ -3,8 +3,44 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
-#include "core/variant.h"
 #include "study/study.h"
+
+/* All that a command line says. */
+struct options {
+	struct settings settings;
+	/* The whole command line, and what follows the command's name apart from the options. */
+	char **argv;
+	char **operands;
+
+	/* What only one command reads. */
+	struct {
+		const char *name;
+		int variant;
+	} emit;
+	struct {
+		u64 from;
+	} sweep;
+	struct {
+		int as_json;
+	} list;
+	struct {
+		double threshold_percent;
+		bool exact, force;
+	} compare;
+};
+
+#define OPTIONS_DEFAULTS                                                    \
+	.settings = { SETTINGS_DEFAULTS }, .emit.variant = LL_VARIANT_auto, \
+	.compare.threshold_percent = 10
+
+/* One option, as it was given. */
+struct option_use {
+	const struct option_row *row;
+	const char *text;
+	/* Where its value goes. */
+	void *slot;
+	struct diagnostics *diagnostics;
+};
 
 struct option_row {
 	/* Without dashes. A table ends with a row that has no help. */
@@ -13,91 +49,50 @@ struct option_row {
 	/* The argument as the help shows it, or NULL if there is none. */
 	const char *argument;
 	const char *help;
-	int (*parse)(const struct option_row *row, const char *text);
-	void *slot;
+	int (*parse)(const struct option_use *use);
+	/* Of its slot: OPTION() or SETTING(). */
+	size_t offset;
 };
+
+#define OPTION(member) offsetof(struct options, member)
+#define SETTING(member) offsetof(struct options, settings.member)
 
 /* Parsers, by the type of the slot. */
-int option_flag(const struct option_row *row, const char *text); /* bool */
-int option_text(const struct option_row *row, const char *text); /* const char * */
-int option_list(const struct option_row *row, const char *text); /* char **, NULL-terminated */
-int option_count(const struct option_row *row, const char *text); /* u64, from 1 */
-int option_real(const struct option_row *row, const char *text); /* double, above 0; "5%" is 5 */
+int option_flag(const struct option_use *use); /* bool */
+int option_text(const struct option_use *use); /* const char * */
+int option_list(const struct option_use *use); /* char **, NULL-terminated */
+int option_count(const struct option_use *use); /* u64, from 1 */
+int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
 /* int: the position of the text in the row's argument, which is "a|b|c". */
-int option_choice(const struct option_row *row, const char *text);
+int option_choice(const struct option_use *use);
 
-enum backend_choice {
-	BACKEND_AUTO,
-	BACKEND_KERNEL,
-	BACKEND_USER
-};
-
-/* Lists and texts are NULL when the option was not given. */
-struct options {
-	/* The whole command line, and what follows the command's name apart from the options. */
-	char **argv;
-	char **operands;
-
-	/* record_options */
-	char **add;
-	const char *cc;
-	const char *cflags;
-	char **includes;
-	char **defines;
-
-	/* loop_options */
-	char **loops;
-	char **layouts;
-	const char *hot;
-	char **args;
-	/* Set by a command that splits an array into its elements only if --layout names that. */
-	bool whole_arrays;
-
-	/* pass_options */
-	u64 count;
-	const char *order;
-	u64 seed;
-	int huge_pages;
-
-	/* measure_options */
-	int cpu;
-	int backend;
-	enum ll_variant variant;
-	int irqs_off;
-	/* For sampling; 0 leaves it to the command. */
-	double seconds;
-	/* The half-width of an interval at which sampling stops, in percent. */
-	double precision;
-
-	/* output_options */
-	const char *format;
-	const char *output;
-};
-
-extern struct options options;
-extern const struct option_row record_options[], loop_options[], pass_options[];
-extern const struct option_row measure_options[], output_options[];
+extern const struct option_row record_options[], loop_options[], pass_options[], search_options[];
+extern const struct option_row measure_options[], counter_options[], model_options[];
+extern const struct option_row output_options[];
 
 struct command {
 	const char *name;
 	/* As the help shows them, and how many there are. */
 	const char *operands;
 	unsigned int nr_operands;
+	/* The first is a target, which may bring the user's own code. */
+	bool takes_target;
 	const char *summary;
 	const char *example;
 	/* Ends with NULL. A command's own options are a table in its own file. */
 	const struct option_row *tables[10];
 	/* Returns 0, a negative errno, or a positive exit status. */
-	int (*run)(struct study *study);
+	int (*run)(struct study *study, const struct options *options);
 	/* It times something, so a signal or a crash leaves a partial result to report. */
 	bool measures;
 	/* Its first results stand without the rest, so Ctrl-C ends it with exit status 0. */
 	bool open_ended;
 };
 
-/* Fills `options` from what follows the command's name. Returns 1 once it has printed the help. */
-int options_parse(const struct command *command, int argc, char **argv);
-/* Frees the lists and restores the defaults. */
-void options_reset(void);
+/* Fills @options from what follows the command's name. Returns 1 once it has printed the help. */
+int options_parse(struct diagnostics *diagnostics, struct options *options,
+		  const struct command *command, int argc, char **argv);
+/* Frees the lists. */
+void options_clear(struct options *options);
 
 #endif

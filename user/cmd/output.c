@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/interrupt.h"
 #include "build/inputs.h"
 #include "cmd/options.h"
 #include "cmd/partial.h"
@@ -20,12 +21,12 @@ static const struct format {
 	{ "html", { ".html", ".htm" }, &html_medium },
 };
 
-static bool is_chosen(const struct format *format)
+static bool is_chosen(const struct settings *settings, const struct format *format)
 {
-	const char *extension = options.output ? strrchr(options.output, '.') : NULL;
+	const char *extension = settings->output ? strrchr(settings->output, '.') : NULL;
 
-	if (options.format)
-		return !strcmp(options.format, format->name);
+	if (settings->format)
+		return !strcmp(settings->format, format->name);
 	for (size_t i = 0; extension && i < ARRAY_SIZE(format->extensions); i++) {
 		if (format->extensions[i] && !g_ascii_strcasecmp(extension, format->extensions[i]))
 			return true;
@@ -33,84 +34,80 @@ static bool is_chosen(const struct format *format)
 	return false;
 }
 
-static int choose_format(const struct format **format)
+static int choose_format(struct study *study, const struct format **format)
 {
 	g_autoptr(GString) names = g_string_new(NULL);
 
 	for (*format = formats; *format < formats + ARRAY_SIZE(formats); ++*format) {
-		if (is_chosen(*format))
+		if (is_chosen(study->settings, *format))
 			return 0;
 		g_string_append_printf(names, "%s%s", names->len ? "|" : "", (*format)->name);
 	}
 	*format = formats;
-	if (!options.format)
+	if (!study->settings->format)
 		return 0;
-	return bad_input("--format %s: no such format\n  Use --format %s.", options.format,
-			 names->str);
+	return bad_input(&study->diagnostics,
+			 phrase("--format %s: no such format", study->settings->format),
+			 phrase("Use --format %s.", names->str));
 }
 
-int output_check(void)
+int output_check(struct study *study)
 {
 	const struct format *format;
 
-	return choose_format(&format) ?: destination_check(options.output) ?: inputs_spare_flags();
+	return choose_format(study, &format)					       ?:
+		       destination_check(&study->diagnostics, study->settings->output) ?:
+		       inputs_spare_flags(study);
 }
 
-int output_spare(const char *input)
-{
-	if (!destination_replaces(options.output, input))
-		return 0;
-	return bad_input("-o %s would overwrite the input %s\n  Give -o another file.",
-			 options.output, input);
-}
-
-const char *output_format(void)
+const char *output_format(struct study *study)
 {
 	const struct format *format;
 
-	choose_format(&format);
+	choose_format(study, &format);
 	return format->name;
 }
 
-int output_text(const char *text, size_t len)
+int output_text(struct study *study, const char *text, size_t len)
 {
-	return inputs_spare_mapped() ?: destination_write(options.output, text, len);
+	return inputs_spare_mapped(study) ?:
+		       destination_write(&study->diagnostics, study->settings->output, text, len);
 }
 
-static bool wants_colour(void)
+static bool wants_colour(const struct settings *settings)
 {
-	return destination_is_terminal(options.output) && !*(g_getenv("NO_COLOR") ?: "") &&
+	return destination_is_terminal(settings->output) && !*(g_getenv("NO_COLOR") ?: "") &&
 	       g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-static int output(const struct result *result, const json_t *document)
+static int output(struct study *study, const struct result *result, const json_t *document)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 	json_auto_t *saved = NULL;
 	const struct format *format;
-	int err = choose_format(&format);
+	int err = choose_format(study, &format);
 
 	if (err)
 		return err;
 	if (format->medium)
-		report_draw(out, result, format->medium, wants_colour());
+		report_draw(out, result, format->medium, wants_colour(study->settings));
 	else
 		format->write(out, document ?: (saved = format_save(result)));
 	/* From here on, a signal must not lose the result, nor have it written twice. */
 	catch_interrupt();
 	partial_drop();
-	return output_text(out->str, out->len);
+	return output_text(study, out->str, out->len);
 }
 
-int output_result(const struct result *result)
+int output_result(struct study *study, const struct result *result)
 {
-	return output(result, NULL);
+	return output(study, result, NULL);
 }
 
-int output_document(const json_t *document)
+int output_document(struct study *study, const json_t *document)
 {
 	struct result result __result = {};
 
 	format_load(&result, document);
-	return output(&result, document);
+	return output(study, &result, document);
 }

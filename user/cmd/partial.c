@@ -13,16 +13,18 @@
 
 #define NR_FILES 2
 
+/* A process has one supervisor, which opened these before it forked. */
 static int files[NR_FILES];
 static bool opened;
 static u32 newest;
 
-int partial_open(void)
+int partial_open(struct diagnostics *diagnostics)
 {
 	for (u32 i = 0; i < NR_FILES; i++) {
 		files[i] = memfd_create("partial", MFD_CLOEXEC);
 		if (files[i] < 0)
-			return fail("cannot create a file in memory: %s", g_strerror(errno));
+			return fail(diagnostics, phrase("cannot create a file in memory: %s",
+							g_strerror(errno)));
 	}
 	opened = true;
 	return 0;

@@ -3,10 +3,11 @@
 #ifndef PARTIAL_H
 #define PARTIAL_H
 
+#include "base/diagnostics.h"
 #include "report/format.h"
 
 /* Comes before the measuring process is started. Without it, nothing is kept. */
-int partial_open(void);
+int partial_open(struct diagnostics *diagnostics);
 
 /* A struct study.keep, for the rows of @result that have times. */
 void partial_keep(void *unused, const struct result *result, const char *stage);

@@ -3,12 +3,12 @@
 #include "cmd/output.h"
 #include "report/saved.h"
 
-static int report_run(struct study *unused)
+static int report_run(struct study *study, const struct options *options)
 {
 	json_auto_t *document = NULL;
-	int err = output_check() ?: saved_load(&document, options.operands[0]);
+	int err = output_check(study) ?: saved_load(study, &document, options->operands[0]);
 
-	return err ?: output_document(document);
+	return err ?: output_document(study, document);
 }
 
 const struct command report_command = {

@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/errno_gain.h"
 #include "advise/search.h"
+#include "cmd/options.h"
 #include "measure/counters.h"
 #include "model/model.h"
 #include "cmd/output.h"
 #include "advise/evidence.h"
 #include "source/target.h"
 
-static int run(struct study *study)
+static int run(struct study *study, const struct options *options)
 {
 	struct measurement measurement = {};
 	struct experiment *experiment;
-	int err = output_check() ?: target_load(study, options.operands[0], &experiment);
+	int err = output_check(study) ?:
+			  target_load(study, study->settings, options->operands[0], &experiment);
 
 	if (err)
 		return err;
@@ -19,16 +21,17 @@ static int run(struct study *study)
 	measurement.seconds = experiment_seconds(experiment);
 	err = experiment_need_loops(experiment);
 	err = err ?: experiment_count(experiment, measurement.seconds, &measurement.count);
-	err = err ?: evidence_prepare(&measurement, options.backend, RESULT_RUN);
+	err = err ?: evidence_prepare(&measurement, study->settings->backend, RESULT_RUN);
 	err = err ?: evidence_gather(&measurement);
 	err = err ?: errno_gain_measure(&measurement);
-	return err ?: output_result(&experiment->result);
+	return err ?: output_result(study, &experiment->result);
 }
 
 const struct command run_command = {
 	.name = "run",
 	.operands = "TARGET",
 	.nr_operands = 1,
+	.takes_target = true,
 	.summary = "measure, count, and give a verdict",
 	.example = "layoutlab run particle8 -n 2M --loop move --loop sum_one,weight=4",
 	.tables = { loop_options, pass_options, record_options, search_options, measure_options,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/search.h"
+#include "base/clock.h"
 #include "study/count.h"
 #include "advise/ladder.h"
 #include "base/machine.h"
@@ -25,12 +26,10 @@
 /* A largest count that was lowered is still this many times the smallest. */
 #define LEAST_RANGE 4
 
-static u64 from_count;
-
 static const struct option_row sweep_options[] = {
 	{ "from", 0, "N",
 	  "the smallest count (default: well within L1). -n is the largest, and here by default 16 times the last-level cache",
-	  option_count, &from_count },
+	  option_count, OPTION(sweep.from) },
 	{},
 };
 
@@ -90,7 +89,8 @@ static int measure_point(struct sweep *sweep, u64 count)
 	/* At small counts the cost of the call hides this, and would get a verdict. */
 	if (result->loop_removed) {
 		partial_drop();
-		return bad_input("nothing to sweep: %s", result_reason(result, "verdict"));
+		return bad_input(experiment->diagnostics,
+				 phrase("nothing to sweep: %s", result_reason(result, "verdict")));
 	}
 	add_point(experiment, count);
 	study_keep(experiment->study, result, "at %s records", as_count(count));
@@ -145,7 +145,8 @@ static int climb(struct sweep *sweep, u64 first, u64 last)
 		}
 		err = measure_point(sweep, count);
 		/* Beyond the caches each count costs much and tells little, so refining goes first. */
-		if (!err && count * experiment->record.size >= 2 * machine_last_cache_bytes())
+		if (!err && count * experiment->record.size >=
+				    2 * experiment_machine(experiment)->last_cache_bytes)
 			err = refine(sweep);
 	}
 	return err ?: refine(sweep);
@@ -156,54 +157,60 @@ static int finish(struct sweep *sweep)
 	if (crossovers_next_count(sweep->result))
 		experiment_note(sweep->measurement.experiment,
 				"Time ran out while narrowing down the changes of winner.");
-	return output_result(sweep->result);
+	return output_result(sweep->measurement.experiment->study, sweep->result);
 }
 
 static double sweep_seconds(const struct experiment *experiment)
 {
-	return options.seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
+	return experiment->settings->seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
 }
 
 /* The deadline is heeded only between counts, and the largest is traced before any is measured. */
-static int afford_counts(struct experiment *experiment, u64 *first, u64 *last)
+static int afford_counts(const struct options *options, struct experiment *experiment, u64 *first,
+			 u64 *last)
 {
 	u64 usual = *last;
 	int err = count_afford(experiment, sweep_seconds(experiment) / 2, last);
 
 	if (err || *last == usual)
 		return err;
-	*first = from_count ?:
-			      ll_min(*first, ll_max(*last / LEAST_RANGE, count_fewest(experiment)));
+	*first = options->sweep.from ?:
+			 ll_min(*first, ll_max(*last / LEAST_RANGE, count_fewest(experiment)));
 	*last = ll_max(*last, *first);
 	count_note_lowered(experiment, usual, *last);
 	return 0;
 }
 
-static int choose_counts(struct experiment *experiment, u64 *first, u64 *last)
+static int choose_counts(const struct options *options, struct experiment *experiment, u64 *first,
+			 u64 *last)
 {
-	u64 bytes = ll_min(BEYOND_LAST_CACHE * machine_last_cache_bytes(),
+	u64 bytes = ll_min(BEYOND_LAST_CACHE * experiment_machine(experiment)->last_cache_bytes,
 			   machine_free_bytes() / COPIES_IN_MEMORY);
 	u32 size = experiment->record.size;
 
-	*first = from_count ?: ladder_next(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT, INFINITY);
+	*first = options->sweep.from ?:
+			 ladder_next(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT, INFINITY);
 	*last = ll_max(round_count((double)bytes / size), *first);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		if (experiment->loops[i].order.kind == LL_FILE)
 			return bad_input(
-				"order %s: a logged order has one size, so it cannot be swept\n  Use layoutlab run.",
-				experiment->loops[i].order_name);
+				experiment->diagnostics,
+				phrase("order %s: a logged order has one size, so it cannot be swept",
+				       experiment->loops[i].order_name),
+				"Use layoutlab run.");
 	}
-	if (options.count && from_count > options.count)
-		return bad_input(
-			"--from %llu is above -n %llu\n  Give the smallest count to --from.",
-			from_count, options.count);
-	if (!options.count)
-		return afford_counts(experiment, first, last);
-	*first = ll_min(*first, options.count);
+	if (experiment->settings->count && options->sweep.from > experiment->settings->count)
+		return bad_input(experiment->diagnostics,
+				 phrase("--from %llu is above -n %llu", options->sweep.from,
+					experiment->settings->count),
+				 "Give the smallest count to --from.");
+	if (!experiment->settings->count)
+		return afford_counts(options, experiment, first, last);
+	*first = ll_min(*first, experiment->settings->count);
 	return experiment_count(experiment, sweep_seconds(experiment), last);
 }
 
-static int sweep_experiment(struct experiment *experiment)
+static int sweep_experiment(const struct options *options, struct experiment *experiment)
 {
 	double seconds = sweep_seconds(experiment);
 	struct sweep sweep = {
@@ -211,28 +218,32 @@ static int sweep_experiment(struct experiment *experiment)
 		.result = &experiment->result,
 		.deadline = now_seconds() + seconds,
 		/* Whoever names the largest count, and no time, wants it whatever it takes. */
-		.hurried = options.seconds || !options.count,
+		.hurried = experiment->settings->seconds || !experiment->settings->count,
 	};
 	u64 first = 0, last = 0;
-	int err = choose_counts(experiment, &first, &last);
+	int err = choose_counts(options, experiment, &first, &last);
 
 	sweep.measurement.count = last;
-	err = err ?: evidence_prepare(&sweep.measurement, options.backend, RESULT_SWEEP);
+	err = err   ?:
+		      evidence_prepare(&sweep.measurement, experiment->settings->backend,
+				       RESULT_SWEEP);
 	return err ?: climb(&sweep, first, last) ?: finish(&sweep);
 }
 
-static int sweep_run(struct study *study)
+static int sweep_run(struct study *study, const struct options *options)
 {
 	struct experiment *experiment;
-	int err = output_check() ?: target_load(study, options.operands[0], &experiment);
+	int err = output_check(study) ?:
+			  target_load(study, study->settings, options->operands[0], &experiment);
 
-	return err ?: experiment_need_loops(experiment) ?: sweep_experiment(experiment);
+	return err ?: experiment_need_loops(experiment) ?: sweep_experiment(options, experiment);
 }
 
 const struct command sweep_command = {
 	.name = "sweep",
 	.operands = "TARGET",
 	.nr_operands = 1,
+	.takes_target = true,
 	.summary = "run from L1 to DRAM; where the winner changes",
 	.example = "layoutlab sweep particle8 --loop move -o sweep.html",
 	.tables = { sweep_options, loop_options, pass_options, record_options, search_options,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Puts a header together from the templates. A template's line "%% NAME" stands for that section. */
+#include "base/embed.h"
 #include "base/machine.h"
 #include "emit/writer.h"
 
@@ -66,7 +67,7 @@ static void write_shape(struct writer *writer)
 	writer_printf(writer,
 		      "/* A conversion that writes more than this bypasses the caches. */\n"
 		      "#ifndef $_STREAM_BYTES\n#define $_STREAM_BYTES %llu\n#endif\n\n",
-		      machine_last_cache_bytes() / 2);
+		      experiment_machine(writer->experiment)->last_cache_bytes / 2);
 	writer_printf(writer, "#define $_LAYOUT \"%s\"\n", layout);
 	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
 		writer_printf(writer, "#define $_%s_ ((size_t)%llu) /* %s */\n", constants[i].name,
@@ -230,13 +231,14 @@ char *header_default_name(const struct ll_record *record, const struct ll_layout
 	return names_identifier(name);
 }
 
-int header_check_layout(const struct ll_layout *layout)
+int header_check_layout(struct diagnostics *diagnostics, const struct ll_layout *layout)
 {
 	if (layout->pointers)
 		return bad_input(
-			"layout %s has no container: its records are allocated one by one\n"
-			"  Choose a layout that holds the records itself, such as soa.",
-			layout->name);
+			diagnostics,
+			phrase("layout %s has no container: its records are allocated one by one",
+			       layout->name),
+			"Choose a layout that holds the records itself, such as soa.");
 	return 0;
 }
 
@@ -250,17 +252,19 @@ int header_check(const struct header_spec *spec)
 	if (strcmp(word, spec->name) || names_is_reserved(word) ||
 	    !g_ascii_strcasecmp(word, "ll") || !g_ascii_strncasecmp(word, "ll_", 3))
 		return bad_input(
-			"'%s' cannot name a container\n"
-			"  Give --name an identifier that is no keyword, and does not start with ll_.",
-			spec->name);
+			experiment->diagnostics, phrase("'%s' cannot name a container", spec->name),
+			"Give --name an identifier that is no keyword, and does not start with ll_.");
 	if (!strcmp(tag, spec->name))
-		return bad_input("'%s' is the name of the record\n"
-				 "  Give the container another, such as --name %ss.",
-				 spec->name, spec->name);
+		return bad_input(experiment->diagnostics,
+				 phrase("'%s' is the name of the record", spec->name),
+				 phrase("Give the container another, such as --name %ss.",
+					spec->name));
 	if (rewriter_of(spec) && experiment->nr_declared < experiment->record.nr_fields)
-		return bad_input("--add cannot change %s, which the header takes from your file\n"
-				 "  Add the field to the struct itself.",
-				 type);
+		return bad_input(
+			experiment->diagnostics,
+			phrase("--add cannot change %s, which the header takes from your file",
+			       type),
+			"Add the field to the struct itself.");
 	for (u32 i = 0; rewriter_of(spec) && i < experiment->nr_loops; i++) {
 		const struct loop *loop = &experiment->loops[i];
 		int err = loop->body ? rewriter_of(spec)->check_statics(spec->experiment, loop) : 0;
@@ -268,5 +272,5 @@ int header_check(const struct header_spec *spec)
 		if (err)
 			return err;
 	}
-	return header_check_layout(spec->layout);
+	return header_check_layout(experiment->diagnostics, spec->layout);
 }

@@ -19,7 +19,7 @@ struct header_spec {
 };
 
 /* These refuse a layout, or anything in a spec, that no header can have. */
-int header_check_layout(const struct ll_layout *layout);
+int header_check_layout(struct diagnostics *diagnostics, const struct ll_layout *layout);
 int header_check(const struct header_spec *spec);
 
 /* Such as "particle8_soa". The caller frees it. */

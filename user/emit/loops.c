@@ -2,7 +2,6 @@
 /* The user's loops as functions of the container: the generator's nest, and a choice of variant. */
 #include "gen/gen.h"
 #include "build/cflags.h"
-#include "cmd/options.h"
 #include "emit/writer.h"
 
 static const struct variant {
@@ -225,7 +224,7 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 /* The user's text must neither end the comment nor start another. */
 static void put_flags(struct writer *writer)
 {
-	g_autoptr(GString) flags = g_string_new(options.cflags);
+	g_autoptr(GString) flags = g_string_new(writer->experiment->settings->cflags);
 
 	g_string_replace(flags, "*", "_", 0);
 	g_string_replace(flags, "??", "__", 0);
@@ -249,7 +248,9 @@ void loops_write_functions(struct writer *writer)
 			      ll_variant_name(named->variant));
 		/* A level that the user named was measured in place of -O3. */
 		writer_printf(writer,
-			      cflags_have("-O.*") ? "LL_BEGIN(LL_AS_%s)\n" : "LL_BEGIN_%s\n",
+			      cflags_have(writer->experiment->settings, "-O.*") ?
+				      "LL_BEGIN(LL_AS_%s)\n" :
+				      "LL_BEGIN_%s\n",
 			      scalar ? "SCALAR" : "VECTOR");
 		writer_printf(writer, "#define LL_UNROLL LL_UNROLL_%s(%d)\n",
 			      scalar ? "SCALAR" : "VECTOR", sums ? 8 : 4);

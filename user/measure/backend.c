@@ -2,7 +2,6 @@
 #include "measure/backend.h"
 #include "measure/description.h"
 #include "base/machine.h"
-#include "cmd/options.h"
 #include "base/stats.h"
 
 /*
@@ -16,7 +15,8 @@ static bool gains_from_compiler(const struct experiment *experiment)
 {
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (experiment->loops[i].core.described &&
-		    !description_obstacle(&experiment->record, &experiment->loops[i].core))
+		    !description_obstacle(experiment->settings, &experiment->record,
+					  &experiment->loops[i].core))
 			return true;
 	return false;
 }
@@ -24,23 +24,27 @@ static bool gains_from_compiler(const struct experiment *experiment)
 int backend_choose(const struct experiment *experiment, enum backend_choice choice,
 		   const struct backend **backend)
 {
-	g_autofree char *obstacle = choice == BACKEND_USER ? NULL : kernel_backend_obstacle();
-	bool suits_module = choice == BACKEND_AUTO && !obstacle && !options.cc && !options.cflags &&
-			    (options.irqs_off || !gains_from_compiler(experiment)) &&
+	struct diagnostics obstacles __diagnostics = {};
+	bool usable = choice != BACKEND_USER && !kernel_backend_check(&obstacles);
+	const struct diagnostic *obstacle = list_first(obstacles.entries);
+	bool suits_module = choice == BACKEND_AUTO && usable && !experiment->settings->cc &&
+			    !experiment->settings->cflags &&
+			    (experiment->settings->irqs_off || !gains_from_compiler(experiment)) &&
 			    kernel_backend_runs(experiment);
-	int err = machine_pin();
+	int err = study_pin(experiment->study);
 
 	*backend = choice == BACKEND_KERNEL || suits_module ? &kernel_backend : &user_backend;
 	if (!err && choice == BACKEND_KERNEL && obstacle)
-		return fail("--backend kernel: %s", obstacle);
-	if (!err && *backend == &user_backend && options.irqs_off)
-		return bad_input(
-			"--irqs off needs the module\n  Load it, and add --backend kernel.");
+		return fail(experiment->diagnostics,
+			    phrase("--backend kernel: %s", obstacle->cause), obstacle->remedy);
+	if (!err && *backend == &user_backend && experiment->settings->irqs_off)
+		return bad_input(experiment->diagnostics, "--irqs off needs the module",
+				 "Load it, and add --backend kernel.");
 	return err;
 }
 
-static int time_passes(const struct backend *backend, void *trial, u32 layout, u64 passes,
-		       struct ll_outcome *outcome, double *ns)
+static int time_passes(struct diagnostics *diagnostics, const struct backend *backend, void *trial,
+		       u32 layout, u64 passes, struct ll_outcome *outcome, double *ns)
 {
 	struct ll_timing timing;
 	int err = backend->sample(trial, layout, passes) ?: backend->timing(trial, &timing);
@@ -49,14 +53,15 @@ static int time_passes(const struct backend *backend, void *trial, u32 layout, u
 		return err;
 	if (!timing.ns)
 		return fail(
+			diagnostics,
 			"the clock stood still during a sample, so it is too coarse to time with");
 	outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
 	*ns = (double)timing.ns / (double)timing.records;
 	return 0;
 }
 
-int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,
-		 double *ns)
+int backend_time(struct diagnostics *diagnostics, const struct backend *backend, void *trial,
+		 u32 layout, struct ll_outcome *outcome, double *ns)
 {
 	double times[SAMPLE_PARTS];
 	int err = backend->warm(trial, layout, outcome);
@@ -68,8 +73,8 @@ int backend_time(const struct backend *backend, void *trial, u32 layout, struct 
 	passes = ll_sample_passes(outcome);
 	parts = passes > 1 ? SAMPLE_PARTS : 1;
 	for (u32 part = 0; part < parts; part++) {
-		err = time_passes(backend, trial, layout, ll_div_up(passes, parts), outcome,
-				  &times[part]);
+		err = time_passes(diagnostics, backend, trial, layout, ll_div_up(passes, parts),
+				  outcome, &times[part]);
 		if (err)
 			return err;
 	}

@@ -4,9 +4,8 @@
 #define BACKEND_H
 
 #include "study/experiment.h"
-#include "cmd/options.h"
 
-/* Each callback is the ll_trial_ function of its name, and prints its own errors. */
+/* Each callback is the ll_trial_ function of its name, and fails to the experiment's diagnostics. */
 struct backend {
 	const char *name;
 	/* Samples run in kernel mode, in this thread. */
@@ -28,11 +27,8 @@ struct backend {
 
 extern const struct backend user_backend, kernel_backend;
 
-/*
- * Why the module cannot be used at all (not loaded, not root, another version), with the way out;
- * or NULL. The caller frees it.
- */
-char *kernel_backend_obstacle(void);
+/* Fails if the module is not loaded, is of another version, or is not ours to drive. */
+int kernel_backend_check(struct diagnostics *diagnostics);
 /* Whether the module can run every loop of @experiment as it is, in every layout. */
 bool kernel_backend_runs(const struct experiment *experiment);
 
@@ -44,7 +40,7 @@ int backend_choose(const struct experiment *experiment, enum backend_choice choi
 		   const struct backend **backend);
 
 /* Warms a layout, then gives the time of one sample in ns for each record. */
-int backend_time(const struct backend *backend, void *trial, u32 layout, struct ll_outcome *outcome,
-		 double *ns);
+int backend_time(struct diagnostics *diagnostics, const struct backend *backend, void *trial,
+		 u32 layout, struct ll_outcome *outcome, double *ns);
 
 #endif

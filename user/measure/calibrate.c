@@ -35,6 +35,7 @@ struct ring {
 	u64 pitch;
 	bool shuffled;
 	char *memory;
+	struct diagnostics *diagnostics;
 };
 
 static void **ring_line(const struct ring *ring, u64 i)
@@ -91,7 +92,8 @@ static int flush(void *context)
 	asm volatile(FINISH_FLUSHES : : : "memory");
 	/* Taking a right away makes the kernel drop the pages from the TLB. */
 	if (mprotect(ring->memory, bytes, PROT_NONE) || mprotect(ring->memory, bytes, PROT_READ))
-		return fail("cannot calibrate the counters: mprotect: %s", g_strerror(errno));
+		return fail(ring->diagnostics, phrase("cannot calibrate the counters: mprotect: %s",
+						      g_strerror(errno)));
 	return 0;
 }
 
@@ -115,8 +117,9 @@ static int run_drill(const struct tally *tally, enum drill drill, struct respons
 	int err;
 
 	if (ll_host_map(&buffer, ring->nr_lines * ring->pitch, false))
-		return fail("cannot calibrate the counters: out of memory");
+		return fail(ring->diagnostics, "cannot calibrate the counters: out of memory");
 	ring->memory = buffer.memory;
+	ring->diagnostics = ring->diagnostics;
 	link_ring(ring);
 	err = tally_count(tally, &workload, REPEATS, counts);
 	ll_host_unmap(&buffer);

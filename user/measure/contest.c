@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "measure/contest.h"
+#include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/machine.h"
-#include "cmd/options.h"
 #include "base/progress.h"
 
 /* An entrant that is surely this much slower than the leader needs no more samples. */
@@ -154,7 +155,7 @@ static u32 find_leader(const struct race *race)
 /* Drops the clear losers, and says whether what is left is known well enough. */
 static bool review(struct race *race)
 {
-	double precision = options.precision / 100, alpha = samples_alpha(race->samples);
+	double precision = race->contest->precision / 100, alpha = samples_alpha(race->samples);
 	u32 leader = find_leader(race);
 	bool tight = true;
 
@@ -194,7 +195,6 @@ int contest_run(const struct contest *contest, struct samples *samples)
 	struct race race = { contest, samples, dropped, .start = now_seconds() };
 	/* With fewer rounds, not even the extremes would bound a median. */
 	u32 fewest = (u32)ceil(1 - log2(samples_alpha(samples))), next_review = fewest;
-	bool emulated = machine_get()->emulated;
 
 	for (;;) {
 		int err = run_round(&race);
@@ -205,7 +205,7 @@ int contest_run(const struct contest *contest, struct samples *samples)
 			return err;
 		if (race.rounds >= fewest && (spent || race.rounds >= next_review)) {
 			/* More samples cannot give an emulator's times a meaning. */
-			if (review(&race) || emulated)
+			if (review(&race) || contest->emulated)
 				return 0;
 			if (spent) {
 				samples->loose = true;
@@ -213,7 +213,7 @@ int contest_run(const struct contest *contest, struct samples *samples)
 			}
 			next_review = race.rounds + 1 + race.rounds / 8;
 		}
-		err = emulated ? 0 : renew(&race);
+		err = contest->emulated ? 0 : renew(&race);
 		if (err)
 			return err;
 	}

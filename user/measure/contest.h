@@ -20,6 +20,10 @@ struct contest {
 	void *context;
 	/* Sampling ends after this long, once there are enough rounds for an interval. */
 	double seconds;
+	/* Or once the half-width of each interval is within this many percent. */
+	double precision;
+	/* Times mean nothing on this machine, so the fewest rounds will do. */
+	bool emulated;
 	/* Measure clear losers to full precision too. */
 	bool keep_losers;
 	/* This is one loop of a mix, which a loser here may yet win. */
@@ -37,7 +41,7 @@ void samples_delete(struct samples *samples);
 /* Appends rounds to @samples. */
 int contest_run(const struct contest *contest, struct samples *samples);
 
-/* Whether every contest got its intervals as tight as --precision asks. */
+/* Whether every contest got its intervals as tight as its precision asks. */
 bool samples_tight(const struct samples *samples);
 /* ALPHA, corrected for the number of columns that are compared. */
 double samples_alpha(const struct samples *samples);

@@ -13,14 +13,6 @@
 #define LONG_SAMPLE_NS 20000000
 #define REPEATS 3
 
-static char **event_names;
-
-const struct option_row counter_options[] = {
-	{ "event", 0, "NAME", "count one more event, by libpfm4's name; repeatable", option_list,
-	  &event_names },
-	{}
-};
-
 /* One key in a row's "counters": a sum of events. */
 struct figure {
 	const char *key;
@@ -35,6 +27,7 @@ struct figure {
 };
 
 struct counters {
+	struct study *study;
 	const struct cpu_events *table;
 	struct result *result;
 	struct tally tally;
@@ -156,7 +149,7 @@ static struct response sum_responses(const struct response *responses, u64 terms
 
 #define NAME_AN_EVENT "name one that this CPU has with --event"
 
-static void judge_quantity(struct figure *figure, enum quantity quantity,
+static void judge_quantity(struct study *study, struct figure *figure, enum quantity quantity,
 			   const struct response *response, const struct pmu *pmu)
 {
 	char *fault;
@@ -165,7 +158,7 @@ static void judge_quantity(struct figure *figure, enum quantity quantity,
 		refuse(figure, -ENODEV);
 	else if (!figure->terms)
 		give_up(figure, g_strdup("no event for it is known on this CPU"), NAME_AN_EVENT);
-	else if (quantity == Q_CYCLES && machine_get()->emulated)
+	else if (quantity == Q_CYCLES && study_machine(study)->emulated)
 		give_up(figure, g_strdup("an emulator has no real cycles"), "use real hardware");
 	if (figure->obstacle)
 		return;
@@ -201,7 +194,7 @@ static int judge(struct counters *counters, const struct event *named, const str
 		struct response response = sum_responses(responses, figure->terms);
 
 		if (i < NR_QUANTITIES)
-			judge_quantity(figure, i, &response, pmu);
+			judge_quantity(counters->study, figure, i, &response, pmu);
 		else
 			judge_named(figure, &named[i - NR_QUANTITIES], &response,
 				    &counters->figures[Q_INSTRUCTIONS]);
@@ -228,10 +221,11 @@ static int add_figures(struct counters *counters, char *const *names, struct eve
 		if (has_figure(counters, *names))
 			continue;
 		if (counters->nr_figures == ARRAY_SIZE(counters->figures))
-			return bad_input("--event %s: more than %d events\n"
-					 "  Count the rest in another run.",
-					 *names, MAX_NAMED_EVENTS);
-		err = event_by_name(named++, *names);
+			return bad_input(&counters->study->diagnostics,
+					 phrase("--event %s: more than %d events", *names,
+						MAX_NAMED_EVENTS),
+					 "Count the rest in another run.");
+		err = event_by_name(&counters->study->diagnostics, named++, *names);
 		if (err)
 			return err;
 		counters->figures[counters->nr_figures++].key = *names;
@@ -267,14 +261,15 @@ static void describe(const struct counters *counters)
 	}
 }
 
-int counters_from_table(struct counters **created, const struct cpu_events *table,
-			const struct pmu *pmu, char *const *names, bool in_kernel,
-			struct result *result)
+int counters_from_table(struct counters **created, struct study *study,
+			const struct cpu_events *table, const struct pmu *pmu, char *const *names,
+			bool in_kernel, struct result *result)
 {
 	struct counters *counters = g_new0(struct counters, 1);
 	struct event named[MAX_NAMED_EVENTS] = {};
 	int err;
 
+	counters->study = study;
 	counters->table = table;
 	counters->result = result;
 	err = add_figures(counters, names, named);
@@ -294,14 +289,15 @@ int counters_from_table(struct counters **created, const struct cpu_events *tabl
 	return 0;
 }
 
-int counters_new(struct counters **counters, const struct backend *backend, struct result *result)
+int counters_new(struct counters **counters, struct study *study, char *const *names,
+		 const struct backend *backend, struct result *result)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = study_machine(study);
 	struct pmu pmu;
 	bool found = pmu_find(&pmu, PMU_DIRECTORY, machine->cpu_number);
 
-	return counters_from_table(counters, events_for(&machine->id, &pmu), found ? &pmu : NULL,
-				   event_names, backend->in_kernel, result);
+	return counters_from_table(counters, study, events_for(&machine->id, &pmu),
+				   found ? &pmu : NULL, names, backend->in_kernel, result);
 }
 
 void counters_delete(struct counters *counters)
@@ -319,6 +315,7 @@ const char *counters_obstacle(const struct counters *counters, enum quantity qua
 }
 
 struct bracket {
+	struct diagnostics *diagnostics;
 	const struct backend *backend;
 	void *trial;
 	u32 layout;
@@ -334,10 +331,11 @@ static int reserve_passes(void *context)
 
 	if (bracket->backend != &user_backend)
 		return 0;
-	return core_status(ll_lasting_reserve(ll_trial_pass(user_backend_trial(bracket->trial),
-							    bracket->layout),
-					      &bracket->passes, &error),
-			   &error);
+	return diagnostics_core(bracket->diagnostics,
+				ll_lasting_reserve(ll_trial_pass(user_backend_trial(bracket->trial),
+								 bracket->layout),
+						   &bracket->passes, &error),
+				&error);
 }
 
 static int run_sample(void *context)
@@ -400,8 +398,8 @@ static double figure_count(struct figure *figure, const double *counts, struct r
 int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
 		     struct row *row)
 {
-	struct bracket bracket = { .backend = backend, .trial = trial, .layout = layout };
 	struct counters *counters = context;
+	struct bracket bracket = { &counters->study->diagnostics, backend, trial, layout };
 	double counts[TALLY_MAX_EVENTS] = {};
 	int err = counters->tally.nr_events ? count_sample(&counters->tally, &bracket, counts) : 0;
 

@@ -5,21 +5,20 @@
 
 #include "measure/backend.h"
 #include "measure/events.h"
-#include "cmd/options.h"
-
-extern const struct option_row counter_options[];
 
 struct counters;
 
 /*
  * Chooses and calibrates the events for the pinned thread, and sets the result's "counting" and
- * the reasons for what is missing. A machine that counts nothing is no failure.
+ * the reasons for what is missing. A machine that counts nothing is no failure. @names are
+ * further events, and end with NULL; it may be NULL itself.
  */
-int counters_new(struct counters **counters, const struct backend *backend, struct result *result);
-/* The same with any table, and the NULL-terminated @names for --event. @pmu may be NULL. */
-int counters_from_table(struct counters **created, const struct cpu_events *table,
-			const struct pmu *pmu, char *const *names, bool in_kernel,
-			struct result *result);
+int counters_new(struct counters **counters, struct study *study, char *const *names,
+		 const struct backend *backend, struct result *result);
+/* The same with any table. @pmu may be NULL. */
+int counters_from_table(struct counters **created, struct study *study,
+			const struct cpu_events *table, const struct pmu *pmu, char *const *names,
+			bool in_kernel, struct result *result);
 /* Takes NULL too. */
 void counters_delete(struct counters *counters);
 

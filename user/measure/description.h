@@ -4,11 +4,14 @@
 #define DESCRIPTION_H
 
 #include "core/trial.h"
+#include "study/experiment.h"
 
 /* Why the user backend runs the described @loop as fixed code, for a sentence; or NULL. */
-const char *description_obstacle(const struct ll_record *record, const struct ll_loop *loop);
+const char *description_obstacle(const struct settings *settings, const struct ll_record *record,
+				 const struct ll_loop *loop);
 
 /* Sets @code for each layout of @spec. */
-int description_compile(const struct ll_trial_spec *spec, struct ll_code *code);
+int description_compile(const struct experiment *experiment, const struct ll_trial_spec *spec,
+			struct ll_code *code);
 
 #endif

@@ -68,12 +68,13 @@ static char *find_bookkeeping(const struct claim *claim)
 			continue;
 		obstacle = measurement->backend->in_kernel ?
 				   "the module takes no code" :
-				   description_obstacle(&experiment->record, &loop->core);
+				   description_obstacle(experiment->settings, &experiment->record,
+							&loop->core);
 		if (!obstacle)
 			continue;
 		share = (double)residency_bytes(experiment, loop, experiment->layouts[0],
 						measurement->count) /
-			(double)machine_last_cache_bytes();
+			(double)experiment_machine(experiment)->last_cache_bytes;
 		if (share < 1)
 			return g_strdup_printf(
 				"%s was not compiled, as %s, and while its records fit in a cache its own bookkeeping can outweigh the layout; remove that cause, or raise --count to %.0f",

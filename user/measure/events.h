@@ -74,6 +74,6 @@ bool event_is_hardware(const struct event *event);
 struct event event_on(const struct event *event, const struct pmu *pmu);
 
 /* Looks @name up in libpfm4. */
-int event_by_name(struct event *event, const char *name);
+int event_by_name(struct diagnostics *diagnostics, struct event *event, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 /* Events by name. A file of its own, since libpfm4 brings its own copy of the perf ABI. */
 #include <perfmon/pfmlib_perf_event.h>
 
+#include "base/suggest.h"
 #include "measure/events.h"
 
 static void add_names(GPtrArray *names, pfm_pmu_t unit)
@@ -18,7 +19,7 @@ static void add_names(GPtrArray *names, pfm_pmu_t unit)
 	}
 }
 
-static int refuse_name(const char *name, int code)
+static int refuse_name(struct diagnostics *diagnostics, const char *name, int code)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *lower = g_ascii_strdown(name, (gssize)strcspn(name, ":."));
@@ -28,25 +29,26 @@ static int refuse_name(const char *name, int code)
 		add_names(names, unit);
 	g_ptr_array_add(names, NULL);
 	near = near_matches(lower, (const char *const *)names->pdata);
-	return bad_input("--event %s: %s.%s\n"
-			 "  Give libpfm4's name for it on this CPU, or a raw code such as r0151.",
-			 name, pfm_strerror(code), near);
+	return bad_input(diagnostics, phrase("--event %s: %s.%s", name, pfm_strerror(code), near),
+			 "Give libpfm4's name for it on this CPU, or a raw code such as r0151.");
 }
 
-int event_by_name(struct event *event, const char *name)
+int event_by_name(struct diagnostics *diagnostics, struct event *event, const char *name)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	pfm_perf_encode_arg_t encoding = { .attr = &attr, .size = sizeof(encoding) };
 	int code = pfm_initialize();
 
 	if (code != PFM_SUCCESS)
-		return fail("--event %s: libpfm4 cannot start: %s", name, pfm_strerror(code));
+		return fail(diagnostics, phrase("--event %s: libpfm4 cannot start: %s", name,
+						pfm_strerror(code)));
 	/* libpfm4 would take the first of a list, and drop the rest in silence. */
 	if (strchr(name, ','))
-		return bad_input("--event %s: more than one name\n  Give --event for each.", name);
+		return bad_input(diagnostics, phrase("--event %s: more than one name", name),
+				 "Give --event for each.");
 	code = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
 	if (code != PFM_SUCCESS)
-		return refuse_name(name, code);
+		return refuse_name(diagnostics, name, code);
 	*event = (struct event){
 		.name = name,
 		.type = attr.type,

@@ -6,7 +6,6 @@
  */
 #include "study/guard.h"
 #include "measure/guarded.h"
-#include "cmd/options.h"
 #include "study/result.h"
 #include "base/phrase.h"
 
@@ -20,11 +19,11 @@ struct review {
 	struct guard *guards, *first;
 };
 
-static void withhold(struct result *result, const char *reason)
+static void withhold(const struct experiment *experiment, struct result *result, const char *reason)
 {
 	result->withheld = pool_printf(&result->pool, "%s", reason);
 	/* These two say more: that the times mean nothing at all. */
-	if (!machine_get()->emulated && !result->loop_removed)
+	if (!experiment_machine(experiment)->emulated && !result->loop_removed)
 		result_no_verdict(result, reason);
 }
 
@@ -67,7 +66,7 @@ static int measure_extreme(const struct review *review, bool least, struct resul
 						 .seconds = real->seconds * EXTREME_SHARE };
 	g_autofree struct loop *loops = g_new(struct loop, copy.nr_loops);
 	const char *winner = review->result->verdict.layout;
-	enum ll_variant variant = options.variant;
+	struct settings settings = *copy.settings;
 	int err;
 
 	for (u32 i = 0; i < copy.nr_loops; i++)
@@ -79,9 +78,9 @@ static int measure_extreme(const struct review *review, bool least, struct resul
 	keep_contenders(&copy, winner);
 	/* A loop that branches may not vectorise, so a winner must not need that. */
 	if (strcmp(winner, "aos"))
-		options.variant = LL_VARIANT_scalar;
+		settings.variant = LL_VARIANT_scalar;
+	copy.settings = &settings;
 	err = measure_run(&measurement, extreme);
-	options.variant = variant;
 	result_clear(&copy.result);
 	return err;
 }
@@ -97,7 +96,7 @@ static int confirm(const struct review *review, bool least, struct interval *spe
 		return err;
 	if (g_strcmp0(verdict->layout, extreme.verdict.layout)) {
 		withhold(
-			review->result,
+			review->measurement->experiment, review->result,
 			phrase("%s. On these values %s is best, but %s with %s guarded access made. %s",
 			       review->first->finding, verdict->layout,
 			       extreme.verdict.layout ? "not" : "that is not certain",
@@ -146,6 +145,6 @@ int guarded_review(const struct measurement *measurement, struct result *result)
 		return 0;
 	if (result->verdict.layout && !review.first->costly)
 		return confirm_both_ways(&review);
-	withhold(result, phrase("%s. %s", review.first->finding, review.first->remedy));
+	withhold(experiment, result, phrase("%s. %s", review.first->finding, review.first->remedy));
 	return 0;
 }

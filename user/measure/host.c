@@ -3,6 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "core/bounds.h"
 #include "base/machine.h"
 #include "build/supervise.h"

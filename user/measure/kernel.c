@@ -3,14 +3,16 @@
 #include <unistd.h>
 
 #include "abi.h"
+#include "base/interrupt.h"
 #include "experiments/builtin.h"
 #include "measure/backend.h"
 #include "measure/sysfs.h"
 #include "source/target.h"
 
-#define USE_USER "\n  Use --backend user."
+#define USE_USER "Use --backend user."
 
 struct kernel_trial {
+	struct diagnostics *diagnostics;
 	int command_fd;
 	/* What ll_layout_access_key() must give in the module, for each layout. */
 	u64 keys[LL_MAX_LAYOUTS];
@@ -19,20 +21,21 @@ struct kernel_trial {
 /* The module holds one trial, and a second would wait for this process's own lock. */
 static bool in_use;
 
-char *kernel_backend_obstacle(void)
+int kernel_backend_check(struct diagnostics *diagnostics)
 {
 	g_autofree char *version = sysfs_text("version");
 
 	if (!version)
-		return g_strdup("the module is not loaded\n  Load it: sudo modprobe layoutlab");
+		return fail(diagnostics, "the module is not loaded",
+			    "Load it: sudo modprobe layoutlab");
 	if (strcmp(version, G_STRINGIFY(LL_ABI_VERSION)))
-		return g_strdup("the loaded module is from another version of layoutlab\n"
-				"  Reload it: sudo rmmod layoutlab && sudo modprobe layoutlab");
+		return fail(diagnostics, "the loaded module is from another version of layoutlab",
+			    "Reload it: sudo rmmod layoutlab && sudo modprobe layoutlab");
 	if (access(LL_SYSFS_DIR "/command", W_OK))
-		return g_strdup_printf("cannot write to " LL_SYSFS_DIR ": %s\n"
-				       "  Only root may drive the module: use sudo.",
-				       g_strerror(errno));
-	return NULL;
+		return fail(diagnostics,
+			    phrase("cannot write to " LL_SYSFS_DIR ": %s", g_strerror(errno)),
+			    "Only root may drive the module: use sudo.");
+	return 0;
 }
 
 /* The built-in that the record is, unless --add or --hot has changed it. */
@@ -107,16 +110,17 @@ static char *field_list(const struct ll_record *record, const struct ll_loop *lo
 	return g_string_free(list, FALSE);
 }
 
-static int send_fields(const struct ll_record *record)
+static int send_fields(struct diagnostics *diagnostics, const struct ll_record *record)
 {
 	g_auto(GStrv) fields = g_new0(char *, record->nr_fields + 1);
 
 	for (u32 f = 0; f < record->nr_fields; f++)
 		fields[f] = field_word(&record->fields[f]);
-	return sysfs_set_list("fields", fields);
+	return sysfs_set_list(diagnostics, "fields", fields);
 }
 
-static int send_custom(const struct ll_record *record, const struct ll_loop *loop)
+static int send_custom(struct diagnostics *diagnostics, const struct ll_record *record,
+		       const struct ll_loop *loop)
 {
 	g_autofree char *size = g_strdup_printf("%u:%u", record->size, record->align);
 	g_autofree char *reads = field_list(record, loop, LL_READ);
@@ -132,7 +136,7 @@ static int send_custom(const struct ll_record *record, const struct ll_loop *loo
 		{},
 	};
 
-	return send_fields(record) ?: sysfs_set(settings);
+	return send_fields(diagnostics, record) ?: sysfs_set(diagnostics, settings);
 }
 
 static int by_place(const void *a, const void *b, void *places)
@@ -181,7 +185,7 @@ static char *grouping_by_index(const struct ll_layout *layout, u32 nr_fields)
 	return g_string_free(text, FALSE);
 }
 
-static int send_layouts(const struct ll_trial_spec *spec)
+static int send_layouts(struct diagnostics *diagnostics, const struct ll_trial_spec *spec)
 {
 	g_auto(GStrv) names = g_new0(char *, spec->nr_layouts + 1);
 
@@ -192,10 +196,10 @@ static int send_layouts(const struct ll_trial_spec *spec)
 				   grouping_by_index(layout, spec->contents.record->nr_fields) :
 				   g_strdup(layout->name);
 	}
-	return sysfs_set_list("layouts", names);
+	return sysfs_set_list(diagnostics, "layouts", names);
 }
 
-static int send_spec(const struct ll_trial_spec *spec)
+static int send_spec(struct diagnostics *diagnostics, const struct ll_trial_spec *spec)
 {
 	const struct ll_contents *contents = &spec->contents;
 	const struct ll_order *order = &spec->order;
@@ -214,13 +218,13 @@ static int send_spec(const struct ll_trial_spec *spec)
 		{ "variant", ll_variant_name(spec->variant) },
 		{},
 	};
-	int err = sysfs_set(settings);
+	int err = sysfs_set(diagnostics, settings);
 
 	if (!err && custom)
-		err = send_custom(contents->record, spec->loop);
+		err = send_custom(diagnostics, contents->record, spec->loop);
 	if (!err && order->kind == LL_FILE)
-		err = sysfs_set_indices(order->logged, order->nr_logged);
-	return err ?: send_layouts(spec);
+		err = sysfs_set_indices(diagnostics, order->logged, order->nr_logged);
+	return err ?: send_layouts(diagnostics, spec);
 }
 
 static int check_spec(const struct experiment *experiment, const struct ll_trial_spec *spec)
@@ -228,15 +232,21 @@ static int check_spec(const struct experiment *experiment, const struct ll_trial
 	const struct ll_record *record = spec->contents.record;
 
 	if (in_use)
-		return fail("the module holds one trial at a time" USE_USER);
+		return fail(experiment->diagnostics, "the module holds one trial at a time",
+			    USE_USER);
 	if (!within_limits(record, &spec->order))
 		return bad_input(
-			"%s is beyond the module's limits of %d fields, %d bytes a record and %u logged entries" USE_USER,
-			record->name, LL_MAX_CUSTOM_FIELDS, LL_MAX_CUSTOM_BYTES, LL_MAX_INDICES);
+			experiment->diagnostics,
+			phrase("%s is beyond the module's limits of %d fields, %d bytes a record and %u logged entries",
+			       record->name, LL_MAX_CUSTOM_FIELDS, LL_MAX_CUSTOM_BYTES,
+			       LL_MAX_INDICES),
+			USE_USER);
 	if (!spec->loop->described &&
 	    !has_code(experiment, spec->loop, spec->layouts, spec->nr_layouts))
-		return bad_input("the module has no code for %s in these layouts" USE_USER,
-				 spec->loop->name);
+		return bad_input(experiment->diagnostics,
+				 phrase("the module has no code for %s in these layouts",
+					spec->loop->name),
+				 USE_USER);
 	return 0;
 }
 
@@ -253,14 +263,14 @@ static void kernel_release(void *handle)
 
 	if (!trial)
 		return;
-	sysfs_command(trial->command_fd, "reset");
+	sysfs_command(trial->diagnostics, trial->command_fd, "reset");
 	close_trial(trial);
 }
 
 static int kernel_prepare(void **handle, struct experiment *experiment, const struct loop *loop,
 			  const struct ll_trial_spec *spec)
 {
-	int err, fd = check_spec(experiment, spec) ?: sysfs_lock();
+	int err, fd = check_spec(experiment, spec) ?: sysfs_lock(experiment->diagnostics);
 	struct kernel_trial *trial;
 
 	if (fd < 0)
@@ -269,17 +279,19 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 	/* The module keeps the memory of a trial until it is told to release it. */
 	catch_interrupt();
 	trial = g_new0(struct kernel_trial, 1);
+	trial->diagnostics = experiment->diagnostics;
 	trial->command_fd = fd;
 	for (u32 i = 0; i < spec->nr_layouts; i++)
 		trial->keys[i] = ll_layout_access_key(spec->contents.record, spec->layouts[i],
 						      spec->loop);
 
-	err = sysfs_command(fd, "reset");
+	err = sysfs_command(experiment->diagnostics, fd, "reset");
 	if (err) {
 		close_trial(trial);
 		return err;
 	}
-	err = send_spec(spec) ?: sysfs_command(fd, "prepare");
+	err = send_spec(experiment->diagnostics, spec) ?:
+		      sysfs_command(experiment->diagnostics, fd, "prepare");
 	if (err)
 		kernel_release(trial);
 	else
@@ -287,13 +299,13 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 	return err;
 }
 
-static int read_variant(enum ll_variant *variant)
+static int read_variant(struct diagnostics *diagnostics, enum ll_variant *variant)
 {
 	g_autofree char *name = sysfs_text("last/variant");
 	struct ll_error error;
 
 	if (!name || ll_variant_parse(variant, name, &error))
-		return fail("the module names no variant that this CPU has");
+		return fail(diagnostics, "the module names no variant that this CPU has");
 	return 0;
 }
 
@@ -309,14 +321,16 @@ static int kernel_warm(void *handle, u32 layout, struct ll_outcome *outcome)
 		{ "last/max_slice_ns", &outcome->max_slice_ns },
 		{},
 	};
-	int err = sysfs_command(trial->command_fd, "warm %u", layout);
+	int err = sysfs_command(trial->diagnostics, trial->command_fd, "warm %u", layout);
 
 	if (!err)
-		err = sysfs_get(figures) ?: read_variant(&outcome->variant);
+		err = sysfs_get(trial->diagnostics, figures) ?:
+			      read_variant(trial->diagnostics, &outcome->variant);
 	if (!err && key != trial->keys[layout])
 		return fail(
-			"the module did not lay the records out as it was asked to\n"
-			"  Build it from the same source as this program, and let nothing else write to it.");
+			trial->diagnostics,
+			"the module did not lay the records out as it was asked to",
+			"Build it from the same source as this program, and let nothing else write to it.");
 	return err;
 }
 
@@ -324,11 +338,13 @@ static int kernel_sample(void *handle, u32 layout, u64 passes)
 {
 	const struct kernel_trial *trial = handle;
 
-	return sysfs_command(trial->command_fd, "sample %u %llu", layout, passes);
+	return sysfs_command(trial->diagnostics, trial->command_fd, "sample %u %llu", layout,
+			     passes);
 }
 
 static int kernel_timing(void *handle, struct ll_timing *timing)
 {
+	const struct kernel_trial *trial = handle;
 	const struct sysfs_figure figures[] = {
 		{ "last/sample_ns", &timing->ns },
 		{ "last/sample_records", &timing->records },
@@ -337,30 +353,32 @@ static int kernel_timing(void *handle, struct ll_timing *timing)
 		{},
 	};
 
-	return sysfs_get(figures);
+	return sysfs_get(trial->diagnostics, figures);
 }
 
 static int kernel_idle(void *handle, u64 slices)
 {
 	const struct kernel_trial *trial = handle;
 
-	return sysfs_command(trial->command_fd, "idle %llu", slices);
+	return sysfs_command(trial->diagnostics, trial->command_fd, "idle %llu", slices);
 }
 
 static int kernel_renew(void *handle)
 {
 	const struct kernel_trial *trial = handle;
 
-	return sysfs_command(trial->command_fd, "renew");
+	return sysfs_command(trial->diagnostics, trial->command_fd, "renew");
 }
 
 /* The module knows the machine's memory, and this process its cgroup, which is charged. */
 static u64 kernel_memory_limit(void)
 {
+	/* If the module has gone, preparing the trial says so. */
+	struct diagnostics ignored __diagnostics = {};
 	u64 limit = 0;
 	const struct sysfs_figure figures[] = { { "memory_limit", &limit }, {} };
 
-	sysfs_get(figures);
+	sysfs_get(&ignored, figures);
 	return MIN(limit, ll_host_memory_limit());
 }
 

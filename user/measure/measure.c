@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/phrase.h"
 #include "base/progress.h"
-#include "cmd/options.h"
 #include "measure/distortion.h"
 #include "measure/guarded.h"
 #include "measure/timing.h"
@@ -45,7 +44,7 @@ static void conclude(const struct measurement *measurement, const struct standin
 	struct experiment *experiment = measurement->experiment;
 	const struct loop *removed = removed_loop(experiment, standings);
 
-	result->loop_removed = removed && !machine_get()->emulated;
+	result->loop_removed = removed && !experiment_machine(experiment)->emulated;
 	result->distorted = NULL;
 	result->withheld = experiment->withheld;
 	for (u32 l = 0; l < experiment->nr_loops; l++) {
@@ -54,10 +53,10 @@ static void conclude(const struct measurement *measurement, const struct standin
 			experiment_note(
 				experiment,
 				"Time ran out before all intervals were within %g%%: the machine is noisy, or passes are long. More --time tightens them.",
-				options.precision);
+				experiment->settings->precision);
 	}
 
-	if (machine_get()->emulated)
+	if (experiment_machine(experiment)->emulated)
 		result_no_verdict(result, "this machine is emulated, so its times mean nothing");
 	else if (removed)
 		result_no_verdict(
@@ -91,8 +90,9 @@ int measure_run(const struct measurement *measurement, struct result *result)
 	int err = 0;
 
 	result->backend = measurement->backend->name;
-	result->settings = (struct result_settings){ options.irqs_off ? "off" : "on",
-						     ll_variant_name(options.variant) };
+	result->settings =
+		(struct result_settings){ experiment->settings->irqs_off ? "off" : "on",
+					  ll_variant_name(experiment->settings->variant) };
 	result_no_verdict(result, "measuring was cut short");
 	for (u32 l = 0; l < experiment->nr_loops && !err; l++)
 		err = timing_run(measurement, &experiment->loops[l],

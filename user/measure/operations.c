@@ -162,7 +162,7 @@ int operations_measure(struct experiment *experiment, u64 count, double seconds)
 
 	if (err)
 		return err;
-	toolchain_describe(&experiment->result);
+	toolchain_describe(experiment->compiler, &experiment->result);
 	for (size_t o = 0; o < ARRAY_SIZE(operations); o++)
 		contests += operations[o].fresh ? 2 : 1;
 

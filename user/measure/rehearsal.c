@@ -133,8 +133,8 @@ static void restore(const struct ll_pass *pass, const void *context)
 		run_round(pass, rehearsal, (const struct byte_range *)ranges->data, starts);
 }
 
-static int keep_fresh(struct rehearsal *rehearsal, const struct loop *loop,
-		      struct ll_contents contents)
+static int keep_fresh(struct diagnostics *diagnostics, struct rehearsal *rehearsal,
+		      const struct loop *loop, struct ll_contents contents)
 {
 	const struct ll_record *record = contents.record;
 	struct ll_error error;
@@ -144,7 +144,8 @@ static int keep_fresh(struct rehearsal *rehearsal, const struct loop *loop,
 		if (loop->core.access[f] == (LL_READ | LL_WRITE))
 			rehearsal->updated[f] = LL_WRITE;
 	contents.huge = false;
-	return core_status(
+	return diagnostics_core(
+		diagnostics,
 		ll_layout_new(&rehearsal->columns, record, "soa", &error) ?:
 			ll_store_new(&rehearsal->fresh, &contents, rehearsal->columns, rehearsal->updated, &error) ?:
 			ll_store_fill(rehearsal->fresh, LL_WRITE, &error),
@@ -169,12 +170,12 @@ int rehearsal_new(struct rehearsal **rehearsal, struct experiment *experiment,
 			made->shapes[i] = pass_shape(&made->traced, i);
 	}
 	made->rounds = 1;
-	if (made->traced.useful_bytes < machine_last_cache_bytes() &&
+	if (made->traced.useful_bytes < experiment_machine(experiment)->last_cache_bytes &&
 	    count * contents->record->size > SMALL_BYTES)
 		made->rounds = CACHED_ROUNDS;
 	contents->lasting.restore = restore;
 	contents->lasting.context = made;
-	return keep_fresh(made, loop, *contents);
+	return keep_fresh(experiment->diagnostics, made, loop, *contents);
 }
 
 void rehearsal_delete(struct rehearsal *rehearsal)

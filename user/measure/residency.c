@@ -58,7 +58,7 @@ static int time_short_pass(const struct measurement *measurement, const struct l
 	for (u32 i = 0; i < SHORT_PASS_SAMPLES && !err; i++) {
 		double sample = INFINITY;
 
-		err = backend_time(backend, trial, 0, &outcome, &sample);
+		err = backend_time(experiment->diagnostics, backend, trial, 0, &outcome, &sample);
 		*ns = fmin(*ns, sample);
 	}
 	backend->release(trial);
@@ -69,7 +69,7 @@ static int time_short_pass(const struct measurement *measurement, const struct l
 static int time_cached(const struct measurement *measurement, const struct loop *loop,
 		       const struct ll_layout *layout, u64 most, double *ns)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = experiment_machine(measurement->experiment);
 	u64 bytes = residency_bytes(measurement->experiment, loop, layout, measurement->count);
 	double share = (double)machine->caches[machine->nr_caches - 2].bytes / (double)bytes;
 	double below_ns = 0;
@@ -89,11 +89,12 @@ int residency_measure(const struct measurement *measurement, const struct loop *
 {
 	const struct samples *samples = standings->samples;
 	double *cached_ns = standings->cached_ns;
-	u64 cache = machine_last_cache_bytes();
+	u64 cache = experiment_machine(measurement->experiment)->last_cache_bytes;
 	bool aos_missed;
 	int err;
 
-	if (machine_get()->nr_caches < 2 || machine_get()->emulated || nr < 2)
+	if (experiment_machine(measurement->experiment)->nr_caches < 2 ||
+	    experiment_machine(measurement->experiment)->emulated || nr < 2)
 		return 0;
 	err = time_cached(measurement, loop, layouts[0], cache, &cached_ns[0]);
 	aos_missed = cached_ns[0] && samples_time(samples, 0).median > MISSED_RATIO * cached_ns[0];

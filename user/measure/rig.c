@@ -2,12 +2,12 @@
 #include <dlfcn.h>
 #include <malloc.h>
 
+#include "base/embed.h"
 #include "emit/header.h"
 #include "base/machine.h"
 #include "measure/contest.h"
 #include "base/progress.h"
 #include "build/toolchain.h"
-#include "cmd/options.h"
 #include "measure/rig.h"
 #include "emit/work.h"
 
@@ -46,6 +46,7 @@ struct entrant {
 };
 
 struct heat {
+	struct diagnostics *diagnostics;
 	struct work *work;
 	struct entrant entrants[LL_MAX_LAYOUTS];
 };
@@ -57,12 +58,13 @@ static work_fn *find(const struct rig *rig, u32 layout, const char *function)
 	return (work_fn *)dlsym(rig->library, symbol);
 }
 
-static int call(work_fn *function, struct work *work, u64 repeats)
+static int call(struct diagnostics *diagnostics, work_fn *function, struct work *work, u64 repeats)
 {
 	work->repeats = repeats;
 	if (function(work))
-		return fail("out of memory for a container of %lu records\n  Give a lower --count.",
-			    work->count);
+		return fail(diagnostics,
+			    phrase("out of memory for a container of %lu records", work->count),
+			    "Give a lower --count.");
 	return 0;
 }
 
@@ -85,7 +87,8 @@ static int compile(struct rig *rig)
 		header_write(source, &spec);
 	}
 	progress_show("compiling", 0);
-	err = toolchain_build_header(source->str, 1U << BASELINE, handles);
+	err = toolchain_build_header(rig->experiment->compiler, source->str, 1U << BASELINE,
+				     handles);
 	rig->library = handles[BASELINE];
 	return err;
 }
@@ -96,10 +99,12 @@ static int check_limits(const struct experiment *experiment, u64 count)
 	u64 bytes = ll_size_mul(2 * count, record->size), largest = 0;
 
 	if (record->nr_fields > MAX_FIELDS || record->size > MAX_RECORD_BYTES)
-		return bad_input("%s has %u fields and %u bytes; ops takes at most %u and %u\n"
-				 "  Time a smaller record, with the fields that the loops use.",
-				 record->name, record->nr_fields, record->size, MAX_FIELDS,
-				 MAX_RECORD_BYTES);
+		return bad_input(
+			experiment->diagnostics,
+			phrase("%s has %u fields and %u bytes; ops takes at most %u and %u",
+			       record->name, record->nr_fields, record->size, MAX_FIELDS,
+			       MAX_RECORD_BYTES),
+			"Time a smaller record, with the fields that the loops use.");
 	for (u32 l = 0; l < experiment->nr_layouts; l++) {
 		bytes = ll_size_add(bytes, ll_layout_bytes(experiment->layouts[l], count));
 		largest = ll_max(largest, ll_layout_bytes(experiment->layouts[l], count));
@@ -107,23 +112,29 @@ static int check_limits(const struct experiment *experiment, u64 count)
 	/* One more container is being built at any time, with up to twice the room that it needs. */
 	bytes = ll_size_add(bytes, ll_size_mul(largest, 2));
 	if (bytes > machine_free_bytes())
-		return fail("%llu records in %u layouts need %llu MiB, and %llu MiB are free\n"
-			    "  Give a lower --count, or fewer layouts.",
-			    count, experiment->nr_layouts, bytes >> 20, machine_free_bytes() >> 20);
+		return fail(
+			experiment->diagnostics,
+			phrase("%llu records in %u layouts need %llu MiB, and %llu MiB are free",
+			       count, experiment->nr_layouts, bytes >> 20,
+			       machine_free_bytes() >> 20),
+			"Give a lower --count, or fewer layouts.");
 	return 0;
 }
 
-static int make_arrays(struct work *work, const struct ll_record *record)
+static int make_arrays(const struct experiment *experiment, struct work *work)
 {
+	const struct ll_record *record = &experiment->record;
 	u64 bytes = ll_round_up(work->count * record->size, LL_PAGE_BYTES);
 	u64 *words = aligned_alloc(LL_PAGE_BYTES, bytes);
 
 	work->records = words;
 	work->copies = aligned_alloc(LL_PAGE_BYTES, bytes);
 	if (!words || !work->copies)
-		return fail("out of memory for %lu records\n  Give a lower --count.", work->count);
+		return fail(experiment->diagnostics,
+			    phrase("out of memory for %lu records", work->count),
+			    "Give a lower --count.");
 	for (u64 w = 0; w < bytes / sizeof(*words); w++)
-		words[w] = ll_mix(w + options.seed);
+		words[w] = ll_mix(w + experiment->settings->seed);
 	return 0;
 }
 
@@ -152,12 +163,13 @@ static int prepare(struct rig *rig, u32 layout)
 
 	progress_show("filling", (double)layout / rig->experiment->nr_layouts);
 	memset(work->copies, 0, work->count * record->size);
-	err = call(find(rig, layout, "prepare"), work, 1) ?:
-		      call(find(rig, layout, "to_aos"), work, 1);
+	err = call(rig->experiment->diagnostics, find(rig, layout, "prepare"), work, 1) ?:
+		      call(rig->experiment->diagnostics, find(rig, layout, "to_aos"), work, 1);
 	if (!err && !copies_match(work, record))
-		return fail("the container for %s did not give back its records\n"
-			    "  This is a fault in layoutlab or in the compiler; try another --cc.",
-			    rig->experiment->layouts[layout]->name);
+		return fail(rig->experiment->diagnostics,
+			    phrase("the container for %s did not give back its records",
+				   rig->experiment->layouts[layout]->name),
+			    "This is a fault in layoutlab or in the compiler; try another --cc.");
 	return err;
 }
 
@@ -169,11 +181,11 @@ int rig_new(struct rig **made, struct experiment *experiment, u64 count)
 	rig->experiment = experiment;
 	rig->work.count = count;
 	rig->work.middle = rig_middle(count);
-	rig->work.random = options.seed;
+	rig->work.random = experiment->settings->seed;
 	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
 
 	err = check_limits(experiment, count) ?: compile(rig);
-	err = err ?: make_arrays(&rig->work, &experiment->record);
+	err = err ?: make_arrays(experiment, &rig->work);
 	for (u32 l = 0; l < experiment->nr_layouts && !err; l++)
 		err = prepare(rig, l);
 	progress_clear();
@@ -193,10 +205,10 @@ void rig_delete(struct rig *rig)
 	g_free(rig);
 }
 
-static int run(struct entrant *entrant, struct work *work)
+static int run(struct diagnostics *diagnostics, struct entrant *entrant, struct work *work)
 {
 	u64 start = ll_host_clock_ns();
-	int err = call(entrant->function, work, entrant->repeats);
+	int err = call(diagnostics, entrant->function, work, entrant->repeats);
 
 	entrant->seconds = (double)(ll_host_clock_ns() - start) / 1e9;
 	return err;
@@ -209,12 +221,12 @@ static int sample(void *context, u32 number, double *ns)
 	int err = 0;
 
 	if (entrant->seconds < UNCACHED_SECONDS)
-		err = run(entrant, heat->work);
+		err = run(heat->diagnostics, entrant, heat->work);
 	while (!err && entrant->seconds < SAMPLE_SECONDS) {
 		entrant->repeats *= 2;
-		err = run(entrant, heat->work);
+		err = run(heat->diagnostics, entrant, heat->work);
 	}
-	err = err ?: run(entrant, heat->work);
+	err = err ?: run(heat->diagnostics, entrant, heat->work);
 	*ns = entrant->seconds * 1e9 / entrant->repeats;
 	return err;
 }
@@ -222,7 +234,7 @@ static int sample(void *context, u32 number, double *ns)
 int rig_time(struct rig *rig, const char *function, const u32 *layouts, u32 nr, double seconds,
 	     struct figure *figures)
 {
-	struct heat heat = { &rig->work };
+	struct heat heat = { rig->experiment->diagnostics, &rig->work };
 	const struct contest contest = {
 		.label = function,
 		.nr_entrants = nr,
@@ -230,6 +242,8 @@ int rig_time(struct rig *rig, const char *function, const u32 *layouts, u32 nr, 
 		.context = &heat,
 		.seconds = seconds,
 		.keep_losers = true,
+		.precision = rig->experiment->settings->precision,
+		.emulated = experiment_machine(rig->experiment)->emulated,
 	};
 	struct samples *samples = samples_new(nr);
 	int err;
@@ -247,7 +261,7 @@ int rig_time(struct rig *rig, const char *function, const u32 *layouts, u32 nr, 
 		experiment_note(
 			rig->experiment,
 			"Time ran out before every operation's interval was within %g%%. More --time tightens them.",
-			options.precision);
+			rig->experiment->settings->precision);
 	samples_delete(samples);
 	return err;
 }

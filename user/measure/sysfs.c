@@ -6,6 +6,7 @@
 
 #include "abi.h"
 #include "measure/sysfs.h"
+#include "base/interrupt.h"
 
 #define LOCK_POLL_US 50000
 
@@ -16,10 +17,11 @@ static int open_file(const char *file, int flags)
 	return open(path, flags | O_CLOEXEC);
 }
 
-static int cannot_open(const char *file)
+static int cannot_open(struct diagnostics *diagnostics, const char *file)
 {
-	return fail("cannot open " LL_SYSFS_DIR "/%s: %s\n  Is the module still loaded?", file,
-		    g_strerror(errno));
+	return fail(diagnostics,
+		    phrase("cannot open " LL_SYSFS_DIR "/%s: %s", file, g_strerror(errno)),
+		    "Is the module still loaded?");
 }
 
 char *sysfs_text(const char *file)
@@ -35,7 +37,7 @@ char *sysfs_text(const char *file)
 	return len > 0 ? g_strchomp(g_strndup(text, len)) : NULL;
 }
 
-int sysfs_get(const struct sysfs_figure *figures)
+int sysfs_get(struct diagnostics *diagnostics, const struct sysfs_figure *figures)
 {
 	for (; figures->file; figures++) {
 		g_autofree char *text = sysfs_text(figures->file);
@@ -43,30 +45,32 @@ int sysfs_get(const struct sysfs_figure *figures)
 
 		if (!text || !g_ascii_string_to_unsigned(text, figures->hex ? 16 : 10, 0,
 							 G_MAXUINT64, &number, NULL))
-			return fail("cannot read " LL_SYSFS_DIR
-				    "/%s\n  Is something else using the module?",
-				    figures->file);
+			return fail(diagnostics,
+				    phrase("cannot read " LL_SYSFS_DIR "/%s", figures->file),
+				    "Is something else using the module?");
 		*figures->value = number;
 	}
 	return 0;
 }
 
-static int write_failed(const char *file, int code)
+static int write_failed(struct diagnostics *diagnostics, const char *file, int code)
 {
 	g_autofree char *reason = sysfs_text("error");
 
 	if (code == EINTR && interrupted())
 		return -EINTR;
 	if (reason)
-		complain("the module refused %s", reason);
+		diagnose(diagnostics, DIAGNOSTIC_FAILURE, phrase("the module refused %s", reason));
 	else
-		complain("cannot write to " LL_SYSFS_DIR "/%s: %s", file, g_strerror(code));
+		diagnose(diagnostics, DIAGNOSTIC_FAILURE,
+			 phrase("cannot write to " LL_SYSFS_DIR "/%s: %s", file, g_strerror(code)));
 	/* The CLI has checked its input, so EINVAL from the module is not the user's mistake. */
 	return code == ENOMEM ? -ENOMEM : -EIO;
 }
 
 /* Any signal ends a command, so Ctrl-Z has to wait until it is done. */
-static int put(int fd, const char *file, const void *bytes, size_t len)
+static int put(struct diagnostics *diagnostics, int fd, const char *file, const void *bytes,
+	       size_t len)
 {
 	sigset_t stop, mask;
 	int code;
@@ -76,39 +80,41 @@ static int put(int fd, const char *file, const void *bytes, size_t len)
 	sigprocmask(SIG_BLOCK, &stop, &mask);
 	code = write(fd, bytes, len) < 0 ? errno : 0;
 	sigprocmask(SIG_SETMASK, &mask, NULL);
-	return code ? write_failed(file, code) : 0;
+	return code ? write_failed(diagnostics, file, code) : 0;
 }
 
 /* It polls, since the handler of Ctrl-C would restart a blocking call. */
-static int wait_for_lock(int fd)
+static int wait_for_lock(struct diagnostics *diagnostics, int fd)
 {
 	for (bool told = false; flock(fd, LOCK_EX | LOCK_NB); told = true) {
 		if (errno != EWOULDBLOCK)
-			return fail("cannot lock the module: %s", g_strerror(errno));
+			return fail(diagnostics,
+				    phrase("cannot lock the module: %s", g_strerror(errno)));
 		if (interrupted())
 			return -EINTR;
 		if (!told)
-			complain("waiting for another process to finish with the module");
+			remark(diagnostics,
+			       "waiting for another process to finish with the module");
 		g_usleep(LOCK_POLL_US);
 	}
 	return 0;
 }
 
 /* Only root can open `command`, so nobody else can hold the lock and keep root waiting. */
-int sysfs_lock(void)
+int sysfs_lock(struct diagnostics *diagnostics)
 {
 	int fd = open_file("command", O_WRONLY), err;
 
 	if (fd < 0)
-		return cannot_open("command");
-	err = wait_for_lock(fd);
+		return cannot_open(diagnostics, "command");
+	err = wait_for_lock(diagnostics, fd);
 	if (err)
 		close(fd);
 	return err ?: fd;
 }
 
 /* Counters bracket this, so it allocates nothing. */
-int sysfs_command(int command_fd, const char *format, ...)
+int sysfs_command(struct diagnostics *diagnostics, int command_fd, const char *format, ...)
 {
 	char text[64];
 	va_list args;
@@ -116,57 +122,58 @@ int sysfs_command(int command_fd, const char *format, ...)
 	va_start(args, format);
 	g_vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	return put(command_fd, "command", text, strlen(text));
+	return put(diagnostics, command_fd, "command", text, strlen(text));
 }
 
-static int put_text(const char *file, const char *text)
+static int put_text(struct diagnostics *diagnostics, const char *file, const char *text)
 {
 	int fd = open_file(file, O_WRONLY), err;
 
 	if (fd < 0)
-		return cannot_open(file);
+		return cannot_open(diagnostics, file);
 	/* Sysfs drops a write of no bytes. */
-	err = put(fd, file, *text ? text : "\n", MAX(strlen(text), 1));
+	err = put(diagnostics, fd, file, *text ? text : "\n", MAX(strlen(text), 1));
 	close(fd);
 	return err;
 }
 
-int sysfs_set(const struct sysfs_setting *settings)
+int sysfs_set(struct diagnostics *diagnostics, const struct sysfs_setting *settings)
 {
 	int err = 0;
 
 	for (; settings->file && !err; settings++) {
 		g_autofree char *number = g_strdup_printf("%llu", settings->number);
 
-		err = put_text(settings->file, settings->text ?: number);
+		err = put_text(diagnostics, settings->file, settings->text ?: number);
 	}
 	return err;
 }
 
-int sysfs_set_list(const char *file, char *const *words)
+int sysfs_set_list(struct diagnostics *diagnostics, const char *file, char *const *words)
 {
 	g_autoptr(GString) text = g_string_new(*words++);
 	int err = 0;
 
 	for (; *words && !err; words++) {
 		if (text->len + 1 + strlen(*words) > LL_MAX_WRITE_BYTES) {
-			err = put_text(file, text->str);
+			err = put_text(diagnostics, file, text->str);
 			g_string_assign(text, "+");
 		}
 		g_string_append_printf(text, " %s", *words);
 	}
-	return err ?: put_text(file, text->str);
+	return err ?: put_text(diagnostics, file, text->str);
 }
 
-int sysfs_set_indices(const u32 *indices, u64 nr)
+int sysfs_set_indices(struct diagnostics *diagnostics, const u32 *indices, u64 nr)
 {
 	const u64 per_write = LL_MAX_WRITE_BYTES / sizeof(*indices);
 	int fd = open_file("indices", O_WRONLY), err = 0;
 
 	if (fd < 0)
-		return cannot_open("indices");
+		return cannot_open(diagnostics, "indices");
 	for (u64 k = 0; k < nr && !err; k += per_write)
-		err = put(fd, "indices", indices + k, MIN(nr - k, per_write) * sizeof(*indices));
+		err = put(diagnostics, fd, "indices", indices + k,
+			  MIN(nr - k, per_write) * sizeof(*indices));
 	close(fd);
 	return err;
 }

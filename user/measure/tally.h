@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "base/util.h"
+#include "base/diagnostics.h"
 
 #define TALLY_MAX_EVENTS 48
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/clock.h"
 #include "base/progress.h"
 #include "build/toolchain.h"
-#include "cmd/options.h"
 #include "core/lasting.h"
 #include "measure/residency.h"
 #include "measure/timing.h"
@@ -80,7 +80,8 @@ static void fill_row(struct timing *timing, u32 column)
 	row->samples = samples_count(samples, column);
 	row->yardstick = yardstick_times(&timing->yardstick);
 	row->max_slice_ns = timing->measurement->backend->in_kernel ? outcome->max_slice_ns : 0;
-	if (options.huge_pages && outcome->page_size < LL_HUGE_PAGE_BYTES)
+	if (timing->measurement->experiment->settings->huge_pages &&
+	    outcome->page_size < LL_HUGE_PAGE_BYTES)
 		experiment_note(timing->measurement->experiment,
 				"Huge pages were asked for, but %s did not get them throughout.",
 				row->layout);
@@ -91,7 +92,7 @@ static void fill_rows(struct timing *timing, const char *activity)
 {
 	for (u32 i = 0; i < timing->nr_in_turn; i++)
 		fill_row(timing, timing->turn[i]);
-	toolchain_describe(timing->result);
+	toolchain_describe(timing->measurement->experiment->compiler, timing->result);
 	if (timing->measurement->keep_partial)
 		study_keep(timing->measurement->experiment->study, timing->result, "%s %s",
 			   activity, timing->loop->core.name);
@@ -106,10 +107,11 @@ static int sample_entrant(void *context, u32 entrant, double *ns)
 	    samples_count(timing->standings->samples, timing->turn[timing->nr_in_turn - 1]))
 		fill_rows(timing, "while sampling");
 	if (!entrant)
-		yardstick_read(&timing->yardstick,
+		yardstick_read(timing->measurement->experiment, &timing->yardstick,
 			       timing->measurement->count *
 				       timing->measurement->experiment->record.size);
-	return backend_time(timing->measurement->backend, timing->trial, entrant,
+	return backend_time(timing->measurement->experiment->diagnostics,
+			    timing->measurement->backend, timing->trial, entrant,
 			    &timing->outcomes[timing->turn[entrant]], ns);
 }
 
@@ -150,6 +152,8 @@ static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, dou
 		.keep_losers = measurement->experiment->record.fields->starts_zone,
 		.mixed = measurement->experiment->nr_loops > 1,
 		.columns = timing->turn,
+		.precision = measurement->experiment->settings->precision,
+		.emulated = experiment_machine(measurement->experiment)->emulated,
 	};
 	int err;
 

@@ -29,17 +29,18 @@ static int status_of(const struct user_trial *user, int code, const struct ll_er
 
 	if (users_fault && fetestexcept(FE_INVALID))
 		return bad_input(
-			"%s\n  It makes NaNs, whose bits vary. Give it valid records in layoutlab_init(T *r, size_t i).",
-			error->text);
+			user->experiment->diagnostics, error->text,
+			"It makes NaNs, whose bits vary. Give it valid records in layoutlab_init(T *r, size_t i).");
 	if (users_fault && user->changes_at)
 		return bad_input(
-			"%s: %s\n  It changes its own next pass, perhaps through state that cannot be put back.\n  Keep that state in the record, or in a plain variable of this file.",
-			user->changes_at, error->text);
+			user->experiment->diagnostics, error->text,
+			"It changes its own next pass, perhaps through state that cannot be put back.\n  Keep that state in the record, or in a plain variable of this file.",
+			.place = user->changes_at);
 	if (users_fault)
 		return bad_input(
-			"%s\n  A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory.",
-			error->text);
-	return core_status(code, error);
+			user->experiment->diagnostics, error->text,
+			"A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory.");
+	return diagnostics_core(user->experiment->diagnostics, code, error);
 }
 
 static void user_release(void *trial)
@@ -78,14 +79,16 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 	user->experiment = experiment;
 	user->loop = spec.loop->name;
 	user->untrusted = !spec.loop->described && experiment->source->untrusted;
-	if (user->untrusted && cflags_have("^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
+	if (user->untrusted &&
+	    cflags_have(experiment->settings, "^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
 		user->host.subnormals = SUBNORMALS_FLUSH_ALL;
 	spec.contents.host = &user->host;
-	if (!spec.loop->described || !description_obstacle(spec.contents.record, spec.loop)) {
+	if (!spec.loop->described ||
+	    !description_obstacle(experiment->settings, spec.contents.record, spec.loop)) {
 		user->code = g_new0(struct ll_code, spec.nr_layouts);
 		spec.code = user->code;
 		err = spec.loop->described ?
-			      description_compile(&spec, user->code) :
+			      description_compile(experiment, &spec, user->code) :
 			      experiment->source->compile(experiment, loop, &spec, user->code);
 	}
 	if (!err && spec.contents.lasting.changes) {
@@ -116,8 +119,9 @@ static int user_sample(void *trial, u32 layout, u64 passes)
 	struct user_trial *user = trial;
 	struct ll_error error;
 
-	return core_status(ll_trial_sample(user->trial, layout, passes, &user->timing, &error),
-			   &error);
+	return diagnostics_core(user->experiment->diagnostics,
+				ll_trial_sample(user->trial, layout, passes, &user->timing, &error),
+				&error);
 }
 
 static int user_timing(void *trial, struct ll_timing *timing)
@@ -128,16 +132,20 @@ static int user_timing(void *trial, struct ll_timing *timing)
 
 static int user_idle(void *trial, u64 slices)
 {
+	const struct user_trial *user = trial;
 	struct ll_error error;
 
-	return core_status(ll_trial_idle(user_backend_trial(trial), slices, &error), &error);
+	return diagnostics_core(user->experiment->diagnostics,
+				ll_trial_idle(user->trial, slices, &error), &error);
 }
 
 static int user_renew(void *trial)
 {
+	const struct user_trial *user = trial;
 	struct ll_error error;
 
-	return core_status(ll_trial_renew(user_backend_trial(trial), &error), &error);
+	return diagnostics_core(user->experiment->diagnostics, ll_trial_renew(user->trial, &error),
+				&error);
 }
 
 struct ll_trial *user_backend_trial(void *trial)

@@ -10,7 +10,7 @@ int fastest_variant(struct experiment *experiment, const struct loop *loop,
 	struct ll_trial_spec spec;
 	void *trial;
 	u64 count;
-	int err = machine_pin() ?:
+	int err = study_pin(experiment->study) ?:
 			  experiment_count(experiment, experiment_seconds(experiment), &count);
 
 	if (err)

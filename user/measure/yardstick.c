@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "base/clock.h"
 #include "core/bounds.h"
 #include "base/machine.h"
-#include "cmd/options.h"
 #include "base/stats.h"
 #include "measure/host.h"
 #include "measure/yardstick.h"
@@ -40,13 +40,13 @@ static void add_reading(struct readings *readings, double ns, double interval)
 	readings->due = now_seconds() + interval;
 }
 
-static void read_memory(struct readings *readings)
+static void read_memory(const struct settings *settings, struct readings *readings)
 {
 	struct ll_buffer buffer;
 	double ns = INFINITY;
 
 	if (machine_free_bytes() < 2 * MEMORY_BYTES ||
-	    host_map_written(&buffer, MEMORY_BYTES, options.huge_pages))
+	    host_map_written(&buffer, MEMORY_BYTES, settings->huge_pages))
 		return;
 	for (int i = 0; i < 3; i++)
 		ns = fmin(ns, read_ns(buffer.memory, MEMORY_BYTES, 1));
@@ -54,10 +54,10 @@ static void read_memory(struct readings *readings)
 	add_reading(readings, ns, MEMORY_SECONDS);
 }
 
-void yardstick_read(struct yardstick *yardstick, u64 bytes)
+void yardstick_read(const struct experiment *experiment, struct yardstick *yardstick, u64 bytes)
 {
 	static char cached[CORE_BYTES];
-	const struct machine *machine = machine_get();
+	const struct machine *machine = experiment_machine(experiment);
 	bool beyond_l2 = machine->nr_caches < 2 || bytes > machine->caches[1].bytes;
 
 	if (machine->emulated)
@@ -66,7 +66,7 @@ void yardstick_read(struct yardstick *yardstick, u64 bytes)
 		add_reading(&yardstick->core, read_ns(cached, CORE_BYTES, CORE_PASSES),
 			    CORE_SECONDS);
 	if (beyond_l2 && is_due(&yardstick->memory))
-		read_memory(&yardstick->memory);
+		read_memory(experiment->settings, &yardstick->memory);
 }
 
 static double median_of(struct readings *readings)

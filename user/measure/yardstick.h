@@ -6,7 +6,7 @@
 #ifndef YARDSTICK_H
 #define YARDSTICK_H
 
-#include "study/row.h"
+#include "study/experiment.h"
 
 #define YARDSTICK_READINGS 64
 
@@ -23,7 +23,7 @@ struct yardstick {
 };
 
 /* Takes the readings that are due, beside layouts of about @bytes each. It evicts the caches. */
-void yardstick_read(struct yardstick *yardstick, u64 bytes);
+void yardstick_read(const struct experiment *experiment, struct yardstick *yardstick, u64 bytes);
 
 /* The medians so far. */
 struct yardstick_times yardstick_times(struct yardstick *yardstick);

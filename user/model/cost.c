@@ -2,7 +2,6 @@
 #include "model/cost.h"
 
 #include "model/footprint.h"
-#include "cmd/options.h"
 
 #define PROBE_ENTRIES 1024
 /* A logged order counts as a scan if most of its steps go forward by no more records than this. */
@@ -55,6 +54,7 @@ int probe_init(struct probe *probe, struct experiment *experiment, const struct 
 	if (err)
 		return err;
 	probe->loop = loop;
+	probe->page_size = settings_page_size(experiment->settings);
 	probe->record_scale = (double)count / small;
 	probe->visit_scale = (double)visits / probe->pass.entries;
 	return 0;
@@ -164,8 +164,7 @@ double probe_cost(const struct probe *probe, const struct ll_layout *layout,
 	struct stream stream;
 	double ns;
 
-	stream_init(&stream, &probe->pass, layout,
-		    options.huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES);
+	stream_init(&stream, &probe->pass, layout, probe->page_size);
 	footprint_init(&footprint, &stream, false);
 	ns = load_ns(probe, layout) + memory_ns(probe, &footprint, geometry);
 	footprint_clear(&footprint);

@@ -10,6 +10,7 @@
 struct probe {
 	struct pass pass;
 	const struct loop *loop;
+	u64 page_size;
 	/* The records that the whole pass reaches, and its visits, for each one of the probe's. */
 	double record_scale, visit_scale;
 };

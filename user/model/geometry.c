@@ -9,20 +9,6 @@
 #define MAX_CACHE_BYTES (4ULL << 30)
 #define MAX_TLB_ENTRIES (1U << 20)
 
-static char **stated_caches;
-static const char *stated_tlb;
-static bool exact;
-
-const struct option_row model_options[] = {
-	{ "cache", 0, "SIZE[:WAYS[:LINE]]", "model this cache, such as 48K:12; repeat from L1 up",
-	  option_list, &stated_caches },
-	{ "tlb", 0, "ENTRIES[:WAYS]", "model this last-level TLB, such as 2048:16", option_text,
-	  &stated_tlb },
-	{ "exact", 0, NULL, "model whole passes, however long, and estimate nothing", option_flag,
-	  &exact },
-	{}
-};
-
 /* Nobody means 32,000 bytes by a 32K cache, so every suffix is a power of two. */
 static bool parse_size(const char *text, u64 *value)
 {
@@ -66,70 +52,74 @@ static struct level level_of(u64 units, u64 ways, u64 unit_bytes)
 	return (struct level){ units / ways, ways, __builtin_ctzll(unit_bytes) };
 }
 
-static int parse_cache(struct level *level, const char *text)
+static int parse_cache(struct diagnostics *diagnostics, struct level *level, const char *text)
 {
 	u64 values[] = { 0, USUAL_WAYS, LL_LINE_BYTES };
 
 	if (!parse_sizes(text, values, ARRAY_SIZE(values)))
-		return bad_input("--cache %s: not a cache of up to 4G\n"
-				 "  Give SIZE[:WAYS[:LINE]], such as 48K:12 or 128K:8:128.",
-				 text);
+		return bad_input(diagnostics, phrase("--cache %s: not a cache of up to 4G", text),
+				 "Give SIZE[:WAYS[:LINE]], such as 48K:12 or 128K:8:128.");
 	if (values[1] > MAX_WAYS || !is_line_size(values[2]))
-		return bad_input("--cache %s: the ways or the line size are out of range\n"
-				 "  Give up to %d ways, and a power of two from %d to %d bytes.",
-				 text, MAX_WAYS, LL_LINE_BYTES, LL_PAGE_BYTES);
+		return bad_input(
+			diagnostics,
+			phrase("--cache %s: the ways or the line size are out of range", text),
+			phrase("Give up to %d ways, and a power of two from %d to %d bytes.",
+			       MAX_WAYS, LL_LINE_BYTES, LL_PAGE_BYTES));
 	if (values[0] % (values[1] * values[2]))
-		return bad_input("--cache %s: not a whole number of sets\n"
-				 "  Give a multiple of %llu ways times %llu bytes.",
-				 text, values[1], values[2]);
+		return bad_input(diagnostics,
+				 phrase("--cache %s: not a whole number of sets", text),
+				 phrase("Give a multiple of %llu ways times %llu bytes.", values[1],
+					values[2]));
 	*level = level_of(values[0] / values[2], values[1], values[2]);
 	return 0;
 }
 
-static int parse_caches(struct geometry *geometry)
+static int parse_caches(struct diagnostics *diagnostics, struct geometry *geometry,
+			char *const *stated)
 {
 	struct level *caches = geometry->caches;
 
-	for (u32 i = 0; stated_caches[i]; i++) {
+	for (u32 i = 0; stated[i]; i++) {
 		int err;
 
 		if (i == MODEL_CACHE_LEVELS)
-			return bad_input("--cache %s: the model has %d levels\n"
-					 "  Give --cache once each for L1, L2 and L3.",
-					 stated_caches[i], MODEL_CACHE_LEVELS);
-		err = parse_cache(&caches[i], stated_caches[i]);
+			return bad_input(diagnostics,
+					 phrase("--cache %s: the model has %d levels", stated[i],
+						MODEL_CACHE_LEVELS),
+					 "Give --cache once each for L1, L2 and L3.");
+		err = parse_cache(diagnostics, &caches[i], stated[i]);
 		if (err)
 			return err;
 		if (i && level_bytes(&caches[i]) < level_bytes(&caches[i - 1]))
-			return bad_input("--cache %s: smaller than the level before it\n"
-					 "  Give the caches from L1 up.",
-					 stated_caches[i]);
+			return bad_input(diagnostics,
+					 phrase("--cache %s: smaller than the level before it",
+						stated[i]),
+					 "Give the caches from L1 up.");
 	}
 	return 0;
 }
 
-static int parse_tlb(struct geometry *geometry)
+static int parse_tlb(struct diagnostics *diagnostics, struct geometry *geometry, const char *stated)
 {
 	u64 values[] = { 0, USUAL_WAYS };
 
-	if (!parse_sizes(stated_tlb, values, ARRAY_SIZE(values)) || values[0] > MAX_TLB_ENTRIES ||
+	if (!parse_sizes(stated, values, ARRAY_SIZE(values)) || values[0] > MAX_TLB_ENTRIES ||
 	    values[1] > MAX_WAYS)
-		return bad_input("--tlb %s: not a TLB of up to %u entries and %d ways\n"
-				 "  Give ENTRIES[:WAYS], such as 2048:16.",
-				 stated_tlb, MAX_TLB_ENTRIES, MAX_WAYS);
+		return bad_input(diagnostics,
+				 phrase("--tlb %s: not a TLB of up to %u entries and %d ways",
+					stated, MAX_TLB_ENTRIES, MAX_WAYS),
+				 "Give ENTRIES[:WAYS], such as 2048:16.");
 	if (values[0] % values[1])
-		return bad_input("--tlb %s: not a whole number of sets\n"
-				 "  Give a multiple of the %llu ways.",
-				 stated_tlb, values[1]);
+		return bad_input(diagnostics,
+				 phrase("--tlb %s: not a whole number of sets", stated),
+				 phrase("Give a multiple of the %llu ways.", values[1]));
 	geometry->tlbs[0] = level_of(values[0], values[1], LL_PAGE_BYTES);
 	geometry->tlbs[1] = level_of(values[0], values[1], LL_HUGE_PAGE_BYTES);
 	return 0;
 }
 
-static void find_caches(struct geometry *geometry)
+static void find_caches(struct geometry *geometry, const struct machine *machine)
 {
-	const struct machine *machine = machine_get();
-
 	for (u32 i = 0; i < machine->nr_caches; i++) {
 		const struct cache *cache = &machine->caches[i];
 		u32 line = is_line_size(cache->line) ? cache->line : LL_LINE_BYTES;
@@ -142,19 +132,20 @@ static void find_caches(struct geometry *geometry)
 	}
 }
 
-int geometry_get(struct geometry *geometry)
+int geometry_get(struct geometry *geometry, struct study *study, const struct settings *settings)
 {
 	int err = 0;
 
-	*geometry = (struct geometry){ .stated = stated_caches || stated_tlb, .exact = exact };
-	if (stated_caches)
-		err = parse_caches(geometry);
+	*geometry = (struct geometry){ .stated = settings->caches || settings->tlb,
+				       .exact = settings->exact };
+	if (settings->caches)
+		err = parse_caches(&study->diagnostics, geometry, settings->caches);
 	else
-		find_caches(geometry);
+		find_caches(geometry, study_machine(study));
 	if (err)
 		return err;
-	if (stated_tlb)
-		return parse_tlb(geometry);
+	if (settings->tlb)
+		return parse_tlb(&study->diagnostics, geometry, settings->tlb);
 	geometry->tlbs[0] = tlb_find(tlb_cpuid, false);
 	geometry->tlbs[1] = tlb_find(tlb_cpuid, true);
 	return 0;

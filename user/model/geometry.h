@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The caches and TLBs that the model assumes: this machine's, or those that the options state. */
+/* The caches and TLBs that the model assumes: this machine's, or those that the settings state. */
 #ifndef GEOMETRY_H
 #define GEOMETRY_H
 
 #include "core/bounds.h"
-#include "base/util.h"
-#include "study/result.h"
+#include "base/diagnostics.h"
+#include "study/study.h"
 
 #define MODEL_CACHE_LEVELS 3
 /* Of a level whose ways are not stated. */
@@ -47,8 +47,8 @@ static inline u32 level_set(const struct level *level, u64 unit)
 	return level->sets & (level->sets - 1) ? unit % level->sets : unit & (level->sets - 1);
 }
 
-/* Follows model_options. */
-int geometry_get(struct geometry *geometry);
+/* What @settings do not state is that of the machine of @study. */
+int geometry_get(struct geometry *geometry, struct study *study, const struct settings *settings);
 struct level geometry_tlb(const struct geometry *geometry, u64 page_size);
 void geometry_describe(const struct geometry *geometry, struct result *result);
 

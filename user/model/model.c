@@ -69,10 +69,10 @@ static void set_misses(struct prediction *model, const struct footprint *footpri
 				   misses[i].estimated);
 }
 
-static void model_row(struct row *row, const struct pass *pass, const struct ll_layout *layout,
-		      const struct geometry *geometry)
+static void model_row(const struct settings *settings, struct row *row, const struct pass *pass,
+		      const struct ll_layout *layout, const struct geometry *geometry)
 {
-	u64 asked_for = options.huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES;
+	u64 asked_for = settings_page_size(settings);
 	struct footprint footprint;
 	struct stream stream;
 
@@ -114,24 +114,24 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 		struct row *row = result_row(result, loop->core.name, layout->name, count) ?:
 					  describe_row(result, loop, layout, count);
 
-		model_row(row, &pass, layout, geometry);
+		model_row(experiment->settings, row, &pass, layout, geometry);
 		explain_missing(result, &row->model);
 	}
 	pass_clear(&pass);
 	return 0;
 }
 
-int model_check(void)
+int model_check(struct study *study, const struct settings *settings)
 {
 	struct geometry geometry;
 
-	return geometry_get(&geometry);
+	return geometry_get(&geometry, study, settings);
 }
 
 int model_fill(struct experiment *experiment, u64 count)
 {
 	struct geometry geometry;
-	int err = geometry_get(&geometry);
+	int err = geometry_get(&geometry, experiment->study, experiment->settings);
 
 	if (err)
 		return err;

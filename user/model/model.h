@@ -4,13 +4,9 @@
 #define MODEL_H
 
 #include "study/experiment.h"
-#include "cmd/options.h"
 
-/* --cache, --tlb and --exact. */
-extern const struct option_row model_options[];
-
-/* Finds a bad option. A command that measures calls it first. */
-int model_check(void);
+/* Finds a bad setting. A command that measures calls it first. */
+int model_check(struct study *study, const struct settings *settings);
 
 /*
  * Models each loop and layout at @count, in its row of the experiment's result, and adds the rows

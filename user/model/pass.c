@@ -4,7 +4,6 @@
 #include "base/machine.h"
 #include "base/bitset.h"
 #include "model/trace.h"
-#include "cmd/options.h"
 
 #define QUICK_TRACE_BYTES (128U << 20)
 #define QUICK_TRACE_RECORDS (4U << 20)
@@ -17,7 +16,7 @@ struct pass pass_resized(const struct pass *pass, u64 count)
 
 	resized.count = count;
 	resized.entries = ll_order_entries(&pass->order, count, pass->pair);
-	ll_permutation_init(&resized.shuffle, count, options.seed);
+	ll_permutation_init(&resized.shuffle, count, pass->seed);
 	return resized;
 }
 
@@ -95,7 +94,8 @@ static u64 count_useful_bytes(const struct pass *pass)
 int pass_init(struct pass *pass, struct experiment *experiment, const struct loop *loop, u64 count,
 	      bool exact)
 {
-	struct pass whole = { &experiment->record, loop->order, loop->core.pair };
+	struct pass whole = { &experiment->record, loop->order, loop->core.pair,
+			      experiment->settings->seed };
 	u32 start = 0;
 	u64 nr_traced;
 

@@ -28,6 +28,7 @@ struct pass {
 	const struct ll_record *record;
 	struct ll_order order;
 	bool pair;
+	u64 seed;
 	u64 count;
 	u64 entries;
 	struct ll_permutation shuffle;

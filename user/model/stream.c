@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/stream.h"
 
-#include "cmd/options.h"
-
 #define POINTER_BYTES 8
 #define SAMPLED_VISITS 256
 
@@ -73,7 +71,7 @@ void stream_init(struct stream *stream, const struct pass *pass, const struct ll
 	u64 end = 0;
 
 	*stream = (struct stream){ *pass, layout, page_size };
-	ll_layout_slots(&stream->slots, pass->count, options.seed);
+	ll_layout_slots(&stream->slots, pass->count, pass->seed);
 	for (u32 g = 0; g < layout->nr_groups; g++) {
 		u64 start = layout->groups[g].start;
 		u64 bytes = start + ll_group_bytes(layout, g, pass->count);

@@ -142,9 +142,10 @@ int trace_shapes(struct shapes *shapes, struct experiment *experiment, const str
 	int err;
 
 	if (count > LL_MAX_INDEXED_COUNT || count * bytes > machine_free_bytes())
-		return bad_input("%s: not enough memory to trace %llu records\n"
-				 "  Lower --count, or leave out --exact.",
-				 loop->core.name, count);
+		return bad_input(experiment->diagnostics,
+				 phrase("%s: not enough memory to trace %llu records",
+					loop->core.name, count),
+				 "Lower --count, or leave out --exact.");
 	map.rows = g_new0(u64, count * map.row_words);
 	err = experiment->source->trace(experiment, loop, count, mark_accesses, &map);
 	if (!err) {

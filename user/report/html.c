@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/html.h"
+#include "base/embed.h"
 #include "report/table.h"
 
 EMBED_FILE(html_style, "user/report/style.css");

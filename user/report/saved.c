@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/output.h"
+#include "build/inputs.h"
 #include "base/phrase.h"
 #include "report/saved.h"
 #include "report/schema.h"
 #include "report/format.h"
 
 #define BOM "\xef\xbb\xbf"
-#define WAY_OUT "\n  A result is what layoutlab saves with -o FILE.json."
+#define WAY_OUT "A result is what layoutlab saves with -o FILE.json."
 
 struct reader {
 	FILE *stream;
@@ -26,76 +26,85 @@ static size_t read_some(void *buffer, size_t size, void *context)
 	return reader->bytes > MAX_SAVED_BYTES ? (size_t)-1 : len;
 }
 
-static int parse(json_t **tree, FILE *stream, const char *name)
+static int parse(struct diagnostics *diagnostics, json_t **tree, FILE *stream, const char *name)
 {
 	struct reader reader = { stream };
 	json_error_t error;
 
 	*tree = json_load_callback(read_some, &reader, JSON_REJECT_DUPLICATES, &error);
 	if (ferror(stream))
-		return bad_input("cannot read %s: %s", name, strerror(errno));
+		return bad_input(diagnostics, phrase("cannot read %s: %s", name, strerror(errno)));
 	if (reader.bytes > MAX_SAVED_BYTES)
-		return bad_input("%s is too large: a result takes at most %u MiB", name,
-				 MAX_SAVED_BYTES >> 20);
+		return bad_input(diagnostics,
+				 phrase("%s is too large: a result takes at most %u MiB", name,
+					MAX_SAVED_BYTES >> 20));
 	if (*tree)
 		return 0;
 	if (!reader.bytes)
-		return bad_input("%s is empty" WAY_OUT, name);
+		return bad_input(diagnostics, phrase("%s is empty", name), WAY_OUT);
 	/* A cut may fall inside a word or a number, so the parser's own reason is no guide. */
 	if (error.position == reader.bytes && reader.is_object &&
 	    json_error_code(&error) != json_error_end_of_input_expected)
-		return bad_input("%s:%d: the file is truncated\n  Copy or measure it again.", name,
-				 error.line);
-	return bad_input("%s:%d: not valid JSON: %s" WAY_OUT, name, error.line,
-			 printable(error.text));
+		return bad_input(diagnostics, "the file is truncated", "Copy or measure it again.",
+				 .place = phrase("%s:%d", name, error.line));
+	return bad_input(diagnostics, phrase("not valid JSON: %s", printable(error.text)), WAY_OUT,
+			 .place = phrase("%s:%d", name, error.line));
 }
 
-static int check(const json_t *tree, const char *name)
+static int check(struct diagnostics *diagnostics, const json_t *tree, const char *name)
 {
 	double format = keys_figure(json_object_get(tree, "format"));
 	const char *kind = json_string_value(json_object_get(tree, "kind")) ?: "", *fault;
 
 	if (!(format >= 1))
-		return bad_input("%s is JSON, but not a layoutlab result" WAY_OUT, name);
+		return bad_input(diagnostics,
+				 phrase("%s is JSON, but not a layoutlab result", name), WAY_OUT);
 	if (format > RESULT_FORMAT)
-		return bad_input(
-			"%s has format %g, which is newer than this layoutlab's %d\n  Upgrade layoutlab to read it.",
-			name, format, RESULT_FORMAT);
+		return bad_input(diagnostics,
+				 phrase("%s has format %g, which is newer than this layoutlab's %d",
+					name, format, RESULT_FORMAT),
+				 "Upgrade layoutlab to read it.");
 	if (!strcmp(kind, "doctor") || !strcmp(kind, "list"))
 		return bad_input(
-			"%s comes from layoutlab %s, whose output cannot be redrawn\n  Run layoutlab %s again.",
-			name, kind, kind);
+			diagnostics,
+			phrase("%s comes from layoutlab %s, whose output cannot be redrawn", name,
+			       kind),
+			phrase("Run layoutlab %s again.", kind));
 	fault = schema_fault(tree);
 	/* The schema asks for it by a condition, which schema_fault() does not follow. */
 	if (!fault && !json_object_get(tree, "record"))
 		fault = "record is missing";
 	if (fault)
-		return bad_input("%s is not a valid layoutlab result: %s" WAY_OUT, name,
-				 printable(fault));
+		return bad_input(diagnostics,
+				 phrase("%s is not a valid layoutlab result: %s", name,
+					printable(fault)),
+				 WAY_OUT);
 	return 0;
 }
 
-int saved_read(json_t **document, FILE *stream, const char *name)
+int saved_read(struct diagnostics *diagnostics, json_t **document, FILE *stream, const char *name)
 {
 	json_auto_t *tree = NULL;
-	int err = parse(&tree, stream, name) ?: check(tree, name);
+	int err = parse(diagnostics, &tree, stream, name) ?: check(diagnostics, tree, name);
 
 	if (!err)
 		*document = json_incref(tree);
 	return err;
 }
 
-int saved_load(json_t **document, const char *path)
+int saved_load(struct study *study, json_t **document, const char *path)
 {
 	FILE *stream;
 	int err;
 
 	if (!strcmp(path, "-"))
-		return output_spare("/dev/stdin") ?: saved_read(document, stdin, "standard input");
+		return inputs_spare(study, "/dev/stdin") ?:
+			       saved_read(&study->diagnostics, document, stdin, "standard input");
 	stream = fopen(path, "re");
 	if (!stream)
-		return bad_input("cannot read %s: %s" WAY_OUT, path, strerror(errno));
-	err = output_spare(path) ?: saved_read(document, stream, path);
+		return bad_input(&study->diagnostics,
+				 phrase("cannot read %s: %s", path, strerror(errno)), WAY_OUT);
+	err = inputs_spare(study, path) ?: saved_read(&study->diagnostics, document, stream, path);
 	fclose(stream);
 	return err;
 }

@@ -4,13 +4,14 @@
 #define SAVED_H
 
 #include "report/format.h"
+#include "study/study.h"
 
 /* Above the largest record in the most layouts. */
 #define MAX_SAVED_BYTES (256U << 20)
 
 /* Gives a document for format_load(). "-" is standard input. */
-int saved_load(json_t **document, const char *path);
+int saved_load(struct study *study, json_t **document, const char *path);
 /* @name is for messages. */
-int saved_read(json_t **document, FILE *stream, const char *name);
+int saved_read(struct diagnostics *diagnostics, json_t **document, FILE *stream, const char *name);
 
 #endif

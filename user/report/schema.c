@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Only the keywords that say what a reader may rely on. The schema bounds the recursion. */
+#include "base/embed.h"
 #include "base/phrase.h"
 #include "report/schema.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The built-in experiments as targets. What is not built in is compiled on demand. */
+#include "base/embed.h"
 #include "study/experiment.h"
 #include "gen/builtins.h"
 #include "build/generated.h"
-#include "cmd/options.h"
 
 EMBED_FILE(builtin_bodies, "kmod/experiments/bodies.h");
 
@@ -30,7 +30,8 @@ static int builtin_load(struct experiment *experiment, const char *target)
 static bool is_built_in(const struct experiment *experiment, const struct ll_builtin *builtin,
 			const struct ll_trial_spec *spec)
 {
-	return !options.cc && !options.cflags && !options.add &&
+	return !experiment->settings->cc && !experiment->settings->cflags &&
+	       !experiment->settings->add &&
 	       ll_builtin_has_code(builtin, spec->loop, spec->layouts, spec->nr_layouts) &&
 	       ll_builtin_has_code(builtin, spec->loop, experiment->layouts,
 				   experiment->nr_layouts);
@@ -58,8 +59,9 @@ static void write_function(FILE *out, const char *name, u32 i, const void *conte
 	fprintf(out, "#if LL_VECTOR_BYTES\n#define %s 0\n#endif\n", name);
 }
 
-static int compile_on_demand(const struct ll_builtin *builtin, const struct ll_builtin_loop *loop,
-			     struct ll_trial_spec *spec, struct ll_code *code)
+static int compile_on_demand(const struct experiment *experiment, const struct ll_builtin *builtin,
+			     const struct ll_builtin_loop *loop, struct ll_trial_spec *spec,
+			     struct ll_code *code)
 {
 	const struct request request = { builtin, loop, spec };
 	struct ll_code found[LL_MAX_LAYOUTS + 1];
@@ -71,7 +73,8 @@ static int compile_on_demand(const struct ll_builtin *builtin, const struct ll_b
 	gen_builtin_types(out);
 	fputs(builtin_bodies, out);
 	fclose(out);
-	err = generated_compile(&(struct generator){ declarations, write_function, &request },
+	err = generated_compile(experiment,
+				&(struct generator){ declarations, write_function, &request },
 				spec->nr_layouts + 1, found);
 	if (err)
 		return err;
@@ -86,7 +89,7 @@ static int builtin_compile(struct experiment *experiment, const struct loop *loo
 	const struct ll_builtin *builtin = ll_builtin_find(experiment->record.name);
 
 	if (!is_built_in(experiment, builtin, spec))
-		return compile_on_demand(builtin, loop->body, spec, code);
+		return compile_on_demand(experiment, builtin, loop->body, spec, code);
 	for (u32 i = 0; i < spec->nr_layouts; i++)
 		ll_builtin_code(&code[i], builtin, spec->loop, spec->layouts[i],
 				ll_order_walk(&spec->order));

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "source/choice.h"
-#include "cmd/options.h"
-#include "cmd/output.h"
+#include "base/suggest.h"
+#include "build/inputs.h"
 #include "source/indices.h"
 
 #define MAX_LOOPS 256
@@ -24,7 +24,8 @@ static const char *const keys[NR_KEYS] = {
 	[KEY_WRITE] = "write=",
 };
 
-static int no_such_field(const struct ll_record *record, const char *name)
+static int no_such_field(struct diagnostics *diagnostics, const struct ll_record *record,
+			 const char *name)
 {
 	g_autoptr(GString) all = g_string_new("");
 	g_autofree char *hint = NULL;
@@ -37,14 +38,16 @@ static int no_such_field(const struct ll_record *record, const char *name)
 	}
 	names = g_strsplit(all->str, " ", 0);
 	hint = near_matches(name, (const char *const *)names);
-	return bad_input("%s has no field '%s'.%s\n  layoutlab show lists its fields.",
-			 record->name, name, hint);
+	return bad_input(diagnostics, phrase("%s has no field '%s'.%s", record->name, name, hint),
+			 "layoutlab show lists its fields.");
 }
 
-int mark_fields(const struct ll_record *record, const char *names, const char *separators, u8 how,
-		u8 *access)
+int mark_fields(const struct experiment *experiment, const char *names, const char *separators,
+		u8 how, u8 *access)
 {
 	g_auto(GStrv) words = g_strsplit_set(names, separators, 0);
+	const struct ll_record *record = &experiment->record;
+	int err = 0;
 
 	for (char **word = words; *word; word++) {
 		size_t len = strlen(g_strstrip(*word));
@@ -57,9 +60,9 @@ int mark_fields(const struct ll_record *record, const char *names, const char *s
 			}
 		}
 		if (!found)
-			return no_such_field(record, *word);
+			err = no_such_field(experiment->diagnostics, record, *word);
 	}
-	return 0;
+	return err;
 }
 
 static int set_order(struct experiment *experiment, struct loop *loop, const char *text)
@@ -67,13 +70,15 @@ static int set_order(struct experiment *experiment, struct loop *loop, const cha
 	const char *path = strchr(text, ':');
 	struct ll_error error;
 	u32 *indices;
-	int err = core_status(ll_order_parse(&loop->order, text, &error), &error);
+	int err = diagnostics_core(experiment->diagnostics,
+				   ll_order_parse(&loop->order, text, &error), &error);
 
 	loop->order_name = text;
 	if (err || loop->order.kind != LL_FILE)
 		return err;
 	if (!path || !path[1])
-		return bad_input("order '%s' names no file\n  Write file:PATH.", text);
+		return bad_input(experiment->diagnostics, phrase("order '%s' names no file", text),
+				 "Write file:PATH.");
 
 	/* A pipe can be read only once. */
 	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++) {
@@ -82,7 +87,9 @@ static int set_order(struct experiment *experiment, struct loop *loop, const cha
 			return 0;
 		}
 	}
-	err = output_spare(path + 1) ?: indices_read(path + 1, &indices, &loop->order.nr_logged);
+	err = inputs_spare(experiment->study, path + 1) ?:
+		      indices_read(experiment->diagnostics, path + 1, experiment->settings->count,
+				   &indices, &loop->order.nr_logged);
 	if (!err)
 		loop->order.logged = experiment_keep(experiment, indices);
 	return err;
@@ -95,14 +102,15 @@ static int describe(struct experiment *experiment, struct loop *loop, const char
 	u8 *access = experiment_keep(experiment, g_malloc0(record->nr_fields));
 	const char *first = reads && *reads ? reads : writes ?: "";
 	size_t len = strcspn(first, "+");
-	int err = mark_fields(record, reads ?: "", "+", LL_READ, access) ?:
-			  mark_fields(record, writes ?: "", "+", LL_WRITE, access);
+	int err = mark_fields(experiment, reads ?: "", "+", LL_READ, access);
 
+	err = first_error(err, mark_fields(experiment, writes ?: "", "+", LL_WRITE, access));
 	if (err)
 		return err;
 	if (!*first)
-		return bad_input(
-			"loop %s reads and writes no field\n  Name some: read=a+b,write=c.", name);
+		return bad_input(experiment->diagnostics,
+				 phrase("loop %s reads and writes no field", name),
+				 "Name some: read=a+b,write=c.");
 	loop->core = (struct ll_loop){ .name = name, .access = access, .described = true };
 	for (u32 f = record->nr_fields; f--;)
 		if (access[f] && (!access[loop->core.first_field] ||
@@ -120,15 +128,18 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 	for (u32 i = 0; i < all->len; i++) {
 		*loop = g_array_index(all, struct loop, i);
 		if (!strcmp(loop->core.name, name))
-			return loop->refusal ? bad_input("%s", loop->refusal) : 0;
+			return loop->obstacles ? diagnostics_add_all(experiment->diagnostics,
+								     loop->obstacles) :
+						 0;
 		names[i] = loop->core.name;
 	}
 	hint = near_matches(name, names);
 	list = g_strjoinv(", ", (char **)names);
 	return bad_input(
-		"%s has no loop '%s'.%s\n  %s%s%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
-		experiment->record.name, name, hint, all->len ? "It has " : "", list,
-		all->len ? ". " : "", name);
+		experiment->diagnostics,
+		phrase("%s has no loop '%s'.%s", experiment->record.name, name, hint),
+		phrase("%s%s%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
+		       all->len ? "It has " : "", list, all->len ? ". " : "", name));
 }
 
 static enum loop_key key_at(const char *text)
@@ -141,7 +152,8 @@ static enum loop_key key_at(const char *text)
 }
 
 /* Cuts @text into its name and its @values. Only a path may hold a comma. */
-static int split_loop(char *text, const char *whole, const char *values[NR_KEYS])
+static int split_loop(struct diagnostics *diagnostics, char *text, const char *whole,
+		      const char *values[NR_KEYS])
 {
 	bool in_path = false;
 
@@ -152,28 +164,32 @@ static int split_loop(char *text, const char *whole, const char *values[NR_KEYS]
 			continue;
 		if (key == NR_KEYS)
 			return bad_input(
-				"--loop '%s': '%.*s' is none of weight=, order=, read= and write=\n  Join fields with +, as in read=a+b.",
-				whole, (int)strcspn(comma + 1, ","), comma + 1);
+				diagnostics,
+				phrase("--loop '%s': '%.*s' is none of weight=, order=, read= and write=",
+				       whole, (int)strcspn(comma + 1, ","), comma + 1),
+				"Join fields with +, as in read=a+b.");
 		if (values[key])
-			return bad_input("--loop '%s' has %s twice", whole, keys[key]);
+			return bad_input(diagnostics,
+					 phrase("--loop '%s' has %s twice", whole, keys[key]));
 		*comma = '\0';
 		values[key] = comma + 1 + strlen(keys[key]);
 		in_path = key == KEY_ORDER && g_str_has_prefix(values[key], "file:");
 	}
 	if (!*text || key_at(text) != NR_KEYS)
-		return bad_input("--loop '%s' has no name\n  Start with one, as in scan,read=x.",
-				 whole);
+		return bad_input(diagnostics, phrase("--loop '%s' has no name", whole),
+				 "Start with one, as in scan,read=x.");
 	return 0;
 }
 
-static int parse_weight(struct loop *loop, const char *text)
+static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *text)
 {
 	char *end;
 
 	loop->weight = g_ascii_strtod(text, &end);
 	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
-		return bad_input("loop %s: weight '%s' is not a number from %g to %g",
-				 loop->core.name, text, 1 / MAX_WEIGHT, MAX_WEIGHT);
+		return bad_input(diagnostics,
+				 phrase("loop %s: weight '%s' is not a number from %g to %g",
+					loop->core.name, text, 1 / MAX_WEIGHT, MAX_WEIGHT));
 	return 0;
 }
 
@@ -185,23 +201,25 @@ static int accept_loop(struct experiment *experiment, const char *weight, const 
 
 	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++)
 		if (!strcmp(earlier->core.name, loop->core.name))
-			return bad_input("loop %s is chosen twice\n  Give it once, with a weight.",
-					 loop->core.name);
+			return bad_input(experiment->diagnostics,
+					 phrase("loop %s is chosen twice", loop->core.name),
+					 "Give it once, with a weight.");
 	if (!order)
-		order = options.order ?: "sequential";
-	err = parse_weight(loop, weight ?: "1");
+		order = experiment->settings->order ?: "sequential";
+	err = parse_weight(experiment->diagnostics, loop, weight ?: "1");
 	if (!err)
 		err = set_order(experiment, loop, order);
 	experiment->nr_loops += !err;
 	return err;
 }
 
-static int choose_one(struct experiment *experiment, const char *text)
+/* Once an earlier loop is @refused, this one is only looked up: its order may be a long file. */
+static int choose_one(struct experiment *experiment, const char *text, bool refused)
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
 	char *name = experiment_keep(experiment, g_strdup(text));
 	const char *values[NR_KEYS] = {};
-	int err = split_loop(name, text, values);
+	int err = split_loop(experiment->diagnostics, name, text, values);
 
 	if (err)
 		return err;
@@ -209,7 +227,9 @@ static int choose_one(struct experiment *experiment, const char *text)
 		err = describe(experiment, loop, name, values[KEY_READ], values[KEY_WRITE]);
 	else
 		err = find_loop(experiment, loop, name);
-	return err ?: accept_loop(experiment, values[KEY_WEIGHT], values[KEY_ORDER]);
+	if (err || refused)
+		return err;
+	return accept_loop(experiment, values[KEY_WEIGHT], values[KEY_ORDER]);
 }
 
 static int choose_all(struct experiment *experiment)
@@ -219,9 +239,11 @@ static int choose_all(struct experiment *experiment)
 	for (u32 i = 0; i < experiment->source_loops->len && !err; i++) {
 		const struct loop *loop = &g_array_index(experiment->source_loops, struct loop, i);
 
-		if (loop->refusal) {
-			experiment_note(experiment, "Loop %s is left out: %.*s", loop->core.name,
-					(int)strcspn(loop->refusal, "\n"), loop->refusal);
+		if (loop->obstacles) {
+			const struct diagnostic *first = loop->obstacles->entries.at[0];
+
+			experiment_note(experiment, "Loop %s is left out: %s: %s", loop->core.name,
+					first->place, first->cause);
 			continue;
 		}
 		experiment->loops[experiment->nr_loops] = *loop;
@@ -232,17 +254,20 @@ static int choose_all(struct experiment *experiment)
 
 int loops_choose(struct experiment *experiment)
 {
-	bool all = !options.loops || (!strcmp(options.loops[0], "all") && !options.loops[1]);
-	u32 nr = all ? experiment->source_loops->len : g_strv_length(options.loops);
+	bool all = !experiment->settings->loops ||
+		   (!strcmp(experiment->settings->loops[0], "all") &&
+		    !experiment->settings->loops[1]);
+	u32 nr = all ? experiment->source_loops->len : g_strv_length(experiment->settings->loops);
 	int err = 0;
 
 	if (nr > MAX_LOOPS)
-		return bad_input("there are %u loops; the limit is %u\n  Choose some with --loop.",
-				 nr, MAX_LOOPS);
+		return bad_input(experiment->diagnostics,
+				 phrase("there are %u loops; the limit is %u", nr, MAX_LOOPS),
+				 "Choose some with --loop.");
 	experiment->loops = experiment_keep(experiment, g_new0(struct loop, nr + 1));
 	if (all)
 		return choose_all(experiment);
-	for (u32 i = 0; i < nr && !err; i++)
-		err = choose_one(experiment, options.loops[i]);
+	for (u32 i = 0; i < nr; i++)
+		err = first_error(err, choose_one(experiment, experiment->settings->loops[i], err));
 	return err;
 }

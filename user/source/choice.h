@@ -8,7 +8,7 @@
 int loops_choose(struct experiment *experiment);
 
 /* Adds @how to the entry of @access for each field in @names, which @separators divide. */
-int mark_fields(const struct ll_record *record, const char *names, const char *separators, u8 how,
-		u8 *access);
+int mark_fields(const struct experiment *experiment, const char *names, const char *separators,
+		u8 how, u8 *access);
 
 #endif

@@ -2,7 +2,6 @@
 #include "source/indices.h"
 
 #include "core/bounds.h"
-#include "cmd/options.h"
 
 #define MAX_INDICES (1U << 28)
 #define MAX_LINE_BYTES 65536
@@ -10,7 +9,7 @@
 /* No number of this many digits is above the limit. */
 #define SAFE_DIGITS 9
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define ADVICE "\n  Give one record number a line, counted from 0; # starts a comment."
+#define ADVICE "Give one record number a line, counted from 0; # starts a comment."
 
 #define MAX_TITLES 10
 #define QUOTED_BYTES 40
@@ -27,7 +26,9 @@ struct title {
 };
 
 struct reader {
+	struct diagnostics *diagnostics;
 	const char *path;
+	u64 count;
 	FILE *file;
 	u64 line_number;
 	GArray *indices;
@@ -58,12 +59,15 @@ static int next_line(struct reader *reader)
 	reader->line_number++;
 	while ((c = next_byte(reader)) != EOF && c != '\n' && c != '\r') {
 		if (!c)
-			return bad_input("%s:%llu: a NUL byte, as in binary or UTF-16 files\n"
-					 "  Save the indices as ASCII or UTF-8 text.",
-					 reader->path, reader->line_number);
+			return bad_input(
+				reader->diagnostics, "a NUL byte, as in binary or UTF-16 files",
+				"Save the indices as ASCII or UTF-8 text.",
+				.place = phrase("%s:%llu", reader->path, reader->line_number));
 		if (len == MAX_LINE_BYTES)
-			return bad_input("%s:%llu: the line is longer than %d bytes" ADVICE,
-					 reader->path, reader->line_number, MAX_LINE_BYTES);
+			return bad_input(
+				reader->diagnostics,
+				phrase("the line is longer than %d bytes", MAX_LINE_BYTES), ADVICE,
+				.place = phrase("%s:%llu", reader->path, reader->line_number));
 		reader->line[len++] = (char)c;
 	}
 	reader->line[len] = '\0';
@@ -73,7 +77,8 @@ static int next_line(struct reader *reader)
 		reader->at -= next != '\n' && next != EOF;
 	}
 	if (c == EOF && ferror(reader->file))
-		return bad_input("cannot read %s: %s", reader->path, g_strerror(errno));
+		return bad_input(reader->diagnostics,
+				 phrase("cannot read %s: %s", reader->path, g_strerror(errno)));
 	return c != EOF || len;
 }
 
@@ -147,8 +152,8 @@ static char *shape_of(const char *text)
 
 static int not_an_index(const struct reader *reader, u64 line_number, const char *text)
 {
-	return bad_input("%s:%llu: '%.40s' is not an index" ADVICE, reader->path, line_number,
-			 text);
+	return bad_input(reader->diagnostics, phrase("'%.40s' is not an index", text), ADVICE,
+			 .place = phrase("%s:%llu", reader->path, line_number));
 }
 
 /* Two lines with numbers in the same shape, or very many lines, are data in some other form. */
@@ -204,15 +209,20 @@ static int take_line(struct reader *reader)
 		return reader->indices->len ? not_an_index(reader, reader->line_number, text) :
 					      take_title(reader, text);
 	if (index >= LL_MAX_INDEXED_COUNT)
-		return bad_input("%s:%llu: index %.40s is above the limit of %u" ADVICE,
-				 reader->path, reader->line_number, text, U32_MAX);
-	if (options.count && index >= options.count)
-		return bad_input("%s:%llu: index %llu is not below the count of %llu records\n"
-				 "  Indices start at 0. Raise --count, or leave it out.",
-				 reader->path, reader->line_number, index, options.count);
+		return bad_input(reader->diagnostics,
+				 phrase("index %.40s is above the limit of %u", text, U32_MAX),
+				 ADVICE,
+				 .place = phrase("%s:%llu", reader->path, reader->line_number));
+	if (reader->count && index >= reader->count)
+		return bad_input(reader->diagnostics,
+				 phrase("index %llu is not below the count of %llu records", index,
+					reader->count),
+				 "Indices start at 0. Raise --count, or leave it out.",
+				 .place = phrase("%s:%llu", reader->path, reader->line_number));
 	if (reader->indices->len == MAX_INDICES)
-		return bad_input("%s:%llu: more than %u indices\n  Keep a part of the log.",
-				 reader->path, reader->line_number, MAX_INDICES);
+		return bad_input(reader->diagnostics, phrase("more than %u indices", MAX_INDICES),
+				 "Keep a part of the log.",
+				 .place = phrase("%s:%llu", reader->path, reader->line_number));
 	entry = (u32)index;
 	g_array_append_val(reader->indices, entry);
 	return 0;
@@ -229,7 +239,7 @@ static void take_bare_numbers(struct reader *reader)
 		for (; *at >= '0' && *at <= '9'; at++)
 			number = number * 10 + *at - '0';
 		if (at == reader->at || at - reader->at > SAFE_DIGITS ||
-		    (options.count && number >= options.count))
+		    (reader->count && number >= reader->count))
 			break;
 		at += *at == '\r';
 		if (*at != '\n')
@@ -251,19 +261,24 @@ static int take_lines(struct reader *reader)
 		take_bare_numbers(reader);
 	}
 	if (!err && !reader->indices->len)
-		return bad_input("%s holds no index" ADVICE, reader->path);
+		return bad_input(reader->diagnostics, phrase("%s holds no index", reader->path),
+				 ADVICE);
 	return err;
 }
 
-int indices_read(const char *path, u32 **indices, u64 *nr)
+int indices_read(struct diagnostics *diagnostics, const char *path, u64 count, u32 **indices,
+		 u64 *nr)
 {
 	g_autofree struct reader *reader = g_new0(struct reader, 1);
 	int err;
 
+	reader->diagnostics = diagnostics;
 	reader->path = path;
+	reader->count = count;
 	reader->file = fopen(path, "re");
 	if (!reader->file)
-		return bad_input("cannot open %s: %s", path, g_strerror(errno));
+		return bad_input(diagnostics,
+				 phrase("cannot open %s: %s", path, g_strerror(errno)));
 	reader->indices = g_array_new(false, false, sizeof(u32));
 	err = take_lines(reader);
 	fclose(reader->file);

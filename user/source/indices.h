@@ -3,12 +3,13 @@
 #ifndef SOURCE_INDICES_H
 #define SOURCE_INDICES_H
 
-#include "base/util.h"
+#include "base/diagnostics.h"
 
 /*
- * Reads at least one index, into memory for g_free(). If --count was given, an index that is not
+ * Reads at least one index, into memory for g_free(). Unless @count is 0, an index that is not
  * below it is refused.
  */
-int indices_read(const char *path, u32 **indices, u64 *nr);
+int indices_read(struct diagnostics *diagnostics, const char *path, u64 count, u32 **indices,
+		 u64 *nr);
 
 #endif

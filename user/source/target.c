@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/options.h"
+#include "base/number.h"
+#include "base/suggest.h"
+#include "build/compiler.h"
 #include "experiments/builtin.h"
 #include "source/choice.h"
 #include "source/target.h"
@@ -16,7 +18,7 @@ const struct source *source_for(const char *target)
 	return NULL;
 }
 
-static int unknown_target(const char *target)
+static int unknown_target(struct diagnostics *diagnostics, const char *target)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
 	g_autofree char *hint = NULL;
@@ -25,8 +27,8 @@ static int unknown_target(const char *target)
 		g_ptr_array_add(names, (void *)builtin->record.name);
 	hint = near_matches(target, (const char *const *)names->pdata);
 	return bad_input(
-		"unknown target '%s'.%s\n  Give a built-in (see layoutlab list), FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.",
-		target, hint);
+		diagnostics, phrase("unknown target '%s'.%s", target, hint),
+		"Give a built-in (see layoutlab list), FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
 }
 
 /* As the compiler would append a number of that size, or an array of them. */
@@ -41,8 +43,9 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 	u64 size;
 
 	if (!parse_number(text, &size) || !size || size > LL_MAX_RECORD_BYTES)
-		return bad_input("--add '%s': expected a size from 1 to %u bytes", text,
-				 LL_MAX_RECORD_BYTES);
+		return bad_input(experiment->diagnostics,
+				 phrase("--add '%s': expected a size from 1 to %u bytes", text,
+					LL_MAX_RECORD_BYTES));
 	field.name = experiment_keep(experiment,
 				     g_strdup_printf("added%u",
 						     record->nr_fields - experiment->nr_declared));
@@ -64,13 +67,15 @@ static int load_record(struct experiment *experiment, const char *target)
 	struct ll_record *record = &experiment->record;
 	struct ll_error error;
 	int err = experiment->source->load(experiment, target) ?:
-			  core_status(ll_record_check(record, &error), &error);
+			  diagnostics_core(experiment->diagnostics, ll_record_check(record, &error),
+					   &error);
 
 	experiment->nr_declared = record->nr_fields;
 	experiment->declared_size = record->size;
-	for (char **size = options.add; size && *size && !err; size++)
+	for (char **size = experiment->settings->add; size && *size && !err; size++)
 		err = add_cold_field(experiment, *size) ?:
-			      core_status(ll_record_check(record, &error), &error);
+							  diagnostics_core(experiment->diagnostics,
+									   ll_record_check(record, &error), &error);
 	return err;
 }
 
@@ -81,8 +86,8 @@ static int choose_hot(struct experiment *experiment)
 	g_autofree u8 *hot = g_malloc0(nr_fields);
 	int err = 0;
 
-	if (options.hot) {
-		err = mark_fields(&experiment->record, options.hot, ",+", 1, hot);
+	if (experiment->settings->hot) {
+		err = mark_fields(experiment, experiment->settings->hot, ",+", 1, hot);
 	} else {
 		for (u32 f = 0; f < nr_fields; f++)
 			if (fields[f].hot)
@@ -114,33 +119,48 @@ int target_add_stock_layouts(struct experiment *experiment, u32 walks, bool all)
 	return err;
 }
 
-static int choose_layouts(struct experiment *experiment)
+static int choose_layouts(struct experiment *experiment, bool has_loops)
 {
+	char **names = experiment->settings->layouts;
 	int err = experiment_add_layout(experiment, "aos");
 	u32 walks = 0;
 
-	for (char **name = options.layouts; name && *name && !err; name++)
-		err = strcmp(*name, "all") ? experiment_add_layout(experiment, *name) :
-					     target_add_stock_layouts(experiment, 0, true);
-	if (err || options.layouts)
+	for (char **name = names; name && *name; name++) {
+		if (!strcmp(*name, "all"))
+			err = first_error(err, target_add_stock_layouts(experiment, 0, true));
+		/* Whether an array can be split depends on the loops. */
+		else if (has_loops || !elements_are_parted(*name))
+			err = first_error(err, experiment_add_layout(experiment, *name));
+	}
+	if (err || names)
 		return err;
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		walks |= 1U << ll_order_walk(&experiment->loops[i].order);
 	return target_add_stock_layouts(experiment, walks, false);
 }
 
-int target_load(struct study *study, const char *target, struct experiment **experiment)
+static int choose(struct experiment *experiment)
+{
+	int loops_err = loops_choose(experiment);
+	int err = first_error(loops_err, choose_hot(experiment));
+
+	return first_error(err, choose_layouts(experiment, !loops_err));
+}
+
+int target_load(struct study *study, const struct settings *settings, const char *target,
+		struct experiment **experiment)
 {
 	const struct source *source = source_for(target);
-	int err;
 
 	if (!source)
-		return unknown_target(target);
-	if (options.args && source != &c_source)
+		return unknown_target(&study->diagnostics, target);
+	if (settings->args && source != &c_source)
 		return bad_input(
-			"--arg %s: only the loops of a C file take arguments, and %s is not one\n  Leave --arg out.",
-			options.args[0], target);
-	*experiment = experiment_new(study, source, target);
-	err = load_record(*experiment, target) ?: loops_choose(*experiment);
-	return err ?: choose_hot(*experiment) ?: choose_layouts(*experiment);
+			&study->diagnostics,
+			phrase("--arg %s: only the loops of a C file take arguments, and %s is not one",
+			       settings->args[0], target),
+			"Leave --arg out.");
+	*experiment = experiment_new(study, settings, source, target);
+	(*experiment)->compiler = compiler_new(study, (*experiment)->settings);
+	return load_record(*experiment, target) ?: choose(*experiment);
 }

@@ -8,8 +8,9 @@
 /* The source that takes @target, or NULL. */
 const struct source *source_for(const char *target);
 
-/* Adds an experiment to @study. */
-int target_load(struct study *study, const char *target, struct experiment **experiment);
+/* Adds an experiment to @study. Each loop, field and layout of @settings that is wrong is reported. */
+int target_load(struct study *study, const struct settings *settings, const char *target,
+		struct experiment **experiment);
 
 /* Adds the stock layouts that are a default for one of the @walks, as bits; or @all of them. */
 int target_add_stock_layouts(struct experiment *experiment, u32 walks, bool all);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "study/count.h"
 #include "base/machine.h"
-#include "cmd/options.h"
 #include "base/phrase.h"
 
 /* However large the record, a default count fills some blocks of any default layout. */
@@ -37,7 +36,7 @@ int count_afford(struct experiment *experiment, double seconds, u64 *count)
 	double loops_ns = 0, init_ns = 0, affordable;
 
 	/* The module runs the loads and stores alone. */
-	if (!experiment->source->cost || options.backend == BACKEND_KERNEL)
+	if (!experiment->source->cost || experiment->settings->backend == BACKEND_KERNEL)
 		return 0;
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		struct cost cost = {};
@@ -102,7 +101,8 @@ int count_default(struct experiment *experiment, double seconds, u64 *count)
 	*count = logged_count(experiment);
 	if (*count)
 		return 0;
-	usual = ll_max(ll_div_up(2 * machine_last_cache_bytes(), size), MIN_DEFAULT_COUNT);
+	usual = ll_max(ll_div_up(2 * experiment_machine(experiment)->last_cache_bytes, size),
+		       MIN_DEFAULT_COUNT);
 	usual = ll_max(ll_min(usual, machine_free_bytes() / DEFAULT_MEMORY_SHARE / size), 2);
 	usual = fit_tables(experiment, usual);
 	*count = usual;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/options.h"
 #include "study/describe.h"
 #include "study/zones.h"
 
@@ -69,9 +68,9 @@ static void describe_loop(struct result *result, const struct ll_record *record,
 	}
 }
 
-void describe_machine(struct result_machine *described, struct pool *pool)
+void describe_machine(struct study *study, struct result_machine *described, struct pool *pool)
 {
-	const struct machine *machine = machine_get();
+	const struct machine *machine = study_machine(study);
 
 	described->cpu = machine->cpu;
 	described->kernel = machine->kernel;
@@ -92,8 +91,8 @@ void describe_experiment(struct experiment *experiment, enum result_kind kind)
 		describe_layout(result, &experiment->record, experiment->layouts[i]);
 	if (kind == RESULT_SHOW)
 		return;
-	result->seed = options.seed;
-	describe_machine(&result->machine, &result->pool);
+	result->seed = experiment->settings->seed;
+	describe_machine(experiment->study, &result->machine, &result->pool);
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		describe_loop(result, &experiment->record, &experiment->loops[i]);
 }

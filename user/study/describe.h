@@ -9,7 +9,7 @@
 void describe_experiment(struct experiment *experiment, enum result_kind kind);
 
 /* All of @described but the compiler and its flags. */
-void describe_machine(struct result_machine *described, struct pool *pool);
+void describe_machine(struct study *study, struct result_machine *described, struct pool *pool);
 
 /* Appends to @result a row for @loop in @layout. */
 struct row *describe_row(struct result *result, const struct loop *loop,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "study/elements.h"
-#include "cmd/options.h"
 
 /* No member's name starts with a digit. */
 #define SUBSCRIPT "\\.(\\d+)"
@@ -11,15 +10,16 @@ bool elements_are_parted(const char *name)
 	       g_regex_match_simple(SUBSCRIPT, name, G_REGEX_RAW, 0);
 }
 
-bool elements_are_wanted(void)
+bool elements_are_wanted(const struct settings *settings)
 {
 	/* The module makes layouts from their names, and knows of no arrays. */
-	if (options.backend == BACKEND_KERNEL)
+	if (settings->backend == BACKEND_KERNEL)
 		return false;
-	for (char **name = options.layouts; name && *name; name++)
-		if (elements_are_parted(*name) || (!options.whole_arrays && !strcmp(*name, "all")))
+	for (char **name = settings->layouts; name && *name; name++)
+		if (elements_are_parted(*name) ||
+		    (!settings->whole_arrays && !strcmp(*name, "all")))
 			return true;
-	return !options.layouts && !options.whole_arrays;
+	return !settings->layouts && !settings->whole_arrays;
 }
 
 bool elements_exist(const struct experiment *experiment)
@@ -72,7 +72,7 @@ static int place_elements(struct ll_layout *layout, const struct experiment *exp
 	struct ll_place *places = ll_calloc(record->nr_fields, sizeof(*places));
 
 	if (!places)
-		return fail("out of memory");
+		return fail(experiment->diagnostics, "out of memory");
 	for (u32 f = 0, j = -1; f < record->nr_fields; f++) {
 		j += !continues_array(experiment, f);
 		places[f] = layout->places[j];
@@ -95,7 +95,8 @@ static int new_with_whole_arrays(struct ll_layout **layout, const struct experim
 
 	record.nr_fields = join_elements(experiment, fields);
 	record.fields = fields;
-	err = core_status(ll_layout_new(layout, &record, name, &error), &error);
+	err = diagnostics_core(experiment->diagnostics,
+			       ll_layout_new(layout, &record, name, &error), &error);
 	if (err)
 		return err;
 	err = place_elements(*layout, experiment, fields);
@@ -115,10 +116,12 @@ int elements_layout_new(struct ll_layout **layout, const struct experiment *expe
 		return new_with_whole_arrays(layout, experiment, name);
 	if (!elements_exist(experiment))
 		return bad_input(
-			"layout '%s': %s has no array that can be split\n"
-			"  That takes compiled loops from a C file, in user space, that index one by constants.",
-			name, experiment->record.name);
-	err = core_status(
+			experiment->diagnostics,
+			phrase("layout '%s': %s has no array that can be split", name,
+			       experiment->record.name),
+			"That takes compiled loops from a C file, in user space, that index one by constants.");
+	err = diagnostics_core(
+		experiment->diagnostics,
 		ll_layout_new(layout, &experiment->record, columns ? "soa" : name, &error), &error);
 	if (!err && columns) {
 		(*layout)->name = ELEMENTS_LAYOUT;

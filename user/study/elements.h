@@ -14,15 +14,15 @@
 
 /* Whether the layout called @name parts elements: it is that one, or a grouping that names one. */
 bool elements_are_parted(const char *name);
-/* Whether the options allow for such a layout, so that a source should split its arrays. */
-bool elements_are_wanted(void);
+/* Whether the settings allow for such a layout, so that a source should split its arrays. */
+bool elements_are_wanted(const struct settings *settings);
 /* Whether the source has split any. */
 bool elements_exist(const struct experiment *experiment);
 
 /* Whether @access has every declared field, where one element stands for its array. */
 bool elements_cover_record(const struct experiment *experiment, const u8 *access);
 
-/* As ll_layout_new(), and prints the reason for a failure. */
+/* As ll_layout_new(), with the reason for a failure in the diagnostics. */
 int elements_layout_new(struct ll_layout **layout, const struct experiment *experiment,
 			const char *name);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "study/count.h"
 #include "study/elements.h"
-#include "cmd/options.h"
 
 /* Enough to see nearly any loop touch a field. */
 #define SHORT_TRACE_COUNT 4096
@@ -9,11 +8,13 @@
 #define FIRST_LOOP_SECONDS 2.5
 #define NEXT_LOOP_SECONDS 1.5
 
-struct experiment *experiment_new(struct study *study, const struct source *source,
-				  const char *target)
+struct experiment *experiment_new(struct study *study, const struct settings *settings,
+				  const struct source *source, const char *target)
 {
-	return list_add_new(&study->pool, study->experiments, .study = study, .source = source,
-			    .target = target,
+	return list_add_new(&study->pool, study->experiments, .study = study,
+			    .settings = pool_keep(&study->pool,
+						  g_memdup2(settings, sizeof(*settings))),
+			    .diagnostics = &study->diagnostics, .source = source, .target = target,
 			    .field_array = g_array_new(false, false, sizeof(struct ll_field)),
 			    .member_array = g_array_new(false, false, sizeof(struct member)),
 			    .source_loops = g_array_new(false, false, sizeof(struct loop)));
@@ -50,7 +51,9 @@ void experiment_add_field(struct experiment *experiment, const struct ll_field *
 void experiment_add_loop(struct experiment *experiment, const struct loop *loop)
 {
 	u32 nr_fields = experiment->record.nr_fields;
-	u8 *access = g_malloc0(nr_fields + (options.add ? g_strv_length(options.add) : 0));
+	u8 *access = g_malloc0(nr_fields + (experiment->settings->add ?
+						    g_strv_length(experiment->settings->add) :
+						    0));
 	struct loop copy = *loop;
 
 	if (loop->core.access)
@@ -68,8 +71,9 @@ int experiment_add_layout(struct experiment *experiment, const char *name)
 		if (!strcmp(experiment->layouts[i]->name, name))
 			return 0;
 	if (experiment->nr_layouts == LL_MAX_LAYOUTS)
-		return bad_input("there are more than %u layouts, which is the limit",
-				 LL_MAX_LAYOUTS);
+		return bad_input(experiment->diagnostics,
+				 phrase("there are more than %u layouts, which is the limit",
+					LL_MAX_LAYOUTS));
 	err = elements_layout_new(&layout, experiment, name);
 	if (!err)
 		experiment->layouts[experiment->nr_layouts++] = layout;
@@ -102,12 +106,12 @@ struct ll_trial_spec experiment_spec(const struct experiment *experiment, const 
 	return (struct ll_trial_spec){
 		.contents = { .record = &experiment->record,
 			      .count = count,
-			      .seed = options.seed,
-			      .huge = options.huge_pages },
+			      .seed = experiment->settings->seed,
+			      .huge = experiment->settings->huge_pages },
 		.loop = &loop->core,
 		.order = loop->order,
-		.variant = options.variant,
-		.irqs_off = options.irqs_off,
+		.variant = experiment->settings->variant,
+		.irqs_off = experiment->settings->irqs_off,
 		.nr_layouts = nr_layouts,
 		.layouts = layouts,
 	};
@@ -120,11 +124,13 @@ int experiment_need_loops(const struct experiment *experiment)
 	if (experiment->nr_loops)
 		return 0;
 	if (experiment->source_loops->len)
-		return bad_input("%s",
-				 g_array_index(experiment->source_loops, struct loop, 0).refusal);
+		return diagnostics_add_all(
+			experiment->diagnostics,
+			g_array_index(experiment->source_loops, struct loop, 0).obstacles);
 	return bad_input(
-		"%s comes with no loop\n  Describe one by its fields and the order of its visits: --loop scan,read=%s,order=ORDER",
-		record->name, record->fields[0].name);
+		experiment->diagnostics, phrase("%s comes with no loop", record->name),
+		phrase("Describe one by its fields and the order of its visits: --loop scan,read=%s,order=ORDER",
+		       record->fields[0].name));
 }
 
 static void notice_access(void *touched, const struct access *accesses, size_t nr)
@@ -148,9 +154,9 @@ static int need_access(struct experiment *experiment, const struct loop *loop, u
 	if (err || touched)
 		return err;
 	return bad_input(
-		"%s() touched no field with these inputs\n"
-		"  Set its numbers with --arg (each is 1), or the file's variables in layoutlab_init().",
-		loop->core.name);
+		experiment->diagnostics,
+		phrase("%s() touched no field with these inputs", loop->core.name),
+		"Set its numbers with --arg (each is 1), or the file's variables in layoutlab_init().");
 }
 
 int experiment_need_accesses(struct experiment *experiment, u64 count)
@@ -165,15 +171,15 @@ int experiment_need_accesses(struct experiment *experiment, u64 count)
 
 double experiment_seconds(const struct experiment *experiment)
 {
-	return options.seconds ?:
-				 FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
+	return experiment->settings->seconds ?:
+		       FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
 }
 
 int experiment_count(struct experiment *experiment, double seconds, u64 *count)
 {
 	int err;
 
-	*count = options.count;
+	*count = experiment->settings->count;
 	err = *count ? 0 : count_default(experiment, seconds, count);
 	if (err)
 		return err;
@@ -182,7 +188,8 @@ int experiment_count(struct experiment *experiment, double seconds, u64 *count)
 		struct ll_error error;
 
 		if (ll_order_check(&loop->order, *count, loop->core.pair, &error))
-			return bad_input("loop %s: %s", loop->core.name, error.text);
+			return bad_input(experiment->diagnostics,
+					 phrase("loop %s: %s", loop->core.name, error.text));
 	}
 	return 0;
 }

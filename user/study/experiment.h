@@ -45,8 +45,8 @@ struct loop {
 	const void *body;
 	/* The most records that the table which it goes through can hold; 0 if there is no telling. */
 	u64 capacity;
-	/* Why the source cannot run this loop, as a whole error message; else NULL. */
-	const char *refusal;
+	/* Each reason why the source cannot run this loop; NULL if it can. */
+	const struct diagnostics *obstacles;
 };
 
 /* One load or store that a pass really made. */
@@ -64,9 +64,10 @@ struct cost {
 	double record_ns, init_ns;
 };
 
+struct compiler;
 struct guard;
 
-/* A kind of TARGET. Its callbacks print their own errors. */
+/* A kind of TARGET. */
 struct source {
 	bool (*claims)(const char *target);
 	/* Its loops are the user's own code, so the command runs in a supervised child process. */
@@ -99,6 +100,11 @@ struct source {
 
 struct experiment {
 	struct study *study;
+	/* Its own copy, which may differ from the study's; and the compiler that they name. */
+	const struct settings *settings;
+	struct compiler *compiler;
+	/* The study's. */
+	struct diagnostics *diagnostics;
 	const char *target;
 	const struct source *source;
 	void *priv;
@@ -127,9 +133,9 @@ struct experiment {
 
 extern const struct source builtin_source, btf_source, c_source, dwarf_source;
 
-/* Adds an empty experiment to @study, which clears it in the end. */
-struct experiment *experiment_new(struct study *study, const struct source *source,
-				  const char *target);
+/* Adds an empty one to @study, which clears it in the end. The lists of @settings are not copied. */
+struct experiment *experiment_new(struct study *study, const struct settings *settings,
+				  const struct source *source, const char *target);
 void experiment_clear(struct experiment *experiment);
 
 /* For sources. These copy the structs, but not what they point to: see experiment_keep(). */
@@ -142,6 +148,11 @@ void experiment_add_loop(struct experiment *experiment, const struct loop *loop)
 static inline void *experiment_keep(struct experiment *experiment, void *memory)
 {
 	return pool_keep(&experiment->study->pool, memory);
+}
+
+static inline const struct machine *experiment_machine(const struct experiment *experiment)
+{
+	return study_machine(experiment->study);
 }
 
 #define experiment_note(experiment, ...) result_note(&(experiment)->result, __VA_ARGS__)

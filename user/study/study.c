@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/clock.h"
 #include "study/experiment.h"
 
 #define MIN_KEEP_SECONDS 0.1
@@ -10,7 +11,22 @@ void study_clear(struct study *study)
 	for_each(experiment, study->experiments)
 		experiment_clear(experiment);
 	pool_clear(&study->pool);
-	*study = (struct study){};
+	diagnostics_clear(&study->diagnostics);
+	*study = (struct study){ study->settings, study->diagnostics };
+}
+
+const struct machine *study_machine(struct study *study)
+{
+	if (!study->machine) {
+		study->machine = pool_array(&study->pool, struct machine, 1);
+		machine_find(study->machine, study->settings->cpu);
+	}
+	return study->machine;
+}
+
+int study_pin(struct study *study)
+{
+	return machine_pin(&study->diagnostics, study_machine(study)->cpu_number);
 }
 
 void study_keep(struct study *study, const struct result *result, const char *format, ...)

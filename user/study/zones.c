@@ -15,8 +15,6 @@
 #define FILLER_WORDS "(cache|cl|line)*pad(s|ding)?|filler|spacer|cache_?line"
 #define FILLER_NAMES "fill|space|gap|spare|unused|dummy|reserved|rsvd|align(ment)?|p(?=\\d)|"
 
-bool zones_ignored;
-
 bool zones_names_filler(const char *name)
 {
 	static GRegex *filler;
@@ -74,7 +72,7 @@ void zones_mark(struct experiment *experiment)
 	bool any = record->align >= LL_LINE_BYTES;
 	u32 filler_bytes = 0;
 
-	if (zones_ignored || !record->nr_fields)
+	if (experiment->settings->no_zones || !record->nr_fields)
 		return;
 	find_unnamed_filler(experiment, fields);
 	for (u32 f = 0, marked = false; f < record->nr_fields; f++) {

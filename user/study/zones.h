@@ -8,9 +8,6 @@
 
 #include "study/experiment.h"
 
-/* --no-zones. */
-extern bool zones_ignored;
-
 /* Whether a word of @name, as in "tx_pad0" or "cacheLinePad", says that it only takes room. */
 bool zones_names_filler(const char *name);
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "cmd/messages.h"
 #include "cmd/options.h"
 
 #define FORMATTED(format)                              \
@@ -132,17 +133,28 @@ const char *scratch_file(const char *name, const char *text)
 	return path;
 }
 
-int experiment_load(struct experiment **experiment, const char *target)
+struct study *test_study(void)
 {
-	return target_load(g_new0(struct study, 1), target, experiment);
+	static const struct settings settings = { SETTINGS_DEFAULTS };
+	static struct study study = { &settings, { .notify = messages_print } };
+
+	return &study;
 }
+
+/* A study, with the command line that it was made from. */
+struct own_study {
+	struct study study;
+	struct options options;
+};
 
 void experiment_drop(struct experiment **experiment)
 {
-	g_autofree struct study *study = *experiment ? (*experiment)->study : NULL;
+	g_autofree struct own_study *own = *experiment ? (void *)(*experiment)->study : NULL;
 
-	if (study)
-		study_clear(study);
+	if (!own)
+		return;
+	study_clear(&own->study);
+	options_clear(&own->options);
 }
 
 struct experiment *experiment_of(const char *format, ...)
@@ -155,13 +167,16 @@ struct experiment *experiment_of(const char *format, ...)
 	};
 	g_autofree char *arguments = FORMATTED(format);
 	g_autofree char *line = g_strconcat("test ", arguments, NULL);
+	struct own_study *own = g_new(struct own_study, 1);
+	struct options *options = &own->options;
 	struct experiment *experiment;
 	int argc;
 
-	options_reset();
-	if (!g_shell_parse_argv(line, &argc, &options.argv, NULL) ||
-	    options_parse(&command, argc, options.argv) ||
-	    experiment_load(&experiment, options.operands[0]))
+	*own = (struct own_study){ { &options->settings, { .notify = messages_print } },
+				   { OPTIONS_DEFAULTS } };
+	if (!g_shell_parse_argv(line, &argc, &options->argv, NULL) ||
+	    options_parse(&own->study.diagnostics, options, &command, argc, options->argv) ||
+	    target_load(&own->study, &options->settings, options->operands[0], &experiment))
 		give_up("there is no experiment %s", arguments);
 	return experiment;
 }

@@ -45,12 +45,13 @@ const char *scratch_path(const char *name);
 /* The same, for a file that now holds @text. */
 const char *scratch_file(const char *name, const char *text);
 
+/* A study with the default settings, which prints its diagnostics. It is not freed. */
+struct study *test_study(void);
+
 /* The experiment of a command line such as "particle8 --loop move", which must be valid. */
 struct experiment *experiment_of(const char *format, ...) __printf(1, 2);
 
-/* Loads @target, as the options choose, into a study of its own. */
-int experiment_load(struct experiment **experiment, const char *target);
-/* Frees that study. Takes NULL too. */
+/* Frees it, and the study that it has to itself. Takes NULL too. */
 void experiment_drop(struct experiment **experiment);
 #define __experiment __attribute__((cleanup(experiment_drop)))
 

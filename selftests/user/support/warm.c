@@ -2,11 +2,10 @@
 #include "support/warm.h"
 
 #include "base/machine.h"
-#include "cmd/options.h"
 #include "cli.h"
 
 int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, const char *target,
-		       const char *loop, const char *layout, u64 count)
+		       const char *loop, const char *layout, u64 count, enum ll_variant variant)
 {
 	struct experiment *experiment;
 	struct ll_trial_spec spec;
@@ -14,11 +13,9 @@ int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, c
 	int err;
 
 	*warm = (struct warm_trial){ backend };
-	options.loops = (char *[]){ (char *)loop, NULL };
-	options.layouts = (char *[]){ (char *)layout, NULL };
-	err = machine_pin() ?: experiment_load(&warm->experiment, target);
-	options.loops = NULL;
-	options.layouts = NULL;
+	warm->experiment = experiment_of("%s --loop %s --layout '%s' --variant %s", target, loop,
+					 layout, ll_variant_name(variant));
+	err = study_pin(warm->experiment->study);
 	if (err)
 		return err;
 	experiment = warm->experiment;

@@ -11,9 +11,9 @@ struct warm_trial {
 	void *trial;
 };
 
-/* Follows `options` in all else. The caller releases @warm even if this fails. */
+/* The caller releases @warm even if this fails. */
 int warm_trial_prepare(struct warm_trial *warm, const struct backend *backend, const char *target,
-		       const char *loop, const char *layout, u64 count);
+		       const char *loop, const char *layout, u64 count, enum ll_variant variant);
 void warm_trial_release(struct warm_trial *warm);
 
 #endif

@@ -529,5 +529,5 @@ char *adapter_text(struct program *program, struct definition *function)
 	g_string_append_printf(out, "%s\n", body);
 	g_free(adapter.table.name);
 	g_free(adapter.count.name);
-	return g_string_free(out, function->cause != NULL);
+	return g_string_free(out, is_refused(function));
 }

@@ -2,7 +2,8 @@
 /* The values of a loop's scalar parameters: those of --arg, else 1. */
 #include <math.h>
 
-#include "cmd/options.h"
+#include "base/number.h"
+#include "base/suggest.h"
 #include "source/c/program.h"
 
 static const char default_text[] = "1";
@@ -22,20 +23,20 @@ static bool is_for(const char *argument, const char *name)
 	return g_str_has_prefix(argument, name) && argument[strlen(name)] == '=';
 }
 
-static const char *given_text(const struct node *parameter)
+static const char *given_text(const struct settings *settings, const struct node *parameter)
 {
 	g_autofree char *name = node_name(parameter);
 	const char *text = default_text;
 
-	for (char **argument = options.args; argument && *argument; argument++)
+	for (char **argument = settings->args; argument && *argument; argument++)
 		if (is_for(*argument, name))
 			text = *argument + strlen(name) + 1;
 	return text;
 }
 
-bool argument_is_given(const struct node *parameter)
+bool argument_is_given(const struct settings *settings, const struct node *parameter)
 {
-	return given_text(parameter) != default_text;
+	return given_text(settings, parameter) != default_text;
 }
 
 static char *real_value(CXType type, const char *text)
@@ -87,25 +88,29 @@ static char *integer_value(CXType type, const char *text)
 	return g_strdup_printf("%s%lluULL", negative ? "(long long)-" : "", magnitude);
 }
 
-char *argument_value(const struct node *parameter)
+char *argument_value(const struct settings *settings, const struct node *parameter)
 {
 	CXType type = clang.getCanonicalType(parameter->type);
 
-	return type_is_float(type) ? real_value(type, given_text(parameter)) :
-				     integer_value(type, given_text(parameter));
+	return type_is_float(type) ? real_value(type, given_text(settings, parameter)) :
+				     integer_value(type, given_text(settings, parameter));
 }
 
-static int check_parameters(const struct body *body, GPtrArray *names)
+static int check_parameters(struct diagnostics *diagnostics, const struct settings *settings,
+			    const struct body *body, GPtrArray *names)
 {
 	for_each_number(parameter, body) {
-		g_autofree char *value = argument_value(parameter), *text = node_text(parameter);
+		g_autofree char *value = argument_value(settings, parameter),
+				*text = node_text(parameter);
 
 		g_ptr_array_add(names, node_name(parameter));
 		if (!value)
-			return bad_input("--arg %s=%s: not a value for the `%s` of %s()\n"
-					 "  Give a number that the type can hold.",
-					 (char *)names->pdata[names->len - 1],
-					 given_text(parameter), text, body->function->name);
+			return bad_input(diagnostics,
+					 phrase("--arg %s=%s: not a value for the `%s` of %s()",
+						(char *)names->pdata[names->len - 1],
+						given_text(settings, parameter), text,
+						body->function->name),
+					 "Give a number that the type can hold.");
 	}
 	return 0;
 }
@@ -117,19 +122,25 @@ int check_arguments(const struct program *program)
 
 	for (u32 i = 0; i < program->bodies->len && !err; i++)
 		if (!body_obstacle(program->bodies->pdata[i]))
-			err = check_parameters(program->bodies->pdata[i], names);
+			err = check_parameters(program->experiment->diagnostics,
+					       program->experiment->settings,
+					       program->bodies->pdata[i], names);
 	g_ptr_array_add(names, NULL);
-	for (char **argument = options.args; argument && *argument && !err; argument++) {
+	for (char **argument = program->experiment->settings->args; argument && *argument && !err;
+	     argument++) {
 		g_autofree char *name = g_strndup(*argument, strcspn(*argument, "="));
 		g_autofree char *near = near_matches(name, (const char *const *)names->pdata);
 
 		if (!strchr(*argument, '='))
-			err = bad_input("--arg %s: there is no value\n  Write --arg NAME=VALUE.",
-					*argument);
+			err = bad_input(program->experiment->diagnostics,
+					phrase("--arg %s: there is no value", *argument),
+					"Write --arg NAME=VALUE.");
 		else if (!g_strv_contains((const char *const *)names->pdata, name))
-			err = bad_input("--arg %s: no loop in %s has a parameter called '%s'.%s\n"
-					"  It sets a number that a loop takes after its records.",
-					*argument, program->unit.path, name, near);
+			err = bad_input(
+				program->experiment->diagnostics,
+				phrase("--arg %s: no loop in %s has a parameter called '%s'.%s",
+				       *argument, program->unit.path, name, near),
+				"It sets a number that a loop takes after its records.");
 	}
 	return err;
 }

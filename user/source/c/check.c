@@ -56,8 +56,8 @@ static void check_origin(const struct checker *checker, struct node *node)
 {
 	bool pointer = is_record_pointer(checker->program, node->type);
 
-	if (node->role || node_is_wrapper(node) || node_is_operator(node, "*") ||
-	    (pointer && node_is_null(node)))
+	if (checker->definition->irregular || node->role || node_is_wrapper(node) ||
+	    node_is_operator(node, "*") || (pointer && node_is_null(node)))
 		return;
 	if (!pointer && !is_record(checker->program, node->type))
 		refuse_node(checker->definition, node, MOVE_OUT,
@@ -123,7 +123,7 @@ static void check_consumer(const struct checker *checker, struct node *node)
 	else if (node_is_implicit_cast(parent) && parent->parent->kind == CXCursor_CallExpr)
 		refuse_node(checker->definition, parent->parent, USE_FIELDS,
 			    "takes the record's bytes, which depend on the layout");
-	else
+	else if (!checker->definition->irregular)
 		refuse_node(checker->definition,
 			    node_is_implicit_cast(parent) ? parent->parent : parent, USE_FIELDS,
 			    "uses the record's address, which depends on the layout");

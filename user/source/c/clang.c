@@ -5,9 +5,10 @@
 
 #define CLANG_SYMBOL(name) { "clang_" #name, &clang.name },
 
+/* The library is loaded into the process, so one table serves every study. */
 struct clang clang;
 
-int clang_load(void)
+int clang_load(struct diagnostics *diagnostics)
 {
 	static const struct {
 		const char *name;
@@ -23,8 +24,9 @@ int clang_load(void)
 			library = NULL;
 	}
 	if (!library)
-		return fail("%s\n  Reading C needs libclang: install the package that holds %s.",
-			    dlerror(), LIBCLANG_SONAME);
+		return fail(diagnostics, dlerror(),
+			    phrase("Reading C needs libclang: install the package that holds %s.",
+				   LIBCLANG_SONAME));
 	/* Its crash handlers would take the signals of the user's code. */
 	setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
 	return 0;

@@ -6,7 +6,7 @@
 #include <clang-c/Index.h>
 #include <stdint.h>
 
-#include "base/util.h"
+#include "base/diagnostics.h"
 
 /* clang-format off */
 #define CLANG_FUNCTIONS(X)									\
@@ -35,7 +35,7 @@ extern struct clang {
 	CLANG_FUNCTIONS(CLANG_POINTER)
 } clang;
 
-int clang_load(void);
+int clang_load(struct diagnostics *diagnostics);
 
 /* Goes before a keyword that libclang refuses, to name a typedef that stands in for it. */
 #define STAND_IN_PREFIX "ll_stand_in"

@@ -58,7 +58,7 @@ static int start_runtime(struct program *program)
 	if (program->runtime)
 		return 0;
 	source = driver_reference(program);
-	err = toolchain_build_checked(source, "", &reference);
+	err = toolchain_build_checked(experiment->compiler, source, "", &reference);
 	if (err)
 		return err;
 	runtime = g_new0(struct runtime, 1);
@@ -117,14 +117,15 @@ static int check_array_pass(const struct experiment *experiment, const struct lo
 	if (!array)
 		return 0;
 	if (ll_order_entries(order, count, false) > most)
-		return bad_input("%s: %s() can count only %llu records\n"
-				 "  Lower --count, or count with size_t.",
-				 place, function->name, most);
+		return bad_input(experiment->diagnostics,
+				 phrase("%s() can count only %llu records", function->name, most),
+				 "Lower --count, or count with size_t.", .place = place);
 	if (order->kind == LL_FILE && !array->independent &&
 	    ll_loop_accesses(&experiment->record, &loop->core, LL_WRITE) && repeats_a_record(order))
-		return bad_input("%s: %s() changes each record once, but %s repeats some\n"
-				 "  Write the loop as a function of one record.",
-				 place, function->name, loop->order_name);
+		return bad_input(experiment->diagnostics,
+				 phrase("%s() changes each record once, but %s repeats some",
+					function->name, loop->order_name),
+				 "Write the loop as a function of one record.", .place = place);
 	return 0;
 }
 
@@ -233,14 +234,16 @@ static int build_missing(struct program *program, const struct loop *loop,
 		return 0;
 	request_ahead(program, &batch, loop);
 	source = driver_variants(program, (struct request *)requests->data, requests->len);
-	err = toolchain_build_user(source, handles);
+	err = toolchain_build_user(program->experiment->compiler, source,
+				   toolchain_variants(program->experiment), handles);
 	if (err)
 		return err;
 
 	add_codes(program, program->runtime->codes, keys, handles);
-	if (!compiler_is_inexact())
+	if (!compiler_is_inexact(program->experiment->compiler))
 		return 0;
-	err = toolchain_build_exact(source, handles);
+	err = toolchain_build_exact(program->experiment->compiler, source,
+				    toolchain_variants(program->experiment), handles);
 	if (!err)
 		add_codes(program, program->runtime->exact_codes, keys, handles);
 	return err;
@@ -258,7 +261,7 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 	if (err)
 		return err;
 	find_codes(program, program->runtime->codes, loop, spec, code);
-	if (compiler_is_inexact()) {
+	if (compiler_is_inexact(experiment->compiler)) {
 		struct ll_code *exact = g_new(struct ll_code, spec->nr_layouts);
 
 		find_codes(program, program->runtime->exact_codes, loop, spec, exact);
@@ -339,5 +342,5 @@ int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count
 		run_traced(program->runtime, loop->body, &span, tracer);
 	}
 	ll_store_delete(store);
-	return core_status(err, &error);
+	return diagnostics_core(experiment->diagnostics, err, &error);
 }

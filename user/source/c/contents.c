@@ -106,8 +106,10 @@ static int reserve(struct contents *contents, u64 count)
 	}
 	if (contents->records && bytes <= contents->reserved_bytes)
 		return 0;
-	complain("%llu records need %llu MiB of memory for " INIT_NAME "() alone\n  Lower --count.",
-		 count, ll_div_up(bytes, 1 << 20));
+	diagnose(contents->program->experiment->diagnostics, DIAGNOSTIC_FAILURE,
+		 phrase("%llu records need %llu MiB of memory for " INIT_NAME "() alone", count,
+			ll_div_up(bytes, 1 << 20)),
+		 "Lower --count.");
 	return -ENOMEM;
 }
 
@@ -120,7 +122,7 @@ static int extend(struct contents *contents, u64 count, u64 seed)
 	state_rewind(contents->state);
 	seed_generators(seed + contents->count);
 	supervise_name(INIT_NAME);
-	watch = inputs_watch();
+	watch = inputs_watch(contents->program->experiment->study);
 	while (contents->count < count) {
 		u64 last = MIN(contents->count + CLAMP(contents->count, 1, INIT_BATCH), count),
 		    start;
@@ -134,7 +136,7 @@ static int extend(struct contents *contents, u64 count, u64 seed)
 		contents->count = last;
 	}
 	state_publish(contents->state);
-	return inputs_spare_watched(watch, INIT_NAME);
+	return inputs_spare_watched(contents->program->experiment->study, watch, INIT_NAME);
 }
 
 double contents_init_ns(const struct contents *contents)
@@ -171,10 +173,12 @@ static int check_pointers(const struct contents *contents, const struct loop *lo
 				continue;
 			if (points_into_records(contents, at, count))
 				return bad_input(
-					"%s: " INIT_NAME
-					"() points %s into the records, and %s() reads it\n"
-					"  That address depends on the layout. Store an index or an offset instead.",
-					contents->program->unit.path, field->name, loop->core.name);
+					contents->program->experiment->diagnostics,
+					phrase(INIT_NAME
+					       "() points %s into the records, and %s() reads it",
+					       field->name, loop->core.name),
+					"That address depends on the layout. Store an index or an offset instead.",
+					.place = contents->program->unit.path);
 			at += sizeof(void *) - 1;
 		}
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parameters such as `const struct ray *ray` or `float *sum`: one object, which the tool supplies. */
-#include "cmd/options.h"
 #include "source/c/driver.h"
 #include "source/c/fill.h"
 
@@ -75,7 +74,7 @@ static void print_context(FILE *out, struct program *program, const struct conte
 	u64 size = context->top->type.size;
 	g_autofree u8 *bytes = g_malloc0(size), *mask = g_malloc0(size);
 
-	fill_records(plan, (char *)bytes, size, number, 1, ~options.seed);
+	fill_records(plan, (char *)bytes, size, number, 1, ~program->experiment->settings->seed);
 	mark_bits(context->top, NUMBER_BITS, mask);
 	print_bytes(out, name, "start", bytes, size);
 	print_bytes(out, name, "mask", mask, size);

@@ -11,7 +11,8 @@
 /* The first pass binds symbols and faults pages in, and any may be interrupted. */
 #define TRIES 3
 
-static int time_reference(const struct ll_trial_spec *spec, u64 *ns)
+static int time_reference(struct diagnostics *diagnostics, const struct ll_trial_spec *spec,
+			  u64 *ns)
 {
 	struct ll_route route = {};
 	struct ll_pass pass = { spec, &route, .code = spec->reference };
@@ -30,7 +31,7 @@ static int time_reference(const struct ll_trial_spec *spec, u64 *ns)
 	}
 	ll_pass_free(&pass);
 	ll_route_release(&route);
-	return core_status(err, &error);
+	return diagnostics_core(diagnostics, err, &error);
 }
 
 int cost_of_loop(struct experiment *experiment, const struct loop *loop, struct cost *cost)
@@ -47,7 +48,7 @@ int cost_of_loop(struct experiment *experiment, const struct loop *loop, struct 
 
 		spec.order = (struct ll_order){ LL_SEQUENTIAL, 1 };
 		err = prepare_reference(experiment, loop, &spec, &cost->init_ns) ?:
-			      time_reference(&spec, &ns);
+			      time_reference(experiment->diagnostics, &spec, &ns);
 		if (err)
 			return err;
 		cost->record_ns = (double)ns / (double)(count * ll_max(loop->order.stride, 1));

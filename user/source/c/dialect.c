@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build/compiler.h"
-#include "cmd/options.h"
 #include "source/c/clang.h"
 #include "source/c/dialect.h"
 
@@ -135,38 +134,38 @@ static void add_flag(struct dialect *dialect, const char *flag)
 	g_ptr_array_add(dialect->flags, g_strdup(flag));
 }
 
-static void add_language(struct dialect *dialect)
+static void add_language(struct compiler *compiler, struct dialect *dialect)
 {
-	long version = compiler_value("__STDC_VERSION__");
-	bool strict = compiler_defines("__STRICT_ANSI__");
+	long version = compiler_value(compiler, "__STDC_VERSION__");
+	bool strict = compiler_defines(compiler, "__STRICT_ANSI__");
 	const char *year = version > C17 ? "2x" : version > 199901 ? "17" : version ? "99" : "89";
 
 	g_ptr_array_add(dialect->flags, g_strconcat("-std=", strict ? "c" : "gnu", year, NULL));
 	if (version >= C23 ||
-	    (version > C17 && (compiler_value("__GNUC__") >= KEYWORDS_GCC ||
-			       compiler_value("__clang_major__") >= KEYWORDS_CLANG)))
+	    (version > C17 && (compiler_value(compiler, "__GNUC__") >= KEYWORDS_GCC ||
+			       compiler_value(compiler, "__clang_major__") >= KEYWORDS_CLANG)))
 		g_string_append(dialect->prelude, c23_keywords);
 	/* gcc takes [[attributes]] in every dialect, and newer compilers this spelling too. */
 	add_flag(dialect, "-fdouble-square-bracket-attributes");
 	add_flag(dialect, "-D__typeof_unqual__=__typeof__");
 }
 
-static void add_target(struct dialect *dialect)
+static void add_target(struct compiler *compiler, struct dialect *dialect)
 {
 	add_flag(dialect, "-fsigned-char");
 	for (const struct consequence *each = consequences;
 	     each < consequences + ARRAY_SIZE(consequences); each++) {
-		if (!compiler_defines(each->macro))
+		if (!compiler_defines(compiler, each->macro))
 			continue;
 		if (each->flag)
 			add_flag(dialect, each->flag);
 		g_string_append(dialect->prelude, each->prelude ?: "");
 	}
-	if (compiler_defines("__aarch64__") && !compiler_defines("__clang__"))
+	if (compiler_defines(compiler, "__aarch64__") && !compiler_defines(compiler, "__clang__"))
 		add_neon_types(dialect->prelude);
 }
 
-void dialect_init(struct dialect *dialect)
+void dialect_init(struct compiler *compiler, struct dialect *dialect)
 {
 	g_auto(GStrv) given = NULL;
 
@@ -174,9 +173,9 @@ void dialect_init(struct dialect *dialect)
 	dialect->prelude = g_string_new("#pragma GCC system_header\n");
 	for (size_t i = 0; i < ARRAY_SIZE(parser_flags); i++)
 		add_flag(dialect, parser_flags[i]);
-	add_language(dialect);
-	add_target(dialect);
-	g_shell_parse_argv(options.cflags ?: "", NULL, &given, NULL);
+	add_language(compiler, dialect);
+	add_target(compiler, dialect);
+	g_shell_parse_argv(compiler->settings->cflags ?: "", NULL, &given, NULL);
 	for (char **flag = given; flag && *flag; flag++)
 		for (size_t i = 0; i < ARRAY_SIZE(struct_flags); i++)
 			if (g_str_has_prefix(*flag, struct_flags[i]))

@@ -3,7 +3,8 @@
 #ifndef C_DIALECT_H
 #define C_DIALECT_H
 
-#include "base/util.h"
+#include "base/list.h"
+#include "build/compiler.h"
 
 /* The name by which the flags include the prelude. No such file exists. */
 #define DIALECT_PRELUDE "/layoutlab/prelude.h"
@@ -16,7 +17,7 @@ struct dialect {
 };
 
 /* Asks the compiler for its language and its target. */
-void dialect_init(struct dialect *dialect);
+void dialect_init(struct compiler *compiler, struct dialect *dialect);
 void dialect_clear(struct dialect *dialect);
 
 /* What libclang is to read in place of @text, with everything at the same offset. For g_free(). */

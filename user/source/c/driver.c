@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dlfcn.h>
 
+#include "base/embed.h"
 #include "gen/gen.h"
 #include "build/cflags.h"
 #include "build/toolchain.h"
@@ -52,7 +53,7 @@ static void print_user_code(const struct driver *driver)
 	g_autoptr(GHashTable) kept = functions_that_may_run(driver->program);
 	const struct unit *unit = &driver->program->unit;
 	/* Another file may call any of them. */
-	u32 at = 0, nr = cflags_have_inputs() ? 0 : unit->definitions->len;
+	u32 at = 0, nr = cflags_have_inputs(unit->compiler->settings) ? 0 : unit->definitions->len;
 
 	for (u32 i = 0; i < nr; i++) {
 		const struct definition *function = unit->definitions->pdata[i];
@@ -202,7 +203,8 @@ static char *pass_start(const struct program *program, const struct body *body)
 
 	for_each_number(parameter, body) {
 		g_autofree char *type = clang_take(clang.getTypeSpelling(parameter->type));
-		g_autofree char *name = node_name(parameter), *value = argument_value(parameter);
+		g_autofree char *name = node_name(parameter),
+				*value = argument_value(program->experiment->settings, parameter);
 
 		g_string_append_printf(
 			text, "\tstatic volatile %s ll_given_%s = %s;\n\t%s %s = ll_given_%s;\n",
@@ -321,7 +323,7 @@ char *driver_variants(struct program *program, const struct request *requests, u
 
 	driver_open(&driver);
 	/* It does not run here, but with -flto the compiler must see what it may set in other files. */
-	if (program->init && cflags_have_inputs())
+	if (program->init && cflags_have_inputs(program->experiment->settings))
 		fputs("LL_DEFINE_INIT\n", driver.out);
 	for (u32 i = 0; i < nr; i++) {
 		g_autofree char *name = g_strdup_printf("ll_loop_%u", i);

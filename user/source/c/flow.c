@@ -92,7 +92,7 @@ static void follow_return(struct search *search, struct node *statement, u64 roo
 	struct definition *function = unit_owner(search->unit, statement);
 	GPtrArray *definitions = search->unit->definitions;
 
-	search->flow.exposed |= may_be_loop(function);
+	search->flow.exposed |= may_be_loop(search->unit->compiler->settings, function);
 	if (!first_time(search, function->root, room))
 		return;
 	for (u32 i = 0; i < definitions->len; i++)

@@ -76,10 +76,10 @@ static void segment_clear(void *element)
 	g_free(((struct segment *)element)->saved);
 }
 
-GArray *linked_libraries(void *handle)
+GArray *linked_libraries(const struct settings *settings, void *handle)
 {
 	GArray *segments = g_array_new(false, false, sizeof(struct segment));
-	g_auto(GStrv) folders = loader_library_folders();
+	g_auto(GStrv) folders = loader_library_folders(settings);
 
 	g_array_set_clear_func(segments, segment_clear);
 	for (const struct link_map *map = map_of(handle)->l_next; map; map = map->l_next) {
@@ -144,7 +144,7 @@ static void read_table(struct linked *linked, Elf *elf, Elf_Scn *section, size_t
 	}
 }
 
-struct linked *linked_new(void *handle)
+struct linked *linked_new(const struct settings *settings, void *handle)
 {
 	struct linked *linked = g_new(struct linked, 1);
 	Elf_Scn *section = NULL;
@@ -155,7 +155,7 @@ struct linked *linked_new(void *handle)
 
 	linked->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, symbol_delete);
 	linked->segment = segment_of(map);
-	if (!cflags_have_inputs())
+	if (!cflags_have_inputs(settings))
 		return linked;
 	elf_version(EV_CURRENT);
 	fd = open(map->l_name, O_RDONLY | O_CLOEXEC);

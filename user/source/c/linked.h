@@ -6,7 +6,8 @@
 #ifndef C_LINKED_H
 #define C_LINKED_H
 
-#include "base/util.h"
+#include "base/list.h"
+#include "study/settings.h"
 
 /* The writable data of a shared object, static variables inside functions included. */
 struct segment {
@@ -18,12 +19,12 @@ struct segment {
 
 struct segment linked_segment(void *handle);
 /* Of struct segment: those of the user's own shared libraries that @handle was the first to load. */
-GArray *linked_libraries(void *handle);
+GArray *linked_libraries(const struct settings *settings, void *handle);
 
 struct linked;
 
 /* Lists the variables of the image at @handle, as they are now. */
-struct linked *linked_new(void *handle);
+struct linked *linked_new(const struct settings *settings, void *handle);
 void linked_delete(struct linked *linked);
 
 /* Copies each variable of @from that has changed since it was listed to its namesake in @to. */

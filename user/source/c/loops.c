@@ -1,31 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which functions of a file are its loops. */
-#include "cmd/options.h"
 #include "source/c/pragma.h"
 
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 #define MAX_OFFERS 16
 
-const char *asked_keys(const struct definition *function)
+const char *asked_keys(const struct settings *settings, const struct definition *function)
 {
 	size_t len = strlen(function->name);
 
-	for (char **loop = options.loops; loop && *loop; loop++)
+	for (char **loop = settings->loops; loop && *loop; loop++)
 		if (!strncmp(*loop, function->name, len) && strcspn(*loop, ",") == len)
 			return *loop + len;
 	return NULL;
 }
 
-bool is_asked_for(const struct definition *function)
+bool is_asked_for(const struct settings *settings, const struct definition *function)
 {
-	return asked_keys(function);
+	return asked_keys(settings, function);
 }
 
-bool may_be_loop(const struct definition *function)
+bool may_be_loop(const struct settings *settings, const struct definition *function)
 {
 	return function->body && strcmp(function->name, INIT_NAME) &&
 	       (clang.getCursorLinkage(function->cursor) == CXLinkage_External ||
-		is_asked_for(function));
+		is_asked_for(settings, function));
 }
 
 static bool takes_record(const struct program *program, const struct definition *function)
@@ -70,7 +69,8 @@ static void check_signature(struct program *program, struct body *body)
 /* The text of the copy that --loop asks for, if @function needs one and is not refused. */
 static char *chosen_copy(struct program *program, struct definition *function)
 {
-	if (!may_be_loop(function) || !is_asked_for(function) || is_adapter(function) ||
+	if (!may_be_loop(program->experiment->settings, function) ||
+	    !is_asked_for(program->experiment->settings, function) || is_adapter(function) ||
 	    !needs_adapter(program, function))
 		return NULL;
 	return adapter_text(program, function);
@@ -95,13 +95,16 @@ static void add_body(struct program *program, struct definition *function)
 {
 	struct body body = { function };
 
+	function->abandoned = is_refused(function);
 	body.contexts = g_array_new(false, false, sizeof(struct context));
 	body.reach = reach_of(&program->unit, function);
 	if (takes_record(program, function))
 		check_signature(program, &body);
 	else
 		refuse_without_loop(program, &body);
-	pragma_check(program, &body, !options.loops || is_asked_for(function));
+	pragma_check(program, &body,
+		     !program->experiment->settings->loops ||
+			     is_asked_for(program->experiment->settings, function));
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
 }
 
@@ -121,12 +124,12 @@ static bool needs_body(struct program *program, struct definition *function)
 {
 	g_autofree char *copy = chosen_copy(program, function);
 
-	if (copy || !may_be_loop(function))
+	if (copy || !may_be_loop(program->experiment->settings, function))
 		return false;
-	if (is_asked_for(function))
+	if (is_asked_for(program->experiment->settings, function))
 		return takes_record(program, function) || reaches_record(program, function);
 	return takes_record(program, function) &&
-	       (function->cause || !needs_adapter(program, function));
+	       (is_refused(function) || !needs_adapter(program, function));
 }
 
 int find_loops(struct program *program, const char *wanted)
@@ -145,7 +148,8 @@ int find_loops(struct program *program, const char *wanted)
 static bool is_offered(struct program *program, struct definition *function)
 {
 	if (!function->body || !function->in_main_file || function == program->init ||
-	    is_asked_for(function) || !strcmp(function->name, "main"))
+	    is_asked_for(program->experiment->settings, function) ||
+	    !strcmp(function->name, "main"))
 		return false;
 	for (u32 i = 0; i < program->bodies->len; i++)
 		if (body_reaches(program->bodies->pdata[i], function))
@@ -171,12 +175,12 @@ void offer_other_loops(struct program *program)
 	for (u32 i = 0; i < offered->len; i++) {
 		const struct definition *function = offered->pdata[i];
 		g_autofree char *place = node_place(function->root);
-		char *reason = g_strdup_printf(
-			"%s: %s() is measured only if --loop names it\n  Choose from:%s", place,
-			function->name, choices->str);
-		struct loop loop = { .core.name = function->name,
-				     .refusal = experiment_keep(program->experiment, reason) };
+		struct diagnostics *obstacles = diagnostics_new(&program->experiment->study->pool);
+		struct loop loop = { .core.name = function->name, .obstacles = obstacles };
 
+		diagnose(obstacles, DIAGNOSTIC_BAD_INPUT,
+			 phrase("%s() is measured only if --loop names it", function->name),
+			 phrase("Choose from:%s", choices->str), place);
 		experiment_add_loop(program->experiment, &loop);
 	}
 }

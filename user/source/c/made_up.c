@@ -180,7 +180,7 @@ static void mark_inputs(struct made_up *made_up)
 	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
 
-		if (!argument_is_given(parameter))
+		if (!argument_is_given(made_up->program->experiment->settings, parameter))
 			mark_name(made_up, parameter,
 				  keep_printf(made_up, "Give the real one with --arg %s=VALUE",
 					      name));

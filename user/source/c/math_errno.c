@@ -33,7 +33,7 @@ bool math_errno_note(struct experiment *experiment)
 		g_autofree char *place = NULL, *name = NULL;
 
 		if (!call || find_function(body, READS_ERRNO) ||
-		    compiler_defines("__NO_MATH_ERRNO__"))
+		    compiler_defines(experiment->compiler, "__NO_MATH_ERRNO__"))
 			continue;
 		place = node_place(call);
 		name = node_name(call);

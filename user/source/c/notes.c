@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a reader must know about a user's loop, to read its figures rightly. */
+#include "base/clock.h"
 #include "build/cflags.h"
 #include "build/compiler.h"
-#include "cmd/options.h"
 #include "base/phrase.h"
 #include "source/c/branch.h"
 #include "source/c/chain.h"
@@ -79,12 +79,12 @@ static void note_unset_variables(struct program *program, const struct body *bod
 
 void note_times(struct program *program, const struct body *body)
 {
-	g_autofree char *warning = compiler_warning();
+	g_autofree char *warning = compiler_warning(program->experiment->compiler);
 
 	if (warning)
 		experiment_note(program->experiment, "%s", warning);
 	math_errno_note(program->experiment);
-	if (!cflags_reassociate())
+	if (!cflags_reassociate(program->experiment->settings))
 		note_chain(program, body);
 }
 
@@ -105,7 +105,8 @@ static void note_table_size(struct program *program, const struct definition *fu
 	u64 room = table_capacity(program, function);
 	g_autofree char *name = NULL;
 
-	if (!room || (options.count && options.count <= room))
+	if (!room ||
+	    (program->experiment->settings->count && program->experiment->settings->count <= room))
 		return;
 	name = node_text(walked_table(unit_find(&program->unit, function->name)));
 	experiment_note(program->experiment,
@@ -136,7 +137,7 @@ void note_inputs(struct program *program, const struct body *body)
 	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
 
-		if (!argument_is_given(parameter))
+		if (!argument_is_given(program->experiment->settings, parameter))
 			experiment_note(
 				program->experiment,
 				"%s() is called with %s = 1. To change that: --arg %s=VALUE",

@@ -181,10 +181,10 @@ static void check_header(const struct finder *finder, struct node *loop, struct 
 	check_nesting(finder, loop);
 	if (parent->kind == CXCursor_UnexposedStmt)
 		parent = parent->parent;
-	if (parent->parent->parent)
+	if (parent->parent->parent && !is_refused(function))
 		refuse_statement(finder, loop, ONE_RECORD,
 				 "is inside a block, and not a statement of the function itself");
-	if (function->cause || !node_within(loop, function->root))
+	if (is_refused(function) || !node_within(loop, function->root))
 		return;
 	table = table ?: header.start;
 	if (!names_table(function, table))
@@ -223,13 +223,17 @@ static void check_loops(const struct finder *finder, struct definition *definiti
 
 void refuse_other_loops(struct program *program, struct definition *function)
 {
+	size_t before = function->obstacles.entries.nr;
+
 	check_loops(&(struct finder){ program, function }, function);
+	function->irregular = function->obstacles.entries.nr > before;
 }
 
 void refuse_without_loop(struct program *program, const struct body *body)
 {
 	const struct finder finder = { program, body->function, true };
 
+	body->function->irregular = true;
 	for (u32 i = body->reach->len; i--;) {
 		struct definition *definition = body->reach->pdata[i];
 
@@ -239,6 +243,9 @@ void refuse_without_loop(struct program *program, const struct body *body)
 		for_each_node(node, definition->body)
 			check_source(&finder, node);
 	}
+	/* Each of the reasons that follow is vaguer, and is given only for want of a better. */
+	if (is_refused(body->function))
+		return;
 	for_each_node(node, body->function->body) {
 		struct definition *callee = unit_referenced(&program->unit, node);
 
@@ -248,7 +255,8 @@ void refuse_without_loop(struct program *program, const struct body *body)
 				    "leaves the records to another function");
 	}
 	for_each_node(node, body->function->root)
-		if (node->parent && involves_record(program, node->type))
+		if (!is_refused(body->function) && node->parent &&
+		    involves_record(program, node->type))
 			refuse_node(body->function, node, ONE_RECORD,
 				    "is in no loop that steps through the records");
 }

@@ -179,11 +179,12 @@ static void check_declaration(struct reading *reading, CXCursor cursor)
 		clang.visitChildren(cursor, check_mention, reading);
 	if (reading->err || (!error && !clang.isInvalidDeclaration(cursor)))
 		return;
-	place = location_place(location);
+	place = error ? g_strdup(error->place) : location_place(location);
 	reading->err =
-		bad_input("%s: libclang cannot read this part of the record: %s\n" PART_REMEDY,
-			  error ? error->place : place,
-			  error ? error->message : "its declaration is not valid for clang");
+		bad_input(reading->unit->compiler->diagnostics,
+			  phrase("libclang cannot read this part of the record: %s",
+				 error ? error->message : "its declaration is not valid for clang"),
+			  PART_REMEDY, .place = place);
 }
 
 /* What a pointer leads to has no bearing on the layout. */
@@ -221,17 +222,20 @@ int part_new(struct part **top, struct experiment *experiment, const struct unit
 	g_autofree char *name = readable_name(type);
 
 	if (!type_size(type) || type_size(type) > LL_MAX_RECORD_BYTES)
-		return bad_input("%s: %s is empty, incomplete or larger than %u MiB\n"
-				 "  Name another struct, or include the header that defines it.",
-				 unit->path, name, LL_MAX_RECORD_BYTES >> 20);
+		return bad_input(experiment->diagnostics,
+				 phrase("%s is empty, incomplete or larger than %u MiB", name,
+					LL_MAX_RECORD_BYTES >> 20),
+				 "Name another struct, or include the header that defines it.",
+				 .place = unit->path);
 	part->declared = type;
 	part->cursor = clang.getTypeDeclaration(type);
 	part->path = "";
 	describe(&builder, part, 0);
 	if (builder.too_large)
-		return bad_input("%s: %s has more than %d fields, or nests more than %d deep\n"
-				 "  Name the type of one of its parts.",
-				 unit->path, name, LL_MAX_FIELDS, MAX_NESTING);
+		return bad_input(experiment->diagnostics,
+				 phrase("%s has more than %d fields, or nests more than %d deep",
+					name, LL_MAX_FIELDS, MAX_NESTING),
+				 "Name the type of one of its parts.", .place = unit->path);
 	*top = part;
 	return spelling ? probe_record(part, unit, spelling) : 0;
 }

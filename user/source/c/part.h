@@ -8,7 +8,7 @@
 
 /* The way out when the record cannot be read from its source. */
 #define PART_REMEDY \
-	"  Write it in C that clang takes too, or compile it with -g and give FILE.o:STRUCT."
+	"Write it in C that clang takes too, or compile it with -g and give FILE.o:STRUCT."
 
 struct part {
 	/* Comes first. Its members' types are parts too, each with one parent. */

@@ -95,27 +95,28 @@ static bool says(const struct pragma *pragma, const char *pattern)
 	return g_regex_match_simple(anchored, pragma->words, G_REGEX_RAW, 0);
 }
 
-static bool is_clang(void)
+static bool is_clang(struct compiler *compiler)
 {
-	return compiler_defines("__clang__");
+	return compiler_defines(compiler, "__clang__");
 }
 
-static bool needs_threads(const struct pragma *pragma)
+static bool needs_threads(struct compiler *compiler, const struct pragma *pragma)
 {
 	if (says(pragma, "acc\\b"))
-		return compiler_defines("_OPENACC");
+		return compiler_defines(compiler, "_OPENACC");
 	return says(pragma, "omp\\b") && !says(pragma, "omp +(declare +)?simd\\b") &&
-	       compiler_defines("_OPENMP");
+	       compiler_defines(compiler, "_OPENMP");
 }
 
-static bool is_inexact(const struct pragma *pragma)
+static bool is_inexact(struct compiler *compiler, const struct pragma *pragma)
 {
 	if (says(pragma, SIMD))
 		return says(pragma, ".*reduction") &&
-		       (compiler_defines("_OPENMP") || cflags_have("-fopenmp-simd"));
+		       (compiler_defines(compiler, "_OPENMP") ||
+			cflags_have(compiler->settings, "-fopenmp-simd"));
 	if (says(pragma, GCC_INEXACT))
-		return !is_clang();
-	return says(pragma, CLANG_INEXACT) && is_clang();
+		return !is_clang(compiler);
+	return says(pragma, CLANG_INEXACT) && is_clang(compiler);
 }
 
 static bool is_on_loop(const struct unit *unit, const struct pragma *pragma,
@@ -133,12 +134,7 @@ static bool is_on_loop(const struct unit *unit, const struct pragma *pragma,
 static void refuse_pragma(const struct body *body, const struct pragma *pragma, const char *cause,
 			  const char *remedy)
 {
-	struct definition *function = body->function;
-
-	if (function->cause)
-		return;
-	function->cause = g_strdup_printf("%s: `%s` %s", pragma->place, pragma->text, cause);
-	function->remedy = remedy;
+	refuse_place(body->function, pragma->place, remedy, phrase("`%s` %s", pragma->text, cause));
 }
 
 static void refuse_inexact(const struct body *body, const struct pragma *pragma)
@@ -160,15 +156,16 @@ static void check_inside(struct program *program, const struct body *body,
 		const struct pragma *pragma = pragmas->pdata[i];
 		bool on_loop = array && is_on_loop(unit, pragma, array);
 
-		if (needs_threads(pragma))
+		if (needs_threads(unit->compiler, pragma))
 			refuse_pragma(
 				body, pragma, "is for several threads, and layoutlab measures one",
 				"Leave -fopenmp or -fopenacc out of --cflags for a verdict on one thread");
-		else if (is_inexact(pragma) || (on_loop && says(pragma, CLANG_VECTORISES) &&
-						is_clang() && chain_find(program, body).name))
+		else if (is_inexact(unit->compiler, pragma) ||
+			 (on_loop && says(pragma, CLANG_VECTORISES) && is_clang(unit->compiler) &&
+			  chain_find(program, body).name))
 			refuse_inexact(body, pragma);
 		else if (array && pragma->start < array->loop->start &&
-			 says(pragma, CLANG_ARITHMETIC) && is_clang())
+			 says(pragma, CLANG_ARITHMETIC) && is_clang(unit->compiler))
 			refuse_pragma(body, pragma, "covers a loop that has to be replaced",
 				      "Move it to the start of the loop's body");
 		else if (on_loop)
@@ -210,7 +207,7 @@ static void check_before(struct program *program, const struct body *body, GPtrA
 		else if (depth || !says(pragma, GCC_OPTIONS "|" CLANG_ARITHMETIC) ||
 			 is_in_function(&program->unit, pragma))
 			continue;
-		else if (is_inexact(pragma))
+		else if (is_inexact(program->experiment->compiler, pragma))
 			refuse_inexact(body, pragma);
 		else
 			g_ptr_array_add(
@@ -228,6 +225,6 @@ void pragma_check(struct program *program, const struct body *body, bool chosen)
 	for (u32 i = 0; i < body->reach->len; i++)
 		check_inside(program, body, body->reach->pdata[i], notes);
 	check_before(program, body, notes);
-	for (u32 i = 0; i < notes->len && chosen && !body->function->cause; i++)
+	for (u32 i = 0; i < notes->len && chosen && !is_refused(body->function); i++)
 		experiment_note(program->experiment, "%s", (char *)notes->pdata[i]);
 }

@@ -14,6 +14,7 @@
 #define MAX_SAMPLE_BYTES (32U << 20)
 
 struct probe {
+	struct diagnostics *diagnostics;
 	/* The parts of the source: typedefs, the constant's members, and their two kinds of value. */
 	GString *types, *members, *numbers, *samples;
 	u32 nr_types, nr_numbers;
@@ -154,12 +155,15 @@ static bool was_asked(const struct probe *probe, const struct part *part)
 	return g_hash_table_contains(probe->positions, part);
 }
 
-static int refuse_part(const struct part *part, const char *subject)
+static int refuse_part(struct diagnostics *diagnostics, const struct part *part,
+		       const char *subject)
 {
 	g_autofree char *place = location_place(clang.getCursorLocation(part->cursor));
 
-	return bad_input("%s: libclang and the compiler disagree on %s %s\n" PART_REMEDY, place,
-			 subject, *part->path ? part->path : part->type.spelling);
+	return bad_input(diagnostics,
+			 phrase("libclang and the compiler disagree on %s %s", subject,
+				*part->path ? part->path : part->type.spelling),
+			 PART_REMEDY, .place = place);
 }
 
 /* Sets the width of a bit-field, and *@bit to its place in the nearest struct that has a name. */
@@ -175,7 +179,7 @@ static int read_bit_field(const struct probe *probe, struct part *part, u64 *bit
 		width += __builtin_popcount(sample[byte]);
 	}
 	if (width != part_width(part))
-		return refuse_part(part, "the width of");
+		return refuse_part(probe->diagnostics, part, "the width of");
 	part->member->align = MIN(part->member->align, number_of(probe, part, ALIGN));
 	return 0;
 }
@@ -203,7 +207,10 @@ static int read_anonymous(const struct probe *probe, struct part *part, u64 *bit
 
 	if (placing.started)
 		*bit = placing.start;
-	return err ?: placing.moved ? refuse_part(placing.moved, "the place or the size of") : 0;
+	return err ?:
+		       placing.moved ?
+		       refuse_part(probe->diagnostics, placing.moved, "the place or the size of") :
+		       0;
 }
 
 static int read_members(const struct probe *probe, struct part *part, struct placing *placing)
@@ -263,7 +270,7 @@ static int read_part(const struct probe *probe, struct part *part)
 	int err;
 
 	if (!size || size > LL_MAX_RECORD_BYTES)
-		return refuse_part(part, "the size of");
+		return refuse_part(probe->diagnostics, part, "the size of");
 	part->type.size = size;
 	part->type.align = number_of(probe, part, ALIGN);
 	err = read_members(probe, part, &placing);
@@ -277,12 +284,12 @@ static int read_part(const struct probe *probe, struct part *part)
 	else if (element &&
 		 size != element->type.size *
 				 (type.kind == CXType_Complex ? 2 : clang.getNumElements(type)))
-		return refuse_part(part, "the length of");
+		return refuse_part(probe->diagnostics, part, "the length of");
 	if (placing.moved && placing.unknown)
-		return refuse_part(placing.moved, "the place or the size of");
+		return refuse_part(probe->diagnostics, placing.moved, "the place or the size of");
 	if (part->type.nr_members && (placing.moved || size != old_size) &&
 	    has_unexplained_gap(&part->type))
-		return refuse_part(part, "the members of");
+		return refuse_part(probe->diagnostics, part, "the members of");
 	return 0;
 }
 
@@ -301,7 +308,8 @@ int probe_record(struct part *top, const struct unit *unit, const char *spelling
 	g_autoptr(GString) types = g_string_new(NULL), members = g_string_new(NULL);
 	g_autoptr(GString) numbers = g_string_new(NULL), samples = g_string_new(NULL);
 	g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
-	struct probe probe = { types, members, numbers, samples, .positions = positions };
+	struct probe probe = { unit->compiler->diagnostics, types, members, numbers, samples,
+			       .positions = positions };
 	g_autofree char *record = g_strdup_printf("(*(%s *)0)", spelling);
 	g_autofree char *text = declarations_of(unit), *source = NULL, *object = NULL;
 	const u64 magic = MAGIC;
@@ -314,15 +322,15 @@ int probe_record(struct part *top, const struct unit *unit, const char *spelling
 		"%s} ll_probe = { { %#llx,\n%s},\n%s};\n",
 		text, types->str, 1 + probe.nr_numbers, members->str, MAGIC, numbers->str,
 		samples->str);
-	err = object_compile(unit->path, source, &object, &len);
+	err = object_compile(unit->compiler, unit->path, source, &object, &len);
 	if (err)
 		return err;
 	probe.answer = memmem(object, len, &magic, sizeof(magic));
 	probe.answer_bytes = probe.answer ? (const u8 *)object + len - probe.answer : 0;
 	if (probe.answer_bytes < (1 + probe.nr_numbers) * sizeof(u64))
-		return bad_input("%s: the compiler made no little-endian object of it\n"
-				 "  Check --cc and --cflags.",
-				 unit->path);
+		return bad_input(probe.diagnostics,
+				 "the compiler made no little-endian object of it",
+				 "Check --cc and --cflags.", .place = unit->path);
 	err = read_part(&probe, top);
 	place_members(top);
 	return err;

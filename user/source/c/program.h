@@ -124,10 +124,10 @@ struct program {
 int find_record(struct program *program, const char *wanted);
 
 /* loops.c: what follows the function's name in --loop, such as ",order=random"; else NULL. */
-const char *asked_keys(const struct definition *function);
-bool is_asked_for(const struct definition *function);
+const char *asked_keys(const struct settings *settings, const struct definition *function);
+bool is_asked_for(const struct settings *settings, const struct definition *function);
 /* A static function is a helper, unless --loop names it. */
-bool may_be_loop(const struct definition *function);
+bool may_be_loop(const struct settings *settings, const struct definition *function);
 /* Whether @function, or anything that it may come to, mentions the record. */
 bool reaches_record(struct program *program, struct definition *function);
 /* Makes the bodies, and checks their signatures. */
@@ -237,8 +237,8 @@ const struct node *next_number(const struct body *body, const struct node *last)
 	     each = next_number(body, each))
 
 /* The value of --arg for a scalar parameter, as a C expression, for g_free(). */
-char *argument_value(const struct node *parameter);
-bool argument_is_given(const struct node *parameter);
+char *argument_value(const struct settings *settings, const struct node *parameter);
+bool argument_is_given(const struct settings *settings, const struct node *parameter);
 /* Refuses an --arg that no loop takes, or whose value its parameter cannot hold. */
 int check_arguments(const struct program *program);
 

@@ -29,10 +29,10 @@ GPtrArray *reach_of(struct unit *unit, struct definition *root)
 
 const struct definition *body_obstacle(const struct body *body)
 {
-	if (body->function->cause)
+	if (is_refused(body->function))
 		return body->function;
 	for (u32 i = 0; i < body->reach->len; i++)
-		if (((const struct definition *)body->reach->pdata[i])->cause)
+		if (is_refused(body->reach->pdata[i]))
 			return body->reach->pdata[i];
 	return NULL;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which struct of a file is the record. */
+#include "base/suggest.h"
 #include "source/c/program.h"
 
 /* An array of structs that is larger than this is a table, and not a part of a record. */
@@ -29,7 +30,7 @@ static void add_candidate(GArray *candidates, CXType type)
 }
 
 /* The struct that @function takes first or, if that only holds a table, the table's. */
-static CXType taken_type(struct definition *function)
+static CXType taken_type(const struct settings *settings, struct definition *function)
 {
 	const struct node *first = node_parameter(function->root, 0),
 			  *table = walked_table(function);
@@ -38,7 +39,7 @@ static CXType taken_type(struct definition *function)
 	if (!table)
 		return taken;
 	if (!first || !type_is_struct(taken))
-		return is_asked_for(function) ? type_target(table->type) : taken;
+		return is_asked_for(settings, function) ? type_target(table->type) : taken;
 	if (table->kind == CXCursor_MemberRefExpr &&
 	    node_refers_to(node_inner(table->first), first->cursor) &&
 	    (!type_is_array(table->type) || type_size(table->type) > MAX_PART_BYTES))
@@ -62,9 +63,12 @@ static void list_candidates(const struct program *program, GArray *candidates)
 		add_taken(candidates, type_target(node_parameter(program->init->root, 0)->type));
 	for (int asked = 1; asked >= 0 && !candidates->len; asked--)
 		for (u32 i = 0; i < unit->definitions->len; i++)
-			if (may_be_loop(unit->definitions->pdata[i]) &&
-			    is_asked_for(unit->definitions->pdata[i]) == asked)
-				add_taken(candidates, taken_type(unit->definitions->pdata[i]));
+			if (may_be_loop(program->experiment->settings,
+					unit->definitions->pdata[i]) &&
+			    is_asked_for(program->experiment->settings,
+					 unit->definitions->pdata[i]) == asked)
+				add_taken(candidates, taken_type(program->experiment->settings,
+								 unit->definitions->pdata[i]));
 	if (candidates->len)
 		return;
 	for (u32 i = 0; i < unit->types->len; i++) {
@@ -92,7 +96,9 @@ static CXType likeliest(const struct unit *unit, const GArray *candidates)
 {
 	for (u32 i = 0; i < unit->definitions->len; i++) {
 		struct definition *function = unit->definitions->pdata[i];
-		const struct node *table = may_be_loop(function) ? walked_table(function) : NULL;
+		const struct node *table = may_be_loop(unit->compiler->settings, function) ?
+						   walked_table(function) :
+						   NULL;
 
 		if (table)
 			return type_target(table->type);
@@ -113,9 +119,11 @@ static int infer_record(struct program *program)
 		clang.Type_visitFields(clang.getCanonicalType(g_array_index(all, CXType, i)),
 				       drop_member, candidates);
 	if (!candidates->len)
-		return bad_input("%s defines no struct, and has no function that takes one\n"
-				 "  Name a struct from one of its headers: %s:STRUCT",
-				 program->unit.path, program->unit.path);
+		return bad_input(program->experiment->diagnostics,
+				 phrase("%s defines no struct, and has no function that takes one",
+					program->unit.path),
+				 phrase("Name a struct from one of its headers: %s:STRUCT",
+					program->unit.path));
 	program->record_type = g_array_index(candidates, CXType, 0);
 	if (candidates->len == 1)
 		return 0;
@@ -125,8 +133,10 @@ static int infer_record(struct program *program)
 		g_string_append_printf(names, "%s%s", i ? ", " : "", name);
 	}
 	example = short_name(likeliest(&program->unit, candidates));
-	return bad_input("%s: more than one struct could be the record: %s\n  Name one: %s:%s",
-			 program->unit.path, names->str, program->unit.path, example);
+	return bad_input(program->experiment->diagnostics,
+			 phrase("more than one struct could be the record: %s", names->str),
+			 phrase("Name one: %s:%s", program->unit.path, example),
+			 .place = program->unit.path);
 }
 
 static int find_named_record(struct program *program, const char *wanted)
@@ -149,9 +159,9 @@ static int find_named_record(struct program *program, const char *wanted)
 	}
 	g_ptr_array_add(names, NULL);
 	near = near_matches(wanted, (const char *const *)names->pdata);
-	return bad_input(
-		"%s has no struct called '%s'.%s\n  Give a struct's tag, or a typedef of it.",
-		unit->path, wanted, near);
+	return bad_input(program->experiment->diagnostics,
+			 phrase("%s has no struct called '%s'.%s", unit->path, wanted, near),
+			 "Give a struct's tag, or a typedef of it.");
 }
 
 /* In a file with several records, the init belongs to one of them. */
@@ -172,9 +182,10 @@ static int check_init(const struct program *program)
 	if (number && !node_parameter(root, 2) && is_record_pointer(program, record->type) &&
 	    type_is_integer(number->type))
 		return 0;
-	return bad_input("%s: " INIT_NAME " does not fit the record\n"
-			 "  Declare it as: void " INIT_NAME "(%s *r, size_t i)",
-			 place, program->record_spelling);
+	return bad_input(program->experiment->diagnostics, INIT_NAME " does not fit the record",
+			 phrase("Declare it as: void " INIT_NAME "(%s *r, size_t i)",
+				program->record_spelling),
+			 .place = place);
 }
 
 int find_record(struct program *program, const char *wanted)

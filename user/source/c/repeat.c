@@ -142,7 +142,7 @@ static int watch_count(const struct repeats *repeats, const struct survey *surve
 	ll_pass_free(&series->pass);
 	series->pass.route = NULL;
 	series->index = NULL;
-	return core_status(err, &error);
+	return diagnostics_core(repeats->program->experiment->diagnostics, err, &error);
 }
 
 static void add_series(struct survey *survey, const struct series *series)

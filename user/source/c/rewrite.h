@@ -66,7 +66,7 @@ struct c_pass {
 /* Refuses a loop whose copy could not share a static variable or an address with the original. */
 int c_check_statics(struct experiment *experiment, const struct loop *loop);
 
-/* @loop has a body and no refusal. */
+/* @loop has a body and no obstacles. */
 struct c_pass c_pass(struct experiment *experiment, const struct loop *loop, const char *prefix);
 
 /* The functions above, for those who know only a struct source. */

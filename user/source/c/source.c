@@ -104,27 +104,50 @@ static void append_fields(GString *text, const struct tally *tally, const char *
 	}
 }
 
-static char *refusal_of(struct program *program, const struct body *body, const struct tally *tally)
+/* How the first way out ends: with the option that describes the loop, if one can. */
+static const char *description_of(struct program *program, const struct body *body,
+				  const struct tally *tally)
 {
-	const struct definition *obstacle = body_obstacle(body);
-	g_autofree char *place = node_place(body->function->root);
 	GString *text;
 
-	if (body->idleness)
-		return g_strdup_printf(
-			"%s: %s() %s\n  Return what it computes from the fields, or choose another loop.",
-			place, body->function->name, body->idleness);
-	if (!obstacle)
-		return NULL;
 	if (!is_describable(program, body))
-		return g_strdup_printf("%s\n  %s.", obstacle->cause, obstacle->remedy);
-	text = g_string_new(NULL);
-	g_string_printf(text, "%s\n  %s, or describe the loop: --loop %s", obstacle->cause,
-			obstacle->remedy, body->function->name);
+		return ".";
+	text = g_string_new(", or describe the loop: --loop ");
+	g_string_append(text, body->function->name);
 	append_fields(text, tally, ",read=", LL_READ);
 	append_fields(text, tally, ",write=", LL_WRITE);
-	g_string_append(text, asked_keys(body->function) ?: "");
-	return g_string_free(text, false);
+	g_string_append(text, asked_keys(program->experiment->settings, body->function) ?: "");
+	return phrase_take(g_string_free(text, false));
+}
+
+static const struct diagnostics *list_obstacles(struct program *program, const struct body *body,
+						const struct tally *tally)
+{
+	struct diagnostics *listed = diagnostics_new(&program->experiment->study->pool);
+	const struct definition *function = body->function;
+	g_autofree char *place = node_place(function->root);
+	bool vague = is_refused(function) && (function->irregular || function->abandoned);
+	struct diagnostics all __diagnostics = {};
+
+	if (body->idleness)
+		diagnose(listed, DIAGNOSTIC_BAD_INPUT,
+			 phrase("%s() %s", function->name, body->idleness),
+			 "Return what it computes from the fields, or choose another loop.", place);
+	diagnostics_add_all(&all, &function->obstacles);
+	/* The helpers of such a function may hold its loop, which has not been looked for there. */
+	for (u32 i = 0; i < body->reach->len && !vague; i++)
+		diagnostics_add_all(&all, &((struct definition *)body->reach->pdata[i])->obstacles);
+	for (size_t i = 0; i < MIN(all.entries.nr, MAX_OBSTACLES); i++) {
+		struct diagnostic entry = *all.entries.at[i];
+
+		entry.remedy = phrase("%s%s", entry.remedy,
+				      i ? "." : description_of(program, body, tally));
+		diagnostics_add(listed, &entry);
+	}
+	if (all.entries.nr > MAX_OBSTACLES)
+		remark(listed, phrase("%s() has further obstacles; only the first %d are listed",
+				      function->name, MAX_OBSTACLES));
+	return listed;
 }
 
 static bool steps_variable(const struct program *program, const struct body *body)
@@ -158,7 +181,8 @@ static void add_loop(struct program *program, struct body *body)
 	program->has_state |= body->habits.writes_elsewhere || body->habits.calls_out;
 	loop.core = body->loop;
 	loop.capacity = table_capacity(program, body->function);
-	loop.refusal = experiment_keep(experiment, refusal_of(program, body, &tally));
+	if (body->idleness || body_obstacle(body))
+		loop.obstacles = list_obstacles(program, body, &tally);
 	experiment_add_loop(experiment, &loop);
 }
 
@@ -192,15 +216,17 @@ static void body_delete(void *pointer)
 	g_free(body);
 }
 
-static int check_file(const char *path)
+static int check_file(struct diagnostics *diagnostics, const char *path)
 {
 	struct stat info;
 
 	if (stat(path, &info) || access(path, R_OK))
-		return bad_input("%s: %s\n  Give the path of a C file, or see `layoutlab list`.",
-				 path, strerror(errno));
+		return bad_input(diagnostics, strerror(errno),
+				 "Give the path of a C file, or see `layoutlab list`.",
+				 .place = path);
 	if (!S_ISREG(info.st_mode))
-		return bad_input("%s: not a regular file\n  Give the path of a C file.", path);
+		return bad_input(diagnostics, "not a regular file", "Give the path of a C file.",
+				 .place = path);
 	return 0;
 }
 
@@ -209,7 +235,8 @@ static int load(struct experiment *experiment, const char *target)
 	const char *wanted;
 	g_autofree char *path = split_target(target, &wanted);
 	struct program *program;
-	int err = check_file(path) ?: inputs_spare_source(path);
+	int err = check_file(experiment->diagnostics, path) ?:
+							      inputs_spare_source(experiment, path);
 
 	if (err)
 		return err;
@@ -218,9 +245,9 @@ static int load(struct experiment *experiment, const char *target)
 	program->bodies = g_ptr_array_new_with_free_func(body_delete);
 	program->variables = g_array_new(false, false, sizeof(struct variable));
 	experiment->priv = program;
-	err = unit_read(&program->unit, path)	   ?:
-		      find_record(program, wanted) ?:
-						     find_loops(program, wanted);
+	err = unit_read(&program->unit, experiment->compiler, path) ?:
+		      find_record(program, wanted)		    ?:
+								      find_loops(program, wanted);
 	if (!err)
 		err = part_new(&program->top, experiment, &program->unit, program->record_type,
 			       program->record_spelling);

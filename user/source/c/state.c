@@ -91,14 +91,14 @@ void state_add_image(struct state *state, void *handle)
 		.ran = dlsym(handle, "ll_ran"),
 		.contexts = (contexts_fn *)dlsym(handle, "ll_contexts"),
 		.segment = linked_segment(handle),
-		.linked = linked_new(handle),
+		.linked = linked_new(state->program->experiment->settings, handle),
 		.places = g_new0(struct variable_place, state->program->variables->len + 1),
 	};
 
 	state_rewind(state);
 	list(image.places);
 	if (!state->libraries) {
-		state->libraries = linked_libraries(handle);
+		state->libraries = linked_libraries(state->program->experiment->settings, handle);
 		save_libraries(state);
 	}
 	g_array_append_val(state->images, image);

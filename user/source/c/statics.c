@@ -101,15 +101,17 @@ bool needs_copy(struct program *program, const struct body *body, struct definit
 	return !own_object(program, definition) && !is_recursive(&program->unit, definition);
 }
 
-static int refuse_object(const struct body *body, const struct node *object, const char *why,
-			 const char *remedy)
+static int refuse_object(struct diagnostics *diagnostics, const struct body *body,
+			 const struct node *object, const char *why, const char *remedy)
 {
 	g_autofree char *place = node_place(object);
 	g_autofree char *name = object->kind == CXCursor_StringLiteral ? node_text(object) :
 									 node_name(object);
 
-	return bad_input("%s: %s %s\n  %s, or choose other loops than %s() with --loop.", place,
-			 name, why, remedy, body->function->name);
+	return bad_input(diagnostics, phrase("%s %s", name, why),
+			 phrase("%s, or choose other loops than %s() with --loop.", remedy,
+				body->function->name),
+			 .place = place);
 }
 
 static bool is_changed(const struct program *program, const struct definition *definition)
@@ -144,17 +146,17 @@ int c_check_statics(struct experiment *experiment, const struct loop *loop)
 
 		if (own && own->kind == CXCursor_StringLiteral)
 			return refuse_object(
-				body, own,
+				experiment->diagnostics, body, own,
 				"may be compared by address, and the header's copy would have another",
 				"Make it an array at file scope");
 		if (own)
 			return refuse_object(
-				body, own,
+				experiment->diagnostics, body, own,
 				"is static in a function that the header copies, so there would be two",
 				"Declare it at file scope");
 		if (included)
 			return refuse_object(
-				body, included,
+				experiment->diagnostics, body, included,
 				"is static in an included file, so the header might use another than your function",
 				"Define it in one .c file, and declare it extern");
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Splits the arrays that the chosen loops index by constants only, as elements.h describes. */
 #include "study/elements.h"
-#include "cmd/options.h"
 #include "source/c/subscripts.h"
 
 /* More columns than this are no way to write a program, and take long to compile. */
@@ -146,14 +145,16 @@ static void list_uses(struct splitter *splitter)
 	const GPtrArray *bodies = splitter->program->bodies;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-	for (char **loop = options.loops; loop && *loop; loop++)
+	for (char **loop = splitter->program->experiment->settings->loops; loop && *loop; loop++)
 		if (strstr(*loop, ",read=") || strstr(*loop, ",write="))
 			return;
 	for (u32 i = 0; i < bodies->len; i++) {
 		const struct body *body = bodies->pdata[i];
 
-		if (body_obstacle(body) || (options.loops && strcmp(options.loops[0], "all") &&
-					    !is_asked_for(body->function)))
+		if (body_obstacle(body) ||
+		    (splitter->program->experiment->settings->loops &&
+		     strcmp(splitter->program->experiment->settings->loops[0], "all") &&
+		     !is_asked_for(splitter->program->experiment->settings, body->function)))
 			continue;
 		for (u32 k = 0; k < body->reach->len; k++) {
 			const struct definition *definition = body->reach->pdata[k];
@@ -197,18 +198,20 @@ int subscripts_split(struct program *program)
 	struct splitter splitter = { program, uses };
 	g_autofree char *obstacle = NULL;
 
-	if (!elements_are_wanted())
+	if (!elements_are_wanted(program->experiment->settings))
 		return 0;
 	list_uses(&splitter);
 	split_arrays(&splitter, program->top);
 	obstacle = splitter.obstacle;
 	if (splitter.nr_added)
 		return flatten_again(program);
-	for (char **name = options.layouts; obstacle && name && *name; name++)
+	for (char **name = program->experiment->settings->layouts; obstacle && name && *name;
+	     name++)
 		if (elements_are_parted(*name))
 			return bad_input(
-				"%s, so layout '%s' cannot split the array\n"
-				"  Choose the other loops with --loop, or take --layout soa.",
-				obstacle, *name);
+				program->experiment->diagnostics,
+				phrase("%s, so layout '%s' cannot split the array", obstacle,
+				       *name),
+				"Choose the other loops with --loop, or take --layout soa.");
 	return 0;
 }

@@ -13,25 +13,43 @@ static void definition_delete(void *pointer)
 		g_ptr_array_unref(definition->uses);
 	node_delete(definition->root);
 	g_free(definition->array);
-	g_free(definition->cause);
+	diagnostics_clear(&definition->obstacles);
 	g_free(definition->symbol);
 	g_free(definition);
+}
+
+static bool takes_obstacles(const struct definition *definition)
+{
+	return !definition->abandoned && definition->obstacles.entries.nr <= MAX_OBSTACLES;
+}
+
+void refuse_place(struct definition *definition, const char *place, const char *remedy,
+		  const char *cause)
+{
+	if (takes_obstacles(definition))
+		diagnose(&definition->obstacles, DIAGNOSTIC_BAD_INPUT, cause, remedy, place);
 }
 
 void refuse(struct definition *definition, const struct node *where, const char *remedy,
 	    const char *format, ...)
 {
 	g_autofree char *place = NULL, *cause = NULL;
-	va_list arguments;
+	size_t nr = definition->obstacles.entries.nr;
 
-	if (definition->cause)
+	if (!takes_obstacles(definition))
 		return;
-	va_start(arguments, format);
-	cause = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
 	place = node_place(where);
-	definition->cause = g_strdup_printf("%s: %s", place, cause);
-	definition->remedy = remedy;
+	for (size_t i = 0; i < nr; i++)
+		if (where->start < definition->refused[i].end &&
+		    definition->refused[i].start < where->end &&
+		    !strcmp(place, definition->obstacles.entries.at[i]->place))
+			return;
+	cause = format_arguments(format);
+	refuse_place(definition, place, remedy, cause);
+	if (definition->obstacles.entries.nr > nr) {
+		definition->refused[nr].start = where->start;
+		definition->refused[nr].end = where->end;
+	}
 }
 
 void refuse_node(struct definition *definition, const struct node *node, const char *remedy,
@@ -91,9 +109,8 @@ static int parse(struct unit *unit)
 					(const char *const *)dialect->flags->pdata,
 					(int)dialect->flags->len, files, ARRAY_SIZE(files), 0,
 					&unit->parsed))
-		return bad_input(
-			"%s: libclang cannot read it\n  Check --cflags, or try --cc clang.",
-			unit->path);
+		return bad_input(unit->compiler->diagnostics, "libclang cannot read it",
+				 "Check --cflags, or try --cc clang.", .place = unit->path);
 	return 0;
 }
 
@@ -175,11 +192,11 @@ static struct definition *with_tree(struct unit *unit, struct definition *defini
 		refuse(definition, root, "Split the expression", "%s() nests more than %d deep",
 		       definition->name, MAX_SYNTAX_DEPTH);
 	error = unit_error_in(unit, definition->cursor);
-	if (error && !definition->cause) {
-		definition->cause = g_strdup_printf("%s: libclang cannot read %s: %s", error->place,
-						    definition->name, error->message);
-		definition->remedy = "Write it in C that clang takes too";
-	}
+	if (error && !too_deep)
+		refuse_place(definition, error->place, "Write it in C that clang takes too",
+			     phrase("libclang cannot read %s: %s", definition->name,
+				    error->message));
+	definition->abandoned = is_refused(definition);
 	return definition;
 }
 
@@ -246,11 +263,11 @@ static int parse_text(struct unit *unit)
 	err = parse(unit);
 	/* The user's compiler decides what is an error, and says it in the words that they know. */
 	if (!err && collect_errors(unit))
-		err = compiler_check_syntax(unit->path);
+		err = compiler_check_syntax(unit->compiler, unit->path);
 	if (!err)
 		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_declaration,
 				    unit);
-	if (!err && cflags_have_inputs())
+	if (!err && cflags_have_inputs(unit->compiler->settings))
 		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_extern, unit);
 	return err;
 }
@@ -269,26 +286,29 @@ static void forget_parse(struct unit *unit)
 	g_clear_pointer(&unit->plain, g_free);
 }
 
-int unit_read(struct unit *unit, const char *path)
+int unit_read(struct unit *unit, struct compiler *compiler, const char *path)
 {
 	int err;
 
 	/* The compiler would take such a name for an option, or for a file of options. */
 	unit->path = g_strconcat(strchr("-@", *path) ? "./" : "", path, NULL);
+	unit->compiler = compiler;
 	unit->includes = g_string_new(NULL);
 	unit->definitions = g_ptr_array_new();
 	unit->types = g_array_new(false, false, sizeof(CXCursor));
 	unit->errors = g_array_new(false, false, sizeof(struct parse_error));
 	unit->named = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, definition_delete);
 
-	err = compiler_preprocess(unit->path, &unit->text) ?: clang_load();
+	err = compiler_preprocess(compiler, unit->path, &unit->text) ?:
+		      clang_load(compiler->diagnostics);
 	if (err)
 		return err;
 	if (strlen(unit->text) > MAX_TEXT_BYTES)
-		return bad_input("%s: more than %u MiB once preprocessed\n"
-				 "  Move the record and its loops to a file of their own.",
-				 path, MAX_TEXT_BYTES >> 20);
-	dialect_init(&unit->dialect);
+		return bad_input(compiler->diagnostics,
+				 phrase("more than %u MiB once preprocessed", MAX_TEXT_BYTES >> 20),
+				 "Move the record and its loops to a file of their own.",
+				 .place = path);
+	dialect_init(compiler, &unit->dialect);
 	unit->index = clang.createIndex(0, 0);
 	return parse_text(unit);
 }

@@ -12,6 +12,9 @@
 /* Starts the symbol of a function's copy with a loop's parameters. */
 #define ADAPTER_PREFIX "ll_adapted_"
 
+/* How many are listed for one loop. */
+#define MAX_OBSTACLES 10
+
 /* A function or a file-scope variable. */
 struct definition {
 	char *symbol;
@@ -24,9 +27,16 @@ struct definition {
 	bool in_system_header;
 	bool in_main_file;
 
-	/* The first reason why it cannot be rewritten, as "file:line: cause", and the way out. */
-	char *cause;
-	const char *remedy;
+	/* Why it cannot be rewritten, weightiest first. Their remedies have no full stop yet. */
+	struct diagnostics obstacles;
+	/* The text that each is about. One more than can be listed tells that there are more. */
+	struct {
+		u32 start, end;
+	} refused[MAX_OBSTACLES + 1];
+	/* It could not be read or adapted, so further obstacles would only follow from that. */
+	bool abandoned;
+	/* Its loop over the records is not a plain one, so there is no telling which it visits. */
+	bool irregular;
 
 	/* The rest is filled in by check_definition(). */
 	bool checked;
@@ -37,6 +47,11 @@ struct definition {
 	/* Set if it is a loop over the whole array. */
 	struct array_loop *array;
 };
+
+static inline bool is_refused(const struct definition *definition)
+{
+	return definition->obstacles.entries.nr;
+}
 
 static inline bool is_adapter(const struct definition *definition)
 {
@@ -50,6 +65,7 @@ struct parse_error {
 };
 
 struct unit {
+	struct compiler *compiler;
 	char *path;
 	/* As the compiler takes it. */
 	char *text;
@@ -71,7 +87,7 @@ struct unit {
 };
 
 /* unit_clear() follows, whether or not it fails. */
-int unit_read(struct unit *unit, const char *path);
+int unit_read(struct unit *unit, struct compiler *compiler, const char *path);
 /* Parses the file again with @text at its end. No node, cursor or definition outlives that. */
 int unit_append(struct unit *unit, const char *text);
 void unit_clear(struct unit *unit);
@@ -88,10 +104,13 @@ bool unit_in_main_file(const struct unit *unit, CXCursor cursor);
 /* The first error in the text of @cursor, or NULL. */
 const struct parse_error *unit_error_in(const struct unit *unit, CXCursor cursor);
 
-/* Keeps the first reason only. */
+/* Adds an obstacle, unless an earlier one is about the same text of that line. */
 void refuse(struct definition *definition, const struct node *where, const char *remedy,
 	    const char *format, ...) __printf(4, 5);
-/* The same, with the text of @node and then @what as the reason. */
+/* The same for a @place that has no node. */
+void refuse_place(struct definition *definition, const char *place, const char *remedy,
+		  const char *cause);
+/* As refuse(), with the text of @node and then @what as the reason. */
 void refuse_node(struct definition *definition, const struct node *node, const char *remedy,
 		 const char *what);
 

@@ -154,7 +154,7 @@ int watch_build(struct program *program, struct state *state, const struct loop 
 	const struct request request = { loop, program->experiment->layouts[0], LL_WALK_INDEX };
 	g_autoptr(GString) source = g_string_new(NULL);
 	g_autofree char *loops = driver_variants(program, &request, 1);
-	bool is_clang = strstr(compiler_version(), "clang");
+	bool is_clang = strstr(program->experiment->compiler->version, "clang");
 	void *handle;
 	int err;
 
@@ -165,8 +165,8 @@ int watch_build(struct program *program, struct state *state, const struct loop 
 			"__asm__(\".pushsection .text; .balign 4; .globl %s; .hidden %s; %s: " JUMP
 			"; .popsection\");\n",
 			hooks[i].name, hooks[i].name, hooks[i].name, hooks[i].function);
-	err = toolchain_build_checked(source->str, is_clang ? WATCH_FLAGS CLANG_FLAGS : WATCH_FLAGS,
-				      &handle);
+	err = toolchain_build_checked(program->experiment->compiler, source->str,
+				      is_clang ? WATCH_FLAGS CLANG_FLAGS : WATCH_FLAGS, &handle);
 	if (err)
 		return err;
 	state_add_image(state, handle);

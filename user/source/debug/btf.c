@@ -181,13 +181,15 @@ static int load(struct experiment *experiment, const char *target)
 	int err = -ENOENT;
 
 	if (!*wanted)
-		return bad_input("'%s' names no type\n  Name a struct, as in btf:task_struct.",
-				 target);
+		return bad_input(experiment->diagnostics, phrase("'%s' names no type", target),
+				 "Name a struct, as in btf:task_struct.");
 	kernel = parse_quietly(KERNEL_BTF, NULL);
 	if (!kernel)
-		return fail("cannot read the kernel's types from " KERNEL_BTF ": %s\n"
-			    "  Boot with CONFIG_DEBUG_INFO_BTF, or name a file: vmlinux:%s",
-			    g_strerror(errno), wanted);
+		return fail(experiment->diagnostics,
+			    phrase("cannot read the kernel's types from " KERNEL_BTF ": %s",
+				   g_strerror(errno)),
+			    phrase("Boot with CONFIG_DEBUG_INFO_BTF, or name a file: vmlinux:%s",
+				   wanted));
 	reader = reader_of(kernel, KERNEL_BTF);
 	if (!lookup_finds(&reader, wanted))
 		err = load_from_modules(experiment, kernel, wanted);

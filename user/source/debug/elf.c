@@ -6,7 +6,6 @@
 
 #include "build/inputs.h"
 #include "source/debug/reader.h"
-#include "cmd/output.h"
 #include "source/debug/units.h"
 
 /* Without one of these, libdw finds no type and does not say why. */
@@ -68,22 +67,24 @@ static Dwfl_Module *debug_module(Dwfl *session, const char *path)
 	return elf && !has_dwarf(elf) ? separate_debug_file(session, module, elf, path) : module;
 }
 
-static int explain_no_types(Elf *elf, const char *path, const char *wanted)
+static int explain_no_types(struct diagnostics *diagnostics, Elf *elf, const char *path,
+			    const char *wanted)
 {
 	if (!is_whole(elf))
 		return bad_input(
-			"%s is not a whole ELF or BTF file\n"
-			"  Name a program, library, object or module; a C file must end in .c or .h.",
-			path);
+			diagnostics, phrase("%s is not a whole ELF or BTF file", path),
+			"Name a program, library, object or module; a C file must end in .c or .h.");
 	if (still_compressed(elf))
 		return bad_input(
-			"%s: %s is damaged, or compressed in a way that this libdw does not read\n"
-			"  Try a copy from objcopy --decompress-debug-sections, or build it again.",
-			path, still_compressed(elf));
+			diagnostics,
+			phrase("%s is damaged, or compressed in a way that this libdw does not read",
+			       still_compressed(elf)),
+			"Try a copy from objcopy --decompress-debug-sections, or build it again.",
+			.place = path);
 	return bad_input(
-		"%s has no DWARF, and no BTF that stands alone\n"
-		"  Compile with -g, or install its debug package. For a loaded module, use btf:%s",
-		path, wanted);
+		diagnostics, phrase("%s has no DWARF, and no BTF that stands alone", path),
+		phrase("Compile with -g, or install its debug package. For a loaded module, use btf:%s",
+		       wanted));
 }
 
 /* libdwfl relocates objects and unpacks compressed modules. */
@@ -99,7 +100,8 @@ static int load_file(struct experiment *experiment, const char *path, const char
 	Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
 	Elf *elf = dwfl_module_getelf(module, &bias);
 	struct units units;
-	int err = units_open(&units, still_compressed(elf) ? NULL : dwarf, elf, path);
+	int err = units_open(experiment->diagnostics, &units, still_compressed(elf) ? NULL : dwarf,
+			     elf, path);
 
 	if (!err)
 		err = dwarf_load(experiment, &units, wanted);
@@ -109,8 +111,8 @@ static int load_file(struct experiment *experiment, const char *path, const char
 	/* The fault may lie in a separate debug file. */
 	dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, NULL);
 	if (err == -ENODATA)
-		err = explain_no_types(elf, path, wanted);
-	err = err ?: inputs_spare_mapped();
+		err = explain_no_types(experiment->diagnostics, elf, path, wanted);
+	err = err ?: inputs_spare_mapped(experiment->study);
 	dwfl_end(session);
 	return err;
 }
@@ -134,13 +136,14 @@ static int load(struct experiment *experiment, const char *target)
 	const char *wanted = target + strlen(path);
 
 	if (access(path, R_OK))
-		return bad_input("cannot open %s: %s", path, g_strerror(errno));
+		return bad_input(experiment->diagnostics,
+				 phrase("cannot open %s: %s", path, g_strerror(errno)));
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return bad_input("%s is not a regular file", path);
+		return bad_input(experiment->diagnostics, phrase("%s is not a regular file", path));
 	if (strlen(wanted) < 2)
-		return bad_input("'%s' names no type\n  Name a struct after the file: %s:TYPE",
-				 target, path);
-	return output_spare(path) ?: load_file(experiment, path, wanted + 1);
+		return bad_input(experiment->diagnostics, phrase("'%s' names no type", target),
+				 phrase("Name a struct after the file: %s:TYPE", path));
+	return inputs_spare(experiment->study, path) ?: load_file(experiment, path, wanted + 1);
 }
 
 static bool claims(const char *target)

@@ -431,9 +431,10 @@ int type_flatten(struct experiment *experiment, const struct type *type)
 	add_members(&flattener, &holder, &(struct scope){ .prefix = "", .max_align = align });
 	if (too_many(&flattener))
 		return bad_input(
-			"%s has more than %d fields, or more than %d members at all depths\n"
-			"  Name the type of one of its parts.",
-			type->spelling, LL_MAX_FIELDS, MAX_NAMES);
+			experiment->diagnostics,
+			phrase("%s has more than %d fields, or more than %d members at all depths",
+			       type->spelling, LL_MAX_FIELDS, MAX_NAMES),
+			"Name the type of one of its parts.");
 	if (type->open_ended)
 		experiment_note(experiment,
 				"The flexible array at the end of the record is not counted.");

@@ -9,7 +9,7 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-#include "base/util.h"
+#include "base/list.h"
 
 /* Those that types need. */
 enum image_section {

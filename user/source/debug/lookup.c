@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the type that a target names, or says what there is instead. */
+#include "base/suggest.h"
 #include "source/debug/type.h"
 
 #define MAX_RIVALS 16
@@ -172,7 +173,7 @@ static void search(struct lookup *lookup)
 	}
 }
 
-static int explain_absence(const struct lookup *lookup)
+static int explain_absence(struct diagnostics *diagnostics, const struct lookup *lookup)
 {
 	const char *path = lookup->reader->path;
 	const char *unread = lookup->reader->unread ? lookup->reader->unread(lookup->reader) : NULL;
@@ -180,27 +181,33 @@ static int explain_absence(const struct lookup *lookup)
 	g_autofree char *text = NULL;
 
 	if (unread)
-		return bad_input("%s: %s is not in the part of the DWARF that can be read: %s\n"
-				 "  Put that file back, or build again without -gsplit-dwarf.",
-				 path, lookup->name, unread);
+		return bad_input(diagnostics,
+				 phrase("%s is not in the part of the DWARF that can be read: %s",
+					lookup->name, unread),
+				 "Put that file back, or build again without -gsplit-dwarf.",
+				 .place = path);
 	if (lookup->nr_found)
-		return bad_input("%s has no definition number %llu of %s\n  The last is %s#%u.",
-				 path, lookup->ordinal, lookup->name, lookup->name,
-				 lookup->nr_found);
+		return bad_input(diagnostics,
+				 phrase("%s has no definition number %llu of %s", path,
+					lookup->ordinal, lookup->name),
+				 phrase("The last is %s#%u.", lookup->name, lookup->nr_found));
 	if (lookup->declared)
-		return bad_input("%s declares %s, but does not define it\n"
-				 "  Name a file that uses its members.",
-				 path, lookup->name);
+		return bad_input(diagnostics,
+				 phrase("%s declares %s, but does not define it", path,
+					lookup->name),
+				 "Name a file that uses its members.");
 	if (lookup->other) {
 		text = type_spell(lookup->reader, lookup->other);
-		return bad_input("%s: %s is %s\n  Name a struct or a union.", path, lookup->name,
-				 text);
+		return bad_input(diagnostics, phrase("%s is %s", lookup->name, text),
+				 "Name a struct or a union.", .place = path);
 	}
 	names = (const char **)g_hash_table_get_keys_as_array(lookup->names, NULL);
 	text = near_matches(lookup->name, names);
-	return bad_input("%s has no struct or union called '%s%s'\n %s", path, lookup->scope,
-			 lookup->name,
-			 *text ? text : " A compiler describes only the types that the code uses.");
+	return bad_input(diagnostics,
+			 phrase("%s has no struct or union called '%s%s'", path, lookup->scope,
+				lookup->name),
+			 *text ? g_strchug(text) :
+				 "A compiler describes only the types that the code uses.");
 }
 
 static void note_rivals(struct experiment *experiment, const struct lookup *lookup, u32 chosen)
@@ -233,15 +240,16 @@ int lookup_load(struct experiment *experiment, const struct type_reader *reader,
 	lookup_init(&lookup, reader, wanted);
 	search(&lookup);
 	if (!lookup_satisfied(&lookup))
-		return explain_absence(&lookup);
+		return explain_absence(experiment->diagnostics, &lookup);
 	chosen = lookup.ordinal ? (u32)lookup.ordinal - 1 : 0;
 	note_rivals(experiment, &lookup, chosen);
 	type = type_resolve(experiment, reader, lookup.found[chosen].type);
 	if (!type)
 		return -EINVAL;
 	if (!type->size)
-		return bad_input("%s: %s takes no room, so it has no layout", reader->path,
-				 type->spelling);
+		return bad_input(experiment->diagnostics,
+				 phrase("%s takes no room, so it has no layout", type->spelling),
+				 .place = reader->path);
 	experiment->record.name = experiment_keep(experiment, type_identifier(lookup.name));
 	if (reader->lacks_alignment && type->line_aligned)
 		experiment_note(

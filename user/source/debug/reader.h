@@ -96,7 +96,7 @@ void lookup_ignore_case(struct lookup *lookup, bool ignore);
 const void *lookup_definition(const struct type_reader *reader, const void *declaration,
 			      const char *name);
 
-/* Whether @reader has a struct or union for @wanted, which is NAME or NAME#N. Prints nothing. */
+/* Whether @reader has a struct or union for @wanted, which is NAME or NAME#N. Reports nothing. */
 bool lookup_finds(const struct type_reader *reader, const char *wanted);
 /* Makes that type the experiment's record. Nothing of the reader's is kept. */
 int lookup_load(struct experiment *experiment, const struct type_reader *reader,

@@ -17,22 +17,28 @@ static const struct type *resolve(struct resolver *resolver, const void *handle)
 
 static int refuse(const struct resolver *resolver, const struct type *type, const char *why)
 {
-	return bad_input("%s: %s %s", resolver->reader->path, type->spelling, why);
+	return bad_input(resolver->experiment->diagnostics, phrase("%s %s", type->spelling, why),
+			 .place = resolver->reader->path);
 }
 
 static int refuse_nesting(const struct resolver *resolver, const struct type *type)
 {
-	return bad_input("%s: %s is nested too deeply\n"
-			 "  The limits are %d structs, and %d types counting arrays and typedefs.",
-			 resolver->reader->path, type->spelling, MAX_NESTING, MAX_TYPE_DEPTH);
+	return bad_input(
+		resolver->experiment->diagnostics,
+		phrase("%s is nested too deeply", type->spelling),
+		phrase("The limits are %d structs, and %d types counting arrays and typedefs.",
+		       MAX_NESTING, MAX_TYPE_DEPTH),
+		.place = resolver->reader->path);
 }
 
 static int set_size(const struct resolver *resolver, struct type *type, u64 size)
 {
 	if (size > LL_MAX_RECORD_BYTES)
-		return bad_input("%s: %s takes %llu bytes, and the limit for a record is %u\n"
-				 "  Name the type of one of its parts.",
-				 resolver->reader->path, type->spelling, size, LL_MAX_RECORD_BYTES);
+		return bad_input(resolver->experiment->diagnostics,
+				 phrase("%s takes %llu bytes, and the limit for a record is %u",
+					type->spelling, size, LL_MAX_RECORD_BYTES),
+				 "Name the type of one of its parts.",
+				 .place = resolver->reader->path);
 	type->size = (u32)size;
 	return 0;
 }

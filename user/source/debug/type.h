@@ -49,7 +49,7 @@ struct type {
 	struct type_member *members;
 };
 
-/* The experiment keeps the memory. Returns NULL once it has printed why the input is bad. */
+/* The experiment keeps the memory. Returns NULL once it has reported why the input is bad. */
 const struct type *type_resolve(struct experiment *experiment, const struct type_reader *reader,
 				const void *handle);
 

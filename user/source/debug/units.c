@@ -54,7 +54,7 @@ static const char *link_supplement(struct units *units, Dwarf *dwarf)
 }
 
 /* Names and members' types may be in dwz's file, so without it no type can be trusted. */
-static int add_with_supplement(struct units *units, Dwarf *dwarf)
+static int add_with_supplement(struct diagnostics *diagnostics, struct units *units, Dwarf *dwarf)
 {
 	const char *name = link_supplement(units, dwarf);
 
@@ -63,14 +63,17 @@ static int add_with_supplement(struct units *units, Dwarf *dwarf)
 		return 0;
 	if (!dwarf_getalt(dwarf))
 		return bad_input(
-			"%s: dwz moved its types to %s, which is missing or from another build\n"
-			"  Put that file back, or install the debug package that has it.",
-			units->path, name);
+			diagnostics,
+			phrase("dwz moved its types to %s, which is missing or from another build",
+			       name),
+			"Put that file back, or install the debug package that has it.",
+			.place = units->path);
 	g_ptr_array_add(units->dwarfs, dwarf_getalt(dwarf));
 	return 0;
 }
 
-int units_open(struct units *units, Dwarf *dwarf, Elf *elf, const char *path)
+int units_open(struct diagnostics *diagnostics, struct units *units, Dwarf *dwarf, Elf *elf,
+	       const char *path)
 {
 	const char *ident = elf_getident(elf, NULL);
 
@@ -78,8 +81,10 @@ int units_open(struct units *units, Dwarf *dwarf, Elf *elf, const char *path)
 				 .types = id_table_new() };
 	image_set_init(&units->set);
 	if (dwarf && ident && ident[EI_DATA] != ELFDATA2LSB)
-		return bad_input("%s is for a big-endian machine, which layoutlab does not support",
-				 path);
+		return bad_input(
+			diagnostics,
+			phrase("%s is for a big-endian machine, which layoutlab does not support",
+			       path));
 	if (image_find(elf, ".debug_cu_index")) {
 		units->package = id_table_new();
 		package_open(&units->set, elf, units->package);
@@ -88,7 +93,7 @@ int units_open(struct units *units, Dwarf *dwarf, Elf *elf, const char *path)
 	}
 	if (dwarf && image_is_scattered(elf))
 		dwarf = image_gather(&units->set, elf);
-	return dwarf ? add_with_supplement(units, dwarf) : -ENODATA;
+	return dwarf ? add_with_supplement(diagnostics, units, dwarf) : -ENODATA;
 }
 
 void units_close(struct units *units)

@@ -3,6 +3,7 @@
 #ifndef DEBUG_UNITS_H
 #define DEBUG_UNITS_H
 
+#include "base/diagnostics.h"
 #include "source/debug/image.h"
 
 struct units {
@@ -19,7 +20,8 @@ struct units {
 };
 
 /* @dwarf is libdw's reading of @elf, or NULL. -ENODATA, silently, if there are no units. */
-int units_open(struct units *units, Dwarf *dwarf, Elf *elf, const char *path);
+int units_open(struct diagnostics *diagnostics, struct units *units, Dwarf *dwarf, Elf *elf,
+	       const char *path);
 /* Is due whatever units_open() returned. */
 void units_close(struct units *units);
 

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+
+#include "base/interrupt.h"
+#include "core/base.h"
+
+/* A signal is sent to the whole process, and its handler takes no context. */
+static volatile sig_atomic_t got_interrupt;
+
+static void on_interrupt(int number)
+{
+	got_interrupt = 1;
+}
+
+void catch_interrupt(void)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		if (signal(signals[i], on_interrupt) == SIG_IGN)
+			signal(signals[i], SIG_IGN);
+}
+
+bool interrupted(void)
+{
+	return got_interrupt;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Puts off a request to end. */
+#ifndef BASE_INTERRUPT_H
+#define BASE_INTERRUPT_H
+
+#include <stdbool.h>
+
+/*
+ * For work that must not end halfway. After catch_interrupt(), Ctrl-C, SIGTERM and SIGHUP only make
+ * measuring end with a silent -EINTR.
+ */
+void catch_interrupt(void);
+bool interrupted(void);
+
+#endif

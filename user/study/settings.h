@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a study is asked to do. A member has the name of the option that sets it. A list ends with
+ * NULL, and a list or a text that was not given is NULL. Once a study has its settings they do not
+ * change: work that needs others makes a copy.
+ */
+#ifndef STUDY_SETTINGS_H
+#define STUDY_SETTINGS_H
+
+#include "core/bounds.h"
+#include "core/variant.h"
+
+enum backend_choice {
+	BACKEND_AUTO,
+	BACKEND_KERNEL,
+	BACKEND_USER
+};
+
+struct settings {
+	/* The record, and the compiler. */
+	char **add;
+	bool no_zones;
+	const char *cc;
+	const char *cflags;
+	char **includes;
+	char **defines;
+
+	/* The loops and the layouts. */
+	char **loops;
+	char **layouts;
+	const char *hot;
+	char **args;
+	bool search, no_search;
+	/* An array is split into its elements only for a layout that is named. No option sets it. */
+	bool whole_arrays;
+
+	/* A pass. A count of 0 leaves it to the command. */
+	u64 count;
+	const char *order;
+	u64 seed;
+	int huge_pages;
+
+	/* Measuring. */
+	int backend;
+	enum ll_variant variant;
+	int irqs_off;
+	/* For sampling; 0 leaves it to the command. */
+	double seconds;
+	/* The half-width of an interval at which sampling stops, in percent. */
+	double precision;
+	char **events;
+
+	/* The model. */
+	char **caches;
+	const char *tlb;
+	bool exact;
+
+	/* These hold for a whole study, so an experiment's own are not read. */
+	/* -1 for the one that the thread is on. */
+	int cpu;
+	/* How long one call of the user's code may take, in seconds. */
+	double timeout;
+	const char *format;
+	const char *output;
+};
+
+static inline u64 settings_page_size(const struct settings *settings)
+{
+	return settings->huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES;
+}
+
+/* Initialisers, which others may follow. */
+#define SETTINGS_DEFAULTS \
+	.seed = 1, .variant = LL_VARIANT_auto, .precision = 3, .cpu = -1, .timeout = 10
+
+#endif
