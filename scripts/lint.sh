@@ -57,6 +57,11 @@ lint_emitted() {
 	return $status
 }
 
+# The whole tree takes no longer than one file would.
+lint_layers() {
+	scripts/layers.sh
+}
+
 lint_format() {
 	printf %s "$c_files" | each 50 clang-format --dry-run -Werror
 }
@@ -121,7 +126,7 @@ lint_kernel() {
 }
 
 failed=()
-for check in licence emitted format checkpatch shellcheck gcc tidy kernel; do
+for check in licence emitted layers format checkpatch shellcheck gcc tidy kernel; do
 	SECONDS=0
 	"lint_$check" || failed+=("$check")
 	(($#)) || printf 'lint %-12s %4d s\n' $check $SECONDS
