@@ -99,6 +99,10 @@ job_install() {
 	selftests/setup/install_test.sh
 }
 
+job_layers() {
+	selftests/setup/layers_test.sh
+}
+
 job_harness() {
 	selftests/setup/harness_test.sh
 }
@@ -107,7 +111,7 @@ case $1 in
 --list)
 	# "kselftest" boots 6.12; "install" and "clang" boot 6.1.
 	printf '%s\n' debug host sanitize arm64-6.1 install inject preempt clang kselftest rt fuzz \
-		arm64-6.12 harness setup
+		arm64-6.12 harness setup layers
 	;;
 *_test) host_tests "$1" "$O" ;;
 *) if declare -F "job_$1" >/dev/null; then "job_$1"; else in_guest "$1"; fi ;;
