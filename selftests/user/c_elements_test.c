@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* soa-elements splits the arrays that are indexed by constants, and no other layout changes. */
 #include "kselftest_harness.h"
+#include "study/guard.h"
 #include "support/cli.h"
 
 #define ROBOT "selftests/user/data/c/elements.c:robot"
@@ -115,6 +116,53 @@ TEST(a_refusal_names_the_index_that_varies)
 				"show %s --layout soa-elements", path));
 	EXPECT_TRUE(cli_refuses(2, "has no array that can be split",
 				"show particle8 --layout soa-elements"));
+}
+
+/* Whether a loop with @statement is known to use few elements of an array that stays whole. */
+static bool uses_few(const char *statement)
+{
+	g_autofree char *text = g_strdup_printf(
+		"#include <string.h>\nstruct b { float s[8]; int n; };\n"
+		"static void up(float *v) { v[2] += 1; }\n"
+		"static void up_at(struct b *b, int k) { b->s[k] += 1; }\n"
+		"static void up_to(float *v, int n) { for (int k = 0; k < n; k++) v[k] += 1; }\n"
+		"void f(struct b *b) { %s }\n",
+		statement);
+	struct experiment *experiment __experiment = experiment_of("%s", scratch_file("a.c", text));
+	struct guard guard;
+
+	if (guard_of_loop(&guard, experiment, experiment->loops, 40000))
+		abort();
+	return guard.whole_array;
+}
+
+TEST(constant_indices_are_followed_where_the_array_stays_whole)
+{
+	static const char *const few[] = {
+		"up(b->s);",
+		"up_at(b, 2); up_at(b, 7);",
+		"up_to(b->s, 3);",
+		"float *s = b->s; s[2] += 1;",
+		"*(b->s + 2) += 1;",
+		"*b->s += 1;",
+		"for (int k = 0; k < 2; k++) b->s[k + 1] += 1;",
+		"memset(b->s, 0, 8);",
+	};
+	static const char *const others[] = {
+		"b->s[2] += 1;",
+		"up_to(b->s, 8);",
+		"up_at(b, b->n);",
+		"memset(b->s, 0, sizeof(b->s));",
+		"int k = 0; while (k < 8) b->s[k++] += 1;",
+		"for (float *s = b->s; s < b->s + 8; s++) *s += 1;",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(few); i++) {
+		EXPECT_TRUE(uses_few(few[i])) TH_LOG("%s", few[i]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+		EXPECT_FALSE(uses_few(others[i])) TH_LOG("%s", others[i]);
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -7,6 +7,7 @@
 #include "support/cli.h"
 
 #define GUARDS "selftests/user/data/c/guards.c"
+#define WORK "selftests/user/data/c/work.c"
 #define QUICK "--time 0.01 --backend user --variant scalar -n 100 --layout soa"
 #define RECORD "struct u { int kind; float x, y, z, vx, vy, vz; int hp; };\n"
 #define HIT \
@@ -14,16 +15,16 @@
 #define INIT(body) "void layoutlab_init(struct u *p, unsigned long i) { " body " }\n"
 
 /* " at FILE:LINE," for the line that has a comment with just @name; or NULL. */
-static char *marked_place(const char *name)
+static char *marked_place(const char *path, const char *name)
 {
 	g_autofree char *text = NULL, *mark = g_strdup_printf("/* %s */", name);
 	g_auto(GStrv) lines = NULL;
 
-	g_file_get_contents(GUARDS, &text, NULL, NULL);
+	g_file_get_contents(path, &text, NULL, NULL);
 	lines = g_strsplit(text, "\n", 0);
 	for (int i = 0; lines[i]; i++)
 		if (strstr(lines[i], mark))
-			return g_strdup_printf(" at " GUARDS ":%d,", i + 1);
+			return g_strdup_printf(" at %s:%d,", path, i + 1);
 	return NULL;
 }
 
@@ -34,7 +35,7 @@ TEST(each_guard_is_found_at_its_line_and_no_other_branch)
 	EXPECT_EQ(30, experiment->nr_loops);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		const char *name = experiment->loops[i].core.name;
-		g_autofree char *place = marked_place(name);
+		g_autofree char *place = marked_place(GUARDS, name);
 		struct guard guard;
 
 		ASSERT_EQ(0, guard_of_loop(&guard, experiment, &experiment->loops[i], 40000));
@@ -44,6 +45,44 @@ TEST(each_guard_is_found_at_its_line_and_no_other_branch)
 				  !strcmp(name, "guarded_search") || !strcmp(name, "guarded_turns"),
 			  guard.costly);
 	}
+}
+
+TEST(made_up_values_may_decide_work_or_pass_through_a_jump)
+{
+	struct experiment *experiment __experiment = experiment_of(WORK ":unit");
+
+	EXPECT_EQ(23, experiment->nr_loops);
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		const char *name = experiment->loops[i].core.name;
+		g_autofree char *place = marked_place(WORK, name);
+		struct guard guard;
+
+		ASSERT_EQ(0, guard_of_loop(&guard, experiment, &experiment->loops[i], 40000));
+		EXPECT_TRUE(place ? guard.finding && strstr(guard.finding, place) : !guard.finding)
+		TH_LOG("%s: %s", name, guard.finding ?: "no guard");
+		EXPECT_EQ(g_str_has_prefix(name, "costly"), guard.costly) TH_LOG("%s", name);
+	}
+}
+
+/* Whether made-up values decide a look-up in a large table, after an init with @statement. */
+static bool is_table_doubted(const char *statement)
+{
+	g_autofree char *code = g_strdup_printf(
+		RECORD INIT("%s") "float table[1 << 20];\n"
+				  "void f(struct u *p) { p->x = table[p->kind]; }\n",
+		statement);
+	struct experiment *experiment __experiment = experiment_of("%s", scratch_file("a.c", code));
+	struct guard guard;
+
+	if (guard_of_loop(&guard, experiment, experiment->loops, 40000))
+		abort();
+	return guard.finding;
+}
+
+TEST(an_index_that_the_init_forgets_is_made_up)
+{
+	EXPECT_TRUE(is_table_doubted("p->x = i;"));
+	EXPECT_FALSE(is_table_doubted("p->kind = i;"));
 }
 
 /* Why the model of @code makes no prediction, or "". */
@@ -183,6 +222,19 @@ TEST(a_verdict_stands_only_if_it_holds_both_ways)
 	EXPECT_STREQ("soa", text_at(all, "verdict.layout"));
 	EXPECT_EQ(20, lround(10 * number_at(all, "verdict.guard.all.median")));
 	EXPECT_STREQ("aos", text_at(none, "verdict.layout"));
+}
+
+TEST(aos_is_not_called_best_where_a_split_array_might_be)
+{
+	const char *path = scratch_file("a.c", "struct b { float s[8]; };\n"
+					       "static void up(float *v) { v[2] += 1; }\n"
+					       "void f(struct b *b) { up(b->s); }\n");
+	struct experiment *experiment __experiment = experiment_of("%s", path);
+	json_auto_t *aos = reviewed(experiment, "aos", 0), *soa = reviewed(experiment, "soa", 0);
+
+	EXPECT_TRUE(json_is_null(tree_at(aos, "verdict")));
+	EXPECT_NE(NULL, strstr(text_at(aos, "withheld"), "a.c:3: b->s is not indexed"));
+	EXPECT_STREQ("", text_at(soa, "withheld"));
 }
 
 TEST(the_default_count_is_not_made_up_for_a_table_of_known_length)

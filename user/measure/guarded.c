@@ -124,6 +124,19 @@ static int confirm_both_ways(const struct review *review)
 	return err;
 }
 
+static void doubt_aos(const struct review *review, u32 loop)
+{
+	const char *reason = review->guards[loop].whole_array;
+	struct verdict *verdict = &review->result->verdict;
+
+	if (!reason || review->measurement->experiment->nr_layouts == 1)
+		return;
+	if (!g_strcmp0(verdict->layout, "aos"))
+		withhold(review->measurement->experiment, review->result, reason);
+	else if (loop < verdict->loops.nr && !g_strcmp0(verdict->loops.at[loop]->layout, "aos"))
+		verdict_withhold(verdict->loops.at[loop], reason);
+}
+
 int guarded_review(const struct measurement *measurement, struct result *result)
 {
 	struct experiment *experiment = measurement->experiment;
@@ -138,6 +151,7 @@ int guarded_review(const struct measurement *measurement, struct result *result)
 
 		if (err)
 			return err;
+		doubt_aos(&review, i);
 		if (guards[i].finding && (!review.first || guards[i].costly > review.first->costly))
 			review.first = &guards[i];
 	}

@@ -21,6 +21,11 @@ struct guard {
 	bool decides_fields;
 	/* It bears on more than the cost of memory, so a described loop cannot stand in for it. */
 	bool costly;
+	/*
+	 * With or without a guard: why aos cannot be called best, since the loop uses part of an array
+	 * that no layout splits; or NULL. It has the line and the way out.
+	 */
+	const char *whole_array;
 };
 
 /* The first guard of @loop in a pass over @count records. */

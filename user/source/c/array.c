@@ -152,25 +152,32 @@ static void check_records(const struct lifter *lifter, struct node *name)
 		refuse_node(
 			lifter->function, offset, "Give each loop a function of its own",
 			"is in a second loop, other than the one that goes through the records first");
-	else if (!node_is_only_tested(name))
+	else if (node_is_only_tested(name))
+		return;
+	else if (node_in_sizeof(name))
+		refuse_node(lifter->function, node_in_sizeof(name), MOVE_OUT,
+			    "depends on the layout");
+	else
 		refuse_node(lifter->function, outer->parent, IN_LOGGED_ORDER,
 			    "reaches a record other than the one that the loop is visiting");
 }
 
+static void refuse_course(const struct lifter *lifter, struct node *node, const char *remedy,
+			  const char *what)
+{
+	lifter->array->skips = true;
+	refuse_node(lifter->function, node, remedy, what);
+}
+
 static void check_jump(const struct lifter *lifter, struct node *jump)
 {
-	struct node *target = jump->parent;
+	const struct node *target = branch_target(jump);
+	struct array_loop *array = lifter->array;
 
-	if (!node_within(jump, lifter->array->body))
-		return;
-	while (!branch_is_loop(target) &&
-	       (target->kind != CXCursor_SwitchStmt || jump->kind != CXCursor_BreakStmt))
-		target = target->parent;
-	if (jump->kind == CXCursor_ContinueStmt)
-		lifter->array->continues |= target == lifter->array->loop;
-	else if (jump->kind == CXCursor_ReturnStmt || target == lifter->array->loop)
-		refuse_node(lifter->function, jump, IN_LOGGED_ORDER,
-			    "ends the pass early, so the time for each record would be wrong");
+	array->continues |= target == array->body;
+	if (node_within(jump, array->body) && !node_within(target, array->body))
+		refuse_course(lifter, jump, ONE_RECORD,
+			      "ends the pass early, so the time for each record would be wrong");
 }
 
 /* A view lasts for one visit, so each visit must set such a pointer before it uses it. */
@@ -211,13 +218,12 @@ static void check_local(struct lifter *lifter, struct node *name, CXCursor varia
 		check_records(lifter, name);
 	} else if (is_counter && array->walks_pointer && inside) {
 		if (node_is_operator(name->parent, "="))
-			refuse_node(lifter->function, name->parent, PLAIN_LOOP,
-				    "changes the loop's course");
+			refuse_course(lifter, name->parent, PLAIN_LOOP,
+				      "changes the loop's course");
 	} else if (is_record_pointer(lifter->program, name->type)) {
 		check_outer_pointer(lifter, name, variable);
 	} else if (written && (is_count || (is_counter && inside))) {
-		refuse_node(lifter->function, name->parent, PLAIN_LOOP,
-			    "changes the loop's course");
+		refuse_course(lifter, name->parent, PLAIN_LOOP, "changes the loop's course");
 	} else if (is_counter || is_count) {
 		array->independent &= node_outer(name)->parent->role != ROLE_NONE;
 	} else if (written && inside) {
@@ -245,9 +251,9 @@ static void check_function(struct lifter *lifter)
 			 node->kind == CXCursor_ReturnStmt)
 			check_jump(lifter, node);
 		else if (node->kind == CXCursor_GotoStmt || node->kind == CXCursor_LabelStmt)
-			refuse_node(lifter->function, node,
-				    "Use `continue`, or move the body into a function",
-				    "jumps within a loop that has to be replaced");
+			refuse_course(lifter, node,
+				      "Use `continue`, or move the body into a function",
+				      "jumps within a loop that has to be replaced");
 	}
 	if (kept)
 		refuse_node(lifter->function, kept, "Declare it at file scope",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/c/branch.h"
+#include "source/c/for.h"
 
 bool branch_is_loop(const struct node *node)
 {
@@ -49,12 +50,45 @@ struct node *branch_test(const struct node *node)
 	}
 }
 
+struct node *branch_loop_around(const struct node *node)
+{
+	for (; node->parent; node = node->parent)
+		if (branch_is_loop(node->parent) && !for_is_start(node))
+			return node->parent;
+	return NULL;
+}
+
+struct node *branch_loop_body(const struct node *loop)
+{
+	return loop->kind == CXCursor_DoStmt ? loop->first : loop->last;
+}
+
+static struct node *label_of(const struct node *jump, struct node *function)
+{
+	g_autofree char *wanted = node_name(jump->first);
+
+	for_each_node(node, function) {
+		g_autofree char *name = node->kind == CXCursor_LabelStmt ? node_name(node) : NULL;
+
+		if (!g_strcmp0(name, wanted))
+			return node;
+	}
+	return function;
+}
+
 struct node *branch_target(const struct node *jump)
 {
+	bool breaks = jump->kind == CXCursor_BreakStmt, goes = jump->kind == CXCursor_GotoStmt;
+	bool continues = jump->kind == CXCursor_ContinueStmt;
 	struct node *node = jump->parent;
 
-	while (node && !branch_is_loop(node) &&
-	       !(node->kind == CXCursor_SwitchStmt && jump->kind == CXCursor_BreakStmt))
-		node = node->parent;
-	return node;
+	if (!breaks && !continues && !goes && jump->kind != CXCursor_ReturnStmt)
+		return NULL;
+	for (; node->parent; node = node->parent) {
+		if (breaks && (branch_is_loop(node) || node->kind == CXCursor_SwitchStmt))
+			return node;
+		if (continues && branch_is_loop(node))
+			return branch_loop_body(node);
+	}
+	return goes && jump->first ? label_of(jump, node) : node;
 }

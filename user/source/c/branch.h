@@ -10,7 +10,14 @@ bool branch_is_loop(const struct node *node);
 /* The expression whose value decides the way that @node goes; NULL if @node chooses nothing. */
 struct node *branch_test(const struct node *node);
 
-/* The statement that a `break` leaves, or that a `continue` goes on with. */
+/* The innermost loop that evaluates @node at each turn, or NULL. */
+struct node *branch_loop_around(const struct node *node);
+struct node *branch_loop_body(const struct node *loop);
+
+/*
+ * The statement that a `break` leaves, the loop's body that a `continue` leaves, the function that a
+ * `return` leaves, or the label of a `goto`. NULL if @jump is none of these.
+ */
 struct node *branch_target(const struct node *jump);
 
 #endif

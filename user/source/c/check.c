@@ -6,7 +6,6 @@
 #include "source/c/program.h"
 
 #define USE_FIELDS "Use the fields one by one, through the pointer"
-#define MOVE_OUT "Move that out of the loop"
 
 struct checker {
 	struct program *program;

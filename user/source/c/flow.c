@@ -13,6 +13,8 @@ struct search {
 	struct flow flow;
 	/* The variables and functions that a pointer has passed through, each with its room. */
 	GHashTable *seen;
+	/* For flow_list_steps(); else NULL. */
+	GPtrArray *steps;
 };
 
 /* The functions of libc whose last argument is the number of bytes that they touch. */
@@ -29,6 +31,12 @@ static void escape(struct search *search, const char *how)
 	search->flow.escape = search->flow.escape ?: how;
 }
 
+static void add_step(struct search *search, struct node *node)
+{
+	if (search->steps)
+		g_ptr_array_add(search->steps, node);
+}
+
 static bool first_time(struct search *search, const struct node *node, u64 room)
 {
 	return g_hash_table_add(search->seen, g_strdup_printf("%u %llu", node->start, room));
@@ -42,6 +50,7 @@ static void check_offset(struct search *search, const struct node *pointer, stru
 	long long value = 1;
 	bool constant = offset && node_is_constant(offset, &value);
 
+	add_step(search, pointer->parent);
 	if (value && (room <= size || (constant && value > (long long)(room / size))))
 		escape(search, LEAVES);
 }
@@ -120,6 +129,7 @@ static void follow_library_call(struct search *search, struct node *argument, u6
 								   name;
 	CXType target = type_target(argument->type);
 
+	add_step(search, call);
 	search->flow.opaque = true;
 	search->flow.exposed |= !cursor_is_library(node_declaration(node_inner(call->first)));
 	search->flow.access |= type_is_const(target) ? LL_READ : LL_READ | LL_WRITE;
@@ -177,6 +187,8 @@ static void follow_pointer(struct search *search, struct node *node, u64 room)
 
 	if (node_is_only_tested(node) || parent->kind == CXCursor_UnaryExpr)
 		return;
+	if (node_is_operator(parent, "*") || parent->kind == CXCursor_MemberRefExpr)
+		add_step(search, parent);
 	if (node_is_operator(parent, "*")) {
 		follow_dereference(search, parent, room);
 	} else if (parent->kind == CXCursor_ArraySubscriptExpr) {
@@ -266,11 +278,17 @@ struct flow flow_of(struct unit *unit, struct node *lvalue)
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct search search = { unit, { .extent = extent_of(lvalue) }, seen };
 
-	for (const struct node *node = lvalue->parent; node; node = node->parent)
-		if (node->kind == CXCursor_UnaryExpr)
-			return search.flow;
-	follow_object(&search, lvalue, type_size(lvalue->type));
+	if (!node_in_sizeof(lvalue))
+		follow_object(&search, lvalue, type_size(lvalue->type));
 	return search.flow;
+}
+
+void flow_list_steps(struct unit *unit, struct node *lvalue, GPtrArray *steps)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct search search = { unit, .seen = seen, .steps = steps };
+
+	follow_object(&search, lvalue, type_size(lvalue->type));
 }
 
 struct flow flow_from_value(struct unit *unit, struct node *lvalue)

@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * made_up.c says which values are made up, and visit.c which accesses and what work they decide. The
+ * first of those whose test the pass really reaches is the loop's guard. The search is made for the
+ * inputs that layoutlab supplies, then for the fields that the init forgets, and last for branches
+ * on real values that so short a pass lets the processor learn.
+ */
 #include "source/c/guards.h"
 
 #include "base/phrase.h"
-#include "source/c/branch.h"
-#include "source/c/for.h"
 #include "source/c/pattern.h"
 #include "source/c/visit.h"
 
 /* A longer pass is traced over this many records. */
 #define MAX_TRACED_COUNT (1 << 20)
 
-#define keep_printf(search, ...) \
-	experiment_keep((search)->program->experiment, g_strdup_printf(__VA_ARGS__))
+#define for_each_access(each, array)                                  \
+	for (const struct visit_access *each = (void *)(array)->data; \
+	     each && each < (struct visit_access *)(array)->data + (array)->len; each++)
 
 struct search {
 	struct program *program;
@@ -70,7 +75,7 @@ static const char *test_phrase(const struct search *search, const struct node *t
 {
 	g_autofree char *place = node_place(test), *text = node_text(test);
 
-	return keep_printf(search, "`%s` at %s", text, place);
+	return program_printf(search->program, "`%s` at %s", text, place);
 }
 
 static void describe(struct guard *guard, const struct search *search, const GArray *accesses,
@@ -81,54 +86,22 @@ static void describe(struct guard *guard, const struct search *search, const GAr
 	u8 *least = experiment_keep(experiment, g_new0(u8, experiment->record.nr_fields));
 	const struct ll_loop lean = { .access = least };
 
-	for (u32 i = 0; i < accesses->len; i++) {
-		const struct visit_access *access = &g_array_index(accesses, struct visit_access,
-								   i);
-
-		if (access->field == VISIT_WORK)
-			guard->costly |= is_guarded(access);
-		else if (access->entry.certainty == ACCESS_ALWAYS)
+	for_each_access(access, accesses)
+		if (access->field != VISIT_WORK && access->entry.certainty == ACCESS_ALWAYS)
 			least[access->field] = loop->access[access->field];
-	}
 	if (!ll_loop_accesses(&experiment->record, &lean, LL_READ | LL_WRITE))
 		least[loop->first_field] = loop->access[loop->first_field];
 	guard->least = least;
 	guard->decides_fields = true;
-	guard->finding = keep_printf(search,
-				     "made-up values decide %s, and so whether %s() touches %s",
-				     test_phrase(search, guarded->entry.test), loop->name,
-				     experiment->record.fields[guarded->field].name);
-}
-
-/* The count of an inner loop scales the arithmetic, which may hide any layout's gain. */
-static void search_count(struct guard *guard, const struct search *search,
-			 const struct made_up *made_up)
-{
-	const struct body *body = search->loop->body;
-	const struct array_loop *array = body->function->array;
-	struct for_header header;
-
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const struct definition *function = body->reach->pdata[i];
-
-		for_each_node(node,
-			      array && function == body->function ? array->body : function->body) {
-			if (!for_header_read(&header, node) ||
-			    !made_up_remedy(made_up, header.limit))
-				continue;
-			guard->costly = true;
-			guard->remedy = made_up_remedy(made_up, header.limit);
-			guard->finding = keep_printf(
-				search, "made-up values decide %s, and so how much work %s() does",
-				test_phrase(search, branch_test(node)), body->loop.name);
-			return;
-		}
-	}
+	guard->finding = program_printf(search->program,
+					"made-up values decide %s, and so whether %s() touches %s",
+					test_phrase(search, guarded->entry.test), loop->name,
+					experiment->record.fields[guarded->field].name);
 }
 
 /*
- * @fields says whose contents count as made up. With @if_untouched, a guard counts only where it keeps
- * the whole pass from a field.
+ * @fields says whose contents count as made up. With @if_untouched, a guard before a field counts
+ * only where it keeps the whole pass from that field.
  */
 static int search_guard(struct guard *guard, struct search *search, const bool *fields,
 			bool if_untouched)
@@ -137,21 +110,30 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 	g_autoptr(GArray) accesses = visit_accesses(search->program, search->loop->body, made_up);
 	int err = 0;
 
-	for (u32 i = 0; i < accesses->len && !err && !guard->finding; i++) {
-		const struct visit_access *access = &g_array_index(accesses, struct visit_access,
-								   i);
+	for_each_access(access, accesses) {
+		struct node *test = access->entry.test;
+		bool work = access->field == VISIT_WORK;
 
-		if (!is_guarded(access) || access->field == VISIT_WORK)
+		if (!is_guarded(access) || (work ? guard->costly : guard->decides_fields))
 			continue;
 		err = trace_fields(search);
-		if (err || !was_reached(search, made_up, access->entry.test) ||
-		    (if_untouched && search->touched[access->field]))
+		if (err)
+			break;
+		if (!was_reached(search, made_up, test) ||
+		    (!work && if_untouched && search->touched[access->field]))
 			continue;
-		describe(guard, search, accesses, access);
-		guard->remedy = made_up_remedy(made_up, access->entry.test);
+		guard->costly |= work;
+		if (guard->decides_fields)
+			continue;
+		guard->remedy = made_up_remedy(made_up, test);
+		if (work)
+			guard->finding = program_printf(
+				search->program,
+				"made-up values decide %s, and so how much work %s() does",
+				test_phrase(search, test), search->loop->core.name);
+		else
+			describe(guard, search, accesses, access);
 	}
-	if (!guard->finding && !if_untouched)
-		search_count(guard, search, made_up);
 	made_up_delete(made_up);
 	return err;
 }
@@ -183,7 +165,7 @@ static bool init_sets(struct program *program, const GPtrArray *reach, const str
 	return false;
 }
 
-/* A zero that the init leaves may be meant. It is doubted only where it hides fields from the pass. */
+/* A zero that the init leaves may be meant. It is doubted where it hides fields, or decides work. */
 static int search_unset(struct guard *guard, struct search *search, bool *fields)
 {
 	struct program *program = search->program;
@@ -205,10 +187,7 @@ static const struct node *test_of_contents(const struct search *search, bool *fi
 	made_up = made_up_new(search->program, search->loop->body, fields);
 	accesses = visit_accesses(search->program, search->loop->body, made_up);
 	made_up_delete(made_up);
-	for (u32 i = 0; i < accesses->len; i++) {
-		const struct visit_access *access = &g_array_index(accesses, struct visit_access,
-								   i);
-
+	for_each_access(access, accesses) {
 		if (is_guarded(access) && access->field != VISIT_WORK)
 			return access->entry.test;
 	}
@@ -234,12 +213,12 @@ static int search_learnt(struct guard *guard, const struct search *search, bool 
 	guard->costly = true;
 	if (guard->finding)
 		return 0;
-	guard->finding = keep_printf(
-		search,
+	guard->finding = program_printf(
+		search->program,
 		"%s goes either way with no pattern, but the same %s visits in every pass let the branch predictor learn it, as it could not in a program",
 		test_phrase(search, test), as_count(visits));
-	guard->remedy = keep_printf(search, "Measure more than %s visits, with -n",
-				    as_count(PATTERN_LEARNABLE_VISITS));
+	guard->remedy = program_printf(search->program, "Measure more than %s visits, with -n",
+				       as_count(PATTERN_LEARNABLE_VISITS));
 	return 0;
 }
 
@@ -251,6 +230,7 @@ int guards_find(struct experiment *experiment, const struct loop *loop, u64 coun
 	struct search search = { program, loop, count };
 	int err;
 
+	guard->whole_array = ((const struct body *)loop->body)->whole_array;
 	memset(fields, !program->init, program->record.nr_fields);
 	err = search_guard(guard, &search, fields, false);
 	if (!err && !guard->finding && program->init)

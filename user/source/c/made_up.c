@@ -1,35 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Made-up values enter a loop in its fields, numbers, contexts and file-scope variables. From there
- * they spread through assignments, arguments and results until nothing changes. The sequence of the
- * statements is ignored, so a variable that is ever given such a value counts as made up throughout.
+ * they spread through assignments, arguments and results until nothing changes. They also spread to
+ * whatever is stored by code that a test of them may skip: the arms of the branch, what a jump in
+ * those passes over, and the functions that either calls. The sequence of the statements is
+ * ignored, so a variable that is ever given such a value counts as made up throughout.
  */
 #include "source/c/made_up.h"
 
 #include "source/c/branch.h"
 
-#define keep_printf(made_up, ...) \
-	experiment_keep((made_up)->program->experiment, g_strdup_printf(__VA_ARGS__))
-
 struct made_up {
 	struct program *program;
 	const struct body *body;
-	/* The remedy for each field, and by key_of() for each variable and function's result. */
+	/* The remedy for each field, and by node_declared_at() for each variable and function's result. */
 	const char **fields;
 	GHashTable *names;
+	/* The branches, jumps and functions that mark_skipped() has been through. */
+	GHashTable *skipped;
 	bool changed;
 };
 
-static void *key_of(const struct node *name)
-{
-	CXCursor declaration = clang.getCanonicalCursor(node_declaration(name));
-
-	return GUINT_TO_POINTER(location_offset(clang.getCursorLocation(declaration)));
-}
-
 static const char *remedy_of_name(const struct made_up *made_up, const struct node *name)
 {
-	return g_hash_table_lookup(made_up->names, key_of(name));
+	return g_hash_table_lookup(made_up->names, GUINT_TO_POINTER(node_declared_at(name)));
 }
 
 static const char *remedy_of_use(const struct made_up *made_up, const struct use *use)
@@ -57,42 +51,34 @@ const char *made_up_remedy(const struct made_up *made_up, struct node *expressio
 	return remedy;
 }
 
-/* The same for whether @node runs at all, as far as the branches around it tell. */
-static const char *remedy_of_course(const struct made_up *made_up, const struct node *node)
-{
-	for (; node->parent; node = node->parent) {
-		struct node *test = branch_test(node->parent);
-		const char *remedy = test == node ? NULL : made_up_remedy(made_up, test);
-
-		if (remedy)
-			return remedy;
-	}
-	return NULL;
-}
-
 static void mark_name(struct made_up *made_up, const struct node *name, const char *remedy)
 {
 	if (!remedy || remedy_of_name(made_up, name) ||
 	    is_record_pointer(made_up->program, name->type))
 		return;
-	g_hash_table_insert(made_up->names, key_of(name), (void *)remedy);
+	g_hash_table_insert(made_up->names, GUINT_TO_POINTER(node_declared_at(name)),
+			    (void *)remedy);
 	made_up->changed = true;
 }
 
-/* Marks the field or variable that @object lies in, or is reached through. */
-static void mark_object(struct made_up *made_up, struct node *object, const char *remedy)
+/* Marks the field or variable that @object lies in, or is reached through, unless it ends with @scope. */
+static void mark_object(struct made_up *made_up, struct node *object, const char *remedy,
+			const struct node *scope)
 {
+	struct node *name = object;
 	u32 first, end;
 
-	while (object && !object->use && object->kind != CXCursor_DeclRefExpr)
-		object = object->kind == CXCursor_CStyleCastExpr ? object->last : object->first;
-	if (!object || !remedy)
+	while (name && !name->use && name->kind != CXCursor_DeclRefExpr)
+		name = name->kind == CXCursor_CStyleCastExpr ? name->last : name->first;
+	if (!name || !remedy)
 		return;
-	if (!object->use) {
-		mark_name(made_up, object, remedy);
+	if (!name->use) {
+		if (!scope || !node_is_local(name) || !node_is_declared_in(name, scope) ||
+		    (name != object && type_has_target(name->type)))
+			mark_name(made_up, name, remedy);
 		return;
 	}
-	end = part_fields(object->use->part, &made_up->program->record, &first);
+	end = part_fields(name->use->part, &made_up->program->record, &first);
 	for (u32 f = first; f < end; f++) {
 		made_up->changed |= !made_up->fields[f];
 		made_up->fields[f] = made_up->fields[f] ?: remedy;
@@ -104,55 +90,98 @@ static bool may_store_through(const struct node *pointer)
 	return type_has_target(pointer->type) && !type_is_const(type_target(pointer->type));
 }
 
-static void spread_call(struct made_up *made_up, struct node *call)
+static void mark_skipped(struct made_up *made_up, struct node *scope, u32 from, u32 to,
+			 const char *remedy);
+
+/* A jump within a loop also skips the later turns, and so what comes before it in the text. */
+static void mark_passed_over(struct made_up *made_up, struct node *jump, const char *remedy)
 {
-	struct definition *callee = unit_referenced(&made_up->program->unit,
-						    node_inner(call->first));
-	bool followed = callee && callee->body && body_reaches(made_up->body, callee);
-	int n = 0;
+	struct node *scope = branch_target(jump);
+	u32 from = jump->start, to = scope->end;
 
-	for (struct node *argument = call->first->next; argument; argument = argument->next) {
-		struct node *parameter = followed ? node_parameter(callee->root, n++) : NULL;
+	if (scope->kind == CXCursor_LabelStmt && jump->kind == CXCursor_GotoStmt) {
+		from = MIN(jump->start, scope->start);
+		to = MAX(jump->start, scope->start);
+		scope = NULL;
+	}
+	for (struct node *loop = branch_loop_around(jump); loop; loop = branch_loop_around(loop))
+		if (loop->end <= to && (!scope || node_within(loop, scope)))
+			from = MIN(from, loop->start);
+	if (!scope)
+		scope = unit_owner(&made_up->program->unit, jump)->root;
+	mark_skipped(made_up, scope, from, to, remedy);
+}
 
-		if (parameter)
-			mark_name(made_up, parameter, made_up_remedy(made_up, argument));
-		if (may_store_through(argument))
-			mark_object(
-				made_up, argument,
-				(parameter ? remedy_of_name(made_up, parameter) : made_up_remedy(made_up, call)) ?:
-					remedy_of_course(made_up, call));
+/* Marks what is stored between two offsets in @scope, and is still there after them. */
+static void mark_skipped(struct made_up *made_up, struct node *scope, u32 from, u32 to,
+			 const char *remedy)
+{
+	struct unit *unit = &made_up->program->unit;
+	const struct node text = { .start = to == scope->end ? scope->start : from, .end = to };
+
+	for_each_node(node, scope) {
+		struct definition *callee = unit_callee(unit, node);
+
+		if (node->start < from || node->start >= to)
+			continue;
+		if (node_is_assignment(node))
+			mark_object(made_up, node_inner(node->first), remedy, &text);
+		if (node->parent && node->parent->kind == CXCursor_CallExpr &&
+		    may_store_through(node))
+			mark_object(made_up, node, remedy, &text);
+		if (callee && g_hash_table_add(made_up->skipped, callee))
+			mark_skipped(made_up, callee->root, 0, callee->root->end, remedy);
+		/* Where a whole function is skipped, its jumps and its result add nothing. */
+		if (!from || !branch_target(node))
+			continue;
+		if (node->kind == CXCursor_ReturnStmt && node->first)
+			mark_name(made_up, unit_owner(unit, node)->root, remedy);
+		if (g_hash_table_add(made_up->skipped, node))
+			mark_passed_over(made_up, node, remedy);
 	}
 }
 
-/* What a loop leaves in its variables depends on when it is left. */
-static void spread_break(struct made_up *made_up, const struct node *jump)
+/* What is stored through a pointer goes back to whatever the pointer was given. */
+static void spread_value(struct made_up *made_up, struct node *variable, struct node *value)
 {
-	const char *remedy = remedy_of_course(made_up, jump);
+	mark_name(made_up, variable, made_up_remedy(made_up, value));
+	if (may_store_through(variable) && type_has_target(value->type))
+		mark_object(made_up, value, remedy_of_name(made_up, variable), NULL);
+}
 
-	for_each_node(node, remedy ? branch_target(jump) : NULL)
-		if (node_is_assignment(node))
-			mark_object(made_up, node->first, remedy);
+static void spread_call(struct made_up *made_up, struct node *call)
+{
+	struct definition *callee = unit_callee(&made_up->program->unit, call);
+	int n = 0;
+
+	for_each_argument(argument, call) {
+		struct node *parameter = callee ? node_parameter(callee->root, n++) : NULL;
+
+		if (parameter)
+			spread_value(made_up, parameter, argument);
+		else if (may_store_through(argument))
+			mark_object(made_up, argument, made_up_remedy(made_up, call), NULL);
+	}
 }
 
 static void spread(struct made_up *made_up, struct definition *definition, struct node *node)
 {
-	struct node *value = node_initialiser(node);
+	struct node *test = branch_test(node);
+	const char *remedy = made_up_remedy(made_up, test);
 
-	if (value) {
-		mark_name(made_up, node, made_up_remedy(made_up, value));
-		if (may_store_through(node))
-			mark_object(made_up, value, remedy_of_name(made_up, node));
-	} else if (node_is_assignment(node)) {
-		mark_object(made_up, node->first,
-			    made_up_remedy(made_up, node) ?: remedy_of_course(made_up, node));
-	} else if (node->kind == CXCursor_ReturnStmt && node->first) {
-		mark_name(made_up, definition->root,
-			  made_up_remedy(made_up, node) ?: remedy_of_course(made_up, node));
-	} else if (node->kind == CXCursor_CallExpr) {
+	if (remedy && g_hash_table_add(made_up->skipped, node))
+		mark_skipped(made_up, node, branch_is_loop(node) ? node->start : test->end,
+			     node->end, remedy);
+	else if (node_initialiser(node))
+		spread_value(made_up, node, node_initialiser(node));
+	else if (node_is_operator(node, "=") && node_is_local(node->first))
+		spread_value(made_up, node_inner(node->first), node->last);
+	else if (node_is_assignment(node))
+		mark_object(made_up, node->first, made_up_remedy(made_up, node), NULL);
+	else if (node->kind == CXCursor_ReturnStmt)
+		mark_name(made_up, definition->root, made_up_remedy(made_up, node));
+	else if (node->kind == CXCursor_CallExpr)
 		spread_call(made_up, node);
-	} else if (node->kind == CXCursor_BreakStmt) {
-		spread_break(made_up, node);
-	}
 }
 
 /* Whether the program would have given the file-scope variable another value than it has here. */
@@ -182,23 +211,24 @@ static void mark_inputs(struct made_up *made_up)
 
 		if (!argument_is_given(made_up->program->experiment->settings, parameter))
 			mark_name(made_up, parameter,
-				  keep_printf(made_up, "Give the real one with --arg %s=VALUE",
-					      name));
+				  program_printf(made_up->program,
+						 "Give the real one with --arg %s=VALUE", name));
 	}
 	for (u32 i = 0; i < body->contexts->len; i++) {
 		const struct context *context = &g_array_index(body->contexts, struct context, i);
 		g_autofree char *name = node_name(context->parameter);
 
 		mark_name(made_up, context->parameter,
-			  keep_printf(made_up, "%s, to choose %s", context_remedy(body), name));
+			  program_printf(made_up->program, "%s, to choose %s", context_remedy(body),
+					 name));
 	}
 	for (u32 i = 0; i < body->reach->len; i++) {
 		const struct definition *definition = body->reach->pdata[i];
 
 		if (is_unset(made_up, definition))
 			mark_name(made_up, definition->root,
-				  keep_printf(made_up, "Set %s in " INIT_NAME "()",
-					      definition->name));
+				  program_printf(made_up->program, "Set %s in " INIT_NAME "()",
+						 definition->name));
 	}
 }
 
@@ -213,9 +243,9 @@ static void mark_fields(struct made_up *made_up, const GPtrArray *uses, const bo
 		for (u32 f = first; f < end; f++)
 			if (fields[f] && !made_up->fields[f])
 				made_up->fields[f] =
-					keep_printf(made_up,
-						    "Set %s in " INIT_NAME "(%s *r, size_t i)",
-						    use->part->path, program->record_spelling);
+					program_printf(made_up->program,
+						       "Set %s in " INIT_NAME "(%s *r, size_t i)",
+						       use->part->path, program->record_spelling);
 	}
 }
 
@@ -226,18 +256,16 @@ struct made_up *made_up_new(struct program *program, const struct body *body, co
 	made_up->program = program;
 	made_up->body = body;
 	made_up->names = g_hash_table_new(NULL, NULL);
+	made_up->skipped = g_hash_table_new(NULL, NULL);
 	made_up->fields = g_new0(const char *, program->record.nr_fields);
 	for (u32 i = 0; i < body->reach->len; i++)
 		mark_fields(made_up, ((struct definition *)body->reach->pdata[i])->uses, fields);
 	mark_inputs(made_up);
 	do {
 		made_up->changed = false;
-		for (u32 i = 0; i < body->reach->len; i++) {
-			struct definition *definition = body->reach->pdata[i];
-
+		for_each_definition(definition, body->reach)
 			for_each_node(node, definition->body)
 				spread(made_up, definition, node);
-		}
 	} while (made_up->changed);
 	return made_up;
 }
@@ -245,6 +273,7 @@ struct made_up *made_up_new(struct program *program, const struct body *body, co
 void made_up_delete(struct made_up *made_up)
 {
 	g_hash_table_unref(made_up->names);
+	g_hash_table_unref(made_up->skipped);
 	g_free(made_up->fields);
 	g_free(made_up);
 }

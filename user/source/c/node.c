@@ -117,6 +117,20 @@ char *node_place(const struct node *node)
 	return location_place(clang.getCursorLocation(node->cursor));
 }
 
+bool node_is_spelt_as(const struct node *node, const struct node *other)
+{
+	g_autofree char *text = node_text(node), *other_text = node_text(other);
+
+	return !strcmp(text, other_text);
+}
+
+struct node *node_in_sizeof(const struct node *node)
+{
+	while (node->parent && node->parent->kind != CXCursor_UnaryExpr)
+		node = node->parent;
+	return node->parent;
+}
+
 bool node_within(const struct node *node, const struct node *ancestor)
 {
 	while (node && node != ancestor)
@@ -186,6 +200,11 @@ struct node *node_outer(struct node *node)
 	return node;
 }
 
+struct node *node_user(struct node *node)
+{
+	return node_outer(node)->parent;
+}
+
 struct node *node_wrapped(struct node *node)
 {
 	while (node_is_wrapper(node->parent))
@@ -218,6 +237,17 @@ bool node_is_null(struct node *node)
 	if (node->kind == CXCursor_CStyleCastExpr)
 		return node_is_null(node->last);
 	return node->kind == CXCursor_IntegerLiteral && node_is_constant_of(node, 0);
+}
+
+bool node_calls(struct node *node, const char *pattern)
+{
+	g_autofree char *name = NULL, *whole = NULL;
+
+	if (node->kind != CXCursor_CallExpr)
+		return false;
+	name = node_name(node_inner(node->first));
+	whole = g_strdup_printf("^(__builtin_)?(%s)$", pattern);
+	return g_regex_match_simple(whole, name, G_REGEX_RAW, 0);
 }
 
 bool node_is_called(struct node *node)
@@ -261,6 +291,25 @@ bool node_is_only_tested(struct node *node)
 CXCursor node_declaration(const struct node *node)
 {
 	return clang.getCursorReferenced(node->cursor);
+}
+
+u32 node_declared_at(const struct node *node)
+{
+	CXCursor first = clang.getCanonicalCursor(node_declaration(node));
+
+	return location_offset(clang.getCursorLocation(first));
+}
+
+bool node_is_declared_in(const struct node *node, const struct node *scope)
+{
+	u32 at = node_declared_at(node);
+
+	return at >= scope->start && at < scope->end;
+}
+
+bool node_is_local(struct node *node)
+{
+	return cursor_is_local(node_declaration(node_inner(node)));
 }
 
 bool node_refers_to(struct node *node, CXCursor declaration)

@@ -46,6 +46,8 @@ struct node *node_walk(const struct node *root, const struct node *node);
 
 #define for_each_node(each, root) \
 	for (struct node *each = (root); each; each = node_walk(root, each))
+#define for_each_argument(each, call) \
+	for (struct node *each = (call)->first->next; each; each = each->next)
 #define for_each_child(each, parent) \
 	for (struct node *each = (parent)->first; each; each = each->next)
 
@@ -58,6 +60,9 @@ char *node_name(const struct node *node);
 char *node_text(const struct node *node);
 char *node_place(const struct node *node);
 
+bool node_is_spelt_as(const struct node *node, const struct node *other);
+/* The sizeof or _Alignof that it is inside, or NULL. */
+struct node *node_in_sizeof(const struct node *node);
 bool node_within(const struct node *node, const struct node *ancestor);
 /* Whether it is a unary, binary or assignment operator spelt @spelling. */
 bool node_is_operator(const struct node *node, const char *spelling);
@@ -71,12 +76,16 @@ bool node_is_wrapper(const struct node *node);
 /* Go down, or up, through wrappers and implicit casts. */
 struct node *node_inner(struct node *node);
 struct node *node_outer(struct node *node);
+/* The expression or statement that takes its value: the parent of node_outer(). */
+struct node *node_user(struct node *node);
 /* Goes up through wrappers alone. */
 struct node *node_wrapped(struct node *node);
 
 bool node_is_constant(const struct node *node, long long *value);
 bool node_is_constant_of(const struct node *node, long long wanted);
 bool node_is_null(struct node *node);
+/* Whether it calls a function whose whole name, without "__builtin_", matches @pattern. */
+bool node_calls(struct node *node, const char *pattern);
 /* Whether it is the function of a call. */
 bool node_is_called(struct node *node);
 /* Whether the expression only decides a branch, is compared with null, or is thrown away. */
@@ -87,6 +96,11 @@ bool node_refers_to(struct node *node, CXCursor declaration);
 bool node_mentions(struct node *root, CXCursor declaration);
 /* The declaration that it names; its own if it is one. */
 CXCursor node_declaration(const struct node *node);
+/* Where the first such declaration is. It identifies a variable or a function. */
+u32 node_declared_at(const struct node *node);
+bool node_is_declared_in(const struct node *node, const struct node *scope);
+/* Whether it names or declares a parameter or an automatic variable. */
+bool node_is_local(struct node *node);
 /* Whether it declares a parameter or an automatic variable. */
 bool cursor_is_local(CXCursor cursor);
 /* Whether a system header or the compiler declares it. */

@@ -7,8 +7,6 @@
 #include "source/c/for.h"
 #include "source/c/program.h"
 
-#define ONE_RECORD "Move what it does with one record into a function of (T *r)"
-
 struct finder {
 	struct program *program;
 	/* The one to refuse. The obstacle may lie in one of its helpers. */
@@ -41,23 +39,14 @@ static bool is_limit(struct node *node)
 	       type_has_target(node->type);
 }
 
-/* The innermost loop that evaluates @node at each turn, or NULL. */
-static struct node *loop_around(struct node *node)
-{
-	for (; node->parent; node = node->parent)
-		if (branch_is_loop(node->parent) && !for_is_start(node))
-			return node->parent;
-	return NULL;
-}
-
 /* The loop around @name that steps that variable, or NULL. */
 static struct node *stepper_of(struct node *name)
 {
 	CXCursor variable = node_declaration(name);
 
-	for (struct node *loop = loop_around(name); loop; loop = loop_around(loop)) {
+	for (struct node *loop = branch_loop_around(name); loop; loop = branch_loop_around(loop)) {
 		for_each_node(node, loop) {
-			if (node_is_assignment(node) && loop_around(node) == loop &&
+			if (node_is_assignment(node) && branch_loop_around(node) == loop &&
 			    node_refers_to(node_inner(node->first), variable) &&
 			    (!node_is_operator(node, "=") ||
 			     (node_is_operator(node_inner(node->last), "+") &&
@@ -151,7 +140,7 @@ static void check_nesting(const struct finder *finder, struct node *loop)
 {
 	for (struct node *above = loop->parent; above->parent; above = above->parent) {
 		if (branch_is_loop(above))
-			refuse_statement(finder, above, IN_LOGGED_ORDER,
+			refuse_statement(finder, above, ONE_RECORD,
 					 "has the loop over the records nested in it");
 		else if (above->kind == CXCursor_IfStmt || above->kind == CXCursor_SwitchStmt)
 			refuse_statement(finder, above, ONE_RECORD,
@@ -159,24 +148,66 @@ static void check_nesting(const struct finder *finder, struct node *loop)
 	}
 }
 
-static void check_header(const struct finder *finder, struct node *loop, struct node *table)
+/* What @assignment adds to its variable, or subtracts from it; 0 if that is not a constant. */
+static long long step_of(struct node *assignment)
+{
+	struct node *sum = node_inner(assignment->last);
+	long long step = 0;
+
+	if (assignment->kind == CXCursor_UnaryOperator)
+		return 1;
+	if (node_is_operator(assignment, "+=") || node_is_operator(assignment, "-="))
+		node_is_constant(sum, &step);
+	else if (node_is_operator(assignment, "=") &&
+		 (node_is_operator(sum, "+") || node_is_operator(sum, "-")) &&
+		 node_is_spelt_as(sum->first, assignment->first))
+		node_is_constant(sum->last, &step);
+	return llabs(step);
+}
+
+/* The order of a loop is known if it steps @counter just once, and no outer loop picks its start. */
+static const char *remedy_of_loop(const struct finder *finder, struct node *loop,
+				  struct node *counter)
+{
+	long long stride = 0;
+	u32 nr_steps = 0;
+
+	for_each_node(node, loop) {
+		if (!node_is_assignment(node) ||
+		    branch_loop_around(node) == branch_loop_around(loop) ||
+		    !node_refers_to(node_inner(node->first), node_declaration(counter)))
+			continue;
+		stride = step_of(node);
+		nr_steps++;
+	}
+	if (nr_steps != 1 || !stride || branch_loop_around(loop))
+		return IN_LOGGED_ORDER;
+	return stride == 1 ?
+		       ONE_RECORD :
+		       program_printf(finder->program,
+				      ONE_RECORD ", and give that --order stride:%lld", stride);
+}
+
+static void check_header(const struct finder *finder, struct node *loop, struct node *table,
+			 struct node *counter)
 {
 	struct definition *function = finder->function;
 	struct node *offset, *parent = loop->parent;
+	const char *remedy = remedy_of_loop(finder, loop, counter);
 	struct for_header header;
 
 	if (loop->kind != CXCursor_ForStmt) {
-		refuse_statement(finder, loop, IN_LOGGED_ORDER,
+		refuse_statement(finder, loop, remedy,
 				 "is not a `for` loop that counts the records");
 		return;
 	}
 	if (!for_header_read(&header, loop) && header.flawed == loop)
-		refuse_statement(finder, loop, IN_LOGGED_ORDER, header.flaw);
+		refuse_statement(finder, loop, remedy, header.flaw);
 	else if (header.flawed)
-		refuse_node(function, header.flawed, IN_LOGGED_ORDER, header.flaw);
+		refuse_node(function, header.flawed, remedy, header.flaw);
 	else if (type_is_integer(header.counter->type) ? !node_is_constant_of(header.start, 0) :
 							 !!address_parts(header.start, &offset))
-		refuse_node(function, loop->first, IN_LOGGED_ORDER,
+		refuse_node(function, loop->first, remedy,
 			    "does not start the loop at the first record");
 	check_nesting(finder, loop);
 	if (parent->kind == CXCursor_UnexposedStmt)
@@ -199,15 +230,18 @@ static void check_header(const struct finder *finder, struct node *loop, struct 
 
 static void check_course(const struct finder *finder, struct node *node)
 {
-	struct node *index, *table = table_of(finder->program, node, &index), *loop = NULL;
+	struct node *counter, *table = table_of(finder->program, node, &counter), *loop = NULL;
 
-	if (table)
-		loop = counted_by(index);
-	else if (node_is_assignment(node) && !node_is_operator(node, "=") &&
-		 is_record_pointer(finder->program, node->type))
-		loop = stepper_of(node_inner(node->first)) ?: loop_around(node);
+	if (table) {
+		loop = counted_by(counter);
+		counter = node_is_assignment(counter) ? node_inner(counter->first) : counter;
+	} else if (node_is_assignment(node) && !node_is_operator(node, "=") &&
+		   is_record_pointer(finder->program, node->type)) {
+		counter = node_inner(node->first);
+		loop = stepper_of(counter) ?: branch_loop_around(node);
+	}
 	if (loop)
-		check_header(finder, loop, table);
+		check_header(finder, loop, table, counter);
 }
 
 static void check_loops(const struct finder *finder, struct definition *definition)
@@ -215,7 +249,7 @@ static void check_loops(const struct finder *finder, struct definition *definiti
 	bool recursive = is_recursive(&finder->program->unit, definition);
 
 	for_each_node(node, definition->body)
-		if (recursive || loop_around(node))
+		if (recursive || branch_loop_around(node))
 			check_source(finder, node);
 	for_each_node(node, definition->body)
 		check_course(finder, node);
@@ -284,20 +318,31 @@ static bool is_visited(struct program *program, const struct definition *definit
 		(user->kind == CXCursor_VarDecl || (callee && callee->has_views)));
 }
 
+/* Whether a described loop, which takes each of its fields whole and nothing else, lacks @node. */
+static bool is_undescribed(struct program *program, const struct definition *definition,
+			   struct node *node)
+{
+	const struct array_loop *array = definition->array;
+	struct node *index;
+	long long constant;
+
+	if (branch_test(node) || node->kind == CXCursor_GotoStmt)
+		return !array || node != array->loop || array->skips;
+	if (node->use && (flow_of(&program->unit, node->use->last).escape ||
+			  type_has_target(node->use->last->type)))
+		return true;
+	if (node->kind == CXCursor_ArraySubscriptExpr && !table_of(program, node, &index) &&
+	    !node_is_constant(node->last, &constant))
+		return true;
+	return clang.isExpression(node->kind) && node_inner(node) == node &&
+	       involves_record(program, node->type) && !is_visited(program, definition, node);
+}
+
 bool is_describable(struct program *program, const struct body *body)
 {
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const struct definition *definition = body->reach->pdata[i];
-
-		for_each_node(node, definition->has_views ? definition->body : NULL) {
-			if ((branch_test(node) && !branch_is_loop(node)) ||
-			    (node->use && flow_of(&program->unit, node->use->last).escape))
+	for_each_definition(definition, body->reach)
+		for_each_node(node, definition->has_views ? definition->body : NULL)
+			if (is_undescribed(program, definition, node))
 				return false;
-			if (clang.isExpression(node->kind) && node_inner(node) == node &&
-			    involves_record(program, node->type) &&
-			    !is_visited(program, definition, node))
-				return false;
-		}
-	}
-	return body->first_scalar && field_accesses(body);
+	return body->first_scalar && !body->loop.pair && field_accesses(body);
 }

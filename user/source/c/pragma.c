@@ -131,6 +131,17 @@ static bool is_on_loop(const struct unit *unit, const struct pragma *pragma,
 	return next >= unit->plain + array->loop->start && pragma->start < array->body->start;
 }
 
+/* Whether it opens a block in a function whose loop was not found, perhaps for being in there. */
+static bool hides_loop(const struct body *body, const struct definition *definition,
+		       const struct pragma *pragma)
+{
+	const char *next = definition->root->text + pragma->start + strlen(pragma->text);
+
+	return definition == body->function && is_refused(definition) && !definition->array &&
+	       says(pragma, "(omp|acc) +(parallel|target|teams|kernels|data)\\b") &&
+	       next[strspn(next, "\n\f ")] == '{';
+}
+
 static void refuse_pragma(const struct body *body, const struct pragma *pragma, const char *cause,
 			  const char *remedy)
 {
@@ -156,6 +167,15 @@ static void check_inside(struct program *program, const struct body *body,
 		const struct pragma *pragma = pragmas->pdata[i];
 		bool on_loop = array && is_on_loop(unit, pragma, array);
 
+		if (hides_loop(body, definition, pragma)) {
+			diagnostics_clear(&body->function->obstacles);
+			body->function->abandoned = false;
+			refuse_pragma(
+				body, pragma,
+				"makes a block for several threads, and layoutlab measures one",
+				"Take the loop out of the block, and leave -fopenmp or -fopenacc out of --cflags");
+			body->function->abandoned = true;
+		}
 		if (needs_threads(unit->compiler, pragma))
 			refuse_pragma(
 				body, pragma, "is for several threads, and layoutlab measures one",

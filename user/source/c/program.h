@@ -13,10 +13,11 @@
 
 #define INIT_NAME "layoutlab_init"
 
-/* The way out for a loop that does not visit each record in turn. */
-#define IN_LOGGED_ORDER                                                                   \
-	"Move what it does with one record into a function of (T *r), and give that the " \
-	"indices that your program visits: --order file:PATH"
+#define MOVE_OUT "Move that out of the loop"
+/* The ways out for a loop that visits each record in turn, and for one that does not. */
+#define ONE_RECORD "Move what it does with one record into a function of (T *r)"
+#define IN_LOGGED_ORDER \
+	ONE_RECORD ", and give that the indices that your program visits: --order file:PATH"
 
 /* One mention of a member of a record, such as p->pos.x. */
 struct use {
@@ -40,6 +41,8 @@ struct array_loop {
 	bool walks_pointer;
 	/* Whether the body has a `continue` for it. */
 	bool continues;
+	/* It may skip records, or end early, and is refused for that. */
+	bool skips;
 	/* No visit depends on its position, on the count, or on a variable that another one set. */
 	bool independent;
 };
@@ -84,6 +87,8 @@ struct body {
 	/* For each field, whether the loop reads it for more than to test it. */
 	bool *follows;
 	struct habits habits;
+	/* Why an array of which it uses a few elements was not split, with the way out; or NULL. */
+	const char *whole_array;
 };
 
 /* A file-scope variable that a loop uses and that some function changes. */
@@ -119,6 +124,9 @@ struct program {
 	/* What is needed only to run the loops. */
 	struct runtime *runtime;
 };
+
+/* A text that is freed with the experiment. */
+#define program_printf(program, ...) pool_printf(&(program)->experiment->study->pool, __VA_ARGS__)
 
 /* record.c: sets the record's type and name, and the init. @wanted may be NULL. */
 int find_record(struct program *program, const char *wanted);
@@ -175,7 +183,9 @@ struct flow {
 
 /* What is done to the object that @lvalue names, directly and through pointers to it. */
 struct flow flow_of(struct unit *unit, struct node *lvalue);
-/* The same for the @size bytes that a parameter points to. */
+/* Each subscript, sum, step, `*` and library call that a pointer into @lvalue comes to. */
+void flow_list_steps(struct unit *unit, struct node *lvalue, GPtrArray *steps);
+/* As flow_of(), for the @size bytes that a parameter points to. */
 struct flow flow_from(struct unit *unit, struct node *parameter, u64 size);
 /* The same for whatever the pointer that @lvalue holds points to. */
 struct flow flow_from_value(struct unit *unit, struct node *lvalue);

@@ -1,18 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Splits the arrays that the chosen loops index by constants only, as elements.h describes. */
+/*
+ * Splits the arrays that the chosen loops index by constants only, as elements.h describes. An array
+ * that is reached through a pointer, a helper's parameter or a counter stays whole. If a loop yet uses
+ * just a few of its elements, the layout that would suit it is not among the candidates. So the
+ * values that each index may take are followed through such variables, to say so in place of a verdict.
+ */
 #include "study/elements.h"
+#include "source/c/branch.h"
+#include "source/c/for.h"
 #include "source/c/subscripts.h"
 
 /* More columns than this are no way to write a program, and take long to compile. */
 #define MAX_ADDED_FIELDS 256
+/* A set of indices has a bit for each, modulo 64. */
+#define ANY_INDEX (~0ULL)
+#define MAX_INDEX_DEPTH 8
 
 struct splitter {
 	struct program *program;
-	/* Of struct use: those of the chosen loops. */
-	GPtrArray *uses;
+	/* The chosen loops, and their uses of fields. */
+	GPtrArray *bodies, *uses;
 	u32 nr_added;
 	/* Why the first array that stays whole does so, as "file:line: cause"; or NULL. */
-	char *obstacle;
+	const char *obstacle;
 };
 
 /* libclang also folds `(i++, 2)`, but the rewriter drops the text of the index. */
@@ -52,12 +62,119 @@ static bool stays_inside(struct unit *unit, struct node *node)
 	return !type_is_array(node->type) && !flow.escape && !flow.opaque;
 }
 
-static bool hinder(struct splitter *splitter, struct node *node, const char *what)
+static u64 indices_of(struct unit *unit, const struct body *body, struct node *index, u32 depth);
+
+static u64 indices_below(u64 end)
+{
+	return end < 64 ? (1ULL << end) - 1 : ANY_INDEX;
+}
+
+/* The values of the local @name: those that it is given, or that it counts through. */
+static u64 indices_of_local(struct unit *unit, const struct body *body, struct node *name,
+			    u32 depth)
+{
+	CXCursor variable = node_declaration(name);
+	struct for_header header;
+	u64 set = 0;
+
+	for (struct node *loop = branch_loop_around(name); loop; loop = branch_loop_around(loop)) {
+		if (!for_header_read(&header, loop) ||
+		    !node_refers_to(name, node_declaration(header.counter)))
+			continue;
+		set = indices_of(unit, body, header.limit, depth);
+		return set == ANY_INDEX ?
+			       set :
+			       indices_below(g_bit_nth_msf(set, -1)) &
+				       ~indices_below(g_bit_nth_lsf(
+					       indices_of(unit, body, header.start, depth), -1));
+	}
+	for_each_node_of(node, body->reach) {
+		const struct definition *callee = node->parent ? unit_callee(unit, node->parent) :
+								 NULL;
+		struct node *given =
+			callee ? node_parameter(callee->root, node_argument_number(node)) : NULL;
+
+		if (given && node_refers_to(name, given->cursor))
+			set |= indices_of(unit, body, node, depth);
+		else if (node_initialiser(node) && node_refers_to(name, node->cursor))
+			set |= indices_of(unit, body, node_initialiser(node), depth);
+		else if (node_refers_to(node, variable) && flow_of(unit, node).access & LL_WRITE)
+			return ANY_INDEX;
+	}
+	return set ?: ANY_INDEX;
+}
+
+static u64 indices_of(struct unit *unit, const struct body *body, struct node *index, u32 depth)
+{
+	long long value;
+	u64 set;
+
+	index = node_inner(index);
+	if (node_is_constant(index, &value))
+		return 1ULL << (value & 63);
+	if (depth++ > MAX_INDEX_DEPTH)
+		return ANY_INDEX;
+	if (node_is_local(index))
+		return indices_of_local(unit, body, index, depth);
+	if (!node_is_operator(index, "+") || !node_is_constant(index->last, &value))
+		return ANY_INDEX;
+	set = indices_of(unit, body, index->first, depth);
+	return set << (value & 63) | set >> (-value & 63);
+}
+
+/* The elements of @size bytes that a step from flow_list_steps() may come to. */
+static u64 indices_of_step(struct unit *unit, const struct body *body, struct node *step, u64 size)
+{
+	u64 stride = type_size(type_target(step->first->type));
+	long long bytes;
+
+	if (step->kind == CXCursor_CallExpr)
+		return node_calls(step, "mem.*") && node_is_constant(step->last, &bytes) ?
+			       indices_below(ll_div_up(bytes, size)) :
+			       ANY_INDEX;
+	if (step->kind == CXCursor_MemberRefExpr || node_is_operator(step, "*"))
+		return node_is_operator(node_inner(step->first), "+") ?
+			       0 :
+			       indices_below(ll_div_up(stride, size));
+	/* A smaller stride moves within an element. */
+	if (stride < size && type_is_array(node_inner(step->first)->type))
+		return 0;
+	if (stride != size || node_is_assignment(step))
+		return ANY_INDEX;
+	return indices_of(unit, body, step->last, 0);
+}
+
+static bool uses_few_elements(struct unit *unit, const struct body *body, const struct part *array)
+{
+	g_autoptr(GPtrArray) steps = g_ptr_array_new();
+	u64 size = array->element->type.size, set = 0;
+
+	for_each_node_of(node, body->reach)
+		if (node->use && node->use->part == array)
+			flow_list_steps(unit, node->use->last, steps);
+	for (u32 i = 0; i < steps->len; i++)
+		set |= indices_of_step(unit, body, steps->pdata[i], size);
+	return set && __builtin_popcountll(set) < MIN(array->type.size / size, 64);
+}
+
+/* Leaves @array whole, because @node does @what. Returns false. */
+static bool keep_whole(struct splitter *splitter, const struct part *array, struct node *node,
+		       const char *what)
 {
 	g_autofree char *place = node_place(node), *text = node_text(node);
+	struct program *program = splitter->program;
+	const char *obstacle = program_printf(program, "%s: %s %s", place, text, what);
 
-	if (!splitter->obstacle)
-		splitter->obstacle = g_strdup_printf("%s: %s %s", place, text, what);
+	splitter->obstacle = splitter->obstacle ?: obstacle;
+	for (u32 i = 0; i < splitter->bodies->len; i++) {
+		struct body *body = splitter->bodies->pdata[i];
+
+		if (!body->whole_array && uses_few_elements(&program->unit, body, array))
+			body->whole_array = program_printf(
+				program,
+				"%s() uses only part of %s, which no layout here splits (%s). Index it by constants in the chosen loops, or make those elements members",
+				body->function->name, array->path, obstacle);
+	}
 	return false;
 }
 
@@ -85,20 +202,20 @@ static bool claim_fields(struct splitter *splitter, const struct part *array)
 		used = use->last;
 		element = subscript_of(used, &index);
 		if (!element)
-			return hinder(splitter, used, "is not indexed by a constant");
+			return keep_whole(splitter, array, used, "is not indexed by a constant");
 		if (!stays_inside(&splitter->program->unit, element))
-			return hinder(splitter, element,
-				      "gives a pointer that may reach the other elements");
+			return keep_whole(splitter, array, element,
+					  "gives a pointer that may reach the other elements");
 	}
 	if (!used)
 		return false;
 	if (clang.isVolatileQualifiedType(clang.getCanonicalType(array->declared)))
-		return hinder(splitter, used, "is volatile");
+		return keep_whole(splitter, array, used, "is volatile");
 	if (splitter->nr_added + added > MAX_ADDED_FIELDS ||
 	    splitter->program->experiment->record.nr_fields > LL_MAX_FIELDS - MAX_ADDED_FIELDS)
-		return hinder(splitter, used,
-			      "would make more than " G_STRINGIFY(
-				      MAX_ADDED_FIELDS) " further columns");
+		return keep_whole(splitter, array, used,
+				  "would make more than " G_STRINGIFY(
+					  MAX_ADDED_FIELDS) " further columns");
 	splitter->nr_added += added;
 	return true;
 }
@@ -156,6 +273,7 @@ static void list_uses(struct splitter *splitter)
 		     strcmp(splitter->program->experiment->settings->loops[0], "all") &&
 		     !is_asked_for(splitter->program->experiment->settings, body->function)))
 			continue;
+		g_ptr_array_add(splitter->bodies, (void *)body);
 		for (u32 k = 0; k < body->reach->len; k++) {
 			const struct definition *definition = body->reach->pdata[k];
 
@@ -194,24 +312,22 @@ static int flatten_again(struct program *program)
 
 int subscripts_split(struct program *program)
 {
-	g_autoptr(GPtrArray) uses = g_ptr_array_new();
-	struct splitter splitter = { program, uses };
-	g_autofree char *obstacle = NULL;
+	g_autoptr(GPtrArray) bodies = g_ptr_array_new(), uses = g_ptr_array_new();
+	struct splitter splitter = { program, bodies, uses };
 
 	if (!elements_are_wanted(program->experiment->settings))
 		return 0;
 	list_uses(&splitter);
 	split_arrays(&splitter, program->top);
-	obstacle = splitter.obstacle;
 	if (splitter.nr_added)
 		return flatten_again(program);
-	for (char **name = program->experiment->settings->layouts; obstacle && name && *name;
-	     name++)
+	for (char **name = program->experiment->settings->layouts;
+	     splitter.obstacle && name && *name; name++)
 		if (elements_are_parted(*name))
 			return bad_input(
 				program->experiment->diagnostics,
-				phrase("%s, so layout '%s' cannot split the array", obstacle,
-				       *name),
+				phrase("%s, so layout '%s' cannot split the array",
+				       splitter.obstacle, *name),
 				"Choose the other loops with --loop, or take --layout soa.");
 	return 0;
 }

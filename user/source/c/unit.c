@@ -355,6 +355,15 @@ struct definition *unit_referenced(struct unit *unit, struct node *node)
 	return node->referenced;
 }
 
+struct definition *unit_callee(struct unit *unit, struct node *node)
+{
+	struct definition *callee = NULL;
+
+	if (node->kind == CXCursor_CallExpr)
+		callee = unit_referenced(unit, node_inner(node->first));
+	return callee && callee->body && !callee->in_system_header ? callee : NULL;
+}
+
 struct definition *unit_owner(struct unit *unit, const struct node *node)
 {
 	g_autofree char *name = NULL;

@@ -48,6 +48,16 @@ struct definition {
 	struct array_loop *array;
 };
 
+/* These two take an array of definitions. In the second, `break` goes on to the next definition. */
+#define for_each_definition(each, array)                                        \
+	for (struct definition **each##_at = (void *)(array)->pdata, *each;     \
+	     each##_at && (void **)each##_at < (array)->pdata + (array)->len && \
+	     (each = *each##_at);                                               \
+	     each##_at++)
+#define for_each_node_of(each, array)            \
+	for_each_definition(each##_owner, array) \
+		for_each_node(each, each##_owner->root)
+
 static inline bool is_refused(const struct definition *definition)
 {
 	return definition->obstacles.entries.nr;
@@ -96,6 +106,8 @@ void unit_clear(struct unit *unit);
 struct definition *unit_find(struct unit *unit, const char *name);
 /* The function or file-scope variable that @node names. */
 struct definition *unit_referenced(struct unit *unit, struct node *node);
+/* The user's own function that @node calls by name, if it is a call. */
+struct definition *unit_callee(struct unit *unit, struct node *node);
 /* The definition that @node is a part of. */
 struct definition *unit_owner(struct unit *unit, const struct node *node);
 

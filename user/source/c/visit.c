@@ -2,7 +2,9 @@
 /*
  * Walks the syntax tree in the sequence in which it runs, and into each helper at each call. A branch
  * copies the paths so far, walks each way, and joins them. A jump sets its paths aside until the walk
- * comes to its target.
+ * comes to its target. An access that only some of the joined paths have made is guarded, if made-up
+ * values chose between them. Work of unknown cost, such as a library call, counts as one more access.
+ * Plain arithmetic is added up instead, so that a guard may skip a little of it.
  */
 #include "source/c/visit.h"
 
@@ -12,18 +14,32 @@
 /* Helpers that call helpers multiply the nodes to walk. */
 #define MAX_STEPS (1 << 20)
 #define MAX_DEPTH 8192
+#define MAX_ACCESSES 16384
 /* A loop of up to this many turns is taken for a few plain statements. */
 #define SHORT_LOOP_TURNS 8
 
-/* These take an instruction or two, or never return. */
-#define CHEAP_FUNCTIONS                                                                        \
-	"^(__builtin_)?(l*abs|f(abs|min|max)f?|sqrtf?|copysignf?|floorf?|ceilf?|expect|mem.*|" \
-	"(popcount|c[lt]z)l*|unreachable|trap|__assert_fail|abort|exit)$"
+/* A guard before more arithmetic than this, in additions, decides more than a cache miss costs. */
+#define MAX_GUARDED_COST 32
+#define DIVISION_COST 4
+/* A table of up to this size stays in any first-level cache, whichever entries are used. */
+#define SMALL_TABLE_BYTES (32 << 10)
+
+/* These take an instruction or two. */
+#define CHEAP_FUNCTIONS \
+	"l*abs|f(abs|min|max)f?|sqrtf?|copysignf?|floorf?|ceilf?|expect|mem.*|(popcount|c[lt]z)l*|is(nan|inf.*|finite)|prefetch"
+#define FATAL_FUNCTIONS "unreachable|trap|__assert_fail|abort|_?exit"
+
+/* The ways by which the walk may have come to a point. */
+struct ways {
+	struct paths paths;
+	/* The most arithmetic on any, and how much of that made-up values may spare. */
+	u64 cost, guarded_cost;
+};
 
 struct jump {
-	/* A statement or a function's body to leave, a loop's body to skip, or a `goto`. */
+	/* As branch_target() gives it. */
 	const struct node *target;
-	struct paths paths;
+	struct ways ways;
 	struct node *test;
 };
 
@@ -31,6 +47,8 @@ struct jump {
 struct referent {
 	const struct use *use;
 	bool second;
+	/* Or else a table that may not be small. */
+	bool large;
 };
 
 /* What holds while the walk is inside one call. */
@@ -40,7 +58,7 @@ struct frame {
 	/* The innermost test of made-up values that the walk is under. */
 	struct node *test;
 	/* For the innermost `switch`: the paths that come to its cases, and its test if made up. */
-	struct paths *cases;
+	struct ways *cases;
 	struct node *cases_test;
 	bool has_default;
 	u32 first_jump;
@@ -50,7 +68,7 @@ struct walk {
 	struct program *program;
 	const struct made_up *made_up;
 	struct frame *frame;
-	struct paths paths;
+	struct ways ways;
 	GArray *jumps, *accesses;
 	/* From a text that identifies an access to its number, plus one. */
 	GHashTable *numbers;
@@ -58,18 +76,19 @@ struct walk {
 	GHashTable *referents;
 	/* How many of the loops around the walk are in their second turn. */
 	u32 turn;
+	/* How many of a short loop's turns each walked one stands for. */
+	u64 repeats;
 	u32 steps, depth;
-	/* The first test of made-up values, and whether the walk gave up. */
-	struct node *first_test;
+	/* The first test of made-up values, and the last that made the guarded cost too high. */
+	struct node *first_test, *costly_test;
+	/* The same, where one of its paths had done nothing. It counts if that path goes on. */
+	struct node *idle_test;
 	bool exhausted;
 };
 
-static void walk_node(struct walk *walk, struct node *node);
+#define KEY(name) GUINT_TO_POINTER(node_declared_at(name))
 
-static void *key_of(const struct node *name)
-{
-	return GUINT_TO_POINTER(location_offset(clang.getCursorLocation(node_declaration(name))));
-}
+static void walk_node(struct walk *walk, struct node *node);
 
 static void add_access(struct walk *walk, u32 field, bool second, const char *element)
 {
@@ -82,14 +101,50 @@ static void add_access(struct walk *walk, u32 field, bool second, const char *el
 		number = g_array_append_val(walk->accesses, access)->len;
 	}
 	g_hash_table_insert(walk->numbers, key, GUINT_TO_POINTER(number));
-	paths_add(&walk->paths, number - 1);
+	paths_add(&walk->ways.paths, number - 1);
 }
 
-static void add_work(struct walk *walk, const struct node *node)
+/* No two pieces of such work are taken to cost the same. */
+static void add_work(struct walk *walk)
 {
-	g_autofree char *place = g_strdup_printf("%u in %u", node->start, walk->turn);
+	struct visit_access access = { VISIT_WORK };
 
-	add_access(walk, VISIT_WORK, false, place);
+	paths_add(&walk->ways.paths, g_array_append_val(walk->accesses, access)->len - 1);
+}
+
+/* Adds work that @cause decides on any path, unless it is NULL. */
+static void add_decided_work(struct walk *walk, struct node *cause)
+{
+	struct visit_access access = { VISIT_WORK, { ACCESS_GUARDED, cause } };
+
+	if (cause)
+		g_array_append_val(walk->accesses, access);
+}
+
+static struct ways copy_ways(struct ways ways)
+{
+	ways.paths = paths_copy(&ways.paths);
+	return ways;
+}
+
+/* Adds @other to the walk's ways, and frees it. @test is as for paths_join(). */
+static void join(struct walk *walk, struct ways other, struct node *test)
+{
+	struct ways *ways = &walk->ways;
+	u64 spared = MAX(ways->guarded_cost, other.guarded_cost),
+	    cost = MAX(ways->cost, other.cost);
+	u64 least = MIN(ways->cost - ways->guarded_cost, other.cost - other.guarded_cost);
+	bool chosen = test && ways->paths.entries && other.paths.entries;
+	/* A path that has done nothing decides no more than whether there is a pass to measure. */
+	bool idle = chosen && (!ways->paths.entries->len || !other.paths.entries->len);
+
+	paths_join(&ways->paths, other.paths, test);
+	ways->cost = cost;
+	ways->guarded_cost = chosen && !idle ? cost - least : spared;
+	if (chosen && cost - least > MAX_GUARDED_COST && spared <= MAX_GUARDED_COST) {
+		walk->costly_test = idle ? walk->costly_test : test;
+		walk->idle_test = idle ? test : walk->idle_test;
+	}
 }
 
 /* An index that varies gives another element in each turn of a loop. */
@@ -123,7 +178,7 @@ static struct referent referent_of(const struct walk *walk, struct node *pointer
 	for (struct node *node = pointer; node; node = node->first) {
 		const struct referent *known = node->kind == CXCursor_DeclRefExpr ?
 						       g_hash_table_lookup(walk->referents,
-									   key_of(node)) :
+									   KEY(node)) :
 						       NULL;
 
 		if (node->use && node->use->last == pointer && node->use->addressed)
@@ -135,6 +190,28 @@ static struct referent referent_of(const struct walk *walk, struct node *pointer
 	return referent;
 }
 
+/* Whether @table, an array or a pointer, may lead to more than a small table. */
+static bool is_large(const struct walk *walk, struct node *table)
+{
+	const struct referent *known;
+	struct node *offset;
+
+	table = node_inner(table);
+	if (node_is_local(table) &&
+	    !(type_is_array(table->type) && node_declaration(table).kind == CXCursor_VarDecl)) {
+		known = g_hash_table_lookup(walk->referents, KEY(table));
+		return known && known->large;
+	}
+	if (type_is_array(table->type))
+		return !type_size(table->type) || type_size(table->type) > SMALL_TABLE_BYTES;
+	if (table->kind == CXCursor_CStyleCastExpr)
+		return is_large(walk, table->last);
+	if (node_is_operator(table, "&") || node_is_operator(table, "+"))
+		return address_parts(table, &offset) &&
+		       is_large(walk, address_parts(table, &offset));
+	return type_has_target(table->type);
+}
+
 /* To pass on a field's address is no access. Those are made wherever @variable is used. */
 static void walk_value(struct walk *walk, struct node *value, const struct node *variable)
 {
@@ -142,7 +219,8 @@ static void walk_value(struct walk *walk, struct node *value, const struct node 
 
 	if (variable && type_has_target(variable->type)) {
 		referent = referent_of(walk, value);
-		g_hash_table_insert(walk->referents, key_of(variable),
+		referent.large = is_large(walk, value);
+		g_hash_table_insert(walk->referents, KEY(variable),
 				    g_memdup2(&referent, sizeof(referent)));
 	}
 	if (!referent.use)
@@ -157,10 +235,10 @@ static struct node *made_up_test(struct walk *walk, struct node *test)
 	return test;
 }
 
-static void set_aside(struct walk *walk, const struct node *target, struct paths paths,
+static void set_aside(struct walk *walk, const struct node *target, struct ways ways,
 		      struct node *test)
 {
-	struct jump jump = { target, paths, test };
+	struct jump jump = { target, ways, test };
 
 	g_array_append_val(walk->jumps, jump);
 }
@@ -172,18 +250,8 @@ static void jump_to(struct walk *walk, const struct node *target)
 	/* A jump that is still to land decided too whether the walk came here. */
 	for (u32 i = walk->frame->first_jump; i < walk->jumps->len && !test; i++)
 		test = g_array_index(walk->jumps, struct jump, i).test;
-	set_aside(walk, target, walk->paths, test);
-	walk->paths = (struct paths){};
-}
-
-static bool lands_at(const struct walk *walk, const struct jump *jump, const struct node *target)
-{
-	/* A jump backwards makes no access that the walk has not seen, so it ends with the call. */
-	if (!target)
-		return true;
-	if (jump->target && jump->target->kind == CXCursor_LabelRef)
-		return target->kind == CXCursor_LabelStmt && key_of(jump->target) == key_of(target);
-	return jump->target == target;
+	set_aside(walk, target, walk->ways, test);
+	walk->ways = (struct ways){};
 }
 
 /* The last jump parted from these paths last, so it joins them first. NULL is the end of the call. */
@@ -192,9 +260,9 @@ static void land(struct walk *walk, const struct node *target)
 	for (u32 i = walk->jumps->len; i-- > walk->frame->first_jump;) {
 		const struct jump *jump = &g_array_index(walk->jumps, struct jump, i);
 
-		if (!lands_at(walk, jump, target))
+		if (target && jump->target != target)
 			continue;
-		paths_join(&walk->paths, jump->paths, jump->test);
+		join(walk, jump->ways, jump->test);
 		g_array_remove_index(walk->jumps, i);
 	}
 }
@@ -203,27 +271,27 @@ static void land(struct walk *walk, const struct node *target)
 static void walk_choice(struct walk *walk, struct node *test, struct node *one, struct node *other)
 {
 	struct node *outer = walk->frame->test, *made_up = made_up_test(walk, test);
-	struct paths start, first;
+	struct ways start, first;
 
 	walk_node(walk, test);
-	start = paths_copy(&walk->paths);
+	start = copy_ways(walk->ways);
 	walk->frame->test = made_up ?: outer;
 	walk_node(walk, one);
-	first = walk->paths;
-	walk->paths = start;
+	first = walk->ways;
+	walk->ways = start;
 	walk_node(walk, other);
 	walk->frame->test = outer;
-	paths_join(&walk->paths, first, made_up);
+	join(walk, first, made_up);
 }
 
 static void walk_switch(struct walk *walk, struct node *statement)
 {
 	struct frame *frame = walk->frame, outer = *frame;
-	struct paths cases;
+	struct ways cases;
 
 	walk_node(walk, statement->first);
-	cases = walk->paths;
-	walk->paths = (struct paths){};
+	cases = walk->ways;
+	walk->ways = (struct ways){};
 	frame->cases = &cases;
 	frame->cases_test = made_up_test(walk, statement->first);
 	frame->test = frame->cases_test ?: frame->test;
@@ -231,8 +299,9 @@ static void walk_switch(struct walk *walk, struct node *statement)
 	walk_node(walk, statement->last);
 	land(walk, statement);
 	if (frame->has_default)
-		paths_clear(&cases);
-	paths_join(&walk->paths, cases, frame->cases_test);
+		paths_clear(&cases.paths);
+	else
+		join(walk, cases, frame->cases_test);
 	*frame = outer;
 }
 
@@ -243,43 +312,63 @@ static void walk_case(struct walk *walk, struct node *label)
 	frame->has_default |= label->kind == CXCursor_DefaultStmt;
 	/* The `switch` may be around the loop over the records. */
 	if (frame->cases)
-		paths_join(&walk->paths, paths_copy(frame->cases), frame->cases_test);
+		join(walk, copy_ways(*frame->cases), frame->cases_test);
 	walk_node(walk, label->last);
 }
 
-static bool is_short_loop(struct node *loop)
+/* Whether it is `while (x > 6) x -= 6;`, which brings a value back into its range. */
+static bool wraps(struct node *loop)
+{
+	struct node *step = loop->last;
+
+	if (step->kind == CXCursor_CompoundStmt && step->first && step->first == step->last)
+		step = step->first;
+	if (loop->kind != CXCursor_WhileStmt || !node_inner(loop->first)->first ||
+	    !(node_is_operator(step, "-=") || node_is_operator(step, "+=")))
+		return false;
+	for_each_node(node, step->last)
+		if (node->kind == CXCursor_CallExpr || node_is_spelt_as(node, step->first))
+			return false;
+	return node_is_spelt_as(node_inner(node_inner(loop->first)->first), step->first);
+}
+
+/* The most turns of a short loop; 0 for any other. */
+static u32 short_turns(struct node *loop)
 {
 	struct for_header header;
 	long long turns;
 
-	if (loop->kind == CXCursor_DoStmt)
-		return node_is_constant_of(loop->last, 0);
-	return for_header_read(&header, loop) && node_is_constant(header.limit, &turns) &&
-	       turns <= SHORT_LOOP_TURNS;
+	if (wraps(loop) || (loop->kind == CXCursor_DoStmt && node_is_constant_of(loop->last, 0)))
+		return 1;
+	if (!for_header_read(&header, loop) || !node_is_constant(header.limit, &turns))
+		return 0;
+	return turns <= SHORT_LOOP_TURNS ? MAX(turns, 1) : 0;
 }
 
 static void walk_test(struct walk *walk, struct node *loop, struct node *test)
 {
 	walk_node(walk, test);
 	if (made_up_test(walk, test))
-		set_aside(walk, loop, paths_copy(&walk->paths), test);
+		set_aside(walk, loop, copy_ways(walk->ways), test);
 }
 
 /* Two turns show whether a later one depends on made-up values. Any other loop is taken to run. */
 static void walk_loop(struct walk *walk, struct node *loop)
 {
 	bool tests_last = loop->kind == CXCursor_DoStmt;
-	struct node *test = branch_test(loop), *body = tests_last ? loop->first : loop->last;
-	u32 outer = walk->turn, turns = tests_last && is_short_loop(loop) ? 1 : 2;
+	struct node *test = branch_test(loop), *body = branch_loop_body(loop);
+	u32 outer = walk->turn, most = short_turns(loop), turns = most == 1 ? 1 : 2;
+	u64 repeats = walk->repeats;
 
 	for (struct node *part = loop->first; part != body && part != test; part = part->next)
 		walk_node(walk, part);
+	walk->repeats *= ll_div_up(most ?: SHORT_LOOP_TURNS, turns);
 	for (u32 turn = 0; turn < turns; turn++) {
 		walk->turn = outer + turn;
 		if (!tests_last)
 			walk_test(walk, loop, test);
-		if (!is_short_loop(loop))
-			add_work(walk, loop);
+		if (!most)
+			add_work(walk);
 		walk_node(walk, body);
 		land(walk, body);
 		if (tests_last)
@@ -288,6 +377,7 @@ static void walk_loop(struct walk *walk, struct node *loop)
 			walk_node(walk, test->next);
 	}
 	walk->turn = outer;
+	walk->repeats = repeats;
 	land(walk, loop);
 }
 
@@ -306,23 +396,32 @@ static bool can_enter(const struct walk *walk, const struct definition *callee)
 	for (const struct frame *frame = walk->frame; frame; frame = frame->caller)
 		if (frame->function == callee)
 			return false;
-	return callee && callee->body && !callee->in_system_header;
+	return callee;
 }
 
 static void walk_call(struct walk *walk, struct node *call)
 {
-	struct definition *callee = unit_referenced(&walk->program->unit, node_inner(call->first));
-	g_autofree char *name = node_name(node_inner(call->first));
+	struct definition *callee = unit_callee(&walk->program->unit, call);
 	bool enters = can_enter(walk, callee);
 	int n = 0;
 
 	walk_node(walk, call->first);
-	for (struct node *argument = call->first->next; argument; argument = argument->next)
+	for_each_argument(argument, call)
 		walk_value(walk, argument, enters ? node_parameter(callee->root, n++) : NULL);
-	if (enters)
+	if (node_declaration(node_inner(call->first)).kind != CXCursor_FunctionDecl)
+		add_decided_work(walk, made_up_test(walk, call->first));
+	else if (node_calls(call, "mem.*") && made_up_test(walk, call->last))
+		add_decided_work(walk, call);
+	if (enters) {
 		walk_function(walk, callee, callee->body);
-	else if (!g_regex_match_simple(CHEAP_FUNCTIONS, name, G_REGEX_RAW, 0))
-		add_work(walk, call);
+	} else if (node_calls(call, FATAL_FUNCTIONS)) {
+		paths_clear(&walk->ways.paths);
+		walk->ways = (struct ways){};
+	} else if (node_calls(call, CHEAP_FUNCTIONS)) {
+		walk->ways.cost += walk->repeats * (node_calls(call, "sqrtf?") ? DIVISION_COST : 1);
+	} else {
+		add_work(walk);
+	}
 }
 
 /* What a pointer in a record leads to may be one more miss. */
@@ -335,8 +434,23 @@ static bool leads_elsewhere(struct node *member)
 /* Whether @node gives a local a value that does not depend on the way that the walk has come. */
 static bool sets_local(const struct walk *walk, struct node *node)
 {
-	return node_is_operator(node, "=") && !walk->frame->test &&
-	       cursor_is_local(node_declaration(node_inner(node->first)));
+	return node_is_operator(node, "=") && !walk->frame->test && node_is_local(node->first);
+}
+
+static u32 cost_of(struct node *node)
+{
+	if (node_is_operator(node, "/") || node_is_operator(node, "/=") ||
+	    node_is_operator(node, "%") || node_is_operator(node, "%="))
+		return DIVISION_COST;
+	return node->kind == CXCursor_CompoundAssignOperator ||
+	       (node->kind == CXCursor_BinaryOperator && !node_is_operator(node, "="));
+}
+
+/* Made-up values are few and small, so as indices they would keep any table in the cache. */
+static bool indexes_large_table(struct walk *walk, struct node *node)
+{
+	return (node->kind == CXCursor_ArraySubscriptExpr || node_is_operator(node, "+")) &&
+	       !node->role && is_large(walk, node->first) && made_up_test(walk, node->last);
 }
 
 static void walk_expression(struct walk *walk, struct node *node)
@@ -345,11 +459,14 @@ static void walk_expression(struct walk *walk, struct node *node)
 
 	for_each_child(child, node)
 		walk_node(walk, child);
+	walk->ways.cost += walk->repeats * cost_of(node);
+	if (indexes_large_table(walk, node))
+		add_decided_work(walk, node);
 	if (node->use && node->use->access) {
 		referent = (struct referent){ node->use, referent_of(walk, node->first).second };
 		add_use(walk, referent, node->use->last);
 		if (leads_elsewhere(node->use->last))
-			add_work(walk, node);
+			add_work(walk);
 	} else if (node->kind == CXCursor_DeclRefExpr) {
 		referent = referent_of(walk, node);
 		if (referent.use)
@@ -359,7 +476,7 @@ static void walk_expression(struct walk *walk, struct node *node)
 
 static void walk_kind(struct walk *walk, struct node *node)
 {
-	struct node *test = branch_test(node), *loop;
+	struct node *test = branch_test(node);
 
 	switch (node->kind) {
 	case CXCursor_UnaryExpr:
@@ -376,16 +493,16 @@ static void walk_kind(struct walk *walk, struct node *node)
 	case CXCursor_WhileStmt:
 	case CXCursor_DoStmt:
 		return walk_loop(walk, node);
-	case CXCursor_BreakStmt:
-		return jump_to(walk, branch_target(node));
-	case CXCursor_ContinueStmt:
-		loop = branch_target(node);
-		return jump_to(walk, loop->kind == CXCursor_DoStmt ? loop->first : loop->last);
 	case CXCursor_GotoStmt:
-		return jump_to(walk, node->first);
+		/* A jump backwards is a loop. Its paths are set aside until the call ends. */
+		if (branch_target(node)->start < node->start)
+			add_work(walk);
+		return jump_to(walk, branch_target(node));
+	case CXCursor_BreakStmt:
+	case CXCursor_ContinueStmt:
 	case CXCursor_ReturnStmt:
 		walk_node(walk, node->first);
-		return jump_to(walk, NULL);
+		return jump_to(walk, branch_target(node));
 	case CXCursor_LabelStmt:
 		land(walk, node);
 		return walk_node(walk, node->last);
@@ -404,22 +521,13 @@ static void walk_kind(struct walk *walk, struct node *node)
 
 static void walk_node(struct walk *walk, struct node *node)
 {
-	walk->exhausted |= ++walk->steps > MAX_STEPS || walk->depth > MAX_DEPTH;
+	walk->exhausted |= ++walk->steps > MAX_STEPS || walk->depth > MAX_DEPTH ||
+			   walk->accesses->len > MAX_ACCESSES;
 	if (!node || walk->exhausted)
 		return;
 	walk->depth++;
 	walk_kind(walk, node);
 	walk->depth--;
-}
-
-/* What the walk did not come to may depend on any test. */
-static void assume_guarded(struct walk *walk, const struct body *body)
-{
-	struct visit_access access = { VISIT_WORK, .entry = { ACCESS_GUARDED, walk->first_test } };
-
-	g_array_append_val(walk->accesses, access);
-	access.field = body->loop.first_field;
-	g_array_append_val(walk->accesses, access);
 }
 
 GArray *visit_accesses(struct program *program, const struct body *body,
@@ -433,7 +541,8 @@ GArray *visit_accesses(struct program *program, const struct body *body,
 	struct walk walk = {
 		.program = program,
 		.made_up = made_up,
-		.paths = paths_new(),
+		.ways.paths = paths_new(),
+		.repeats = 1,
 		.jumps = jumps,
 		.accesses = g_array_new(false, false, sizeof(struct visit_access)),
 		.numbers = numbers,
@@ -442,14 +551,26 @@ GArray *visit_accesses(struct program *program, const struct body *body,
 	struct referent second = { .second = true };
 
 	if (body->loop.pair)
-		g_hash_table_insert(referents, key_of(node_parameter(function->root, 1)),
+		g_hash_table_insert(referents, KEY(node_parameter(function->root, 1)),
 				    g_memdup2(&second, sizeof(second)));
 	walk_function(&walk, function, function->array ? function->array->body : function->body);
-	for (u32 i = 0; i < walk.accesses->len; i++)
-		g_array_index(walk.accesses, struct visit_access, i).entry = paths_get(&walk.paths,
-										       i);
-	if (walk.exhausted && walk.first_test)
-		assume_guarded(&walk, body);
-	paths_clear(&walk.paths);
+	for (u32 i = 0; i < walk.accesses->len; i++) {
+		struct paths_entry *entry =
+			&g_array_index(walk.accesses, struct visit_access, i).entry;
+
+		*entry = entry->test ? *entry : paths_get(&walk.ways.paths, i);
+	}
+	add_decided_work(&walk, walk.costly_test);
+	if (!walk.ways.paths.idle)
+		add_decided_work(&walk, walk.idle_test);
+	/* What the walk did not come to may depend on any test. */
+	if (walk.exhausted && walk.first_test) {
+		struct visit_access any = { body->loop.first_field,
+					    { ACCESS_GUARDED, walk.first_test } };
+
+		add_decided_work(&walk, walk.first_test);
+		g_array_append_val(walk.accesses, any);
+	}
+	paths_clear(&walk.ways.paths);
 	return walk.accesses;
 }

@@ -6,7 +6,7 @@
 #include "source/c/made_up.h"
 #include "source/c/paths.h"
 
-/* In place of a field: work beyond the records, in an inner loop, a library or the heap. */
+/* In place of a field: work beyond the records, such as an inner loop, a call or a look-up. */
 #define VISIT_WORK U32_MAX
 
 struct visit_access {
