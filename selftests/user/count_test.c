@@ -46,6 +46,34 @@ TEST(emit_chooses_variants_at_the_count_of_run)
 	EXPECT_NE(NULL, strstr(usual.err, "called exit(7)")) TH_LOG("%s", usual.err);
 }
 
+static u64 default_count(const char *path, const char *seconds)
+{
+	struct experiment *experiment __experiment = experiment_of("%s --layout soa --time %s",
+								   path, seconds);
+	u64 count;
+
+	return experiment_count(experiment, experiment_seconds(experiment), &count) ? 0 : count;
+}
+
+TEST(records_that_are_costly_count_wherever_they_are)
+{
+	EXPECT_EQ(65536, default_count(costly_file("", "if (s->x >= 65536 && s->x % 64 == 1) TOIL"),
+				       "0.2"));
+}
+
+/* Each of the init's first records faults in a page of the table. */
+TEST(a_cost_of_the_first_records_is_not_one_of_all)
+{
+	const char *path = scratch_file(
+		"a.c",
+		"struct s { int k, x[15]; }; static char table[2048][4096];\n"
+		"void layoutlab_init(struct s *s, long i) { table[s->k = i % 2048][0] = 1; }\n"
+		"int f(struct s *s) { return table[s->k % 2][0]; }\n");
+
+	EXPECT_GE(default_count(path, "0.01") * 64,
+		  2 * study_machine(test_study())->last_cache_bytes);
+}
+
 TEST(a_given_count_stands)
 {
 	json_t *result = cli_json("model %s --layout soa -n 2001", costly_file("", "TOIL"));
@@ -58,11 +86,8 @@ TEST(a_cheap_loop_keeps_the_usual_count_however_short_the_time)
 {
 	const char *path = scratch_file("a.c", "struct s { int k, x[15]; };\n"
 					       "int f(struct s *s) { return s->k; }\n");
-	struct experiment *experiment __experiment = experiment_of("%s --time 0.001", path);
-	u64 count;
 
-	ASSERT_EQ(0, experiment_count(experiment, experiment_seconds(experiment), &count));
-	EXPECT_GE(count * experiment->record.size,
+	EXPECT_GE(default_count(path, "0.001") * 64,
 		  2 * study_machine(test_study())->last_cache_bytes);
 }
 

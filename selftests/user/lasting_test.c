@@ -6,6 +6,7 @@
 #include "support/cli.h"
 
 #define SPENT "selftests/user/data/c/spent.c"
+#define BRANCHING "selftests/user/data/c/branching.c"
 #define QUICK "--layout soa --variant scalar --backend user --time 0.01"
 #define COUNT 1000
 
@@ -33,11 +34,11 @@ static const struct {
 #endif
 };
 
-static void *prepare(struct experiment *experiment, u32 loop)
+static void *prepare(struct experiment *experiment, u32 loop, u64 count)
 {
 	struct ll_trial_spec spec = experiment_spec(experiment, &experiment->loops[loop],
 						    experiment->layouts, experiment->nr_layouts,
-						    COUNT);
+						    count);
 	void *trial;
 
 	if (user_backend.prepare(&trial, experiment, &experiment->loops[loop], &spec))
@@ -77,7 +78,7 @@ TEST_F_TIMEOUT(compiler, no_timed_pass_finds_its_work_used_up, 120)
 		g_string_append_printf(loops, " --loop %s", spenders[i].loop);
 	experiment = experiment_of(SPENT " --layout soa %s %s", variant->options, loops->str);
 	for (u32 i = 0; i < ARRAY_SIZE(spenders); i++) {
-		void *trial = prepare(experiment, i);
+		void *trial = prepare(experiment, i, COUNT);
 		struct ll_outcome outcome;
 		double ns;
 
@@ -93,16 +94,56 @@ TEST_F_TIMEOUT(compiler, no_timed_pass_finds_its_work_used_up, 120)
 	EXPECT_EQ(NULL, experiment->withheld);
 }
 
+/* After how many passes the work of a loop was seen to change; 0 if it was not. */
+static u64 passes_until_change(struct experiment *experiment, u32 loop, u64 count)
+{
+	void *trial = prepare(experiment, loop, count);
+	u64 passes = lasting_of(trial)->changes ? lasting_of(trial)->passes : 0;
+
+	user_backend.release(trial);
+	return passes;
+}
+
+TEST_F(compiler, a_cheap_branch_on_the_same_fields_may_go_another_way)
+{
+	struct experiment *experiment __experiment = experiment_of(
+		BRANCHING
+		" --layout soa %s --loop bounce --loop bounce_in_space --loop wrap --loop clamp_if_alive",
+		variant->options);
+
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		EXPECT_EQ(0, passes_until_change(experiment, i, COUNT))
+		TH_LOG("%s", experiment->loops[i].core.name);
+	}
+}
+
+TEST(a_long_formula_on_the_same_fields_is_work)
+{
+	struct experiment *experiment __experiment = experiment_of(BRANCHING " " QUICK
+									     " --loop relax");
+
+	EXPECT_EQ(1, passes_until_change(experiment, 0, COUNT));
+}
+
+TEST(work_is_found_in_whichever_records_have_it)
+{
+	struct experiment *experiment __experiment =
+		experiment_of(BRANCHING " " QUICK " --loop age --loop rebuild");
+
+	EXPECT_EQ(12, passes_until_change(experiment, 0, 400000));
+	EXPECT_EQ(1, passes_until_change(experiment, 1, 400000));
+}
+
 TEST(a_loop_whose_work_stays_is_not_broken_off)
 {
 	struct experiment *experiment __experiment =
 		experiment_of(SPENT " " QUICK " --loop kept --loop straight");
-	void *trial = prepare(experiment, 0);
+	void *trial = prepare(experiment, 0, COUNT);
 
 	EXPECT_GE(lasting_of(trial)->passes, 24);
 	EXPECT_FALSE(lasting_of(trial)->changes);
 	user_backend.release(trial);
-	trial = prepare(experiment, 1);
+	trial = prepare(experiment, 1, COUNT);
 	EXPECT_EQ(0, lasting_of(trial)->passes);
 	user_backend.release(trial);
 }
@@ -111,7 +152,7 @@ TEST(a_loop_whose_work_stays_is_not_broken_off)
 TEST(reserved_passes_run_without_a_break)
 {
 	struct experiment *experiment __experiment = experiment_of(SPENT " " QUICK " --loop state");
-	void *trial = prepare(experiment, 0);
+	void *trial = prepare(experiment, 0, COUNT);
 	const struct ll_pass *pass = ll_trial_pass(user_backend_trial(trial), 1);
 	struct ll_outcome outcome;
 	struct ll_timing timing;

@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The usual count fills the last-level cache twice, but a loop or an init that computes much could
+ * take minutes on that. Any stretch of the records may be the costly one, and only the init can tell,
+ * which runs in order. So the count is doubled, and the cost of each is measured, until the usual count
+ * is reached or the run would take too long. Nothing is inferred about records that were not seen.
+ */
 #include "study/count.h"
 #include "base/machine.h"
 #include "base/phrase.h"
@@ -20,6 +26,8 @@
 #define OVERRUN 2
 #define CHEAP_NS 20
 #define CHEAP_INIT_NS 200
+/* Nor does an init that is done this soon. Its first records may fault in the pages of a table. */
+#define QUICK_INIT_NS 250e6
 
 u64 count_fewest(const struct experiment *experiment)
 {
@@ -30,35 +38,52 @@ u64 count_fewest(const struct experiment *experiment)
 	return count;
 }
 
+/* Sets @seconds to what the costly loops and a costly init would add to a run over @count records. */
+static int estimate(struct experiment *experiment, u64 count, double *seconds)
+{
+	double passes = COMMON_PASSES + PASSES_PER_LAYOUT * experiment->nr_layouts, ns = 0;
+	struct cost cost = {};
+
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+		int err;
+
+		if (!loop->body)
+			continue;
+		err = experiment->source->cost(experiment, loop, count, &cost);
+		if (err)
+			return err;
+		cost.record_ns /= (double)ll_max(loop->order.stride, 1);
+		if (cost.record_ns > CHEAP_NS)
+			ns += passes * cost.record_ns * (double)count;
+	}
+	if (cost.init_ns > MAX(CHEAP_INIT_NS * (double)count, QUICK_INIT_NS))
+		ns += cost.init_ns / INIT_SHARE;
+	*seconds = ns / 1e9;
+	return 0;
+}
+
 int count_afford(struct experiment *experiment, double seconds, u64 *count)
 {
-	double passes = COMMON_PASSES + PASSES_PER_LAYOUT * experiment->nr_layouts;
-	double loops_ns = 0, init_ns = 0, affordable;
+	u64 fitting = count_fewest(experiment);
 
 	/* The module runs the loads and stores alone. */
 	if (!experiment->source->cost || experiment->settings->backend == BACKEND_KERNEL)
 		return 0;
-	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		struct cost cost = {};
-		int err = experiment->loops[i].body ?
-				  experiment->source->cost(experiment, &experiment->loops[i],
-							   &cost) :
-				  0;
+	/* Powers of two are coarse enough that most runs choose the same. */
+	for (u64 tried = 2;; tried *= 2) {
+		double needed;
+		int err = estimate(experiment, ll_min(tried, *count), &needed);
 
 		if (err)
 			return err;
-		if (cost.record_ns > CHEAP_NS)
-			loops_ns += cost.record_ns;
-		if (cost.init_ns > CHEAP_INIT_NS)
-			init_ns = cost.init_ns;
+		if (needed > OVERRUN * seconds)
+			*count = ll_min(*count, fitting);
+		if (needed > OVERRUN * seconds || tried >= *count)
+			return 0;
+		if (needed <= seconds)
+			fitting = ll_max(fitting, tried);
 	}
-	affordable = seconds * 1e9 / MAX(passes * loops_ns + init_ns / INIT_SHARE, 1e-9);
-	if ((double)*count <= OVERRUN * affordable)
-		return 0;
-	/* A power of two is coarse enough that most runs choose the same. */
-	*count = ll_min(*count, ll_max(1ULL << (g_bit_storage((gulong)affordable) - 1),
-				       count_fewest(experiment)));
-	return 0;
 }
 
 void count_note_lowered(struct experiment *experiment, u64 usual, u64 count)

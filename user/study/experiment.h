@@ -59,7 +59,7 @@ struct access {
 	bool write;
 };
 
-/* What one more record adds to a pass over cached records, and to filling them, in ns. */
+/* In ns: what an average record adds to a pass that is cached, and what filling all of them took. */
 struct cost {
 	double record_ns, init_ns;
 };
@@ -87,8 +87,9 @@ struct source {
 	int (*trace)(struct experiment *experiment, const struct loop *loop, u64 count,
 		     void (*report)(void *context, const struct access *accesses, size_t nr),
 		     void *context);
-	/* Optional. Runs a compiled loop on a few records. Without it, a loop is cheap. */
-	int (*cost)(struct experiment *experiment, const struct loop *loop, struct cost *cost);
+	/* Optional. Runs a compiled loop on some of @count records. Without it, a loop is cheap. */
+	int (*cost)(struct experiment *experiment, const struct loop *loop, u64 count,
+		    struct cost *cost);
 	/* Optional. Fills in @guard if @loop has one, in a pass over @count records. */
 	int (*guard)(struct experiment *experiment, const struct loop *loop, u64 count,
 		     struct guard *guard);

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Compiles the user's loops, each for all of its layouts at once, and runs the traced ones. */
+/*
+ * Builds the user's loops and runs them. The first image has the init and, for each loop, the user's
+ * own function as a reference and a copy that reports its accesses. That is enough to trace a loop and
+ * to see what it costs. The code that is timed is built on demand, for all loops and layouts at once,
+ * as one further image for each variant. state.c keeps the variables of all images equal.
+ */
 #include <dlfcn.h>
 
 #include "build/code_cache.h"
@@ -7,16 +12,21 @@
 #include "build/supervise.h"
 #include "build/toolchain.h"
 #include "base/bitset.h"
+#include "core/pass.h"
 #include "source/c/repeat.h"
 
 #define TRACE_BATCH 4096
+/* The cost of a loop is that of so many records, which stay in a small cache. */
+#define COST_RECORDS 1024
+#define COST_TRIES 3
 
 struct runtime {
 	/* The image with the init, the references and the traced loops. */
 	void *reference;
 	struct state *state;
 	struct contents *contents;
-	struct repeats *repeats;
+	/* From a body to its struct repeat. */
+	GHashTable *repeats;
 	/* By code_key(): what is timed, and its exact form if that differs. */
 	GHashTable *codes, *exact_codes;
 	/* The bodies whose times have had their note. */
@@ -38,7 +48,7 @@ void runtime_delete(struct runtime *runtime)
 {
 	if (!runtime)
 		return;
-	repeats_delete(runtime->repeats);
+	g_hash_table_unref(runtime->repeats);
 	contents_delete(runtime->contents);
 	state_delete(runtime->state);
 	g_hash_table_unref(runtime->codes);
@@ -70,7 +80,7 @@ static int start_runtime(struct program *program)
 	state_add_image(runtime->state, reference);
 	runtime->contents = contents_new(program, runtime->state,
 					 (init_fn *)dlsym(reference, "ll_init"));
-	runtime->repeats = repeats_new(program, runtime->state);
+	runtime->repeats = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	program->runtime = runtime;
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (experiment->loops[i].body)
@@ -93,7 +103,8 @@ static u64 largest_value(CXType type)
 	return U64_MAX >> (64 - 8 * MIN(type_size(type), sizeof(u64)) + type_is_signed(type));
 }
 
-u64 countable_records(const struct body *body)
+/* The most records that the function of @body can count. */
+static u64 countable_records(const struct body *body)
 {
 	const struct array_loop *array = body->function->array;
 
@@ -129,6 +140,22 @@ static int check_array_pass(const struct experiment *experiment, const struct lo
 	return 0;
 }
 
+static int find_lasting(struct program *program, const struct loop *loop,
+			const struct ll_trial_spec *spec, struct ll_lasting *lasting)
+{
+	struct runtime *runtime = program->runtime;
+	struct repeat *repeat = g_hash_table_lookup(runtime->repeats, loop->body);
+	int err;
+
+	if (!repeat) {
+		repeat = g_new0(struct repeat, 1);
+		g_hash_table_insert(runtime->repeats, (void *)loop->body, repeat);
+	}
+	err = repeat_find(repeat, program, runtime->state, loop, spec);
+	*lasting = repeat->lasting;
+	return err;
+}
+
 static int prepare(struct experiment *experiment, const struct loop *loop,
 		   struct ll_trial_spec *spec)
 {
@@ -141,19 +168,51 @@ static int prepare(struct experiment *experiment, const struct loop *loop,
 		return err;
 	spec->reference = driver_find_loop(program->runtime->reference, "reference",
 					   body->loop.name);
-	return contents_prepare(program->runtime->contents, loop, &spec->contents) ?:
-		       repeats_protect(program->runtime->repeats, loop, spec);
+	err = contents_prepare(program->runtime->contents, loop, &spec->contents);
+	/* What the loop changes on the heap must be known before any other pass changes it. */
+	if (!err && body->effects.writes_elsewhere)
+		err = find_lasting(program, loop, spec, &(struct ll_lasting){});
+	return err;
 }
 
-int prepare_reference(struct experiment *experiment, const struct loop *loop,
-		      struct ll_trial_spec *spec, double *init_ns)
+/* Sets @record_ns to the best of a few passes, since the first binds symbols and faults pages in. */
+static int time_reference(struct diagnostics *diagnostics, const struct ll_trial_spec *spec,
+			  double *record_ns)
 {
-	const struct program *program = experiment->priv;
-	int err = prepare(experiment, loop, spec);
+	struct ll_route route = { spec->order, ll_order_entries(&spec->order, spec->contents.count,
+								spec->loop->pair) };
+	struct ll_pass pass = { spec, &route, .code = spec->reference };
+	struct ll_error error;
+	int err = ll_pass_allocate(&pass, &spec->contents, spec->layouts[0], spec->loop->access,
+				   &error);
 
-	if (!err)
-		*init_ns = contents_init_ns(program->runtime->contents);
-	return err;
+	*record_ns = G_MAXDOUBLE;
+	for (u32 i = 0; i < COST_TRIES && !err; i++) {
+		struct ll_timing timing = {};
+
+		err = ll_store_restore(pass.store, LL_READ | LL_WRITE, &error) ?:
+			      ll_pass_run(&pass, route.entries, &timing, &error);
+		*record_ns = MIN(*record_ns, (double)timing.ns / (double)spec->contents.count);
+	}
+	ll_pass_free(&pass);
+	return diagnostics_core(diagnostics, err, &error);
+}
+
+int compile_cost(struct experiment *experiment, const struct loop *loop, u64 count,
+		 struct cost *cost)
+{
+	struct ll_trial_spec spec = experiment_spec(experiment, loop, experiment->layouts, 1,
+						    MIN(count, countable_records(loop->body)));
+	const struct program *program = experiment->priv;
+	int err;
+
+	spec.order = (struct ll_order){ LL_SEQUENTIAL, 1 };
+	err = prepare(experiment, loop, &spec);
+	if (err)
+		return err;
+	cost->init_ns = (double)contents_init_ns(program->runtime->contents);
+	spec = contents_excerpt(&spec, COST_RECORDS);
+	return time_reference(experiment->diagnostics, &spec, &cost->record_ns);
 }
 
 static char *code_key(const struct program *program, const struct loop *loop,
@@ -256,8 +315,9 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 	const struct body *body = loop->body;
 	int err = prepare(experiment, loop, spec) ?: build_missing(program, loop, spec);
 
-	if (!err)
-		err = repeats_limit(program->runtime->repeats, loop, spec);
+	spec->contents.lasting = (struct ll_lasting){};
+	if (!err && body->effects.may_change)
+		err = find_lasting(program, loop, spec, &spec->contents.lasting);
 	if (err)
 		return err;
 	find_codes(program, program->runtime->codes, loop, spec, code);
@@ -301,46 +361,29 @@ static void trace_access(void *context, const volatile void *address, unsigned l
 		flush_trace(tracer);
 }
 
-static void run_traced(struct runtime *runtime, const struct body *body, const struct ll_span *span,
-		       struct tracer *tracer)
-{
-	*(void **)dlsym(runtime->reference, "ll_tracer") = tracer;
-	*(trace_fn **)dlsym(runtime->reference, "ll_trace") = trace_access;
-	supervise_enter();
-	driver_find_loop(runtime->reference, "traced", body->loop.name)(span, 0);
-	supervise_leave();
-	tracer->report(tracer->context, tracer->batch, tracer->nr);
-}
-
 int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
 	       void (*report)(void *context, const struct access *accesses, size_t nr),
 	       void *context)
 {
 	struct ll_trial_spec spec = experiment_spec(experiment, loop, experiment->layouts, 1,
 						    count);
-	struct ll_span span = { .last = ll_order_entries(&spec.order, count, loop->core.pair),
-				.passes = 1 };
+	__attribute__((cleanup(driver_pass_clear))) struct driver_pass pass = {};
 	g_autofree struct tracer *tracer = g_new0(struct tracer, 1);
-	g_autofree u32 *index = driver_index(&spec.order, &spec.contents, span.last);
-	struct program *program = experiment->priv;
-	struct ll_store *store = NULL;
-	struct ll_error error;
-	int err = prepare(experiment, loop, &spec);
+	const struct program *program = experiment->priv;
+	const struct body *body = loop->body;
+	int err = prepare(experiment, loop, &spec) ?:
+			  driver_pass_init(&pass, experiment->diagnostics, &spec);
+	void *image;
 
 	if (err)
 		return err;
-	err = ll_store_new(&store, &spec.contents, spec.layouts[0], loop->core.access, &error) ?:
-		      ll_store_fill(store, LL_READ | LL_WRITE, &error);
-	if (!err) {
-		span.base = store->base;
-		span.index = index;
-		tracer->record = &experiment->record;
-		tracer->records = store->base[0];
-		tracer->report = report;
-		tracer->context = context;
-		ll_contents_rewind(&spec.contents);
-		run_traced(program->runtime, loop->body, &span, tracer);
-	}
-	ll_store_delete(store);
-	return diagnostics_core(experiment->diagnostics, err, &error);
+	image = program->runtime->reference;
+	*tracer = (struct tracer){ &experiment->record, pass.store->base[0], report, context };
+	*(void **)dlsym(image, "ll_tracer") = tracer;
+	*(trace_fn **)dlsym(image, "ll_trace") = trace_access;
+	supervise_enter();
+	driver_find_loop(image, "traced", body->loop.name)(&pass.span, 0);
+	supervise_leave();
+	report(context, tracer->batch, tracer->nr);
+	return 0;
 }

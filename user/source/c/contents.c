@@ -22,8 +22,10 @@ struct contents {
 	/* It never moves, since the init may keep pointers into it. */
 	char *records;
 	u64 reserved_bytes, count;
-	/* Of all records but the first, which may set up tables. */
+	/* What the init has taken so far. */
 	u64 init_ns;
+	/* The last excerpt has so many records, out of so many. */
+	u64 nr_excerpted, nr_spanned;
 	/* Masks of a record: of its pointers, of its numbers, and of both. */
 	u8 *pointer_bits, *number_bits, *all_bits;
 };
@@ -78,6 +80,35 @@ static void copy_records(void *context, void *records, u64 first, u64 nr, u64 se
 		memcpy((char *)records + k * step, contents->records + (first + k) * size, size);
 }
 
+/* One record from each of as many equal stretches, at random, since contents are often periodic. */
+static void copy_excerpt(void *context, void *records, u64 first, u64 nr, u64 seed)
+{
+	const struct contents *contents = context;
+	u64 step = contents->program->experiment->record.size;
+
+	for (u64 k = first; k < first + nr; k++) {
+		u64 start = k * contents->nr_spanned / contents->nr_excerpted;
+		u64 end = (k + 1) * contents->nr_spanned / contents->nr_excerpted;
+
+		copy_records(context, (char *)records + (k - first) * step,
+			     start + ll_mix(k) % (end - start), 1, seed);
+	}
+}
+
+struct ll_trial_spec contents_excerpt(const struct ll_trial_spec *spec, u64 most)
+{
+	struct contents *contents = spec->contents.context;
+	struct ll_trial_spec excerpt = *spec;
+
+	contents->nr_spanned = spec->contents.count;
+	contents->nr_excerpted = MIN(most, spec->contents.count);
+	excerpt.order = (struct ll_order){ LL_SEQUENTIAL, 1 };
+	excerpt.contents.count = contents->nr_excerpted;
+	excerpt.contents.init = copy_excerpt;
+	excerpt.contents.huge = false;
+	return excerpt;
+}
+
 static void seed_generators(u64 seed)
 {
 	srand(seed);
@@ -130,6 +161,7 @@ static int extend(struct contents *contents, u64 count, u64 seed)
 		supervise_enter();
 		start = ll_host_clock_ns();
 		contents->init(contents->records, contents->count, last);
+		/* The first call may set up tables, which no count would save. */
 		if (contents->count)
 			contents->init_ns += ll_host_clock_ns() - start;
 		supervise_leave();
@@ -139,9 +171,9 @@ static int extend(struct contents *contents, u64 count, u64 seed)
 	return inputs_spare_watched(contents->program->experiment->study, watch, INIT_NAME);
 }
 
-double contents_init_ns(const struct contents *contents)
+u64 contents_init_ns(const struct contents *contents)
 {
-	return (double)contents->init_ns / (double)MAX(contents->count, 1);
+	return contents->init_ns;
 }
 
 static bool points_into_records(const struct contents *contents, u32 offset, u64 count)

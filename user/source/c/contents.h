@@ -14,7 +14,13 @@ void contents_delete(struct contents *contents);
 /* Makes @spec's count of records ready for @loop, and sets its hooks. */
 int contents_prepare(struct contents *contents, const struct loop *loop, struct ll_contents *spec);
 
-/* What the init has taken for each record so far. */
-double contents_init_ns(const struct contents *contents);
+/*
+ * The prepared @spec, in sequence over at most @most of its records, which are spread over all of
+ * them. It is valid until the next call.
+ */
+struct ll_trial_spec contents_excerpt(const struct ll_trial_spec *spec, u64 most);
+
+/* What the init has taken so far. */
+u64 contents_init_ns(const struct contents *contents);
 
 #endif

@@ -342,13 +342,30 @@ ll_loop_fn *driver_find_loop(void *handle, const char *kind, const char *name)
 	return *(ll_loop_fn **)dlsym(handle, symbol);
 }
 
-u32 *driver_index(const struct ll_order *order, const struct ll_contents *contents, u64 entries)
+int driver_pass_init(struct driver_pass *pass, struct diagnostics *diagnostics,
+		     const struct ll_trial_spec *spec)
 {
-	u32 *index = g_new(u32, entries + 1);
+	u64 entries = ll_order_entries(&spec->order, spec->contents.count, spec->loop->pair);
 	struct ll_permutation shuffle;
+	struct ll_error error;
+	int err = ll_store_new(&pass->store, &spec->contents, spec->layouts[0], spec->loop->access,
+			       &error);
 
-	ll_permutation_init(&shuffle, contents->count, contents->seed);
+	if (err)
+		return diagnostics_core(diagnostics, err, &error);
+	pass->index = g_new(u32, entries + 1);
+	ll_permutation_init(&shuffle, spec->contents.count, spec->contents.seed);
 	for (u64 k = 0; k < entries; k++)
-		index[k] = ll_order_at(order, &shuffle, k);
-	return index;
+		pass->index[k] = ll_order_at(&spec->order, &shuffle, k);
+	pass->span = (struct ll_span){ pass->store->base, pass->index, .last = entries,
+				       .passes = 1 };
+	ll_store_populate(pass->store, 0, 1);
+	return diagnostics_core(diagnostics,
+				ll_store_restore(pass->store, LL_READ | LL_WRITE, &error), &error);
+}
+
+void driver_pass_clear(struct driver_pass *pass)
+{
+	ll_store_delete(pass->store);
+	g_free(pass->index);
 }

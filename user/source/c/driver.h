@@ -40,8 +40,17 @@ struct request {
 /* Exports ll_loop_N for each of the @nr requests, of which those for one loop come together. */
 char *driver_variants(struct program *program, const struct request *requests, u32 nr);
 
-/* The first @entries of @order, as the list that the traced and the watched loops take. For g_free(). */
-u32 *driver_index(const struct ll_order *order, const struct ll_contents *contents, u64 entries);
+/* Fresh records in aos, and a span that lists a whole pass, as the traced and watched loops take it. */
+struct driver_pass {
+	struct ll_store *store;
+	u32 *index;
+	struct ll_span span;
+};
+
+/* @spec's first layout is aos. The caller clears @pass, which starts zeroed, even if this fails. */
+int driver_pass_init(struct driver_pass *pass, struct diagnostics *diagnostics,
+		     const struct ll_trial_spec *spec);
+void driver_pass_clear(struct driver_pass *pass);
 
 /* The loop ll_KIND_NAME of a compiled source. */
 ll_loop_fn *driver_find_loop(void *handle, const char *kind, const char *name);

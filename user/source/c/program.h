@@ -56,9 +56,11 @@ struct context {
 };
 
 /* How one pass of a loop may bear on the next, as far as its text tells. */
-struct habits {
+struct effects {
 	/* It changes something, and its branches, addresses or calls depend on values. */
 	bool may_change;
+	/* A branch may decide more than a few operations: a loop, a call, or a long formula. */
+	bool costly_branches;
 	/* It may store through a pointer to something other than a record or a context. */
 	bool writes_elsewhere;
 	/* It calls another file's function, which may have variables of its own. */
@@ -86,7 +88,7 @@ struct body {
 	const char *idleness;
 	/* For each field, whether the loop reads it for more than to test it. */
 	bool *follows;
-	struct habits habits;
+	struct effects effects;
 	/* Why an array of which it uses a few elements was not split, with the way out; or NULL. */
 	const char *whole_array;
 };
@@ -220,8 +222,8 @@ u8 field_accesses(const struct body *body);
 /* Sets the program's variables and has_state from the bodies that can run. */
 void find_variables(struct program *program);
 
-/* habits.c: needs the accesses of @body. */
-struct habits habits_of(struct program *program, const struct body *body);
+/* effects.c: needs the accesses of @body. */
+struct effects effects_of(struct program *program, const struct body *body);
 
 /*
  * statics.c: what takes a record must be copied. So are the file's own helpers and constant tables,
@@ -264,14 +266,8 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
 	       void (*report)(void *context, const struct access *accesses, size_t nr),
 	       void *context);
+int compile_cost(struct experiment *experiment, const struct loop *loop, u64 count,
+		 struct cost *cost);
 void runtime_delete(struct runtime *runtime);
-/* The most records that the function of @body can count. */
-u64 countable_records(const struct body *body);
-/* Gives @spec its contents and its reference alone. @init_ns is what the init takes for a record. */
-int prepare_reference(struct experiment *experiment, const struct loop *loop,
-		      struct ll_trial_spec *spec, double *init_ns);
-
-/* cost.c: the callback of c_source. */
-int cost_of_loop(struct experiment *experiment, const struct loop *loop, struct cost *cost);
 
 #endif

@@ -5,19 +5,20 @@
 
 #include "source/c/contents.h"
 
-struct repeats;
-
-struct repeats *repeats_new(struct program *program, struct state *state);
-void repeats_delete(struct repeats *repeats);
+/* What is known of one loop. It starts zeroed. */
+struct repeat {
+	ll_loop_fn *code;
+	/* What was last watched, and the answer. */
+	u64 count;
+	enum ll_order_kind order;
+	struct ll_lasting lasting;
+};
 
 /*
- * These take a @spec whose contents are prepared, and withhold the verdict if restoring them does not
- * bring back the first pass's work. The first comes before any other pass over those contents, and
- * finds what the loop changes on the heap, so that it can be undone. The second sets how long the
- * contents last.
+ * Sets @repeat for @spec, whose contents are prepared, and has @state undo what the loop changes on
+ * the heap. It withholds the verdict if restoring does not bring back the first pass's work.
  */
-int repeats_protect(struct repeats *repeats, const struct loop *loop,
-		    const struct ll_trial_spec *spec);
-int repeats_limit(struct repeats *repeats, const struct loop *loop, struct ll_trial_spec *spec);
+int repeat_find(struct repeat *repeat, struct program *program, struct state *state,
+		const struct loop *loop, const struct ll_trial_spec *spec);
 
 #endif

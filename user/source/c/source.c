@@ -177,8 +177,8 @@ static void add_loop(struct program *program, struct body *body)
 	body->loop.first_field = tally.read != U32_MAX ? tally.read : tally.accessed;
 	body->loop.indivisible = body->function->array || body->writes_context ||
 				 steps_variable(program, body);
-	body->habits = habits_of(program, body);
-	program->has_state |= body->habits.writes_elsewhere || body->habits.calls_out;
+	body->effects = effects_of(program, body);
+	program->has_state |= body->effects.writes_elsewhere || body->effects.calls_out;
 	loop.core = body->loop;
 	loop.capacity = table_capacity(program, body->function);
 	if (body->idleness || body_obstacle(body))
@@ -294,7 +294,7 @@ const struct source c_source = {
 	.load = load,
 	.compile = compile_loop,
 	.trace = trace_loop,
-	.cost = cost_of_loop,
+	.cost = compile_cost,
 	.guard = guards_find,
 	.rewriter = &rewriter,
 	.release = release,

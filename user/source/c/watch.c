@@ -2,7 +2,12 @@
 /*
  * The copy is compiled with the instrumentation that the kernel uses for KCOV and KASAN. That needs
  * no library: it only calls hooks, and the source ends with a jump from each hook to this file.
+ * The hooks sum up a pass. Where a branch may decide much work, the sum is a hash of every branch
+ * and address, so any difference counts. Where branches are cheap, as in a bounce or a clamp, the
+ * work is the memory that is touched. The hooks then count the visits that touch each part of the
+ * record, which may differ by a few percent, and hash only the addresses in tables and on the heap.
  */
+#include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -31,45 +36,86 @@
  */
 #define PENDING 1024
 
+/* Offsets in the record and places in the code are told apart modulo this. */
+#define SLOTS 251
+#define TOLERANCE_PERCENT 5
+/* Zeros, infinities and NaNs take shorter ways through libm, and longer ones through the x87. */
+#define DRIFT (FE_UNDERFLOW | FE_OVERFLOW | FE_INVALID)
+
 static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
+
+struct work {
+	u64 hash;
+	int raised;
+	/* For each offset in the record: the words touched there, and the last address of one. */
+	long words[SLOTS];
+	uintptr_t last[SLOTS];
+};
 
 /* The compiler's hooks and a signal handler take no context, so each thread has one of these. */
 static _Thread_local struct watcher {
-	/* Between the two calls of watch_forgive(). */
-	bool forgiving;
-	struct sigaction before[ARRAY_SIZE(faults)];
+	struct watch watch;
+	struct work first, work;
+	/* For each place in the code, the first address outside the records that it accessed. */
+	uintptr_t variables[SLOTS];
+	uintptr_t records, stack_top;
+	/* The image also runs outside any pass, to list its variables. */
+	bool in_pass, is_first;
 	sigjmp_buf way_out;
-	u64 hash;
-	struct state *state;
-	uintptr_t records, record_bytes, stack_top;
 	u32 nr_pending;
 	struct old_bytes pending[2 * PENDING];
 } watcher;
 
 static void add_to_hash(uintptr_t word)
 {
-	watcher.hash = ((watcher.hash << 5 | watcher.hash >> 59) ^ word) * 0x9e3779b97f4a7c15ULL;
+	u64 hash = watcher.work.hash;
+
+	watcher.work.hash = ((hash << 5 | hash >> 59) ^ word) * 0x9e3779b97f4a7c15ULL;
 }
 
 static void keep_changes(u32 nr)
 {
 	for (const struct old_bytes *old = watcher.pending; old < watcher.pending + nr; old++)
 		if (memcmp(old->address, old->bytes, old->size))
-			state_keep(watcher.state, old);
+			state_keep(watcher.watch.state, old);
 	watcher.nr_pending -= nr;
 	memmove(watcher.pending, watcher.pending + nr,
 		watcher.nr_pending * sizeof(watcher.pending[0]));
 }
 
-static void on_access(const void *address, size_t size)
+static void on_record(uintptr_t at, size_t size)
+{
+	u32 slot = (u32)((at - watcher.records) % watcher.watch.store->contents.record->size) %
+		   SLOTS;
+
+	if (watcher.work.last[slot] != at)
+		watcher.work.words[slot] += (long)ll_div_up(size, sizeof(u64));
+	watcher.work.last[slot] = at;
+}
+
+/* Code that always accesses one address has a variable there, which stays in the cache. */
+static bool is_variable(uintptr_t at, const void *code)
+{
+	uintptr_t *known = &watcher.variables[(uintptr_t)code % SLOTS];
+
+	*known = *known ?: at;
+	return *known == at;
+}
+
+static void on_access(const void *address, size_t size, const void *code)
 {
 	uintptr_t at = (uintptr_t)address, stack = (uintptr_t)__builtin_frame_address(0);
+	bool in_records;
 
 	/* Where a local lies depends on who started the pass. */
-	if (at >= stack && at < watcher.stack_top)
+	if (!watcher.in_pass || (at >= stack && at < watcher.stack_top))
 		return;
-	add_to_hash(at + (size << 48));
-	if (!watcher.state || at - watcher.records < watcher.record_bytes)
+	in_records = at - watcher.records < watcher.watch.store->buffers[0].bytes;
+	if (watcher.watch.exact || !(in_records || is_variable(at, code)))
+		add_to_hash(at + (size << 48));
+	else if (in_records)
+		on_record(at, size);
+	if (in_records || !watcher.watch.state)
 		return;
 	for (size_t done = 0; done < size; done += sizeof(watcher.pending[0].bytes)) {
 		struct old_bytes *old;
@@ -84,10 +130,10 @@ static void on_access(const void *address, size_t size)
 	}
 }
 
-#define DEFINE_HOOK(size)                                    \
-	static void on_access_of_##size(const void *address) \
-	{                                                    \
-		on_access(address, size);                    \
+#define DEFINE_HOOK(size)                                              \
+	static void on_access_of_##size(const void *address)           \
+	{                                                              \
+		on_access(address, size, __builtin_return_address(0)); \
 	}
 DEFINE_HOOK(1)
 DEFINE_HOOK(2)
@@ -95,15 +141,21 @@ DEFINE_HOOK(4)
 DEFINE_HOOK(8)
 DEFINE_HOOK(16)
 
+static void on_access_of_n(const void *address, size_t size)
+{
+	on_access(address, size, __builtin_return_address(0));
+}
+
 static void on_branch(void)
 {
-	add_to_hash((uintptr_t)__builtin_return_address(0));
+	if (watcher.watch.exact)
+		add_to_hash((uintptr_t)__builtin_return_address(0));
 }
 
 /* Such as a failed assertion, or a call of exit(). */
 static void on_no_return(void)
 {
-	if (watcher.forgiving)
+	if (watcher.in_pass && !watcher.is_first)
 		siglongjmp(watcher.way_out, 1);
 }
 
@@ -114,14 +166,14 @@ static void on_fault(int number)
 
 static void *on_copy(void *to, const void *from, size_t size)
 {
-	on_access(from, size);
-	on_access(to, size);
+	on_access_of_n(from, size);
+	on_access_of_n(to, size);
 	return memmove(to, from, size);
 }
 
 static void *on_set(void *to, int byte, size_t size)
 {
-	on_access(to, size);
+	on_access_of_n(to, size);
 	return memset(to, byte, size);
 }
 
@@ -140,7 +192,7 @@ static const struct {
 	ACCESS_HOOKS(4, on_access_of_4),
 	ACCESS_HOOKS(8, on_access_of_8),
 	ACCESS_HOOKS(16, on_access_of_16),
-	ACCESS_HOOKS(N, on_access),
+	ACCESS_HOOKS(N, on_access_of_n),
 	{ "__asan_handle_no_return", on_no_return },
 	{ "__sanitizer_cov_trace_pc", on_branch },
 	{ "__wrap_memcpy", on_copy },
@@ -174,33 +226,51 @@ int watch_build(struct program *program, struct state *state, const struct loop 
 	return 0;
 }
 
-u64 watch_pass(const struct ll_pass *pass, const u32 *index, struct state *state)
+static void run_pass(bool is_first)
 {
-	struct ll_span span = ll_pass_span(pass);
+	u64 saved = ll_host_slice_begin(watcher.watch.store->contents.host, false);
 
-	span.index = index;
-	span.last = pass->route->entries;
-	span.passes = 1;
-	watcher.hash = 0;
-	watcher.state = state;
-	watcher.records = (uintptr_t)pass->store->buffers[0].memory;
-	watcher.record_bytes = pass->store->buffers[0].bytes;
+	watcher.in_pass = true;
+	watcher.is_first = is_first;
+	watcher.work = (struct work){};
 	watcher.stack_top = (uintptr_t)__builtin_frame_address(0);
+	feclearexcept(DRIFT);
 	if (sigsetjmp(watcher.way_out, false))
 		add_to_hash(1);
 	else
-		pass->code(&span, 0);
+		watcher.watch.code(&watcher.watch.span, 0);
+	watcher.work.raised = fetestexcept(DRIFT);
+	watcher.in_pass = false;
+	ll_host_slice_end(saved);
 	keep_changes(watcher.nr_pending);
-	watcher.state = NULL;
-	return watcher.hash;
 }
 
-void watch_forgive(bool on)
+void watch_first(const struct watch *watch)
+{
+	watcher.watch = *watch;
+	watcher.records = (uintptr_t)watch->store->buffers[0].memory;
+	memset(watcher.variables, 0, sizeof(watcher.variables));
+	run_pass(true);
+	watcher.first = watcher.work;
+}
+
+bool watch_repeats(void)
 {
 	const struct sigaction action = { .sa_handler = on_fault, .sa_flags = SA_NODEFER };
+	struct sigaction before[ARRAY_SIZE(faults)];
+	long words = 0, difference = 0;
 
-	watcher.forgiving = on;
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
-		sigaction(faults[i], on ? &action : &watcher.before[i],
-			  on ? &watcher.before[i] : NULL);
+		sigaction(faults[i], &action, &before[i]);
+	run_pass(false);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		sigaction(faults[i], &before[i], NULL);
+
+	for (u32 slot = 0; slot < SLOTS; slot++) {
+		words += watcher.first.words[slot];
+		difference += llabs(watcher.work.words[slot] - watcher.first.words[slot]);
+	}
+	return watcher.work.hash == watcher.first.hash &&
+	       !(watcher.work.raised & ~watcher.first.raised) &&
+	       100 * difference <= TOLERANCE_PERCENT * words;
 }

@@ -6,23 +6,29 @@
 #ifndef C_WATCH_H
 #define C_WATCH_H
 
-#include "core/pass.h"
 #include "source/c/state.h"
 
 /* Compiles that copy for aos and any list of entries, as a further image of @state. */
 int watch_build(struct program *program, struct state *state, const struct loop *loop,
 		ll_loop_fn **code);
 
-/*
- * Makes one pass with such code, over the entries in @index. Returns a hash of its branches and addresses, which is the same for
- * two passes that do the same work. Unless @state is NULL, it learns to undo the pass's changes.
- */
-u64 watch_pass(const struct ll_pass *pass, const u32 *index, struct state *state);
+struct watch {
+	ll_loop_fn *code;
+	const struct ll_store *store;
+	struct ll_span span;
+	/* Unless NULL, it learns to undo what the passes change outside the records. */
+	struct state *state;
+	/* Every branch and address counts as work, and not just the fields that are touched. */
+	bool exact;
+};
+
+/* Makes the pass with which the later ones are compared. */
+void watch_first(const struct watch *watch);
 
 /*
- * The user's program may never make a pass without new contents. While this is on, a pass that
- * crashes or gives up merely ends there, and so has another hash.
+ * Makes another pass, and says whether it did the work of the first. The user's program may never
+ * make one without new contents, so a pass that crashes or gives up merely ends there, and differs.
  */
-void watch_forgive(bool on);
+bool watch_repeats(void);
 
 #endif

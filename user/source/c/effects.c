@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a loop's text says about how one pass may bear on the next. */
+/*
+ * What a loop's text says about how one pass may bear on the next. It takes two things to make passes
+ * differ: a change that the next pass sees, and a branch, address or call that depends on values.
+ * Only a loop with both is watched (repeat.c). Every doubt is settled in favour of watching closely.
+ */
+#include "source/c/branch.h"
+#include "source/c/for.h"
 #include "source/c/program.h"
 
 /* The functions of libc that give out memory, or take it back. */
 #define ALLOCATORS "alloc|free|memalign|dup|map$|asprintf|getline|getdelim"
+
+/* Those that take a few instructions, whatever the values. */
+#define QUICK_CALLS "^(__builtin_)?(expect|l*abs|(fabs|fmin|fmax|sqrt|floor|ceil|copysign)f?)$"
+/* A branch is cheap if at most so many operations follow it, or so many turns of an inner loop. */
+#define FEW_OPERATIONS 16
+#define FEW_TURNS 4
 
 /* The watched copy sees how much these do. */
 static const char *const watched_calls[] = { "memcpy", "memmove", "memset", NULL };
@@ -35,31 +47,34 @@ static bool depends_on_values(struct node *node)
 {
 	long long value;
 
-	switch (node->kind) {
-	case CXCursor_IfStmt:
-	case CXCursor_SwitchStmt:
-	case CXCursor_ConditionalOperator:
-	case CXCursor_ForStmt:
-	case CXCursor_WhileStmt:
-	case CXCursor_DoStmt:
-	case CXCursor_IndirectGotoStmt:
+	if (branch_test(node) || branch_is_loop(node) || node->kind == CXCursor_IndirectGotoStmt)
 		return true;
-	case CXCursor_ArraySubscriptExpr:
+	if (node->kind == CXCursor_ArraySubscriptExpr)
 		return !node->role && !node_is_constant(node->last, &value);
-	default:
-		/* libclang has no kind of its own for `a ?: b`, or for an atomic operation. */
-		return (node->kind == CXCursor_UnexposedExpr && node->first != node->last) ||
-		       may_divide_by_zero(node) || node_is_operator(node, "&&") ||
-		       node_is_operator(node, "||") ||
-		       (node_is_operator(node, "*") && node->first == node->last) ||
-		       clang.getCanonicalType(node->type).kind == CXType_LongDouble;
-	}
+	/* libclang has no kind of its own for an atomic operation. */
+	return (node->kind == CXCursor_UnexposedExpr && node->first != node->last) ||
+	       may_divide_by_zero(node) ||
+	       (node_is_operator(node, "*") && node->first == node->last) ||
+	       clang.getCanonicalType(node->type).kind == CXType_LongDouble;
+}
+
+static bool may_run_long(struct node *node)
+{
+	struct for_header header;
+	long long start, limit;
+
+	if (for_header_read(&header, node) && node_is_constant(header.start, &start) &&
+	    node_is_constant(header.limit, &limit))
+		return start < 0 || limit > FEW_TURNS;
+	return branch_is_loop(node) || node->kind == CXCursor_LabelStmt;
 }
 
 struct reading {
 	const struct body *body;
-	struct habits habits;
+	struct effects effects;
 	bool varies, passes_address;
+	/* Since the last test, in the sequence of the text. */
+	u32 nr_operations;
 	/* The first assignment through another pointer, and the first to anything but a local. */
 	struct node *elsewhere, *assignment;
 };
@@ -89,9 +104,11 @@ static void read_call(struct program *program, struct reading *reading, struct n
 	if (callee && callee->body && !callee->in_system_header)
 		return;
 	reading->varies = true;
-	reading->habits.calls_out |= !g_str_has_prefix(name, "__builtin_") &&
-				     !clang.Location_isInSystemHeader(clang.getCursorLocation(
-					     node_declaration(node_inner(call->first))));
+	reading->effects.costly_branches |= !g_regex_match_simple(QUICK_CALLS, name, G_REGEX_RAW,
+								  0);
+	reading->effects.calls_out |= !g_str_has_prefix(name, "__builtin_") &&
+				      !clang.Location_isInSystemHeader(clang.getCursorLocation(
+					      node_declaration(node_inner(call->first))));
 	for (struct node *argument = call->first->next; argument; argument = argument->next) {
 		if (!type_has_target(argument->type) ||
 		    node_inner(argument)->kind == CXCursor_StringLiteral)
@@ -101,7 +118,7 @@ static void read_call(struct program *program, struct reading *reading, struct n
 		    has_other_pointer(program, argument))
 			reading->elsewhere = reading->elsewhere ?: call;
 	}
-	reading->habits.allocates |= reading->habits.calls_out || allocates;
+	reading->effects.allocates |= reading->effects.calls_out || allocates;
 }
 
 static void read_definition(struct program *program, struct reading *reading,
@@ -113,6 +130,12 @@ static void read_definition(struct program *program, struct reading *reading,
 		if (array && (node == array->loop || in_loop_header(array, node)))
 			continue;
 		reading->varies |= depends_on_values(node);
+		if (branch_test(node))
+			reading->nr_operations = 0;
+		reading->nr_operations += node->kind == CXCursor_BinaryOperator ||
+					  node->kind == CXCursor_CompoundAssignOperator;
+		reading->effects.costly_branches |= may_run_long(node) ||
+						    reading->nr_operations > FEW_OPERATIONS;
 		if (node->kind == CXCursor_MemberRefExpr && has_other_pointer(program, node))
 			reading->varies = true;
 		if (node->kind == CXCursor_CallExpr)
@@ -146,22 +169,23 @@ static struct node *first_update(const struct program *program, const struct bod
 	return NULL;
 }
 
-struct habits habits_of(struct program *program, const struct body *body)
+struct effects effects_of(struct program *program, const struct body *body)
 {
 	struct node *update = first_update(program, body);
 	struct reading reading = { body };
-	struct habits *habits = &reading.habits;
+	struct effects *effects = &reading.effects;
 
 	for (u32 i = 0; i < body->reach->len; i++)
 		read_definition(program, &reading, body->reach->pdata[i]);
-	habits->writes_elsewhere = reading.elsewhere;
-	habits->may_change = reading.varies && (update || program->has_state || reading.elsewhere ||
-						habits->calls_out);
-	habits->hides_work = habits->calls_out || (reading.passes_address && update);
-	habits->place = experiment_keep(program->experiment,
-					node_place(reading.elsewhere	      ?:
-							   update	      ?:
-							   reading.assignment ?:
-							   body->function->root));
-	return *habits;
+	effects->costly_branches |= is_recursive(&program->unit, body->function);
+	effects->writes_elsewhere = reading.elsewhere;
+	effects->may_change = reading.varies && (update || program->has_state ||
+						 reading.elsewhere || effects->calls_out);
+	effects->hides_work = effects->calls_out || (reading.passes_address && update);
+	effects->place = experiment_keep(program->experiment,
+					 node_place(reading.elsewhere	       ?:
+							    update	       ?:
+							    reading.assignment ?:
+							    body->function->root));
+	return *effects;
 }
