@@ -53,9 +53,8 @@ TEST(all_unknown_fields_loops_and_layouts_come_at_once)
 	EXPECT_EQ(2, run.status);
 	EXPECT_STREQ("", run.out);
 	EXPECT_EQ(ARRAY_SIZE(wrong), messages(&run)) TH_LOG("%s", run.err);
-	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
-		EXPECT_EQ(1, occurrences(run.err, wrong[i])) TH_LOG("%s", wrong[i]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
+		EXPECT_EQ(1, occurrences(run.err, wrong[i]));
 }
 
 TEST(layouts_that_need_an_unknown_loop_are_not_blamed)

@@ -31,6 +31,7 @@ struct diagnostic {
 /* Empty when zeroed. */
 struct diagnostics {
 	struct pool pool;
+
 	LIST_OF(struct diagnostic) entries;
 	/* Optional. Sees each entry as it is added, so that no long wait or crash keeps it back. */
 	void (*notify)(void *context, const struct diagnostic *entry);

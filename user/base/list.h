@@ -94,13 +94,13 @@ struct any_list list_group(struct any_list list, size_t offset);
 	     group##_at && (group = *group##_at); group##_at++)
 
 /* The string @member of each item. */
-#define list_names(list, member)                                          \
-	({                                                                \
-		struct names names_ = {};                                 \
-                                                                          \
-		for_each(named_, list)                                    \
-			list_add(pool_scratch(), names_, named_->member); \
-		names_;                                                   \
+#define list_names(list, member)                            \
+	({                                                  \
+		struct names names_ = {};                   \
+                                                            \
+		for_each(named_, list)                      \
+			names_add(&names_, named_->member); \
+		names_;                                     \
 	})
 
 static inline void names_add(struct names *names, const char *name)

@@ -33,7 +33,9 @@ static int need_one_loop(const struct experiment *experiment)
 
 static double time_of(const struct result *result, const struct ll_layout *layout)
 {
-	return list_with(result->rows, layout, layout->name)->ns_per_record.median;
+	const struct row *row = list_with(result->rows, layout, layout->name);
+
+	return row ? row->ns_per_record.median : NAN;
 }
 
 /* The winner or, with no verdict, the fastest. Where that is aos, the question is why not soa. */

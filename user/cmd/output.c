@@ -89,10 +89,11 @@ static int output(struct study *study, const struct result *result, const json_t
 
 	if (err)
 		return err;
+	saved = format->medium || document ? NULL : format_save(result);
 	if (format->medium)
 		report_draw(out, result, format->medium, wants_colour(study->settings));
 	else
-		format->write(out, document ?: (saved = format_save(result)));
+		format->write(out, document ?: saved);
 	/* From here on, a signal must not lose the result, nor have it written twice. */
 	catch_interrupt();
 	partial_drop();

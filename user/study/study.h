@@ -17,6 +17,7 @@ struct study {
 	struct pool pool;
 	/* See study_machine(). */
 	struct machine *machine;
+
 	LIST_OF(struct experiment) experiments;
 	/* The words that started it, which its results give so that they can be repeated. */
 	struct names command;
