@@ -86,9 +86,9 @@ static void describe(struct guard *guard, const struct search *search, const GAr
 	u8 *least = experiment_keep(experiment, g_new0(u8, experiment->record.nr_fields));
 	const struct ll_loop lean = { .access = least };
 
-	for_each_access(access, accesses)
-		if (access->field != VISIT_WORK && access->entry.certainty == ACCESS_ALWAYS)
-			least[access->field] = loop->access[access->field];
+	for_each_access(access, accesses) if (access->field != VISIT_WORK &&
+					      access->entry.certainty == ACCESS_ALWAYS)
+		least[access->field] = loop->access[access->field];
 	if (!ll_loop_accesses(&experiment->record, &lean, LL_READ | LL_WRITE))
 		least[loop->first_field] = loop->access[loop->first_field];
 	guard->least = least;
@@ -110,7 +110,8 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 	g_autoptr(GArray) accesses = visit_accesses(search->program, search->loop->body, made_up);
 	int err = 0;
 
-	for_each_access(access, accesses) {
+	for_each_access(access, accesses)
+	{
 		struct node *test = access->entry.test;
 		bool work = access->field == VISIT_WORK;
 
@@ -187,7 +188,8 @@ static const struct node *test_of_contents(const struct search *search, bool *fi
 	made_up = made_up_new(search->program, search->loop->body, fields);
 	accesses = visit_accesses(search->program, search->loop->body, made_up);
 	made_up_delete(made_up);
-	for_each_access(access, accesses) {
+	for_each_access(access, accesses)
+	{
 		if (is_guarded(access) && access->field != VISIT_WORK)
 			return access->entry.test;
 	}
