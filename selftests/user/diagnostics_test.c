@@ -76,14 +76,16 @@ TEST(a_refused_loop_lists_each_obstacle_with_its_line)
 					 "r->a = sizeof(*r); out(r);\n"
 					 "r->b = r[1].a;\n"
 					 "clear(r); clear(r);\n"
+					 "{\n*r = *r;\n}\n"
 					 "}\n");
 
 	EXPECT_EQ(2, run.status);
-	EXPECT_EQ(4, messages(&run)) TH_LOG("%s", run.err);
+	EXPECT_EQ(5, messages(&run)) TH_LOG("%s", run.err);
 	EXPECT_EQ(1, occurrences(run.err, "a.c:3: memset(r, 0, 8) "));
 	EXPECT_EQ(1, occurrences(run.err, "a.c:5: sizeof(*r) "));
 	EXPECT_EQ(1, occurrences(run.err, "a.c:5: out(r) "));
 	EXPECT_EQ(1, occurrences(run.err, "a.c:6: r[1] "));
+	EXPECT_EQ(1, occurrences(run.err, "a.c:9: *r = *r "));
 }
 
 TEST(what_follows_from_an_odd_loop_is_no_further_obstacle)

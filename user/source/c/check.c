@@ -102,7 +102,10 @@ static void check_argument(const struct checker *checker, struct node *argument)
 			    "passes a record to a variadic function");
 }
 
-/* Judges what becomes of it. A parent that involves the record is judged in its own turn. */
+/*
+ * Judges what becomes of it. A parent that involves the record is judged in its own turn. The last
+ * reason would only repeat an earlier one about a whole record, or about an irregular loop.
+ */
 static void check_consumer(const struct checker *checker, struct node *node)
 {
 	struct node *parent = node->parent;
@@ -122,7 +125,7 @@ static void check_consumer(const struct checker *checker, struct node *node)
 	else if (node_is_implicit_cast(parent) && parent->parent->kind == CXCursor_CallExpr)
 		refuse_node(checker->definition, parent->parent, USE_FIELDS,
 			    "takes the record's bytes, which depend on the layout");
-	else if (!checker->definition->irregular)
+	else if (!checker->definition->irregular && (pointer || !is_refused(checker->definition)))
 		refuse_node(checker->definition,
 			    node_is_implicit_cast(parent) ? parent->parent : parent, USE_FIELDS,
 			    "uses the record's address, which depends on the layout");
