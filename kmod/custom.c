@@ -36,6 +36,19 @@ static bool scan_nested(const char **text, struct ll_nested *nested)
 	return skip(text, ')');
 }
 
+/* Leaves @unit alone unless "[SIZE:ALIGN]" follows. */
+static bool scan_unit(const char **text, struct ll_unit *unit)
+{
+	u64 size, align = 1;
+
+	if (!skip(text, '['))
+		return true;
+	if (!ll_scan_number(text, 1, LL_MAX_CUSTOM_BYTES, &size) || !scan_align(text, &align))
+		return false;
+	*unit = (struct ll_unit){ size, align };
+	return skip(text, ']');
+}
+
 /* The fields so far take up @end bytes. */
 static bool scan_field(struct ll_field *field, const char *text, u64 end)
 {
@@ -55,7 +68,7 @@ static bool scan_field(struct ll_field *field, const char *text, u64 end)
 	offset = ll_round_up(end, align);
 	if (skip(&text, '@') && !ll_scan_number(&text, 0, LL_MAX_CUSTOM_BYTES, &offset))
 		return false;
-	if (!scan_nested(&text, &field->nested))
+	if (!scan_unit(&text, &field->unit) || !scan_nested(&text, &field->nested))
 		return false;
 	field->pinned = skip(&text, '!');
 	field->starts_zone = skip(&text, '|');

@@ -12,14 +12,14 @@
 
 static void append_field(struct ll_layout *layout, const struct ll_record *record, u32 f)
 {
-	const struct ll_field *field = &record->fields[f];
+	struct ll_unit unit = ll_field_unit(&record->fields[f]);
 	struct ll_place *place = &layout->places[f];
 	struct ll_group *group = &layout->groups[place->group];
 
-	place->step = ll_round_up(field->size, field->align);
-	place->offset = ll_round_up(group->block_bytes, field->align);
-	group->block_bytes = place->offset + (u64)(layout->lanes - 1) * place->step + field->size;
-	group->align = ll_max(group->align, field->align);
+	place->step = ll_round_up(unit.size, unit.align);
+	place->offset = ll_round_up(group->block_bytes, unit.align);
+	group->block_bytes = place->offset + (u64)(layout->lanes - 1) * place->step + unit.size;
+	group->align = ll_max(group->align, unit.align);
 }
 
 static void start_line(struct ll_group *group)
@@ -32,8 +32,11 @@ static void put_member(struct ll_layout *layout, const struct ll_record *record,
 		       const struct ll_member *member, u64 offset)
 {
 	for (u32 f = member->first; f < member->end; f++) {
-		layout->places[f].offset = offset + record->fields[f].offset - member->offset;
-		layout->places[f].step = record->fields[f].size;
+		u32 inside = record->fields[f].offset - member->offset;
+
+		layout->places[f].offset = offset + inside;
+		layout->places[f].step = ll_min(ll_field_unit(&record->fields[f]).size,
+						member->size - inside);
 	}
 	layout->groups->block_bytes = offset + member->size;
 	layout->groups->align = ll_max(layout->groups->align, member->align);
@@ -79,7 +82,7 @@ static void place_in_sequence(struct ll_layout *layout, const struct ll_record *
 
 		if (layout->places[sequence[i]].starts_line)
 			start_line(layout->groups);
-		if (layout->custom && record->fields[member.first].nested.size &&
+		if (layout->custom &&
 		    lists_whole(layout, &member, sequence + i, record->nr_fields - i)) {
 			append_member(layout, record, &member, member.spans_zones);
 			i += member.end - member.first;
@@ -99,7 +102,7 @@ static void place_by_alignment(struct ll_layout *layout, const struct ll_record 
 			start_line(&layout->groups[layout->places[f].group]);
 	for (u32 align = LL_MAX_ALIGN; align; align /= 2)
 		for (u32 i = 0; i < record->nr_fields; i++)
-			if (record->fields[sequence[i]].align == align)
+			if (ll_field_unit(&record->fields[sequence[i]]).align == align)
 				append_field(layout, record, sequence[i]);
 }
 

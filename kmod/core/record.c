@@ -39,6 +39,10 @@ int ll_record_check(const struct ll_record *record, struct ll_error *error)
 			return ll_fail(error, -EINVAL,
 				       "field %s: alignment %u is not a power of two up to %u",
 				       field->name, field->align, LL_MAX_ALIGN);
+		if (ll_field_unit(field).size < field->size ||
+		    !is_alignment(ll_field_unit(field).align))
+			return ll_fail(error, -EINVAL, "field %s does not fit its storage units",
+				       field->name);
 		if (field->offset < end)
 			return ll_fail(error, -EINVAL, "field %s overlaps the field before it",
 				       field->name);

@@ -20,6 +20,12 @@ struct ll_nested {
 	u32 align;
 };
 
+/* The room that a field takes in a group. */
+struct ll_unit {
+	u32 size;
+	u32 align;
+};
+
 struct ll_field {
 	/* "pos.x" for a leaf of a nested struct. */
 	const char *name;
@@ -38,7 +44,17 @@ struct ll_field {
 	bool starts_zone;
 	/* It is there only to take room, and so belongs to no zone. */
 	bool filler;
+	/*
+	 * Of a run of bit-fields: its storage units. The size above is that of the bytes that hold its
+	 * bits, since a declaration gives the rest to the next member. Other fields have no size here.
+	 */
+	struct ll_unit unit;
 };
+
+static inline struct ll_unit ll_field_unit(const struct ll_field *field)
+{
+	return field->unit.size ? field->unit : (struct ll_unit){ field->size, field->align };
+}
 
 /* Fields go by rising offset, are not empty and do not overlap. */
 struct ll_record {

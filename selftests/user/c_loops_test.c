@@ -60,9 +60,9 @@ TEST(the_model_counts_only_the_reads_that_happen)
 {
 	json_t *result = cli_json("model " EXAMPLES "orders.c -n 100000 --layout soa");
 
-	/* Were every guarded read counted, these would be 200,000 and 20,313. */
+	/* Were every guarded read counted, these would be 200,000 and 25,000. */
 	EXPECT_EQ(103, (int)number_at(row_of(result, "refunds", "aos"), "model.lines") / 1000);
-	EXPECT_EQ(91, (int)number_at(row_of(result, "refunds", "soa"), "model.lines") / 100);
+	EXPECT_EQ(103, (int)number_at(row_of(result, "refunds", "soa"), "model.lines") / 100);
 }
 
 TEST(the_model_counts_only_the_elements_that_are_read)
@@ -197,9 +197,9 @@ TEST(default_contents_are_valid)
 	double useful = number_at(cli_json("model %s -n 1000", path),
 				  "results.0.model.useful_bytes");
 
-	/* Each visit reads 33 bytes, and about half of them four more. */
-	EXPECT_GT(useful, 34500);
-	EXPECT_LT(useful, 35500);
+	/* Each visit reads 36 bytes, and about half of them four more. */
+	EXPECT_GT(useful, 37500);
+	EXPECT_LT(useful, 38500);
 }
 
 TEST(other_files_and_weak_flags)

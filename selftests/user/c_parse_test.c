@@ -57,7 +57,7 @@ TEST(fields_lie_where_the_compiler_puts_them)
 
 		ASSERT_GE(f, 0) TH_LOG("%s", expected[i].name);
 		EXPECT_EQ(expected[i].offset, experiment->record.fields[f].offset);
-		EXPECT_EQ(expected[i].size, experiment->record.fields[f].size);
+		EXPECT_EQ(expected[i].size, ll_field_unit(&experiment->record.fields[f]).size);
 		EXPECT_EQ(expected[i].align, experiment->record.fields[f].align);
 		EXPECT_EQ(expected[i].align == 64, experiment->members[f].starts_line);
 	}

@@ -33,7 +33,7 @@ static int type_in(struct ll_custom *custom, const struct ll_record *record)
 TEST(nested_structs_pins_zones_and_bars_reach_the_module)
 {
 	struct experiment *experiment __experiment = experiment_of(
-		"%s --layout sorted --layout 'struct:|base,put,c,pad|get,in,*' --layout 'struct:in.p|in.q,*' --layout 'c,put/|d,get/|*'",
+		"%s --layout sorted --layout soa --layout 'struct:|base,put,c,pad|get,in,*' --layout 'struct:in.p|in.q,*' --layout 'c,put/|d,get/|*'",
 		scratch_file("r.c", declaration));
 	const struct ll_record *record = &experiment->record;
 	struct ll_custom custom = {};

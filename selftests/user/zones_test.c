@@ -59,6 +59,8 @@ TEST(sorted_is_small_and_can_be_declared)
 		  "=64" },
 		{ "struct r { unsigned a:1; long p; unsigned b:1; long q; unsigned c:1; long r; unsigned d:1; };",
 		  "p@0 q@8 r@16 a@24 b@25 c@26 d@27 =32" },
+		{ "struct r { char a; short b; char c; unsigned f:9; short d; };", "=8" },
+		{ "struct r { char a; int x; unsigned f:20; };", "x@0 f@4 a@7 =8" },
 		{ "struct r { char c; struct { char x; long y; } in; char d; };",
 		  "in.x@0 in.y@8 c@16 d@17 =24" },
 		{ "struct r { struct { char x, y; } base; long p; int i; long q; };",
@@ -81,6 +83,34 @@ TEST(sorted_is_small_and_can_be_declared)
 		EXPECT_TRUE(g_str_has_suffix(got, row[1]))
 		TH_LOG("source %u: %s gave %s", i % NR_SOURCES, row[0], got);
 	}
+}
+
+TEST(only_a_declaration_packs_bit_fields)
+{
+	for (int source = 0; source < NR_SOURCES; source++) {
+		json_auto_t *result = cli_json(
+			"model %s --loop l,read=on -n 1M --layout soa --layout 'on,c/*' --layout 'struct:on,c,p'",
+			target_of("struct r { char c; long p; int on:1; };", source));
+		g_autofree char *got = last_struct(result);
+
+		EXPECT_EQ(4, size_at(result, "record.fields.2.size"));
+		EXPECT_EQ(62500, number_at(row_of(result, "l", "soa"), "model.lines"));
+		EXPECT_EQ(4e6, number_at(row_of(result, "l", "soa"), "model.useful_bytes"));
+		EXPECT_EQ(125000, number_at(row_of(result, "l", "on,c/*"), "model.lines"));
+		EXPECT_STREQ("on@0 c@1 p@8 =16", got);
+	}
+}
+
+TEST(a_packed_run_leaves_its_neighbour_alone)
+{
+	json_auto_t *result =
+		cli_json("run %s -n 1000 --layout sorted --layout soa --time 0.02 --backend user",
+			 target_of("struct r { char a; int x; unsigned f:20; };\n"
+				   "void step(struct r *r) { r->a += r->f; r->f += r->a; r->a++; }",
+				   FROM_C));
+
+	EXPECT_STREQ(string_at(row_of(result, "step", "aos"), "checksum"),
+		     string_at(row_of(result, "step", "sorted"), "checksum"));
 }
 
 TEST(the_header_for_sorted_holds_every_value)

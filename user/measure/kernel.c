@@ -91,6 +91,8 @@ static char *field_word(const struct ll_field *field)
 
 	g_string_printf(word, "%u%s:%u@%u", field->size, kinds[field->kind], field->align,
 			field->offset);
+	if (field->unit.size)
+		g_string_append_printf(word, "[%u:%u]", field->unit.size, field->unit.align);
 	if (nested->size)
 		g_string_append_printf(word, "(%u:%u@%u)", nested->size, nested->align,
 				       nested->offset);

@@ -82,8 +82,11 @@ static u64 count_useful_bytes(const struct pass *pass)
 	u64 sum = 0;
 
 	for (u32 s = 0; s < shapes_count(shapes); s++)
-		for (u32 p = shape_start(shapes, s); p < shape_start(shapes, s + 1); p++)
-			bytes[s] += g_array_index(shapes->pieces, struct piece, p).size;
+		for (u32 p = shape_start(shapes, s); p < shape_start(shapes, s + 1); p++) {
+			const struct piece *piece = &g_array_index(shapes->pieces, struct piece, p);
+
+			bytes[s] += pass->record->fields[piece->field].unit.size ?: piece->size;
+		}
 	if (!shapes->nr_traced || !shapes->of_record)
 		return bytes[0] * pass_without_repeats(pass).entries;
 	for (u64 i = 0; i < shapes->nr_traced; i++)

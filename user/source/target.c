@@ -51,7 +51,7 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 						     record->nr_fields - experiment->nr_declared));
 	field.size = size;
 	field.align = ll_min(ll_lowest_bit(size), sizeof(u64));
-	field.offset = ll_round_up(last->offset + last->size, field.align);
+	field.offset = ll_round_up(last->offset + ll_field_unit(last).size, field.align);
 	member.type = types[__builtin_ctz(field.align)];
 	if (size > field.align)
 		member.type = experiment_keep(experiment, g_strdup_printf("%s[%llu]", member.type,

@@ -21,11 +21,11 @@ static void describe_record(struct result *result, const struct experiment *expe
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		const struct ll_field *field = &record->fields[f];
 		const struct member *member = &experiment->members[f];
+		struct ll_unit unit = ll_field_unit(field);
 
-		result->record.padding -= field->size;
+		result->record.padding -= unit.size;
 		list_add_new(&result->pool, result->record.fields, field->name, field->offset,
-			     field->size, field->align, field->hot,
-			     member->spelling ?: member->type);
+			     unit.size, unit.align, field->hot, member->spelling ?: member->type);
 	}
 }
 
@@ -47,7 +47,7 @@ static void describe_layout(struct result *result, const struct ll_record *recor
 
 		list_add_new(pool, described->groups.at[place->group]->fields,
 			     record->fields[f].name, place->offset, place->step,
-			     record->fields[f].size);
+			     ll_min(ll_field_unit(&record->fields[f]).size, place->step));
 	}
 	for_each(group, described->groups)
 		(void)list_sort(group->fields, offset);

@@ -371,20 +371,12 @@ static void find_filler(const struct flattener *flattener, struct leaf *leaf)
 		leaf[1].member.starts_line = true;
 }
 
-/*
- * A run that no member has cut short takes only the bytes that its bits need, since in another order
- * one may have the rest of its storage unit. A power of two stays one load.
- */
-static void trim_run(struct leaf *run)
+/* No power of two that is aligned to itself straddles two storage units, as no bit-field may. */
+static void trim_run(struct ll_field *run, u64 end_bit)
 {
-	u32 size = 1;
-
-	while (8ULL * (run->field.offset + size) < run->end_bit)
-		size *= 2;
-	if (size <= sizeof(u64) && !run->merged &&
-	    run->field.size == ll_lowest_bit(run->field.size))
-		run->field.size = (u32)ll_min(run->field.size, size);
-	run->field.align = (u32)ll_min(run->field.align, ll_lowest_bit(run->field.size));
+	run->unit = (struct ll_unit){ run->size, run->align };
+	run->size = (u32)ll_min(run->size, ll_div_up(end_bit, 8) - run->offset);
+	run->align = (u32)ll_min(run->align, 1U << g_bit_storage(2 * run->size - 1) >> 1);
 }
 
 static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *taken)
@@ -400,7 +392,9 @@ static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *
 	if (leaf->bit_fields) {
 		gsize nr;
 
-		trim_run(leaf);
+		field->align = (u32)ll_min(field->align, ll_lowest_bit(field->size));
+		if (!leaf->merged)
+			trim_run(field, leaf->end_bit);
 		leaf->member.bit_fields = experiment_keep(experiment,
 							  g_array_steal(leaf->bit_fields, &nr));
 		leaf->member.nr_bit_fields = (u32)nr;
