@@ -166,4 +166,15 @@ TEST(c23_is_read_where_a_flag_asks_for_it)
 	EXPECT_EQ(80, number_at(result, "record.size"));
 }
 
+TEST(a_name_that_is_no_record_is_told_apart_from_a_missing_one)
+{
+	const char *path = scratch_file("r.c", "typedef union u { int i; } node;\n"
+					       "void f(void) { struct local { int i; } l; }\n");
+
+	EXPECT_TRUE(cli_refuses(2, "r.c:1: node is a union", "show %s:node", path));
+	EXPECT_TRUE(cli_refuses(2, "r.c:1: u is a union", "show %s:u", path));
+	EXPECT_TRUE(
+		cli_refuses(2, "r.c:2: local is declared in a function", "show %s:local", path));
+}
+
 TEST_HARNESS_MAIN

@@ -279,4 +279,47 @@ TEST(limits)
 	EXPECT_TRUE(cli_refuses(2, "members at all depths", "show %s:u60", path));
 }
 
+TEST(a_std_atomic_is_one_field)
+{
+	struct experiment *experiment __experiment =
+		experiment_of("%s:s", built("#include <atomic>\nstruct two { int idx, gen; };\n"
+					    "struct s { char k; std::atomic<two> head; } s;\n",
+					    "g++ -xc++ -g -c in.c -o out"));
+
+	ASSERT_TRUE(has_fields(experiment, "k@0+1 head@8+8 "));
+	EXPECT_EQ(8, experiment->record.fields[1].align);
+}
+
+TEST(a_vector_of_three_takes_the_room_of_four)
+{
+	const char *object = built("typedef float float3 __attribute__((ext_vector_type(3)));\n"
+				   "struct s { char k; float3 pos; } s;\n",
+				   "clang -g -c in.c -o out");
+
+	for (int i = 0; i < 2; i++) {
+		struct experiment *experiment __experiment = experiment_of(
+			i ? "%s:s --cc clang" : "%s:s", i ? scratch_path("in.c") : object);
+
+		EXPECT_TRUE(has_fields(experiment, "k@0+1 pos@16+16 "));
+		EXPECT_EQ(16, experiment->record.align);
+	}
+}
+
+TEST(an_object_may_hold_its_own_split_dwarf)
+{
+	static const char *const builds[] = {
+		"clang -g -gsplit-dwarf=single -c in.c -o out",
+		"clang -g -gsplit-dwarf=single -c in.c && clang in.o -o out",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(builds); i++) {
+		struct experiment *experiment __experiment = experiment_of(
+			"%s:s",
+			built("struct s { char k; int h; } s; int main(void) { return s.h; }\n",
+			      builds[i]));
+
+		EXPECT_TRUE(has_fields(experiment, "k@0+1 h@4+4 "));
+	}
+}
+
 TEST_HARNESS_MAIN

@@ -112,6 +112,16 @@ char *location_place(CXSourceLocation location)
 	return g_strdup_printf("%s:%u", file, line);
 }
 
+void cursor_mark_line(GString *out, CXCursor cursor)
+{
+	g_autofree char *place = location_place(clang.getCursorLocation(cursor)), *file = NULL;
+	char *line = strrchr(place, ':');
+
+	*line++ = '\0';
+	file = g_strescape(place, NULL);
+	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
+}
+
 char *node_place(const struct node *node)
 {
 	return location_place(clang.getCursorLocation(node->cursor));

@@ -55,6 +55,9 @@ u32 location_offset(CXSourceLocation location);
 /* "file:line", for g_free(). */
 char *location_place(CXSourceLocation location);
 
+/* Appends a line marker, so that messages about the generated text after it give @cursor's place. */
+void cursor_mark_line(GString *out, CXCursor cursor);
+
 /* These three are for g_free(). The text is on one line; the place is "file:line". */
 char *node_name(const struct node *node);
 char *node_text(const struct node *node);

@@ -134,6 +134,7 @@ static void describe(struct builder *builder, struct part *part, u32 depth)
 	part->type.spelling = experiment_keep(experiment, readable_name(part->declared));
 	part->type.plain = experiment_keep(experiment, portable_name(builder, part));
 	part->type.contents = type_is_integer(type) ? LL_INTEGER : LL_BYTES;
+	part->type.holds_floats = part->type.kind == TYPE_FLOAT;
 	if (type.kind == CXType_Float || type.kind == CXType_Double)
 		part->type.contents = LL_FLOAT;
 
@@ -146,6 +147,7 @@ static void describe(struct builder *builder, struct part *part, u32 depth)
 		part->element->cursor = part->cursor;
 		part->element->path = "";
 		describe(builder, part->element, depth + 1);
+		part->type.holds_floats = part->element->type.holds_floats;
 		part->type.single = type_is_array(type) &&
 				    part->element->type.size == part->type.size;
 		/* clang pads an atomic struct to a power of two. */

@@ -6,6 +6,9 @@
 #include "source/c/unit.h"
 #include "source/debug/type.h"
 
+/* An array of structs that is larger than this is a table, and not a part of a record. */
+#define MAX_PART_BYTES 4096
+
 /* The way out when the record cannot be read from its source. */
 #define PART_REMEDY \
 	"Write it in C that clang takes too, or compile it with -g and give FILE.o:STRUCT."

@@ -45,18 +45,6 @@ static __printf(2, 3) void ask(struct probe *probe, const char *format, ...)
 	probe->nr_numbers++;
 }
 
-/* A complaint of the compiler about the next line then names the declaration. */
-static void mark_line(GString *out, CXCursor cursor)
-{
-	g_autofree char *place = location_place(clang.getCursorLocation(cursor));
-	char *colon = strrchr(place, ':');
-	g_autofree char *file = NULL;
-
-	*colon = '\0';
-	file = g_strescape(place, NULL);
-	g_string_append_printf(out, "# %s \"%s\"\n", colon + 1, file);
-}
-
 static void ask_members(struct probe *probe, const struct part *part, u32 owner, u32 owner_bytes);
 
 /* @object is an expression of the part's type. @owner numbers the type that it is a member of. */
@@ -67,7 +55,7 @@ static void ask_part(struct probe *probe, const struct part *part, const char *o
 	g_autofree char *inner = NULL;
 
 	g_hash_table_insert(probe->positions, (void *)part, GUINT_TO_POINTER(probe->nr_numbers));
-	mark_line(probe->types, part->cursor);
+	cursor_mark_line(probe->types, part->cursor);
 	/* gcc refuses the address of a member in the other byte order, which no layout would keep. */
 	g_string_append_printf(probe->types, "__extension__ typedef __typeof__(*&%s) ll_type%u;\n",
 			       object, id);
@@ -96,7 +84,7 @@ static void ask_bit_field(struct probe *probe, const struct part *part, u32 owne
 		return;
 	g_hash_table_insert(probe->positions, (void *)part, GUINT_TO_POINTER(id));
 	g_string_append_printf(probe->members, "\tll_type%u sample%u;\n", owner, id);
-	mark_line(probe->samples, part->cursor);
+	cursor_mark_line(probe->samples, part->cursor);
 	g_string_append_printf(probe->samples, "{ .%s = -1 },\n", part->member->name);
 	ask(probe, "sizeof(ll_type%u)", owner);
 	ask(probe, "__alignof__(ll_type%u)", owner);
@@ -267,6 +255,8 @@ static int read_part(const struct probe *probe, struct part *part)
 	CXType type = clang.getCanonicalType(part->declared);
 	struct placing placing = { .started = true };
 	struct part *element = part->element;
+	/* As libclang has it, with the spare element of a vector of three. */
+	u64 length = element ? old_size / element->type.size : 0;
 	int err;
 
 	if (!size || size > LL_MAX_RECORD_BYTES)
@@ -281,9 +271,7 @@ static int read_part(const struct probe *probe, struct part *part)
 
 	if (element && type.kind == CXType_Atomic)
 		element->type.size = size;
-	else if (element &&
-		 size != element->type.size *
-				 (type.kind == CXType_Complex ? 2 : clang.getNumElements(type)))
+	else if (element && size / element->type.size != length)
 		return refuse_part(probe->diagnostics, part, "the length of");
 	if (placing.moved && placing.unknown)
 		return refuse_part(probe->diagnostics, placing.moved, "the place or the size of");

@@ -2,9 +2,7 @@
 /* Decides which struct of a file is the record. */
 #include "base/suggest.h"
 #include "source/c/program.h"
-
-/* An array of structs that is larger than this is a table, and not a part of a record. */
-#define MAX_PART_BYTES 4096
+#include "base/phrase.h"
 
 static CXType declared_type(CXType type)
 {
@@ -139,11 +137,24 @@ static int infer_record(struct program *program)
 			 .place = program->unit.path);
 }
 
+/* The place of a struct called @wanted that is declared in a function, for g_free(); or NULL. */
+static char *local_struct(const struct unit *unit, const char *wanted)
+{
+	for (u32 i = 0; i < unit->definitions->len; i++)
+		for_each_node(node, ((struct definition *)unit->definitions->pdata[i])->root)
+			if ((node->kind == CXCursor_StructDecl ||
+			     node->kind == CXCursor_TypedefDecl) &&
+			    !strcmp(phrase_take(node_name(node)), wanted))
+				return node_place(node);
+	return NULL;
+}
+
 static int find_named_record(struct program *program, const char *wanted)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	const struct unit *unit = &program->unit;
-	g_autofree char *near = NULL;
+	g_autofree char *near = NULL, *place = NULL;
+	CXCursor other = {};
 
 	if (g_str_has_prefix(wanted, "struct "))
 		wanted += strlen("struct ");
@@ -151,12 +162,30 @@ static int find_named_record(struct program *program, const char *wanted)
 		CXCursor cursor = g_array_index(unit->types, CXCursor, i);
 
 		program->record_type = clang.getCursorType(cursor);
-		if (!type_is_struct(program->record_type))
+		if (!type_is_struct(program->record_type)) {
+			if (!strcmp(phrase_take(cursor_name(cursor)), wanted))
+				other = cursor;
 			continue;
+		}
 		g_ptr_array_add(names, cursor_name(cursor));
 		if (*wanted && !strcmp(names->pdata[names->len - 1], wanted))
 			return 0;
 	}
+	if (other.kind)
+		return bad_input(
+			program->experiment->diagnostics,
+			phrase("%s: %s is %s",
+			       phrase_take(location_place(clang.getCursorLocation(other))), wanted,
+			       clang.getCanonicalType(clang.getCursorType(other)).kind ==
+					       CXType_Record ?
+				       "a union" :
+				       "no struct"),
+			"Name a struct. For a union, compile with -g and name the object.");
+	place = local_struct(unit, wanted);
+	if (place)
+		return bad_input(program->experiment->diagnostics,
+				 phrase("%s: %s is declared in a function", place, wanted),
+				 "Move it to file scope, or compile with -g and name the object.");
 	g_ptr_array_add(names, NULL);
 	near = near_matches(wanted, (const char *const *)names->pdata);
 	return bad_input(program->experiment->diagnostics,

@@ -239,7 +239,8 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 	struct unit *unit = data;
 
 	if (cursor.kind == CXCursor_TypedefDecl ||
-	    (cursor.kind == CXCursor_StructDecl && clang.isCursorDefinition(cursor)))
+	    ((cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl) &&
+	     clang.isCursorDefinition(cursor)))
 		g_array_append_val(unit->types, cursor);
 	if (defines_something(cursor))
 		add_definition(unit, cursor);

@@ -85,7 +85,7 @@ struct unit {
 	GString *includes;
 	/* Those of the user's files, in their order. */
 	GPtrArray *definitions;
-	/* The cursors of all file-scope structs and typedefs. */
+	/* The cursors of all file-scope structs, unions and typedefs. */
 	GArray *types;
 
 	struct dialect dialect;

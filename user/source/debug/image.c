@@ -178,6 +178,8 @@ Dwarf *image_gather(struct image_set *set, Elf *elf)
 {
 	GString *data = g_string_new(NULL);
 	struct image image = {};
+	/* With -gsplit-dwarf=single, an object holds its own .dwo beside the skeleton. */
+	const char *suffix = image_find(elf, ".debug_info.dwo") ? ".dwo" : "";
 
 	/* Offsets count from the section that is in no group, so that one goes first. */
 	for (u32 turn = 0; turn < 2 * NR_IMAGE_SECTIONS; turn++) {
@@ -187,7 +189,9 @@ Dwarf *image_gather(struct image_set *set, Elf *elf)
 		while ((section = next_named(elf, section, names[turn / 2], &header))) {
 			const Elf_Data *bytes = bytes_of(section, &header);
 
-			if (bytes && !(header.sh_flags & SHF_GROUP) == !(turn % 2))
+			if (bytes &&
+			    g_str_has_suffix(image_section_name(elf, section, &header), suffix) &&
+			    !(header.sh_flags & SHF_GROUP) == !(turn % 2))
 				image_add(&image, turn / 2, data, bytes->d_buf, bytes->d_size);
 		}
 	}

@@ -55,7 +55,8 @@ static int resolve_scalar(struct resolver *resolver, const struct type_entry *en
 	type->plain = experiment_keep(resolver->experiment, type_spell_plainly(entry, NULL));
 	if (type->plain && (entry->kind == TYPE_SIGNED || entry->kind == TYPE_UNSIGNED))
 		type->contents = LL_INTEGER;
-	if (type->plain && entry->kind == TYPE_FLOAT)
+	type->holds_floats = entry->kind == TYPE_FLOAT;
+	if (type->plain && type->holds_floats)
 		type->contents = LL_FLOAT;
 	return set_size(resolver, type, entry->size);
 }
@@ -93,21 +94,26 @@ static int resolve_array(struct resolver *resolver, const struct type_entry *ent
 			 struct type *type)
 {
 	const struct type *element = resolve(resolver, entry->target);
-	u64 size;
+	u64 size, padded;
 
 	if (!element)
 		return -EINVAL;
 	size = element->size;
 	for (u32 i = 0; i < entry->nr_dimensions; i++)
 		size = ll_size_mul(size, entry->dimensions[i]);
-	type->align = entry->vector && size ? usable_alignment(size) : element->align;
+	/* A vector of three takes the room of four. */
+	padded = entry->vector ? ll_max(size, entry->size) : size;
+	type->align = entry->vector && size ? usable_alignment(padded) : element->align;
 	type->sizeless = element->sizeless && !(entry->nr_dimensions && !entry->dimensions[0]);
 	type->undefined = element->undefined;
 	type->single = entry->nr_dimensions && entry->dimensions[0] == 1;
 	type->line_aligned = element->line_aligned;
 	type->nesting = element->nesting;
-	type->plain = experiment_keep(resolver->experiment, type_spell_plainly(entry, element));
-	return set_size(resolver, type, size);
+	type->holds_floats = element->holds_floats;
+	if (size == padded)
+		type->plain = experiment_keep(resolver->experiment,
+					      type_spell_plainly(entry, element));
+	return set_size(resolver, type, padded);
 }
 
 /* The kernel marks the start of a group of lines with an empty member, whose alignment BTF loses. */
@@ -132,6 +138,7 @@ static int resolve_member(struct resolver *resolver, const struct member_entry *
 		.bit_width = (u32)entry->bit_width,
 		.align = usable_alignment(entry->align),
 		.starts_line = entry->align >= LL_LINE_BYTES || type->line_aligned,
+		.whole = type->atomic,
 		.implicit = entry->implicit,
 	};
 	/* Such a base is smaller here than on its own. */
@@ -275,6 +282,7 @@ static int resolve_aggregate(struct resolver *resolver, const void *handle,
 	}
 	if (set_size(resolver, type, entry->size) || resolve_members(resolver, entries, type))
 		return -EINVAL;
+	type->atomic = g_str_has_prefix(entry->name ?: "", "atomic<");
 	type_settle_alignment(type, resolver->reader->lacks_alignment);
 	return 0;
 }

@@ -30,6 +30,10 @@ struct type {
 	enum ll_kind contents;
 	/* An attribute aligns it, or something in it, to a line. */
 	bool line_aligned;
+	/* It is a floating type, or an array of one. */
+	bool holds_floats;
+	/* A std::atomic, which is loaded and stored whole. */
+	bool atomic;
 	/* Ends in a flexible array. */
 	bool open_ended;
 	/* An array of one element, which is how code from before C99 writes a flexible one. */
