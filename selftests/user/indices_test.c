@@ -74,6 +74,8 @@ TEST(a_bad_index_is_reported_with_its_line)
 		{ "[5]\n3\n", "log:1: '[5]'" },
 		{ ";5\n3\n", "log:1: ';5'" },
 		{ "a0\n10\n", "log:1: 'a0'" },
+		{ "ff\nab\n10\n", "log:1: 'ff'" },
+		{ "idx=5 t=1\n3\n", "log:1: 'idx=5 t=1'" },
 		{ "NaN\n3\n", "log:1: 'NaN'" },
 		{ "1\n#N/A\n3\n", "log:2: '#N/A'" },
 		{ "g\nh\ni\nj\nk\nl\nm\nn\no\np\nq\n3\n", "log:1: 'g'" },

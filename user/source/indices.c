@@ -120,10 +120,10 @@ static bool is_spoilt_index(const char *text)
 	static const char *const patterns[] = {
 		/* -1, 12x and 1.5, but not "2026 trace". */
 		("^[-+.,]*\\d(?![-+.,\\d]* " LETTER ")"),
-		/* [5], '5' and a0 have no word. */
-		"^[^a-z\\x80-\\xff]*(0x)?[a-f]*\\d[\\da-f]*[^a-z\\x80-\\xff]*$",
-		/* idx=5, idx: 5 and table[5]. */
-		("^[^\\s\\d]+\\s*[=:[(]" LAST_NUMBER),
+		/* [5], '5', a0 and ff have no word. */
+		"^[^a-z\\x80-\\xff]*(0x)?[\\da-f]+[^a-z\\x80-\\xff]*$",
+		/* "idx=5 t=1", "idx: 5" and "table[5]". */
+		("^[^\\s\\d]+\\s*(=\\s*-?\\d|[=:[(]" LAST_NUMBER ")"),
 		/* What programs print for a value that they lack. */
 		"^(-?nan|n/?a|null|none|\\(nil\\))$",
 	};
