@@ -182,10 +182,11 @@ bool needs_adapter(const struct program *program, struct definition *function)
 	return plan(&(struct adapter){ function }, program);
 }
 
-/* The first mention of @place in the function that may change it, or NULL. */
-static struct node *change_of(struct unit *unit, const struct adapter *adapter, struct node *place)
+/* The first mention of @place in @definition that may change it, or NULL. */
+static struct node *change_of(struct unit *unit, const struct definition *definition,
+			      struct node *place)
 {
-	for_each_node(node, adapter->function->body) {
+	for_each_node(node, definition->root) {
 		struct flow flow = is_same_place(node, place) ? flow_of(unit, node) :
 								(struct flow){};
 
@@ -195,10 +196,12 @@ static struct node *change_of(struct unit *unit, const struct adapter *adapter, 
 	return NULL;
 }
 
-/* The length of the array that @table names; 0 for a pointer, which a parameter always is. */
-static u64 table_length(const struct program *program, const struct node *table)
+/* The length of @table; 0 for a pointer, which a parameter always is, or for a part of one object. */
+static u64 table_length(const struct program *program, struct node *table)
 {
-	if (!type_is_array(table->type) || node_declaration(table).kind == CXCursor_ParmDecl)
+	if (!type_is_array(table->type) || node_declaration(table).kind == CXCursor_ParmDecl ||
+	    (node_declaration(place_root(table)).kind == CXCursor_ParmDecl &&
+	     type_size(table->type) <= MAX_PART_BYTES))
 		return 0;
 	return type_size(table->type) / (type_size(program->record_type) ?: 1);
 }
@@ -221,20 +224,50 @@ static void check_length_is_unused(const struct adapter *adapter, long long leng
 	}
 }
 
+/* Whether the count is a variable that keeps its initial @value, and so is a constant in all but name. */
+static bool is_never_set(struct unit *unit, const struct adapter *adapter, long long *value)
+{
+	struct node *count = adapter->count.place;
+	const struct definition *variable = count ? unit_referenced(unit, count) : NULL;
+	const struct node *initial = variable ? node_initialiser(variable->root) : NULL;
+
+	/* Another file may set the count of a global table. */
+	if (!initial || !node_is_constant(initial, value) || !*value ||
+	    (clang.getCursorLinkage(variable->cursor) == CXLinkage_External &&
+	     node_declaration(place_root(adapter->table.place)).kind != CXCursor_ParmDecl))
+		return false;
+	for (u32 i = 0; i < unit->definitions->len; i++)
+		if (change_of(unit, unit->definitions->pdata[i], count))
+			return false;
+	return true;
+}
+
+/* An integer right after the records is their count, so any other parameter bounds only a part. */
+static bool has_other_count(const struct adapter *adapter)
+{
+	const struct node *second = node_parameter(adapter->function->root, 1);
+
+	return is_parameter(adapter, adapter->table.place, 0) && second &&
+	       type_is_integer(second->type) &&
+	       node_declaration(adapter->count.place).kind == CXCursor_ParmDecl &&
+	       !is_parameter(adapter, adapter->count.place, 1);
+}
+
 /* The copy goes through all the records, so the original must: not to `count - 1`, nor to 4 of 100. */
 static void check_bound(struct program *program, const struct adapter *adapter)
 {
-	struct node *change = change_of(&program->unit, adapter, adapter->count.place);
+	struct node *change = change_of(&program->unit, adapter->function, adapter->count.place);
 	long long constant;
-	bool fixed = node_is_constant(value_of(adapter->function, adapter->bound), &constant);
+	bool fixed = node_is_constant(value_of(adapter->function, adapter->bound), &constant) ||
+		     is_never_set(&program->unit, adapter, &constant);
 
 	if (adapter->bound->kind == CXCursor_DeclRefExpr)
-		change = change ?: change_of(&program->unit, adapter, adapter->bound);
+		change = change ?: change_of(&program->unit, adapter->function, adapter->bound);
 	if (change)
 		refuse_node(adapter->function, change->parent, PASS_COUNT,
 			    "changes the loop's course");
 	else if (fixed ? !constant || constant != table_length(program, adapter->table.place) :
-			 !adapter->count.place)
+			 !adapter->count.place || has_other_count(adapter))
 		refuse_node(adapter->function, adapter->bound, PASS_COUNT,
 			    "may not be the number of records in the table");
 	else if (fixed)
@@ -377,23 +410,12 @@ static bool has_own_bytes(struct node *member)
 	       type_is_same_record(outer, type_has_target(holder) ? type_target(holder) : holder);
 }
 
-/* A line marker, so that messages about the copy give the places in the original. */
-static void append_marker(GString *out, const struct node *node)
-{
-	g_autofree char *place = node_place(node), *file = NULL;
-	char *line = strrchr(place, ':');
-
-	*line++ = '\0';
-	file = g_strescape(place, NULL);
-	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
-}
-
 /* A member of the holder is passed by itself. */
 static char *lift_member(struct unit *unit, struct adapter *adapter, struct node *member)
 {
 	g_autofree char *type = clang_take(clang.getTypeSpelling(member->type));
 	g_autofree char *name = place_name(adapter, member);
-	bool changed = change_of(unit, adapter, member);
+	bool changed = change_of(unit, adapter->function, member);
 	g_autofree char *declaration = g_strdup_printf(", %s %s%s ", type, changed ? "*" : "",
 						       name);
 
@@ -403,7 +425,7 @@ static char *lift_member(struct unit *unit, struct adapter *adapter, struct node
 	if (!changed)
 		check_holds_still(unit, adapter, member);
 	if (!strstr(adapter->members->str, declaration)) {
-		append_marker(adapter->members, member);
+		cursor_mark_line(adapter->members, member->cursor);
 		g_string_append(adapter->members, declaration);
 	}
 	return g_strdup_printf(changed ? "(*%s)" : "%s", name);
@@ -521,11 +543,11 @@ char *adapter_text(struct program *program, struct definition *function)
 	append_parameters(parameters, program, &adapter, true);
 	append_parameters(parameters, program, &adapter, false);
 
-	append_marker(out, function->root);
+	cursor_mark_line(out, function->root->cursor);
 	g_string_append_printf(out, strchr(returns, '(') ? "__typeof__(%s)" : "%s", returns);
 	g_string_append_printf(out, " " ADAPTER_PREFIX "%s(%s%s)", function->name,
 			       parameters->str + strlen(", "), members->str);
-	append_marker(out, function->body);
+	cursor_mark_line(out, function->body->cursor);
 	g_string_append_printf(out, "%s\n", body);
 	g_free(adapter.table.name);
 	g_free(adapter.count.name);

@@ -27,10 +27,27 @@ static CXType object_type(const struct node *parameter)
 	return target;
 }
 
+/* What the user wrote for @parameter: an adapter's may stand for a member of the container. */
+static char *users_text(struct program *program, const struct body *body, struct node *parameter)
+{
+	g_autofree char *name = node_name(parameter);
+
+	for_each_node(node, unit_find(&program->unit, body->function->name)->body) {
+		g_autofree char *text = node->kind == CXCursor_MemberRefExpr ? node_text(node) :
+									       NULL;
+		g_autoptr(GString) joined = g_string_new(text);
+
+		g_string_replace(joined, "->", ".", 0);
+		if (text && !strcmp(g_strdelimit(joined->str, ".", '_'), name))
+			return g_steal_pointer(&text);
+	}
+	return node_text(parameter);
+}
+
 void add_context(struct program *program, struct body *body, struct node *parameter)
 {
 	struct context context = { parameter, object_type(parameter) };
-	g_autofree char *text = node_text(parameter);
+	g_autofree char *text = users_text(program, body, parameter);
 	u64 size = type_size(context.type);
 	struct flow flow = {};
 
