@@ -262,6 +262,11 @@ int compiler_preprocess(struct compiler *compiler, const char *path, char **text
 	return read_file(compiler, path, "-w -E -dI -x c", text);
 }
 
+int compiler_list_macros(struct compiler *compiler, const char *path, char **text)
+{
+	return read_file(compiler, path, "-w -E -dM -x c", text);
+}
+
 int compiler_check_syntax(struct compiler *compiler, const char *path)
 {
 	g_autofree char *output = NULL;

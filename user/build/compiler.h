@@ -55,6 +55,8 @@ char *compiler_warning(struct compiler *compiler);
 
 /* Sets @text, for g_free(), to the preprocessed file, with its #include lines left in. */
 int compiler_preprocess(struct compiler *compiler, const char *path, char **text);
+/* A #define line for each macro that is in force at the end of the file. */
+int compiler_list_macros(struct compiler *compiler, const char *path, char **text);
 /* Shows the compiler's message if it rejects the file. */
 int compiler_check_syntax(struct compiler *compiler, const char *path);
 /* Compiles another file of the user's program. */

@@ -262,7 +262,7 @@ void loops_write_functions(struct writer *writer)
 		put_loop(writer, named, &pass, false);
 		if (named->indexed)
 			put_loop(writer, named, &pass, true);
-		writer_printf(writer, "%s#undef LL_UNROLL_BLOCK\n#undef LL_UNROLL\nLL_END_LOOP\n",
-			      sums ? "#undef LL_SUMS\n" : "");
+		writer_printf(writer, "%s%s#undef LL_UNROLL_BLOCK\n#undef LL_UNROLL\nLL_END_LOOP\n",
+			      pass.closing, sums ? "#undef LL_SUMS\n" : "");
 	}
 }

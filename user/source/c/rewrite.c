@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Writes the copies of a loop and of what it calls, and cuts a whole-array loop into its parts. */
 #include "source/c/splice.h"
+#include "base/phrase.h"
+#include "build/compiler.h"
 
 #define keep_printf(splicer, ...) \
 	experiment_keep((splicer)->program->experiment, g_strdup_printf(__VA_ARGS__))
@@ -198,7 +200,36 @@ struct c_pass rewrite_body(struct program *program, const struct body *body, con
 	return pass;
 }
 
+/* The copy is preprocessed already, so a name in it that is a macro by now must not expand again. */
+static void set_macros_aside(struct program *program, const struct body *body, struct c_pass *pass)
+{
+	g_autofree char *macros = NULL;
+
+	pass->closing = "";
+	if (compiler_list_macros(program->experiment->compiler, program->unit.path, &macros))
+		return;
+	for (u32 i = 0; i < body->reach->len; i++) {
+		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root) {
+			const char *name = phrase_take(node_name(node));
+			const char *pop = phrase("#pragma pop_macro(\"%s\")\n", name);
+
+			if ((node->kind != CXCursor_DeclRefExpr &&
+			     node->kind != CXCursor_MemberRefExpr) ||
+			    strstr(pass->closing, pop) ||
+			    !(strstr(macros, phrase("#define %s ", name)) ||
+			      strstr(macros, phrase("#define %s(", name))))
+				continue;
+			pass->helpers = phrase("#pragma push_macro(\"%s\")\n#undef %s\n%s", name,
+					       name, pass->helpers);
+			pass->closing = phrase("%s%s", pass->closing, pop);
+		}
+	}
+}
+
 struct c_pass c_pass(struct experiment *experiment, const struct loop *loop, const char *prefix)
 {
-	return rewrite_body(experiment->priv, loop->body, prefix, false);
+	struct c_pass pass = rewrite_body(experiment->priv, loop->body, prefix, false);
+
+	set_macros_aside(experiment->priv, loop->body, &pass);
+	return pass;
 }

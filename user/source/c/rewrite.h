@@ -43,6 +43,8 @@ const char *c_view(struct experiment *experiment, const char *prefix);
 struct c_pass {
 	/* For file scope: static inline copies of the functions that the loop calls. */
 	const char *helpers;
+	/* For file scope too, after the last of this text: it gives back the macros that those set aside. */
+	const char *closing;
 	/* The type that the user's function returns; NULL for void. */
 	const char *result;
 	/* That is an integer or a floating type. */

@@ -11,6 +11,7 @@ struct wrapper {
 	GString *out;
 	const char *prefix;
 	const struct ll_field *field;
+	bool may_alias;
 };
 
 const char *c_record_type(const struct experiment *experiment)
@@ -66,6 +67,34 @@ static void list_slots(const struct part *part, const struct ll_record *record, 
 	}
 	for (u32 i = 0; i < part->type.nr_members; i++)
 		list_slots(part_child(part, i), record, slots);
+}
+
+static bool is_pointed_to(const struct program *program, CXType type)
+{
+	for (u32 i = 0; i < program->bodies->len; i++) {
+		const GPtrArray *reach = ((const struct body *)program->bodies->pdata[i])->reach;
+
+		for (u32 k = 0; k < reach->len; k++)
+			for_each_node(node, ((struct definition *)reach->pdata[k])->root)
+				if (type_has_target(node->type) &&
+				    type_is_same_record(type_target(node->type), type))
+					return true;
+	}
+	return false;
+}
+
+/* A pointer to a nested struct may lead to its leaves, though their wrappers are of other types. */
+static bool is_shared(const struct program *program, const struct part *part, u32 field)
+{
+	for (u32 i = 0, first; i < part->type.nr_members; i++) {
+		const struct part *child = part_child(part, i);
+
+		if (field < part_fields(child, &program->record, &first) && field >= first &&
+		    !part_is_slot(child, &program->record))
+			return is_pointed_to(program, child->declared) ||
+			       is_shared(program, child, field);
+	}
+	return false;
 }
 
 static u64 bit_in_field(const struct wrapper *wrapper, const struct part *slot)
@@ -156,8 +185,10 @@ static void print_wrapper(const struct wrapper *wrapper, const char *name, const
 			  wrapper->field->align;
 	g_string_append(out, "struct ");
 	if (packed)
-		g_string_append_printf(out, "__attribute__((__packed__, __aligned__(%u)%s)) ",
-				       wrapper->field->align, run ? ", __may_alias__" : "");
+		g_string_append_printf(out, "__attribute__((__packed__, __aligned__(%u))) ",
+				       wrapper->field->align);
+	if (run || wrapper->may_alias)
+		g_string_append(out, "__attribute__((__may_alias__)) ");
 	g_string_append_printf(out, "%s_view_%s {", wrapper->prefix, name);
 	if (run)
 		print_run(wrapper, slots);
@@ -187,6 +218,7 @@ const char *c_view(struct experiment *experiment, const char *prefix)
 	list_slots(program->top, record, slots);
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		wrapper.field = &record->fields[f];
+		wrapper.may_alias = is_shared(program, program->top, f);
 		print_wrapper(&wrapper, program->view_members[f], slots[f]);
 		g_ptr_array_unref(slots[f]);
 	}
