@@ -317,4 +317,64 @@ TEST(the_bound_must_be_the_whole_count)
 					path, *loop));
 }
 
+TEST(a_fixed_or_partial_bound_is_not_all_records)
+{
+	const char *path = c_file(
+		"struct s { int k, x; }; struct tri { struct s v[3]; };\n"
+		"static int corners = 3, used = 3; int sides = 4; void add(void) { used++; }\n"
+		"void part(struct tri *t) { for (int i = 0; i < 3; i++) t->v[i].k++; }\n"
+		"void own(struct s *s) { for (int i = 0; i < corners; i++) s[i].k++; }\n"
+		"void shared(struct s *s) { for (int i = 0; i < sides; i++) s[i].k++; }\n"
+		"void some(struct s *s, long n, long k) { for (long i = 0; i < k; i++) s[i].k++; }\n"
+		"void each(struct s *s) { for (int i = 0; i < used; i++) s[i].k++; }\n"
+		"struct body { int v; void *data; }; struct w { struct body *b; struct s *s; int n; };\n"
+		"void held(struct w *w)\n{ for (int i = 0; i < w->n; i++) w->b->v += w->s[i].k; }\n");
+	static const char *const loops[] = { "part", "own", "shared", "some" };
+	json_auto_t *result = cli_json("model %s:s -n 800 --layout soa --loop each", path);
+
+	EXPECT_EQ(50, number_at(row_of(result, "each", "soa"), "model.lines"));
+	for (size_t i = 0; i < ARRAY_SIZE(loops); i++)
+		EXPECT_TRUE(cli_refuses(2, "may not be the number of records",
+					"show %s:s --loop %s", path, loops[i]));
+	EXPECT_TRUE(cli_refuses(2, "a.c:10: there is no value to pass for w->b",
+				"show %s:s --loop held", path));
+}
+
+TEST(an_array_behind_a_pointer_gives_upper_bounds)
+{
+	json_auto_t *result =
+		cli_json("model %s -n 1000 --layout soa",
+			 c_file("struct s { int k, a[64]; };\n"
+				"static int head(const int *a) { return *a; }\n"
+				"int passed(struct s *s) { return head(s->a); }\n"
+				"int indexed(struct s *s) { return s->a[s->k & 1]; }\n"));
+	g_autofree char *notes = json_dumps(tree_at(result, "notes"), 0);
+
+	EXPECT_GT(json_array_size(tree_at(row_of(result, "passed", "soa"), "model.estimated")), 0);
+	EXPECT_EQ(0, json_array_size(tree_at(row_of(result, "indexed", "soa"), "model.estimated")));
+	EXPECT_NE(NULL, strstr(notes, "a.c:3: s->a is used through a pointer"));
+}
+
+TEST(a_header_computes_what_the_function_does)
+{
+	const char *path = c_file(
+		"struct v2 { float a, b; }; struct pt { struct v2 pos; float m; };\n"
+		"static float scale = 2;\n"
+		"void shift(struct pt *p, const struct v2 *o) { p->pos.a -= o->a; p->pos.b -= o->b; }\n"
+		"void grow(struct pt *p) { p->m *= scale; }\n"
+		"#define scale (scale * 3)\n");
+	const char *program = scratch_file(
+		"main.c",
+		"#include \"a.c\"\n#include \"ps.h\"\n"
+		"int main(void) { struct ps v = { 0 }; struct pt a[40];\n"
+		"for (int i = 0; i < 40; i++) a[i] = (struct pt){ { 5 + 2 * i, 1 }, 5 };\n"
+		"ps_from_aos(&v, a, 40); ps_shift(&v, (struct v2 *)ps_pos_a(&v, 0)); ps_grow(&v);\n"
+		"return (*ps_pos_a(&v, 2) != 9) + 2 * (*ps_m(&v, 2) != 10) + 4 * (scale != 6); }\n");
+	struct run run __run = shell(
+		"layoutlab emit %s --layout aos --name ps --variant scalar -o %s && gcc -O2 %s -o %s && %s",
+		path, scratch_path("ps.h"), program, scratch_path("main"), scratch_path("main"));
+
+	EXPECT_EQ(0, run.status) TH_LOG("%s", run.err);
+}
+
 TEST_HARNESS_MAIN

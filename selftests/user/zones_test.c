@@ -8,6 +8,7 @@
 #define MACHINE "--order random -n 64k --cache 32K:8 --cache 256K:16 --cache 1M:16 --tlb 1536:6"
 #define RING \
 	"struct r { long put; char pad0[56]; long get; char pad1[56]; char name[120]; long mask; };"
+#define WRITERS "--loop push,read=b,write=a --loop pop,read=a,write=b"
 #define RING_LOOPS "--loop push,read=get,write=put --loop pop,read=put,write=get " MACHINE
 
 enum {
@@ -180,18 +181,31 @@ TEST(a_struct_that_is_used_in_part_moves_whole)
 TEST(filler_marks_a_zone)
 {
 	/* The fields that start one. The first does if the records are kept apart. */
-	static const char *const cases[][2] = {
+	static const char *const cases[][3] = {
 		{ RING, "put get name " },
 		{ "struct r { long a, p1, p2, p3, p4, p5, p6, p7, b; };", "a b " },
 		{ "struct r { int a; char txPadding[124]; int b; };", "a b " },
 		{ "struct r { long a, reserved[7], b; };", "a b " },
-		{ "struct r { long a; char x[56]; long b; char y[56]; };", "a b " },
+		{ "struct r { long a; char x[56]; long b; char y[56]; };", "a b ", WRITERS },
+		{ "struct r { void *a; long c; char x[48]; void *b; };", "a b ", WRITERS },
+		{ "struct r { long x[6], a, pad, b; };", "x b ", WRITERS },
+		{ "struct r { long x[6], a, pad, b; };", "" },
+		{ "struct r { long a; char x[56]; long b; };", "", "--loop l,write=a+b" },
+		{ "struct r { int a; char name[60]; int b; char city[60]; };", "",
+		  "--loop l,read=b" },
+		{ "struct r { long a; float padding[14]; long b; };", "", WRITERS },
+		{ "struct r { long a; char pad[56]; long b; };", "", "--loop l,read=pad" },
+		{ "typedef char cacheline_pad_t[56]; struct r { long a; cacheline_pad_t x; long b; };",
+		  "a b " },
+		{ "struct r { long a; char pad[63]; long b; };", "a b " },
+		{ "struct r { long key; char pad[56]; };", "", "--loop l,read=key" },
+		{ "struct r { float x, y, z; char pad[52]; };", "", "--loop l,write=x" },
+		{ "struct r { _Alignas(64) float x; float y, z; };", "" },
 		{ "struct r { long a; char _pad[64]; long b; };", "a b " },
 		{ "struct r { struct { long v; char pad[56]; } a, b; };", "a.v b.v " },
 		{ "struct r { union { long v; char pad[64]; } a; long b; };", "a b " },
 		{ "struct r { long a, :64, :64, :64, :64, :64, :64, :64, b, c[7]; };", "a b " },
 		{ "struct r { long hits; char pad[56]; };", "hits " },
-		{ "struct r { _Alignas(64) long hits; };", "hits " },
 		{ "struct r { long id; char name[56]; long b; };", "" },
 		{ "struct r { float x; char keypad[60]; float y; char fill_colour[60]; };", "" },
 		{ "struct r { char a[61], pad[3]; long b; };", "" },
@@ -201,7 +215,7 @@ TEST(filler_marks_a_zone)
 	for (u32 i = 0; i < ARRAY_SIZE(cases) * NR_SOURCES; i++) {
 		const char *const *row = cases[i / NR_SOURCES];
 		struct experiment *experiment __experiment =
-			experiment_of("%s", target_of(row[0], i % NR_SOURCES));
+			experiment_of("%s %s", target_of(row[0], i % NR_SOURCES), row[2] ?: "");
 		g_autoptr(GString) got = g_string_new(NULL);
 
 		for (u32 f = 0; f < experiment->record.nr_fields; f++)
@@ -211,6 +225,17 @@ TEST(filler_marks_a_zone)
 		EXPECT_STREQ(row[1], got->str)
 		TH_LOG("source %u: %s gave %s", i % NR_SOURCES, row[0], got->str);
 	}
+}
+
+TEST(what_the_file_uses_is_no_filler)
+{
+	struct experiment *experiment __experiment = experiment_of(
+		"%s " WRITERS,
+		target_of("struct r { long a; int padding[14]; long b; };\n"
+			  "int left(int k, struct r **r) { return r[k]->padding[0]; }",
+			  FROM_C));
+
+	EXPECT_FALSE(experiment->record.fields[2].starts_zone);
 }
 
 static const char *breach_in(const json_t *result, const char *layout)
@@ -230,6 +255,7 @@ TEST(the_model_names_no_layout_that_merges_zones)
 	EXPECT_STREQ("", breach_in(result, "aos"));
 	EXPECT_TRUE(g_str_has_prefix(zoned.out, "aos touches")) TH_LOG("%s", zoned.out);
 	EXPECT_NE(NULL, strstr(zoned.out, "Not eligible"));
+	EXPECT_NE(NULL, strstr(zoned.out, "pad1."));
 	EXPECT_FALSE(g_str_has_prefix(alone.out, "aos touches"));
 	EXPECT_EQ(NULL, strstr(alone.out, "Not eligible"));
 }

@@ -6,6 +6,8 @@
 #include "study/describe.h"
 
 #define TLB MODEL_CACHE_LEVELS
+/* The figures that do not depend on what a trace holds. */
+#define UNTRACED (1U << MODEL_PAGE_SIZE | 1U << MODEL_INDEX_LINES)
 
 static void set_figure(struct prediction *model, enum modelled figure, u64 value, bool estimated)
 {
@@ -115,6 +117,8 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 					  describe_row(result, loop, layout, count);
 
 		model_row(experiment->settings, row, &pass, layout, geometry);
+		if (loop->overcounted && row->model.traced)
+			row->model.estimated |= ((1U << NR_MODELLED) - 1) & ~UNTRACED;
 		explain_missing(result, &row->model);
 	}
 	pass_clear(&pass);

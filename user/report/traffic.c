@@ -149,7 +149,7 @@ void say_traffic(struct page *page)
 	say(page, ROLE_TEXT,
 	    "Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
 	    list_find(row, modelled, row->model.estimated) ?
-		    " ~ is extrapolated from a part of the pass." :
+		    " ~ is extrapolated from a part of the pass, or an upper bound where a note says so." :
 		    "");
 	if (model->stated)
 		say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",

@@ -6,6 +6,7 @@
 #include "source/choice.h"
 #include "source/target.h"
 #include "study/elements.h"
+#include "study/zones.h"
 
 static const struct source *const sources[] = { &builtin_source, &btf_source, &c_source,
 						&dwarf_source };
@@ -144,6 +145,8 @@ static int choose(struct experiment *experiment)
 	int loops_err = loops_choose(experiment);
 	int err = first_error(loops_err, choose_hot(experiment));
 
+	if (experiment->source != &builtin_source)
+		zones_mark(experiment);
 	return first_error(err, choose_layouts(experiment, !loops_err));
 }
 

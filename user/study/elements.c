@@ -60,6 +60,7 @@ static u32 join_elements(const struct experiment *experiment, struct ll_field *f
 		if (!continues_array(experiment, f))
 			fields[nr++] = *(experiment->members[f].whole ?: field);
 		fields[nr - 1].hot |= field->hot;
+		fields[nr - 1].starts_zone |= field->starts_zone;
 	}
 	return nr;
 }

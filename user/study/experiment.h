@@ -27,6 +27,9 @@ struct member {
 	const char *spelling;
 	/* An alignment attribute makes it start a line: the author keeps it from the fields before. */
 	bool starts_line;
+	bool is_array, holds_floats;
+	/* Some code in the C file names it, so it is no filler. */
+	bool mentioned;
 	/* Of an element: the field that its array is when it is not split (see elements.h). */
 	const struct ll_field *whole;
 	/* Appended by --add. */
@@ -45,6 +48,8 @@ struct loop {
 	const void *body;
 	/* The most records that the table which it goes through can hold; 0 if there is no telling. */
 	u64 capacity;
+	/* Its trace has all of an array where it may touch only a part. */
+	bool overcounted;
 	/* Each reason why the source cannot run this loop; NULL if it can. */
 	const struct diagnostics *obstacles;
 };

@@ -5,6 +5,7 @@
  */
 #include "study/zones.h"
 #include "base/phrase.h"
+#include "study/elements.h"
 
 /* A smaller hole may be a nested struct's own padding. */
 #define MIN_HOLE_BYTES (LL_LINE_BYTES / 2)
@@ -28,25 +29,50 @@ bool zones_names_filler(const char *name)
 
 static u32 end_of(const struct ll_field *field)
 {
-	return field->offset + field->size;
+	return field->offset + ll_field_unit(field).size;
 }
 
-/* Whether field @f is a number at the start of a line, and the next is an array that ends the line. */
-static bool is_lone_number(const struct experiment *experiment, u32 f)
+/* Whether @loop writes a field that has a byte on the same line as @offset. */
+static bool writes_line(const struct ll_record *record, const struct loop *loop, u32 offset)
 {
-	const struct ll_field *field = &experiment->record.fields[f];
+	u32 line = offset / LL_LINE_BYTES;
 
-	return f + 1 < experiment->record.nr_fields && field->kind == LL_INTEGER &&
-	       field->offset % LL_LINE_BYTES == 0 && field[1].kind == LL_BYTES &&
-	       !field[1].nested.size && end_of(field + 1) == field->offset + LL_LINE_BYTES;
+	for (u32 f = 0; f < record->nr_fields; f++)
+		if (loop->core.access[f] & LL_WRITE &&
+		    record->fields[f].offset / LL_LINE_BYTES <= line &&
+		    line <= (end_of(&record->fields[f]) - 1) / LL_LINE_BYTES)
+			return true;
+	return false;
 }
 
-/* Two such lines in a row are no accident, whatever the arrays are called. */
-static void find_unnamed_filler(const struct experiment *experiment, struct ll_field *fields)
+/* Whether some loop writes the line at @offset and not that at @other, as one thread of two would. */
+static bool has_own_writer(const struct experiment *experiment, u32 offset, u32 other)
 {
-	for (u32 f = 0; f + 2 < experiment->record.nr_fields; f++)
-		if (is_lone_number(experiment, f) && is_lone_number(experiment, f + 2))
-			fields[f + 1].filler = fields[f + 3].filler = true;
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		if (writes_line(&experiment->record, &experiment->loops[i], offset) &&
+		    !writes_line(&experiment->record, &experiment->loops[i], other))
+			return true;
+	return false;
+}
+
+/* A loop that touches every field says nothing about which are used. */
+static bool may_be_filler(const struct experiment *experiment, u32 f)
+{
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		if (experiment->loops[i].core.access[f] &&
+		    !elements_cover_record(experiment, experiment->loops[i].core.access))
+			return false;
+	return !experiment->members[f].mentioned && !experiment->members[f].holds_floats;
+}
+
+/* Whether field @f brings the next to the start of a line, and the two sides have different writers. */
+static bool parts_writers(const struct experiment *experiment, u32 f)
+{
+	const struct ll_field *fields = experiment->record.fields;
+	u32 before = fields[f].offset - 1, after = fields[f + 1].offset;
+
+	return f && after % LL_LINE_BYTES == 0 && has_own_writer(experiment, before, after) &&
+	       has_own_writer(experiment, after, before);
 }
 
 /* Whether what lies between @last and @offset, where something of @align starts, keeps them apart. */
@@ -54,44 +80,61 @@ static bool separates(const struct ll_field *last, u32 filler_bytes, u32 offset,
 {
 	u32 gap = offset - end_of(last);
 
-	/* Where nothing says where a line starts, filler makes up whole lines, alone or with @last. */
+	/* Where nothing says where a line starts, filler makes up whole lines, but for a word at most. */
 	if (offset % LL_LINE_BYTES)
-		return filler_bytes >= SEPARATING_BYTES &&
-		       !(filler_bytes % LL_LINE_BYTES &&
-			 (filler_bytes + last->size) % LL_LINE_BYTES);
+		return filler_bytes >= SEPARATING_BYTES && -gap % LL_LINE_BYTES <= sizeof(u64);
 	/* One word with such a name is more likely a number, or there for the next one's alignment. */
 	return gap >= MIN_HOLE_BYTES ||
 	       (filler_bytes > sizeof(u64) && ll_round_up(end_of(last), align) < offset) ||
 	       (filler_bytes && last[1].kind == LL_BYTES && gap >= sizeof(u64));
 }
 
+/* Floats are padded for vector loads. Threads contend for counters, or a lone value, that they write. */
+static bool may_be_contended(const struct experiment *experiment)
+{
+	bool floats = false, written = !experiment->nr_loops;
+	u32 nr = 0;
+
+	for (u32 f = 0; f < experiment->nr_declared; f++) {
+		nr += !experiment->record.fields[f].filler;
+		floats |= experiment->members[f].holds_floats;
+	}
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		written |= ll_loop_accesses(&experiment->record, &experiment->loops[i].core,
+					    LL_WRITE);
+	return written && (nr == 1 || !floats);
+}
+
 void zones_mark(struct experiment *experiment)
 {
 	struct ll_field *fields = (void *)experiment->field_array->data, *last = NULL;
-	const struct ll_record *record = &experiment->record;
-	bool any = record->align >= LL_LINE_BYTES;
-	u32 filler_bytes = 0;
+	u32 filler_bytes = 0, size = experiment->declared_size;
+	bool any = false;
 
-	if (experiment->settings->no_zones || !record->nr_fields)
+	if (experiment->settings->no_zones)
 		return;
-	find_unnamed_filler(experiment, fields);
-	for (u32 f = 0, marked = false; f < record->nr_fields; f++) {
+	for (u32 f = 0, marked = false; f < experiment->nr_declared; f++) {
 		struct ll_field *field = &fields[f];
+		/* Text may end a line by chance, so without the name only the loops can tell. */
+		bool parts = (field->filler || experiment->members[f].is_array) &&
+			     f + 1 < experiment->nr_declared && parts_writers(experiment, f);
 
-		marked |= experiment->members[f].starts_line;
+		field->filler = (field->filler || parts) && may_be_filler(experiment, f);
+		marked |= experiment->members[f].starts_line || (field->filler && parts);
 		if (field->filler) {
 			filler_bytes += field->size;
 			continue;
 		}
 		field->starts_zone = last && (marked || separates(last, filler_bytes, field->offset,
 								  field->align));
-		any |= field->starts_zone || marked;
+		any |= field->starts_zone;
 		last = field;
 		filler_bytes = marked = 0;
 	}
 	/* What follows the last field is the next record. */
-	fields->starts_zone = any || (last && record->size % LL_LINE_BYTES == 0 &&
-				      separates(last, filler_bytes, record->size, 1));
+	fields->starts_zone = any || (last && filler_bytes && size % LL_LINE_BYTES == 0 &&
+				      separates(last, filler_bytes, size, 1) &&
+				      may_be_contended(experiment));
 }
 
 static bool is_as_declared(const struct ll_record *record, const struct ll_layout *layout)
@@ -174,7 +217,11 @@ void zones_note(struct experiment *experiment)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	LIST_OF(struct reason) breaches = {};
+	struct names filler = {};
 
+	for (u32 f = 0; f < experiment->record.nr_fields; f++)
+		if (experiment->record.fields[f].filler)
+			names_add(&filler, experiment->record.fields[f].name);
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
 		char *breach = zones_breach(&experiment->record, layout);
@@ -190,6 +237,8 @@ void zones_note(struct experiment *experiment)
 	if (text->len)
 		experiment_note(
 			experiment,
-			"%s is padded or aligned to lines, which is taken to guard against false sharing.%s If only one thread writes it, give --no-zones.",
-			experiment->record.name, text->str);
+			"%s is padded or aligned to lines, which is taken to guard against false sharing.%s%s If only one thread writes it, give --no-zones.",
+			experiment->record.name,
+			filler.nr ? phrase(" Taken for filler: %s.", as_list(filler)) : "",
+			text->str);
 }

@@ -11,7 +11,7 @@
 /* Whether a word of @name, as in "tx_pad0" or "cacheLinePad", says that it only takes room. */
 bool zones_names_filler(const char *name);
 
-/* Sets starts_zone in the fields of the record, once they are all there. */
+/* Settles filler and starts_zone in the fields of the record, once the loops are chosen. */
 void zones_mark(struct experiment *experiment);
 
 /* Whether @layout keeps zones, and records that have them, as far apart as the declaration does. */

@@ -129,11 +129,33 @@ static void note_adapter(struct program *program, const struct definition *funct
 	note_table_size(program, function);
 }
 
+struct node *overcounted_array(const struct body *body)
+{
+	for (u32 i = 0; i < body->reach->len; i++)
+		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root)
+			if (node->traced && node->traced->access && type_is_array(node->type))
+				return node;
+	return NULL;
+}
+
+static void note_overcount(struct program *program, const struct body *body)
+{
+	struct node *array = overcounted_array(body);
+
+	if (array)
+		experiment_note(
+			program->experiment,
+			"%s: %s is used through a pointer, so the model counts all of it. Its figures for %s() are upper bounds.",
+			phrase_take(node_place(array)), phrase_take(node_text(array)),
+			body->loop.name);
+}
+
 void note_inputs(struct program *program, const struct body *body)
 {
 	if (is_adapter(body->function))
 		note_adapter(program, body->function);
 	note_unset_variables(program, body);
+	note_overcount(program, body);
 	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
 

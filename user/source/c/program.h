@@ -258,6 +258,8 @@ int check_arguments(const struct program *program);
 u64 table_capacity(struct program *program, const struct definition *function);
 /* These tell the reader what a loop was given, and what bears on its times. */
 void note_inputs(struct program *program, const struct body *body);
+/* The first array that the trace takes as accessed whole, since a pointer leads into it; or NULL. */
+struct node *overcounted_array(const struct body *body);
 void note_times(struct program *program, const struct body *body);
 
 /* compile.c: the callbacks of c_source. */

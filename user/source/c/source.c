@@ -180,10 +180,23 @@ static void add_loop(struct program *program, struct body *body)
 	body->effects = effects_of(program, body);
 	program->has_state |= body->effects.writes_elsewhere || body->effects.calls_out;
 	loop.core = body->loop;
+	loop.overcounted = overcounted_array(body);
 	loop.capacity = table_capacity(program, body->function);
 	if (body->idleness || body_obstacle(body))
 		loop.obstacles = list_obstacles(program, body, &tally);
 	experiment_add_loop(experiment, &loop);
+}
+
+/* Marks the fields under @part that @member declares. To name a nested struct uses none of them. */
+static void mark_mentioned(struct experiment *experiment, const struct part *part, CXCursor member)
+{
+	u32 f;
+
+	for (u32 i = 0; i < part->type.nr_members; i++)
+		mark_mentioned(experiment, part_child(part, i), member);
+	if (clang.equalCursors(part->cursor, member) && !type_is_struct(part->declared))
+		for (u32 end = part_fields(part, &experiment->record, &f); f < end; f++)
+			experiment->members[f].mentioned = true;
 }
 
 /* A nested struct is split into its leaves, unless a loop that can run uses it whole. */
@@ -204,6 +217,11 @@ static int add_fields(struct program *program)
 	program->record.fields = experiment_keep(
 		experiment, g_memdup2(record->fields, record->nr_fields * sizeof(*record->fields)));
 	name_view_members(program);
+	for (u32 i = 0; i < program->unit.definitions->len; i++)
+		for_each_node(node,
+			      ((struct definition *)program->unit.definitions->pdata[i])->root)
+			if (node->kind == CXCursor_MemberRefExpr)
+				mark_mentioned(experiment, program->top, node_declaration(node));
 	return 0;
 }
 

@@ -283,7 +283,7 @@ static void list_uses(struct splitter *splitter)
 	}
 }
 
-/* Makes the fields again. An element is to be no more a base, filler or a zone than its array is. */
+/* Makes the fields again. An element is to be no more a base or the start of a line than its array is. */
 static int flatten_again(struct program *program)
 {
 	struct experiment *experiment = program->experiment;
@@ -300,9 +300,7 @@ static int flatten_again(struct program *program)
 		w += field->offset >= whole[w].offset + whole[w].size;
 		first = field->offset == whole[w].offset;
 		field->aliases = whole[w].aliases;
-		field->filler = whole[w].filler;
 		field->pinned = first && whole[w].pinned;
-		field->starts_zone = first && whole[w].starts_zone;
 		experiment->members[f].starts_line = first && members[w].starts_line;
 		if (field->size != whole[w].size)
 			experiment->members[f].whole = &whole[w];

@@ -173,6 +173,8 @@ static void add_whole(struct flattener *flattener, const struct type_member *mem
 	if (leaf) {
 		leaf->field.kind = unwrap(type)->contents;
 		leaf->member.type = unwrap(type)->plain;
+		leaf->member.is_array = unwrap(type)->kind == TYPE_ARRAY;
+		leaf->member.holds_floats = unwrap(type)->holds_floats;
 		if (g_strcmp0(type->spelling, leaf->member.type))
 			leaf->member.spelling = type->spelling;
 		if (!member->name)
@@ -355,14 +357,15 @@ static char *distinct_name(const struct leaf *leaf, GHashTable *taken)
 	return chosen;
 }
 
-/* Whether it is filler. A union of filler and a value has its lines to itself instead. */
+/* Whether it is called filler. A union of filler and a value has its lines to itself instead. */
 static void find_filler(const struct flattener *flattener, struct leaf *leaf)
 {
+	const char *type = leaf->member.spelling ?: leaf->member.type;
 	u32 nr = 0;
 
 	for (u32 i = 0; i < leaf->paths->len; i++)
 		nr += zones_names_filler(leaf->paths->pdata[i]);
-	leaf->field.filler = nr == leaf->paths->len && leaf->field.kind != LL_FLOAT;
+	leaf->field.filler = nr == leaf->paths->len || (type && zones_names_filler(type));
 	if (!nr || nr == leaf->paths->len ||
 	    (leaf->field.offset | leaf->field.size) % LL_LINE_BYTES)
 		return;
@@ -436,6 +439,5 @@ int type_flatten(struct experiment *experiment, const struct type *type)
 	experiment->record.align = align;
 	for (u32 i = 0; i < leaves->len; i++)
 		publish(&flattener, &g_array_index(leaves, struct leaf, i), taken);
-	zones_mark(experiment);
 	return 0;
 }
