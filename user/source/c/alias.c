@@ -15,14 +15,13 @@ static bool loads_pointer(const struct program *program, struct node *node)
 	    !clang.isExpression(node->kind) || involves_record(program, node->type) ||
 	    node_is_only_tested(node))
 		return false;
-	user = node_outer(node)->parent;
+	user = node_user(node);
 	if (node_is_operator(user, "==") || node_is_operator(user, "!=") ||
 	    (node_is_operator(user, "=") && node_is_only_tested(user) &&
-	     !cursor_is_local(node_declaration(node_inner(user->first)))))
+	     !node_is_local(user->first)))
 		return false;
 	if (node->kind == CXCursor_DeclRefExpr)
-		return !cursor_is_local(node_declaration(node)) &&
-		       !cursor_is_library(node_declaration(node));
+		return !node_is_local(node) && !cursor_is_library(node_declaration(node));
 	if (node->kind == CXCursor_CStyleCastExpr)
 		return type_is_integer(node->last->type) && !node_is_null(node);
 	return node->kind == CXCursor_MemberRefExpr || node->kind == CXCursor_ArraySubscriptExpr ||
@@ -32,23 +31,16 @@ static bool loads_pointer(const struct program *program, struct node *node)
 /* Stepping a pointer keeps it within its object, so only a new value counts. */
 static bool is_repointed(const struct body *body, struct node *name)
 {
-	CXCursor variable = clang.getCanonicalCursor(node_declaration(name));
-
-	for (u32 i = 0; i < body->reach->len; i++) {
-		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root) {
-			if ((node_is_operator(node, "=") || node_is_operator(node, "&")) &&
-			    clang.equalCursors(variable, clang.getCanonicalCursor(node_declaration(
-								 node_inner(node->first)))))
-				return true;
-		}
-	}
+	for_each_node_of(node, body->reach)
+		if ((node_is_operator(node, "=") || node_is_operator(node, "&")) &&
+		    node_declared_at(node_inner(node->first)) == node_declared_at(name))
+			return true;
 	return false;
 }
 
 /* Whether the name means the same at the start of the header's function. */
 static bool is_visible(const struct body *body, const struct definition *user, struct node *name)
 {
-	u32 declared_at = location_offset(clang.getCursorLocation(node_declaration(name)));
 	g_autofree char *wanted = node_name(name);
 
 	for_each_child(child, body->function->root) {
@@ -57,7 +49,7 @@ static bool is_visible(const struct body *body, const struct definition *user, s
 		if (child->kind == CXCursor_ParmDecl && !strcmp(parameter, wanted))
 			return false;
 	}
-	return declared_at < user->root->start;
+	return node_declared_at(name) < user->root->start;
 }
 
 static void add_name(struct program *program, GPtrArray *names, const struct node *node)
@@ -79,9 +71,7 @@ void find_aliases(struct program *program, const struct body *body, struct c_pas
 		if (type_has_target(parameter->type))
 			add_name(program, names, parameter);
 	}
-	for (u32 i = 0; i < body->reach->len; i++) {
-		struct definition *user = body->reach->pdata[i];
-
+	for_each_definition(user, body->reach) {
 		for_each_node(node, user->root) {
 			if (!loads_pointer(program, node))
 				continue;

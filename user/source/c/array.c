@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the one plain loop of a function that takes the whole array, so that it can be replaced. */
+/*
+ * Finds the one plain loop of a function that takes the whole array, so that it can be replaced. That
+ * is the outermost loop that indexes the array, and its header must count from 0 to the count. Each
+ * local and jump of the function is then checked, since the new loop may visit in any order.
+ */
 #include "source/c/branch.h"
 #include "source/c/for.h"
 #include "source/c/program.h"
 
 #define PLAIN_LOOP "Keep one `for (size_t i = 0; i < n; i++)` that uses records[i] alone"
 
-struct lifter {
+struct checker {
 	struct program *program;
 	struct definition *function;
 	struct array_loop *array;
@@ -17,7 +21,7 @@ struct lifter {
 /* The subscript or the arithmetic that @name is the pointer of, or NULL. */
 static struct node *offset_of(struct node *name)
 {
-	struct node *parent = node_outer(name)->parent;
+	struct node *parent = node_user(name);
 
 	if (parent->kind == CXCursor_ArraySubscriptExpr)
 		return node_is_constant_of(parent->last, 0) ? NULL : parent;
@@ -53,14 +57,14 @@ static bool is_end(const struct array_loop *array, struct node *address, const s
 }
 
 /* Whether @variable starts as n, in the same type, or as records + n. */
-static bool holds_bound(const struct lifter *lifter, struct node *variable)
+static bool holds_bound(const struct checker *checker, struct node *variable)
 {
-	const struct array_loop *array = lifter->array;
+	const struct array_loop *array = checker->array;
 	struct node *value = node_initialiser(variable);
 
 	if (!value || !cursor_is_local(variable->cursor) || node_has_attribute(variable))
 		return false;
-	if (is_record_pointer(lifter->program, variable->type))
+	if (is_record_pointer(checker->program, variable->type))
 		return is_end(array, value, array->count);
 	return node_refers_to(value, array->count->cursor) &&
 	       clang.getCanonicalType(variable->type).kind ==
@@ -86,17 +90,17 @@ static struct node *only_user(struct node *body, const struct node *variable)
 }
 
 /* Nothing can change a bound that only the header mentions, and it goes with the header. */
-static void find_bound(const struct lifter *lifter)
+static void find_bound(const struct checker *checker)
 {
-	struct array_loop *array = lifter->array;
+	struct array_loop *array = checker->array;
 
-	for_each_child(statement, lifter->function->body) {
+	for_each_child(statement, checker->function->body) {
 		struct node *variable = statement->first, *loop;
 
 		if (statement->kind != CXCursor_DeclStmt || !variable || variable->next ||
-		    !holds_bound(lifter, variable))
+		    !holds_bound(checker, variable))
 			continue;
-		loop = only_user(lifter->function->body, variable);
+		loop = only_user(checker->function->body, variable);
 		if (loop && (loop == array->loop || node_within(array->loop, statement))) {
 			array->loop = loop;
 			array->bound = statement;
@@ -106,9 +110,9 @@ static void find_bound(const struct lifter *lifter)
 	}
 }
 
-static bool read_header(const struct lifter *lifter)
+static bool read_header(const struct checker *checker)
 {
-	struct array_loop *array = lifter->array;
+	struct array_loop *array = checker->array;
 	const struct node *bound = array->bound ? array->bound->first : array->count;
 	struct node *parent = array->loop->parent;
 	struct for_header header;
@@ -116,11 +120,11 @@ static bool read_header(const struct lifter *lifter)
 	/* A pragma wraps the loop in a statement of its own. */
 	if (parent->kind == CXCursor_UnexposedStmt)
 		parent = parent->parent;
-	if (parent != lifter->function->body || !for_header_read(&header, array->loop))
+	if (parent != checker->function->body || !for_header_read(&header, array->loop))
 		return false;
 	array->body = array->loop->last;
 	array->counter = node_declaration(header.counter);
-	array->walks_pointer = is_record_pointer(lifter->program, header.counter->type);
+	array->walks_pointer = is_record_pointer(checker->program, header.counter->type);
 	if (!array->walks_pointer)
 		return type_is_integer(header.counter->type) && type_is_integer(bound->type) &&
 		       node_is_constant_of(header.start, 0) &&
@@ -130,102 +134,93 @@ static bool read_header(const struct lifter *lifter)
 					       node_refers_to(header.limit, bound->cursor));
 }
 
-static bool is_in_other_loop(const struct array_loop *array, const struct node *node)
+static void check_records(const struct checker *checker, struct node *name)
 {
-	bool in_loop = false;
-
-	for (; node && node != array->loop; node = node->parent)
-		in_loop |= branch_is_loop(node);
-	return in_loop && !node;
-}
-
-static void check_records(const struct lifter *lifter, struct node *name)
-{
-	const struct array_loop *array = lifter->array;
+	const struct array_loop *array = checker->array;
 	struct node *offset = offset_of(name), *outer = node_outer(name);
 
 	if (offset && node_within(offset, array->body) && outer == offset->first &&
 	    node_refers_to(node_inner(offset->last), array->counter))
 		offset->role = offset->kind == CXCursor_ArraySubscriptExpr ? ROLE_ELEMENT :
 									     ROLE_ELEMENT_ADDRESS;
-	else if (offset && is_in_other_loop(array, offset))
+	else if (offset && !node_within(offset, array->loop) && branch_loop_around(offset))
 		refuse_node(
-			lifter->function, offset, "Give each loop a function of its own",
+			checker->function, offset, "Give each loop a function of its own",
 			"is in a second loop, other than the one that goes through the records first");
 	else if (node_is_only_tested(name))
 		return;
 	else if (node_in_sizeof(name))
-		refuse_node(lifter->function, node_in_sizeof(name), MOVE_OUT,
+		refuse_node(checker->function, node_in_sizeof(name), MOVE_OUT,
 			    "depends on the layout");
 	else
-		refuse_node(lifter->function, outer->parent, IN_LOGGED_ORDER,
+		refuse_node(checker->function, outer->parent, IN_LOGGED_ORDER,
 			    "reaches a record other than the one that the loop is visiting");
 }
 
-static void refuse_course(const struct lifter *lifter, struct node *node, const char *remedy,
+static void refuse_course(const struct checker *checker, struct node *node, const char *remedy,
 			  const char *what)
 {
-	lifter->array->skips = true;
-	refuse_node(lifter->function, node, remedy, what);
+	checker->array->skips = true;
+	refuse_node(checker->function, node, remedy, what);
 }
 
-static void check_jump(const struct lifter *lifter, struct node *jump)
+static void check_jump(const struct checker *checker, struct node *jump)
 {
 	const struct node *target = branch_target(jump);
-	struct array_loop *array = lifter->array;
+	struct array_loop *array = checker->array;
 
 	array->continues |= target == array->body;
 	if (node_within(jump, array->body) && !node_within(target, array->body))
-		refuse_course(lifter, jump, ONE_RECORD,
+		refuse_course(checker, jump, ONE_RECORD,
 			      "ends the pass early, so the time for each record would be wrong");
 }
 
 /* A view lasts for one visit, so each visit must set such a pointer before it uses it. */
-static void check_outer_pointer(struct lifter *lifter, struct node *name, CXCursor variable)
+static void check_outer_pointer(struct checker *checker, struct node *name, CXCursor variable)
 {
 	struct node *parent = name->parent;
 
-	if (node_within(name, lifter->array->body)) {
-		for (u32 i = 0; i < lifter->assigned->len; i++) {
-			struct node *assignment = g_array_index(lifter->assigned, struct node *, i);
+	if (node_within(name, checker->array->body)) {
+		for (u32 i = 0; i < checker->assigned->len; i++) {
+			struct node *assignment = g_array_index(checker->assigned, struct node *,
+								i);
 
 			if (node_refers_to(assignment->first, variable) &&
 			    !node_within(name, assignment))
 				return;
 		}
 		if (node_is_operator(parent, "=") && parent->first == name &&
-		    parent->parent == lifter->array->body) {
-			g_array_append_val(lifter->assigned, parent);
+		    parent->parent == checker->array->body) {
+			g_array_append_val(checker->assigned, parent);
 			return;
 		}
 	}
-	refuse_node(lifter->function, name, "Keep the record's index, or the fields that you need",
+	refuse_node(checker->function, name, "Keep the record's index, or the fields that you need",
 		    "points to a record beyond that record's visit");
 }
 
-static void check_local(struct lifter *lifter, struct node *name, CXCursor variable)
+static void check_local(struct checker *checker, struct node *name, CXCursor variable)
 {
-	struct array_loop *array = lifter->array;
-	u32 declared_at = location_offset(clang.getCursorLocation(variable));
+	struct array_loop *array = checker->array;
 	bool inside = node_within(name, array->body);
 	bool is_counter = clang.equalCursors(variable, array->counter);
 	bool is_count = node_refers_to(name, array->count->cursor);
-	bool written = flow_of(&lifter->program->unit, name).access & LL_WRITE;
+	bool written = flow_of(&checker->program->unit, name).access & LL_WRITE;
 
-	if (declared_at >= array->body->start && declared_at < array->body->end)
+	if (node_is_declared_in(name, array->body))
 		return;
 	if (node_refers_to(name, array->records->cursor)) {
-		check_records(lifter, name);
+		check_records(checker, name);
 	} else if (is_counter && array->walks_pointer && inside) {
 		if (node_is_operator(name->parent, "="))
-			refuse_course(lifter, name->parent, PLAIN_LOOP,
+			refuse_course(checker, name->parent, PLAIN_LOOP,
 				      "changes the loop's course");
-	} else if (is_record_pointer(lifter->program, name->type)) {
-		check_outer_pointer(lifter, name, variable);
+	} else if (is_record_pointer(checker->program, name->type)) {
+		check_outer_pointer(checker, name, variable);
 	} else if (written && (is_count || (is_counter && inside))) {
-		refuse_course(lifter, name->parent, PLAIN_LOOP, "changes the loop's course");
+		refuse_course(checker, name->parent, PLAIN_LOOP, "changes the loop's course");
 	} else if (is_counter || is_count) {
-		array->independent &= node_outer(name)->parent->role != ROLE_NONE;
+		array->independent &= node_user(name)->role != ROLE_NONE;
 	} else if (written && inside) {
 		array->independent = false;
 	}
@@ -237,28 +232,27 @@ bool in_loop_header(const struct array_loop *array, const struct node *node)
 	       (array->bound && node_within(node, array->bound));
 }
 
-static void check_function(struct lifter *lifter)
+static void check_function(struct checker *checker)
 {
-	struct array_loop *array = lifter->array;
+	struct array_loop *array = checker->array;
 	struct node *kept = static_local(array->body);
 
-	for_each_node(node, lifter->function->body) {
+	for_each_node(node, checker->function->body) {
 		if (in_loop_header(array, node))
 			continue;
-		if (node->kind == CXCursor_DeclRefExpr && cursor_is_local(node_declaration(node)))
-			check_local(lifter, node, node_declaration(node));
-		else if (node->kind == CXCursor_BreakStmt || node->kind == CXCursor_ContinueStmt ||
-			 node->kind == CXCursor_ReturnStmt)
-			check_jump(lifter, node);
+		if (node->kind == CXCursor_DeclRefExpr && node_is_local(node))
+			check_local(checker, node, node_declaration(node));
 		else if (node->kind == CXCursor_GotoStmt || node->kind == CXCursor_LabelStmt)
-			refuse_course(lifter, node,
+			refuse_course(checker, node,
 				      "Use `continue`, or move the body into a function",
 				      "jumps within a loop that has to be replaced");
+		else if (branch_target(node))
+			check_jump(checker, node);
 	}
 	if (kept)
-		refuse_node(lifter->function, kept, "Declare it at file scope",
+		refuse_node(checker->function, kept, "Declare it at file scope",
 			    "would exist once for each copy of the loop's body");
-	for_each_child(statement, lifter->function->body)
+	for_each_child(statement, checker->function->body)
 		array->independent &= node_within(array->loop, statement) ||
 				      statement->kind == CXCursor_DeclStmt;
 }
@@ -271,16 +265,16 @@ void check_array_loop(struct program *program, struct definition *function)
 		.count = node_parameter(function->root, 1),
 		.independent = true,
 	};
-	struct lifter lifter = { program, function, &array, assigned };
+	struct checker checker = { program, function, &array, assigned };
 
 	if (!array.count || !type_is_integer(array.count->type))
 		return;
 	array.loop = find_loop(function->body, array.records);
 	if (!array.loop)
 		return;
-	find_bound(&lifter);
-	if (!read_header(&lifter))
+	find_bound(&checker);
+	if (!read_header(&checker))
 		return;
-	check_function(&lifter);
+	check_function(&checker);
 	function->array = g_memdup2(&array, sizeof(array));
 }

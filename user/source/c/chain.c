@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Looks among a visit's assignments for a floating-point update, such as `sum += x`, whose variable
+ * outlives the visit and is not also set afresh in it. A helper's pointer stands for what it is passed.
+ */
 #include "source/c/chain.h"
 
 #include "source/c/branch.h"
@@ -9,7 +13,7 @@ struct visit {
 	const struct definition *function;
 	struct node *root;
 	/* Of struct node: those in `root` and in the functions that it comes to. */
-	GPtrArray *assignments, *calls;
+	GPtrArray *assignments, *arguments;
 	GHashTable *seen;
 	bool branches;
 };
@@ -22,10 +26,9 @@ static void collect(struct visit *visit, struct node *root)
 		visit->branches |= branch_test(node) && !branch_is_loop(node);
 		if (node_is_assignment(node))
 			g_ptr_array_add(visit->assignments, node);
-		else if (node->kind == CXCursor_CallExpr)
-			g_ptr_array_add(visit->calls, node);
-		else if (callee && !callee->in_system_header &&
-			 g_hash_table_add(visit->seen, callee))
+		if (unit_parameter_for(visit->unit, node))
+			g_ptr_array_add(visit->arguments, node);
+		if (callee && !callee->in_system_header && g_hash_table_add(visit->seen, callee))
 			collect(visit, callee->body);
 	}
 }
@@ -33,18 +36,11 @@ static void collect(struct visit *visit, struct node *root)
 /* What the first call in the visit passes for the pointer @name, if that is a helper's parameter. */
 static struct node *argument_for(const struct visit *visit, struct node *name)
 {
-	for (u32 i = 0; i < visit->calls->len && type_has_target(name->type); i++) {
-		struct node *call = visit->calls->pdata[i], *parameter;
-		struct definition *callee = unit_referenced(visit->unit, node_inner(call->first));
-		int n = 0;
-
-		for (struct node *argument = call->first->next; callee && argument;
-		     argument = argument->next) {
-			parameter = node_parameter(callee->root, n++);
-			if (parameter && node_refers_to(name, parameter->cursor))
-				return argument;
-		}
-	}
+	for (u32 i = 0; i < visit->arguments->len && type_has_target(name->type); i++)
+		if (node_refers_to(
+			    name,
+			    unit_parameter_for(visit->unit, visit->arguments->pdata[i])->cursor))
+			return visit->arguments->pdata[i];
 	return NULL;
 }
 
@@ -54,7 +50,7 @@ static struct node *variable_of(const struct visit *visit, struct node *object)
 	long long index;
 
 	/* A helper that calls itself would pass its parameter on for ever. */
-	for (u32 hops = 0; hops <= visit->calls->len;) {
+	for (u32 hops = 0; hops <= visit->arguments->len;) {
 		struct node *argument;
 
 		object = node_inner(object);
@@ -79,31 +75,15 @@ static struct node *variable_of(const struct visit *visit, struct node *object)
 	return NULL;
 }
 
-static bool outlives_visit(const struct visit *visit, const struct node *name)
+static bool outlives_visit(const struct visit *visit, struct node *name)
 {
-	CXCursor variable = node_declaration(name);
-	u32 at = location_offset(clang.getCursorLocation(variable));
-	const struct node *function = visit->function->root;
-
-	if (!cursor_is_local(variable))
-		return true;
-	if (at < function->start || at >= function->end ||
-	    (at >= visit->root->start && at < visit->root->end))
-		return false;
-	return visit->function->array || type_has_target(name->type);
-}
-
-static bool is_spelt(const struct node *node, const char *text)
-{
-	g_autofree char *own = node_text(node);
-
-	return !strcmp(own, text);
+	return !node_is_local(name) || (node_is_declared_in(name, visit->function->root) &&
+					!node_is_declared_in(name, visit->root) &&
+					(visit->function->array || type_has_target(name->type)));
 }
 
 static bool is_update(struct node *assignment)
 {
-	g_autofree char *object = node_text(node_inner(assignment->first));
-
 	if (!type_is_float(assignment->type))
 		return false;
 	if (!node_is_operator(assignment, "="))
@@ -111,7 +91,7 @@ static bool is_update(struct node *assignment)
 	if (node_inner(assignment->last)->kind != CXCursor_BinaryOperator)
 		return false;
 	for_each_node(node, assignment->last)
-		if (is_spelt(node, object))
+		if (node_is_spelt_as(node, node_inner(assignment->first)))
 			return true;
 	return false;
 }
@@ -119,8 +99,6 @@ static bool is_update(struct node *assignment)
 /* Whether the visit also stores something there that does not come from the last value. */
 static bool is_broken(const struct visit *visit, struct node *update, const struct node *name)
 {
-	g_autofree char *object = node_text(node_inner(update->first));
-
 	for (u32 i = 0; i < visit->assignments->len; i++) {
 		struct node *other = visit->assignments->pdata[i];
 		struct node *target = node_inner(other->first);
@@ -128,7 +106,8 @@ static bool is_broken(const struct visit *visit, struct node *update, const stru
 
 		if (variable && node_refers_to(variable, node_declaration(name)) &&
 		    !is_update(other) &&
-		    (target->kind != CXCursor_MemberRefExpr || is_spelt(target, object)))
+		    (target->kind != CXCursor_MemberRefExpr ||
+		     node_is_spelt_as(target, node_inner(update->first))))
 			return true;
 	}
 	return false;
@@ -137,14 +116,14 @@ static bool is_broken(const struct visit *visit, struct node *update, const stru
 struct chain chain_find(struct program *program, const struct body *body)
 {
 	const struct definition *function = body->function;
-	g_autoptr(GPtrArray) assignments = g_ptr_array_new(), calls = g_ptr_array_new();
+	g_autoptr(GPtrArray) assignments = g_ptr_array_new(), arguments = g_ptr_array_new();
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	struct visit visit = {
 		.unit = &program->unit,
 		.function = function,
 		.root = function->array ? function->array->body : function->body,
 		.assignments = assignments,
-		.calls = calls,
+		.arguments = arguments,
 		.seen = seen,
 	};
 

@@ -30,15 +30,6 @@ bool involves_record(const struct program *program, CXType type)
 	return type.kind != CXType_Invalid;
 }
 
-/* The function that @call calls, if there is a copy to call instead. */
-static struct definition *callee_of(const struct checker *checker, struct node *call)
-{
-	struct definition *callee = unit_referenced(&checker->program->unit,
-						    node_inner(call->first));
-
-	return callee && callee->body && !callee->in_system_header ? callee : NULL;
-}
-
 /* A link to another record may be tested or cleared, as no record is reached that way. */
 static bool is_unfollowed(struct node *node)
 {
@@ -62,7 +53,7 @@ static void check_origin(const struct checker *checker, struct node *node)
 		refuse_node(checker->definition, node, MOVE_OUT,
 			    "leads to records outside the visit");
 	else if (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr) {
-		if (!cursor_is_local(node_declaration(node)) && !(pointer && is_unfollowed(node)))
+		if (!node_is_local(node) && !(pointer && is_unfollowed(node)))
 			refuse_node(checker->definition, node, IN_LOGGED_ORDER,
 				    "leads to a record outside the visit");
 	} else if (node->kind == CXCursor_ArraySubscriptExpr) {
@@ -73,7 +64,7 @@ static void check_origin(const struct checker *checker, struct node *node)
 		refuse_node(checker->definition, node, USE_FIELDS,
 			    "is a whole record, taken by value");
 	} else if (node->kind == CXCursor_CallExpr) {
-		if (!callee_of(checker, node))
+		if (!unit_callee(&checker->program->unit, node))
 			refuse_node(checker->definition, node, MOVE_OUT,
 				    "gives a record from outside the visit");
 	} else if (node->kind == CXCursor_CStyleCastExpr ||
@@ -90,14 +81,14 @@ static void check_origin(const struct checker *checker, struct node *node)
 
 static void check_argument(const struct checker *checker, struct node *argument)
 {
-	struct definition *callee = callee_of(checker, argument->parent);
+	struct definition *callee = unit_callee(&checker->program->unit, argument->parent);
 
 	if (!callee)
 		refuse_node(checker->definition, argument->parent,
 			    "Define the function in this file",
 			    "passes a record to code that cannot be rewritten");
 	else if (clang.Cursor_isVariadic(callee->cursor) ||
-		 !node_parameter(callee->root, node_argument_number(argument)))
+		 !unit_parameter_for(&checker->program->unit, argument))
 		refuse_node(checker->definition, argument->parent, USE_FIELDS,
 			    "passes a record to a variadic function");
 }

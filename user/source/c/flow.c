@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Follows an object from its name to its loads and stores. A pointer into a field is sound in any
- * layout for as long as it stays inside that field, and does not outlive the visit.
+ * layout for as long as it stays inside that field, and does not outlive the visit. The search goes up
+ * the syntax tree from the name, as an object until its address is taken and then as a pointer. A
+ * pointer that goes into a local, a parameter or a result is followed from every mention of that.
  */
 #include "source/c/program.h"
 
@@ -18,8 +20,7 @@ struct search {
 };
 
 /* The functions of libc whose last argument is the number of bytes that they touch. */
-static const char *const sized_functions[] = { "memcpy", "memmove", "memset", "memcmp",
-					       "memchr", "strncpy", "bzero",  NULL };
+#define SIZED_FUNCTIONS "memcpy|memmove|memset|memcmp|memchr|strncpy|bzero"
 
 /* @room is the size of the object or array that may be reached from there. */
 static void follow_object(struct search *search, struct node *node, u64 room);
@@ -37,9 +38,10 @@ static void add_step(struct search *search, struct node *node)
 		g_ptr_array_add(search->steps, node);
 }
 
-static bool first_time(struct search *search, const struct node *node, u64 room)
+static bool first_time(struct search *search, const struct node *name, u64 room)
 {
-	return g_hash_table_add(search->seen, g_strdup_printf("%u %llu", node->start, room));
+	return g_hash_table_add(search->seen,
+				g_strdup_printf("%u %llu", node_declared_at(name), room));
 }
 
 /* @offset is in elements, or NULL for one step. Bounds within an array are the user's affair. */
@@ -55,16 +57,16 @@ static void check_offset(struct search *search, const struct node *pointer, stru
 		escape(search, LEAVES);
 }
 
-static void follow_variable(struct search *search, struct node *declaration, u64 room)
+static void follow_variable(struct search *search, struct node *variable, u64 room)
 {
-	struct node *function = unit_owner(search->unit, declaration)->root;
+	struct node *function = unit_owner(search->unit, variable)->root;
 
-	if (!first_time(search, declaration, room))
+	if (!first_time(search, variable, room))
 		return;
 	for_each_node(node, function) {
 		struct node *parent;
 
-		if (!node_refers_to(node, declaration->cursor))
+		if (!node_refers_to(node, node_declaration(variable)))
 			continue;
 		parent = node_wrapped(node)->parent;
 		if (node_is_operator(parent, "&")) {
@@ -81,34 +83,25 @@ static void follow_variable(struct search *search, struct node *declaration, u64
 
 static void follow_assignment(struct search *search, struct node *assignment, u64 room)
 {
-	CXCursor variable = node_declaration(node_inner(assignment->first));
-
-	if (node_inner(assignment->first)->kind != CXCursor_DeclRefExpr ||
-	    !cursor_is_local(variable)) {
+	if (!node_is_local(assignment->first)) {
 		escape(search, IS_KEPT);
 		return;
 	}
-	for_each_node(node, unit_owner(search->unit, assignment)->root)
-		if (node->kind == variable.kind &&
-		    location_offset(clang.getCursorLocation(node->cursor)) ==
-			    location_offset(clang.getCursorLocation(variable)))
-			follow_variable(search, node, room);
+	follow_variable(search, node_inner(assignment->first), room);
 	follow_pointer(search, assignment, room);
 }
 
 static void follow_return(struct search *search, struct node *statement, u64 room)
 {
 	struct definition *function = unit_owner(search->unit, statement);
-	GPtrArray *definitions = search->unit->definitions;
 
 	search->flow.exposed |= may_be_loop(search->unit->compiler->settings, function);
 	if (!first_time(search, function->root, room))
 		return;
-	for (u32 i = 0; i < definitions->len; i++)
-		for_each_node(node, ((struct definition *)definitions->pdata[i])->root)
-			if (node->kind == CXCursor_CallExpr &&
-			    unit_referenced(search->unit, node_inner(node->first)) == function)
-				follow_pointer(search, node, room);
+	for_each_node_of(node, search->unit->definitions)
+		if (node->kind == CXCursor_CallExpr &&
+		    unit_referenced(search->unit, node_inner(node->first)) == function)
+			follow_pointer(search, node, room);
 }
 
 /* A size that varies is trusted for an array only. */
@@ -124,9 +117,6 @@ static bool overruns(struct node *argument, u64 room)
 static void follow_library_call(struct search *search, struct node *argument, u64 room)
 {
 	struct node *call = argument->parent;
-	g_autofree char *name = node_name(node_inner(call->first));
-	const char *plain = g_str_has_prefix(name, "__builtin_") ? name + strlen("__builtin_") :
-								   name;
 	CXType target = type_target(argument->type);
 
 	add_step(search, call);
@@ -134,7 +124,7 @@ static void follow_library_call(struct search *search, struct node *argument, u6
 	search->flow.exposed |= !cursor_is_library(node_declaration(node_inner(call->first)));
 	search->flow.access |= type_is_const(target) ? LL_READ : LL_READ | LL_WRITE;
 	if (type_size(target) > room ||
-	    (g_strv_contains(sized_functions, plain) && overruns(argument, room)))
+	    (node_is_named(call, SIZED_FUNCTIONS) && overruns(argument, room)))
 		escape(search, LEAVES);
 	if (type_has_target(call->type))
 		follow_pointer(search, call, room);
@@ -225,12 +215,6 @@ static void follow_pointer(struct search *search, struct node *node, u64 room)
 	}
 }
 
-/* The array element that @decay is subscripted for, or NULL. */
-static struct node *element_of(struct node *decay)
-{
-	return decay->parent->kind == CXCursor_ArraySubscriptExpr ? decay->parent : NULL;
-}
-
 static void follow_object(struct search *search, struct node *node, u64 room)
 {
 	struct node *parent = node_wrapped(node)->parent;
@@ -263,7 +247,8 @@ static struct node *extent_of(struct node *node)
 		struct node *next = node_wrapped(node)->parent;
 
 		if (node_is_implicit_cast(next) && type_is_array(node->type))
-			next = element_of(next);
+			next = next->parent->kind == CXCursor_ArraySubscriptExpr ? next->parent :
+										   NULL;
 		else if (next->kind != CXCursor_MemberRefExpr ||
 			 clang.getFieldDeclBitWidth(node_declaration(next)) >= 0)
 			next = NULL;
@@ -273,38 +258,36 @@ static struct node *extent_of(struct node *node)
 	}
 }
 
-struct flow flow_of(struct unit *unit, struct node *lvalue)
+static struct flow run(struct search search, void (*follow)(struct search *, struct node *, u64),
+		       struct node *node, u64 room)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { unit, { .extent = extent_of(lvalue) }, seen };
 
-	if (!node_in_sizeof(lvalue))
-		follow_object(&search, lvalue, type_size(lvalue->type));
+	search.seen = seen;
+	follow(&search, node, room);
 	return search.flow;
+}
+
+struct flow flow_of(struct unit *unit, struct node *lvalue)
+{
+	struct search search = { unit, { .extent = extent_of(lvalue) } };
+
+	return node_in_sizeof(lvalue) ? search.flow :
+					run(search, follow_object, lvalue, type_size(lvalue->type));
 }
 
 void flow_list_steps(struct unit *unit, struct node *lvalue, GPtrArray *steps)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { unit, .seen = seen, .steps = steps };
-
-	follow_object(&search, lvalue, type_size(lvalue->type));
+	run((struct search){ unit, .steps = steps }, follow_object, lvalue,
+	    type_size(lvalue->type));
 }
 
 struct flow flow_from_value(struct unit *unit, struct node *lvalue)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { unit, .seen = seen };
-
-	follow_pointer(&search, lvalue, U32_MAX);
-	return search.flow;
+	return run((struct search){ unit }, follow_pointer, lvalue, U32_MAX);
 }
 
 struct flow flow_from(struct unit *unit, struct node *parameter, u64 size)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { unit, .seen = seen };
-
-	follow_variable(&search, parameter, size);
-	return search.flow;
+	return run((struct search){ unit }, follow_variable, parameter, size);
 }

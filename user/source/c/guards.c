@@ -14,10 +14,6 @@
 /* A longer pass is traced over this many records. */
 #define MAX_TRACED_COUNT (1 << 20)
 
-#define for_each_access(each, array)                                  \
-	for (const struct visit_access *each = (void *)(array)->data; \
-	     each && each < (struct visit_access *)(array)->data + (array)->len; each++)
-
 struct search {
 	struct program *program;
 	const struct loop *loop;
@@ -78,17 +74,17 @@ static const char *test_phrase(const struct search *search, const struct node *t
 	return program_printf(search->program, "`%s` at %s", text, place);
 }
 
-static void describe(struct guard *guard, const struct search *search, const GArray *accesses,
-		     const struct visit_access *guarded)
+static void describe(struct guard *guard, const struct search *search,
+		     struct visit_accesses accesses, const struct visit_access *guarded)
 {
 	struct experiment *experiment = search->program->experiment;
 	const struct ll_loop *loop = &search->loop->core;
 	u8 *least = experiment_keep(experiment, g_new0(u8, experiment->record.nr_fields));
 	const struct ll_loop lean = { .access = least };
 
-	for_each_access(access, accesses) if (access->field != VISIT_WORK &&
-					      access->entry.certainty == ACCESS_ALWAYS)
-		least[access->field] = loop->access[access->field];
+	for_each(access, accesses)
+		if (access->field != VISIT_WORK && access->entry.certainty == ACCESS_ALWAYS)
+			least[access->field] = loop->access[access->field];
 	if (!ll_loop_accesses(&experiment->record, &lean, LL_READ | LL_WRITE))
 		least[loop->first_field] = loop->access[loop->first_field];
 	guard->least = least;
@@ -107,11 +103,11 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 			bool if_untouched)
 {
 	struct made_up *made_up = made_up_new(search->program, search->loop->body, fields);
-	g_autoptr(GArray) accesses = visit_accesses(search->program, search->loop->body, made_up);
+	struct visit_accesses accesses = visit_accesses(search->program, search->loop->body,
+							made_up);
 	int err = 0;
 
-	for_each_access(access, accesses)
-	{
+	for_each(access, accesses) {
 		struct node *test = access->entry.test;
 		bool work = access->field == VISIT_WORK;
 
@@ -139,30 +135,20 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 	return err;
 }
 
-/* Whether the init may set @field at @node: by its name, or through the record as a whole. */
-static bool may_set(struct program *program, struct node *node, const struct ll_field *field)
-{
-	g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) : NULL;
-	const struct definition *callee = NULL;
-	struct node *user;
-
-	if (name)
-		return ll_field_matches(field, name, strlen(name));
-	if (node->kind != CXCursor_DeclRefExpr || !is_record_pointer(program, node->type))
-		return false;
-	user = node_outer(node)->parent;
-	if (user->kind == CXCursor_CallExpr)
-		callee = unit_referenced(&program->unit, node_inner(user->first));
-	return user->kind != CXCursor_MemberRefExpr &&
-	       !(callee && callee->body && !callee->in_system_header);
-}
-
+/* Whether the init may set @field: by its name, or through the record as a whole. */
 static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
 {
-	for (u32 i = 0; i < reach->len; i++)
-		for_each_node(node, ((struct definition *)reach->pdata[i])->body)
-			if (may_set(program, node, field))
-				return true;
+	for_each_node_of(node, reach) {
+		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
+									       NULL;
+
+		if (name && ll_field_matches(field, name, strlen(name)))
+			return true;
+		if (node->kind == CXCursor_DeclRefExpr && is_record_pointer(program, node->type) &&
+		    node_user(node)->kind != CXCursor_MemberRefExpr &&
+		    !unit_callee(&program->unit, node_user(node)))
+			return true;
+	}
 	return false;
 }
 
@@ -182,17 +168,15 @@ static int search_unset(struct guard *guard, struct search *search, bool *fields
 static const struct node *test_of_contents(const struct search *search, bool *fields)
 {
 	struct made_up *made_up;
-	g_autoptr(GArray) accesses = NULL;
+	struct visit_accesses accesses;
 
 	memset(fields, true, search->program->record.nr_fields);
 	made_up = made_up_new(search->program, search->loop->body, fields);
 	accesses = visit_accesses(search->program, search->loop->body, made_up);
 	made_up_delete(made_up);
-	for_each_access(access, accesses)
-	{
+	for_each(access, accesses)
 		if (is_guarded(access) && access->field != VISIT_WORK)
 			return access->entry.test;
-	}
 	return NULL;
 }
 

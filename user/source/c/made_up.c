@@ -151,11 +151,8 @@ static void spread_value(struct made_up *made_up, struct node *variable, struct 
 
 static void spread_call(struct made_up *made_up, struct node *call)
 {
-	struct definition *callee = unit_callee(&made_up->program->unit, call);
-	int n = 0;
-
 	for_each_argument(argument, call) {
-		struct node *parameter = callee ? node_parameter(callee->root, n++) : NULL;
+		struct node *parameter = unit_parameter_for(&made_up->program->unit, argument);
 
 		if (parameter)
 			spread_value(made_up, parameter, argument);
@@ -187,15 +184,10 @@ static void spread(struct made_up *made_up, struct definition *definition, struc
 /* Whether the program would have given the file-scope variable another value than it has here. */
 static bool is_unset(const struct made_up *made_up, const struct definition *definition)
 {
-	const GArray *variables = made_up->program->variables;
+	const struct variable *variable = reach_variable(made_up->program, definition);
 
-	for (u32 i = 0; i < variables->len; i++) {
-		const struct variable *variable = &g_array_index(variables, struct variable, i);
-
-		if (variable->definition == definition)
-			return !variable->set_by_init &&
-			       !body_reaches(made_up->body, variable->setter);
-	}
+	if (variable)
+		return !variable->set_by_init && !body_reaches(made_up->body, variable->setter);
 	/* Nothing in this file gives it a value, so another file does. */
 	return !definition->body && !node_initialiser(definition->root) &&
 	       clang.getCursorLinkage(definition->cursor) == CXLinkage_External &&
@@ -222,9 +214,7 @@ static void mark_inputs(struct made_up *made_up)
 			  program_printf(made_up->program, "%s, to choose %s", context_remedy(body),
 					 name));
 	}
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const struct definition *definition = body->reach->pdata[i];
-
+	for_each_definition(definition, body->reach) {
 		if (is_unset(made_up, definition))
 			mark_name(made_up, definition->root,
 				  program_printf(made_up->program, "Set %s in " INIT_NAME "()",
@@ -232,21 +222,16 @@ static void mark_inputs(struct made_up *made_up)
 	}
 }
 
-static void mark_fields(struct made_up *made_up, const GPtrArray *uses, const bool *fields)
+static void mark_fields(struct made_up *made_up, const struct use *use, const bool *fields)
 {
 	const struct program *program = made_up->program;
+	u32 first, end = part_fields(use->part, &program->record, &first);
 
-	for (u32 i = 0; i < uses->len; i++) {
-		const struct use *use = uses->pdata[i];
-		u32 first, end = part_fields(use->part, &program->record, &first);
-
-		for (u32 f = first; f < end; f++)
-			if (fields[f] && !made_up->fields[f])
-				made_up->fields[f] =
-					program_printf(made_up->program,
-						       "Set %s in " INIT_NAME "(%s *r, size_t i)",
-						       use->part->path, program->record_spelling);
-	}
+	for (u32 f = first; f < end; f++)
+		if (fields[f] && !made_up->fields[f])
+			made_up->fields[f] =
+				program_printf(program, "Set %s in " INIT_NAME "(%s *r, size_t i)",
+					       use->part->path, program->record_spelling);
 }
 
 struct made_up *made_up_new(struct program *program, const struct body *body, const bool *fields)
@@ -258,8 +243,9 @@ struct made_up *made_up_new(struct program *program, const struct body *body, co
 	made_up->names = g_hash_table_new(NULL, NULL);
 	made_up->skipped = g_hash_table_new(NULL, NULL);
 	made_up->fields = g_new0(const char *, program->record.nr_fields);
-	for (u32 i = 0; i < body->reach->len; i++)
-		mark_fields(made_up, ((struct definition *)body->reach->pdata[i])->uses, fields);
+	for_each_node_of(node, body->reach)
+		if (node->use)
+			mark_fields(made_up, node->use, fields);
 	mark_inputs(made_up);
 	do {
 		made_up->changed = false;

@@ -249,13 +249,13 @@ bool node_is_null(struct node *node)
 	return node->kind == CXCursor_IntegerLiteral && node_is_constant_of(node, 0);
 }
 
-bool node_calls(struct node *node, const char *pattern)
+bool node_is_named(const struct node *node, const char *pattern)
 {
 	g_autofree char *name = NULL, *whole = NULL;
 
-	if (node->kind != CXCursor_CallExpr)
+	if (node->kind != CXCursor_CallExpr && node->kind != CXCursor_DeclRefExpr)
 		return false;
-	name = node_name(node_inner(node->first));
+	name = node_name(node->kind == CXCursor_CallExpr ? node_inner(node->first) : node);
 	whole = g_strdup_printf("^(__builtin_)?(%s)$", pattern);
 	return g_regex_match_simple(whole, name, G_REGEX_RAW, 0);
 }

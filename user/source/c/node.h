@@ -87,8 +87,8 @@ struct node *node_wrapped(struct node *node);
 bool node_is_constant(const struct node *node, long long *value);
 bool node_is_constant_of(const struct node *node, long long wanted);
 bool node_is_null(struct node *node);
-/* Whether it calls a function whose whole name, without "__builtin_", matches @pattern. */
-bool node_calls(struct node *node, const char *pattern);
+/* Whether it is a name, or a call by one, that without "__builtin_" matches @pattern. */
+bool node_is_named(const struct node *node, const char *pattern);
 /* Whether it is the function of a call. */
 bool node_is_called(struct node *node);
 /* Whether the expression only decides a branch, is compared with null, or is thrown away. */

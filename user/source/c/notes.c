@@ -19,14 +19,10 @@
 
 static bool branches_on_contents(const struct body *body)
 {
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const struct definition *definition = body->reach->pdata[i];
-
-		for_each_node(node, definition->root)
-			if (definition->uses->len && branch_test(node) &&
-			    node->kind != CXCursor_ForStmt)
+	for_each_definition(definition, body->reach)
+		for_each_node(node, definition->uses->len ? definition->root : NULL)
+			if (branch_test(node) && node->kind != CXCursor_ForStmt)
 				return true;
-	}
 	return false;
 }
 
@@ -63,12 +59,11 @@ static void note_chain(struct program *program, const struct body *body)
 
 static void note_unset_variables(struct program *program, const struct body *body)
 {
-	for (u32 i = 0; i < program->variables->len; i++) {
-		const struct variable *variable = &g_array_index(program->variables,
-								 struct variable, i);
+	for_each_definition(definition, body->reach) {
+		const struct variable *variable = reach_variable(program, definition);
 
-		if (!variable->set_by_init && !variable->set_by_loop && variable->setter->body &&
-		    body_reaches(body, variable->definition))
+		if (variable && !variable->set_by_init && !variable->set_by_loop &&
+		    variable->setter->body)
 			experiment_note(
 				program->experiment,
 				"%s keeps its initial value, since %s() does not run. To change that, set it in " INIT_NAME
@@ -131,10 +126,9 @@ static void note_adapter(struct program *program, const struct definition *funct
 
 struct node *overcounted_array(const struct body *body)
 {
-	for (u32 i = 0; i < body->reach->len; i++)
-		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root)
-			if (node->traced && node->traced->access && type_is_array(node->type))
-				return node;
+	for_each_node_of(node, body->reach)
+		if (node->traced && node->traced->access && type_is_array(node->type))
+			return node;
 	return NULL;
 }
 

@@ -12,7 +12,7 @@ struct finder {
 	/* The one to refuse. The obstacle may lie in one of its helpers. */
 	struct definition *function;
 	/* It has no parameter for its records, so it is refused whatever is found. */
-	bool hopeless;
+	bool must_refuse;
 };
 
 /* The table of `table[index]` or `table + index`, with @index set; else NULL. */
@@ -32,15 +32,15 @@ static bool is_limit(struct node *node)
 {
 	struct node *user;
 
-	while (node_is_operator(node_outer(node)->parent, "&"))
-		node = node_outer(node)->parent;
-	user = node_outer(node)->parent;
+	while (node_is_operator(node_user(node), "&"))
+		node = node_user(node);
+	user = node_user(node);
 	return user->kind == CXCursor_BinaryOperator && type_is_integer(user->type) &&
 	       type_has_target(node->type);
 }
 
 /* The loop around @name that steps that variable, or NULL. */
-static struct node *stepper_of(struct node *name)
+static struct node *loop_that_steps(struct node *name)
 {
 	CXCursor variable = node_declaration(name);
 
@@ -63,7 +63,7 @@ static struct node *counted_by(struct node *index)
 {
 	if (node_is_operator(index, "++") || node_is_operator(index, "--"))
 		index = node_inner(index->first);
-	return index->kind == CXCursor_DeclRefExpr ? stepper_of(index) : NULL;
+	return index->kind == CXCursor_DeclRefExpr ? loop_that_steps(index) : NULL;
 }
 
 static bool is_neighbour(struct node *index)
@@ -89,7 +89,7 @@ static const char *index_fault(struct node *table, struct node *index)
 static const char *pointer_fault(const struct finder *finder, struct node *node)
 {
 	const struct program *program = finder->program;
-	struct node *source = node, *user = node_outer(node)->parent, *index;
+	struct node *source = node, *user = node_user(node), *index;
 
 	if (!is_record_pointer(program, node->type) || type_is_array(node->type) ||
 	    node_is_only_tested(node) || node_is_null(node) ||
@@ -107,7 +107,7 @@ static const char *pointer_fault(const struct finder *finder, struct node *node)
 		return "takes a record from a link, or from a table of pointers";
 	if (source->kind == CXCursor_ArraySubscriptExpr)
 		return "takes a record from a table of pointers";
-	if (source->kind == CXCursor_CallExpr && (finder->hopeless || source != node))
+	if (source->kind == CXCursor_CallExpr && (finder->must_refuse || source != node))
 		return "gets a record from a call";
 	return source != node ? "casts other memory to a record" : NULL;
 }
@@ -222,13 +222,13 @@ static void check_header(const struct finder *finder, struct node *loop, struct 
 		refuse_node(
 			function, table, ONE_RECORD,
 			"holds the records, and is no parameter or global, nor a member of one");
-	else if (finder->hopeless ||
+	else if (finder->must_refuse ||
 		 node_refers_to(table, node_parameter(function->root, 0)->cursor))
 		refuse_node(function, header.limit, ONE_RECORD,
 			    "may not be the number of records in the table, or its end");
 }
 
-static void check_course(const struct finder *finder, struct node *node)
+static void check_stepping(const struct finder *finder, struct node *node)
 {
 	struct node *counter, *table = table_of(finder->program, node, &counter), *loop = NULL;
 
@@ -238,7 +238,7 @@ static void check_course(const struct finder *finder, struct node *node)
 	} else if (node_is_assignment(node) && !node_is_operator(node, "=") &&
 		   is_record_pointer(finder->program, node->type)) {
 		counter = node_inner(node->first);
-		loop = stepper_of(counter) ?: branch_loop_around(node);
+		loop = loop_that_steps(counter) ?: branch_loop_around(node);
 	}
 	if (loop)
 		check_header(finder, loop, table, counter);
@@ -252,7 +252,7 @@ static void check_loops(const struct finder *finder, struct definition *definiti
 		if (recursive || branch_loop_around(node))
 			check_source(finder, node);
 	for_each_node(node, definition->body)
-		check_course(finder, node);
+		check_stepping(finder, node);
 }
 
 void refuse_other_loops(struct program *program, struct definition *function)
@@ -284,7 +284,7 @@ void refuse_without_loop(struct program *program, const struct body *body)
 		struct definition *callee = unit_referenced(&program->unit, node);
 
 		if (callee && callee->body && reaches_record(program, callee))
-			refuse_node(body->function, node_outer(node)->parent,
+			refuse_node(body->function, node_user(node),
 				    "Name the function that has the loop with --loop",
 				    "leaves the records to another function");
 	}
@@ -300,19 +300,17 @@ static bool is_visited(struct program *program, const struct definition *definit
 		       struct node *node)
 {
 	const struct array_loop *array = definition->array;
-	struct node *index, *user = node_outer(node)->parent;
-	struct definition *callee = NULL;
+	struct node *index, *user = node_user(node);
+	struct definition *callee = unit_callee(&program->unit, user);
 
 	if (user->kind == CXCursor_UnaryExpr || (array && in_loop_header(array, node)))
 		return true;
 	if (table_of(program, node, &index))
 		return node->role || (array && node_within(node, array->body) &&
 				      is_neighbour(index) && user->kind == CXCursor_MemberRefExpr);
-	if (node->kind == CXCursor_DeclRefExpr ? !cursor_is_local(node_declaration(node)) :
+	if (node->kind == CXCursor_DeclRefExpr ? !node_is_local(node) :
 						 !node_is_operator(node, "&"))
 		return false;
-	if (user->kind == CXCursor_CallExpr)
-		callee = unit_referenced(&program->unit, node_inner(user->first));
 	return user->kind == CXCursor_MemberRefExpr || table_of(program, user, &index) ||
 	       (is_record_pointer(program, node->type) &&
 		(user->kind == CXCursor_VarDecl || (callee && callee->has_views)));

@@ -20,61 +20,21 @@
 #define CLANG_VECTORISES "clang +loop.*(vectorize|interleave)(_width|_count| *\\( *(enable|assume))"
 
 struct pragma {
-	/* The first is the whole line, and the second starts after the keyword. */
-	char *text, *words;
-	char *place;
+	/* Its whole line. */
+	const char *text;
 	u32 start;
-	bool in_system_header;
+	CXSourceLocation location;
 };
 
-static void pragma_delete(void *pointer)
+struct pragmas {
+	LIST_OF(struct pragma);
+};
+
+/* Those from the offset @from to the end of @root, in the scratch pool. */
+static struct pragmas find_pragmas(const struct unit *unit, const struct node *root, u32 from)
 {
-	struct pragma *pragma = pointer;
-
-	g_free(pragma->text);
-	g_free(pragma->place);
-	g_free(pragma);
-}
-
-/* The preprocessor's markers read `# LINE "FILE" FLAGS`, where the flag 3 is a system header. */
-static void locate(const struct unit *unit, struct pragma *pragma)
-{
-	g_autofree char *marker = NULL, *path = NULL;
-	unsigned long breaks = 0;
-	u32 at = pragma->start;
-	char *flags;
-
-	for (; at && unit->plain[at] != '\f'; at--)
-		breaks += unit->plain[at] == '\n';
-	while (at && unit->plain[at - 1] == '\f')
-		at--;
-	marker = g_strndup(unit->text + at, strcspn(unit->text + at, "\n"));
-	flags = strrchr(marker, '"');
-	if (flags) {
-		*flags++ = '\0';
-		pragma->in_system_header = strchr(flags, '3');
-	}
-	path = strchr(marker, '"') ? g_strcompress(strchr(marker, '"') + 1) : g_strdup(unit->path);
-	pragma->place = g_strdup_printf("%s:%lu", path, strtoul(marker + 1, NULL, 10) + breaks - 1);
-}
-
-static struct pragma *pragma_new(const struct unit *unit, u32 start)
-{
-	struct pragma *pragma = g_new0(struct pragma, 1);
-
-	pragma->start = start;
-	pragma->text =
-		g_strchomp(g_strndup(unit->plain + start, strcspn(unit->plain + start, "\n")));
-	pragma->words = pragma->text + strlen("#pragma");
-	locate(unit, pragma);
-	return pragma;
-}
-
-/* Those from the offset @from to the end of @root. */
-static GPtrArray *find_pragmas(const struct unit *unit, const struct node *root, u32 from)
-{
-	GPtrArray *pragmas = g_ptr_array_new_with_free_func(pragma_delete);
 	const char *end = unit->plain + root->end;
+	struct pragmas pragmas = {};
 
 	for (const char *at = unit->plain + from;
 	     (at = memmem(at, end - at, KEYWORD, strlen(KEYWORD))); at++) {
@@ -83,16 +43,17 @@ static GPtrArray *find_pragmas(const struct unit *unit, const struct node *root,
 		while (line > unit->plain && line[-1] == ' ')
 			line--;
 		if (line == unit->plain || line[-1] == '\n')
-			g_ptr_array_add(pragmas, pragma_new(unit, at - unit->plain));
+			list_add_new(pool_scratch(), pragmas,
+				     phrase_take(g_strchomp(g_strndup(at, strcspn(at, "\n")))),
+				     at - unit->plain, unit_location(unit, at - unit->plain));
 	}
 	return pragmas;
 }
 
 static bool says(const struct pragma *pragma, const char *pattern)
 {
-	g_autofree char *anchored = g_strdup_printf("^ *(%s)", pattern);
-
-	return g_regex_match_simple(anchored, pragma->words, G_REGEX_RAW, 0);
+	return g_regex_match_simple(phrase("^" KEYWORD " *(%s)", pattern), pragma->text,
+				    G_REGEX_RAW, 0);
 }
 
 static bool is_clang(struct compiler *compiler)
@@ -145,7 +106,14 @@ static bool hides_loop(const struct body *body, const struct definition *definit
 static void refuse_pragma(const struct body *body, const struct pragma *pragma, const char *cause,
 			  const char *remedy)
 {
-	refuse_place(body->function, pragma->place, remedy, phrase("`%s` %s", pragma->text, cause));
+	refuse_place(body->function, phrase_take(location_place(pragma->location)), remedy,
+		     phrase("`%s` %s", pragma->text, cause));
+}
+
+static void note_pragma(struct names *notes, const struct pragma *pragma, const char *what)
+{
+	names_add(notes, phrase("%s: `%s` %s", phrase_take(location_place(pragma->location)),
+				pragma->text, what));
 }
 
 static void refuse_inexact(const struct body *body, const struct pragma *pragma)
@@ -156,15 +124,13 @@ static void refuse_inexact(const struct body *body, const struct pragma *pragma)
 }
 
 static void check_inside(struct program *program, const struct body *body,
-			 const struct definition *definition, GPtrArray *notes)
+			 const struct definition *definition, struct names *notes)
 {
 	const struct unit *unit = &program->unit;
 	const struct array_loop *array = definition == body->function ? definition->array : NULL;
-	g_autoptr(GPtrArray) pragmas = find_pragmas(unit, definition->root,
-						    definition->root->start);
+	struct pragmas pragmas = find_pragmas(unit, definition->root, definition->root->start);
 
-	for (u32 i = 0; i < pragmas->len; i++) {
-		const struct pragma *pragma = pragmas->pdata[i];
+	for_each(pragma, pragmas) {
 		bool on_loop = array && is_on_loop(unit, pragma, array);
 
 		if (hides_loop(body, definition, pragma)) {
@@ -189,36 +155,34 @@ static void check_inside(struct program *program, const struct body *body,
 			refuse_pragma(body, pragma, "covers a loop that has to be replaced",
 				      "Move it to the start of the loop's body");
 		else if (on_loop)
-			g_ptr_array_add(
-				notes,
-				g_strdup_printf(
-					"%s: `%s` is left out of %s(), whose loop layoutlab writes itself, for one thread.",
-					pragma->place, pragma->text, definition->name));
+			note_pragma(
+				notes, pragma,
+				phrase("is left out of %s(), whose loop layoutlab writes itself, for one thread.",
+				       definition->name));
 	}
 }
 
 static bool is_in_function(const struct unit *unit, const struct pragma *pragma)
 {
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		const struct node *root = ((struct definition *)unit->definitions->pdata[i])->root;
-
-		if (pragma->start > root->start && pragma->start < root->end)
+	for_each_definition(definition, unit->definitions)
+		if (pragma->start > definition->root->start &&
+		    pragma->start < definition->root->end)
 			return true;
-	}
 	return false;
 }
 
 /* Goes back from the function, past what has been pushed and popped again. */
-static void check_before(struct program *program, const struct body *body, GPtrArray *notes)
+static void check_before(struct program *program, const struct body *body, struct names *notes)
 {
 	const struct node *root = body->function->root;
-	g_autoptr(GPtrArray) pragmas = find_pragmas(&program->unit, root, 0);
+	struct pragmas pragmas = find_pragmas(&program->unit, root, 0);
 	u32 depth = 0;
 
-	for (u32 i = pragmas->len; i--;) {
-		const struct pragma *pragma = pragmas->pdata[i];
+	for (u32 i = pragmas.nr; i--;) {
+		const struct pragma *pragma = pragmas.at[i];
 
-		if (pragma->in_system_header || pragma->start >= root->start)
+		if (clang.Location_isInSystemHeader(pragma->location) ||
+		    pragma->start >= root->start)
 			continue;
 		if (says(pragma, "GCC +pop_options|float_control *\\( *pop"))
 			depth++;
@@ -230,21 +194,20 @@ static void check_before(struct program *program, const struct body *body, GPtrA
 		else if (is_inexact(program->experiment->compiler, pragma))
 			refuse_inexact(body, pragma);
 		else
-			g_ptr_array_add(
-				notes,
-				g_strdup_printf(
-					"%s: `%s` is not part of an emitted header. Include the header where it holds.",
-					pragma->place, pragma->text));
+			note_pragma(
+				notes, pragma,
+				"is not part of an emitted header. Include the header where it holds.");
 	}
 }
 
 void pragma_check(struct program *program, const struct body *body, bool chosen)
 {
-	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+	struct names notes = {};
 
-	for (u32 i = 0; i < body->reach->len; i++)
-		check_inside(program, body, body->reach->pdata[i], notes);
-	check_before(program, body, notes);
-	for (u32 i = 0; i < notes->len && chosen && !is_refused(body->function); i++)
-		experiment_note(program->experiment, "%s", (char *)notes->pdata[i]);
+	for_each_definition(definition, body->reach)
+		check_inside(program, body, definition, &notes);
+	check_before(program, body, &notes);
+	for_each(note, notes)
+		if (chosen && !is_refused(body->function))
+			experiment_note(program->experiment, "%s", note);
 }

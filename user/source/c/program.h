@@ -219,6 +219,9 @@ bool makes_addresses(struct program *program, const struct body *body);
 bool has_effect(struct program *program, const struct body *body);
 /* LL_READ and LL_WRITE, as the body may do either to any field. */
 u8 field_accesses(const struct body *body);
+/* The entry for @definition among the program's variables, or NULL. */
+const struct variable *reach_variable(const struct program *program,
+				      const struct definition *definition);
 /* Sets the program's variables and has_state from the bodies that can run. */
 void find_variables(struct program *program);
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a loop may come to outside its own text: other functions, and the file's variables. */
+/*
+ * A function's reach is every function and variable that it names, directly or through those. A name
+ * counts whether or not the code that holds it runs, so the answers here all say what a loop may do.
+ */
 #include "source/c/program.h"
 
 /* The generators of libc, whose state a check must put back. */
-static const char *const generators[] = { "rand", "random", "drand48", "lrand48", "mrand48", NULL };
+#define GENERATORS "rand|random|[dlm]rand48"
 
 static void add_reach(struct unit *unit, struct definition *definition, GHashTable *seen,
 		      GPtrArray *reach)
@@ -31,9 +34,9 @@ const struct definition *body_obstacle(const struct body *body)
 {
 	if (is_refused(body->function))
 		return body->function;
-	for (u32 i = 0; i < body->reach->len; i++)
-		if (is_refused(body->reach->pdata[i]))
-			return body->reach->pdata[i];
+	for_each_definition(definition, body->reach)
+		if (is_refused(definition))
+			return definition;
 	return NULL;
 }
 
@@ -44,18 +47,14 @@ bool body_reaches(const struct body *body, const struct definition *definition)
 
 struct node *unseen_call(struct unit *unit, const GPtrArray *reach)
 {
-	for (u32 i = 0; i < reach->len; i++) {
-		for_each_node(node, ((struct definition *)reach->pdata[i])->root) {
-			struct node *callee = node->kind == CXCursor_CallExpr ? node->first : NULL;
+	for_each_node_of(node, reach) {
+		struct node *name = node->kind == CXCursor_CallExpr ? node_inner(node->first) :
+								      NULL;
 
-			if (!callee)
-				continue;
-			callee = node_inner(callee);
-			if (node_declaration(callee).kind != CXCursor_FunctionDecl ||
-			    (!unit_referenced(unit, callee) &&
-			     !cursor_is_library(node_declaration(callee))))
-				return node;
-		}
+		if (name &&
+		    (node_declaration(name).kind != CXCursor_FunctionDecl ||
+		     (!unit_referenced(unit, name) && !cursor_is_library(node_declaration(name)))))
+			return node;
 	}
 	return NULL;
 }
@@ -79,31 +78,20 @@ struct node *static_local(struct node *function)
 	return NULL;
 }
 
-/* Whether @function may change @variable; @stepped says if it does so by ++, += and the like. */
-static bool changes(struct unit *unit, struct definition *function, struct definition *variable,
-		    bool *stepped)
-{
-	bool changed = false;
-
-	for_each_node(node, function->root) {
-		if (unit_referenced(unit, node) != variable ||
-		    !(flow_of(unit, node).access & LL_WRITE))
-			continue;
-		changed = true;
-		*stepped |= node_is_assignment(node->parent) &&
-			    !node_is_operator(node->parent, "=");
-	}
-	return changed;
-}
-
+/* The first of @functions that may change @variable. @stepped says if any does so by ++, += or the like. */
 static struct definition *changer(struct unit *unit, GPtrArray *functions,
 				  struct definition *variable, bool *stepped)
 {
 	struct definition *found = NULL;
 
-	for (u32 i = 0; i < functions->len; i++)
-		if (changes(unit, functions->pdata[i], variable, stepped))
-			found = found ?: functions->pdata[i];
+	for_each_node_of(node, functions) {
+		if (unit_referenced(unit, node) != variable ||
+		    !(flow_of(unit, node).access & LL_WRITE))
+			continue;
+		found = found ?: unit_owner(unit, node);
+		*stepped |= node_is_assignment(node->parent) &&
+			    !node_is_operator(node->parent, "=");
+	}
 	return found;
 }
 
@@ -125,30 +113,38 @@ static void add_variable(struct program *program, struct definition *definition,
 	g_array_append_val(program->variables, variable);
 }
 
+const struct variable *reach_variable(const struct program *program,
+				      const struct definition *definition)
+{
+	for (u32 i = 0; i < program->variables->len; i++)
+		if (g_array_index(program->variables, struct variable, i).definition == definition)
+			return &g_array_index(program->variables, struct variable, i);
+	return NULL;
+}
+
 static bool is_new_address(struct program *program, struct node *node)
 {
 	if (node->kind == CXCursor_DeclRefExpr)
-		return !cursor_is_local(node_declaration(node)) &&
-		       !type_is_number(node_outer(node)->type) && !node_is_called(node);
+		return !node_is_local(node) && !type_is_number(node_outer(node)->type) &&
+		       !node_is_called(node);
 	if (node->kind == CXCursor_CallExpr)
 		return type_has_target(node->type) &&
 		       !unit_referenced(&program->unit, node_inner(node->first));
 	return node->kind == CXCursor_StringLiteral || node_is_operator(node, "&");
 }
 
-static bool reach_has(struct program *program, const struct body *body,
+static bool reach_has(struct program *program, const GPtrArray *reach,
 		      bool (*test)(struct program *, struct node *))
 {
-	for (u32 i = 0; i < body->reach->len; i++)
-		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root)
-			if (node->parent && test(program, node))
-				return true;
+	for_each_node_of(node, reach)
+		if (node->parent && test(program, node))
+			return true;
 	return false;
 }
 
 bool makes_addresses(struct program *program, const struct body *body)
 {
-	return reach_has(program, body, is_new_address);
+	return reach_has(program, body->reach, is_new_address);
 }
 
 static bool is_effect(struct program *program, struct node *node)
@@ -156,7 +152,7 @@ static bool is_effect(struct program *program, struct node *node)
 	if (node->kind == CXCursor_CallExpr)
 		return !unit_referenced(&program->unit, node_inner(node->first));
 	if (node_is_assignment(node))
-		return !cursor_is_local(node_declaration(node_inner(node->first)));
+		return !node_is_local(node->first);
 	return node->kind == CXCursor_GCCAsmStmt ||
 	       clang.isVolatileQualifiedType(clang.getCanonicalType(node->type));
 }
@@ -165,12 +161,8 @@ u8 field_accesses(const struct body *body)
 {
 	u8 access = 0;
 
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
-
-		for (u32 k = 0; k < uses->len; k++)
-			access |= ((struct use *)uses->pdata[k])->access;
-	}
+	for_each_node_of(node, body->reach)
+		access |= node->use ? node->use->access : 0;
 	return access;
 }
 
@@ -178,18 +170,12 @@ bool has_effect(struct program *program, const struct body *body)
 {
 	/* An intrinsic or an atomic operation writes a field without an assignment. */
 	return type_size(clang.getResultType(body->function->root->type)) ||
-	       field_accesses(body) & LL_WRITE || reach_has(program, body, is_effect);
+	       field_accesses(body) & LL_WRITE || reach_has(program, body->reach, is_effect);
 }
 
-static bool draws_numbers(struct definition *function)
+static bool draws_numbers(struct program *program, struct node *node)
 {
-	for_each_node(node, function->root) {
-		g_autofree char *name = node->kind == CXCursor_DeclRefExpr ? node_name(node) : NULL;
-
-		if (name && g_strv_contains(generators, name))
-			return true;
-	}
-	return false;
+	return node_is_named(node, GENERATORS);
 }
 
 void find_variables(struct program *program)
@@ -206,12 +192,12 @@ void find_variables(struct program *program)
 		if (!body_obstacle(body) && g_hash_table_add(seen, body->function))
 			add_reach(&program->unit, body->function, seen, loops);
 	}
-	for (u32 i = 0; i < loops->len; i++) {
-		struct definition *definition = loops->pdata[i];
+	program->has_state |= reach_has(program, loops, draws_numbers);
+	for_each_definition(definition, loops) {
 		struct node *kept = static_local(definition->root);
 
 		add_variable(program, definition, loops, init);
-		program->has_state |= kept || draws_numbers(definition);
+		program->has_state |= !!kept;
 		if (kept && g_ptr_array_find(init, definition, NULL))
 			refuse(definition, kept, "Declare it at file scope",
 			       "%s() keeps a static variable that " INIT_NAME

@@ -16,31 +16,26 @@ static bool address_matters(struct unit *unit, struct node *mention)
 static bool address_matters_in(struct unit *unit, const struct body *body,
 			       const struct definition *variable)
 {
-	for (u32 i = 0; i < body->reach->len; i++)
-		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root)
-			if (unit_referenced(unit, node) == variable &&
-			    (variable->body ? !node_is_called(node) : address_matters(unit, node)))
-				return true;
+	for_each_node_of(node, body->reach)
+		if (unit_referenced(unit, node) == variable &&
+		    (variable->body ? !node_is_called(node) : address_matters(unit, node)))
+			return true;
 	return false;
 }
 
 /* Whether the file compares the address in a field or in a global with another string's. */
 static bool compares_strings(struct program *program)
 {
-	const GPtrArray *definitions = program->unit.definitions;
+	for_each_node_of(node, program->unit.definitions) {
+		bool field = node->kind == CXCursor_MemberRefExpr && node->first &&
+			     involves_record(program, node->first->type);
+		CXType target = clang.getCanonicalType(type_target(node->type));
 
-	for (u32 i = 0; i < definitions->len; i++) {
-		for_each_node(node, ((struct definition *)definitions->pdata[i])->root) {
-			bool field = node->kind == CXCursor_MemberRefExpr && node->first &&
-				     involves_record(program, node->first->type);
-			CXType target = clang.getCanonicalType(type_target(node->type));
-
-			if ((field || unit_referenced(&program->unit, node)) &&
-			    !type_is_array(node->type) &&
-			    (type_is_integer(target) || target.kind == CXType_Void) &&
-			    flow_from_value(&program->unit, node).compared)
-				return true;
-		}
+		if ((field || unit_referenced(&program->unit, node)) &&
+		    !type_is_array(node->type) &&
+		    (type_is_integer(target) || target.kind == CXType_Void) &&
+		    flow_from_value(&program->unit, node).compared)
+			return true;
 	}
 	return false;
 }
@@ -101,27 +96,6 @@ bool needs_copy(struct program *program, const struct body *body, struct definit
 	return !own_object(program, definition) && !is_recursive(&program->unit, definition);
 }
 
-static int refuse_object(struct diagnostics *diagnostics, const struct body *body,
-			 const struct node *object, const char *why, const char *remedy)
-{
-	g_autofree char *place = node_place(object);
-	g_autofree char *name = object->kind == CXCursor_StringLiteral ? node_text(object) :
-									 node_name(object);
-
-	return bad_input(diagnostics, phrase("%s %s", name, why),
-			 phrase("%s, or choose other loops than %s() with --loop.", remedy,
-				body->function->name),
-			 .place = place);
-}
-
-static bool is_changed(const struct program *program, const struct definition *definition)
-{
-	for (u32 i = 0; i < program->variables->len; i++)
-		if (g_array_index(program->variables, struct variable, i).definition == definition)
-			return true;
-	return false;
-}
-
 /* Each file that includes a static definition has its own, and the header may go in any of them. */
 static struct node *object_of_each_file(struct program *program, const struct body *body,
 					struct definition *definition)
@@ -129,7 +103,8 @@ static struct node *object_of_each_file(struct program *program, const struct bo
 	if (definition->in_main_file || !body->function->in_main_file ||
 	    clang.getCursorLinkage(definition->cursor) == CXLinkage_External)
 		return NULL;
-	if (is_changed(program, definition) || address_matters_in(&program->unit, body, definition))
+	if (reach_variable(program, definition) ||
+	    address_matters_in(&program->unit, body, definition))
 		return definition->root;
 	return definition->body ? own_object(program, definition) : NULL;
 }
@@ -139,26 +114,30 @@ int c_check_statics(struct experiment *experiment, const struct loop *loop)
 	struct program *program = experiment->priv;
 	const struct body *body = loop->body;
 
-	for (u32 i = 0; i < body->reach->len; i++) {
-		struct definition *definition = body->reach->pdata[i];
+	for_each_definition(definition, body->reach) {
 		struct node *own = definition->has_views ? own_object(program, definition) : NULL;
-		struct node *included = object_of_each_file(program, body, definition);
+		struct node *object = own ?: object_of_each_file(program, body, definition);
+		const char *why =
+			"is static in an included file, so the header might use another than your function";
+		const char *remedy = "Define it in one .c file, and declare it extern";
+		bool string = object && object->kind == CXCursor_StringLiteral;
 
-		if (own && own->kind == CXCursor_StringLiteral)
-			return refuse_object(
-				experiment->diagnostics, body, own,
-				"may be compared by address, and the header's copy would have another",
-				"Make it an array at file scope");
-		if (own)
-			return refuse_object(
-				experiment->diagnostics, body, own,
-				"is static in a function that the header copies, so there would be two",
-				"Declare it at file scope");
-		if (included)
-			return refuse_object(
-				experiment->diagnostics, body, included,
-				"is static in an included file, so the header might use another than your function",
-				"Define it in one .c file, and declare it extern");
+		if (own && string) {
+			why = "may be compared by address, and the header's copy would have another";
+			remedy = "Make it an array at file scope";
+		} else if (own) {
+			why = "is static in a function that the header copies, so there would be two";
+			remedy = "Declare it at file scope";
+		}
+		if (object)
+			return bad_input(experiment->diagnostics,
+					 phrase("%s %s",
+						phrase_take(string ? node_text(object) :
+								     node_name(object)),
+						why),
+					 phrase("%s, or choose other loops than %s() with --loop.",
+						remedy, body->function->name),
+					 phrase_take(node_place(object)));
 	}
 	return 0;
 }

@@ -89,10 +89,7 @@ static u64 indices_of_local(struct unit *unit, const struct body *body, struct n
 					       indices_of(unit, body, header.start, depth), -1));
 	}
 	for_each_node_of(node, body->reach) {
-		const struct definition *callee = node->parent ? unit_callee(unit, node->parent) :
-								 NULL;
-		struct node *given =
-			callee ? node_parameter(callee->root, node_argument_number(node)) : NULL;
+		struct node *given = unit_parameter_for(unit, node);
 
 		if (given && node_refers_to(name, given->cursor))
 			set |= indices_of(unit, body, node, depth);
@@ -129,7 +126,7 @@ static u64 indices_of_step(struct unit *unit, const struct body *body, struct no
 	long long bytes;
 
 	if (step->kind == CXCursor_CallExpr)
-		return node_calls(step, "mem.*") && node_is_constant(step->last, &bytes) ?
+		return node_is_named(step, "mem.*") && node_is_constant(step->last, &bytes) ?
 			       indices_below(ll_div_up(bytes, size)) :
 			       ANY_INDEX;
 	if (step->kind == CXCursor_MemberRefExpr || node_is_operator(step, "*"))
@@ -274,9 +271,7 @@ static void list_uses(struct splitter *splitter)
 		     !is_asked_for(splitter->program->experiment->settings, body->function)))
 			continue;
 		g_ptr_array_add(splitter->bodies, (void *)body);
-		for (u32 k = 0; k < body->reach->len; k++) {
-			const struct definition *definition = body->reach->pdata[k];
-
+		for_each_definition(definition, body->reach) {
 			if (g_hash_table_add(seen, (void *)definition))
 				g_ptr_array_extend(splitter->uses, definition->uses, NULL, NULL);
 		}

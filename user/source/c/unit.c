@@ -3,6 +3,7 @@
 #include "build/compiler.h"
 #include "source/c/unit.h"
 
+#define PARSED_NAME "layoutlab.c"
 #define MAX_TEXT_BYTES (256U << 20)
 
 static void definition_delete(void *pointer)
@@ -101,7 +102,7 @@ static int parse(struct unit *unit)
 	const struct dialect *dialect = &unit->dialect;
 	g_autofree char *text = dialect_text(unit->text);
 	struct CXUnsavedFile files[] = {
-		{ "layoutlab.c", text, strlen(text) },
+		{ PARSED_NAME, text, strlen(text) },
 		{ DIALECT_PRELUDE, dialect->prelude->str, dialect->prelude->len },
 	};
 
@@ -146,6 +147,12 @@ static bool collect_errors(struct unit *unit)
 		clang.disposeDiagnostic(diagnostic);
 	}
 	return in_user_code;
+}
+
+CXSourceLocation unit_location(const struct unit *unit, u32 offset)
+{
+	return clang.getLocationForOffset(unit->parsed, clang.getFile(unit->parsed, PARSED_NAME),
+					  offset);
 }
 
 bool unit_in_main_file(const struct unit *unit, CXCursor cursor)
@@ -363,6 +370,13 @@ struct definition *unit_callee(struct unit *unit, struct node *node)
 	if (node->kind == CXCursor_CallExpr)
 		callee = unit_referenced(unit, node_inner(node->first));
 	return callee && callee->body && !callee->in_system_header ? callee : NULL;
+}
+
+struct node *unit_parameter_for(struct unit *unit, struct node *node)
+{
+	struct definition *callee = node->parent ? unit_callee(unit, node->parent) : NULL;
+
+	return callee ? node_parameter(callee->root, node_argument_number(node)) : NULL;
 }
 
 struct definition *unit_owner(struct unit *unit, const struct node *node)

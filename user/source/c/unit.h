@@ -108,9 +108,12 @@ struct definition *unit_find(struct unit *unit, const char *name);
 struct definition *unit_referenced(struct unit *unit, struct node *node);
 /* The user's own function that @node calls by name, if it is a call. */
 struct definition *unit_callee(struct unit *unit, struct node *node);
+/* The parameter of such a function that @node is the argument for, if it is one. */
+struct node *unit_parameter_for(struct unit *unit, struct node *node);
 /* The definition that @node is a part of. */
 struct definition *unit_owner(struct unit *unit, const struct node *node);
 
+CXSourceLocation unit_location(const struct unit *unit, u32 offset);
 bool unit_in_main_file(const struct unit *unit, CXCursor cursor);
 
 /* The first error in the text of @cursor, or NULL. */

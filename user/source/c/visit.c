@@ -44,7 +44,7 @@ struct jump {
 };
 
 /* What a pointer stands for: a record, or a field of one. */
-struct referent {
+struct pointee {
 	const struct use *use;
 	bool second;
 	/* Or else a table that may not be small. */
@@ -69,11 +69,12 @@ struct walk {
 	const struct made_up *made_up;
 	struct frame *frame;
 	struct ways ways;
-	GArray *jumps, *accesses;
+	GArray *jumps;
+	struct visit_accesses accesses;
 	/* From a text that identifies an access to its number, plus one. */
 	GHashTable *numbers;
-	/* From a pointer's declaration to a struct referent. */
-	GHashTable *referents;
+	/* From a pointer's declaration to a struct pointee. */
+	GHashTable *pointees;
 	/* How many of the loops around the walk are in their second turn. */
 	u32 turn;
 	/* How many of a short loop's turns each walked one stands for. */
@@ -90,16 +91,20 @@ struct walk {
 
 static void walk_node(struct walk *walk, struct node *node);
 
+/* Returns its number. It is guarded on any path if @cause is not NULL. */
+static u32 list_access(struct walk *walk, u32 field, struct node *cause)
+{
+	list_add_new(&walk->program->experiment->study->pool, walk->accesses, field,
+		     { ACCESS_GUARDED, cause });
+	return walk->accesses.nr - 1;
+}
+
 static void add_access(struct walk *walk, u32 field, bool second, const char *element)
 {
 	char *key = g_strdup_printf("%u %d %s", field, second, element);
-	u32 number = GPOINTER_TO_UINT(g_hash_table_lookup(walk->numbers, key));
+	u32 number = GPOINTER_TO_UINT(g_hash_table_lookup(walk->numbers, key)) ?:
+			     list_access(walk, field, NULL) + 1;
 
-	if (!number) {
-		struct visit_access access = { field };
-
-		number = g_array_append_val(walk->accesses, access)->len;
-	}
 	g_hash_table_insert(walk->numbers, key, GUINT_TO_POINTER(number));
 	paths_add(&walk->ways.paths, number - 1);
 }
@@ -107,18 +112,13 @@ static void add_access(struct walk *walk, u32 field, bool second, const char *el
 /* No two pieces of such work are taken to cost the same. */
 static void add_work(struct walk *walk)
 {
-	struct visit_access access = { VISIT_WORK };
-
-	paths_add(&walk->ways.paths, g_array_append_val(walk->accesses, access)->len - 1);
+	paths_add(&walk->ways.paths, list_access(walk, VISIT_WORK, NULL));
 }
 
-/* Adds work that @cause decides on any path, unless it is NULL. */
 static void add_decided_work(struct walk *walk, struct node *cause)
 {
-	struct visit_access access = { VISIT_WORK, { ACCESS_GUARDED, cause } };
-
 	if (cause)
-		g_array_append_val(walk->accesses, access);
+		list_access(walk, VISIT_WORK, cause);
 }
 
 static struct ways copy_ways(struct ways ways)
@@ -148,9 +148,9 @@ static void join(struct walk *walk, struct ways other, struct node *test)
 }
 
 /* An index that varies gives another element in each turn of a loop. */
-static void add_use(struct walk *walk, struct referent referent, struct node *name)
+static void add_use(struct walk *walk, struct pointee pointee, struct node *name)
 {
-	u32 first, end = part_fields(referent.use->part, &walk->program->record, &first);
+	u32 first, end = part_fields(pointee.use->part, &walk->program->record, &first);
 	g_autoptr(GString) element = g_string_new(NULL);
 	long long index;
 
@@ -165,41 +165,41 @@ static void add_use(struct walk *walk, struct referent referent, struct node *na
 			g_string_append_printf(element, "[%s in %u]", text, walk->turn);
 	}
 	for (u32 f = first; f < end; f++)
-		add_access(walk, f, referent.second, element->str);
+		add_access(walk, f, pointee.second, element->str);
 }
 
-static struct referent referent_of(const struct walk *walk, struct node *pointer)
+static struct pointee pointee_of(const struct walk *walk, struct node *pointer)
 {
-	struct referent referent = {};
+	struct pointee pointee = {};
 
 	pointer = node_inner(pointer);
 	if (node_is_operator(pointer, "&"))
 		pointer = node_inner(pointer->first);
 	for (struct node *node = pointer; node; node = node->first) {
-		const struct referent *known = node->kind == CXCursor_DeclRefExpr ?
-						       g_hash_table_lookup(walk->referents,
-									   KEY(node)) :
-						       NULL;
+		const struct pointee *known = node->kind == CXCursor_DeclRefExpr ?
+						      g_hash_table_lookup(walk->pointees,
+									  KEY(node)) :
+						      NULL;
 
 		if (node->use && node->use->last == pointer && node->use->addressed)
-			referent.use = node->use;
+			pointee.use = node->use;
 		if (known)
 			return node == pointer ? *known :
-						 (struct referent){ referent.use, known->second };
+						 (struct pointee){ pointee.use, known->second };
 	}
-	return referent;
+	return pointee;
 }
 
 /* Whether @table, an array or a pointer, may lead to more than a small table. */
 static bool is_large(const struct walk *walk, struct node *table)
 {
-	const struct referent *known;
+	const struct pointee *known;
 	struct node *offset;
 
 	table = node_inner(table);
 	if (node_is_local(table) &&
 	    !(type_is_array(table->type) && node_declaration(table).kind == CXCursor_VarDecl)) {
-		known = g_hash_table_lookup(walk->referents, KEY(table));
+		known = g_hash_table_lookup(walk->pointees, KEY(table));
 		return known && known->large;
 	}
 	if (type_is_array(table->type))
@@ -215,15 +215,15 @@ static bool is_large(const struct walk *walk, struct node *table)
 /* To pass on a field's address is no access. Those are made wherever @variable is used. */
 static void walk_value(struct walk *walk, struct node *value, const struct node *variable)
 {
-	struct referent referent = {};
+	struct pointee pointee = {};
 
 	if (variable && type_has_target(variable->type)) {
-		referent = referent_of(walk, value);
-		referent.large = is_large(walk, value);
-		g_hash_table_insert(walk->referents, KEY(variable),
-				    g_memdup2(&referent, sizeof(referent)));
+		pointee = pointee_of(walk, value);
+		pointee.large = is_large(walk, value);
+		g_hash_table_insert(walk->pointees, KEY(variable),
+				    g_memdup2(&pointee, sizeof(pointee)));
 	}
-	if (!referent.use)
+	if (!pointee.use)
 		walk_node(walk, value);
 }
 
@@ -403,22 +403,23 @@ static void walk_call(struct walk *walk, struct node *call)
 {
 	struct definition *callee = unit_callee(&walk->program->unit, call);
 	bool enters = can_enter(walk, callee);
-	int n = 0;
 
 	walk_node(walk, call->first);
 	for_each_argument(argument, call)
-		walk_value(walk, argument, enters ? node_parameter(callee->root, n++) : NULL);
+		walk_value(walk, argument,
+			   enters ? unit_parameter_for(&walk->program->unit, argument) : NULL);
 	if (node_declaration(node_inner(call->first)).kind != CXCursor_FunctionDecl)
 		add_decided_work(walk, made_up_test(walk, call->first));
-	else if (node_calls(call, "mem.*") && made_up_test(walk, call->last))
+	else if (node_is_named(call, "mem.*") && made_up_test(walk, call->last))
 		add_decided_work(walk, call);
 	if (enters) {
 		walk_function(walk, callee, callee->body);
-	} else if (node_calls(call, FATAL_FUNCTIONS)) {
+	} else if (node_is_named(call, FATAL_FUNCTIONS)) {
 		paths_clear(&walk->ways.paths);
 		walk->ways = (struct ways){};
-	} else if (node_calls(call, CHEAP_FUNCTIONS)) {
-		walk->ways.cost += walk->repeats * (node_calls(call, "sqrtf?") ? DIVISION_COST : 1);
+	} else if (node_is_named(call, CHEAP_FUNCTIONS)) {
+		walk->ways.cost += walk->repeats *
+				   (node_is_named(call, "sqrtf?") ? DIVISION_COST : 1);
 	} else {
 		add_work(walk);
 	}
@@ -455,7 +456,7 @@ static bool indexes_large_table(struct walk *walk, struct node *node)
 
 static void walk_expression(struct walk *walk, struct node *node)
 {
-	struct referent referent = {};
+	struct pointee pointee = {};
 
 	for_each_child(child, node)
 		walk_node(walk, child);
@@ -463,14 +464,14 @@ static void walk_expression(struct walk *walk, struct node *node)
 	if (indexes_large_table(walk, node))
 		add_decided_work(walk, node);
 	if (node->use && node->use->access) {
-		referent = (struct referent){ node->use, referent_of(walk, node->first).second };
-		add_use(walk, referent, node->use->last);
+		pointee = (struct pointee){ node->use, pointee_of(walk, node->first).second };
+		add_use(walk, pointee, node->use->last);
 		if (leads_elsewhere(node->use->last))
 			add_work(walk);
 	} else if (node->kind == CXCursor_DeclRefExpr) {
-		referent = referent_of(walk, node);
-		if (referent.use)
-			add_use(walk, referent, node);
+		pointee = pointee_of(walk, node);
+		if (pointee.use)
+			add_use(walk, pointee, node);
 	}
 }
 
@@ -522,7 +523,7 @@ static void walk_kind(struct walk *walk, struct node *node)
 static void walk_node(struct walk *walk, struct node *node)
 {
 	walk->exhausted |= ++walk->steps > MAX_STEPS || walk->depth > MAX_DEPTH ||
-			   walk->accesses->len > MAX_ACCESSES;
+			   walk->accesses.nr > MAX_ACCESSES;
 	if (!node || walk->exhausted)
 		return;
 	walk->depth++;
@@ -530,12 +531,12 @@ static void walk_node(struct walk *walk, struct node *node)
 	walk->depth--;
 }
 
-GArray *visit_accesses(struct program *program, const struct body *body,
-		       const struct made_up *made_up)
+struct visit_accesses visit_accesses(struct program *program, const struct body *body,
+				     const struct made_up *made_up)
 {
 	g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 							      NULL);
-	g_autoptr(GHashTable) referents = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) pointees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(struct jump));
 	const struct definition *function = body->function;
 	struct walk walk = {
@@ -544,32 +545,25 @@ GArray *visit_accesses(struct program *program, const struct body *body,
 		.ways.paths = paths_new(),
 		.repeats = 1,
 		.jumps = jumps,
-		.accesses = g_array_new(false, false, sizeof(struct visit_access)),
 		.numbers = numbers,
-		.referents = referents,
+		.pointees = pointees,
 	};
-	struct referent second = { .second = true };
+	struct pointee second = { .second = true };
 
 	if (body->loop.pair)
-		g_hash_table_insert(referents, KEY(node_parameter(function->root, 1)),
+		g_hash_table_insert(pointees, KEY(node_parameter(function->root, 1)),
 				    g_memdup2(&second, sizeof(second)));
 	walk_function(&walk, function, function->array ? function->array->body : function->body);
-	for (u32 i = 0; i < walk.accesses->len; i++) {
-		struct paths_entry *entry =
-			&g_array_index(walk.accesses, struct visit_access, i).entry;
-
-		*entry = entry->test ? *entry : paths_get(&walk.ways.paths, i);
-	}
+	for (u32 i = 0; i < walk.accesses.nr; i++)
+		if (!walk.accesses.at[i]->entry.test)
+			walk.accesses.at[i]->entry = paths_get(&walk.ways.paths, i);
 	add_decided_work(&walk, walk.costly_test);
 	if (!walk.ways.paths.idle)
 		add_decided_work(&walk, walk.idle_test);
 	/* What the walk did not come to may depend on any test. */
 	if (walk.exhausted && walk.first_test) {
-		struct visit_access any = { body->loop.first_field,
-					    { ACCESS_GUARDED, walk.first_test } };
-
 		add_decided_work(&walk, walk.first_test);
-		g_array_append_val(walk.accesses, any);
+		list_access(&walk, body->loop.first_field, walk.first_test);
 	}
 	paths_clear(&walk.ways.paths);
 	return walk.accesses;

@@ -14,8 +14,12 @@ struct visit_access {
 	struct paths_entry entry;
 };
 
-/* An array of struct visit_access, for g_array_unref(). A field has one for each element used. */
-GArray *visit_accesses(struct program *program, const struct body *body,
-		       const struct made_up *made_up);
+struct visit_accesses {
+	LIST_OF(struct visit_access);
+};
+
+/* A field has one for each element used. The list is freed with the experiment. */
+struct visit_accesses visit_accesses(struct program *program, const struct body *body,
+				     const struct made_up *made_up);
 
 #endif
