@@ -12,7 +12,6 @@
 #define ADVICE "Give one record number a line, counted from 0; # starts a comment."
 
 #define MAX_TITLES 10
-#define QUOTED_BYTES 40
 /* The patterns would take minutes on a very long line. */
 #define JUDGED_BYTES 256
 /* Parts of patterns. Any byte beyond ASCII may belong to a letter. */
@@ -22,7 +21,7 @@
 /* A line before the first index that has been skipped. */
 struct title {
 	u64 line_number;
-	char text[QUOTED_BYTES + 1], shape[QUOTED_BYTES + 1];
+	const char *text, *shape;
 };
 
 struct reader {
@@ -159,23 +158,15 @@ static int not_an_index(const struct reader *reader, u64 line_number, const char
 /* Two lines with numbers in the same shape, or very many lines, are data in some other form. */
 static int take_title(struct reader *reader, const char *line)
 {
-	g_autofree char *text = g_strndup(line, JUDGED_BYTES);
-	g_autofree char *shape = shape_of(text);
-	struct title *title = reader->titles;
+	const char *text = phrase("%.*s", JUDGED_BYTES, line), *shape = phrase_take(shape_of(text));
 
-	while (title < reader->titles + reader->nr_titles &&
-	       (!shape || strncmp(title->shape, shape, QUOTED_BYTES)))
-		title++;
-	if (title < reader->titles + reader->nr_titles)
-		return not_an_index(reader, title->line_number, title->text);
+	for (struct title *title = reader->titles; title < reader->titles + reader->nr_titles;
+	     title++)
+		if ((shape && !g_strcmp0(title->shape, shape)) || reader->nr_titles == MAX_TITLES)
+			return not_an_index(reader, title->line_number, title->text);
 	if (is_spoilt_index(text))
 		return not_an_index(reader, reader->line_number, text);
-	if (reader->nr_titles == MAX_TITLES)
-		return not_an_index(reader, reader->titles->line_number, reader->titles->text);
-	title->line_number = reader->line_number;
-	g_strlcpy(title->text, text, sizeof(title->text));
-	g_strlcpy(title->shape, shape ?: "", sizeof(title->shape));
-	reader->nr_titles++;
+	reader->titles[reader->nr_titles++] = (struct title){ reader->line_number, text, shape };
 	return 0;
 }
 

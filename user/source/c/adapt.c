@@ -236,8 +236,8 @@ static bool is_never_set(struct unit *unit, const struct adapter *adapter, long 
 	    (clang.getCursorLinkage(variable->cursor) == CXLinkage_External &&
 	     node_declaration(place_root(adapter->table.place)).kind != CXCursor_ParmDecl))
 		return false;
-	for (u32 i = 0; i < unit->definitions->len; i++)
-		if (change_of(unit, unit->definitions->pdata[i], count))
+	for_each_definition(definition, unit->definitions)
+		if (change_of(unit, definition, count))
 			return false;
 	return true;
 }
@@ -289,9 +289,7 @@ static void check_count_is_private(struct unit *unit, const struct adapter *adap
 
 	if (!count || type_is_const(clang.getCursorType(node_declaration(count))))
 		return;
-	for (u32 i = 0; i < reach->len; i++) {
-		const struct definition *definition = reach->pdata[i];
-
+	for_each_definition(definition, reach) {
 		for_each_node(node, definition->root)
 			if (names_same(node, count) &&
 			    (definition != adapter->function || !is_same_place(node, count)))
@@ -305,11 +303,10 @@ static void check_count_is_private(struct unit *unit, const struct adapter *adap
 /* The first `&place` in the file, or NULL. */
 static struct node *address_of(const struct unit *unit, struct node *place)
 {
-	for (u32 i = 0; i < unit->definitions->len; i++)
-		for_each_node(node, ((struct definition *)unit->definitions->pdata[i])->root)
-			if (node_is_operator(node, "&") && node->first == node->last &&
-			    names_same(node_inner(node->first), place))
-				return node;
+	for_each_node_of(node, unit->definitions)
+		if (node_is_operator(node, "&") && node->first == node->last &&
+		    names_same(node_inner(node->first), place))
+			return node;
 	return NULL;
 }
 
@@ -337,7 +334,6 @@ static void check_holds_still(struct unit *unit, const struct adapter *adapter, 
 {
 	g_autoptr(GPtrArray) reach = reach_of(unit, adapter->function);
 	struct node *changer = unseen_call(unit, reach);
-	g_autofree char *name = NULL, *what = NULL;
 
 	if (!place || node_declaration(place).kind == CXCursor_ParmDecl ||
 	    type_is_array(place->type) ||
@@ -346,15 +342,12 @@ static void check_holds_still(struct unit *unit, const struct adapter *adapter, 
 	if (clang.isVolatileQualifiedType(clang.getCanonicalType(place->type)) ||
 	    clang.getCanonicalType(place->type).kind == CXType_Atomic)
 		refuse_node(adapter->function, place, PASS_VALUE, "may change during the loop");
-	for (u32 i = 0; i < reach->len; i++)
-		for_each_node(node, ((struct definition *)reach->pdata[i])->body)
-			if (!changer && may_store(unit, node, place))
-				changer = node;
-	if (!changer)
-		return;
-	name = node_text(place);
-	what = g_strdup_printf("may change %s during the loop", name);
-	refuse_node(adapter->function, changer, PASS_VALUE, what);
+	for_each_node_of(node, reach)
+		if (!changer && may_store(unit, node, place))
+			changer = node;
+	if (changer)
+		refuse_node(adapter->function, changer, PASS_VALUE,
+			    phrase("may change %s during the loop", phrase_take(node_text(place))));
 }
 
 /* The alias's name comes to stand for its place, all through the function. */

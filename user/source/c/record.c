@@ -140,12 +140,10 @@ static int infer_record(struct program *program)
 /* The place of a struct called @wanted that is declared in a function, for g_free(); or NULL. */
 static char *local_struct(const struct unit *unit, const char *wanted)
 {
-	for (u32 i = 0; i < unit->definitions->len; i++)
-		for_each_node(node, ((struct definition *)unit->definitions->pdata[i])->root)
-			if ((node->kind == CXCursor_StructDecl ||
-			     node->kind == CXCursor_TypedefDecl) &&
-			    !strcmp(phrase_take(node_name(node)), wanted))
-				return node_place(node);
+	for_each_node_of(node, unit->definitions)
+		if ((node->kind == CXCursor_StructDecl || node->kind == CXCursor_TypedefDecl) &&
+		    !strcmp(phrase_take(node_name(node)), wanted))
+			return node_place(node);
 	return NULL;
 }
 

@@ -208,21 +208,18 @@ static void set_macros_aside(struct program *program, const struct body *body, s
 	pass->closing = "";
 	if (compiler_list_macros(program->experiment->compiler, program->unit.path, &macros))
 		return;
-	for (u32 i = 0; i < body->reach->len; i++) {
-		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root) {
-			const char *name = phrase_take(node_name(node));
-			const char *pop = phrase("#pragma pop_macro(\"%s\")\n", name);
+	for_each_node_of(node, body->reach) {
+		const char *name = phrase_take(node_name(node));
+		const char *pop = phrase("#pragma pop_macro(\"%s\")\n", name);
 
-			if ((node->kind != CXCursor_DeclRefExpr &&
-			     node->kind != CXCursor_MemberRefExpr) ||
-			    strstr(pass->closing, pop) ||
-			    !(strstr(macros, phrase("#define %s ", name)) ||
-			      strstr(macros, phrase("#define %s(", name))))
-				continue;
-			pass->helpers = phrase("#pragma push_macro(\"%s\")\n#undef %s\n%s", name,
-					       name, pass->helpers);
-			pass->closing = phrase("%s%s", pass->closing, pop);
-		}
+		if ((node->kind != CXCursor_DeclRefExpr && node->kind != CXCursor_MemberRefExpr) ||
+		    strstr(pass->closing, pop) ||
+		    !(strstr(macros, phrase("#define %s ", name)) ||
+		      strstr(macros, phrase("#define %s(", name))))
+			continue;
+		pass->helpers = phrase("#pragma push_macro(\"%s\")\n#undef %s\n%s", name, name,
+				       pass->helpers);
+		pass->closing = phrase("%s%s", pass->closing, pop);
 	}
 }
 

@@ -217,11 +217,9 @@ static int add_fields(struct program *program)
 	program->record.fields = experiment_keep(
 		experiment, g_memdup2(record->fields, record->nr_fields * sizeof(*record->fields)));
 	name_view_members(program);
-	for (u32 i = 0; i < program->unit.definitions->len; i++)
-		for_each_node(node,
-			      ((struct definition *)program->unit.definitions->pdata[i])->root)
-			if (node->kind == CXCursor_MemberRefExpr)
-				mark_mentioned(experiment, program->top, node_declaration(node));
+	for_each_node_of(node, program->unit.definitions)
+		if (node->kind == CXCursor_MemberRefExpr)
+			mark_mentioned(experiment, program->top, node_declaration(node));
 	return 0;
 }
 

@@ -256,19 +256,19 @@ static void split_arrays(struct splitter *splitter, struct part *part)
 /* Lists none if a loop is described, since then none is compiled. */
 static void list_uses(struct splitter *splitter)
 {
+	const struct settings *settings = splitter->program->experiment->settings;
 	const GPtrArray *bodies = splitter->program->bodies;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-	for (char **loop = splitter->program->experiment->settings->loops; loop && *loop; loop++)
+	for (char **loop = settings->loops; loop && *loop; loop++)
 		if (strstr(*loop, ",read=") || strstr(*loop, ",write="))
 			return;
 	for (u32 i = 0; i < bodies->len; i++) {
 		const struct body *body = bodies->pdata[i];
 
 		if (body_obstacle(body) ||
-		    (splitter->program->experiment->settings->loops &&
-		     strcmp(splitter->program->experiment->settings->loops[0], "all") &&
-		     !is_asked_for(splitter->program->experiment->settings, body->function)))
+		    (settings->loops && g_strcmp0(settings->loops[0], "all") &&
+		     !is_asked_for(settings, body->function)))
 			continue;
 		g_ptr_array_add(splitter->bodies, (void *)body);
 		for_each_definition(definition, body->reach) {

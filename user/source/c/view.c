@@ -71,15 +71,11 @@ static void list_slots(const struct part *part, const struct ll_record *record, 
 
 static bool is_pointed_to(const struct program *program, CXType type)
 {
-	for (u32 i = 0; i < program->bodies->len; i++) {
-		const GPtrArray *reach = ((const struct body *)program->bodies->pdata[i])->reach;
-
-		for (u32 k = 0; k < reach->len; k++)
-			for_each_node(node, ((struct definition *)reach->pdata[k])->root)
-				if (type_has_target(node->type) &&
-				    type_is_same_record(type_target(node->type), type))
-					return true;
-	}
+	for (u32 i = 0; i < program->bodies->len; i++)
+		for_each_node_of(node, ((const struct body *)program->bodies->pdata[i])->reach)
+			if (type_has_target(node->type) &&
+			    type_is_same_record(type_target(node->type), type))
+				return true;
 	return false;
 }
 
