@@ -148,6 +148,18 @@ TEST(a_short_pass_cannot_time_a_random_branch)
 	EXPECT_FALSE(is_learnt("i % 3", 2000));
 }
 
+TEST(a_made_up_flag_is_an_ordinary_guard_in_a_short_pass)
+{
+	const char *path = scratch_file("a.c", "struct u { _Bool alive; float x; };\n"
+					       "void f(struct u *p) { if (p->alive) p->x++; }\n");
+	struct experiment *experiment __experiment = experiment_of("%s", path);
+	struct guard guard;
+
+	ASSERT_EQ(0, guard_of_loop(&guard, experiment, experiment->loops, 1000));
+	EXPECT_TRUE(guard.decides_fields);
+	EXPECT_FALSE(guard.costly);
+}
+
 /* A backend with no clock: soa is twice as fast as aos, unless the loop touches too many fields. */
 static u32 nr_touched, most_for_soa;
 

@@ -188,7 +188,8 @@ static int search_learnt(struct guard *guard, const struct search *search, bool 
 	bool irregular;
 	int err;
 
-	if (visits > PATTERN_LEARNABLE_VISITS || loop->core.described)
+	/* Without an init the pattern is made up too, and the verdict must hold whatever it is. */
+	if (visits > PATTERN_LEARNABLE_VISITS || loop->core.described || !search->program->init)
 		return 0;
 	test = test_of_contents(search, fields);
 	if (!test)
