@@ -33,9 +33,10 @@ struct ll_contents {
 	const u8 *significant;
 	/*
 	 * Fills @nr zeroed records of an array of structs, the first of which is record number @first.
-	 * Without it, the records hold small seeded numbers.
+	 * It may leave out the fields that @held, as in struct ll_store, does not have. Without it, the
+	 * records hold small seeded numbers.
 	 */
-	void (*init)(void *context, void *records, u64 first, u64 nr, u64 seed);
+	void (*init)(void *context, void *records, u64 first, u64 nr, u64 seed, const u8 *held);
 	/* Optional. Undoes what loops have changed outside the records, and returns a hash of it. */
 	u64 (*rewind)(void *context, u64 seed);
 	void *context;

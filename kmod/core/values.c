@@ -174,7 +174,8 @@ static int scan_records(struct scan *scan, struct ll_error *error)
 			scan->keys[k] = ll_mix(seed + first + k);
 		if (scan->scratch) {
 			memset(scan->scratch, 0, (u64)nr * record->size);
-			contents->init(contents->context, scan->scratch, first, nr, contents->seed);
+			contents->init(contents->context, scan->scratch, first, nr, contents->seed,
+				       scan->store->held);
 		}
 		for (u32 f = 0; f < record->nr_fields; f++)
 			if (holds(scan->store->held, f, scan->how))

@@ -66,14 +66,27 @@ void contents_delete(struct contents *contents)
 	g_free(contents);
 }
 
-static void copy_records(void *context, void *records, u64 first, u64 nr, u64 seed)
+/* Making up a value takes longer than a loop does to visit it, and most loops need few fields. */
+static void make_up_records(const struct contents *contents, void *records, u64 first, u64 nr,
+			    u64 seed, const u8 *held)
+{
+	const struct ll_record *record = &contents->program->experiment->record;
+	g_autofree u8 *wanted = held ? g_malloc0(record->size) : NULL;
+
+	for (u32 f = 0; held && f < record->nr_fields; f++)
+		if (held[f])
+			memset(wanted + record->fields[f].offset, true, record->fields[f].size);
+	fill_records(contents->plan, records, record->size, first, nr, seed, wanted);
+}
+
+static void copy_records(void *context, void *records, u64 first, u64 nr, u64 seed, const u8 *held)
 {
 	const struct contents *contents = context;
 	u64 size = contents->program->record.size,
 	    step = contents->program->experiment->record.size;
 
 	if (!contents->init) {
-		fill_records(contents->plan, records, step, first, nr, seed);
+		make_up_records(contents, records, first, nr, seed, held);
 		return;
 	}
 	for (u64 k = 0; k < nr; k++)
@@ -81,7 +94,7 @@ static void copy_records(void *context, void *records, u64 first, u64 nr, u64 se
 }
 
 /* One record from each of as many equal stretches, at random, since contents are often periodic. */
-static void copy_excerpt(void *context, void *records, u64 first, u64 nr, u64 seed)
+static void copy_excerpt(void *context, void *records, u64 first, u64 nr, u64 seed, const u8 *held)
 {
 	const struct contents *contents = context;
 	u64 step = contents->program->experiment->record.size;
@@ -91,7 +104,7 @@ static void copy_excerpt(void *context, void *records, u64 first, u64 nr, u64 se
 		u64 end = (k + 1) * contents->nr_spanned / contents->nr_excerpted;
 
 		copy_records(context, (char *)records + (k - first) * step,
-			     start + ll_mix(k) % (end - start), 1, seed);
+			     start + ll_mix(k) % (end - start), 1, seed, held);
 	}
 }
 

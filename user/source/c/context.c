@@ -91,7 +91,8 @@ static void print_context(FILE *out, struct program *program, const struct conte
 	u64 size = context->top->type.size;
 	g_autofree u8 *bytes = g_malloc0(size), *mask = g_malloc0(size);
 
-	fill_records(plan, (char *)bytes, size, number, 1, ~program->experiment->settings->seed);
+	fill_records(plan, (char *)bytes, size, number, 1, ~program->experiment->settings->seed,
+		     NULL);
 	mark_bits(context->top, NUMBER_BITS, mask);
 	print_bytes(out, name, "start", bytes, size);
 	print_bytes(out, name, "mask", mask, size);

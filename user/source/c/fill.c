@@ -187,12 +187,16 @@ static void fill_cell(const struct cell *cell, char *at, u64 random)
 	}
 }
 
-void fill_records(const GArray *plan, char *records, u64 size, u64 first, u64 nr, u64 seed)
+void fill_records(const GArray *plan, char *records, u64 size, u64 first, u64 nr, u64 seed,
+		  const u8 *wanted)
 {
 	for (u32 i = 0; i < plan->len; i++) {
 		const struct cell cell = g_array_index(plan, struct cell, i);
 		u64 salt = ll_mix(ll_mix(seed) + i + 1);
 
+		if (wanted &&
+		    !memchr(wanted + cell.offset, true, cell.filler == FILL_TEXT ? cell.width : 1))
+			continue;
 		for (u64 k = 0; k < nr; k++)
 			fill_cell(&cell, records + k * size + cell.offset,
 				  ll_mix(salt + first + k));

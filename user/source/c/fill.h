@@ -10,8 +10,12 @@ bool has_pointer(const struct part *part);
 /* For g_array_unref(). Pointers are left out, so they stay null. */
 GArray *fill_plan(struct experiment *experiment, const struct part *top);
 
-/* Fills @nr zeroed records that are @size apart. A record depends on its number and @seed alone. */
-void fill_records(const GArray *plan, char *records, u64 size, u64 first, u64 nr, u64 seed);
+/*
+ * Fills @nr zeroed records that are @size apart. A record depends on its number and @seed alone.
+ * Unless @wanted is NULL, it is a mask of the bytes that matter.
+ */
+void fill_records(const GArray *plan, char *records, u64 size, u64 first, u64 nr, u64 seed,
+		  const u8 *wanted);
 
 enum bits_wanted {
 	NUMBER_BITS = 1,
