@@ -215,9 +215,9 @@ bool zones_kept(const struct ll_record *record, const struct ll_layout *layout)
 
 void zones_note(struct experiment *experiment)
 {
+	LIST_OF(struct reason) breaches = {};
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct names filler = {};
-	LIST_OF(struct reason) breaches = {};
 
 	for (u32 f = 0; f < experiment->record.nr_fields; f++)
 		if (experiment->record.fields[f].filler)
