@@ -3,9 +3,8 @@
 #include <linux/hw_breakpoint.h>
 
 #include "core/pass.h"
-#include "measure/calibrate.h"
+#include "measure/calibration.h"
 #include "measure/counters.h"
-#include "measure/findings.h"
 #include "support/cli.h"
 #include "support/warm.h"
 
@@ -42,8 +41,8 @@ TEST_F(trial, breakpoints_count_the_loads_of_one_field_exactly)
 	const struct ll_store *store =
 		ll_trial_pass(user_backend_trial(self->warm.trial), 0)->store;
 	const struct workload workload = { .run = run_passes, .context = self->warm.trial };
-	double counts[TALLY_MAX_EVENTS];
-	struct tally tally = {};
+	double counts[COUNTER_SET_MAX_EVENTS];
+	struct counter_set set = {};
 
 	for (int i = 0; i < NR_WATCHED; i++) {
 		const struct perf_event_attr attr = {
@@ -55,11 +54,11 @@ TEST_F(trial, breakpoints_count_the_loads_of_one_field_exactly)
 			.exclude_hv = 1,
 		};
 
-		ASSERT_EQ(i, tally_add(&tally, &attr));
+		ASSERT_EQ(i, counter_set_add(&set, &attr));
 	}
-	EXPECT_GT(tally.nr_passes, 1);
-	EXPECT_LT(tally.nr_passes, NR_WATCHED);
-	ASSERT_EQ(0, tally_count(&tally, &workload, 1, counts));
+	EXPECT_GT(set.nr_passes, 1);
+	EXPECT_LT(set.nr_passes, NR_WATCHED);
+	ASSERT_EQ(0, counter_set_count(&set, &workload, 1, counts));
 	for (int i = 0; i < NR_WATCHED; i++)
 		EXPECT_EQ(i % 2 ? 0 : PASSES, (long)counts[i]);
 }
@@ -120,11 +119,11 @@ TEST(calibration_takes_true_counters_and_no_others)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		g_autofree char *fault = response_fault(&cases[i].response, cases[i].quantity);
+		g_autofree char *fault = calibration_fault(&cases[i].response, cases[i].quantity);
 
 		EXPECT_EQ(cases[i].believed, !fault);
 		EXPECT_EQ(cases[i].omits_prefetches,
-			  response_omits_prefetches(&cases[i].response, cases[i].quantity));
+			  calibration_omits_prefetches(&cases[i].response, cases[i].quantity));
 	}
 }
 
@@ -155,7 +154,7 @@ static json_t *findings_for(bool four)
 	add_row(&result, 1.1, 2000, 250)->same_as = "soa";
 	if (four)
 		add_row(&result, 0.5, 4000, 125);
-	findings_add(&result, Q_L1_FILLS);
+	counters_add_findings(&result, Q_L1_FILLS);
 	return format_save(&result);
 }
 

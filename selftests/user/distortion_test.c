@@ -16,25 +16,25 @@ struct times {
 	u64 page_size[2];
 };
 
-static int sample(void *context, u32 entrant, double *ns)
+static int sample(void *context, u32 candidate, double *ns)
 {
-	*ns = ((const struct times *)context)->ns[entrant];
+	*ns = ((const struct times *)context)->ns[candidate];
 	return 0;
 }
 
-static struct standings standings_of(const struct times *times)
+static struct loop_times measure_loop(const struct times *times)
 {
-	const struct contest contest = {
-		.nr_entrants = 2, .sample = sample, .context = (void *)times, .precision = 3
+	const struct sampling sampling = {
+		.nr_candidates = 2, .sample = sample, .context = (void *)times, .precision = 3
 	};
-	struct standings standings = { samples_new(2),
+	struct loop_times measured = { samples_new(pool_scratch(), 2),
 				       { 0, 1 },
 				       { times->cached_ns[0], times->cached_ns[1] },
 				       { times->page_size[0], times->page_size[1] } };
 
-	if (contest_run(&contest, standings.samples))
+	if (sampling_run(&sampling, measured.samples))
 		abort();
-	return standings;
+	return measured;
 }
 
 /* The winner's name, or else why there is none. */
@@ -43,12 +43,11 @@ static const char *answer(const char *command, const struct backend *backend, u6
 {
 	struct experiment *experiment __experiment = experiment_of("%s", command);
 	const struct measurement measurement = { experiment, backend, count };
-	struct standings standings = standings_of(&times);
+	struct loop_times measured = measure_loop(&times);
 	struct verdict verdict = {};
-	const char *doubt = verdict_find(&verdict, experiment, &standings, count, pool_scratch());
-	const char *reason = distortion_review(&measurement, &standings, &verdict, pool_scratch());
+	const char *doubt = verdict_find(&verdict, experiment, &measured, count, pool_scratch());
+	const char *reason = distortion_review(&measurement, &measured, &verdict, pool_scratch());
 
-	samples_delete(standings.samples);
 	return g_intern_string(reason ?: doubt ?: verdict.layout);
 }
 
@@ -78,15 +77,13 @@ TEST(a_short_loop_of_a_mix_loses_only_its_own_winner)
 		experiment_of("particle8 --loop move --loop sum_one,order=stride:500 --layout soa");
 	const struct measurement measurement = { experiment, &user_backend, 1000 };
 	const struct times times = { { 1, 0.5 } };
-	struct standings standings[] = { standings_of(&times), standings_of(&times) };
+	struct loop_times measured[] = { measure_loop(&times), measure_loop(&times) };
 	struct verdict verdict = {};
 
-	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, standings, 1000, pool_scratch()));
-	EXPECT_EQ(NULL, distortion_review(&measurement, standings, &verdict, pool_scratch()));
+	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, measured, 1000, pool_scratch()));
+	EXPECT_EQ(NULL, distortion_review(&measurement, measured, &verdict, pool_scratch()));
 	EXPECT_STREQ("soa", verdict.loops.at[0]->layout);
 	EXPECT_EQ(NULL, verdict.loops.at[1]->layout);
-	samples_delete(standings[0].samples);
-	samples_delete(standings[1].samples);
 }
 
 TEST(fixed_code_gets_a_verdict_only_beyond_the_caches)
@@ -142,7 +139,7 @@ static u32 count_short_passes(u64 bytes, struct times times)
 	struct experiment *experiment __experiment = experiment_of(PAIR " --variant scalar");
 	struct backend backend = user_backend;
 	const struct measurement measurement = { experiment, &backend, bytes / 32 };
-	struct standings standings = standings_of(&times);
+	struct loop_times measured = measure_loop(&times);
 	/* The machine's description is in writable memory. */
 	struct machine *machine = (struct machine *)experiment_machine(experiment);
 
@@ -153,9 +150,8 @@ static u32 count_short_passes(u64 bytes, struct times times)
 	machine->last_cache_bytes = 1 << 20;
 	backend.prepare = watched_prepare;
 	short_passes = 0;
-	if (residency_measure(&measurement, experiment->loops, experiment->layouts, 2, &standings))
+	if (residency_measure(&measurement, experiment->loops, experiment->layouts, 2, &measured))
 		abort();
-	samples_delete(standings.samples);
 	return short_passes;
 }
 

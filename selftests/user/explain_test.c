@@ -3,8 +3,8 @@
 #include <sys/prctl.h>
 
 #include "kselftest_harness.h"
-#include "advise/bout.h"
-#include "advise/judge.h"
+#include "advise/treatment.h"
+#include "advise/gap.h"
 #include "advise/lookahead.h"
 #include "advise/sentences.h"
 #include "support/saved.h"
@@ -26,7 +26,7 @@ static struct tested_cause *judged(struct result *result, const char *name, doub
 			     .ratio = treated, .control = about(control, 0.02),
 			     .slower_change = about(change, 0.02), .faster_change = NO_INTERVAL);
 
-	judge_cause(cause, about(gap, 0.02), g_str_has_prefix(name, "line_traffic"));
+	gap_judge_cause(cause, about(gap, 0.02), g_str_has_prefix(name, "line_traffic"));
 	return cause;
 }
 
@@ -131,91 +131,91 @@ TEST(a_change_is_not_owed_the_gap_of_its_control)
 	EXPECT_EQ(1, sentences_with_control(1.5));
 }
 
-FIXTURE(bout)
+FIXTURE(treatment)
 {
-	struct duel duel;
-	struct bout bout;
+	struct layout_pair pair;
+	struct treatment treatment;
 };
 
 #define COUNT 10003
 /* Eight doubles fill a line of a column, and eight records six lines of aos. */
 #define RUN 8
 
-FIXTURE_SETUP(bout)
+FIXTURE_SETUP(treatment)
 {
 	struct experiment *experiment = experiment_of("particle6 --loop read_all --layout soa");
 
-	self->duel = (struct duel){ experiment,
-				    experiment->loops,
-				    COUNT,
-				    { experiment->layouts[0], experiment->layouts[1] } };
-	self->bout = (struct bout){ &self->duel, arena_of(&self->duel), arena_of(&self->duel) };
+	self->pair = (struct layout_pair){ experiment,
+					   experiment->loops,
+					   COUNT,
+					   { experiment->layouts[0], experiment->layouts[1] } };
+	self->treatment = treatment_of(&self->pair, causes_table);
 }
 
-FIXTURE_TEARDOWN(bout)
+FIXTURE_TEARDOWN(treatment)
 {
-	bout_release(&self->bout);
-	experiment_drop(&self->duel.experiment);
+	treatment_release(&self->treatment);
+	experiment_drop(&self->pair.experiment);
 }
 
 /* Whether the treatment visits each record once and each line in one go, and the control in order. */
-static bool rearranges_lines(struct bout *bout, const char *name)
+static bool rearranges_lines(struct treatment *treatment, const char *name)
 {
-	const struct cause *cause = causes;
+	const struct cause *cause = causes_table;
 	bool seen[COUNT] = {};
 
 	while (strcmp(cause->name, name) != 0)
 		cause++;
-	if (cause->arrange(bout) || bout->control.spec.order.nr_logged != COUNT)
+	if (cause->arrange(treatment) || treatment->control.spec.order.nr_logged != COUNT)
 		return false;
 	for (u32 k = 0; k < COUNT; k++) {
-		u32 record = bout->reordered[k];
+		u32 record = treatment->reordered[k];
 
-		if (record >= COUNT || seen[record] || bout->control.entries[k] != k ||
-		    record != bout->reordered[k / RUN * RUN] / RUN * RUN + k % RUN)
+		if (record >= COUNT || seen[record] || treatment->control.entries[k] != k ||
+		    record != treatment->reordered[k / RUN * RUN] / RUN * RUN + k % RUN)
 			return false;
 		seen[record] = true;
 	}
 	return true;
 }
 
-TEST_F(bout, a_shuffle_moves_whole_lines_on_huge_pages)
+TEST_F(treatment, a_shuffle_moves_whole_lines_on_huge_pages)
 {
 	u32 in_sequence = 0;
 
-	ASSERT_TRUE(rearranges_lines(&self->bout, "hardware_prefetch"));
-	EXPECT_TRUE(self->bout.control.spec.contents.huge);
+	ASSERT_TRUE(rearranges_lines(&self->treatment, "hardware_prefetch"));
+	EXPECT_TRUE(self->treatment.control.spec.contents.huge);
 	for (u32 k = RUN; k < COUNT; k += RUN)
-		in_sequence += self->bout.reordered[k] == self->bout.reordered[k - 1] + 1;
+		in_sequence += self->treatment.reordered[k] == self->treatment.reordered[k - 1] + 1;
 	EXPECT_LT(in_sequence, 10);
 }
 
-TEST_F(bout, aos_is_read_as_the_six_streams_of_soa)
+TEST_F(treatment, aos_is_read_as_the_six_streams_of_soa)
 {
 	const u32 *entries;
 
-	ASSERT_TRUE(rearranges_lines(&self->bout, "stream_count"));
-	entries = self->bout.reordered;
-	EXPECT_EQ(FASTER, self->bout.untreated);
+	ASSERT_TRUE(rearranges_lines(&self->treatment, "stream_count"));
+	entries = self->treatment.reordered;
+	EXPECT_EQ(FASTER, self->treatment.untreated);
 	for (u32 stream = 0; stream < 6; stream++) {
 		EXPECT_EQ(COUNT / RUN / 6 * RUN * stream, entries[stream * RUN]);
 		EXPECT_EQ(entries[stream * RUN] + RUN, entries[(stream + 6) * RUN]);
 	}
 }
 
-TEST_F(bout, a_new_order_runs_on_the_controls_own_records)
+TEST_F(treatment, a_new_order_runs_on_the_controls_own_records)
 {
 	struct baseline baseline = {};
-	struct score score = {};
 	const struct ll_route *route;
 
-	ASSERT_TRUE(rearranges_lines(&self->bout, "stream_count"));
-	ASSERT_EQ(0, bout_run(&self->bout, &baseline, 0, &score));
-	EXPECT_TRUE(score.control.gap.median > 0 && score.treated.gap.median > 0);
-	EXPECT_EQ(NULL, self->bout.treated.trial);
-	route = ll_trial_pass(user_backend_trial(self->bout.control.trial), SLOWER)->route;
-	arena_visit(&self->bout.control, self->bout.reordered);
-	EXPECT_EQ(0, memcmp(route->index.memory, self->bout.reordered, COUNT * sizeof(u32)));
+	ASSERT_TRUE(rearranges_lines(&self->treatment, "stream_count"));
+	ASSERT_EQ(0, treatment_run(&self->treatment, &baseline, 0));
+	EXPECT_TRUE(self->treatment.tested.control.median > 0 &&
+		    self->treatment.tested.ratio.median > 0);
+	EXPECT_EQ(NULL, self->treatment.treated.trial);
+	route = ll_trial_pass(user_backend_trial(self->treatment.control.trial), SLOWER)->route;
+	condition_visit(&self->treatment.control, self->treatment.reordered);
+	EXPECT_EQ(0, memcmp(route->index.memory, self->treatment.reordered, COUNT * sizeof(u32)));
 }
 
 TEST(a_pass_in_steps_visits_each_record_once)
@@ -256,7 +256,7 @@ static int measured_causes(const json_t *result)
 {
 	int measured = 0;
 
-	for (const struct cause *cause = causes; cause->name; cause++) {
+	for (const struct cause *cause = causes_table; cause->name; cause++) {
 		const json_t *row = cause_in(result, cause->name);
 		struct interval ratio = interval_at(row, "ratio");
 		bool has_ratio = ratio.low > 0 && ratio.low <= ratio.median &&

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
-#include "advise/ladder.h"
+#include "advise/sweep.h"
 #include "advise/crossovers.h"
 #include "support/saved.h"
 
@@ -105,7 +105,7 @@ TEST(the_last_count_goes_as_far_as_time_allows)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		EXPECT_EQ(cases[i].next, ladder_next(500, cases[i].last, cases[i].affordable));
+		EXPECT_EQ(cases[i].next, sweep_next_count(500, cases[i].last, cases[i].affordable));
 }
 
 TEST(a_sweep_covers_its_counts)

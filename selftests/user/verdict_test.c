@@ -17,44 +17,45 @@ struct world {
 	GRand *rand;
 };
 
-static int sample(void *context, u32 entrant, double *ns)
+static int sample(void *context, u32 candidate, double *ns)
 {
 	struct world *world = context;
 
-	*ns = world->times[entrant] * exp(g_rand_double_range(world->rand, -1, 1) * world->noise);
+	*ns = world->times[candidate] * exp(g_rand_double_range(world->rand, -1, 1) * world->noise);
 	if (!g_rand_int_range(world->rand, 0, 8))
 		*ns *= 1 + 10 * world->noise;
 	return 0;
 }
 
 /* Without @seconds, it stops after the fewest rounds that give an interval. */
-static struct standings race(u32 nr, const double *times, double noise, double seconds, u32 seed)
+static struct loop_times measure_loop(u32 nr, const double *times, double noise, double seconds,
+				      u32 seed)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 	struct world world = { times, noise, rand };
-	const struct contest contest = { .nr_entrants = nr,
-					 .sample = sample,
-					 .context = &world,
-					 .seconds = seconds,
-					 .precision = PRECISION };
-	struct standings standings = { samples_new(nr) };
+	const struct sampling sampling = { .nr_candidates = nr,
+					   .sample = sample,
+					   .context = &world,
+					   .seconds = seconds,
+					   .precision = PRECISION };
+	struct loop_times measured = { samples_new(pool_scratch(), nr) };
 
 	for (u32 i = 0; i < nr; i++)
-		standings.columns[i] = i;
-	if (contest_run(&contest, standings.samples))
+		measured.columns[i] = i;
+	if (sampling_run(&sampling, measured.samples))
 		abort();
-	return standings;
+	return measured;
 }
 
 /* The winner's name, or else the doubt. */
 static const char *winner_of(const struct experiment *experiment, const double *times, double noise,
 			     double seconds, u32 seed)
 {
-	struct standings standings = race(experiment->nr_layouts, times, noise, seconds, seed);
+	struct loop_times measured = measure_loop(experiment->nr_layouts, times, noise, seconds,
+						  seed);
 	struct verdict verdict = {};
-	const char *doubt = verdict_find(&verdict, experiment, &standings, 1000, pool_scratch());
+	const char *doubt = verdict_find(&verdict, experiment, &measured, 1000, pool_scratch());
 
-	samples_delete(standings.samples);
 	return g_intern_string(verdict.layout ?: doubt);
 }
 
@@ -87,10 +88,9 @@ TEST(noise_gets_no_verdict)
 {
 	struct experiment *experiment __experiment =
 		experiment_of("particle8 --loop move --layout soa");
-	struct standings standings = race(2, TIMES(1, 0.9), 0.5, 0, 1);
+	struct loop_times measured = measure_loop(2, TIMES(1, 0.9), 0.5, 0, 1);
 
-	EXPECT_FALSE(samples_tight(standings.samples));
-	samples_delete(standings.samples);
+	EXPECT_TRUE(measured.samples->imprecise);
 	EXPECT_STREQ("the machine is too noisy to tell aos from soa",
 		     winner_of(experiment, TIMES(1, 0.9), 0.5, 0, 1));
 }
@@ -125,47 +125,43 @@ TEST(many_tied_layouts_rarely_yield_a_winner_and_a_real_gap_does)
 
 TEST(clear_losers_are_dropped_early)
 {
-	struct standings standings = race(4, TIMES(1, 0.5, 5, 0.5), 0.15, 60, 1);
+	struct loop_times measured = measure_loop(4, TIMES(1, 0.5, 5, 0.5), 0.15, 60, 1);
 
-	EXPECT_TRUE(samples_tight(standings.samples));
-	EXPECT_LT(2 * samples_count(standings.samples, 2), samples_count(standings.samples, 1));
-	EXPECT_EQ(samples_count(standings.samples, 0), samples_count(standings.samples, 1));
-	samples_delete(standings.samples);
+	EXPECT_FALSE(measured.samples->imprecise);
+	EXPECT_LT(2 * samples_count(measured.samples, 2), samples_count(measured.samples, 1));
+	EXPECT_EQ(samples_count(measured.samples, 0), samples_count(measured.samples, 1));
 }
 
 TEST(a_loser_of_one_loop_is_known_well_enough_for_a_mix)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
 	struct world world = { TIMES(1, 0.5, 5), 0.3, rand };
-	const struct contest contest = { .nr_entrants = 3,
-					 .sample = sample,
-					 .context = &world,
-					 .seconds = 60,
-					 .mixed = true,
-					 .precision = PRECISION };
-	struct samples *samples = samples_new(3);
+	const struct sampling sampling = { .nr_candidates = 3,
+					   .sample = sample,
+					   .context = &world,
+					   .seconds = 60,
+					   .mixed = true,
+					   .precision = PRECISION };
+	struct samples *samples = samples_new(pool_scratch(), 3);
 
-	ASSERT_EQ(0, contest_run(&contest, samples));
+	ASSERT_EQ(0, sampling_run(&sampling, samples));
 	EXPECT_TRUE(interval_spread(samples_ratio(samples, 2, 1, ALPHA)) <= 0.1);
 	EXPECT_LT(samples_count(samples, 2), samples_count(samples, 1));
-	samples_delete(samples);
 }
 
 TEST(a_mix_costs_the_weighted_sum)
 {
 	struct experiment *experiment __experiment = experiment_of(
 		"particle8 --loop sum_one --loop move,weight=4,order=stride:2 --layout soa --layout split");
-	struct standings standings[] = { race(3, TIMES(8, 1, 3), 0, 60, 1),
-					 race(3, TIMES(2, 4, 2.5), 0, 60, 1) };
+	struct loop_times measured[] = { measure_loop(3, TIMES(8, 1, 3), 0, 60, 1),
+					 measure_loop(3, TIMES(2, 4, 2.5), 0, 60, 1) };
 	struct verdict verdict = {};
 
-	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, standings, 1000, pool_scratch()));
+	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, measured, 1000, pool_scratch()));
 	EXPECT_STREQ("soa", verdict.loops.at[0]->layout);
 	EXPECT_STREQ("aos", verdict.loops.at[1]->layout);
 	EXPECT_STREQ("split", verdict.layout);
 	EXPECT_TRUE(fabs(verdict.speedup.median - 12.0 / 8) < 1e-9);
-	samples_delete(standings[0].samples);
-	samples_delete(standings[1].samples);
 }
 
 TEST_HARNESS_MAIN

@@ -260,9 +260,9 @@ TEST(the_model_names_no_layout_that_merges_zones)
 	EXPECT_EQ(NULL, strstr(alone.out, "Not eligible"));
 }
 
-static int sample(void *times, u32 entrant, double *ns)
+static int sample(void *times, u32 candidate, double *ns)
 {
-	*ns = ((double *)times)[entrant];
+	*ns = ((double *)times)[candidate];
 	return 0;
 }
 
@@ -272,17 +272,16 @@ TEST(a_verdict_names_no_layout_that_merges_zones)
 		"%s --loop push,read=get,write=put --layout split --layout soa --layout '|put/|get/|name,mask/*'",
 		target_of(RING, FROM_DWARF));
 	double times[] = { 8, 1, 2, 4 };
-	const struct contest contest = {
-		.nr_entrants = 4, .sample = sample, .context = times, .precision = 3
+	const struct sampling sampling = {
+		.nr_candidates = 4, .sample = sample, .context = times, .precision = 3
 	};
-	struct standings standings = { samples_new(4), { 0, 1, 2, 3 } };
+	struct loop_times measured = { samples_new(pool_scratch(), 4), { 0, 1, 2, 3 } };
 	struct verdict verdict = {};
 
-	ASSERT_EQ(0, contest_run(&contest, standings.samples));
-	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, &standings, 1000, pool_scratch()));
+	ASSERT_EQ(0, sampling_run(&sampling, measured.samples));
+	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, &measured, 1000, pool_scratch()));
 	EXPECT_STREQ("|put/|get/|name,mask/*", verdict.layout);
 	EXPECT_EQ(0, verdict.ties.nr);
-	samples_delete(standings.samples);
 }
 
 TEST_HARNESS_MAIN

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "emit/header.h"
-#include "measure/contest.h"
+#include "measure/sampling.h"
 #include "study/result.h"
 #include "advise/break_even.h"
 

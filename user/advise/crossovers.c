@@ -3,7 +3,7 @@
  * Layouts that tie take turns at winning, and that is no change. So a range goes on for as long as
  * some one layout has won or tied at each of its counts.
  */
-#include "advise/ladder.h"
+#include "advise/sweep.h"
 #include "advise/crossovers.h"
 
 /* A change is placed well enough once the counts on its two sides are within this ratio. */
@@ -127,7 +127,7 @@ u64 crossovers_next_count(const struct result *result)
 
 	for (size_t i = 1; i < sweep->points.nr; i++) {
 		u64 below = sweep->points.at[i - 1]->count, above = sweep->points.at[i]->count;
-		u64 middle = round_count(sqrt((double)below * above));
+		u64 middle = sweep_round_count(sqrt((double)below * above));
 
 		if (above <= below * widest || middle <= below || middle >= above)
 			continue;

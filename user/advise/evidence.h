@@ -15,4 +15,10 @@ int evidence_prepare(struct measurement *measurement, enum backend_choice choice
 /* Measures, with the counters and the model beside the times. */
 int evidence_gather(const struct measurement *measurement);
 
+/*
+ * If errno may hold a loop of @done back, measures briefly with -fno-math-errno. Sets with_flag in
+ * the result if that gains clearly more than the verdict without it.
+ */
+int evidence_try_errno_flag(const struct measurement *done);
+
 #endif

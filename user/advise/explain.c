@@ -1,134 +1,220 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs the experiment for each cause, and writes the figures into the result. */
+/*
+ * A short run ranks the layouts, and two are chosen from it. Their gap, the ratio of their times, is
+ * measured under the user's conditions, and then once more for each possible cause with that cause
+ * removed (causes.c). A cause without which the gap closes accounts for it (gap.c). Each measurement
+ * gets an equal share of the time that is left.
+ */
 #include <math.h>
 
-#include "advise/bout.h"
+#include "advise/evidence.h"
 #include "advise/explain.h"
-#include "advise/judge.h"
+#include "advise/gap.h"
 #include "advise/sentences.h"
 #include "advise/streams.h"
+#include "advise/treatment.h"
 #include "base/clock.h"
-#include "base/machine.h"
-#include "study/result.h"
+#include "base/phrase.h"
+#include "measure/sampling.h"
+#include "study/zones.h"
 
-#define EMULATED "times mean nothing under an emulator"
+/* For the whole command, compiling and allocating included; and the share that finds the winner. */
+#define DEFAULT_SECONDS 12.0
+#define RANKING_SHARE 0.12
 
-struct inquiry {
-	struct duel *duel;
-	struct result *result;
-	struct baseline baseline;
-	/* Why nothing can be timed, or NULL. */
-	const char *obstacle;
+struct schedule {
 	double deadline;
-	u32 contests_left;
+	u32 measurements_left;
 };
 
-/* What one contest leaves unused goes to the rest. */
-static double take_seconds(struct inquiry *inquiry)
+static int need_one_loop(const struct experiment *experiment)
 {
-	return fmax(inquiry->deadline - now_seconds(), 0) / inquiry->contests_left--;
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	if (experiment->nr_loops <= 1)
+		return experiment_need_loops(experiment);
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       experiment->loops[i].core.name);
+	return bad_input(experiment->diagnostics,
+			 phrase("%s: explain takes one loop at a time", experiment->target),
+			 phrase("Choose one with --loop: %s.", names->str));
 }
 
-static int find_gap(struct inquiry *inquiry)
+static double time_of(const struct result *result, const struct ll_layout *layout)
 {
-	if (experiment_machine(inquiry->duel->experiment)->emulated)
-		inquiry->obstacle = EMULATED;
-	else if (inquiry->result->distorted)
-		inquiry->obstacle = inquiry->result->distorted;
-	else if (ll_trial_bytes(&inquiry->baseline.arena.spec) > user_backend.memory_limit())
-		inquiry->obstacle = "both layouts do not fit in memory; try a smaller --count";
-	if (!inquiry->obstacle)
-		return baseline_run(&inquiry->baseline, inquiry->duel, take_seconds(inquiry));
-	result_unavailable(inquiry->result, "gap", "%s", inquiry->obstacle);
-	result_unavailable(inquiry->result, "streams", "%s", inquiry->obstacle);
+	const struct row *row = list_with(result->rows, layout, layout->name);
+
+	return row ? row->ns_per_record.median : NAN;
+}
+
+/* The winner or, with no verdict, the fastest. Where that is aos, the question is why not soa. */
+static const struct ll_layout *layout_against_aos(const struct experiment *experiment,
+						  const struct result *result)
+{
+	const struct ll_layout *fastest = experiment->layouts[1], *soa = NULL;
+	const char *winner = result->verdict.layout ?: "";
+
+	for (u32 i = 1; i < experiment->nr_layouts; i++) {
+		const struct ll_layout *layout = experiment->layouts[i];
+
+		if (!strcmp(layout->name, winner))
+			return layout;
+		if (!strcmp(layout->name, "soa"))
+			soa = layout;
+		if (time_of(result, layout) < time_of(result, fastest))
+			fastest = layout;
+	}
+	if (!*winner && zones_kept(&experiment->record, fastest) &&
+	    time_of(result, fastest) * WIN_RATIO < time_of(result, experiment->layouts[0]))
+		return fastest;
+	return soa ?: fastest;
+}
+
+static struct layout_pair choose_pair(const struct measurement *measurement,
+				      const struct result *result)
+{
+	struct experiment *experiment = measurement->experiment;
+	struct layout_pair pair = { experiment, experiment->loops, measurement->count };
+	/* aos is always there, so two layouts beside it are the two that were named. */
+	bool named = experiment->settings->layouts &&
+		     g_strv_length(experiment->settings->layouts) == NR_SIDES &&
+		     experiment->nr_layouts == 1 + NR_SIDES;
+	const struct ll_layout *first = experiment->layouts[named];
+	const struct ll_layout *second = named ? experiment->layouts[2] :
+						 layout_against_aos(experiment, result);
+	bool first_is_slower = time_of(result, first) >= time_of(result, second);
+
+	pair.layouts[SLOWER] = first_is_slower ? first : second;
+	pair.layouts[FASTER] = first_is_slower ? second : first;
+	return pair;
+}
+
+static int prepare(struct measurement *measurement)
+{
+	struct experiment *experiment = measurement->experiment;
+	int err = need_one_loop(experiment);
+
+	if (!err &&
+	    (experiment->settings->backend == BACKEND_KERNEL || experiment->settings->irqs_off))
+		return bad_input(experiment->diagnostics,
+				 "explain keeps several trials at once, and the module holds one",
+				 "Leave out --backend kernel and --irqs off.");
+	err = err ?: experiment_count(experiment, measurement->seconds, &measurement->count);
+	err = err ?: evidence_prepare(measurement, BACKEND_USER, RESULT_EXPLAIN);
+	if (!err && experiment->nr_layouts < NR_SIDES)
+		return bad_input(experiment->diagnostics,
+				 "--layout aos: there is nothing to compare it with",
+				 "Name another layout, or leave --layout out.");
+	return err;
+}
+
+static double take_seconds(struct schedule *schedule)
+{
+	return fmax(schedule->deadline - now_seconds(), 0) / schedule->measurements_left--;
+}
+
+/* Why the pair cannot be timed at all, or NULL. */
+static const char *find_obstacle(const struct experiment *experiment,
+				 const struct ll_trial_spec *spec)
+{
+	if (experiment_machine(experiment)->emulated)
+		return "times mean nothing under an emulator";
+	if (experiment->result.distorted)
+		return experiment->result.distorted;
+	if (ll_trial_bytes(spec) > user_backend.memory_limit())
+		return "both layouts do not fit in memory; try a smaller --count";
+	return NULL;
+}
+
+static int test_cause(const struct layout_pair *pair, struct baseline *baseline,
+		      const struct cause *cause, const char *obstacle, double seconds)
+{
+	struct result *result = &pair->experiment->result;
+	struct treatment treatment = treatment_of(pair, cause);
+	struct tested_cause *tested = &treatment.tested;
+	int err;
+
+	study_keep(pair->experiment->study, result, "while testing %s", cause->subject);
+	tested->reason = obstacle ?: cause->arrange(&treatment);
+	err = tested->reason ? 0 : treatment_run(&treatment, baseline, seconds);
+	treatment_release(&treatment);
+	if (err)
+		return err;
+	if (tested->reason) {
+		result_unavailable(result, cause->name, "%s", tested->reason);
+		tested->ratio = tested->control = NO_INTERVAL;
+		tested->slower_change = tested->faster_change = NO_INTERVAL;
+	}
+	gap_judge_cause(tested, baseline->gap, cause->cached);
+	*list_add_new(&result->pool, result->explanation.causes) = *tested;
 	return 0;
 }
 
-static struct tested_cause *add_cause(struct result *result, const struct cause *cause,
-				      const struct bout *bout, const struct score *score)
+/* The plain loop reads as many bytes as the layout with more streams does. */
+static int test_streams(const struct layout_pair *pair, const struct ll_trial_spec *spec,
+			double seconds)
 {
-	bool timed = !score->obstacle;
+	enum side many = layout_pair_streams(pair, SLOWER) > layout_pair_streams(pair, FASTER) ?
+				 SLOWER :
+				 FASTER;
+	u64 bytes = ll_store_bytes(&spec->contents, pair->layouts[many], spec->loop->access);
+	struct experiment *experiment = pair->experiment;
 
-	if (!timed)
-		result_unavailable(result, cause->name, "%s", score->obstacle);
-	return list_add_new(&result->pool, result->explanation.causes, cause->name, cause->subject,
-			    pool_printf(&result->pool, "%s", bout->test), bout->control_test,
-			    score->obstacle, timed ? score->treated.gap : NO_INTERVAL,
-			    timed ? score->control.gap : NO_INTERVAL,
-			    timed ? score->change[SLOWER] : NO_INTERVAL,
-			    timed ? score->change[FASTER] : NO_INTERVAL);
-}
-
-static int test_cause(struct inquiry *inquiry, const struct cause *cause)
-{
-	struct bout bout = {
-		.duel = inquiry->duel,
-		.control = arena_of(inquiry->duel),
-		.treated = arena_of(inquiry->duel),
-		.untreated = NR_SIDES,
-	};
-	double seconds = take_seconds(inquiry);
-	struct score score = {};
-	int err = 0;
-
-	g_strlcpy(bout.test, cause->test, sizeof(bout.test));
-	score.obstacle = inquiry->obstacle ?: cause->arrange(&bout);
-	if (!score.obstacle)
-		err = bout_run(&bout, &inquiry->baseline, seconds, &score);
-	bout_release(&bout);
-	if (!err)
-		judge_cause(add_cause(inquiry->result, cause, &bout, &score),
-			    inquiry->baseline.showing.gap, cause->cached);
-	return err;
-}
-
-/* As many bytes as the layout with more streams touches. */
-static int test_streams(struct inquiry *inquiry)
-{
-	const struct duel *duel = inquiry->duel;
-	enum side many = duel_streams(duel, SLOWER) > duel_streams(duel, FASTER) ? SLOWER : FASTER;
-	const struct ll_trial_spec *spec = &inquiry->baseline.arena.spec;
-
-	if (ll_order_walk(&duel->loop->order) >= LL_WALK_INDEX) {
-		result_unavailable(inquiry->result, "streams", "this order reads no streams");
+	if (ll_order_walk(&spec->order) >= LL_WALK_INDEX) {
+		result_unavailable(&experiment->result, "streams", "this order reads no streams");
 		return 0;
 	}
-	study_keep(duel->experiment->study, inquiry->result, "while reading streams");
-	return streams_measure(duel->experiment,
-			       ll_store_bytes(&spec->contents, duel->layouts[many],
-					      spec->loop->access),
-			       spec->contents.huge, duel_streams(duel, many), take_seconds(inquiry),
-			       inquiry->result);
+	study_keep(experiment->study, &experiment->result, "while reading streams");
+	return streams_measure(experiment, bytes, layout_pair_streams(pair, many), seconds);
 }
 
-int explain(struct duel *duel, double seconds, struct result *result)
+static int test_causes(struct layout_pair pair, double deadline)
 {
-	struct inquiry inquiry = {
-		.duel = duel,
-		.result = result,
-		.baseline = { arena_of(duel), .showing.gap = NO_INTERVAL },
-		.deadline = now_seconds() + seconds,
-		/* The gap and the streams, beside the causes. */
-		.contests_left = 2,
-	};
-	int err;
+	struct baseline baseline = { condition_of(&pair), .gap = NO_INTERVAL };
+	const char *obstacle = find_obstacle(pair.experiment, &baseline.condition.spec);
+	struct result *result = &pair.experiment->result;
+	/* The gap and the streams are measured beside the causes. */
+	struct schedule schedule = { deadline, 2 };
+	int err = 0;
 
-	for (const struct cause *cause = causes; cause->name; cause++)
-		inquiry.contests_left++;
-	err = find_gap(&inquiry);
-	result->explanation.gap = (struct gap){
-		duel->loop->core.name,	     duel->layouts[SLOWER]->name,
-		duel->layouts[FASTER]->name, duel_streams(duel, SLOWER),
-		duel_streams(duel, FASTER),  inquiry.baseline.showing.gap,
-	};
-	for (const struct cause *cause = causes; cause->name && !err; cause++) {
-		study_keep(duel->experiment->study, result, "while testing %s", cause->subject);
-		err = test_cause(&inquiry, cause);
+	for (const struct cause *cause = causes_table; cause->name; cause++)
+		schedule.measurements_left++;
+	if (obstacle) {
+		result_unavailable(result, "gap", "%s", obstacle);
+		result_unavailable(result, "streams", "%s", obstacle);
+	} else {
+		err = treatment_run_baseline(&baseline, &pair, take_seconds(&schedule));
 	}
-	arena_release(&inquiry.baseline.arena);
-	if (!err && !inquiry.obstacle)
-		err = test_streams(&inquiry);
+	result->explanation.gap = (struct gap){ pair.loop->core.name,
+						pair.layouts[SLOWER]->name,
+						pair.layouts[FASTER]->name,
+						layout_pair_streams(&pair, SLOWER),
+						layout_pair_streams(&pair, FASTER),
+						baseline.gap };
+	for (const struct cause *cause = causes_table; cause->name && !err; cause++)
+		err = test_cause(&pair, &baseline, cause, obstacle, take_seconds(&schedule));
+	condition_release(&baseline.condition);
+	if (!err && !obstacle)
+		err = test_streams(&pair, &baseline.condition.spec, take_seconds(&schedule));
 	if (!err)
 		sentences_add(result);
 	return err;
+}
+
+int explain_gap(struct experiment *experiment, double start)
+{
+	double seconds = experiment->settings->seconds ?: DEFAULT_SECONDS;
+	struct measurement measurement = { experiment, .seconds = seconds * RANKING_SHARE };
+	struct result *result = &experiment->result;
+	int err = prepare(&measurement) ?: evidence_gather(&measurement);
+	const char *reason = result->loop_removed ? result_reason(result, "verdict") :
+						    result->withheld;
+
+	if (err)
+		return err;
+	if (reason)
+		return bad_input(experiment->diagnostics, phrase("nothing to explain: %s", reason));
+	study_keep(experiment->study, result, "while measuring the gap");
+	return test_causes(choose_pair(&measurement, result), start + seconds);
 }

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Why one layout is faster than another: remove one cause at a time, and measure the gap again. */
-#ifndef EXPLAIN_H
-#define EXPLAIN_H
+/* Finds why one layout is faster than another. */
+#ifndef ADVISE_EXPLAIN_H
+#define ADVISE_EXPLAIN_H
 
-#include "advise/duel.h"
+#include "study/experiment.h"
 
-/*
- * Sets the explanation of @result, which has the rows of both layouts,
- * within about @seconds. It swaps the sides of @duel if they turn out the other way round.
- */
-int explain(struct duel *duel, double seconds, struct result *result);
+/* Fills the experiment's result. Its time counts from @start, a value of now_seconds(). */
+int explain_gap(struct experiment *experiment, double start);
 
 #endif

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "advise/search_usage.h"
-#include "measure/contest.h"
+#include "measure/sampling.h"
 #include "study/zones.h"
 
 #define MAX_GROUPINGS 3
@@ -220,9 +220,9 @@ static int propose_all(struct experiment *experiment, u64 count)
 		g_array_append_val(rivals, rival);
 	}
 	if (!err)
-		err = propose(&search, rivals, candidate_groupings, MAX_GROUPINGS);
+		err = propose(&search, rivals, search_groupings, MAX_GROUPINGS);
 	if (!err)
-		err = propose(&search, rivals, candidate_orders, 1);
+		err = propose(&search, rivals, search_orders, 1);
 	usage_clear(&search.usage);
 	return err;
 }

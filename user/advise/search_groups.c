@@ -25,7 +25,7 @@ static void add_grouping(const struct usage *usage, const u32 *group_of, GPtrArr
 
 		groups[g] = groups[g] ?: g_array_new(false, false, sizeof(u32));
 		g_array_append_val(groups[g], f);
-		nr_unused[g] += !usage->kins[usage->kin_of[f]].ever;
+		nr_unused[g] += !usage->classes[usage->class_of[f]].ever;
 		if (!f || nr_unused[g] > nr_unused[rest] ||
 		    (nr_unused[g] == nr_unused[rest] && groups[g]->len >= groups[rest]->len))
 			rest = g;
@@ -38,14 +38,14 @@ static void add_grouping(const struct usage *usage, const u32 *group_of, GPtrArr
 			if (named[f] || g == rest || (nr_unused[g] == groups[g]->len) != unused)
 				continue;
 			g_string_append(name, bar);
-			name_fields(name, named, usage->record, (u32 *)groups[g]->data,
-				    groups[g]->len);
+			search_name_fields(name, named, usage->record, (u32 *)groups[g]->data,
+					   groups[g]->len);
 			g_string_append_c(name, '/');
 		}
 	}
 	for (u32 g = 0; g < nr_fields; g++)
 		g_clear_pointer(&groups[g], g_array_unref);
-	/* One group is one struct, which candidate_orders() knows how to declare. */
+	/* One group is one struct, which search_orders() knows how to declare. */
 	if (name->len)
 		g_ptr_array_add(names, g_strconcat(name->str, bar, "*", NULL));
 }
@@ -74,7 +74,8 @@ static void all_groupings(const struct usage *usage, GPtrArray *names)
 }
 
 /* What one group for both saves: a line where visits need both, less the bytes dragged along. */
-static double merge_gain(const struct usage *usage, const struct kin *a, const struct kin *b)
+static double merge_gain(const struct usage *usage, const struct field_class *a,
+			 const struct field_class *b)
 {
 	/* As masks: gcc 12.2 miscompiles a comparison of two shifted bits on x86-64. */
 	u32 in_one = a->often ^ b->often, in_both = a->ever & b->ever;
@@ -99,13 +100,14 @@ struct merge {
 	double gain;
 };
 
-/* A cluster that was merged into another is left with no loops, as unused kins are from the start. */
-static bool best_merge(const struct usage *usage, const struct kin *clusters, struct merge *best)
+/* A cluster that was merged into another is left with no loops, as unused classes are from the start. */
+static bool best_merge(const struct usage *usage, const struct field_class *clusters,
+		       struct merge *best)
 {
 	bool found = false;
 
-	for (u32 a = 0; a < usage->nr_kins; a++) {
-		for (u32 b = a + 1; clusters[a].ever && b < usage->nr_kins; b++) {
+	for (u32 a = 0; a < usage->nr_classes; a++) {
+		for (u32 b = a + 1; clusters[a].ever && b < usage->nr_classes; b++) {
 			double gain;
 
 			if (!clusters[b].ever || clusters[b].zone != clusters[a].zone)
@@ -119,14 +121,14 @@ static bool best_merge(const struct usage *usage, const struct kin *clusters, st
 	return found;
 }
 
-static void apply_merge(struct kin *clusters, const struct merge *merge)
+static void apply_merge(struct field_class *clusters, const struct merge *merge)
 {
-	struct kin *into = &clusters[merge->into], *from = &clusters[merge->from];
+	struct field_class *into = &clusters[merge->into], *from = &clusters[merge->from];
 
 	into->ever |= from->ever;
 	into->often |= from->often;
 	into->bytes += from->bytes;
-	*from = (struct kin){};
+	*from = (struct field_class){};
 }
 
 /* Adds the grouping after the first @nr merges, and the same with columns for what is only scanned. */
@@ -134,31 +136,31 @@ static void add_path_point(const struct usage *usage, const struct merge *path, 
 			   GPtrArray *names)
 {
 	u32 nr_fields = usage->record->nr_fields, scattered = 0;
-	g_autofree struct kin *clusters = g_memdup2(usage->kins,
-						    usage->nr_kins * sizeof(*clusters));
-	g_autofree u32 *cluster_of = g_new(u32, usage->nr_kins);
-	g_autofree u32 *leader = g_new(u32, usage->nr_kins);
+	g_autofree struct field_class *clusters = g_memdup2(usage->classes,
+							    usage->nr_classes * sizeof(*clusters));
+	g_autofree u32 *cluster_of = g_new(u32, usage->nr_classes);
+	g_autofree u32 *leader = g_new(u32, usage->nr_classes);
 	g_autofree u32 *group_of = g_new(u32, nr_fields);
 
-	for (u32 k = 0; k < usage->nr_kins; k++)
+	for (u32 k = 0; k < usage->nr_classes; k++)
 		cluster_of[k] = k;
 	for (u32 i = 0; i < nr; i++) {
 		apply_merge(clusters, &path[i]);
 		cluster_of[path[i].from] = path[i].into;
 	}
-	/* A merge goes into the lower number, so one pass finds where each kin ended up. */
-	for (u32 k = 0; k < usage->nr_kins; k++)
+	/* A merge goes into the lower number, so one pass finds where each class ended up. */
+	for (u32 k = 0; k < usage->nr_classes; k++)
 		cluster_of[k] = cluster_of[cluster_of[k]];
 	for (u32 f = 0; f < nr_fields; f++)
-		leader[cluster_of[usage->kin_of[f]]] = f;
+		leader[cluster_of[usage->class_of[f]]] = f;
 	for (u32 f = 0; f < nr_fields; f++)
-		group_of[f] = leader[cluster_of[usage->kin_of[f]]];
+		group_of[f] = leader[cluster_of[usage->class_of[f]]];
 	add_grouping(usage, group_of, names);
 
 	for (u32 i = 0; i < usage->nr_probes; i++)
 		scattered |= probe_is_scattered(&usage->probes[i]) << i;
 	for (u32 f = 0; f < nr_fields; f++) {
-		const struct kin *cluster = &clusters[cluster_of[usage->kin_of[f]]];
+		const struct field_class *cluster = &clusters[cluster_of[usage->class_of[f]]];
 
 		if (cluster->often && !(cluster->often & scattered))
 			group_of[f] = f;
@@ -168,9 +170,9 @@ static void add_path_point(const struct usage *usage, const struct merge *path, 
 
 static void greedy_groupings(const struct usage *usage, GPtrArray *names)
 {
-	g_autofree struct kin *clusters = g_memdup2(usage->kins,
-						    usage->nr_kins * sizeof(*clusters));
-	g_autofree struct merge *path = g_new0(struct merge, usage->nr_kins);
+	g_autofree struct field_class *clusters = g_memdup2(usage->classes,
+							    usage->nr_classes * sizeof(*clusters));
+	g_autofree struct merge *path = g_new0(struct merge, usage->nr_classes);
 	double gain = 0, best_gain = 0;
 	u32 nr = 0, best = 0;
 
@@ -186,7 +188,7 @@ static void greedy_groupings(const struct usage *usage, GPtrArray *names)
 		add_path_point(usage, path, i, names);
 }
 
-void candidate_groupings(const struct usage *usage, GPtrArray *names)
+void search_groupings(const struct usage *usage, GPtrArray *names)
 {
 	if (usage->record->nr_fields <= MAX_EXHAUSTIVE_FIELDS)
 		all_groupings(usage, names);

@@ -76,8 +76,8 @@ static u32 append_word(GString *name, const bool *named, const struct ll_record 
 	return in_struct;
 }
 
-void name_fields(GString *name, bool *named, const struct ll_record *record, const u32 *fields,
-		 u32 nr)
+void search_name_fields(GString *name, bool *named, const struct ll_record *record,
+			const u32 *fields, u32 nr)
 {
 	for (u32 i = 0; i < nr;) {
 		if (i)

@@ -58,15 +58,15 @@ static struct use use_of(const struct usage *usage, const struct ll_member *memb
 
 	for (u32 f = member->first; f < member->end; f++) {
 		const struct ll_field *field = &usage->record->fields[f];
-		const struct kin *kin = &usage->kins[usage->kin_of[f]];
+		const struct field_class *class = &usage->classes[usage->class_of[f]];
 
-		if (!kin->ever)
+		if (!class->ever)
 			continue;
 		if (!use.ever)
 			use.head_bytes = field->offset - member->offset;
 		use.tail_bytes = member->offset + member->size - field->offset - field->size;
-		use.ever |= kin->ever;
-		use.often |= kin->often;
+		use.ever |= class->ever;
+		use.often |= class->often;
 	}
 	return use;
 }
@@ -121,14 +121,14 @@ static char *name_struct(const struct usage *usage, const u32 *fields, const boo
 	GString *name = g_string_new(bars[0] ? "struct:|" : "struct:");
 
 	/* The star stands for the unused ones at the end, if they are in the declared order. */
-	while (nr_listed && !usage->kins[usage->kin_of[fields[nr_listed - 1]]].ever &&
+	while (nr_listed && !usage->classes[usage->class_of[fields[nr_listed - 1]]].ever &&
 	       (nr_listed == nr_fields ||
 		(!bars[nr_listed] && fields[nr_listed - 1] < fields[nr_listed])))
 		nr_listed--;
 	for (u32 end = 1; end <= nr_listed; end++) {
 		if (end < nr_listed && !bars[end])
 			continue;
-		name_fields(name, named, usage->record, fields + start, end - start);
+		search_name_fields(name, named, usage->record, fields + start, end - start);
 		if (end < nr_fields)
 			g_string_append_c(name, bars[end] ? '|' : ',');
 		start = end;
@@ -163,7 +163,7 @@ static char *name_order(const struct usage *usage, const struct recipe *recipe)
 	return name_struct(usage, fields, bars);
 }
 
-void candidate_orders(const struct usage *usage, GPtrArray *names)
+void search_orders(const struct usage *usage, GPtrArray *names)
 {
 	for (u32 nr_loops = 0; nr_loops <= ll_min(usage->nr_probes, MAX_HEEDED_LOOPS); nr_loops++)
 		for (u32 choices = 0; choices < 4; choices++)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/search_usage.h"
 
-/* With more kins than this in use, the cheapest loops no longer tell fields apart. */
-#define MAX_USED_KINS 64
+/* With more classes than this in use, the cheapest loops no longer tell fields apart. */
+#define MAX_USED_CLASSES 64
 
 static int by_falling_cost(gconstpointer a, gconstpointer b)
 {
@@ -33,48 +33,50 @@ static int take_probes(struct usage *usage, struct experiment *experiment, u64 c
 	return err;
 }
 
-/* Each field as a kin of its own. */
-static struct kin *field_kins(const struct usage *usage)
+/* Each field as a class of its own. */
+static struct field_class *field_classes(const struct usage *usage)
 {
 	const struct ll_record *record = usage->record;
-	struct kin *kins = g_new(struct kin, record->nr_fields);
+	struct field_class *classes = g_new(struct field_class, record->nr_fields);
 
 	for (u32 f = 0; f < record->nr_fields; f++)
-		kins[f] = (struct kin){ .zone = usage->zone_of[f],
-					.bytes = record->fields[f].size };
+		classes[f] = (struct field_class){ .zone = usage->zone_of[f],
+						   .bytes = record->fields[f].size };
 	for (u32 i = 0; i < usage->nr_probes; i++) {
 		g_autofree double *shares = probe_field_shares(&usage->probes[i]);
 
 		for (u32 f = 0; f < record->nr_fields; f++) {
-			kins[f].ever |= (shares[f] > 0) << i;
-			kins[f].often |= (shares[f] > 0.5) << i;
+			classes[f].ever |= (shares[f] > 0) << i;
+			classes[f].often |= (shares[f] > 0.5) << i;
 		}
 	}
-	return kins;
+	return classes;
 }
 
-/* Joins the fields that the loops in @mask use alike. False if that leaves too many kins. */
-static bool join_fields(struct usage *usage, const struct kin *fields, u32 mask)
+/* Joins the fields that the loops in @mask use alike. False if that leaves too many classes. */
+static bool join_fields(struct usage *usage, const struct field_class *fields, u32 mask)
 {
 	u32 zone_start = 0, nr_used = 0;
 
-	usage->nr_kins = 0;
+	usage->nr_classes = 0;
 	for (u32 f = 0; f < usage->record->nr_fields; f++) {
-		struct kin kin = { fields[f].zone, fields[f].ever & mask, fields[f].often & mask };
+		struct field_class class = { fields[f].zone, fields[f].ever & mask,
+					     fields[f].often & mask };
 		u32 k;
 
-		if (f && kin.zone != fields[f - 1].zone)
-			zone_start = usage->nr_kins;
-		for (k = zone_start; k < usage->nr_kins; k++)
-			if (usage->kins[k].ever == kin.ever && usage->kins[k].often == kin.often)
+		if (f && class.zone != fields[f - 1].zone)
+			zone_start = usage->nr_classes;
+		for (k = zone_start; k < usage->nr_classes; k++)
+			if (usage->classes[k].ever == class.ever &&
+			    usage->classes[k].often == class.often)
 				break;
-		if (k == usage->nr_kins) {
-			if (kin.ever && ++nr_used > MAX_USED_KINS)
+		if (k == usage->nr_classes) {
+			if (class.ever && ++nr_used > MAX_USED_CLASSES)
 				return false;
-			usage->kins[usage->nr_kins++] = kin;
+			usage->classes[usage->nr_classes++] = class;
 		}
-		usage->kins[k].bytes += fields[f].bytes;
-		usage->kin_of[f] = k;
+		usage->classes[k].bytes += fields[f].bytes;
+		usage->class_of[f] = k;
 	}
 	return true;
 }
@@ -82,7 +84,7 @@ static bool join_fields(struct usage *usage, const struct kin *fields, u32 mask)
 int usage_init(struct usage *usage, struct experiment *experiment, u64 count)
 {
 	u32 nr_fields = experiment->record.nr_fields, mask;
-	g_autofree struct kin *fields = NULL;
+	g_autofree struct field_class *fields = NULL;
 	int err;
 
 	*usage = (struct usage){ &experiment->record };
@@ -90,12 +92,12 @@ int usage_init(struct usage *usage, struct experiment *experiment, u64 count)
 	if (err)
 		return err;
 	usage->zone_of = g_new0(u32, nr_fields);
-	usage->kin_of = g_new(u32, nr_fields);
-	usage->kins = g_new(struct kin, nr_fields);
+	usage->class_of = g_new(u32, nr_fields);
+	usage->classes = g_new(struct field_class, nr_fields);
 	for (u32 f = 1; f < nr_fields; f++)
 		usage->zone_of[f] = usage->zone_of[f - 1] +
 				    experiment->record.fields[f].starts_zone;
-	fields = field_kins(usage);
+	fields = field_classes(usage);
 	mask = (1U << usage->nr_probes) - 1;
 	while (!join_fields(usage, fields, mask))
 		mask >>= 1;
@@ -107,6 +109,6 @@ void usage_clear(struct usage *usage)
 	for (u32 i = 0; i < usage->nr_probes; i++)
 		probe_clear(&usage->probes[i]);
 	g_free(usage->zone_of);
-	g_free(usage->kin_of);
-	g_free(usage->kins);
+	g_free(usage->class_of);
+	g_free(usage->classes);
 }

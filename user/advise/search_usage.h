@@ -9,7 +9,7 @@
 #define MAX_SEARCH_LOOPS 16
 
 /* Fields that the loops use alike, and that the author has not kept apart. */
-struct kin {
+struct field_class {
 	u32 zone;
 	/* A bit for each loop that accesses them, and for each that does so in most visits. */
 	u32 ever, often;
@@ -22,24 +22,24 @@ struct usage {
 	u32 nr_probes;
 	struct probe probes[MAX_SEARCH_LOOPS];
 	/* For each field. A zone starts at each field that the author put on a line of its own. */
-	u32 *zone_of, *kin_of;
+	u32 *zone_of, *class_of;
 	/* By their first fields, and so by rising zone. */
-	u32 nr_kins;
-	struct kin *kins;
+	u32 nr_classes;
+	struct field_class *classes;
 };
 
 int usage_init(struct usage *usage, struct experiment *experiment, u64 count);
 void usage_clear(struct usage *usage);
 
 /* These append the names of candidates, which may repeat, to @names. */
-void candidate_groupings(const struct usage *usage, GPtrArray *names);
-void candidate_orders(const struct usage *usage, GPtrArray *names);
+void search_groupings(const struct usage *usage, GPtrArray *names);
+void search_orders(const struct usage *usage, GPtrArray *names);
 
 /*
  * Appends the @nr @fields as a layout's name lists them, in that order and in few words. @named
  * tells for each field whether @name has it already, and is brought up to date.
  */
-void name_fields(GString *name, bool *named, const struct ll_record *record, const u32 *fields,
-		 u32 nr);
+void search_name_fields(GString *name, bool *named, const struct ll_record *record,
+			const u32 *fields, u32 nr);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The answer comes first, then what each test showed. */
-#include "advise/judge.h"
+#include "advise/gap.h"
 #include "advise/sentences.h"
 #include "base/phrase.h"
-#include "measure/contest.h"
+#include "measure/sampling.h"
 #include "study/wording.h"
 
 #define tell(result, ...)                                          \

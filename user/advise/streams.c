@@ -3,7 +3,7 @@
 #include "advise/streams.h"
 #include "core/bounds.h"
 #include "base/machine.h"
-#include "measure/contest.h"
+#include "measure/sampling.h"
 #include "measure/host.h"
 #include "base/progress.h"
 #include "study/result.h"
@@ -41,10 +41,10 @@ static void read_streams(const char *memory, u32 streams, u64 length)
 	asm volatile("" : : "r"(sum[0] ^ sum[1]) : "memory");
 }
 
-static int sample(void *context, u32 entrant, double *ns)
+static int sample(void *context, u32 candidate, double *ns)
 {
 	const struct reader *reader = context;
-	u64 streams = reader->streams[entrant], passes = ll_div_up(SAMPLE_BYTES, reader->bytes);
+	u64 streams = reader->streams[candidate], passes = ll_div_up(SAMPLE_BYTES, reader->bytes);
 	/* Each stream starts a line further into a page than the last, as a layout's columns do. */
 	u64 length = (reader->bytes / LL_LINE_BYTES / streams - 1) / PAGE_LINES * PAGE_LINES + 1;
 	u64 start;
@@ -57,27 +57,18 @@ static int sample(void *context, u32 entrant, double *ns)
 	return 0;
 }
 
-int streams_measure(const struct experiment *experiment, u64 bytes, bool huge, u32 also,
-		    double seconds, struct result *result)
+int streams_measure(struct experiment *experiment, u64 bytes, u32 also, double seconds)
 {
-	struct reader reader = {
-		.bytes = ll_min(bytes,
-				MAX_CACHES * experiment_machine(experiment)->last_cache_bytes)
-	};
-	struct contest contest = {
-		.label = "streams",
-		.sample = sample,
-		.context = &reader,
-		.seconds = seconds,
-		.keep_losers = true,
-		.precision = experiment->settings->precision,
-		.emulated = experiment_machine(experiment)->emulated,
-	};
+	u64 most = MAX_CACHES * experiment_machine(experiment)->last_cache_bytes;
+	struct reader reader = { .bytes = ll_min(bytes, most) };
+	struct sampling sampling = { "streams", .sample = sample, .context = &reader,
+				     .seconds = seconds };
+	struct result *result = &experiment->result;
 	struct samples *samples;
 	int err;
 
 	if (bytes < MIN_BYTES || reader.bytes > ll_host_memory_limit() ||
-	    host_map_written(&reader.buffer, reader.bytes, huge)) {
+	    host_map_written(&reader.buffer, reader.bytes, experiment->settings->huge_pages)) {
 		result_unavailable(result, "streams", "%s",
 				   bytes < MIN_BYTES ? "a pass reads too little to form streams" :
 						       "there is not enough memory");
@@ -85,15 +76,13 @@ int streams_measure(const struct experiment *experiment, u64 bytes, bool huge, u
 	}
 	for (u32 streams = 1; streams <= MAX_STREAMS; streams++)
 		if (streams == also || !(streams & (streams - 1)))
-			reader.streams[contest.nr_entrants++] = streams;
+			reader.streams[sampling.nr_candidates++] = streams;
 
-	samples = samples_new(contest.nr_entrants);
-	err = contest_run(&contest, samples);
+	err = sampling_run_all(experiment, sampling, &samples);
 	progress_clear();
-	for (u32 i = 0; i < contest.nr_entrants && !err; i++)
+	for (u32 i = 0; i < sampling.nr_candidates && !err; i++)
 		list_add_new(&result->pool, result->explanation.streams, reader.streams[i],
 			     samples_time(samples, i), samples_ratio(samples, 0, i, ALPHA));
-	samples_delete(samples);
 	ll_host_unmap(&reader.buffer);
 	return err;
 }

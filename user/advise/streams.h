@@ -4,10 +4,8 @@
 #define STREAMS_H
 
 #include "study/experiment.h"
-#include "study/result.h"
 
-/* Sets the result's "streams": for 1 to 32 of them, and for @also if it is in that range. */
-int streams_measure(const struct experiment *experiment, u64 bytes, bool huge, u32 also,
-		    double seconds, struct result *result);
+/* Adds to the explanation the speed of 1, 2, 4 to 32 streams, and of @also if it is at most 32. */
+int streams_measure(struct experiment *experiment, u64 bytes, u32 also, double seconds);
 
 #endif

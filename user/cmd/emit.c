@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "emit/header.h"
-#include "measure/variant.h"
+#include "measure/measure.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "source/c/math_errno.h"
@@ -34,7 +34,7 @@ static int choose_variants(const struct options *options, const struct header_sp
 
 		variants[i] = options->emit.variant;
 		if (loop->body && options->emit.variant == LL_VARIANT_auto)
-			err = fastest_variant(experiment, loop, spec->layout, &variants[i]);
+			err = measure_fastest_variant(experiment, loop, spec->layout, &variants[i]);
 		if (err) {
 			diagnose(experiment->diagnostics, DIAGNOSTIC_FAILURE,
 				 phrase("%s() could not be timed", loop->core.name),

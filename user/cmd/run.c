@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "advise/errno_gain.h"
-#include "advise/search.h"
 #include "cmd/options.h"
-#include "measure/counters.h"
-#include "model/model.h"
 #include "cmd/output.h"
 #include "advise/evidence.h"
 #include "source/target.h"
@@ -23,7 +19,7 @@ static int run(struct study *study, const struct options *options)
 	err = err ?: experiment_count(experiment, measurement.seconds, &measurement.count);
 	err = err ?: evidence_prepare(&measurement, study->settings->backend, RESULT_RUN);
 	err = err ?: evidence_gather(&measurement);
-	err = err ?: errno_gain_measure(&measurement);
+	err = err ?: evidence_try_errno_flag(&measurement);
 	return err ?: output_result(study, &experiment->result);
 }
 

@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "core/lasting.h"
-#include "measure/calibrate.h"
+#include "measure/calibration.h"
 #include "measure/counters.h"
-#include "measure/findings.h"
 #include "study/result.h"
 
 #define MAX_NAMED_EVENTS 32
@@ -16,7 +15,7 @@
 /* One key in a row's "counters": a sum of events. */
 struct figure {
 	const char *key;
-	/* A bit for each of its events in the tally. */
+	/* A bit for each of its events in the set. */
 	u64 terms;
 	/* Why it is not counted, or NULL. */
 	char *obstacle;
@@ -30,7 +29,7 @@ struct counters {
 	struct study *study;
 	const struct cpu_events *table;
 	struct result *result;
-	struct tally tally;
+	struct counter_set set;
 	/* The quantities, then the events of --event. */
 	u32 nr_figures;
 	struct figure figures[NR_QUANTITIES + MAX_NAMED_EVENTS];
@@ -84,7 +83,7 @@ static bool happens_in_kernel(const struct event *event)
 	return event->type == PERF_TYPE_TRACEPOINT;
 }
 
-static int add_event(struct tally *tally, const struct event *event, const struct pmu *pmu,
+static int add_event(struct counter_set *set, const struct event *event, const struct pmu *pmu,
 		     bool in_kernel)
 {
 	struct event addressed = pmu ? event_on(event, pmu) : *event;
@@ -98,7 +97,7 @@ static int add_event(struct tally *tally, const struct event *event, const struc
 		.exclude_guest = 1,
 	};
 
-	return !pmu && event_is_hardware(event) ? -ENODEV : tally_add(tally, &attr);
+	return !pmu && event_is_hardware(event) ? -ENODEV : counter_set_add(set, &attr);
 }
 
 /* Makes @event a term of each figure that has a bit in @figures, and is still counted. */
@@ -114,7 +113,7 @@ static void add_term(struct counters *counters, const struct event *event, u64 f
 		if (!(figures >> i & 1) || figure->obstacle)
 			continue;
 		if (!added)
-			number = add_event(&counters->tally, event, pmu, in_kernel);
+			number = add_event(&counters->set, event, pmu, in_kernel);
 		added = true;
 		if (number < 0)
 			refuse(figure, number);
@@ -127,7 +126,7 @@ static void add_term(struct counters *counters, const struct event *event, u64 f
 static void plan(struct counters *counters, const struct event *named, const struct pmu *pmu,
 		 bool in_kernel)
 {
-	counters->tally = (struct tally){};
+	counters->set = (struct counter_set){};
 	for (u32 i = 0; i < counters->nr_figures; i++)
 		counters->figures[i].terms = 0;
 	for (const struct event *event = counters->table->events; event->name; event++)
@@ -141,8 +140,8 @@ static struct response sum_responses(const struct response *responses, u64 terms
 	struct response sum = {};
 
 	for (; terms; terms &= terms - 1) {
-		for (enum drill drill = 0; drill < NR_DRILLS; drill++)
-			sum.per_step[drill] += responses[__builtin_ctzll(terms)].per_step[drill];
+		for (enum calibration_loop loop = 0; loop < NR_CALIBRATION_LOOPS; loop++)
+			sum.per_step[loop] += responses[__builtin_ctzll(terms)].per_step[loop];
 	}
 	return sum;
 }
@@ -162,10 +161,10 @@ static void judge_quantity(struct study *study, struct figure *figure, enum quan
 		give_up(figure, g_strdup("an emulator has no real cycles"), "use real hardware");
 	if (figure->obstacle)
 		return;
-	fault = response_fault(response, quantity);
+	fault = calibration_fault(response, quantity);
 	if (fault)
 		give_up(figure, fault, "try bare metal, or another event with --event");
-	figure->omits_prefetches = response_omits_prefetches(response, quantity);
+	figure->omits_prefetches = calibration_omits_prefetches(response, quantity);
 }
 
 /* What a named event should count is unknown; but its unit must work, and it must count at all. */
@@ -178,16 +177,16 @@ static void judge_named(struct figure *figure, const struct event *event,
 		give_up(figure, g_strdup("not even instructions are counted right here"),
 			instructions->remedy);
 	figure->unproven = true;
-	for (enum drill drill = 0; drill < NR_DRILLS; drill++) {
-		if (response->per_step[drill] > 0)
+	for (enum calibration_loop loop = 0; loop < NR_CALIBRATION_LOOPS; loop++) {
+		if (response->per_step[loop] > 0)
 			figure->unproven = false;
 	}
 }
 
 static int judge(struct counters *counters, const struct event *named, const struct pmu *pmu)
 {
-	struct response responses[TALLY_MAX_EVENTS];
-	int err = calibrate(&counters->tally, responses);
+	struct response responses[COUNTER_SET_MAX_EVENTS];
+	int err = calibration_run(&counters->set, responses);
 
 	for (u32 i = 0; i < counters->nr_figures && !err; i++) {
 		struct figure *figure = &counters->figures[i];
@@ -249,7 +248,7 @@ static void describe_quantity(const struct counters *counters, enum quantity qua
 static void describe(const struct counters *counters)
 {
 	counters->result->counting = (struct counting){ .table = counters->table->name,
-							.passes = counters->tally.nr_passes };
+							.passes = counters->set.nr_passes };
 	for (u32 i = 0; i < counters->nr_figures; i++) {
 		const struct figure *figure = &counters->figures[i];
 
@@ -274,7 +273,7 @@ int counters_from_table(struct counters **created, struct study *study,
 	counters->result = result;
 	err = add_figures(counters, names, named);
 	if (!err) {
-		/* The drills run in user mode, wherever the samples will. */
+		/* The calibration loops run in user mode, wherever the samples will. */
 		plan(counters, named, pmu, false);
 		err = judge(counters, named, pmu);
 	}
@@ -353,23 +352,24 @@ static int run_idle(void *context)
 }
 
 /* Each event's count for one pass: that of a sample, less that of an empty one. */
-static int count_sample(const struct tally *tally, struct bracket *bracket, double *counts)
+static int count_sample(const struct counter_set *set, struct bracket *bracket, double *counts)
 {
 	const struct workload sample = { reserve_passes, run_sample, bracket };
 	const struct workload idle = { .run = run_idle, .context = bracket };
-	double overhead[TALLY_MAX_EVENTS];
+	double overhead[COUNTER_SET_MAX_EVENTS];
 	struct ll_outcome outcome;
 	int err = bracket->backend->warm(bracket->trial, bracket->layout, &outcome);
 
 	if (err)
 		return err;
 	bracket->passes = ll_sample_passes(&outcome);
-	err = tally_count(tally, &sample, outcome.pass_ns > LONG_SAMPLE_NS ? 1 : REPEATS, counts);
+	err = counter_set_count(set, &sample, outcome.pass_ns > LONG_SAMPLE_NS ? 1 : REPEATS,
+				counts);
 	if (!err)
 		err = bracket->backend->timing(bracket->trial, &bracket->timing);
 	if (!err)
-		err = tally_count(tally, &idle, REPEATS, overhead);
-	for (u32 i = 0; i < tally->nr_events && !err; i++)
+		err = counter_set_count(set, &idle, REPEATS, overhead);
+	for (u32 i = 0; i < set->nr_events && !err; i++)
 		counts[i] = (counts[i] - overhead[i]) / (double)bracket->passes;
 	return err;
 }
@@ -400,8 +400,8 @@ int counters_inspect(void *context, const struct backend *backend, void *trial, 
 {
 	struct counters *counters = context;
 	struct bracket bracket = { &counters->study->diagnostics, backend, trial, layout };
-	double counts[TALLY_MAX_EVENTS] = {};
-	int err = counters->tally.nr_events ? count_sample(&counters->tally, &bracket, counts) : 0;
+	double counts[COUNTER_SET_MAX_EVENTS] = {};
+	int err = counters->set.nr_events ? count_sample(&counters->set, &bracket, counts) : 0;
 
 	for (u32 i = 0; i < counters->nr_figures && !err; i++)
 		list_add_new(&counters->result->pool, row->counters, counters->figures[i].key,
@@ -411,7 +411,7 @@ int counters_inspect(void *context, const struct backend *backend, void *trial, 
 
 void counters_finish(struct counters *counters, struct result *result)
 {
-	if (counters->tally.nr_events)
-		findings_add(result, counters->table->prefetch_level);
+	if (counters->set.nr_events)
+		counters_add_findings(result, counters->table->prefetch_level);
 	counters_delete(counters);
 }

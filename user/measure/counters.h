@@ -26,6 +26,12 @@ void counters_delete(struct counters *counters);
 int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
 		     struct row *row);
 
+/*
+ * Compares each row's counts with the model, and finds the count that follows each loop's time.
+ * The prefetcher's share is taken of the fills at @prefetch_level.
+ */
+void counters_add_findings(struct result *result, enum quantity prefetch_level);
+
 /* Sets the counts beside the model and the times, then deletes @counters. */
 void counters_finish(struct counters *counters, struct result *result);
 

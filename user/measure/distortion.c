@@ -14,7 +14,7 @@
 /* Some of the experiment's loops, and the name of their winner or "". */
 struct claim {
 	const struct measurement *measurement;
-	const struct standings *standings;
+	const struct loop_times *times;
 	u32 first_loop, end_loop;
 	const char *winner;
 };
@@ -26,12 +26,12 @@ static double cost_of(const struct claim *claim, u32 layout, bool cached)
 
 	for (u32 l = claim->first_loop; l < claim->end_loop; l++) {
 		const struct loop *loop = &claim->measurement->experiment->loops[l];
-		const struct standings *standings = &claim->standings[l];
-		u32 column = standings->columns[layout];
-		double ns = samples_time(standings->samples, column).median;
+		const struct loop_times *times = &claim->times[l];
+		u32 column = times->columns[layout];
+		double ns = samples_time(times->samples, column).median;
 
-		if (cached && standings->cached_ns[column] > 0)
-			ns = fmin(ns, standings->cached_ns[column]);
+		if (cached && times->cached_ns[column] > 0)
+			ns = fmin(ns, times->cached_ns[column]);
 		cost += loop->weight * ns *
 			(double)ll_order_entries(&loop->order, claim->measurement->count,
 						 loop->core.pair);
@@ -118,10 +118,10 @@ static char *find_unequal_pages(const struct claim *claim)
 	const struct experiment *experiment = claim->measurement->experiment;
 
 	for (u32 l = claim->first_loop; l < claim->end_loop; l++) {
-		const struct standings *standings = &claim->standings[l];
+		const struct loop_times *times = &claim->times[l];
 
 		for (u32 i = 1; i < experiment->nr_layouts; i++)
-			if (standings->page_size[standings->columns[i]] != standings->page_size[0])
+			if (times->page_size[times->columns[i]] != times->page_size[0])
 				return g_strdup_printf(
 					"only one of aos and %s got huge pages throughout; lower --count, or use --pages base",
 					experiment->layouts[i]->name);
@@ -140,16 +140,15 @@ static char *find_distortion(const struct claim *claim)
 						   find_missed_cache(claim);
 }
 
-const char *distortion_review(const struct measurement *measurement,
-			      const struct standings *standings, struct verdict *verdict,
-			      struct pool *pool)
+const char *distortion_review(const struct measurement *measurement, const struct loop_times *times,
+			      struct verdict *verdict, struct pool *pool)
 {
-	const struct claim whole = { measurement, standings, 0, measurement->experiment->nr_loops,
+	const struct claim whole = { measurement, times, 0, measurement->experiment->nr_loops,
 				     verdict->layout ?: "" };
 
 	for (u32 l = 0; l < verdict->loops.nr; l++) {
 		struct verdict *own = verdict->loops.at[l];
-		const struct claim one = { measurement, standings, l, l + 1, own->layout ?: "" };
+		const struct claim one = { measurement, times, l, l + 1, own->layout ?: "" };
 		char *reason = find_distortion(&one);
 
 		if (reason)

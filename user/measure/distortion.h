@@ -7,8 +7,7 @@
 #include "measure/verdict.h"
 
 /* Why @verdict does not hold, or NULL. Each loop's own verdict that does not is withheld. */
-const char *distortion_review(const struct measurement *measurement,
-			      const struct standings *standings, struct verdict *verdict,
-			      struct pool *pool);
+const char *distortion_review(const struct measurement *measurement, const struct loop_times *times,
+			      struct verdict *verdict, struct pool *pool);
 
 #endif

@@ -10,25 +10,25 @@
 
 /* The first loop that is too fast in aos to have visited its records, or NULL. */
 static const struct loop *removed_loop(const struct experiment *experiment,
-				       const struct standings *standings)
+				       const struct loop_times *times)
 {
 	/* Of a larger record, a visit may need just one line. */
 	double least_ns = MIN(experiment->record.size, LL_LINE_BYTES) / IMPOSSIBLE_BYTES_PER_NS;
 
 	for (u32 l = 0; l < experiment->nr_loops; l++)
-		if (samples_time(standings[l].samples, 0).median < least_ns)
+		if (samples_time(times[l].samples, 0).median < least_ns)
 			return &experiment->loops[l];
 	return NULL;
 }
 
-static void judge(const struct measurement *measurement, const struct standings *standings,
+static void judge(const struct measurement *measurement, const struct loop_times *times,
 		  struct result *result)
 {
 	struct verdict verdict = {};
-	const char *doubt = verdict_find(&verdict, measurement->experiment, standings,
+	const char *doubt = verdict_find(&verdict, measurement->experiment, times,
 					 measurement->count, &result->pool);
 
-	result->distorted = distortion_review(measurement, standings, &verdict, &result->pool);
+	result->distorted = distortion_review(measurement, times, &verdict, &result->pool);
 	if (result->distorted)
 		result_no_verdict(result, result->distorted);
 	else if (doubt)
@@ -38,18 +38,18 @@ static void judge(const struct measurement *measurement, const struct standings 
 		result_set_verdict(result, &verdict);
 }
 
-static void conclude(const struct measurement *measurement, const struct standings *standings,
+static void conclude(const struct measurement *measurement, const struct loop_times *times,
 		     struct result *result)
 {
 	struct experiment *experiment = measurement->experiment;
-	const struct loop *removed = removed_loop(experiment, standings);
+	const struct loop *removed = removed_loop(experiment, times);
 
 	result->loop_removed = removed && !experiment_machine(experiment)->emulated;
 	result->distorted = NULL;
 	result->withheld = experiment->withheld;
 	for (u32 l = 0; l < experiment->nr_loops; l++) {
-		result->withheld = result->withheld ?: standings[l].too_brief;
-		if (!samples_tight(standings[l].samples))
+		result->withheld = result->withheld ?: times[l].too_brief;
+		if (times[l].samples->imprecise)
 			experiment_note(
 				experiment,
 				"Time ran out before all intervals were within %g%%: the machine is noisy, or passes are long. More --time tightens them.",
@@ -66,7 +66,7 @@ static void conclude(const struct measurement *measurement, const struct standin
 	else if (result->withheld)
 		result_no_verdict(result, result->withheld);
 	else
-		judge(measurement, standings, result);
+		judge(measurement, times, result);
 }
 
 int measure_choose_backend(struct measurement *measurement, enum backend_choice choice)
@@ -86,7 +86,7 @@ int measure_choose_backend(struct measurement *measurement, enum backend_choice 
 int measure_run(const struct measurement *measurement, struct result *result)
 {
 	const struct experiment *experiment = measurement->experiment;
-	g_autofree struct standings *standings = g_new0(struct standings, experiment->nr_loops);
+	g_autofree struct loop_times *times = g_new0(struct loop_times, experiment->nr_loops);
 	int err = 0;
 
 	result->backend = measurement->backend->name;
@@ -96,14 +96,34 @@ int measure_run(const struct measurement *measurement, struct result *result)
 	result_no_verdict(result, "measuring was cut short");
 	for (u32 l = 0; l < experiment->nr_loops && !err; l++)
 		err = timing_run(measurement, &experiment->loops[l],
-				 measurement->seconds / experiment->nr_loops, &standings[l],
-				 result);
+				 measurement->seconds / experiment->nr_loops, &times[l], result);
 	if (!err) {
-		conclude(measurement, standings, result);
+		conclude(measurement, times, result);
 		err = guarded_review(measurement, result);
 	}
-	for (u32 l = 0; l < experiment->nr_loops; l++)
-		samples_delete(standings[l].samples);
 	progress_clear();
+	return err;
+}
+
+int measure_fastest_variant(struct experiment *experiment, const struct loop *loop,
+			    const struct ll_layout *layout, enum ll_variant *variant)
+{
+	struct ll_outcome outcome;
+	struct ll_trial_spec spec;
+	void *trial;
+	u64 count;
+	int err = study_pin(experiment->study) ?:
+			  experiment_count(experiment, experiment_seconds(experiment), &count);
+
+	if (err)
+		return err;
+	spec = experiment_spec(experiment, loop, &layout, 1, count);
+	err = user_backend.prepare(&trial, experiment, loop, &spec);
+	if (err)
+		return err;
+	err = user_backend.warm(trial, 0, &outcome);
+	if (!err)
+		*variant = outcome.variant;
+	user_backend.release(trial);
 	return err;
 }

@@ -30,4 +30,8 @@ int measure_choose_backend(struct measurement *measurement, enum backend_choice 
 /* Appends a row to @result for each loop and layout, and sets the verdict or why there is none. */
 int measure_run(const struct measurement *measurement, struct result *result);
 
+/* Finds the variant that `run` would choose for @loop in @layout, which is often not the widest. */
+int measure_fastest_variant(struct experiment *experiment, const struct loop *loop,
+			    const struct ll_layout *layout, enum ll_variant *variant);
+
 #endif

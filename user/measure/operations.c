@@ -3,7 +3,7 @@
 #include "build/toolchain.h"
 #include "measure/operations.h"
 #include "study/result.h"
-#include "measure/rig.h"
+#include "measure/containers.h"
 
 /* The records that one call moves. */
 enum extent {
@@ -18,7 +18,7 @@ static const struct operation {
 	enum extent extent;
 	/* It is also timed into a new container, by the function of this name. */
 	const char *fresh;
-	/* It leaves the cold groups out. It comes right after from_aos, which it is without any. */
+	/* It leaves the cold groups out. Without any it equals from_aos, which it must follow. */
 	bool projects;
 } operations[] = {
 	{ "push", ALL_RECORDS },
@@ -31,8 +31,9 @@ static const struct operation {
 	{ "project", ALL_RECORDS, "fresh_project", true },
 };
 
+/* By layout: into a container whose pages are present, and into a new one. */
 struct timings {
-	struct figure touched[LL_MAX_LAYOUTS], fresh[LL_MAX_LAYOUTS];
+	struct call_time touched[LL_MAX_LAYOUTS], fresh[LL_MAX_LAYOUTS];
 };
 
 struct traffic {
@@ -60,13 +61,6 @@ static struct traffic traffic(const struct operation *operation, const struct ll
 	return traffic;
 }
 
-static u64 records_moved(const struct operation *operation, u64 count)
-{
-	if (operation->extent == FROM_MIDDLE || operation->extent == AFTER_MIDDLE)
-		return count - rig_middle(count) - (operation->extent == AFTER_MIDDLE);
-	return 1;
-}
-
 static struct interval unit_time(const struct operation *operation, struct interval ns, u64 count)
 {
 	double units = operation->extent == ALL_RECORDS ? count : 1;
@@ -74,52 +68,48 @@ static struct interval unit_time(const struct operation *operation, struct inter
 	return (struct interval){ ns.median / units, ns.low / units, ns.high / units };
 }
 
-static struct row *add_row(const struct operation *operation, struct experiment *experiment, u32 l,
-			   u64 count, const struct timings *timings)
+static struct row *add_row(const struct operation *operation, const struct containers *containers,
+			   u32 l, const struct timings *timings)
 {
-	const struct figure *figure = &timings->touched[l];
+	struct experiment *experiment = containers->experiment;
+	u64 count = containers->work.count, middle = containers->work.middle;
 	struct traffic moved = traffic(operation, &experiment->record, experiment->layouts[l]);
 	struct row *row =
 		result_add_row(&experiment->result, operation->name, experiment->layouts[l]->name,
 			       operation->extent == ONE_RECORD ? "random" : "sequential", count);
 
 	row->per = operation->extent == ALL_RECORDS ? PER_RECORD : PER_CALL;
-	row->ns_per_record = unit_time(operation, figure->ns, count);
-	row->speedup = figure->speedup;
-	row->samples = figure->samples;
-	row->bytes_moved = moved.bytes * (double)records_moved(operation, count);
+	row->ns_per_record = unit_time(operation, timings->touched[l].ns, count);
+	row->speedup = timings->touched[l].speedup;
+	row->samples = timings->touched[l].samples;
+	row->bytes_moved = moved.bytes;
 	row->streams = moved.streams;
 	if (operation->fresh)
 		row->fresh_ns_per_record = unit_time(operation, timings->fresh[l].ns, count);
-	if (operation->extent == FROM_MIDDLE || operation->extent == AFTER_MIDDLE)
-		row->index = (double)rig_middle(count);
+	if (operation->extent == FROM_MIDDLE || operation->extent == AFTER_MIDDLE) {
+		row->index = (double)middle;
+		row->bytes_moved *= (double)(count - middle - (operation->extent == AFTER_MIDDLE));
+	}
 	return row;
 }
 
-/* An operation moves whole records, so to it layouts are equal as to a loop over every field. */
-static u64 layout_key(const struct experiment *experiment, u32 l)
-{
-	g_autofree u8 *access = g_malloc(experiment->record.nr_fields);
-	const struct ll_loop all = { .access = access };
-
-	memset(access, LL_READ, experiment->record.nr_fields);
-	return ll_layout_access_key(&experiment->record, experiment->layouts[l], &all);
-}
-
-/* The first layout that is the same as number @l. */
+/* The first layout that equals number @l for a loop over every field, as an operation is one. */
 static u32 first_equal(const struct experiment *experiment, u32 l)
 {
-	u64 key = layout_key(experiment, l);
+	const struct ll_record *record = &experiment->record;
+	g_autofree u8 *access = g_malloc(record->nr_fields);
+	const struct ll_loop all = { .access = memset(access, LL_READ, record->nr_fields) };
+	u64 key = ll_layout_access_key(record, experiment->layouts[l], &all);
 	u32 first = 0;
 
-	while (layout_key(experiment, first) != key)
+	while (ll_layout_access_key(record, experiment->layouts[first], &all) != key)
 		first++;
 	return first;
 }
 
 /* The layouts in which @operation runs code that has not been timed yet, after aos. */
-static u32 choose_entrants(const struct operation *operation, const struct experiment *experiment,
-			   u32 *entrants)
+static u32 choose_candidates(const struct operation *operation, const struct experiment *experiment,
+			     u32 *candidates)
 {
 	u32 nr = 0;
 
@@ -129,23 +119,25 @@ static u32 choose_entrants(const struct operation *operation, const struct exper
 			     layout->nr_groups;
 
 		if (!l || (first_equal(experiment, l) == l && !(operation->projects && whole)))
-			entrants[nr++] = l;
+			candidates[nr++] = l;
 	}
 	return nr;
 }
 
-/* What it does not time stays in @timings as the operation before left it. */
-static int time_operation(struct rig *rig, const struct operation *operation,
-			  const struct experiment *experiment, double seconds,
-			  struct timings *timings)
+/* Layouts that are not timed keep in @timings the figures of the previous operation. */
+static int time_operation(struct containers *containers, const struct operation *operation,
+			  double seconds, struct timings *timings)
 {
-	u32 entrants[LL_MAX_LAYOUTS], nr = choose_entrants(operation, experiment, entrants);
-	const struct figure touched = timings->touched[0], fresh = timings->fresh[0];
-	int err = rig_time(rig, operation->name, entrants, nr, seconds, timings->touched);
+	u32 candidates[LL_MAX_LAYOUTS],
+		nr = choose_candidates(operation, containers->experiment, candidates);
+	const struct call_time touched = timings->touched[0], fresh = timings->fresh[0];
+	int err = containers_time(containers, operation->name, candidates, nr, seconds,
+				  timings->touched);
 
 	if (!err && operation->fresh)
-		err = rig_time(rig, operation->fresh, entrants, nr, seconds, timings->fresh);
-	/* There aos was only the yardstick: one piece of code gets one time. */
+		err = containers_time(containers, operation->fresh, candidates, nr, seconds,
+				      timings->fresh);
+	/* In aos a projection is from_aos, timed again only as the baseline. It keeps its first time. */
 	if (operation->projects) {
 		timings->touched[0] = touched;
 		timings->fresh[0] = fresh;
@@ -156,29 +148,28 @@ static int time_operation(struct rig *rig, const struct operation *operation,
 int operations_measure(struct experiment *experiment, u64 count, double seconds)
 {
 	struct timings timings = {};
-	u32 contests = 0;
-	struct rig *rig;
-	int err = rig_new(&rig, experiment, count);
+	u32 samplings = 0;
+	struct containers containers;
+	int err = containers_init(&containers, experiment, count);
 
-	if (err)
-		return err;
-	toolchain_describe(experiment->compiler, &experiment->result);
+	if (!err)
+		toolchain_describe(experiment->compiler, &experiment->result);
 	for (size_t o = 0; o < ARRAY_SIZE(operations); o++)
-		contests += operations[o].fresh ? 2 : 1;
+		samplings += operations[o].fresh ? 2 : 1;
 
 	for (size_t o = 0; o < ARRAY_SIZE(operations) && !err; o++) {
 		study_keep(experiment->study, &experiment->result, "while timing %s",
 			   operations[o].name);
-		err = time_operation(rig, &operations[o], experiment, seconds / contests, &timings);
+		err = time_operation(&containers, &operations[o], seconds / samplings, &timings);
 		for (u32 l = 0; l < experiment->nr_layouts && !err; l++) {
 			u32 first = first_equal(experiment, l);
 
 			timings.touched[l] = timings.touched[first];
 			timings.fresh[l] = timings.fresh[first];
-			add_row(&operations[o], experiment, l, count, &timings)->same_as =
+			add_row(&operations[o], &containers, l, &timings)->same_as =
 				first == l ? NULL : experiment->layouts[first]->name;
 		}
 	}
-	rig_delete(rig);
+	containers_clear(&containers);
 	return err;
 }

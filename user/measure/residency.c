@@ -85,10 +85,10 @@ static int time_cached(const struct measurement *measurement, const struct loop 
 }
 
 int residency_measure(const struct measurement *measurement, const struct loop *loop,
-		      const struct ll_layout *const *layouts, u32 nr, struct standings *standings)
+		      const struct ll_layout *const *layouts, u32 nr, struct loop_times *times)
 {
-	const struct samples *samples = standings->samples;
-	double *cached_ns = standings->cached_ns;
+	const struct samples *samples = times->samples;
+	double *cached_ns = times->cached_ns;
 	u64 cache = experiment_machine(measurement->experiment)->last_cache_bytes;
 	bool aos_missed;
 	int err;

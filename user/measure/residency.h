@@ -19,10 +19,10 @@ u64 residency_bytes(struct experiment *experiment, const struct loop *loop,
 		    const struct ll_layout *layout, u64 count);
 
 /*
- * Sets cached_ns in @standings, which has its samples, where the verdict could depend on it.
+ * Sets cached_ns in @times, which has its samples, where the verdict could depend on it.
  * @layouts has one for each of the @nr columns.
  */
 int residency_measure(const struct measurement *measurement, const struct loop *loop,
-		      const struct ll_layout *const *layouts, u32 nr, struct standings *standings);
+		      const struct ll_layout *const *layouts, u32 nr, struct loop_times *times);
 
 #endif

@@ -12,7 +12,7 @@
 struct timing {
 	const struct measurement *measurement;
 	const struct loop *loop;
-	struct standings *standings;
+	struct loop_times *times;
 	struct result *result;
 
 	u32 nr_columns;
@@ -41,9 +41,9 @@ static void find_columns(struct timing *timing)
 		if (column == timing->nr_columns || layout->rank < timing->layouts[column]->rank)
 			timing->layouts[column] = layout;
 		timing->nr_columns = keys.nr;
-		timing->standings->columns[i] = column;
+		timing->times->columns[i] = column;
 	}
-	timing->standings->samples = samples_new(timing->nr_columns);
+	timing->times->samples = samples_new(&experiment->study->pool, timing->nr_columns);
 }
 
 /* Takes aos and, from column @next on, as many layouts as fit in memory with it: at least one. */
@@ -68,12 +68,12 @@ static struct ll_trial_spec plan_turn(struct timing *timing, u32 next)
 
 static void fill_row(struct timing *timing, u32 column)
 {
-	const struct samples *samples = timing->standings->samples;
+	const struct samples *samples = timing->times->samples;
 	const struct ll_outcome *outcome = &timing->outcomes[column];
 	struct row *row = timing->rows[column];
 
 	row->variant = ll_variant_name(outcome->variant);
-	row->page_size = timing->standings->page_size[column] = outcome->page_size;
+	row->page_size = timing->times->page_size[column] = outcome->page_size;
 	row->checksum = pool_printf(&timing->result->pool, "%016llx", outcome->checksum);
 	row->ns_per_record = samples_time(samples, column);
 	row->speedup = samples_ratio(samples, 0, column, ALPHA);
@@ -98,24 +98,24 @@ static void fill_rows(struct timing *timing, const char *activity)
 			   activity, timing->loop->core.name);
 }
 
-static int sample_entrant(void *context, u32 entrant, double *ns)
+static int sample_candidate(void *context, u32 candidate, double *ns)
 {
 	struct timing *timing = context;
 
-	if (!entrant && timing->measurement->keep_partial &&
+	if (!candidate && timing->measurement->keep_partial &&
 	    now_seconds() >= timing->measurement->experiment->study->keep_due &&
-	    samples_count(timing->standings->samples, timing->turn[timing->nr_in_turn - 1]))
+	    samples_count(timing->times->samples, timing->turn[timing->nr_in_turn - 1]))
 		fill_rows(timing, "while sampling");
-	if (!entrant)
+	if (!candidate)
 		yardstick_read(timing->measurement->experiment, &timing->yardstick,
 			       timing->measurement->count *
 				       timing->measurement->experiment->record.size);
 	return backend_time(timing->measurement->experiment->diagnostics,
-			    timing->measurement->backend, timing->trial, entrant,
-			    &timing->outcomes[timing->turn[entrant]], ns);
+			    timing->measurement->backend, timing->trial, candidate,
+			    &timing->outcomes[timing->turn[candidate]], ns);
 }
 
-static int renew_entrants(void *context)
+static int renew_candidates(void *context)
 {
 	struct timing *timing = context;
 
@@ -123,15 +123,15 @@ static int renew_entrants(void *context)
 }
 
 /* Only the user backend runs loops whose contents must be restored. */
-static void check_lasting(struct timing *timing, u32 entrant)
+static void check_lasting(struct timing *timing, u32 candidate)
 {
 	const struct ll_pass *pass;
 
 	if (timing->measurement->backend != &user_backend)
 		return;
-	pass = ll_trial_pass(user_backend_trial(timing->trial), entrant);
-	if (ll_lasting_is_brief(pass, timing->outcomes[timing->turn[entrant]].pass_ns))
-		timing->standings->too_brief = pool_printf(
+	pass = ll_trial_pass(user_backend_trial(timing->trial), candidate);
+	if (ll_lasting_is_brief(pass, timing->outcomes[timing->turn[candidate]].pass_ns))
+		timing->times->too_brief = pool_printf(
 			&timing->result->pool,
 			"%s: %s() uses up its own work, and what lasts is too short to time at this count; raise --count",
 			pass->store->contents.lasting.place, timing->loop->core.name);
@@ -141,11 +141,11 @@ static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, dou
 {
 	const struct measurement *measurement = timing->measurement;
 	const struct backend *backend = measurement->backend;
-	const struct contest contest = {
+	const struct sampling sampling = {
 		.label = timing->loop->core.name,
-		.nr_entrants = spec->nr_layouts,
-		.sample = sample_entrant,
-		.renew = renew_entrants,
+		.nr_candidates = spec->nr_layouts,
+		.sample = sample_candidate,
+		.renew = renew_candidates,
 		.context = timing,
 		.seconds = seconds,
 		/* The leader may not be eligible, and then the verdict is among the losers. */
@@ -162,7 +162,7 @@ static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, dou
 	if (err)
 		return err;
 	timing->nr_in_turn = spec->nr_layouts;
-	err = contest_run(&contest, timing->standings->samples);
+	err = sampling_run(&sampling, timing->times->samples);
 	if (!err)
 		fill_rows(timing, "after sampling");
 	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
@@ -194,25 +194,25 @@ static int run_turns(struct timing *timing, double seconds)
 }
 
 int timing_run(const struct measurement *measurement, const struct loop *loop, double seconds,
-	       struct standings *standings, struct result *result)
+	       struct loop_times *times, struct result *result)
 {
 	const struct experiment *experiment = measurement->experiment;
-	struct timing timing = { measurement, loop, standings, result };
+	struct timing timing = { measurement, loop, times, result };
 	struct row *rows[LL_MAX_LAYOUTS];
 	int err;
 
 	find_columns(&timing);
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		rows[i] = describe_row(result, loop, experiment->layouts[i], measurement->count);
-		if (experiment->layouts[i] == timing.layouts[standings->columns[i]])
-			timing.rows[standings->columns[i]] = rows[i];
+		if (experiment->layouts[i] == timing.layouts[times->columns[i]])
+			timing.rows[times->columns[i]] = rows[i];
 	}
 	err = run_turns(&timing, seconds) ?:
 		      residency_measure(measurement, loop, timing.layouts, timing.nr_columns,
-					standings);
+					times);
 
 	for (u32 i = 0; i < experiment->nr_layouts && !err; i++) {
-		const struct row *measured = timing.rows[standings->columns[i]];
+		const struct row *measured = timing.rows[times->columns[i]];
 
 		if (rows[i] == measured)
 			continue;

@@ -6,8 +6,8 @@
 #include "measure/measure.h"
 #include "measure/verdict.h"
 
-/* Fills the zeroed @standings, and appends a row to @result for each layout. */
+/* Fills the zeroed @times, and appends a row to @result for each layout. */
 int timing_run(const struct measurement *measurement, const struct loop *loop, double seconds,
-	       struct standings *standings, struct result *result);
+	       struct loop_times *times, struct result *result);
 
 #endif

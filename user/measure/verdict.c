@@ -14,7 +14,7 @@
 /* Some of the experiment's loops, with their weights. */
 struct mix {
 	const struct experiment *experiment;
-	const struct standings *standings;
+	const struct loop_times *times;
 	u64 count;
 	u32 first_loop, end_loop;
 };
@@ -22,11 +22,11 @@ struct mix {
 static double cost_of(const struct mix *mix, u32 l, u32 layout)
 {
 	const struct loop *loop = &mix->experiment->loops[l];
-	const struct standings *standings = &mix->standings[l];
+	const struct loop_times *times = &mix->times[l];
 
 	return loop->weight * (double)ll_order_entries(&loop->order, mix->count, loop->core.pair) *
-	       samples_time(standings->samples, 0).median *
-	       samples_ratio(standings->samples, standings->columns[layout], 0, ALPHA).median;
+	       samples_time(times->samples, 0).median *
+	       samples_ratio(times->samples, times->columns[layout], 0, ALPHA).median;
 }
 
 /*
@@ -38,11 +38,10 @@ static struct interval compare(const struct mix *mix, u32 a, u32 b, bool correct
 	double total = 0, median = 0, below = 0, above = 0;
 
 	for (u32 l = mix->first_loop; l < mix->end_loop; l++) {
-		const struct standings *standings = &mix->standings[l];
+		const struct loop_times *times = &mix->times[l];
 		struct interval ratio =
-			samples_ratio(standings->samples, standings->columns[a],
-				      standings->columns[b],
-				      corrected ? samples_alpha(standings->samples) : ALPHA);
+			samples_ratio(times->samples, times->columns[a], times->columns[b],
+				      corrected ? samples_alpha(times->samples) : ALPHA);
 		double cost = cost_of(mix, l, b);
 
 		total += cost;
@@ -149,9 +148,9 @@ static void judge(const struct mix *mix, struct verdict *verdict, struct pool *p
 }
 
 const char *verdict_find(struct verdict *verdict, const struct experiment *experiment,
-			 const struct standings *standings, u64 count, struct pool *pool)
+			 const struct loop_times *times, u64 count, struct pool *pool)
 {
-	struct mix mix = { experiment, standings, count, 0, experiment->nr_loops };
+	struct mix mix = { experiment, times, count, 0, experiment->nr_loops };
 
 	judge(&mix, verdict, pool);
 	if (!verdict->layout)

@@ -3,14 +3,14 @@
 #ifndef VERDICT_H
 #define VERDICT_H
 
-#include "measure/contest.h"
+#include "measure/sampling.h"
 #include "study/experiment.h"
 
 /* About the most that it takes to start and end a pass, which differs from layout to layout. */
 #define CALL_NS 4.0
 
 /* The times of one loop. */
-struct standings {
+struct loop_times {
 	struct samples *samples;
 	/* Of each of the experiment's layouts. Identical layouts share one. */
 	u32 columns[LL_MAX_LAYOUTS];
@@ -23,10 +23,10 @@ struct standings {
 };
 
 /*
- * Fills the zeroed @verdict from the @standings of each loop. If the intervals are too wide to tell,
+ * Fills the zeroed @verdict from the @times of each loop. If the intervals are too wide to tell,
  * it returns what is known and what is not; else NULL.
  */
 const char *verdict_find(struct verdict *verdict, const struct experiment *experiment,
-			 const struct standings *standings, u64 count, struct pool *pool);
+			 const struct loop_times *times, u64 count, struct pool *pool);
 
 #endif

@@ -4,32 +4,32 @@
 #define CALIBRATE_H
 
 #include "measure/events.h"
-#include "measure/tally.h"
+#include "measure/counter_set.h"
 
-enum drill {
+enum calibration_loop {
 	/* Each step is two instructions, and touches no memory. */
-	DRILL_SPIN,
+	CALIBRATE_SPIN,
 	/* Each step loads a line that is in L1. */
-	DRILL_HIT,
+	CALIBRATE_HIT,
 	/* Each step loads a line that is in no cache, at random, on a page that is in no TLB. */
-	DRILL_MISS,
+	CALIBRATE_MISS,
 	/* Each step loads the next line, which is in no cache unless a prefetcher brings it. */
-	DRILL_STREAM,
-	NR_DRILLS
+	CALIBRATE_STREAM,
+	NR_CALIBRATION_LOOPS
 };
 
-/* What one event, or a sum of them, counts for each step of each drill. */
+/* What one event, or a sum of them, counts for each step of each loop. */
 struct response {
-	double per_step[NR_DRILLS];
+	double per_step[NR_CALIBRATION_LOOPS];
 };
 
-/* Gives a response for each event of @tally, which must count in user mode. */
-int calibrate(const struct tally *tally, struct response *responses);
+/* Gives a response for each event of @set, which must count in user mode. */
+int calibration_run(const struct counter_set *set, struct response *responses);
 
 /* Why a counter with this response is not counting @quantity, to be freed; or NULL if it is. */
-char *response_fault(const struct response *response, enum quantity quantity);
+char *calibration_fault(const struct response *response, enum quantity quantity);
 
 /* Whether a counter of @quantity sees the lines that loads ask for, but not prefetched ones. */
-bool response_omits_prefetches(const struct response *response, enum quantity quantity);
+bool calibration_omits_prefetches(const struct response *response, enum quantity quantity);
 
 #endif

@@ -5,11 +5,10 @@
 #include "base/embed.h"
 #include "emit/header.h"
 #include "base/machine.h"
-#include "measure/contest.h"
+#include "measure/sampling.h"
 #include "base/progress.h"
 #include "build/toolchain.h"
-#include "measure/rig.h"
-#include "emit/work.h"
+#include "measure/containers.h"
 
 EMBED_FILE(work_text, "user/emit/work.h");
 EMBED_FILE(timed_template, "user/emit/templates/timed.in");
@@ -32,53 +31,43 @@ EMBED_FILE(timed_template, "user/emit/templates/timed.in");
 #define BASELINE LL_VARIANT_neon
 #endif
 
-struct rig {
-	struct experiment *experiment;
-	void *library;
-	struct work work;
-};
-
-struct entrant {
+struct candidate {
+	struct containers *containers;
 	work_fn *function;
 	u64 repeats;
 	/* Of its last run. */
 	double seconds;
 };
 
-struct heat {
-	struct diagnostics *diagnostics;
-	struct work *work;
-	struct entrant entrants[LL_MAX_LAYOUTS];
-};
-
-static work_fn *find(const struct rig *rig, u32 layout, const char *function)
+static work_fn *find(const struct containers *containers, u32 layout, const char *function)
 {
 	g_autofree char *symbol = g_strdup_printf("container%u_timed_%s", layout, function);
 
-	return (work_fn *)dlsym(rig->library, symbol);
+	return (work_fn *)dlsym(containers->library, symbol);
 }
 
-static int call(struct diagnostics *diagnostics, work_fn *function, struct work *work, u64 repeats)
+static int call(struct containers *containers, work_fn *function, u64 repeats)
 {
-	work->repeats = repeats;
-	if (function(work))
-		return fail(diagnostics,
-			    phrase("out of memory for a container of %lu records", work->count),
+	containers->work.repeats = repeats;
+	if (function(&containers->work))
+		return fail(containers->experiment->diagnostics,
+			    phrase("out of memory for a container of %lu records",
+				   containers->work.count),
 			    "Give a lower --count.");
 	return 0;
 }
 
-static int compile(struct rig *rig)
+static int compile(struct containers *containers)
 {
 	g_autoptr(GString) source = g_string_new(work_text);
 	void *handles[LL_NR_VARIANTS] = {};
 	int err;
 
-	for (u32 l = 0; l < rig->experiment->nr_layouts; l++) {
+	for (u32 l = 0; l < containers->experiment->nr_layouts; l++) {
 		g_autofree char *name = g_strdup_printf("container%u", l);
 		const struct header_spec spec = {
-			.experiment = rig->experiment,
-			.layout = rig->experiment->layouts[l],
+			.experiment = containers->experiment,
+			.layout = containers->experiment->layouts[l],
 			.name = name,
 			.standalone = true,
 			.appendix = timed_template,
@@ -87,9 +76,9 @@ static int compile(struct rig *rig)
 		header_write(source, &spec);
 	}
 	progress_show("compiling", 0);
-	err = toolchain_build_header(rig->experiment->compiler, source->str, 1U << BASELINE,
+	err = toolchain_build_header(containers->experiment->compiler, source->str, 1U << BASELINE,
 				     handles);
-	rig->library = handles[BASELINE];
+	containers->library = handles[BASELINE];
 	return err;
 }
 
@@ -155,113 +144,95 @@ static bool copies_match(const struct work *work, const struct ll_record *record
 	return true;
 }
 
-static int prepare(struct rig *rig, u32 layout)
+static int prepare(struct containers *containers, u32 layout)
 {
-	const struct ll_record *record = &rig->experiment->record;
-	struct work *work = &rig->work;
+	const struct ll_record *record = &containers->experiment->record;
+	struct work *work = &containers->work;
 	int err;
 
-	progress_show("filling", (double)layout / rig->experiment->nr_layouts);
+	progress_show("filling", (double)layout / containers->experiment->nr_layouts);
 	memset(work->copies, 0, work->count * record->size);
-	err = call(rig->experiment->diagnostics, find(rig, layout, "prepare"), work, 1) ?:
-		      call(rig->experiment->diagnostics, find(rig, layout, "to_aos"), work, 1);
+	err = call(containers, find(containers, layout, "prepare"), 1) ?:
+		      call(containers, find(containers, layout, "to_aos"), 1);
 	if (!err && !copies_match(work, record))
-		return fail(rig->experiment->diagnostics,
+		return fail(containers->experiment->diagnostics,
 			    phrase("the container for %s did not give back its records",
-				   rig->experiment->layouts[layout]->name),
+				   containers->experiment->layouts[layout]->name),
 			    "This is a fault in layoutlab or in the compiler; try another --cc.");
 	return err;
 }
 
-int rig_new(struct rig **made, struct experiment *experiment, u64 count)
+int containers_init(struct containers *containers, struct experiment *experiment, u64 count)
 {
-	struct rig *rig = g_new0(struct rig, 1);
+	struct work work = { .count = count,
+			     .middle = count / 2,
+			     .random = experiment->settings->seed };
 	int err;
 
-	rig->experiment = experiment;
-	rig->work.count = count;
-	rig->work.middle = rig_middle(count);
-	rig->work.random = experiment->settings->seed;
+	*containers = (struct containers){ experiment, .work = work };
 	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
-
-	err = check_limits(experiment, count) ?: compile(rig);
-	err = err ?: make_arrays(experiment, &rig->work);
+	err = check_limits(experiment, count) ?: compile(containers);
+	err = err ?: make_arrays(experiment, &containers->work);
 	for (u32 l = 0; l < experiment->nr_layouts && !err; l++)
-		err = prepare(rig, l);
+		err = prepare(containers, l);
 	progress_clear();
-	if (err)
-		rig_delete(rig);
-	else
-		*made = rig;
 	return err;
 }
 
-void rig_delete(struct rig *rig)
+void containers_clear(struct containers *containers)
 {
-	for (u32 l = 0; rig->library && l < rig->experiment->nr_layouts; l++)
-		find(rig, l, "release")(&rig->work);
-	free((void *)rig->work.records);
-	free(rig->work.copies);
-	g_free(rig);
+	for (u32 l = 0; containers->library && l < containers->experiment->nr_layouts; l++)
+		find(containers, l, "release")(&containers->work);
+	free((void *)containers->work.records);
+	free(containers->work.copies);
 }
 
-static int run(struct diagnostics *diagnostics, struct entrant *entrant, struct work *work)
+static int run(struct candidate *candidate)
 {
 	u64 start = ll_host_clock_ns();
-	int err = call(diagnostics, entrant->function, work, entrant->repeats);
+	int err = call(candidate->containers, candidate->function, candidate->repeats);
 
-	entrant->seconds = (double)(ll_host_clock_ns() - start) / 1e9;
+	candidate->seconds = (double)(ll_host_clock_ns() - start) / 1e9;
 	return err;
 }
 
-static int sample(void *context, u32 number, double *ns)
+static int sample(void *candidates, u32 number, double *ns)
 {
-	struct heat *heat = context;
-	struct entrant *entrant = &heat->entrants[number];
-	int err = 0;
+	struct candidate *candidate = (struct candidate *)candidates + number;
+	int err = candidate->seconds < UNCACHED_SECONDS ? run(candidate) : 0;
 
-	if (entrant->seconds < UNCACHED_SECONDS)
-		err = run(heat->diagnostics, entrant, heat->work);
-	while (!err && entrant->seconds < SAMPLE_SECONDS) {
-		entrant->repeats *= 2;
-		err = run(heat->diagnostics, entrant, heat->work);
+	while (!err && candidate->seconds < SAMPLE_SECONDS) {
+		candidate->repeats *= 2;
+		err = run(candidate);
 	}
-	err = err ?: run(heat->diagnostics, entrant, heat->work);
-	*ns = entrant->seconds * 1e9 / entrant->repeats;
+	err = err ?: run(candidate);
+	*ns = candidate->seconds * 1e9 / candidate->repeats;
 	return err;
 }
 
-int rig_time(struct rig *rig, const char *function, const u32 *layouts, u32 nr, double seconds,
-	     struct figure *figures)
+int containers_time(struct containers *containers, const char *function, const u32 *layouts, u32 nr,
+		    double seconds, struct call_time *times)
 {
-	struct heat heat = { rig->experiment->diagnostics, &rig->work };
-	const struct contest contest = {
-		.label = function,
-		.nr_entrants = nr,
-		.sample = sample,
-		.context = &heat,
-		.seconds = seconds,
-		.keep_losers = true,
-		.precision = rig->experiment->settings->precision,
-		.emulated = experiment_machine(rig->experiment)->emulated,
-	};
-	struct samples *samples = samples_new(nr);
+	struct candidate candidates[LL_MAX_LAYOUTS];
+	struct sampling sampling = { function, nr, sample, .context = candidates,
+				     .seconds = seconds };
+	struct samples *samples;
 	int err;
 
-	for (u32 e = 0; e < nr; e++)
-		heat.entrants[e] = (struct entrant){ find(rig, layouts[e], function), 1 };
+	for (u32 i = 0; i < nr; i++)
+		candidates[i] = (struct candidate){ containers,
+						    find(containers, layouts[i], function), 1 };
 	/* Pages that the heap has kept would spare a new container its faults. */
 	malloc_trim(0);
-	err = contest_run(&contest, samples);
-	for (u32 e = 0; e < nr && !err; e++)
-		figures[layouts[e]] = (struct figure){ samples_time(samples, e),
-						       samples_ratio(samples, 0, e, ALPHA),
-						       samples_count(samples, e) };
-	if (!samples_tight(samples))
+	err = sampling_run_all(containers->experiment, sampling, &samples);
+	for (u32 i = 0; i < nr && !err; i++)
+		times[layouts[i]] = (struct call_time){ samples_time(samples, i),
+							samples_ratio(samples, 0, i, ALPHA),
+							samples_count(samples, i) };
+	if (samples->imprecise)
 		experiment_note(
-			rig->experiment,
+			containers->experiment,
 			"Time ran out before every operation's interval was within %g%%. More --time tightens them.",
-			rig->experiment->settings->precision);
-	samples_delete(samples);
+			containers->experiment->settings->precision);
 	return err;
 }

@@ -6,7 +6,7 @@
 #include <perf/threadmap.h>
 
 #include "base/stats.h"
-#include "measure/tally.h"
+#include "measure/counter_set.h"
 
 /* Closes and frees the members too. */
 static void delete_group(struct perf_evlist **group)
@@ -50,13 +50,13 @@ static int open_members(struct perf_evlist *group)
 	return err;
 }
 
-static int open_pass(struct perf_evlist *group, const struct tally *tally, u32 pass)
+static int open_pass(struct perf_evlist *group, const struct counter_set *set, u32 pass)
 {
 	int err = group ? 0 : -ENOMEM;
 
-	for (u32 i = 0; i < tally->nr_events && !err; i++) {
-		if (tally->passes[i] == pass)
-			err = add_member(group, tally->attrs[i]);
+	for (u32 i = 0; i < set->nr_events && !err; i++) {
+		if (set->passes[i] == pass)
+			err = add_member(group, set->attrs[i]);
 	}
 	return err ?: open_members(group);
 }
@@ -94,10 +94,10 @@ static int spin(void *unused)
 }
 
 /* A group may open and still never run: the NMI watchdog, for one, holds a counter. */
-static int try_pass(const struct tally *tally, u32 pass)
+static int try_pass(const struct counter_set *set, u32 pass)
 {
 	struct perf_evlist *group __group = perf_evlist__new();
-	int err = open_pass(group, tally, pass);
+	int err = open_pass(group, set, pass);
 
 	if (err)
 		return err;
@@ -105,36 +105,36 @@ static int try_pass(const struct tally *tally, u32 pass)
 	return isnan(read_member(perf_evlist__next(group, NULL))) ? -EBUSY : 0;
 }
 
-int tally_add(struct tally *tally, const struct perf_event_attr *attr)
+int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr)
 {
-	u32 event = tally->nr_events;
+	u32 event = set->nr_events;
 	int err = 0;
 
-	if (event == TALLY_MAX_EVENTS)
+	if (event == COUNTER_SET_MAX_EVENTS)
 		return -E2BIG;
-	tally->attrs[tally->nr_events++] = *attr;
-	for (u32 pass = 0; pass <= tally->nr_passes; pass++) {
-		tally->passes[event] = pass;
-		err = try_pass(tally, pass);
+	set->attrs[set->nr_events++] = *attr;
+	for (u32 pass = 0; pass <= set->nr_passes; pass++) {
+		set->passes[event] = pass;
+		err = try_pass(set, pass);
 		if (!err) {
-			tally->nr_passes = MAX(tally->nr_passes, pass + 1);
+			set->nr_passes = MAX(set->nr_passes, pass + 1);
 			return (int)event;
 		}
 	}
-	tally->nr_events--;
+	set->nr_events--;
 	return err;
 }
 
-static int count_pass(const struct tally *tally, u32 pass, const struct workload *workload,
+static int count_pass(const struct counter_set *set, u32 pass, const struct workload *workload,
 		      double *counts)
 {
 	struct perf_evlist *group __group = perf_evlist__new();
-	bool opened = !open_pass(group, tally, pass);
+	bool opened = !open_pass(group, set, pass);
 	int err = opened ? run_group(group, workload) : 0;
 	struct perf_evsel *member = NULL;
 
-	for (u32 i = 0; i < tally->nr_events; i++) {
-		if (tally->passes[i] != pass)
+	for (u32 i = 0; i < set->nr_events; i++) {
+		if (set->passes[i] != pass)
 			continue;
 		member = opened ? perf_evlist__next(group, member) : NULL;
 		counts[i] = member ? read_member(member) : NAN;
@@ -142,25 +142,25 @@ static int count_pass(const struct tally *tally, u32 pass, const struct workload
 	return err;
 }
 
-int tally_count(const struct tally *tally, const struct workload *workload, u32 repeats,
-		double *counts)
+int counter_set_count(const struct counter_set *set, const struct workload *workload, u32 repeats,
+		      double *counts)
 {
-	g_autofree double *runs = g_new(double, (size_t)tally->nr_events *repeats);
-	u32 nr_runs[TALLY_MAX_EVENTS] = {};
+	g_autofree double *runs = g_new(double, (size_t)set->nr_events *repeats);
+	u32 nr_runs[COUNTER_SET_MAX_EVENTS] = {};
 
 	for (u32 repeat = 0; repeat < repeats; repeat++) {
-		for (u32 pass = 0; pass < tally->nr_passes; pass++) {
-			int err = count_pass(tally, pass, workload, counts);
+		for (u32 pass = 0; pass < set->nr_passes; pass++) {
+			int err = count_pass(set, pass, workload, counts);
 
 			if (err)
 				return err;
 		}
-		for (size_t i = 0; i < tally->nr_events; i++) {
+		for (size_t i = 0; i < set->nr_events; i++) {
 			if (!isnan(counts[i]))
 				runs[i * repeats + nr_runs[i]++] = counts[i];
 		}
 	}
-	for (size_t i = 0; i < tally->nr_events; i++)
+	for (size_t i = 0; i < set->nr_events; i++)
 		counts[i] = median_interval(&runs[i * repeats], nr_runs[i], ALPHA).median;
 	return 0;
 }

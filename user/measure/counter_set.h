@@ -7,13 +7,13 @@
 
 #include "base/diagnostics.h"
 
-#define TALLY_MAX_EVENTS 48
+#define COUNTER_SET_MAX_EVENTS 48
 
 /* Empty when zeroed. It holds no event open between calls. */
-struct tally {
+struct counter_set {
 	u32 nr_events, nr_passes;
-	struct perf_event_attr attrs[TALLY_MAX_EVENTS];
-	u32 passes[TALLY_MAX_EVENTS];
+	struct perf_event_attr attrs[COUNTER_SET_MAX_EVENTS];
+	u32 passes[COUNTER_SET_MAX_EVENTS];
 };
 
 struct workload {
@@ -27,13 +27,13 @@ struct workload {
  * Puts an event in the first pass that has room, and returns its number. Fails in silence, with
  * the errno of perf_event_open(), or with -EBUSY for an event that opens but gets no counter.
  */
-int tally_add(struct tally *tally, const struct perf_event_attr *attr);
+int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr);
 
 /*
  * Runs @workload @repeats times for each pass, and passes on its failure. An event's count is the
  * median of the runs in which it had its counter throughout, or NAN if there was none.
  */
-int tally_count(const struct tally *tally, const struct workload *workload, u32 repeats,
-		double *counts);
+int counter_set_count(const struct counter_set *set, const struct workload *workload, u32 repeats,
+		      double *counts);
 
 #endif

@@ -2,8 +2,8 @@
 /* Judges what each experiment shows. */
 #include <math.h>
 
-#include "advise/judge.h"
-#include "measure/contest.h"
+#include "advise/gap.h"
+#include "measure/sampling.h"
 
 /* Shares of a gap, which are taken of its logarithm because causes multiply. */
 #define WHOLE_SHARE 0.8
@@ -56,7 +56,7 @@ static bool is_masked(const struct tested_cause *cause)
 	return cause->slower_change.high < MEMORY_BOUND && gap_kind(cause->ratio) == GAP_CLEAR;
 }
 
-void judge_cause(struct tested_cause *cause, struct interval gap, bool cached)
+void gap_judge_cause(struct tested_cause *cause, struct interval gap, bool cached)
 {
 	cause->finding = CAUSE_NOT_JUDGED;
 	cause->share = NAN;

@@ -21,6 +21,6 @@ bool gap_closes(struct interval gap, struct interval treated);
  * Sets the finding and share of a cause from its ratio and control. @gap is the gap under
  * the user's own conditions, and @cached is that of struct cause.
  */
-void judge_cause(struct tested_cause *cause, struct interval gap, bool cached);
+void gap_judge_cause(struct tested_cause *cause, struct interval gap, bool cached);
 
 #endif

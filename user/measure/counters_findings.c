@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/bounds.h"
-#include "measure/findings.h"
+#include "measure/counters.h"
 
 /* Fewer layouts, or times closer than this ratio, would correlate by chance. */
 #define MIN_LAYOUTS 4
@@ -96,7 +96,7 @@ static void track_loop(struct result *result, struct rows rows)
 	}
 }
 
-void findings_add(struct result *result, enum quantity prefetch_level)
+void counters_add_findings(struct result *result, enum quantity prefetch_level)
 {
 	for_each(row, result->rows)
 		if (row->counters.nr)
