@@ -44,7 +44,7 @@ struct tracer {
 	struct access batch[TRACE_BATCH];
 };
 
-void runtime_delete(struct runtime *runtime)
+void compile_release(struct runtime *runtime)
 {
 	if (!runtime)
 		return;
@@ -361,9 +361,9 @@ static void trace_access(void *context, const volatile void *address, unsigned l
 		flush_trace(tracer);
 }
 
-int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
-	       void (*report)(void *context, const struct access *accesses, size_t nr),
-	       void *context)
+int compile_trace(struct experiment *experiment, const struct loop *loop, u64 count,
+		  void (*report)(void *context, const struct access *accesses, size_t nr),
+		  void *context)
 {
 	struct ll_trial_spec spec = experiment_spec(experiment, loop, experiment->layouts, 1,
 						    count);

@@ -40,7 +40,7 @@ static int trace_fields(struct search *search)
 	if (ll_order_check(&loop->order, count, loop->core.pair, &error))
 		count = search->count;
 	search->touched = g_new0(bool, experiment->record.nr_fields);
-	return trace_loop(experiment, loop, count, mark_touched, search->touched);
+	return compile_trace(experiment, loop, count, mark_touched, search->touched);
 }
 
 /* Whether the pass may have read a made-up value in @test. The trace tells that of fields alone. */
@@ -138,7 +138,8 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 /* Whether the init may set @field: by its name, or through the record as a whole. */
 static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
 {
-	for_each_node_of(node, reach) {
+	for_each_node_of(node, reach)
+	{
 		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
 									       NULL;
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The trace of a pass is reduced to the set of fields that each visit touches. That sequence is then
+ * compared with itself, shifted by each short period. It is irregular if no shift nearly matches.
+ */
 #include "source/c/pattern.h"
 
 /* A pattern that repeats within this many visits is predicted in a program too. */

@@ -268,11 +268,11 @@ void note_times(struct program *program, const struct body *body);
 /* compile.c: the callbacks of c_source. */
 int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
 		 struct ll_code *code);
-int trace_loop(struct experiment *experiment, const struct loop *loop, u64 count,
-	       void (*report)(void *context, const struct access *accesses, size_t nr),
-	       void *context);
+int compile_trace(struct experiment *experiment, const struct loop *loop, u64 count,
+		  void (*report)(void *context, const struct access *accesses, size_t nr),
+		  void *context);
 int compile_cost(struct experiment *experiment, const struct loop *loop, u64 count,
 		 struct cost *cost);
-void runtime_delete(struct runtime *runtime);
+void compile_release(struct runtime *runtime);
 
 #endif

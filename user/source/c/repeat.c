@@ -9,13 +9,14 @@
 #include "source/c/watch.h"
 
 #define EXCERPT_RECORDS 256
-/* The passes over the excerpt stop after this long, and so do those over all records. */
-#define WATCH_NS 15000000
+/* Watching the excerpt, or all records, stops after this long; later if it has made few passes. */
+#define WATCH_NS 10000000
+#define LONG_WATCH_NS 60000000
+#define FEW_PASSES 48
 /* Only the excerpt was followed for long, so many records are restored after this many visits. */
 #define MOST_VISITS (64ULL << 20)
-#define FEWEST_PASSES 24
 
-/* Adds what passes over @spec show to the loop's lasting. */
+/* Lowers @lasting to the passes before a change, or without one raises it to those that were made. */
 static int watch_passes(struct program *program, const struct loop *loop,
 			const struct ll_trial_spec *spec, struct watch watch,
 			struct ll_lasting *lasting)
@@ -32,7 +33,9 @@ static int watch_passes(struct program *program, const struct loop *loop,
 	watch.store = pass.store;
 	watch.span = pass.span;
 	watch_first(&watch);
-	while (!changes && (alike == 1 || ll_host_clock_ns() - start < WATCH_NS)) {
+	while (!changes &&
+	       (alike == 1 ||
+		ll_host_clock_ns() - start < (alike < FEW_PASSES ? LONG_WATCH_NS : WATCH_NS))) {
 		changes = !watch_repeats();
 		alike += !changes;
 	}
@@ -79,6 +82,6 @@ int repeat_find(struct repeat *repeat, struct program *program, struct state *st
 	/* No fewer passes can be alike, but each record may lead to other memory that must be undone. */
 	if (!err && (program->has_state || !lasting->changes || lasting->passes > 1))
 		err = watch_passes(program, loop, &all, watch, lasting);
-	lasting->passes = MIN(lasting->passes, MAX(MOST_VISITS / count, FEWEST_PASSES));
+	lasting->passes = MIN(lasting->passes, MAX(MOST_VISITS / count, FEW_PASSES));
 	return err;
 }

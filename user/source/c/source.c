@@ -217,9 +217,8 @@ static int add_fields(struct program *program)
 	program->record.fields = experiment_keep(
 		experiment, g_memdup2(record->fields, record->nr_fields * sizeof(*record->fields)));
 	name_view_members(program);
-	for_each_node_of(node, program->unit.definitions)
-		if (node->kind == CXCursor_MemberRefExpr)
-			mark_mentioned(experiment, program->top, node_declaration(node));
+	for_each_node_of(node, program->unit.definitions) if (node->kind == CXCursor_MemberRefExpr)
+		mark_mentioned(experiment, program->top, node_declaration(node));
 	return 0;
 }
 
@@ -288,7 +287,7 @@ static void release(struct experiment *experiment)
 
 	if (!program)
 		return;
-	runtime_delete(program->runtime);
+	compile_release(program->runtime);
 	g_array_unref(program->variables);
 	g_ptr_array_unref(program->bodies);
 	unit_clear(&program->unit);
@@ -309,7 +308,7 @@ const struct source c_source = {
 	.untrusted = true,
 	.load = load,
 	.compile = compile_loop,
-	.trace = trace_loop,
+	.trace = compile_trace,
 	.cost = compile_cost,
 	.guard = guards_find,
 	.rewriter = &rewriter,

@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The init runs in the first image. The variables that it sets are then copied to every other image,
+ * and each image's writable data is saved whole. Rewinding copies that data back, for the images that
+ * have run and for the user's shared libraries. What a loop changes on the heap lies outside all of
+ * these, so the watched copy of the loop reports the old bytes, and they are put back one by one.
+ */
 #include <dlfcn.h>
 
 #include "source/c/linked.h"
