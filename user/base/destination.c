@@ -17,7 +17,7 @@ static bool is_open_as(const char *path, FILE *stream)
 {
 	struct stat named, opened;
 
-	return !stat(path, &named) && !fstat(fileno(stream), &opened) && same_file(&named, &opened);
+	return !stat(path, &named) && !fstat(fileno(stream), &opened) && file_is_same(&named, &opened);
 }
 
 /* /dev/stdout may lead to a log that the shell appends to, which must not be replaced. */
@@ -29,21 +29,17 @@ static FILE *standard_stream(const char *path)
 }
 
 /* realpath() would fail on a link to a file that does not exist yet. */
-static char *follow_links(const char *path)
+static const char *follow_links(const char *path)
 {
-	char *name = g_strdup(path);
-
 	for (int i = 0; i < MAX_SYMLINKS; i++) {
-		g_autofree char *link = g_file_read_link(name, NULL);
-		g_autofree char *folder = g_path_get_dirname(name);
+		const char *link = phrase_take(g_file_read_link(path, NULL));
+		const char *folder = phrase_take(g_path_get_dirname(path));
 
 		if (!link)
 			break;
-		g_free(name);
-		name = g_path_is_absolute(link) ? g_strdup(link) :
-						  g_build_filename(folder, link, NULL);
+		path = g_path_is_absolute(link) ? link : phrase("%s/%s", folder, link);
 	}
-	return name;
+	return path;
 }
 
 bool destination_is_terminal(const char *path)
@@ -54,8 +50,7 @@ bool destination_is_terminal(const char *path)
 /* access() would pass root in /proc, and a name that leaves no room for a temporary's suffix. */
 static int try_creating_beside(const char *path)
 {
-	g_autofree char *target = follow_links(path);
-	g_autofree char *name = g_strconcat(target, ".XXXXXX", NULL);
+	g_autofree char *name = g_strconcat(follow_links(path), ".XXXXXX", NULL);
 	int fd = g_mkstemp(name);
 
 	if (fd < 0)
@@ -93,7 +88,7 @@ bool destination_replaces(const char *path, const char *input)
 	struct stat written, source;
 
 	return !standard_stream(path) && !stat(path, &written) && S_ISREG(written.st_mode) &&
-	       !stat(input, &source) && same_file(&written, &source);
+	       !stat(input, &source) && file_is_same(&written, &source);
 }
 
 static int write_stream(struct diagnostics *diagnostics, FILE *stream, const char *name,
@@ -118,12 +113,11 @@ static int write_device(struct diagnostics *diagnostics, const char *path, const
 static int replace_file(struct diagnostics *diagnostics, const char *path, mode_t mode,
 			const char *text, size_t len)
 {
-	g_autofree char *target = follow_links(path);
 	g_autoptr(GError) error = NULL;
 
 	/* A signal would leave the temporary file behind. */
 	catch_interrupt();
-	if (!g_file_set_contents_full(target, text, len, G_FILE_SET_CONTENTS_CONSISTENT, mode,
+	if (!g_file_set_contents_full(follow_links(path), text, len, G_FILE_SET_CONTENTS_CONSISTENT, mode,
 				      &error))
 		return fail(diagnostics, phrase("cannot write %s: %s", path, error->message));
 	return 0;

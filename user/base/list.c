@@ -68,3 +68,23 @@ struct any_list list_group(struct any_list list, size_t offset)
 	}
 	return groups;
 }
+
+struct names names_from(const char *const *strings)
+{
+	struct names names = {};
+
+	while (strings && *strings)
+		names_add(&names, *strings++);
+	return names;
+}
+
+void names_append(struct names *names, struct names more)
+{
+	for_each(name, more)
+		names_add(names, name);
+}
+
+const char *names_join(struct names names, const char *separator)
+{
+	return names.nr ? pool_keep(pool_scratch(), g_strjoinv(separator, (char **)names.at)) : "";
+}

@@ -34,7 +34,7 @@ struct any_list list_sort_at(struct any_list list, size_t offset, bool whole);
 struct any_list list_group(struct any_list list, size_t offset);
 
 #define list_item(list) typeof(**(list).at)
-/* Both return the item. The second makes it, from the initialisers that follow. */
+/* Both append an item and return it. list_add_new() makes it from the initialisers that follow. */
 #define list_add(pool, list, item) \
 	((list_item(list) *)list_push(pool, &(list).any, (const list_item(list) *){ item }))
 #define list_add_new(pool, list, ...) \
@@ -51,7 +51,6 @@ struct any_list list_group(struct any_list list, size_t offset);
 #define list_find(item, list, condition)              \
 	({                                            \
 		list_item(list) *item##_found = NULL; \
-                                                      \
 		for_each(item, list) {                \
 			if (condition) {              \
 				item##_found = item;  \
@@ -68,7 +67,6 @@ struct any_list list_group(struct any_list list, size_t offset);
 #define list_select(item, list, condition)                                       \
 	({                                                                       \
 		struct any_list item##_chosen = {};                              \
-                                                                                 \
 		for_each(item, list)                                             \
 			if (condition)                                           \
 				list_push(pool_scratch(), &item##_chosen, item); \
@@ -97,7 +95,6 @@ struct any_list list_group(struct any_list list, size_t offset);
 #define list_names(list, member)                            \
 	({                                                  \
 		struct names names_ = {};                   \
-                                                            \
 		for_each(named_, list)                      \
 			names_add(&names_, named_->member); \
 		names_;                                     \
@@ -112,5 +109,11 @@ static inline bool names_have(struct names names, const char *text)
 {
 	return list_find(name, names, !strcmp(name, text));
 }
+
+/* The strings of an array that ends with NULL. The array itself may be NULL. */
+struct names names_from(const char *const *strings);
+#define names_of(...) names_from((const char *const[]){ __VA_ARGS__, NULL })
+void names_append(struct names *names, struct names more);
+const char *names_join(struct names names, const char *separator);
 
 #endif

@@ -15,28 +15,21 @@ char *pool_printf(struct pool *pool, const char *format, ...)
 }
 
 struct adopted {
+	struct adopted *earlier;
 	void *object;
 	void (*release)(void *object);
 };
 
 void *pool_adopt(struct pool *pool, void *object, void (*release)(void *object))
 {
-	struct adopted adopted = { object, release };
-
-	if (!pool->objects)
-		pool->objects = g_array_new(false, false, sizeof(adopted));
-	g_array_prepend_val(pool->objects, adopted);
+	pool->adopted = pool_object(pool, struct adopted, pool->adopted, object, release);
 	return object;
 }
 
 void pool_clear(struct pool *pool)
 {
-	for (u32 i = 0; pool->objects && i < pool->objects->len; i++) {
-		const struct adopted *adopted = &g_array_index(pool->objects, struct adopted, i);
-
-		adopted->release(adopted->object);
-	}
-	g_clear_pointer(&pool->objects, g_array_unref);
+	for (; pool->adopted; pool->adopted = pool->adopted->earlier)
+		pool->adopted->release(pool->adopted->object);
 	g_clear_pointer(&pool->blocks, g_ptr_array_unref);
 }
 

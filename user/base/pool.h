@@ -9,16 +9,18 @@
 
 struct pool {
 	GPtrArray *blocks;
-	/* What takes more than g_free(), with the function for each. */
-	GArray *objects;
+	/* The latest of the objects that need more than g_free(). */
+	struct adopted *adopted;
 };
 
 /* Takes over @memory, which is from g_malloc(), and returns it. */
 void *pool_keep(struct pool *pool, void *memory);
-/* The same for an @object that @release frees. Those go first, the latest first. */
+/* The same for an @object that @release frees. Such objects go before the blocks, the latest first. */
 void *pool_adopt(struct pool *pool, void *object, void (*release)(void *object));
 char *pool_printf(struct pool *pool, const char *format, ...) __printf(2, 3);
 void pool_clear(struct pool *pool);
+
+#define __pool __attribute__((cleanup(pool_clear)))
 
 /* @nr zeroed objects. */
 #define pool_array(pool, type, nr) ((type *)pool_keep(pool, g_new0(type, nr)))
@@ -31,7 +33,6 @@ void pool_clear(struct pool *pool);
 	({                                                    \
 		va_list arguments_;                           \
 		char *text_;                                  \
-                                                              \
 		va_start(arguments_, format);                 \
 		text_ = g_strdup_vprintf(format, arguments_); \
 		va_end(arguments_);                           \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/suggest.h"
-#include "base/pool.h"
+#include "base/phrase.h"
 
 #define MAX_NEAR_MATCHES 4
 /* Longer names are told apart by this many bytes. */
@@ -28,26 +28,23 @@ static u32 edit_distance(const char *a, const char *b)
 	return edits[len_a][len_b];
 }
 
-char *near_matches(const char *word, const char *const *names)
+const char *suggest(const char *word, struct names names)
 {
-	u32 len = strlen(word), limit = MIN(1 + len / 4, 3), nr = 0;
-	const char *near[MAX_NEAR_MATCHES + 1] = {};
-	g_autofree char *list = NULL;
+	u32 len = strlen(word), limit = MIN(1 + len / 4, 3), best = limit + 1;
+	struct names near = {};
 
 	/* Only the nearest are offered. A name that holds the word comes after all that are near. */
-	for (u32 best = limit + 1; *names; names++) {
-		u32 distance = edit_distance(word, *names);
+	for_each(name, names) {
+		u32 distance = edit_distance(word, name);
 
 		if (distance > limit)
-			distance = len > 2 && strstr(*names, word) ? limit + 1 : U32_MAX;
+			distance = len > 2 && strstr(name, word) ? limit + 1 : U32_MAX;
 		if (distance < best) {
 			best = distance;
-			memset(near, 0, sizeof(near));
-			nr = 0;
+			near = (struct names){};
 		}
-		if (distance == best && nr < MAX_NEAR_MATCHES && !g_strv_contains(near, *names))
-			near[nr++] = *names;
+		if (distance == best && near.nr < MAX_NEAR_MATCHES && !names_have(near, name))
+			names_add(&near, name);
 	}
-	list = g_strjoinv(" or ", (char **)near);
-	return nr ? g_strdup_printf(" Did you mean %s?", list) : g_strdup("");
+	return near.nr ? phrase(" Did you mean %s?", names_join(near, " or ")) : "";
 }

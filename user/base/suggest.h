@@ -3,7 +3,9 @@
 #ifndef BASE_SUGGEST_H
 #define BASE_SUGGEST_H
 
-/* " Did you mean a or b?" from the NULL-terminated @names, or "" if none is near @word. */
-char *near_matches(const char *word, const char *const *names);
+#include "base/list.h"
+
+/* " Did you mean a or b?" from @names, or "" if none is near @word. */
+const char *suggest(const char *word, struct names names);
 
 #endif

@@ -21,19 +21,23 @@ static bool matches(const char *pattern, const char *word)
 	return g_regex_match_simple(whole, word, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
-int cflags_split(struct diagnostics *diagnostics, const char *option, const char *text,
-		 char ***words)
+int cflags_check(struct diagnostics *diagnostics, const char *option, const char *text)
 {
 	g_autoptr(GError) error = NULL;
 
-	if (g_shell_parse_argv(text, NULL, words, &error))
+	if (!text || g_shell_parse_argv(text, NULL, NULL, &error) ||
+	    error->code == G_SHELL_ERROR_EMPTY_STRING)
 		return 0;
-	if (error->code == G_SHELL_ERROR_EMPTY_STRING) {
-		*words = g_new0(char *, 1);
-		return 0;
-	}
 	return bad_input(diagnostics, phrase("%s '%s': %s", option, text, error->message),
 			 "Quote it as you would for a shell.");
+}
+
+struct names cflags_words(const char *text)
+{
+	char **words = NULL;
+
+	g_shell_parse_argv(text ?: "", NULL, &words, NULL);
+	return names_from(pool_adopt(pool_scratch(), words, (GDestroyNotify)g_strfreev));
 }
 
 bool cflags_is_inexact(const char *flag)
@@ -41,39 +45,34 @@ bool cflags_is_inexact(const char *flag)
 	return matches(INEXACT, flag);
 }
 
-static bool is_file(char *const *words, u32 i, const char *pattern)
+static bool is_file(struct names words, u32 i, const char *pattern)
 {
-	return matches(pattern, words[i]) && !(i && matches(TAKES_VALUE, words[i - 1]));
+	return matches(pattern, words.at[i]) && !(i && matches(TAKES_VALUE, words.at[i - 1]));
 }
 
-bool cflags_is_source(char *const *words, u32 i)
+bool cflags_is_source(struct names words, u32 i)
 {
 	return is_file(words, i, SOURCE);
 }
 
-bool cflags_is_input(char *const *words, u32 i)
+bool cflags_is_input(struct names words, u32 i)
 {
 	return is_file(words, i, INPUT);
 }
 
-char *cflags_last(const struct settings *settings, const char *pattern)
+const char *cflags_last(const struct settings *settings, const char *pattern)
 {
-	g_autofree char *text = g_strjoin(" ", settings->cc ?: "cc", settings->cflags, NULL);
-	g_auto(GStrv) words = NULL;
-	const char *last = NULL;
+	struct names words = cflags_words(phrase("%s %s", settings->cc ?: "cc", settings->cflags ?: ""));
 
-	g_shell_parse_argv(text, NULL, &words, NULL);
-	for (u32 i = 1; words && words[i]; i++)
-		if (matches(pattern, words[i]))
-			last = words[i];
-	return g_strdup(last);
+	for (size_t i = words.nr; i-- > 1;)
+		if (matches(pattern, words.at[i]))
+			return words.at[i];
+	return NULL;
 }
 
 bool cflags_have(const struct settings *settings, const char *pattern)
 {
-	g_autofree char *flag = cflags_last(settings, pattern);
-
-	return flag;
+	return cflags_last(settings, pattern);
 }
 
 bool cflags_have_inexact(const struct settings *settings)
@@ -83,7 +82,7 @@ bool cflags_have_inexact(const struct settings *settings)
 
 bool cflags_reassociate(const struct settings *settings)
 {
-	g_autofree char *flag = cflags_last(settings, REASSOCIATING "|" IN_ORDER);
+	const char *flag = cflags_last(settings, REASSOCIATING "|" IN_ORDER);
 
 	/* gcc and clang ignore this one unless the sign of zero may change too. */
 	if (!g_strcmp0(flag, "-fassociative-math"))

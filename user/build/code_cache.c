@@ -20,7 +20,7 @@ bool code_cache_request(GHashTable *cache, GPtrArray *batch, const char *key)
 void code_cache_add(GHashTable *cache, const GPtrArray *batch, void *const handles[LL_NR_VARIANTS])
 {
 	for (u32 i = 0; i < batch->len; i++) {
-		g_autofree char *symbol = g_strdup_printf("ll_loop_%u", i);
+		const char *symbol = phrase("ll_loop_%u", i);
 		struct ll_code *code = g_new0(struct ll_code, 1);
 
 		for (u32 v = 0; v < LL_NR_VARIANTS; v++)

@@ -8,7 +8,7 @@
 #define CODE_CACHE_H
 
 #include "core/trial.h"
-#include "base/list.h"
+#include "base/phrase.h"
 
 /* For g_hash_table_unref(). */
 GHashTable *code_cache_new(void);

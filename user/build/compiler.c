@@ -3,6 +3,8 @@
  * A user's loops are timed as their own build would compile the emitted header. So layoutlab adds no
  * flag that the header cannot ask for, such as -fno-math-errno, and drops none of the user's.
  */
+#include "base/interrupt.h"
+#include "base/file.h"
 #include "base/machine.h"
 #include "build/cflags.h"
 #include "build/compiler.h"
@@ -12,7 +14,7 @@
 #define ALIGNMENT_FLAGS "-falign-functions=64 -falign-loops=32"
 /* What the loops do not reach is dropped, so it may call libraries that are not there. */
 #define OBJECT_FLAGS "-c -w -fvisibility=hidden -ffunction-sections -fdata-sections"
-/* With -flto, gcc instruments an object for watch.c when it links, but takes this from the object. */
+/* With -flto, gcc adds the hooks of watch.c at link time, but reads this option from the object. */
 #define WATCHABLE_FLAGS "--param=asan-instrumentation-with-call-threshold=0"
 
 static const char *const weak_levels[] = { "-O0", "-Og", "-O1", "-O", "-Os", "-Oz", NULL };
@@ -47,7 +49,7 @@ struct compiler *compiler_new(struct study *study, const struct settings *settin
 
 char *compiler_warning(struct compiler *compiler)
 {
-	g_autofree char *level = cflags_last(compiler->settings, "-O.*");
+	const char *level = cflags_last(compiler->settings, "-O.*");
 
 	if (!level || !g_strv_contains(weak_levels, level))
 		return NULL;
@@ -56,22 +58,28 @@ char *compiler_warning(struct compiler *compiler)
 		level);
 }
 
-static int introduce(struct compiler *compiler)
+int compiler_check(struct compiler *compiler)
 {
-	g_autofree char *command = g_strconcat(compiler->settings->cc ?: "cc", " --version", NULL);
-	g_autofree char *output = NULL, *messages = NULL, *warning = NULL;
+	struct names command = cflags_words(compiler->settings->cc ?: "cc");
+	g_autofree char *output = NULL, *warning = compiler_warning(compiler);
 	g_autoptr(GError) error = NULL;
+	const char *messages;
+	int err;
 
 	if (*compiler->version)
 		return 0;
+	err = cflags_check(compiler->diagnostics, "--cc", compiler->settings->cc) ?:
+		cflags_check(compiler->diagnostics, "--cflags", compiler->settings->cflags);
+	if (err)
+		return err;
 	/* Its version goes into results and its linker's messages are read, so neither may vary. */
 	setenv("LC_ALL", "C", 1);
-	if (!g_spawn_command_line_sync(command, &output, &messages, NULL, &error))
+	names_add(&command, "--version");
+	if (!compiler_run(command, &output, &messages, &error))
 		return bad_input(compiler->diagnostics,
 				 phrase("cannot run the C compiler: %s", error->message),
 				 "Install gcc, or name one with --cc.");
 	g_strlcpy(compiler->version, g_strdelimit(output, "\n", '\0'), sizeof(compiler->version));
-	warning = compiler_warning(compiler);
 	if (warning)
 		warn(compiler->diagnostics, warning);
 	return 0;
@@ -94,7 +102,7 @@ static const char *first_flags(struct compiler *compiler, enum compiler_step ste
 {
 	if (step == STEP_SOURCE)
 		return "-O2";
-	if (step == STEP_BUILD)
+	if (step == STEP_BUILD || step == STEP_INPUTS)
 		return LOOP_FLAGS;
 	return compiler_defines(compiler, "__clang__") ? "-O2 " ALIGNMENT_FLAGS :
 							 "-O3 " ALIGNMENT_FLAGS;
@@ -116,119 +124,102 @@ static const char *last_flags(struct compiler *compiler, enum compiler_step step
 	return "";
 }
 
-static void add_flags(GStrvBuilder *command, enum compiler_step step, char **flags)
+/* Appends those of @flags that @step passes on. */
+static void add_flags(struct names *command, enum compiler_step step, struct names flags)
 {
-	bool preprocessed = step != STEP_SOURCE, links_inputs = step >= STEP_TIMED;
+	bool preprocessed = step > STEP_SOURCE, links_inputs = step >= STEP_TIMED;
 	bool exact = step == STEP_BUILD || step == STEP_EXACT;
 
-	for (u32 i = 0; flags[i]; i++) {
-		if (preprocessed && flags[i + 1] && !strcmp(flags[i], "-include"))
+	for (u32 i = 0; i < flags.nr; i++) {
+		const char *flag = flags.at[i];
+		bool left_out = links_inputs ? cflags_is_source(flags, i) :
+			step != STEP_INPUTS && cflags_is_input(flags, i);
+
+		left_out |= exact && cflags_is_inexact(flag);
+		/* -s would strip the symbols, which show where the other files' variables are. */
+		left_out |= preprocessed && (g_strv_contains(old_dialects, flag) || !strcmp(flag, "-s"));
+		if (preprocessed && i + 1 < flags.nr && !strcmp(flag, "-include"))
 			i++;
-		else if (!(exact && cflags_is_inexact(flags[i])) &&
-			 !(preprocessed && g_strv_contains(old_dialects, flags[i])) &&
-			 !(links_inputs ? cflags_is_source(flags, i) : cflags_is_input(flags, i)) &&
-			 /* The symbol table shows where the other files' variables are. */
-			 !(preprocessed && !strcmp(flags[i], "-s")))
-			g_strv_builder_add(command, flags[i]);
+		else if (!left_out)
+			names_add(command, flag);
 	}
 }
 
-static int add_words(struct compiler *compiler, GStrvBuilder *command, enum compiler_step step,
-		     const char *option, const char *text)
+/* Appends the compiler's name to @command, and returns the flags that --cc gives after it. */
+static struct names split_compiler(const struct settings *settings, struct names *command)
 {
-	g_auto(GStrv) words = NULL;
-	int err = cflags_split(compiler->diagnostics, option, text, &words);
+	struct names flags = {};
 
-	if (!err)
-		add_flags(command, step, words);
-	return err;
+	for_each(word, cflags_words(settings->cc ?: "cc"))
+		names_add(flags.nr || *word == '-' ? &flags : command, word);
+	return flags;
 }
 
-/* The compiler's name, and after @own_flags the flags that --cc has, so that those count too. */
-static int add_compiler(struct compiler *compiler, GStrvBuilder *command, enum compiler_step step,
-			const char *own_flags)
+struct names compiler_command(struct compiler *compiler, enum compiler_step step, const char *flags,
+			      struct names files)
 {
-	g_auto(GStrv) words = NULL;
-	int err = cflags_split(compiler->diagnostics, "--cc", compiler->settings->cc ?: "cc",
-			       &words);
-	char **flags = words;
+	const struct settings *settings = compiler->settings;
+	struct names command = {}, cc_flags = split_compiler(settings, &command);
 
-	if (err)
-		return err;
-	for (; *flags && **flags != '-'; flags++)
-		g_strv_builder_add(command, *flags);
-	err = add_words(compiler, command, step, "flags", own_flags);
-	add_flags(command, step, flags);
-	return err;
-}
-
-int compiler_command(struct compiler *compiler, GStrvBuilder *command, enum compiler_step step,
-		     const char *flags, const char *const *files)
-{
-	g_autofree char *own_flags = g_strjoin(" ", "-fPIC", first_flags(compiler, step), flags,
-					       NULL);
-	int err = introduce(compiler) ?: add_compiler(compiler, command, step, own_flags);
-
-	if (err)
-		return err;
-	for (char **folder = compiler->settings->includes; folder && *folder; folder++)
-		g_strv_builder_add_many(command, "-I", *folder, NULL);
-	for (char **macro = compiler->settings->defines; step == STEP_SOURCE && macro && *macro;
-	     macro++)
-		g_strv_builder_add_many(command, "-D", *macro, NULL);
+	add_flags(&command, step, cflags_words(phrase("-fPIC %s %s", first_flags(compiler, step), flags)));
+	add_flags(&command, step, cc_flags);
+	for (char **folder = settings->includes; folder && *folder; folder++)
+		names_append(&command, names_of("-I", *folder));
+	for (char **macro = settings->defines; step <= STEP_SOURCE && macro && *macro; macro++)
+		names_append(&command, names_of("-D", *macro));
 	/* A library serves only the files that come before it. */
-	g_strv_builder_addv(command, (const char **)files);
-	return add_words(compiler, command, step, "--cflags", compiler->settings->cflags ?: "") ?:
-		       add_words(compiler, command, step, "flags", last_flags(compiler, step));
+	names_append(&command, files);
+	add_flags(&command, step, cflags_words(settings->cflags));
+	add_flags(&command, step, cflags_words(last_flags(compiler, step)));
+	return command;
 }
 
-char *compiler_flags(struct compiler *compiler, enum compiler_step step)
+const char *compiler_flags(struct compiler *compiler, enum compiler_step step)
 {
-	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-	g_auto(GStrv) words = NULL;
-	char **flags;
+	struct names name = {}, flags = cflags_words(first_flags(compiler, step));
 
-	if (!add_compiler(compiler, command, step, first_flags(compiler, step)) &&
-	    !add_words(compiler, command, step, "--cflags", compiler->settings->cflags ?: ""))
-		add_words(compiler, command, step, "flags", last_flags(compiler, step));
-	words = g_strv_builder_end(command);
-	for (flags = words; *flags && **flags != '-'; flags++)
-		;
-	return g_strjoinv(" ", flags);
+	add_flags(&flags, step, split_compiler(compiler->settings, &name));
+	add_flags(&flags, step, cflags_words(compiler->settings->cflags));
+	add_flags(&flags, step, cflags_words(last_flags(compiler, step)));
+	return names_join(flags, " ");
 }
 
-/* Sets @output, and @messages if the compiler rejects the file; both for g_free(). */
-static int run_on(struct compiler *compiler, const char *path, const char *flags, char **output,
-		  char **messages)
+bool compiler_run(struct names command, char **output, const char **messages, GError **error)
 {
-	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) argv = NULL;
+	g_autofree char *errors = NULL;
 	int status;
-	int err = compiler_command(compiler, command, STEP_SOURCE, flags,
-				   (const char *[]){ path, NULL });
 
-	if (err)
-		return err;
-	argv = g_strv_builder_end(command);
-	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, machine_unpin, NULL, output,
-			  messages, &status, &error))
+	if (!g_spawn_sync(NULL, (char **)command.at, NULL, G_SPAWN_SEARCH_PATH, machine_unpin, NULL,
+			  output, &errors, &status, error))
+		return false;
+	*messages = status ? phrase("%s", g_strchomp(errors)) : NULL;
+	return true;
+}
+
+/* As compiler_run(), on the source file @path. @last overrules the user's flags. */
+static int run_on(struct compiler *compiler, const char *path, const char *flags, const char *last,
+		  char **output, const char **messages)
+{
+	struct names command = compiler_command(compiler, STEP_SOURCE, flags, names_of(path));
+	g_autoptr(GError) error = NULL;
+	int err = compiler_check(compiler);
+
+	names_append(&command, cflags_words(last));
+	if (!err && !compiler_run(command, output, messages, &error))
 		return fail(compiler->diagnostics,
 			    phrase("cannot run the C compiler: %s", error->message));
-	if (!status)
-		g_clear_pointer(messages, g_free);
-	return 0;
+	return err;
 }
 
 /* What follows the name in the definition of a predefined macro, or NULL. */
 static const char *definition_of(struct compiler *compiler, const char *macro)
 {
-	g_autofree char *line = g_strdup_printf("#define %s ", macro), *messages = NULL;
-	const char *found;
+	g_autofree char *line = g_strdup_printf("#define %s ", macro);
+	const char *found, *messages;
 
 	/* If the flags are wrong, the compilation that follows says so. */
 	if (!compiler->macros)
-		run_on(compiler, "/dev/null", "-w -E -dM -x c", &compiler->macros, &messages);
+		run_on(compiler, "/dev/null", "-w -E -dM -x c", "", &compiler->macros, &messages);
 	if (!compiler->macros)
 		compiler->macros = g_strdup("");
 	found = strstr(compiler->macros, line);
@@ -247,13 +238,13 @@ long compiler_value(struct compiler *compiler, const char *macro)
 
 static int read_file(struct compiler *compiler, const char *path, const char *flags, char **text)
 {
-	g_autofree char *messages = NULL;
-	int err = run_on(compiler, path, flags, text, &messages);
+	const char *messages;
+	int err = run_on(compiler, path, flags, "", text, &messages);
 
 	if (err || !messages)
 		return err;
 	return bad_input(compiler->diagnostics,
-			 phrase("%s does not compile:\n%s", path, g_strchomp(messages)),
+			 phrase("%s does not compile:\n%s", path, messages),
 			 "If it needs options, give them with -I, -D or --cflags.");
 }
 
@@ -276,8 +267,32 @@ int compiler_check_syntax(struct compiler *compiler, const char *path)
 
 int compiler_make_object(struct compiler *compiler, const char *path, const char *object)
 {
-	g_autofree char *quoted = g_shell_quote(object), *output = NULL;
-	g_autofree char *flags = g_strconcat(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o ", quoted, NULL);
+	g_autofree char *output = NULL;
 
-	return read_file(compiler, path, flags, &output);
+	return read_file(compiler, path, phrase(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o %s", phrase_take(g_shell_quote(object))), &output);
+}
+
+int compiler_make_data(struct compiler *compiler, const char *path, const char *text, char **bytes,
+		       size_t *len)
+{
+	const char *folder, *source, *object, *messages = NULL;
+	g_autofree char *output = NULL;
+	struct pool pool __pool = {};
+	int err = file_make_folder(compiler->diagnostics, &pool, &folder);
+
+	if (err)
+		return err;
+	source = phrase("%s/record.i", folder);
+	object = phrase("%s/record.o", folder);
+	err = file_write(compiler->diagnostics, source, text, -1);
+	/* With -flto the data would not be in the object, and nothing else in it matters. */
+	err = err ?: run_on(compiler, source, "-w -c", phrase("-O0 -g0 -fno-lto -o %s", phrase_take(g_shell_quote(object))), &output, &messages);
+	if (err || interrupted())
+		return err ?: -EINTR;
+	if (messages)
+		return bad_input(compiler->diagnostics,
+				 phrase("the compiler cannot tell how the record is laid out:\n%s", messages),
+				 "If the file needs options, give them with -I, -D or --cflags.",
+				 .place = path);
+	return file_read(compiler->diagnostics, object, bytes, len);
 }

@@ -6,6 +6,8 @@
 #include "study/study.h"
 
 enum compiler_step {
+	/* Asks which files would be read, so it leaves out none that the user's flags name. */
+	STEP_INPUTS,
 	/* From a user's file or an emitted header, as a plain build of theirs would compile it. */
 	STEP_SOURCE,
 	/* From generated C that includes nothing to a shared object, with the module's flags. */
@@ -16,11 +18,11 @@ enum compiler_step {
 	STEP_EXACT,
 };
 
-/* It learns about itself as it is used, and keeps what it has compiled. */
+/* The compiler is asked for its version and macros when they are first needed. */
 struct compiler {
 	const struct settings *settings;
 	struct diagnostics *diagnostics;
-	/* The first line of its --version; "" unless a command has been made. */
+	/* The first line of its --version; "" until compiler_check() has passed. */
 	char version[128];
 	/* The definitions that it makes by itself, once they have been asked for. */
 	char *macros;
@@ -35,11 +37,15 @@ struct compiler {
 /* Runs nothing yet. @study frees it, and @settings must last as long. */
 struct compiler *compiler_new(struct study *study, const struct settings *settings);
 
+/* Refuses a compiler that does not run, and flags that are not quoted properly. */
+int compiler_check(struct compiler *compiler);
 /* The step's own flags, @flags, the user's options, @files and the libraries. Options may follow. */
-int compiler_command(struct compiler *compiler, GStrvBuilder *command, enum compiler_step step,
-		     const char *flags, const char *const *files);
-/* The step's own flags and those of --cflags that it passes on, as one line for g_free(). */
-char *compiler_flags(struct compiler *compiler, enum compiler_step step);
+struct names compiler_command(struct compiler *compiler, enum compiler_step step, const char *flags,
+			      struct names files);
+/* Sets @output, for g_free(), to what @command prints; and @messages, if its status is not 0. */
+bool compiler_run(struct names command, char **output, const char **messages, GError **error);
+/* The step's own flags and those of --cflags that it passes on, as one line. */
+const char *compiler_flags(struct compiler *compiler, enum compiler_step step);
 /* Whether the user's build has an instruction that multiplies and adds with one rounding. */
 bool compiler_can_fuse(struct compiler *compiler);
 /* Whether STEP_TIMED may round differently from STEP_EXACT. */
@@ -61,5 +67,12 @@ int compiler_list_macros(struct compiler *compiler, const char *path, char **tex
 int compiler_check_syntax(struct compiler *compiler, const char *path);
 /* Compiles another file of the user's program. */
 int compiler_make_object(struct compiler *compiler, const char *path, const char *object);
+
+/*
+ * Compiles @text, which starts with the user's preprocessed file @path, and sets @bytes, for g_free().
+ * The object is only read and never loaded, so it may be for another machine.
+ */
+int compiler_make_data(struct compiler *compiler, const char *path, const char *text, char **bytes,
+		       size_t *len);
 
 #endif

@@ -52,7 +52,7 @@ int generated_compile(const struct experiment *experiment, const struct generato
 		names[i] = name_of(experiment, generator, i);
 	source = write_missing(experiment, generator, names, missing);
 	if (missing->len)
-		err = toolchain_build(experiment->compiler, source, toolchain_variants(experiment),
+		err = toolchain_build(experiment->compiler, STEP_BUILD, source, toolchain_variants(experiment),
 				      handles);
 	if (err)
 		return err;

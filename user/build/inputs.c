@@ -7,6 +7,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "build/compiler.h"
+#include "build/cflags.h"
 #include "build/inputs.h"
 #include "base/destination.h"
 
@@ -57,44 +59,32 @@ static int spare_matches(struct study *study, const char *pattern, const char *t
 	return err;
 }
 
-static void append_each(GString *line, const char *flag, char **values)
-{
-	for (; values && *values; values++) {
-		g_autofree char *quoted = g_shell_quote(*values);
-
-		g_string_append_printf(line, " %s %s", flag, quoted);
-	}
-}
-
 /* What the compiler prints for @request, with the user's options and @source, which may be NULL. */
-static char *ask_compiler(const struct settings *settings, const char *source, const char *request)
+static char *ask_compiler(struct compiler *compiler, const char *source, const char *request)
 {
-	g_autoptr(GString) line = g_string_new(settings->cc ?: "cc");
-	g_autofree char *messages = NULL;
+	struct names files = source ? names_of("-x", "c", source, "-x", "none") : (struct names){};
+	struct names command = compiler_command(compiler, STEP_INPUTS, "-w", files);
+	const char *messages;
 	char *output = NULL;
 
-	g_string_append(line, " -w -fPIC " LOOP_FLAGS);
-	append_each(line, "-I", settings->includes);
-	append_each(line, "-D", settings->defines);
-	append_each(line, "-x c", (char *[]){ (char *)source, NULL });
-	g_string_append_printf(line, " -x none %s %s", settings->cflags ?: "", request);
-	g_spawn_command_line_sync(line->str, &output, &messages, NULL, NULL);
+	names_append(&command, cflags_words(request));
+	compiler_run(command, &output, &messages, NULL);
 	return output;
 }
 
 /* Line markers miss what #embed reads, and gcc's -Wp,-MD,FILE sends the rules elsewhere. */
-static int spare_headers(struct study *study, const struct settings *settings, const char *source)
+static int spare_headers(struct study *study, struct compiler *compiler, const char *source)
 {
-	g_autofree char *rules = ask_compiler(settings, source, LIST_HEADERS);
-	g_autofree char *text = ask_compiler(settings, source, "-E");
+	g_autofree char *rules = ask_compiler(compiler, source, LIST_HEADERS);
+	g_autofree char *text = ask_compiler(compiler, source, "-E");
 
 	return spare_matches(study, "((?:\\\\[ \t]|\\S)+)", rules, unescape_make) ?:
 		       spare_matches(study, "^# \\d+ \"(.*)\"[ \\d]*$", text, g_strcompress);
 }
 
-static int spare_libraries(struct study *study)
+static int spare_libraries(struct study *study, struct compiler *compiler)
 {
-	g_autofree char *list = ask_compiler(study->settings, NULL, LIST_LIBRARIES);
+	g_autofree char *list = ask_compiler(compiler, NULL, LIST_LIBRARIES);
 
 	/* An archive may come with a member in brackets, after it or before it. */
 	return spare_matches(study, "^(.+)$", list, g_strdup) ?:
@@ -125,34 +115,32 @@ static int spare_word(struct study *study, const char *word, u32 *budget)
 
 static int spare_words(struct study *study, const char *text, u32 *budget)
 {
-	g_auto(GStrv) words = NULL;
 	int err = 0;
 
-	if (!text || !g_shell_parse_argv(text, NULL, &words, NULL))
-		return 0;
-	for (char **word = words; *word && !err; word++)
-		err = spare_word(study, *word, budget);
+	for_each(word, cflags_words(text))
+		err = err ?: spare_word(study, word, budget);
 	return err;
 }
 
 int inputs_spare_flags(struct study *study)
 {
+	struct compiler *compiler = compiler_new(study, study->settings);
 	u32 budget = MAX_RESPONSE_FILES;
+	int err;
 
 	if (!replaces_a_file(study) || (!study->settings->cc && !study->settings->cflags))
 		return 0;
-	return spare_words(study, study->settings->cc, &budget)		    ?:
-		       spare_words(study, study->settings->cflags, &budget) ?:
-		       spare_headers(study, study->settings, "/dev/null")   ?:
-									      spare_libraries(study);
+	err = spare_words(study, study->settings->cc, &budget);
+	err = err ?: spare_words(study, study->settings->cflags, &budget);
+	err = err ?: spare_headers(study, compiler, "/dev/null");
+	return err ?: spare_libraries(study, compiler);
 }
 
 int inputs_spare_source(const struct experiment *experiment, const char *path)
 {
-	return replaces_a_file(experiment->study) ?
-		       inputs_spare(experiment->study, path) ?:
-		       spare_headers(experiment->study, experiment->settings, path) :
-		       0;
+	if (!replaces_a_file(experiment->study))
+		return 0;
+	return inputs_spare(experiment->study, path) ?: spare_headers(experiment->study, experiment->compiler, path);
 }
 
 int inputs_spare_mapped(struct study *study)

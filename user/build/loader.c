@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <sys/mman.h>
 
+#include "base/file.h"
 #include "build/cflags.h"
 #include "build/loader.h"
 #include "build/supervise.h"
@@ -10,48 +11,43 @@
 /* As GNU ld, gold, lld and mold say it. */
 #define UNDEFINED "undefined (?:reference to [`']|(?:hidden )?symbol: )([^'\\s]+)"
 
-char **loader_library_folders(const struct settings *settings)
+struct names loader_library_folders(const struct settings *settings)
 {
-	g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-	g_auto(GStrv) flags = NULL;
+	struct names flags = cflags_words(settings->cflags), folders = {};
 
-	g_shell_parse_argv(settings->cflags ?: "", NULL, &flags, NULL);
-	for (u32 i = 0; flags && flags[i]; i++) {
-		g_autofree char *folder = NULL, *whole = NULL;
+	for (u32 i = 0; i < flags.nr; i++) {
+		const char *flag = flags.at[i], *folder = NULL;
 
-		if (g_str_has_prefix(flags[i], "-L"))
-			folder = g_strdup(flags[i][2] ? flags[i] + 2 : flags[i + 1]);
-		else if (cflags_is_input(flags, i) && strstr(flags[i], ".so"))
-			folder = g_path_get_dirname(flags[i]);
-		if (!folder)
-			continue;
-		whole = g_canonicalize_filename(folder, NULL);
-		g_strv_builder_add(folders, whole);
+		if (g_str_has_prefix(flag, "-L"))
+			folder = flag[2] ? flag + 2 : flags.at[i + 1];
+		else if (cflags_is_input(flags, i) && strstr(flag, ".so"))
+			folder = phrase_take(g_path_get_dirname(flag));
+		if (folder)
+			names_add(&folders, phrase_take(g_canonicalize_filename(folder, NULL)));
 	}
-	return g_strv_builder_end(folders);
+	return folders;
 }
 
 int loader_refuse(struct diagnostics *diagnostics, char *messages)
 {
 	g_autoptr(GRegex) regex = g_regex_new(UNDEFINED, G_REGEX_RAW, 0, NULL);
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GString) names = g_string_new(NULL);
+	struct names names = {};
 	g_autoptr(GMatchInfo) match = NULL;
 
 	for (g_regex_match(regex, messages, 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL)) {
-		g_autofree char *name = g_match_info_fetch(match, 1);
+		const char *name = phrase_take(g_match_info_fetch(match, 1));
 
-		if (g_hash_table_add(seen, g_strdup(name)))
-			g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+		if (!names_have(names, name))
+			names_add(&names, name);
 	}
-	if (!names->len)
+	if (!names.nr)
 		return bad_input(diagnostics,
 				 phrase("the compiler failed:\n%s", g_strchomp(messages)));
 	return bad_input(
 		diagnostics,
 		phrase("cannot link the loops: undefined symbol%s: %s",
-		       g_hash_table_size(seen) > 1 ? "s" : "", names->str),
+		       names.nr > 1 ? "s" : "", names_join(names, ", ")),
 		"Name the libraries or the files that they need: --cflags '-lfoo other.c'");
 }
 
@@ -61,13 +57,12 @@ int loader_refuse(struct diagnostics *diagnostics, char *messages)
  */
 static int copy_to_memory(struct diagnostics *diagnostics, const char *path)
 {
-	g_autoptr(GError) error = NULL;
 	g_autofree char *bytes = NULL;
 	size_t size;
-	int fd;
+	int fd, err = file_read(diagnostics, path, &bytes, &size);
 
-	if (!g_file_get_contents(path, &bytes, &size, &error))
-		return fail(diagnostics, error->message);
+	if (err)
+		return err;
 	fd = memfd_create("layoutlab-loops", MFD_CLOEXEC);
 	if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
 		return fail(diagnostics, phrase("cannot copy the compiled loops to memory: %s",
@@ -78,18 +73,16 @@ static int copy_to_memory(struct diagnostics *diagnostics, const char *path)
 int loader_open(struct diagnostics *diagnostics, const char *path, void **handle)
 {
 	int fd = copy_to_memory(diagnostics, path);
-	g_autofree char *name = NULL;
 	fenv_t mode;
 
 	if (fd < 0)
 		return fd;
-	name = g_strdup_printf("/proc/self/fd/%d", fd);
-	/* Threads of the init or of another file would spin against each other on the one CPU. */
+	/* OpenMP threads in the user's code would spin against each other on the one CPU. */
 	setenv("OMP_THREAD_LIMIT", "1", 1);
 	/* The code may have constructors. That of -ffast-math would flush our subnormals to zero. */
 	fegetenv(&mode);
 	supervise_enter();
-	*handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+	*handle = dlopen(phrase("/proc/self/fd/%d", fd), RTLD_NOW | RTLD_LOCAL);
 	supervise_leave();
 	fesetenv(&mode);
 	if (!*handle)

@@ -6,8 +6,8 @@
 #include "base/diagnostics.h"
 #include "study/settings.h"
 
-/* The folders in which --cflags names libraries, as absolute paths; for g_strfreev(). */
-char **loader_library_folders(const struct settings *settings);
+/* The folders in which --cflags names libraries, as absolute paths. */
+struct names loader_library_folders(const struct settings *settings);
 
 /* Refuses a link that failed with @messages, and lists the undefined symbols if there are any. */
 int loader_refuse(struct diagnostics *diagnostics, char *messages);

@@ -5,7 +5,6 @@
  * the supervisor to finish, or to be killed, and then removes the group and its files.
  */
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -26,8 +25,8 @@
 #define REPEAT_TICKS 2
 
 /* What the worker tells the supervisor. */
-struct shared {
-	/* Odd while the user's code runs. */
+struct worker_state {
+	/* Counts each entry to the user's code and each return, so it is odd while that runs. */
 	_Atomic u64 crossings;
 	char loop[128];
 	bool finished;
@@ -38,7 +37,7 @@ struct shared {
  * Set only in a worker that calls the user's code. They are static since the standard output and the
  * working folder that they switch belong to the whole process.
  */
-static struct shared *shared;
+static struct worker_state *shared;
 static struct diagnostics *workers_diagnostics;
 static int real_stdout, null_device;
 static unsigned int depth;
@@ -86,7 +85,7 @@ void supervise_leave(void)
 		return;
 	cross(real_stdout);
 	if (!fstatat(AT_FDCWD, "", &status, AT_EMPTY_PATH) &&
-	    same_file(&status, &own_folder_status))
+	    file_is_same(&status, &own_folder_status))
 		return;
 	users_folder = open_working_folder();
 	if (fchdir(own_folder)) {
@@ -98,7 +97,7 @@ void supervise_leave(void)
 	}
 }
 
-static void prepare_for_users_code(const struct supervised *command, struct shared *state)
+static void prepare_for_users_code(const struct supervised *command, struct worker_state *state)
 {
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
@@ -111,7 +110,7 @@ static void prepare_for_users_code(const struct supervised *command, struct shar
 	workers_diagnostics = command->diagnostics;
 }
 
-static void work(const struct supervised *command, struct shared *state, const char *folder)
+static void work(const struct supervised *command, struct worker_state *state, const char *folder)
 {
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -134,19 +133,16 @@ static void work(const struct supervised *command, struct shared *state, const c
 	exit(0);
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-	return remove(path);
-}
-
 static void clean_up(pid_t worker, const char *folder)
 {
 	if (worker > 0)
 		kill(-worker, SIGKILL);
 	/* A compiler that is still dying can create one more file. */
-	for (int i = 0; folder && i < REMOVE_ATTEMPTS && !access(folder, F_OK); i++)
-		if (nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT))
+	for (int i = 0; folder && i < REMOVE_ATTEMPTS && !access(folder, F_OK); i++) {
+		if (i)
 			usleep(1000);
+		file_remove_folder((void *)folder);
+	}
 }
 
 /* Returns the janitor, who acts when @lifeline is closed. */
@@ -174,7 +170,7 @@ static pid_t start_janitor(pid_t worker, const char *folder, int *lifeline)
 }
 
 /* False if the worker is stuck. It is left unreaped, so that its group's number stays its own. */
-static bool watch(const struct supervised *command, pid_t worker, const struct shared *state,
+static bool watch(const struct supervised *command, pid_t worker, const struct worker_state *state,
 		  const sigset_t *signals, siginfo_t *end, int *stop)
 {
 	const struct timespec tick = { .tv_nsec = 1000000000 / TICKS_PER_SECOND };
@@ -212,11 +208,10 @@ static bool ends_quietly(int number)
 }
 
 /* @end is NULL if the worker was stuck. */
-static int judge(const struct supervised *command, const struct shared *state, const siginfo_t *end,
+static int judge(const struct supervised *command, const struct worker_state *state, const siginfo_t *end,
 		 int *stop)
 {
-	g_autofree char *name = g_strndup(state->loop, sizeof(state->loop));
-	g_autofree char *who = *name ? g_strdup_printf("%s()", name) : g_strdup("your code");
+	const char *who = *state->loop ? phrase("%.*s()", (int)sizeof(state->loop), state->loop) : "your code";
 	bool inside = state->crossings % 2;
 
 	if (end && end->si_code == CLD_EXITED && state->finished)
@@ -280,7 +275,7 @@ static void block_signals(sigset_t *signals, sigset_t *before)
 }
 
 /* @folder is a template for mkdtemp(). */
-static int run(const struct supervised *command, struct shared *state, char *folder, int *stop)
+static int run(const struct supervised *command, struct worker_state *state, char *folder, int *stop)
 {
 	pid_t worker, janitor = -1;
 	sigset_t signals, before;
@@ -329,7 +324,7 @@ int supervise(const struct supervised *command, int *stop)
 {
 	const char *parent = getenv("TMPDIR");
 	g_autofree char *folder = NULL;
-	struct shared *state;
+	struct worker_state *state;
 	int err;
 
 	if (!parent || !*parent)

@@ -13,26 +13,13 @@
 const char *toolchain_prelude(void);
 
 /*
- * Compiles @source in parallel into a shared object for each variant whose bit is in @variants,
- * with the pinned flags and then --cflags, and sets that variant's dlopen() handle, which stays
- * open for good. It leaves no file behind, and shows the compiler's message if that fails.
+ * Compiles @source in parallel into a shared object for each variant whose bit is in @variants, and
+ * sets that variant's dlopen() handle, which stays open for good. It leaves no file behind. From
+ * STEP_TIMED on, only what the source marks with default visibility can be found.
  */
-int toolchain_build(struct compiler *compiler, const char *source, u32 variants,
-		    void *handles[LL_NR_VARIANTS]);
-/* The same for emitted headers, with plain -O2 in place of the pinned flags. */
-int toolchain_build_header(struct compiler *compiler, const char *source, u32 variants,
-			   void *handles[LL_NR_VARIANTS]);
-
-/*
- * The same for a source that starts with a user's preprocessed file, and
- * with the flags of the user's build. Only what it marks with default visibility can be found.
- */
-int toolchain_build_user(struct compiler *compiler, const char *source, u32 variants,
-			 void *handles[LL_NR_VARIANTS]);
-/* Where compiler_is_inexact(), this gives the code whose results can be checked. */
-int toolchain_build_exact(struct compiler *compiler, const char *source, u32 variants,
-			  void *handles[LL_NR_VARIANTS]);
-/* One scalar build of such a source with further @flags. An index outside its array traps. */
+int toolchain_build(struct compiler *compiler, enum compiler_step step, const char *source,
+		    u32 variants, void *handles[LL_NR_VARIANTS]);
+/* One scalar build for STEP_EXACT, with further @flags. An index outside its array traps. */
 int toolchain_build_checked(struct compiler *compiler, const char *source, const char *flags,
 			    void **handle);
 

@@ -65,15 +65,15 @@ static int check_subjects(struct study *study, const struct options *options,
 static int check_coverage(struct study *study, const struct options *options,
 			  const struct comparison *comparison, const struct result *result)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
+	struct names obstacles = {};
 
 	for_each(obstacle, comparison_obstacles(comparison))
-		g_string_append_printf(list, "\n  %s", printable(obstacle));
-	if (list->len && !comparison->force)
+		names_add(&obstacles, printable(obstacle));
+	if (obstacles.nr && !comparison->force)
 		return bad_input(
 			&study->diagnostics,
-			phrase("cannot compare the times in %s and %s, which differ in%s",
-			       options->operands[0], options->operands[1], list->str),
+			phrase("cannot compare the times in %s and %s, which differ in\n  %s",
+			       options->operands[0], options->operands[1], names_join(obstacles, "\n  ")),
 			"Give --exact to check only sizes and lines, or --force to compare times all the same.");
 	if (!result->comparison.matched &&
 	    (comparison->old->kind != RESULT_SHOW || comparison->new->kind != RESULT_SHOW))

@@ -43,17 +43,15 @@ static void print_usage(FILE *out)
 static int find_command(struct diagnostics *diagnostics, const char *name,
 			const struct command **command)
 {
-	const char *names[ARRAY_SIZE(commands) + 1] = {};
-	g_autofree char *hint = NULL;
+	struct names names = {};
 
 	for (u32 i = 0; i < ARRAY_SIZE(commands); i++) {
 		*command = commands[i];
 		if (!strcmp((*command)->name, name))
 			return 0;
-		names[i] = (*command)->name;
+		names_add(&names, (*command)->name);
 	}
-	hint = near_matches(name, names);
-	return bad_input(diagnostics, phrase("unknown command '%s'.%s", name, hint),
+	return bad_input(diagnostics, phrase("unknown command '%s'.%s", name, suggest(name, names)),
 			 "See layoutlab --help.");
 }
 

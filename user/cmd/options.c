@@ -33,7 +33,7 @@ int option_text(const struct option_use *use)
 	return *use->text ? 0 : bad_value(use, use->row->argument);
 }
 
-int option_list(const struct option_use *use)
+static int option_list(const struct option_use *use)
 {
 	char ***list = use->slot;
 	u32 nr = *list ? g_strv_length(*list) : 0;
@@ -200,6 +200,10 @@ const struct option_row output_options[] = {
 	{},
 };
 
+struct option_rows {
+	LIST_OF(const struct option_row);
+};
+
 static const struct option_row help_row = { "help", 'h', NULL, "show this help" };
 
 static void print_row(const struct option_row *row)
@@ -223,7 +227,7 @@ static void print_row(const struct option_row *row)
 	putchar('\n');
 }
 
-static void print_help(const struct command *command, const GPtrArray *rows)
+static void print_help(const struct command *command, struct option_rows rows)
 {
 	printf("usage: layoutlab %s%s%s [OPTION]...\n\n%c%s.\n", command->name,
 	       command->nr_operands ? " " : "", command->nr_operands ? command->operands : "",
@@ -231,45 +235,45 @@ static void print_help(const struct command *command, const GPtrArray *rows)
 	if (command->takes_target)
 		puts("TARGET is a built-in's name, FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
 	putchar('\n');
-	for (u32 i = 0; i < rows->len; i++)
-		print_row(rows->pdata[i]);
+	for_each(row, rows)
+		print_row(row);
 	if (command->example)
 		printf("\nExample:\n  %s\n", command->example);
 }
 
-static int refuse_option(struct diagnostics *diagnostics, const struct command *command,
-			 const GPtrArray *rows, int code, const char *word)
+static int refuse_usage(struct diagnostics *diagnostics, const struct command *command,
+			const char *cause)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, true);
-	g_autofree char *name = NULL, *hint = NULL;
+	return bad_input(diagnostics, cause, phrase("See layoutlab %s --help.", command->name));
+}
+
+static int refuse_option(struct diagnostics *diagnostics, const struct command *command,
+			 struct option_rows rows, int code, const char *word)
+{
+	const char *name = optopt && optopt < FIRST_LONG ? phrase("-%c", optopt) :
+				   phrase("%.*s", (int)strcspn(word, "="), word);
+	struct names names = {};
 
 	if (code == ':')
 		return bad_input(diagnostics, phrase("%s needs a value", word));
-	for (u32 i = 0; i < rows->len; i++) {
-		const struct option_row *row = rows->pdata[i];
-
-		if (row->name)
-			g_ptr_array_add(names, g_strconcat("--", row->name, NULL));
-	}
-	name = optopt && optopt < FIRST_LONG ? g_strdup_printf("-%c", optopt) :
-					       g_strndup(word, strcspn(word, "="));
 	if (optopt >= FIRST_LONG)
 		return bad_input(diagnostics, phrase("%s takes no value", name));
-	hint = near_matches(name, (const char *const *)names->pdata);
-	return bad_input(diagnostics, phrase("%s has no option %s.%s", command->name, name, hint),
-			 phrase("See layoutlab %s --help.", command->name));
+	for_each(row, rows)
+		if (row->name)
+			names_add(&names, phrase("--%s", row->name));
+	return refuse_usage(diagnostics, command, phrase("%s has no option %s.%s", command->name, name, suggest(name, names)));
 }
 
 static int parse_rows(struct diagnostics *diagnostics, struct options *options,
-		      const struct command *command, const GPtrArray *rows, int argc, char **argv)
+		      const struct command *command, struct option_rows rows, int argc, char **argv)
 {
 	g_autoptr(GArray) longs = g_array_new(true, true, sizeof(struct option));
 	g_autoptr(GString) shorts = g_string_new(":");
 	const struct option_row *by_letter[FIRST_LONG] = {};
 	int code, err = 0;
 
-	for (u32 i = 0; i < rows->len; i++) {
-		const struct option_row *row = rows->pdata[i];
+	for (u32 i = 0; i < rows.nr; i++) {
+		const struct option_row *row = rows.at[i];
 		struct option option = { row->name, row->argument != NULL, NULL,
 					 FIRST_LONG + (int)i };
 
@@ -285,7 +289,7 @@ static int parse_rows(struct diagnostics *diagnostics, struct options *options,
 	while (!err &&
 	       (code = getopt_long(argc, argv, shorts->str, (void *)longs->data, NULL)) >= 0) {
 		const struct option_row *row = code < FIRST_LONG ? by_letter[code] :
-								   rows->pdata[code - FIRST_LONG];
+								   rows.at[code - FIRST_LONG];
 
 		if (!row)
 			return refuse_option(diagnostics, command, rows, code, argv[optind - 1]);
@@ -302,27 +306,25 @@ static int parse_rows(struct diagnostics *diagnostics, struct options *options,
 int options_parse(struct diagnostics *diagnostics, struct options *options,
 		  const struct command *command, int argc, char **argv)
 {
-	g_autoptr(GPtrArray) rows = g_ptr_array_new();
+	struct option_rows rows = {};
 	int err;
 
 	for (const struct option_row *const *table = command->tables; *table; table++)
 		for (const struct option_row *row = *table; row->help; row++)
-			g_ptr_array_add(rows, (void *)row);
-	g_ptr_array_add(rows, (void *)&help_row);
+			list_add(pool_scratch(), rows, row);
+	list_add(pool_scratch(), rows, &help_row);
 
 	err = parse_rows(diagnostics, options, command, rows, argc, argv);
 	if (err)
 		return err;
 	options->operands = argv + optind;
 	if (argc - optind > command->nr_operands)
-		return bad_input(diagnostics,
+		return refuse_usage(diagnostics, command,
 				 phrase("%s: '%s' is one argument too many", command->name,
-					options->operands[command->nr_operands]),
-				 phrase("See layoutlab %s --help.", command->name));
+					options->operands[command->nr_operands]));
 	if (argc - optind < command->nr_operands)
-		return bad_input(diagnostics,
-				 phrase("%s needs %s", command->name, command->operands),
-				 phrase("See layoutlab %s --help.", command->name));
+		return refuse_usage(diagnostics, command,
+				 phrase("%s needs %s", command->name, command->operands));
 	return 0;
 }
 

@@ -60,7 +60,6 @@ struct option_row {
 /* Parsers, by the type of the slot. */
 int option_flag(const struct option_use *use); /* bool */
 int option_text(const struct option_use *use); /* const char * */
-int option_list(const struct option_use *use); /* char **, NULL-terminated */
 int option_count(const struct option_use *use); /* u64, from 1 */
 int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
 /* int: the position of the text in the row's argument, which is "a|b|c". */

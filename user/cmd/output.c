@@ -36,19 +36,19 @@ static bool is_chosen(const struct settings *settings, const struct format *form
 
 static int choose_format(struct study *study, const struct format **format)
 {
-	g_autoptr(GString) names = g_string_new(NULL);
+	struct names names = {};
 
 	for (*format = formats; *format < formats + ARRAY_SIZE(formats); ++*format) {
 		if (is_chosen(study->settings, *format))
 			return 0;
-		g_string_append_printf(names, "%s%s", names->len ? "|" : "", (*format)->name);
+		names_add(&names, (*format)->name);
 	}
 	*format = formats;
 	if (!study->settings->format)
 		return 0;
 	return bad_input(&study->diagnostics,
 			 phrase("--format %s: no such format", study->settings->format),
-			 phrase("Use --format %s.", names->str));
+			 phrase("Use --format %s.", names_join(names, "|")));
 }
 
 int output_check(struct study *study)

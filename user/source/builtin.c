@@ -37,7 +37,7 @@ static bool is_built_in(const struct experiment *experiment, const struct ll_bui
 				   experiment->nr_layouts);
 }
 
-struct request {
+struct builtin_request {
 	const struct ll_builtin *builtin;
 	const struct ll_builtin_loop *loop;
 	const struct ll_trial_spec *spec;
@@ -46,7 +46,7 @@ struct request {
 /* For layout number @i or, after the last, for the reference, which vector variants lack. */
 static void write_function(FILE *out, const char *name, u32 i, const void *context)
 {
-	const struct request *request = context;
+	const struct builtin_request *request = context;
 	const struct ll_trial_spec *spec = request->spec;
 
 	if (i < spec->nr_layouts) {
@@ -63,7 +63,7 @@ static int compile_on_demand(const struct experiment *experiment, const struct l
 			     const struct ll_builtin_loop *loop, struct ll_trial_spec *spec,
 			     struct ll_code *code)
 {
-	const struct request request = { builtin, loop, spec };
+	const struct builtin_request request = { builtin, loop, spec };
 	struct ll_code found[LL_MAX_LAYOUTS + 1];
 	g_autofree char *declarations = NULL;
 	size_t len;

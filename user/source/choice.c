@@ -27,22 +27,20 @@ static const char *const keys[NR_KEYS] = {
 static int no_such_field(struct diagnostics *diagnostics, const struct ll_record *record,
 			 const char *name)
 {
-	g_autoptr(GString) all = g_string_new("");
-	g_autofree char *hint = NULL;
-	g_auto(GStrv) names = NULL;
+	struct names names = {};
 
 	for (u32 f = 0; f < record->nr_fields; f++) {
-		g_string_append_printf(all, "%s%s", f ? " " : "", record->fields[f].name);
-		if (record->fields[f].aliases)
-			g_string_append_printf(all, " %s", record->fields[f].aliases);
+		g_auto(GStrv) aliases = g_strsplit(record->fields[f].aliases ?: "", " ", 0);
+
+		names_add(&names, record->fields[f].name);
+		for (char **alias = aliases; *alias; alias++)
+			names_add(&names, phrase("%s", *alias));
 	}
-	names = g_strsplit(all->str, " ", 0);
-	hint = near_matches(name, (const char *const *)names);
-	return bad_input(diagnostics, phrase("%s has no field '%s'.%s", record->name, name, hint),
+	return bad_input(diagnostics, phrase("%s has no field '%s'.%s", record->name, name, suggest(name, names)),
 			 "layoutlab show lists its fields.");
 }
 
-int mark_fields(const struct experiment *experiment, const char *names, const char *separators,
+int choice_mark_fields(const struct experiment *experiment, const char *names, const char *separators,
 		u8 how, u8 *access)
 {
 	g_auto(GStrv) words = g_strsplit_set(names, separators, 0);
@@ -65,7 +63,8 @@ int mark_fields(const struct experiment *experiment, const char *names, const ch
 	return err;
 }
 
-static int set_order(struct experiment *experiment, struct loop *loop, const char *text)
+/* A file of indices may be long, so it is not read once something else has been @refused. */
+static int set_order(struct experiment *experiment, struct loop *loop, const char *text, bool refused)
 {
 	const char *path = strchr(text, ':');
 	struct ll_error error;
@@ -79,6 +78,8 @@ static int set_order(struct experiment *experiment, struct loop *loop, const cha
 	if (!path || !path[1])
 		return bad_input(experiment->diagnostics, phrase("order '%s' names no file", text),
 				 "Write file:PATH.");
+	if (refused)
+		return 0;
 
 	/* A pipe can be read only once. */
 	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++) {
@@ -102,9 +103,9 @@ static int describe(struct experiment *experiment, struct loop *loop, const char
 	u8 *access = experiment_keep(experiment, g_malloc0(record->nr_fields));
 	const char *first = reads && *reads ? reads : writes ?: "";
 	size_t len = strcspn(first, "+");
-	int err = mark_fields(experiment, reads ?: "", "+", LL_READ, access);
+	int err = choice_mark_fields(experiment, reads ?: "", "+", LL_READ, access);
 
-	err = first_error(err, mark_fields(experiment, writes ?: "", "+", LL_WRITE, access));
+	err = first_error(err, choice_mark_fields(experiment, writes ?: "", "+", LL_WRITE, access));
 	if (err)
 		return err;
 	if (!*first)
@@ -122,8 +123,7 @@ static int describe(struct experiment *experiment, struct loop *loop, const char
 static int find_loop(const struct experiment *experiment, struct loop *loop, const char *name)
 {
 	const GArray *all = experiment->source_loops;
-	g_autofree const char **names = g_new0(const char *, all->len + 1);
-	g_autofree char *hint = NULL, *list = NULL;
+	struct names names = {};
 
 	for (u32 i = 0; i < all->len; i++) {
 		*loop = g_array_index(all, struct loop, i);
@@ -131,15 +131,13 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 			return loop->obstacles ? diagnostics_add_all(experiment->diagnostics,
 								     loop->obstacles) :
 						 0;
-		names[i] = loop->core.name;
+		names_add(&names, loop->core.name);
 	}
-	hint = near_matches(name, names);
-	list = g_strjoinv(", ", (char **)names);
 	return bad_input(
 		experiment->diagnostics,
-		phrase("%s has no loop '%s'.%s", experiment->record.name, name, hint),
-		phrase("%s%s%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
-		       all->len ? "It has " : "", list, all->len ? ". " : "", name));
+		phrase("%s has no loop '%s'.%s", experiment->record.name, name, suggest(name, names)),
+		phrase("%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
+		       names.nr ? phrase("It has %s. ", names_join(names, ", ")) : "", name));
 }
 
 static enum loop_key key_at(const char *text)
@@ -181,7 +179,7 @@ static int split_loop(struct diagnostics *diagnostics, char *text, const char *w
 	return 0;
 }
 
-static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *text)
+static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *name, const char *text)
 {
 	char *end;
 
@@ -189,31 +187,30 @@ static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, cons
 	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
 		return bad_input(diagnostics,
 				 phrase("loop %s: weight '%s' is not a number from %g to %g",
-					loop->core.name, text, 1 / MAX_WEIGHT, MAX_WEIGHT));
+					name, text, 1 / MAX_WEIGHT, MAX_WEIGHT));
 	return 0;
 }
 
-/* Completes the loop that follows the chosen ones, and counts it in. */
-static int accept_loop(struct experiment *experiment, const char *weight, const char *order)
+/* Completes the loop that follows the chosen ones, and counts it in unless something is @refused. */
+static int accept_loop(struct experiment *experiment, const char *name, const char *weight,
+		       const char *order, bool refused)
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
 	int err;
 
 	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++)
-		if (!strcmp(earlier->core.name, loop->core.name))
+		if (!strcmp(earlier->core.name, name))
 			return bad_input(experiment->diagnostics,
-					 phrase("loop %s is chosen twice", loop->core.name),
+					 phrase("loop %s is chosen twice", name),
 					 "Give it once, with a weight.");
 	if (!order)
 		order = experiment->settings->order ?: "sequential";
-	err = parse_weight(experiment->diagnostics, loop, weight ?: "1");
-	if (!err)
-		err = set_order(experiment, loop, order);
-	experiment->nr_loops += !err;
+	err = parse_weight(experiment->diagnostics, loop, name, weight ?: "1");
+	err = first_error(err, set_order(experiment, loop, order, refused || err));
+	experiment->nr_loops += !err && !refused;
 	return err;
 }
 
-/* Once an earlier loop is @refused, this one is only looked up: its order may be a long file. */
 static int choose_one(struct experiment *experiment, const char *text, bool refused)
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
@@ -227,9 +224,7 @@ static int choose_one(struct experiment *experiment, const char *text, bool refu
 		err = describe(experiment, loop, name, values[KEY_READ], values[KEY_WRITE]);
 	else
 		err = find_loop(experiment, loop, name);
-	if (err || refused)
-		return err;
-	return accept_loop(experiment, values[KEY_WEIGHT], values[KEY_ORDER]);
+	return first_error(err, accept_loop(experiment, name, values[KEY_WEIGHT], values[KEY_ORDER], refused || err));
 }
 
 static int choose_all(struct experiment *experiment)
@@ -247,12 +242,12 @@ static int choose_all(struct experiment *experiment)
 			continue;
 		}
 		experiment->loops[experiment->nr_loops] = *loop;
-		err = accept_loop(experiment, NULL, NULL);
+		err = accept_loop(experiment, loop->core.name, NULL, NULL, false);
 	}
 	return err;
 }
 
-int loops_choose(struct experiment *experiment)
+int choice_select_loops(struct experiment *experiment)
 {
 	bool all = !experiment->settings->loops ||
 		   (!strcmp(experiment->settings->loops[0], "all") &&

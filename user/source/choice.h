@@ -5,10 +5,10 @@
 
 #include "study/experiment.h"
 
-int loops_choose(struct experiment *experiment);
+int choice_select_loops(struct experiment *experiment);
 
 /* Adds @how to the entry of @access for each field in @names, which @separators divide. */
-int mark_fields(const struct experiment *experiment, const char *names, const char *separators,
+int choice_mark_fields(const struct experiment *experiment, const char *names, const char *separators,
 		u8 how, u8 *access);
 
 #endif

@@ -21,14 +21,12 @@ const struct source *source_for(const char *target)
 
 static int unknown_target(struct diagnostics *diagnostics, const char *target)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
-	g_autofree char *hint = NULL;
+	struct names names = {};
 
 	for (const struct ll_builtin *builtin = ll_builtins; builtin->record.name; builtin++)
-		g_ptr_array_add(names, (void *)builtin->record.name);
-	hint = near_matches(target, (const char *const *)names->pdata);
+		names_add(&names, builtin->record.name);
 	return bad_input(
-		diagnostics, phrase("unknown target '%s'.%s", target, hint),
+		diagnostics, phrase("unknown target '%s'.%s", target, suggest(target, names)),
 		"Give a built-in (see layoutlab list), FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
 }
 
@@ -47,36 +45,36 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 		return bad_input(experiment->diagnostics,
 				 phrase("--add '%s': expected a size from 1 to %u bytes", text,
 					LL_MAX_RECORD_BYTES));
-	field.name = experiment_keep(experiment,
-				     g_strdup_printf("added%u",
-						     record->nr_fields - experiment->nr_declared));
+	field.name = pool_printf(&experiment->study->pool, "added%u",
+						     record->nr_fields - experiment->nr_declared);
 	field.size = size;
 	field.align = ll_min(ll_lowest_bit(size), sizeof(u64));
 	field.offset = ll_round_up(last->offset + ll_field_unit(last).size, field.align);
 	member.type = types[__builtin_ctz(field.align)];
 	if (size > field.align)
-		member.type = experiment_keep(experiment, g_strdup_printf("%s[%llu]", member.type,
-									  size / field.align));
+		member.type = pool_printf(&experiment->study->pool, "%s[%llu]", member.type,
+									  size / field.align);
 	experiment_add_field(experiment, &field, &member);
 	record->align = MAX(record->align, field.align);
 	record->size = ll_round_up(MAX(record->size, field.offset + field.size), record->align);
 	return 0;
 }
 
+static int check_record(struct experiment *experiment)
+{
+	struct ll_error error;
+
+	return diagnostics_core(experiment->diagnostics, ll_record_check(&experiment->record, &error), &error);
+}
+
 static int load_record(struct experiment *experiment, const char *target)
 {
-	struct ll_record *record = &experiment->record;
-	struct ll_error error;
-	int err = experiment->source->load(experiment, target) ?:
-			  diagnostics_core(experiment->diagnostics, ll_record_check(record, &error),
-					   &error);
+	int err = experiment->source->load(experiment, target) ?: check_record(experiment);
 
-	experiment->nr_declared = record->nr_fields;
-	experiment->declared_size = record->size;
+	experiment->nr_declared = experiment->record.nr_fields;
+	experiment->declared_size = experiment->record.size;
 	for (char **size = experiment->settings->add; size && *size && !err; size++)
-		err = add_cold_field(experiment, *size) ?:
-							  diagnostics_core(experiment->diagnostics,
-									   ll_record_check(record, &error), &error);
+		err = add_cold_field(experiment, *size) ?: check_record(experiment);
 	return err;
 }
 
@@ -88,7 +86,7 @@ static int choose_hot(struct experiment *experiment)
 	int err = 0;
 
 	if (experiment->settings->hot) {
-		err = mark_fields(experiment, experiment->settings->hot, ",+", 1, hot);
+		err = choice_mark_fields(experiment, experiment->settings->hot, ",+", 1, hot);
 	} else {
 		for (u32 f = 0; f < nr_fields; f++)
 			if (fields[f].hot)
@@ -142,7 +140,7 @@ static int choose_layouts(struct experiment *experiment, bool has_loops)
 
 static int choose(struct experiment *experiment)
 {
-	int loops_err = loops_choose(experiment);
+	int loops_err = choice_select_loops(experiment);
 	int err = first_error(loops_err, choose_hot(experiment));
 
 	if (experiment->source != &builtin_source)
