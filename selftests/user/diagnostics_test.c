@@ -57,6 +57,33 @@ TEST(all_unknown_fields_loops_and_layouts_come_at_once)
 		EXPECT_EQ(1, occurrences(run.err, wrong[i]));
 }
 
+TEST(all_bad_weights_and_orders_come_at_once)
+{
+	static const char *const wrong[] = { "'w1'", "'o1'", "'l1'", "'w2'", "'o2'" };
+	struct run run __run = shell(
+		"layoutlab run point --loop sum_one,weight=w1,order=o1 --loop l1,weight=w2 --loop a,read=x,order=o2 --loop b,read=x,order=file:unread");
+
+	EXPECT_EQ(2, run.status);
+	EXPECT_EQ(ARRAY_SIZE(wrong), messages(&run)) TH_LOG("%s", run.err);
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
+		EXPECT_EQ(1, occurrences(run.err, wrong[i])) TH_LOG("%s", run.err);
+}
+
+TEST(all_bad_arguments_come_at_once)
+{
+	static const char *const wrong[] = { "a=x:", "b=y:", "c=z:", "d=1:", "--arg e:" };
+	struct run run __run =
+		shell("layoutlab model %s --arg a=x --arg b=y --arg c=z --arg d=1 --arg e",
+		      scratch_file("a.c", "struct r { int x, y; };\n"
+					  "void f(struct r *r, int a, int b) { r->x += a * b; }\n"
+					  "void g(struct r *r, int c) { r->y += c; }\n"));
+
+	EXPECT_EQ(2, run.status);
+	EXPECT_EQ(ARRAY_SIZE(wrong), messages(&run)) TH_LOG("%s", run.err);
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
+		EXPECT_EQ(1, occurrences(run.err, wrong[i])) TH_LOG("%s", run.err);
+}
+
 TEST(layouts_that_need_an_unknown_loop_are_not_blamed)
 {
 	struct run run __run = shell(

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A set of 64-bit numbers that come in clusters. Its memory follows what it holds. */
-#ifndef BITSET_H
-#define BITSET_H
+#ifndef BASE_BITSET_H
+#define BASE_BITSET_H
 
 #include "base/list.h"
 

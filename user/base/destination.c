@@ -17,7 +17,8 @@ static bool is_open_as(const char *path, FILE *stream)
 {
 	struct stat named, opened;
 
-	return !stat(path, &named) && !fstat(fileno(stream), &opened) && file_is_same(&named, &opened);
+	return !stat(path, &named) && !fstat(fileno(stream), &opened) &&
+	       file_is_same(&named, &opened);
 }
 
 /* /dev/stdout may lead to a log that the shell appends to, which must not be replaced. */
@@ -117,8 +118,8 @@ static int replace_file(struct diagnostics *diagnostics, const char *path, mode_
 
 	/* A signal would leave the temporary file behind. */
 	catch_interrupt();
-	if (!g_file_set_contents_full(follow_links(path), text, len, G_FILE_SET_CONTENTS_CONSISTENT, mode,
-				      &error))
+	if (!g_file_set_contents_full(follow_links(path), text, len, G_FILE_SET_CONTENTS_CONSISTENT,
+				      mode, &error))
 		return fail(diagnostics, phrase("cannot write %s: %s", path, error->message));
 	return 0;
 }

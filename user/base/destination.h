@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where output goes. A NULL @path, or "-", is standard output. */
-#ifndef DESTINATION_H
-#define DESTINATION_H
+#ifndef BASE_DESTINATION_H
+#define BASE_DESTINATION_H
 
 #include "base/diagnostics.h"
 

@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
-#include "core/bounds.h"
 #include "base/machine.h"
+#include "core/bounds.h"
 
 #define USUAL_LAST_CACHE_BYTES (32ULL << 20)
 
@@ -24,7 +24,7 @@ static void identify_cpu(struct machine *machine)
 	machine->id.family = (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
 	machine->id.model = (eax >> 4 & 0xf) | (eax >> 12 & 0xf0);
 
-	/* QEMU signs so only where it translates. With KVM the leaf has KVM's name. */
+	/* QEMU gives this name only when it emulates the CPU. Under KVM the leaf names KVM. */
 	__cpuid(CPUID_HYPERVISOR_LEAF, eax, words[0], words[1], words[2]);
 	machine->emulated = !memcmp(words, "TCGTCGTCGTCG", sizeof(words));
 }

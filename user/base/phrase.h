@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Figures and names as people read them. The strings are in the scratch pool. */
-#ifndef PHRASE_H
-#define PHRASE_H
+#ifndef BASE_PHRASE_H
+#define BASE_PHRASE_H
 
 #include "base/stats.h"
 

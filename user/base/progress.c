@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include "base/progress.h"
 #include "base/clock.h"
-#include "base/list.h"
+#include "base/pool.h"
+#include "base/progress.h"
 
 #define BAR_WIDTH 30
 #define LABEL_WIDTH 36

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A progress bar on standard error, where that is a terminal. */
-#ifndef PROGRESS_H
-#define PROGRESS_H
+#ifndef BASE_PROGRESS_H
+#define BASE_PROGRESS_H
 
 /* @done is from 0 to 1. Cheap enough to call often. */
 void progress_show(const char *label, double done);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Medians and their intervals, with no assumption about the noise's distribution. */
-#ifndef STATS_H
-#define STATS_H
+#ifndef BASE_STATS_H
+#define BASE_STATS_H
 
 #include <math.h>
 

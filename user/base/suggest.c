@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/suggest.h"
 #include "base/phrase.h"
+#include "base/suggest.h"
 
 #define MAX_NEAR_MATCHES 4
 /* Longer names are told apart by this many bytes. */

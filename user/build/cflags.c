@@ -21,14 +21,14 @@ static bool matches(const char *pattern, const char *word)
 	return g_regex_match_simple(whole, word, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
-int cflags_check(struct diagnostics *diagnostics, const char *option, const char *text)
+int cflags_check(struct diagnostics *diagnostics, const char *text)
 {
 	g_autoptr(GError) error = NULL;
 
 	if (!text || g_shell_parse_argv(text, NULL, NULL, &error) ||
 	    error->code == G_SHELL_ERROR_EMPTY_STRING)
 		return 0;
-	return bad_input(diagnostics, phrase("%s '%s': %s", option, text, error->message),
+	return bad_input(diagnostics, phrase("--cflags '%s': %s", text, error->message),
 			 "Quote it as you would for a shell.");
 }
 
@@ -62,7 +62,8 @@ bool cflags_is_input(struct names words, u32 i)
 
 const char *cflags_last(const struct settings *settings, const char *pattern)
 {
-	struct names words = cflags_words(phrase("%s %s", settings->cc ?: "cc", settings->cflags ?: ""));
+	struct names words =
+		cflags_words(phrase("%s %s", settings->cc ?: "cc", settings->cflags ?: ""));
 
 	for (size_t i = words.nr; i-- > 1;)
 		if (matches(pattern, words.at[i]))

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the words of --cc and --cflags mean. */
-#ifndef CFLAGS_H
-#define CFLAGS_H
+#ifndef BUILD_CFLAGS_H
+#define BUILD_CFLAGS_H
 
 #include "base/diagnostics.h"
 #include "study/settings.h"
 
-/* Refuses a @text, given with @option, that a shell could not split into words. It may be NULL. */
-int cflags_check(struct diagnostics *diagnostics, const char *option, const char *text);
+/* Refuses a @text of --cflags that a shell could not split into words. It may be NULL. */
+int cflags_check(struct diagnostics *diagnostics, const char *text);
 /* The words of @text, in the scratch pool. There are none if cflags_check() would refuse it. */
 struct names cflags_words(const char *text);
 

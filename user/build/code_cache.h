@@ -4,11 +4,11 @@
  * the keys that are missing are gathered in a batch. Its source exports loop number N of the batch
  * as the pointer ll_loop_N.
  */
-#ifndef CODE_CACHE_H
-#define CODE_CACHE_H
+#ifndef BUILD_CODE_CACHE_H
+#define BUILD_CODE_CACHE_H
 
-#include "core/trial.h"
 #include "base/phrase.h"
+#include "core/trial.h"
 
 /* For g_hash_table_unref(). */
 GHashTable *code_cache_new(void);

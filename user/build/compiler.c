@@ -3,12 +3,12 @@
  * A user's loops are timed as their own build would compile the emitted header. So layoutlab adds no
  * flag that the header cannot ask for, such as -fno-math-errno, and drops none of the user's.
  */
-#include "base/interrupt.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/machine.h"
 #include "build/cflags.h"
-#include "build/compiler.h"
 #include "build/code_cache.h"
+#include "build/compiler.h"
 
 /* Where code lies would otherwise favour some layouts by chance. */
 #define ALIGNMENT_FLAGS "-falign-functions=64 -falign-loops=32"
@@ -60,26 +60,21 @@ char *compiler_warning(struct compiler *compiler)
 
 int compiler_check(struct compiler *compiler)
 {
-	struct names command = cflags_words(compiler->settings->cc ?: "cc");
-	g_autofree char *output = NULL, *warning = compiler_warning(compiler);
+	g_autofree char *output = NULL, *messages = NULL, *warning = NULL;
+	int err = cflags_check(compiler->diagnostics, compiler->settings->cflags);
 	g_autoptr(GError) error = NULL;
-	const char *messages;
-	int err;
 
-	if (*compiler->version)
-		return 0;
-	err = cflags_check(compiler->diagnostics, "--cc", compiler->settings->cc) ?:
-		cflags_check(compiler->diagnostics, "--cflags", compiler->settings->cflags);
-	if (err)
+	if (err || *compiler->version)
 		return err;
 	/* Its version goes into results and its linker's messages are read, so neither may vary. */
 	setenv("LC_ALL", "C", 1);
-	names_add(&command, "--version");
-	if (!compiler_run(command, &output, &messages, &error))
+	if (!g_spawn_command_line_sync(phrase("%s --version", compiler->settings->cc ?: "cc"),
+				       &output, &messages, NULL, &error))
 		return bad_input(compiler->diagnostics,
 				 phrase("cannot run the C compiler: %s", error->message),
 				 "Install gcc, or name one with --cc.");
 	g_strlcpy(compiler->version, g_strdelimit(output, "\n", '\0'), sizeof(compiler->version));
+	warning = compiler_warning(compiler);
 	if (warning)
 		warn(compiler->diagnostics, warning);
 	return 0;
@@ -133,11 +128,12 @@ static void add_flags(struct names *command, enum compiler_step step, struct nam
 	for (u32 i = 0; i < flags.nr; i++) {
 		const char *flag = flags.at[i];
 		bool left_out = links_inputs ? cflags_is_source(flags, i) :
-			step != STEP_INPUTS && cflags_is_input(flags, i);
+					       step != STEP_INPUTS && cflags_is_input(flags, i);
 
 		left_out |= exact && cflags_is_inexact(flag);
 		/* -s would strip the symbols, which show where the other files' variables are. */
-		left_out |= preprocessed && (g_strv_contains(old_dialects, flag) || !strcmp(flag, "-s"));
+		left_out |= preprocessed &&
+			    (g_strv_contains(old_dialects, flag) || !strcmp(flag, "-s"));
 		if (preprocessed && i + 1 < flags.nr && !strcmp(flag, "-include"))
 			i++;
 		else if (!left_out)
@@ -161,7 +157,8 @@ struct names compiler_command(struct compiler *compiler, enum compiler_step step
 	const struct settings *settings = compiler->settings;
 	struct names command = {}, cc_flags = split_compiler(settings, &command);
 
-	add_flags(&command, step, cflags_words(phrase("-fPIC %s %s", first_flags(compiler, step), flags)));
+	add_flags(&command, step,
+		  cflags_words(phrase("-fPIC %s %s", first_flags(compiler, step), flags)));
 	add_flags(&command, step, cc_flags);
 	for (char **folder = settings->includes; folder && *folder; folder++)
 		names_append(&command, names_of("-I", *folder));
@@ -243,8 +240,7 @@ static int read_file(struct compiler *compiler, const char *path, const char *fl
 
 	if (err || !messages)
 		return err;
-	return bad_input(compiler->diagnostics,
-			 phrase("%s does not compile:\n%s", path, messages),
+	return bad_input(compiler->diagnostics, phrase("%s does not compile:\n%s", path, messages),
 			 "If it needs options, give them with -I, -D or --cflags.");
 }
 
@@ -269,7 +265,10 @@ int compiler_make_object(struct compiler *compiler, const char *path, const char
 {
 	g_autofree char *output = NULL;
 
-	return read_file(compiler, path, phrase(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o %s", phrase_take(g_shell_quote(object))), &output);
+	return read_file(compiler, path,
+			 phrase(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o %s",
+				phrase_take(g_shell_quote(object))),
+			 &output);
 }
 
 int compiler_make_data(struct compiler *compiler, const char *path, const char *text, char **bytes,
@@ -286,12 +285,16 @@ int compiler_make_data(struct compiler *compiler, const char *path, const char *
 	object = phrase("%s/record.o", folder);
 	err = file_write(compiler->diagnostics, source, text, -1);
 	/* With -flto the data would not be in the object, and nothing else in it matters. */
-	err = err ?: run_on(compiler, source, "-w -c", phrase("-O0 -g0 -fno-lto -o %s", phrase_take(g_shell_quote(object))), &output, &messages);
+	err = err   ?:
+		      run_on(compiler, source, "-w -c",
+			     phrase("-O0 -g0 -fno-lto -o %s", phrase_take(g_shell_quote(object))),
+			     &output, &messages);
 	if (err || interrupted())
 		return err ?: -EINTR;
 	if (messages)
 		return bad_input(compiler->diagnostics,
-				 phrase("the compiler cannot tell how the record is laid out:\n%s", messages),
+				 phrase("the compiler cannot tell how the record is laid out:\n%s",
+					messages),
 				 "If the file needs options, give them with -I, -D or --cflags.",
 				 .place = path);
 	return file_read(compiler->diagnostics, object, bytes, len);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The user's C compiler, as --cc, --cflags, -I and -D give it. */
-#ifndef COMPILER_H
-#define COMPILER_H
+#ifndef BUILD_COMPILER_H
+#define BUILD_COMPILER_H
 
 #include "study/study.h"
 

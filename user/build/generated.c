@@ -52,8 +52,8 @@ int generated_compile(const struct experiment *experiment, const struct generato
 		names[i] = name_of(experiment, generator, i);
 	source = write_missing(experiment, generator, names, missing);
 	if (missing->len)
-		err = toolchain_build(experiment->compiler, STEP_BUILD, source, toolchain_variants(experiment),
-				      handles);
+		err = toolchain_build(experiment->compiler, STEP_BUILD, source,
+				      toolchain_variants(experiment), handles);
 	if (err)
 		return err;
 	code_cache_add(experiment->compiler->generated, missing, handles);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Compiles loops that kmod/gen wrote, each no more than once. */
-#ifndef GENERATED_H
-#define GENERATED_H
+#ifndef BUILD_GENERATED_H
+#define BUILD_GENERATED_H
 
 #include "study/experiment.h"
 

@@ -7,10 +7,10 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "build/compiler.h"
-#include "build/cflags.h"
-#include "build/inputs.h"
 #include "base/destination.h"
+#include "build/cflags.h"
+#include "build/compiler.h"
+#include "build/inputs.h"
 
 /* A response file may name itself. */
 #define MAX_RESPONSE_FILES 2000
@@ -140,7 +140,8 @@ int inputs_spare_source(const struct experiment *experiment, const char *path)
 {
 	if (!replaces_a_file(experiment->study))
 		return 0;
-	return inputs_spare(experiment->study, path) ?: spare_headers(experiment->study, experiment->compiler, path);
+	return inputs_spare(experiment->study, path) ?:
+		       spare_headers(experiment->study, experiment->compiler, path);
 }
 
 int inputs_spare_mapped(struct study *study)

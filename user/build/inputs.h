@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds the files that compilers, libraries and the user's code read, so that -o replaces none. */
-#ifndef INPUTS_H
-#define INPUTS_H
+#ifndef BUILD_INPUTS_H
+#define BUILD_INPUTS_H
 
 #include "study/experiment.h"
 

@@ -46,8 +46,8 @@ int loader_refuse(struct diagnostics *diagnostics, char *messages)
 				 phrase("the compiler failed:\n%s", g_strchomp(messages)));
 	return bad_input(
 		diagnostics,
-		phrase("cannot link the loops: undefined symbol%s: %s",
-		       names.nr > 1 ? "s" : "", names_join(names, ", ")),
+		phrase("cannot link the loops: undefined symbol%s: %s", names.nr > 1 ? "s" : "",
+		       names_join(names, ", ")),
 		"Name the libraries or the files that they need: --cflags '-lfoo other.c'");
 }
 

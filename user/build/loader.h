@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Gets compiled code into this process. */
-#ifndef LOADER_H
-#define LOADER_H
+#ifndef BUILD_LOADER_H
+#define BUILD_LOADER_H
 
 #include "base/diagnostics.h"
 #include "study/settings.h"

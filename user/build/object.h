@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An object file that is read and never loaded, so it may be for another machine. */
-#ifndef OBJECT_H
-#define OBJECT_H
+#ifndef BUILD_OBJECT_H
+#define BUILD_OBJECT_H
 
 #include "build/compiler.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the floating-point unit does with subnormal numbers while a loop runs. */
-#ifndef SUBNORMALS_H
-#define SUBNORMALS_H
+#ifndef BUILD_SUBNORMALS_H
+#define BUILD_SUBNORMALS_H
 
 #include "core/base.h"
 

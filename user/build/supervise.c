@@ -208,10 +208,11 @@ static bool ends_quietly(int number)
 }
 
 /* @end is NULL if the worker was stuck. */
-static int judge(const struct supervised *command, const struct worker_state *state, const siginfo_t *end,
-		 int *stop)
+static int judge(const struct supervised *command, const struct worker_state *state,
+		 const siginfo_t *end, int *stop)
 {
-	const char *who = *state->loop ? phrase("%.*s()", (int)sizeof(state->loop), state->loop) : "your code";
+	const char *who = *state->loop ? phrase("%.*s()", (int)sizeof(state->loop), state->loop) :
+					 "your code";
 	bool inside = state->crossings % 2;
 
 	if (end && end->si_code == CLD_EXITED && state->finished)
@@ -275,7 +276,8 @@ static void block_signals(sigset_t *signals, sigset_t *before)
 }
 
 /* @folder is a template for mkdtemp(). */
-static int run(const struct supervised *command, struct worker_state *state, char *folder, int *stop)
+static int run(const struct supervised *command, struct worker_state *state, char *folder,
+	       int *stop)
 {
 	pid_t worker, janitor = -1;
 	sigset_t signals, before;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Runs a command in a child process, so that however it ends there is a message and no litter. */
-#ifndef SUPERVISE_H
-#define SUPERVISE_H
+#ifndef BUILD_SUPERVISE_H
+#define BUILD_SUPERVISE_H
 
 #include "base/diagnostics.h"
 

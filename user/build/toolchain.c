@@ -2,15 +2,15 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
-#include "base/file.h"
 #include "base/embed.h"
-#include "build/cflags.h"
-#include "build/compiler.h"
-#include "core/host.h"
-#include "build/loader.h"
+#include "base/file.h"
 #include "base/machine.h"
 #include "base/progress.h"
+#include "build/cflags.h"
+#include "build/compiler.h"
+#include "build/loader.h"
 #include "build/toolchain.h"
+#include "core/host.h"
 
 #define LINK_FLAGS "-shared -fno-semantic-interposition -pipe -Wl,-Bsymbolic"
 /* What the loops do not reach is dropped, so it may call libraries that are not there. */
@@ -64,7 +64,8 @@ struct job {
 static int start_job(struct compiler *compiler, struct job *job, enum compiler_step step,
 		     const char *flags, struct names files, enum ll_variant variant)
 {
-	struct names command = compiler_command(compiler, step, phrase(LINK_FLAGS " %s %s", variant_flags[variant], flags), files);
+	struct names command = compiler_command(
+		compiler, step, phrase(LINK_FLAGS " %s %s", variant_flags[variant], flags), files);
 	g_autoptr(GError) error = NULL;
 	int log, err = 0;
 
@@ -136,7 +137,8 @@ static int write_object(struct compiler *compiler, const char *path, const char 
 	err = compiler_make_object(compiler, path, object);
 	err = err ?: file_read(compiler->diagnostics, object, &data, &size);
 	if (!err)
-		g_hash_table_insert(compiler->objects, g_strdup(path), g_bytes_new_take(data, size));
+		g_hash_table_insert(compiler->objects, g_strdup(path),
+				    g_bytes_new_take(data, size));
 	return err;
 }
 
@@ -196,7 +198,8 @@ int toolchain_build_checked(struct compiler *compiler, const char *source, const
 			    void **handle)
 {
 	void *handles[LL_NR_VARIANTS] = {};
-	int err = run_build(compiler, STEP_EXACT, phrase(USER_FLAGS " " CHECKED_FLAGS " %s", flags), source, 1U << LL_VARIANT_scalar, handles);
+	int err = run_build(compiler, STEP_EXACT, phrase(USER_FLAGS " " CHECKED_FLAGS " %s", flags),
+			    source, 1U << LL_VARIANT_scalar, handles);
 
 	*handle = handles[LL_VARIANT_scalar];
 	return err;
@@ -207,5 +210,7 @@ void toolchain_describe(struct compiler *compiler, struct result *result)
 	const char *version = compiler->version;
 
 	result->machine.compiler = *version ? version : OWN_COMPILER;
-	result->machine.cflags = pool_printf(&result->pool, "%s", *version ? compiler_flags(compiler, compiler->timed_step) : LOOP_FLAGS);
+	result->machine.cflags =
+		pool_printf(&result->pool, "%s",
+			    *version ? compiler_flags(compiler, compiler->timed_step) : LOOP_FLAGS);
 }

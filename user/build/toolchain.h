@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Compiles generated C with the user's compiler, and loads it. */
-#ifndef TOOLCHAIN_H
-#define TOOLCHAIN_H
+#ifndef BUILD_TOOLCHAIN_H
+#define BUILD_TOOLCHAIN_H
 
 #include "build/compiler.h"
 #include "study/experiment.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/options.h"
 #include "advise/comparison.h"
-#include "cmd/output.h"
 #include "base/phrase.h"
+#include "cmd/options.h"
+#include "cmd/output.h"
 #include "report/saved.h"
 
 #define EXIT_REGRESSION 3
@@ -73,7 +73,8 @@ static int check_coverage(struct study *study, const struct options *options,
 		return bad_input(
 			&study->diagnostics,
 			phrase("cannot compare the times in %s and %s, which differ in\n  %s",
-			       options->operands[0], options->operands[1], names_join(obstacles, "\n  ")),
+			       options->operands[0], options->operands[1],
+			       names_join(obstacles, "\n  ")),
 			"Give --exact to check only sizes and lines, or --force to compare times all the same.");
 	if (!result->comparison.matched &&
 	    (comparison->old->kind != RESULT_SHOW || comparison->new->kind != RESULT_SHOW))

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "cmd/options.h"
-#include "measure/counters.h"
 #include "cmd/output.h"
+#include "measure/counters.h"
 #include "report/report.h"
 #include "report/terminal.h"
-#include "study/result.h"
 #include "study/describe.h"
+#include "study/result.h"
 
 #define NAME_COLUMNS 16
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
@@ -142,7 +142,7 @@ static int check_counters(struct study *study, struct checks *checks)
 	return 0;
 }
 
-static const struct section {
+static const struct check_group {
 	const char *key, *heading;
 	int (*check)(struct study *study, struct checks *checks);
 } sections[] = {

@@ -3,15 +3,15 @@
 #include <locale.h>
 #include <signal.h>
 
-#include "base/suggest.h"
-#include "cmd/messages.h"
-#include "study/experiment.h"
 #include "base/progress.h"
+#include "base/suggest.h"
 #include "build/supervise.h"
+#include "cmd/messages.h"
 #include "cmd/options.h"
-#include "cmd/partial.h"
 #include "cmd/output.h"
+#include "cmd/partial.h"
 #include "source/target.h"
+#include "study/experiment.h"
 
 #define COMMANDS(X) \
 	X(list)     \

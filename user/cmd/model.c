@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/options.h"
-#include "model/model.h"
-
 #include "advise/search.h"
-#include "study/guard.h"
-#include "cmd/output.h"
 #include "build/toolchain.h"
+#include "cmd/options.h"
+#include "cmd/output.h"
+#include "model/model.h"
 #include "source/target.h"
 #include "study/describe.h"
+#include "study/guard.h"
 
 /* Whether some loop was traced through its whole pass, and touched nothing. */
 static bool has_idle_loop(const struct result *result)

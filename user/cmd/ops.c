@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "emit/header.h"
-#include "measure/operations.h"
-#include "study/guard.h"
+#include "advise/break_even.h"
 #include "base/machine.h"
-#include "measure/measure.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
-#include "advise/break_even.h"
+#include "emit/header.h"
+#include "measure/measure.h"
+#include "measure/operations.h"
 #include "source/target.h"
 #include "study/describe.h"
+#include "study/guard.h"
 
 #define DEFAULT_SECONDS 7.0
 /* Of that time, for the loops; the rest is for the operations. */

@@ -250,7 +250,8 @@ static int refuse_usage(struct diagnostics *diagnostics, const struct command *c
 static int refuse_option(struct diagnostics *diagnostics, const struct command *command,
 			 struct option_rows rows, int code, const char *word)
 {
-	const char *name = optopt && optopt < FIRST_LONG ? phrase("-%c", optopt) :
+	const char *name = optopt && optopt < FIRST_LONG ?
+				   phrase("-%c", optopt) :
 				   phrase("%.*s", (int)strcspn(word, "="), word);
 	struct names names = {};
 
@@ -261,7 +262,9 @@ static int refuse_option(struct diagnostics *diagnostics, const struct command *
 	for_each(row, rows)
 		if (row->name)
 			names_add(&names, phrase("--%s", row->name));
-	return refuse_usage(diagnostics, command, phrase("%s has no option %s.%s", command->name, name, suggest(name, names)));
+	return refuse_usage(diagnostics, command,
+			    phrase("%s has no option %s.%s", command->name, name,
+				   suggest(name, names)));
 }
 
 static int parse_rows(struct diagnostics *diagnostics, struct options *options,
@@ -320,11 +323,11 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 	options->operands = argv + optind;
 	if (argc - optind > command->nr_operands)
 		return refuse_usage(diagnostics, command,
-				 phrase("%s: '%s' is one argument too many", command->name,
-					options->operands[command->nr_operands]));
+				    phrase("%s: '%s' is one argument too many", command->name,
+					   options->operands[command->nr_operands]));
 	if (argc - optind < command->nr_operands)
 		return refuse_usage(diagnostics, command,
-				 phrase("%s needs %s", command->name, command->operands));
+				    phrase("%s needs %s", command->name, command->operands));
 	return 0;
 }
 

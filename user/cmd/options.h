@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The command line. An option is one table row, from which parsing, help and errors all come. */
-#ifndef OPTIONS_H
-#define OPTIONS_H
+#ifndef CMD_OPTIONS_H
+#define CMD_OPTIONS_H
 
 #include "study/study.h"
 

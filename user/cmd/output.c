@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/destination.h"
 #include "base/interrupt.h"
 #include "build/inputs.h"
 #include "cmd/options.h"
-#include "cmd/partial.h"
-#include "base/destination.h"
 #include "cmd/output.h"
+#include "cmd/partial.h"
 #include "report/report.h"
 
 /* The first is the default. */

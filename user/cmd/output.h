@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Draws a result as --format and -o ask. */
-#ifndef OUTPUT_H
-#define OUTPUT_H
+#ifndef CMD_OUTPUT_H
+#define CMD_OUTPUT_H
 
 #include "report/format.h"
 #include "study/study.h"

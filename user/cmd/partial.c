@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/partial.h"
 #include "base/phrase.h"
+#include "cmd/partial.h"
 
 #define NR_FILES 2
 

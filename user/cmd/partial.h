@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What has been measured so far, kept where it outlives the process that measures. */
-#ifndef PARTIAL_H
-#define PARTIAL_H
+#ifndef CMD_PARTIAL_H
+#define CMD_PARTIAL_H
 
 #include "base/diagnostics.h"
 #include "report/format.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "advise/evidence.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
-#include "advise/evidence.h"
 #include "source/target.h"
 
 static int run(struct study *study, const struct options *options)

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A layout's cost is estimated from a pass over about a thousand records, and scaled up to the
+ * whole count. Each field that a visit loads has a fixed price. Each line has a price for every
+ * cache that the whole pass overflows, in proportion to the share that does not fit, and the price
+ * is higher where the visits jump about, since the prefetcher then cannot help. Such visits also
+ * pay for page walks.
+ */
 #include "model/cost.h"
-
 #include "model/footprint.h"
 
 #define PROBE_ENTRIES 1024

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A rough time for a pass, good for ranking layouts before they are measured and for no more. */
-#ifndef COST_H
-#define COST_H
+#ifndef MODEL_COST_H
+#define MODEL_COST_H
 
 #include "model/geometry.h"
 #include "model/pass.h"

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Where the addresses of a pass repeat, its lines and pages are counted by the closed forms of
+ * periodic.c. Otherwise the pass is played and its lines are put in a set; for a very long pass a
+ * shorter one is played, and the figures are scaled up. The same two ways give the number of units
+ * in each set of a cache, which shows the sets that overflow.
+ */
 #include "model/footprint.h"
-
 #include "model/periodic.h"
 
 /* Up to this count, listing the lines of a pass takes less time than filling its records would. */
 #define QUICK_LIST_RECORDS (16U << 20)
 #define SAMPLE_ENTRIES (32U << 10)
-/* With this many times more units than a level holds, next to none has a set with room. */
-#define HOPELESS 16
+/* Once a pass has this many times the units that a level holds, nearly every set overflows. */
+#define OVERFLOW_FACTOR 16
 #define RECENT_LINES 256
 
 static u64 list_count(const struct pass *pass, bool exact)
@@ -31,7 +36,7 @@ static u64 scale_up(const struct footprint *footprint, u64 figure)
 
 struct lister {
 	struct bitset *lines;
-	/* Lines plus one. A scan touches each many times, and this is quicker to ask than the set. */
+	/* The numbers of recent lines, plus one. A scan repeats them, and the set is slower to ask. */
 	u64 recent[RECENT_LINES];
 };
 
@@ -53,7 +58,7 @@ static void list_lines(struct footprint *footprint, bool exact)
 	const struct stream *whole = footprint->stream;
 	struct pass pass = pass_without_repeats(&whole->pass);
 	struct lister lister = { &footprint->lines };
-	struct traffic listed;
+	struct stream_traffic listed;
 	struct stream stream;
 
 	footprint->nr_listed = list_count(&pass, exact);
@@ -61,15 +66,15 @@ static void list_lines(struct footprint *footprint, bool exact)
 		pass = pass_resized(&pass, footprint->nr_listed);
 	stream_init(&stream, &pass, whole->layout, whole->page_size);
 	listed = stream_play(&stream, 0, pass.entries, add_lines, &lister);
-	footprint->traffic = (struct traffic){ scale_up(footprint, listed.runs),
-					       scale_up(footprint, listed.straddles),
-					       scale_up(footprint, listed.touches) };
+	footprint->traffic = (struct stream_traffic){ scale_up(footprint, listed.runs),
+						      scale_up(footprint, listed.straddles),
+						      scale_up(footprint, listed.touches) };
 	stream_clear(&stream);
 }
 
 static void add_runs(void *context, const struct series *runs)
 {
-	struct traffic *traffic = context;
+	struct stream_traffic *traffic = context;
 
 	traffic->runs += runs->repeats;
 	traffic->straddles += series_straddles(runs);
@@ -81,7 +86,7 @@ void footprint_init(struct footprint *footprint, const struct stream *stream, bo
 	struct outline outline = { .runs = add_runs, .context = &footprint->traffic };
 
 	*footprint = (struct footprint){ stream };
-	if (stream_is_periodic(stream))
+	if (periodic_applies(stream))
 		periodic_outline(stream, &outline);
 	else
 		list_lines(footprint, exact);
@@ -97,119 +102,119 @@ bool footprint_is_estimate(const struct footprint *footprint)
 	return is_partly_listed(footprint) || pass_partly_traced(&footprint->stream->pass);
 }
 
-struct tally {
+struct unit_counter {
 	u32 shift;
 	u64 units;
 };
 
-static void tally_extent(void *context, u64 first, u64 last)
+static void count_extent(void *context, u64 first, u64 last)
 {
-	struct tally *tally = context;
+	struct unit_counter *counter = context;
 
-	tally->units += last - first + 1;
+	counter->units += last - first + 1;
 }
 
-static void tally_gaps(void *context, const struct series *gaps)
+static void count_gaps(void *context, const struct series *gaps)
 {
-	struct tally *tally = context;
+	struct unit_counter *counter = context;
 
-	tally->units -= series_whole_units(gaps, tally->shift);
+	counter->units -= series_whole_units(gaps, counter->shift);
 }
 
-static void tally_unit(void *context, u64 unit)
+static void count_unit(void *context, u64 unit)
 {
-	tally_extent(context, unit, unit);
+	count_extent(context, unit, unit);
 }
 
 u64 footprint_units(const struct footprint *footprint, u32 shift)
 {
 	const struct stream *stream = footprint->stream;
-	struct tally tally = { shift };
-	struct outline outline = { shift, tally_extent, tally_gaps, .context = &tally };
+	struct unit_counter counter = { shift };
+	struct outline outline = { shift, count_extent, count_gaps, .context = &counter };
 	u64 most;
 
 	if (!footprint->nr_listed) {
 		periodic_outline(stream, &outline);
-		return tally.units;
+		return counter.units;
 	}
 	if (shift == LINE_SHIFT)
-		tally.units = footprint->lines.nr_members;
+		counter.units = footprint->lines.nr_members;
 	else
-		bitset_visit(&footprint->lines, shift - LINE_SHIFT, tally_unit, &tally);
+		bitset_visit(&footprint->lines, shift - LINE_SHIFT, count_unit, &counter);
 	if (!is_partly_listed(footprint))
-		return tally.units;
+		return counter.units;
 	/* Scaling multiplies each buffer's last, partly used page too. */
 	most = (ll_layout_bytes(stream->layout, stream->pass.count) >> shift) +
 	       stream->layout->nr_groups + 1;
-	return ll_min(scale_up(footprint, tally.units), most);
+	return ll_min(scale_up(footprint, counter.units), most);
 }
 
 /* How many units fall in each set: `everywhere`, plus the steps up to and including its own. */
-struct census {
+struct set_loads {
 	const struct level *level;
 	u64 everywhere;
 	u64 *steps;
 };
 
 /* Adds @weight, which wraps to subtract, for each of the @nr units from @first up. */
-static void census_add(struct census *census, u64 first, u64 nr, u64 weight)
+static void load_add(struct set_loads *loads, u64 first, u64 nr, u64 weight)
 {
-	u32 sets = census->level->sets;
-	u64 start = level_set(census->level, first), end = start + nr;
+	u32 sets = loads->level->sets;
+	u64 start = level_set(loads->level, first), end = start + nr;
 
 	if (end >= sets) {
-		census->everywhere += end / sets * weight;
+		loads->everywhere += end / sets * weight;
 		end %= sets;
 	}
-	census->steps[start] += weight;
-	census->steps[end] -= weight;
+	loads->steps[start] += weight;
+	loads->steps[end] -= weight;
 }
 
-static void census_extent(void *context, u64 first, u64 last)
+static void load_extent(void *context, u64 first, u64 last)
 {
-	census_add(context, first, last - first + 1, 1);
+	load_add(context, first, last - first + 1, 1);
 }
 
-static void census_gaps(void *context, const struct series *gaps)
+static void load_gaps(void *context, const struct series *gaps)
 {
-	struct census *census = context;
-	u32 shift = census->level->shift;
-	u64 cycle = cycle_length(gaps->period, (u64)census->level->sets << shift);
+	struct set_loads *loads = context;
+	u32 shift = loads->level->shift;
+	u64 cycle = periodic_cycle(gaps->period, (u64)loads->level->sets << shift);
 	u64 rounds = gaps->repeats / cycle, extra = gaps->repeats % cycle;
 
 	for (u64 i = 0; i < ll_min(gaps->repeats, cycle); i++) {
 		u64 first = (gaps->start + i * gaps->period + (1ULL << shift) - 1) >> shift;
 		u64 end = (gaps->end + i * gaps->period) >> shift;
 
-		census_add(census, first, end - first, -(rounds + (i < extra)));
+		load_add(loads, first, end - first, -(rounds + (i < extra)));
 	}
 }
 
-static void census_unit(void *context, u64 unit)
+static void load_unit(void *context, u64 unit)
 {
-	census_add(context, unit, 1, 1);
+	load_add(context, unit, 1, 1);
 }
 
 u64 footprint_crowded(const struct footprint *footprint, const struct level *level)
 {
 	u64 units = footprint_units(footprint, level->shift), crowded = 0;
-	struct census census = { level };
-	struct outline outline = { level->shift, census_extent, census_gaps, .context = &census };
+	struct set_loads loads = { level };
+	struct outline outline = { level->shift, load_extent, load_gaps, .context = &loads };
 
-	if (units > HOPELESS * level_units(level))
+	if (units > OVERFLOW_FACTOR * level_units(level))
 		return units;
 	if (is_partly_listed(footprint))
 		return units > level_units(level) ? units : 0;
 
-	census.steps = g_new0(u64, level->sets);
+	loads.steps = g_new0(u64, level->sets);
 	if (footprint->nr_listed)
-		bitset_visit(&footprint->lines, level->shift - LINE_SHIFT, census_unit, &census);
+		bitset_visit(&footprint->lines, level->shift - LINE_SHIFT, load_unit, &loads);
 	else
 		periodic_outline(footprint->stream, &outline);
-	for (u64 set = 0, in_set = census.everywhere; set < level->sets; set++) {
-		in_set += census.steps[set];
+	for (u64 set = 0, in_set = loads.everywhere; set < level->sets; set++) {
+		in_set += loads.steps[set];
 		crowded += in_set > level->ways ? in_set : 0;
 	}
-	g_free(census.steps);
+	g_free(loads.steps);
 	return crowded;
 }

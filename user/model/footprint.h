@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The distinct lines and pages that a pass touches. */
-#ifndef FOOTPRINT_H
-#define FOOTPRINT_H
+#ifndef MODEL_FOOTPRINT_H
+#define MODEL_FOOTPRINT_H
 
 #include "base/bitset.h"
 #include "model/geometry.h"
@@ -9,7 +9,7 @@
 
 struct footprint {
 	const struct stream *stream;
-	struct traffic traffic;
+	struct stream_traffic traffic;
 	/* Where there is no closed form: the lines of the first nr_listed records' pass. */
 	struct bitset lines;
 	u64 nr_listed;

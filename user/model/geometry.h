@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The caches and TLBs that the model assumes: this machine's, or those that the settings state. */
-#ifndef GEOMETRY_H
-#define GEOMETRY_H
+#ifndef MODEL_GEOMETRY_H
+#define MODEL_GEOMETRY_H
 
-#include "core/bounds.h"
 #include "base/diagnostics.h"
+#include "core/bounds.h"
 #include "study/study.h"
 
 #define MODEL_CACHE_LEVELS 3

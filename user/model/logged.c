@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/logged.h"
-
+/*
+ * A logged order may have phases, so no one stretch of it stands for the rest. The first method
+ * simulates short windows spread over the whole pass, each after a warm-up, and lengthens the warm-
+ * up until it no longer affects the count. Where that would take too long, the second simulates the
+ * whole pass on a sixteenth of the sets. Either gives up if it sees too few misses.
+ */
 #include <math.h>
 
+#include "model/logged.h"
 #include "model/lru.h"
 
 /* A level with this many sets is judged by one in 1 << SET_SAMPLE_SHIFT, if windows fail. */
@@ -10,7 +15,7 @@
 #define SET_SAMPLE_SHIFT 4
 #define NR_WINDOWS 64
 #define WINDOW_TOUCHES 2048
-/* For each unit of the level, at the first try. */
+/* The first warm-up has this many touches for each unit that the level holds. */
 #define WARM_TOUCHES 3
 /* The fewer the misses in a sample, the less it says about the rest. */
 #define MIN_MISSES (16U << 10)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Estimates the misses of a long logged order, which may have phases and so is sampled all along. */
-#ifndef LOGGED_H
-#define LOGGED_H
+#ifndef MODEL_LOGGED_H
+#define MODEL_LOGGED_H
 
 #include "model/geometry.h"
 #include "model/stream.h"

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Each set is an array of tags with the most recently used first. A touch moves its tag to the
+ * front and shifts the others back, so that on a miss the last one falls out.
+ */
 #include "model/lru.h"
 
 void lru_init(struct lru *lru, const struct level *level)

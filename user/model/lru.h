@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A set-associative cache or TLB that evicts the least recently used unit. */
-#ifndef LRU_H
-#define LRU_H
+#ifndef MODEL_LRU_H
+#define MODEL_LRU_H
 
 #include "model/geometry.h"
 

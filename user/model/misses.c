@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/misses.h"
-
+/*
+ * A level in which no set overflows has no misses. Otherwise a short pass is simulated whole, and a
+ * long one is estimated by its order. An ascending pass misses once on each unit of a set that
+ * overflows, and again whenever it loses a unit that it has not finished with, which a few
+ * simulated windows show. A scattered pass is simulated with fewer records in a level that is
+ * smaller by as much. A logged order is left to logged.c.
+ */
 #include <math.h>
 
 #include "model/logged.h"
 #include "model/lru.h"
+#include "model/misses.h"
 
 /* A pass that touches lines no more often than this is simulated whole. */
 #define WHOLE_TOUCHES (64U << 10)
@@ -154,9 +160,9 @@ static bool includes(const struct level *outer, const struct level *inner)
 	       !(outer->sets % inner->sets);
 }
 
-/* False where the pass has to be simulated whole. @calm is a level found to have no refetches. */
+/* Returns false if the pass must be simulated whole. @no_refetches is a level known to have none. */
 static bool estimate(struct misses *misses, const struct footprint *footprint, u64 crowded,
-		     const struct level **calm)
+		     const struct level **no_refetches)
 {
 	const struct stream *stream = footprint->stream;
 	const struct level *level = &misses->level;
@@ -172,9 +178,9 @@ static bool estimate(struct misses *misses, const struct footprint *footprint, u
 		misses->count = estimate_scattered(stream, level);
 		return true;
 	}
-	if (!*calm || !includes(level, *calm))
+	if (!*no_refetches || !includes(level, *no_refetches))
 		refetches = estimate_refetches(footprint, level);
-	*calm = refetches ? NULL : level;
+	*no_refetches = refetches ? NULL : level;
 	/* Each unit of a crowded set is evicted before the next pass comes to it. */
 	misses->count = crowded + refetches;
 	return true;
@@ -184,7 +190,7 @@ void misses_predict(struct misses *misses, u32 nr_levels, const struct footprint
 		    bool exact)
 {
 	g_autofree struct misses **to_simulate = g_new(struct misses *, nr_levels);
-	const struct level *calm = NULL;
+	const struct level *no_refetches = NULL;
 	u32 nr_to_simulate = 0;
 
 	for (struct misses *at = misses; at < misses + nr_levels; at++) {
@@ -200,7 +206,7 @@ void misses_predict(struct misses *misses, u32 nr_levels, const struct footprint
 		at->count = 0;
 		if (!crowded)
 			continue;
-		if (!exact && estimate(at, footprint, crowded, &calm))
+		if (!exact && estimate(at, footprint, crowded, &no_refetches))
 			at->estimated = true;
 		else
 			to_simulate[nr_to_simulate++] = at;

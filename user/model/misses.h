@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The misses of a pass that is repeated, so that it finds the caches as it left them. */
-#ifndef MISSES_H
-#define MISSES_H
+#ifndef MODEL_MISSES_H
+#define MODEL_MISSES_H
 
 #include "model/footprint.h"
 

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/model.h"
-
+/*
+ * The model works in steps. pass.c finds which bytes of which records a loop accesses, and stream.c
+ * turns those into addresses in one layout. footprint.c counts the distinct lines and pages among
+ * them, and misses.c how often each cache and the TLB miss. This file puts the figures in the
+ * result.
+ */
 #include "model/misses.h"
+#include "model/model.h"
 #include "model/periodic.h"
 #include "study/describe.h"
 
@@ -95,7 +100,7 @@ static void explain_missing(struct result *result, const struct prediction *mode
 					   "No L%u cache is known; --cache states one.", i + 1);
 	if (!model->fits_in)
 		result_unavailable(result, "fits_in", "No cache is known; --cache states one.");
-	/* Beside counters, the plain key gives the reason for theirs. */
+	/* In a result that has counters, "tlb_walks" is the name of the counted figure. */
 	if (isnan(model->figures[MODEL_TLB_WALKS]))
 		result_unavailable(result,
 				   result->kind == RESULT_MODEL ? "tlb_walks" : "model.tlb_walks",

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/pass.h"
-
-#include "base/machine.h"
+/*
+ * A described or built-in loop accesses the same fields in every record. A user's loop is run under
+ * a trace, since its branches may depend on the values. A trace takes time and memory, so it may
+ * cover only the first records, and the rest are then taken to repeat them.
+ */
 #include "base/bitset.h"
+#include "base/machine.h"
+#include "model/pass.h"
 #include "model/trace.h"
 
 #define QUICK_TRACE_BYTES (128U << 20)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which bytes of which records a pass accesses, whatever their layout. */
-#ifndef PASS_H
-#define PASS_H
+#ifndef MODEL_PASS_H
+#define MODEL_PASS_H
 
 #include "study/experiment.h"
 
@@ -14,7 +14,7 @@ struct piece {
 
 /* A shape is what a pass accesses in one record. Most loops have only one. */
 struct shapes {
-	/* Of all shapes in turn, each by rising offset in the record. */
+	/* The pieces of one shape after another, each by rising offset in the record. */
 	GArray *pieces;
 	/* For each shape the u32 position of its first piece, and then their number. */
 	GArray *starts;
@@ -43,9 +43,9 @@ int pass_init(struct pass *pass, struct experiment *experiment, const struct loo
 	      bool exact);
 void pass_clear(struct pass *pass);
 
-/* These two borrow from @pass. The same loop over fewer records, in any order but a logged one: */
+/* The same loop over fewer records, in any order but a logged one. It borrows from @pass. */
 struct pass pass_resized(const struct pass *pass, u64 count);
-/* The same records, each visited once. */
+/* The same records, each visited once. It borrows from @pass too. */
 struct pass pass_without_repeats(const struct pass *pass);
 
 /* Records beyond those that were traced are taken to repeat them. */

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * With a fixed stride, the addresses that a pass touches in a buffer repeat after a few visits,
+ * moved up by a fixed number of bytes. So only one such period is walked, and each run of bytes or
+ * gap in it is reported as a series, with the number of times that it repeats. The lines or pages
+ * that a series spans are a sum of rounded quotients, which floor_sum() finds in logarithmic time.
+ */
 #include "model/periodic.h"
 
 #define NO_SLOT U64_MAX
 
-u64 cycle_length(u64 step, u64 modulus)
+u64 periodic_cycle(u64 step, u64 modulus)
 {
 	u64 divisor = modulus;
 
@@ -69,7 +75,7 @@ u64 series_whole_units(const struct series *series, u32 shift)
 	return boundaries(series, series->start + unit - 1, series->end, unit);
 }
 
-bool stream_is_periodic(const struct stream *stream)
+bool periodic_applies(const struct stream *stream)
 {
 	const struct pass *pass = &stream->pass;
 
@@ -80,7 +86,7 @@ bool stream_is_periodic(const struct stream *stream)
 }
 
 /* Goes through one buffer by rising address. */
-struct sweep {
+struct buffer_scan {
 	const struct outline *outline;
 	u64 lanes;
 	const struct byte_run *runs, *runs_end;
@@ -92,24 +98,24 @@ struct sweep {
 	u64 start, end;
 };
 
-static void report_gaps(const struct sweep *sweep, u64 start, u64 end, u64 repeats)
+static void report_gaps(const struct buffer_scan *scan, u64 start, u64 end, u64 repeats)
 {
-	const struct outline *outline = sweep->outline;
+	const struct outline *outline = scan->outline;
 
 	if (outline->gaps && repeats && (end - start) >> outline->shift)
 		outline->gaps(outline->context,
-			      &(struct series){ start, end, sweep->period_bytes, repeats });
+			      &(struct series){ start, end, scan->period_bytes, repeats });
 }
 
-/* @part holds the bytes that the stretch in hand has passed so far. */
-static void sweep_run(const struct sweep *sweep, struct series *part, const struct byte_run *run,
-		      u64 slot)
+/* @part holds the bytes that the current period has passed so far. */
+static void scan_run(const struct buffer_scan *scan, struct series *part,
+		     const struct byte_run *run, u64 slot)
 {
-	const struct outline *outline = sweep->outline;
-	u64 address = run_address(run, sweep->lanes, slot);
+	const struct outline *outline = scan->outline;
+	u64 address = run_address(run, scan->lanes, slot);
 
 	if (part->end)
-		report_gaps(sweep, part->end, address, part->repeats);
+		report_gaps(scan, part->end, address, part->repeats);
 	else
 		part->start = address;
 	part->end = address + run->size;
@@ -119,62 +125,61 @@ static void sweep_run(const struct sweep *sweep, struct series *part, const stru
 }
 
 /* The visits [first, last), which share a block. A field's lanes come before the next field. */
-static void sweep_block(const struct sweep *sweep, struct series *part, u64 first, u64 last)
+static void scan_block(const struct buffer_scan *scan, struct series *part, u64 first, u64 last)
 {
 	const struct byte_run *next;
 
-	for (const struct byte_run *runs = sweep->runs; runs < sweep->runs_end; runs = next) {
-		for (next = runs; next < sweep->runs_end && next->field == runs->field;)
+	for (const struct byte_run *runs = scan->runs; runs < scan->runs_end; runs = next) {
+		for (next = runs; next < scan->runs_end && next->field == runs->field;)
 			next++;
 		for (u64 k = first; k < last; k++)
-			for (const struct byte_run *run = runs; run < next && k != sweep->skipped;
+			for (const struct byte_run *run = runs; run < next && k != scan->skipped;
 			     run++)
-				sweep_run(sweep, part, run, k * sweep->stride);
+				scan_run(scan, part, run, k * scan->stride);
 	}
 }
 
 /* Takes the period that starts at visit @first, and its copies: @repeats periods in all. */
-static void sweep_periods(struct sweep *sweep, u64 first, u64 repeats)
+static void scan_periods(struct buffer_scan *scan, u64 first, u64 repeats)
 {
-	struct series part = { .period = sweep->period_bytes, .repeats = repeats };
-	u64 last = ll_min(first + sweep->period_visits, sweep->nr_visits);
+	struct series part = { .period = scan->period_bytes, .repeats = repeats };
+	u64 last = ll_min(first + scan->period_visits, scan->nr_visits);
 
 	while (first < last) {
-		u64 block_end = ll_round_up(first * sweep->stride + 1, sweep->lanes);
-		u64 next = ll_min(ll_div_up(block_end, sweep->stride), last);
+		u64 block_end = ll_round_up(first * scan->stride + 1, scan->lanes);
+		u64 next = ll_min(ll_div_up(block_end, scan->stride), last);
 
-		sweep_block(sweep, &part, first, next);
+		scan_block(scan, &part, first, next);
 		first = next;
 	}
 	if (!part.end)
 		return;
-	report_gaps(sweep, part.end, part.start + part.period, repeats - 1);
-	if (sweep->end)
-		report_gaps(sweep, sweep->end, part.start, 1);
+	report_gaps(scan, part.end, part.start + part.period, repeats - 1);
+	if (scan->end)
+		report_gaps(scan, scan->end, part.start, 1);
 	else
-		sweep->start = part.start;
-	sweep->end = part.end + (repeats - 1) * part.period;
+		scan->start = part.start;
+	scan->end = part.end + (repeats - 1) * part.period;
 }
 
-static void sweep_buffer(struct sweep sweep)
+static void scan_buffer(struct buffer_scan scan)
 {
-	const struct outline *outline = sweep.outline;
+	const struct outline *outline = scan.outline;
 
-	sweep.period_visits = cycle_length(sweep.stride, sweep.lanes);
-	sweep.period_bytes = sweep.period_visits * sweep.stride / sweep.lanes *
-			     sweep.runs->block_bytes;
-	for (u64 k = 0; k < sweep.nr_visits;) {
+	scan.period_visits = periodic_cycle(scan.stride, scan.lanes);
+	scan.period_bytes = scan.period_visits * scan.stride / scan.lanes * scan.runs->block_bytes;
+	for (u64 k = 0; k < scan.nr_visits;) {
 		/* The period with the skipped slot is like no other, and nor is a last short one. */
-		u64 stop = sweep.skipped >= k ? ll_min(sweep.skipped, sweep.nr_visits) :
-						sweep.nr_visits;
-		u64 repeats = (stop - k) / sweep.period_visits ?: 1;
+		u64 stop = scan.skipped >= k ? ll_min(scan.skipped, scan.nr_visits) :
+					       scan.nr_visits;
+		u64 repeats = (stop - k) / scan.period_visits ?: 1;
 
-		sweep_periods(&sweep, k, repeats);
-		k += repeats * sweep.period_visits;
+		scan_periods(&scan, k, repeats);
+		k += repeats * scan.period_visits;
 	}
-	if (outline->extent && sweep.end)
-		outline->extent(outline->context, sweep.start >> outline->shift,
-				(sweep.end - 1) >> outline->shift);
+	if (outline->extent && scan.end)
+		outline->extent(outline->context, scan.start >> outline->shift,
+				(scan.end - 1) >> outline->shift);
 }
 
 void periodic_outline(const struct stream *stream, const struct outline *outline)
@@ -182,31 +187,31 @@ void periodic_outline(const struct stream *stream, const struct outline *outline
 	const struct pass *pass = &stream->pass;
 	const struct ll_place *places = stream->layout->places;
 	const struct byte_run *end = stream->runs + stream->starts[1];
-	struct sweep sweep = { .outline = outline,
-			       .lanes = stream->layout->lanes,
-			       .stride = pass->order.stride,
-			       .nr_visits = pass->entries,
-			       .skipped = NO_SLOT };
+	struct buffer_scan scan = { .outline = outline,
+				    .lanes = stream->layout->lanes,
+				    .stride = pass->order.stride,
+				    .nr_visits = pass->entries,
+				    .skipped = NO_SLOT };
 	u64 skipped_slot = NO_SLOT;
 
 	/* In any sequence these are all the records, but for one that a loop over pairs leaves. */
 	if (!stream_ascends(stream) && pass->entries < pass->count) {
-		sweep.skipped = ll_order_at(&pass->order, &pass->shuffle, pass->entries);
-		sweep.nr_visits = pass->count;
-		skipped_slot = stream_slot(stream, sweep.skipped);
+		scan.skipped = ll_order_at(&pass->order, &pass->shuffle, pass->entries);
+		scan.nr_visits = pass->count;
+		skipped_slot = stream_slot(stream, scan.skipped);
 	}
 	if (stream->layout->pointers) {
-		sweep.runs = &stream->pointer;
-		sweep.runs_end = sweep.runs + 1;
-		sweep_buffer(sweep);
+		scan.runs = &stream->pointer;
+		scan.runs_end = scan.runs + 1;
+		scan_buffer(scan);
 	}
-	sweep.skipped = skipped_slot;
-	for (sweep.runs = stream->runs; sweep.runs < end; sweep.runs = sweep.runs_end) {
-		u32 group = places[sweep.runs->field].group;
+	scan.skipped = skipped_slot;
+	for (scan.runs = stream->runs; scan.runs < end; scan.runs = scan.runs_end) {
+		u32 group = places[scan.runs->field].group;
 
-		sweep.runs_end = sweep.runs;
-		while (sweep.runs_end < end && places[sweep.runs_end->field].group == group)
-			sweep.runs_end++;
-		sweep_buffer(sweep);
+		scan.runs_end = scan.runs;
+		while (scan.runs_end < end && places[scan.runs_end->field].group == group)
+			scan.runs_end++;
+		scan_buffer(scan);
 	}
 }

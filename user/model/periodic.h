@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Closed forms for a pass whose addresses repeat: their cost does not depend on the count. */
-#ifndef PERIODIC_H
-#define PERIODIC_H
+#ifndef MODEL_PERIODIC_H
+#define MODEL_PERIODIC_H
 
 #include "model/stream.h"
 
@@ -30,10 +30,10 @@ struct outline {
 	void *context;
 };
 
-bool stream_is_periodic(const struct stream *stream);
+bool periodic_applies(const struct stream *stream);
 void periodic_outline(const struct stream *stream, const struct outline *outline);
 
 /* After how many steps of @step a position comes round again, modulo @modulus. */
-u64 cycle_length(u64 step, u64 modulus);
+u64 periodic_cycle(u64 step, u64 modulus);
 
 #endif

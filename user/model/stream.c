@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Each group of the layout gets a buffer in a made-up address space. The pieces that a visit
+ * accesses are placed in those buffers, and neighbours are merged into runs, once for each shape.
+ * Playing the stream then only adds each record's offset to its runs, and reports the lines that
+ * they span.
+ */
 #include "model/stream.h"
 
 #define POINTER_BYTES 8
@@ -115,29 +121,29 @@ u64 stream_visit_lines(const struct stream *stream)
 	return ll_max(ll_div_up(lines, nr), 1) + (stream->layout->pointers != LL_DIRECT);
 }
 
-struct batch {
+struct line_batch {
 	lines_fn *report;
 	void *context;
 	u64 *lines;
 	size_t nr;
-	struct traffic traffic;
+	struct stream_traffic traffic;
 };
 
-static inline void flush(struct batch *batch)
+static inline void flush(struct line_batch *batch)
 {
 	batch->report(batch->context, batch->lines, batch->nr);
 	batch->traffic.touches += batch->nr;
 	batch->nr = 0;
 }
 
-static inline void add_line(struct batch *batch, u64 line)
+static inline void add_line(struct line_batch *batch, u64 line)
 {
 	batch->lines[batch->nr++] = line;
 	if (batch->nr == STREAM_BATCH_LINES)
 		flush(batch);
 }
 
-static inline void touch(struct batch *batch, u64 address, u64 size)
+static inline void touch(struct line_batch *batch, u64 address, u64 size)
 {
 	u64 line = address / LL_LINE_BYTES, last = (address + size - 1) / LL_LINE_BYTES;
 
@@ -149,7 +155,7 @@ static inline void touch(struct batch *batch, u64 address, u64 size)
 		add_line(batch, ++line);
 }
 
-static inline void visit(struct batch *batch, const struct stream *stream, u64 lanes, u64 k)
+static inline void visit(struct line_batch *batch, const struct stream *stream, u64 lanes, u64 k)
 {
 	const struct pass *pass = &stream->pass;
 	u64 record = ll_order_at(&pass->order, &pass->shuffle, k),
@@ -166,14 +172,15 @@ static inline void visit(struct batch *batch, const struct stream *stream, u64 l
 		touch(batch, run_address(run, lanes, slot), run->size);
 }
 
-__attribute__((flatten)) struct traffic stream_play(const struct stream *stream, u64 first,
-						    u64 last, lines_fn *report, void *context)
+__attribute__((flatten)) struct stream_traffic stream_play(const struct stream *stream, u64 first,
+							   u64 last, lines_fn *report,
+							   void *context)
 {
 	/* A copy, which the compiler knows that no store to the batch can change. */
 	const struct stream own = *stream;
 	const u64 lanes = stream->layout->lanes;
 	u64 lines[STREAM_BATCH_LINES];
-	struct batch batch = { report, context, lines };
+	struct line_batch batch = { report, context, lines };
 
 	/* The same twice over, so that the compiler drops the division by one lane. */
 	if (lanes == 1)

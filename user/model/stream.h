@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A pass in one layout: the addresses that it touches, in sequence. */
-#ifndef STREAM_H
-#define STREAM_H
+#ifndef MODEL_STREAM_H
+#define MODEL_STREAM_H
 
 #include "model/pass.h"
 
@@ -22,7 +22,7 @@ struct stream {
 	const struct ll_layout *layout;
 	u64 page_size;
 	struct ll_permutation slots;
-	/* Of all shapes in turn, each by rising address. */
+	/* The runs of one shape after another, each by rising address. */
 	struct byte_run *runs;
 	/* For each shape the position of its first run, and then their number. */
 	u32 *starts;
@@ -53,7 +53,7 @@ bool stream_ascends(const struct stream *stream);
 u64 stream_visit_lines(const struct stream *stream);
 
 /* Over some visits: their runs, those on more than one line, and the lines that they span. */
-struct traffic {
+struct stream_traffic {
 	u64 runs, straddles, touches;
 };
 
@@ -62,7 +62,7 @@ struct traffic {
 typedef void lines_fn(void *context, const u64 *lines, size_t nr);
 
 /* Reports in batches the numbers of the lines that the entries [first, last) touch. */
-struct traffic stream_play(const struct stream *stream, u64 first, u64 last, lines_fn *report,
-			   void *context);
+struct stream_traffic stream_play(const struct stream *stream, u64 first, u64 last,
+				  lines_fn *report, void *context);
 
 #endif

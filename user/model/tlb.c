@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * AMD describes the TLB in leaf 0x80000006, recent Intel CPUs in leaf 0x18, and older ones by codes
+ * in leaf 2. A CPU leaves the other vendor's registers zero, so the three are tried in turn.
+ */
 #include "model/tlb.h"
 
 #ifdef __x86_64__

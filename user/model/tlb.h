@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The last-level data TLB, as CPUID describes it. */
-#ifndef TLB_H
-#define TLB_H
+#ifndef MODEL_TLB_H
+#define MODEL_TLB_H
 
 #include "model/geometry.h"
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/trace.h"
-
+/*
+ * The loop is run once, and each access sets bits in a map that has a row for each record and a bit
+ * for each of its bytes. Records with equal rows share a shape, which a hash table of the rows
+ * finds.
+ */
 #include "base/machine.h"
+#include "model/trace.h"
 
 /* For each record a row, which has a bit for each of its bytes. */
 struct byte_map {

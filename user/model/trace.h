@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds the bytes that a compiled loop really accesses, by running it. */
-#ifndef TRACE_H
-#define TRACE_H
+#ifndef MODEL_TRACE_H
+#define MODEL_TRACE_H
 
 #include "model/pass.h"
 

@@ -24,7 +24,7 @@ static const char *test_of(const struct tested_cause *cause)
 static void say_streams(struct page *page, const struct explanation *explanation)
 {
 	if (explanation->streams.nr)
-		say(page, ROLE_HEADING, "The same bytes, read as several streams");
+		page_say(page, ROLE_HEADING, "The same bytes, read as several streams");
 	for_each(speed, explanation->streams) {
 		table_row(page, false);
 		table_add(page, "streams", cell_count(speed->streams));
@@ -34,32 +34,33 @@ static void say_streams(struct page *page, const struct explanation *explanation
 	table_end(page);
 }
 
-void say_explanation(struct page *page)
+void section_explanation(struct page *page)
 {
 	struct names sentences = page->result->explanation.sentences;
 
 	if (!sentences.nr) {
-		say_verdict(page);
+		section_verdict(page);
 		return;
 	}
-	say(page, ROLE_VERDICT, "%s", sentences.at[0]);
-	say_ineligible(page);
+	page_say(page, ROLE_VERDICT, "%s", sentences.at[0]);
+	section_ineligible(page);
 	for (size_t i = 1; i < sentences.nr; i++)
-		say(page, ROLE_TEXT, "%s", sentences.at[i]);
+		page_say(page, ROLE_TEXT, "%s", sentences.at[i]);
 }
 
-void say_causes(struct page *page)
+void section_causes(struct page *page)
 {
 	const struct explanation *explanation = &page->result->explanation;
 	const struct gap *gap = &explanation->gap;
 
 	if (!explanation->causes.nr)
 		return;
-	say(page, ROLE_HEADING, "The gap with each cause removed");
+	page_say(page, ROLE_HEADING, "The gap with each cause removed");
 	if (*gap->slower)
-		say(page, ROLE_DETAIL,
-		    "A gap is the time of %s over that of %s. The control still has the cause.",
-		    page_layout(page, gap->slower), page_layout(page, gap->faster));
+		page_say(
+			page, ROLE_DETAIL,
+			"A gap is the time of %s over that of %s. The control still has the cause.",
+			page_layout(page, gap->slower), page_layout(page, gap->faster));
 	for_each(cause, explanation->causes) {
 		table_row(page, false);
 		table_add(page, "test", cell_text(test_of(cause)));
@@ -70,8 +71,8 @@ void say_causes(struct page *page)
 	table_end(page);
 	for_each(cause, explanation->causes)
 		if (cause->reason)
-			say(page, ROLE_NOTE, "%s",
-			    with_reason(phrase("Not measured with %s", test_of(cause)),
-					cause->reason));
+			page_say(page, ROLE_NOTE, "%s",
+				 with_reason(phrase("Not measured with %s", test_of(cause)),
+					     cause->reason));
 	say_streams(page, explanation);
 }

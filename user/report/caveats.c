@@ -5,9 +5,9 @@
 static void say_aliases(struct page *page)
 {
 	if (page->aliases.nr)
-		say(page, ROLE_HEADING, "Long layout names");
+		page_say(page, ROLE_HEADING, "Long layout names");
 	for_each(alias, page->aliases) {
-		say(page, ROLE_DETAIL, "%s is", alias->label);
+		page_say(page, ROLE_DETAIL, "%s is", alias->label);
 		page_layout_option(page, alias->name);
 	}
 }
@@ -19,23 +19,25 @@ static void say_unavailable(struct page *page)
 								strcmp(reason->name, "verdict"));
 
 	for_each_group(alike, missing, text)
-		say(page, ROLE_NOTE, "%s",
-		    with_reason(phrase("No figures for %s", as_list(list_names(*alike, name))),
-				alike->at[0]->text));
+		page_say(page, ROLE_NOTE, "%s",
+			 with_reason(phrase("No figures for %s", as_list(list_names(*alike, name))),
+				     alike->at[0]->text));
 }
 
 static void say_scope(struct page *page)
 {
 	if (page->result->machine.emulated)
-		say(page, ROLE_NOTE, "This machine is emulated, so its times mean nothing.");
+		page_say(page, ROLE_NOTE, "This machine is emulated, so its times mean nothing.");
 	if (*wording_described(page->result))
-		say(page, ROLE_NOTE,
-		    "Memory cost only: a described loop just loads and stores its fields. The real loop may gain far less.");
-	say(page, ROLE_NOTE,
-	    "This holds for one thread. Threads that write to the same line may need another layout.");
+		page_say(
+			page, ROLE_NOTE,
+			"Memory cost only: a described loop just loads and stores its fields. The real loop may gain far less.");
+	page_say(
+		page, ROLE_NOTE,
+		"This holds for one thread. Threads that write to the same line may need another layout.");
 }
 
-void say_caveats(struct page *page)
+void section_caveats(struct page *page)
 {
 	const struct result *result = page->result;
 	bool timed = list_find(row, result->rows, row_is_timed(row));
@@ -43,10 +45,10 @@ void say_caveats(struct page *page)
 	say_aliases(page);
 	if (!timed && !result->notes.nr && !result->unavailable.nr)
 		return;
-	say(page, ROLE_HEADING, "Notes");
+	page_say(page, ROLE_HEADING, "Notes");
 	for_each(note, result->notes)
-		say(page, ROLE_NOTE, "%s", note);
-	say_starts(page);
+		page_say(page, ROLE_NOTE, "%s", note);
+	section_starts(page);
 	if (timed)
 		say_scope(page);
 	say_unavailable(page);
@@ -55,7 +57,7 @@ void say_caveats(struct page *page)
 static void say_setting(struct page *page, const char *name, const char *value)
 {
 	if (value && *value)
-		say(page, ROLE_DETAIL, "%s: %s", name, value);
+		page_say(page, ROLE_DETAIL, "%s: %s", name, value);
 }
 
 /* Without --format and -o, so that a report is the same whether or not it was saved first. */
@@ -75,18 +77,18 @@ static void say_command(struct page *page)
 		page->medium->command(page, words);
 }
 
-void say_setup(struct page *page)
+void section_setup(struct page *page)
 {
 	const struct result *result = page->result;
 	const struct row *row = list_first(result->rows);
 
-	if (!page->medium->roomy) {
+	if (!page->medium->shows_all) {
 		if (result->backend)
-			say(page, ROLE_NOTE, "Measured by the %s backend on %s.", result->backend,
-			    result->machine.cpu ?: "");
+			page_say(page, ROLE_NOTE, "Measured by the %s backend on %s.",
+				 result->backend, result->machine.cpu ?: "");
 		return;
 	}
-	say(page, ROLE_HEADING, "To reproduce this");
+	page_say(page, ROLE_HEADING, "To reproduce this");
 	say_command(page);
 	say_setting(page, "CPU", result->machine.cpu);
 	say_setting(page, "Caches", wording_caches(result->machine.caches));

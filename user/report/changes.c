@@ -39,30 +39,32 @@ static void say_compared(struct page *page)
 		names_add(&parts, as_plural(lines, "line count"));
 	if (times)
 		names_add(&parts, as_plural(times, "time"));
-	say(page, ROLE_TEXT, "Compared: %s.", as_list(parts));
+	page_say(page, ROLE_TEXT, "Compared: %s.", as_list(parts));
 }
 
-void say_regressions(struct page *page)
+void section_regressions(struct page *page)
 {
 	struct changes all = page->result->comparison.changes;
 	struct changes worse = list_select(change, all, change->finding == CHANGE_WORSE);
 	size_t unclear = list_select(change, all, change->finding == CHANGE_UNCLEAR).nr;
 
 	if (worse.nr)
-		say(page, ROLE_VERDICT, "Regression: %s", change_sentence(page, worse.at[0]));
+		page_say(page, ROLE_VERDICT, "Regression: %s", change_sentence(page, worse.at[0]));
 	else if (unclear)
-		say(page, ROLE_VERDICT, "Cannot tell whether %s got slower.",
-		    page->result->record.name);
+		page_say(page, ROLE_VERDICT, "Cannot tell whether %s got slower.",
+			 page->result->record.name);
 	else
-		say(page, ROLE_VERDICT, "No regression found in %s.", page->result->record.name);
+		page_say(page, ROLE_VERDICT, "No regression found in %s.",
+			 page->result->record.name);
 	for (size_t i = 1; i < MIN(worse.nr, MAX_NAMED_CHANGES); i++)
-		say(page, ROLE_NOTE, "%s", change_sentence(page, worse.at[i]));
+		page_say(page, ROLE_NOTE, "%s", change_sentence(page, worse.at[i]));
 	if (worse.nr > MAX_NAMED_CHANGES)
-		say(page, ROLE_NOTE, "And %zu more.", worse.nr - MAX_NAMED_CHANGES);
+		page_say(page, ROLE_NOTE, "And %zu more.", worse.nr - MAX_NAMED_CHANGES);
 	if (unclear)
-		say(page, ROLE_TEXT,
-		    "%s may have risen by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
-		    as_plural(unclear, "time"));
+		page_say(
+			page, ROLE_TEXT,
+			"%s may have risen by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
+			as_plural(unclear, "time"));
 	say_compared(page);
 }
 
@@ -97,17 +99,17 @@ static void say_loop_changes(struct page *page, struct changes all)
 						    first->described);
 
 		if (first->figure == CHANGED_LINES)
-			say(page, ROLE_HEADING, "Modelled lines: %s", heading);
+			page_say(page, ROLE_HEADING, "Modelled lines: %s", heading);
 		else
-			say(page, ROLE_HEADING, "ns for each %s: %s", times_unit(first->per),
-			    heading);
+			page_say(page, ROLE_HEADING, "ns for each %s: %s", times_unit(first->per),
+				 heading);
 		for_each(change, *changes)
 			add_change(page, change);
 		table_end(page);
 	}
 }
 
-void say_changes(struct page *page)
+void section_changes(struct page *page)
 {
 	struct changes lines = changes_in(page->result, CHANGED_LINES);
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/chart.h"
 
-/* In powers of two. */
+#define MAX_TICKS 8
+#define MAX_MARKS 4
+
+/* The ends of an axis, as logarithms to base two. */
 struct axis {
 	double low, high;
 };
@@ -25,36 +28,42 @@ static double axis_place(const struct axis *axis, double value)
 	return (log2(value) - axis->low) / (axis->high - axis->low);
 }
 
-static size_t byte_ticks(const struct axis *axis, struct tick *ticks)
+static void add_tick(struct ticks *ticks, const struct axis *axis, double value, const char *label)
+{
+	list_add_new(pool_scratch(), *ticks, axis_place(axis, value), label);
+}
+
+static struct ticks byte_ticks(const struct axis *axis)
 {
 	/* Five labels fit a phone. */
 	int step = ceil((axis->high - axis->low) / 5);
-	size_t nr = 0;
+	struct ticks ticks = {};
 
 	for (int power = ceil(axis->low / step) * step; power <= axis->high; power += step)
-		ticks[nr++] = (struct tick){ axis_place(axis, exp2(power)), as_bytes(exp2(power)) };
-	return nr;
+		add_tick(&ticks, axis, exp2(power), as_bytes(exp2(power)));
+	return ticks;
 }
 
 /* The finest of these series, in tenths, that does not crowd the axis. */
-static size_t time_ticks(const struct axis *axis, struct tick *ticks)
+static struct ticks time_ticks(const struct axis *axis)
 {
 	static const u8 series[][8] = { { 10, 15, 20, 30, 40, 50, 70 }, { 10, 20, 50 }, { 10 } };
-	size_t nr = MAX_TICKS;
+	struct ticks ticks = { .nr = MAX_TICKS };
 
-	for (size_t i = 0; i < ARRAY_SIZE(series) && nr == MAX_TICKS; i++) {
-		nr = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(series) && ticks.nr == MAX_TICKS; i++) {
+		ticks = (struct ticks){};
 		for (int decade = -10; decade < 18; decade++) {
-			for (const u8 *tenths = series[i]; *tenths && nr < MAX_TICKS; tenths++) {
+			for (const u8 *tenths = series[i]; *tenths && ticks.nr < MAX_TICKS;
+			     tenths++) {
 				double value = *tenths * pow(10, decade);
 				double place = axis_place(axis, value);
 
 				if (place >= 0 && place <= 1)
-					ticks[nr++] = (struct tick){ place, phrase("%g", value) };
+					add_tick(&ticks, axis, value, phrase("%g", value));
 			}
 		}
 	}
-	return nr;
+	return ticks;
 }
 
 static void mark_caches(struct chart *chart, struct axis *axis, struct caches caches)
@@ -65,9 +74,8 @@ static void mark_caches(struct chart *chart, struct axis *axis, struct caches ca
 		axis_include(axis, caches.at[i]->bytes, 0.5);
 	for (size_t i = 0; i < nr; i++)
 		if (plottable(caches.at[i]->bytes))
-			chart->marks[chart->nr_marks++] =
-				(struct tick){ axis_place(axis, caches.at[i]->bytes),
-					       phrase("L%u", caches.at[i]->level % 10) };
+			add_tick(&chart->marks, axis, caches.at[i]->bytes,
+				 phrase("L%u", caches.at[i]->level % 10));
 }
 
 static double bound_place(const struct axis *axis, double bound, double median)
@@ -75,7 +83,7 @@ static double bound_place(const struct axis *axis, double bound, double median)
 	return CLAMP(axis_place(axis, plottable(bound) ? bound : median), 0, 1);
 }
 
-static void add_point(struct series *series, const struct row *row, double bytes,
+static void add_point(struct chart_series *series, const struct row *row, double bytes,
 		      const struct axis *x, const struct axis *y)
 {
 	struct interval time = row->ns_per_record;
@@ -94,8 +102,8 @@ static bool is_plotted(const struct row *row, double bytes)
 	return plottable(bytes) && plottable(row->ns_per_record.median) && !row->same_as;
 }
 
-void say_chart(struct page *page, struct rows rows, const char *x_title,
-	       double (*bytes_of)(const struct result *result, const struct row *row))
+void chart_draw(struct page *page, struct rows rows, const char *x_title,
+		double (*bytes_of)(const struct result *result, const struct row *row))
 {
 	struct chart chart = { .x_title = x_title, .y_title = "ns per record; lower is better" };
 	const struct result *result = page->result;
@@ -109,20 +117,19 @@ void say_chart(struct page *page, struct rows rows, const char *x_title,
 	if (x.low > x.high)
 		return;
 	mark_caches(&chart, &x, result->machine.caches);
-	chart.nr_x_ticks = byte_ticks(&x, chart.x_ticks);
-	chart.nr_y_ticks = time_ticks(&y, chart.y_ticks);
-	chart.series = pool_array(pool_scratch(), struct series, rows.nr);
+	chart.x_ticks = byte_ticks(&x);
+	chart.y_ticks = time_ticks(&y);
 	for_each_group(own, rows, layout) {
-		struct series *series = &chart.series[chart.nr_series];
+		struct chart_series *series = pool_object(pool_scratch(), struct chart_series,
+							  .number = number++);
 
-		series->number = number++;
 		for_each(row, *own)
 			if (is_plotted(row, bytes_of(result, row)))
 				add_point(series, row, bytes_of(result, row), &x, &y);
 		if (!list_sort(series->points, x).nr)
 			continue;
 		series->name = printable(page_layout(page, own->at[0]->layout));
-		chart.nr_series++;
+		list_add(pool_scratch(), chart.series, series);
 	}
 	page->medium->chart(page, &chart);
 }

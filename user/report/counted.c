@@ -50,7 +50,8 @@ static void say_loop_counts(struct page *page, struct rows rows)
 	struct names others = list_select(name, counted, !is_modelled(name));
 
 	if (counted.nr)
-		say(page, ROLE_HEADING, "Counted, for each record: %s", heading_of(rows.at[0]));
+		page_say(page, ROLE_HEADING, "Counted, for each record: %s",
+			 times_row_heading(rows.at[0]));
 	if (others.nr < counted.nr)
 		say_beside_model(page, rows);
 	if (!others.nr)
@@ -64,7 +65,7 @@ static void say_loop_counts(struct page *page, struct rows rows)
 	table_end(page);
 }
 
-void say_counted(struct page *page)
+void section_counted(struct page *page)
 {
 	const struct result *result = page->result;
 
@@ -72,21 +73,25 @@ void say_counted(struct page *page)
 		say_loop_counts(page, list_sorted(*rows, ns_per_record.median));
 	for_each(track, result->tracks_time) {
 		if (track->counter)
-			say(page, ROLE_DETAIL,
-			    "Across layouts, the time of %s follows %s (r = %s).", track->loop,
-			    track->counter,
-			    as_figure(figures_get(track->correlations, track->counter)));
+			page_say(page, ROLE_DETAIL,
+				 "Across layouts, the time of %s follows %s (r = %s).", track->loop,
+				 track->counter,
+				 as_figure(figures_get(track->correlations, track->counter)));
 		else
-			say(page, ROLE_DETAIL,
-			    "Across layouts, no one count follows the time of %s.", track->loop);
+			page_say(page, ROLE_DETAIL,
+				 "Across layouts, no one count follows the time of %s.",
+				 track->loop);
 	}
 	if (list_find(row, result->rows, !isnan(row->prefetch_share)))
-		say(page, ROLE_DETAIL, "Prefetched is the share of %s that the prefetcher brought.",
-		    result->counting.prefetch_level ?: "fills");
+		page_say(page, ROLE_DETAIL,
+			 "Prefetched is the share of %s that the prefetcher brought.",
+			 result->counting.prefetch_level ?: "fills");
 	for_each(figure, result->counting.figures) {
 		if (figure->omits_prefetches)
-			say(page, ROLE_DETAIL, "%s leaves out prefetched lines.", figure->name);
+			page_say(page, ROLE_DETAIL, "%s leaves out prefetched lines.",
+				 figure->name);
 		if (figure->caveat)
-			say(page, ROLE_DETAIL, "%s", with_reason(figure->name, figure->caveat));
+			page_say(page, ROLE_DETAIL, "%s",
+				 with_reason(figure->name, figure->caveat));
 	}
 }

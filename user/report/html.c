@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/html.h"
 #include "base/embed.h"
+#include "report/html.h"
 #include "report/table.h"
 
 EMBED_FILE(html_style, "user/report/style.css");
@@ -92,7 +92,7 @@ static void html_table(struct page *page, const struct table *table)
 }
 
 const struct medium html_medium = {
-	.roomy = true,
+	.shows_all = true,
 	.begin = html_begin,
 	.text = html_text,
 	.command = html_command,

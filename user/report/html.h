@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The parts of the HTML medium. A page has no script and fetches nothing. */
-#ifndef HTML_H
-#define HTML_H
+#ifndef REPORT_HTML_H
+#define REPORT_HTML_H
 
 #include "report/page.h"
 

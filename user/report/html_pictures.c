@@ -4,7 +4,7 @@
 #include "report/html.h"
 #include "report/map.h"
 
-/* As in style.css. There are fewer shapes, so that the pairs repeat late. */
+/* style.css has this many. With one shape fewer, 56 series differ in colour or in shape. */
 #define NR_COLOURS 8
 /* A map repeats a name thousands of times. */
 #define MAX_NAME_BYTES 128
@@ -45,22 +45,22 @@ static void draw_label(struct page *page, const char *class, double x, double y,
 
 static void draw_axes(struct page *page, const struct chart *chart)
 {
-	for (const struct tick *t = chart->y_ticks; t < chart->y_ticks + chart->nr_y_ticks; t++) {
-		draw_line(page, "grid", 0, t->place, 1, t->place);
-		draw_label(page, "y", 0, t->place, t->label);
+	for_each(tick, chart->y_ticks) {
+		draw_line(page, "grid", 0, tick->place, 1, tick->place);
+		draw_label(page, "y", 0, tick->place, tick->label);
 	}
-	for (const struct tick *t = chart->x_ticks; t < chart->x_ticks + chart->nr_x_ticks; t++) {
-		draw_line(page, "axis", t->place, 0, t->place, -0.015);
-		draw_label(page, "x", t->place, 0, t->label);
+	for_each(tick, chart->x_ticks) {
+		draw_line(page, "axis", tick->place, 0, tick->place, -0.015);
+		draw_label(page, "x", tick->place, 0, tick->label);
 	}
-	for (const struct tick *t = chart->marks; t < chart->marks + chart->nr_marks; t++) {
-		draw_line(page, "cache", t->place, 0, t->place, 1);
-		draw_label(page, "level", t->place, 1, t->label);
+	for_each(tick, chart->marks) {
+		draw_line(page, "cache", tick->place, 0, tick->place, 1);
+		draw_label(page, "level", tick->place, 1, tick->label);
 	}
 	draw_line(page, "axis", 0, 0, 1, 0);
 }
 
-static void draw_series(struct page *page, const struct series *series)
+static void draw_series(struct page *page, const struct chart_series *series)
 {
 	html_add(page, "<g class=\"series s%zu\">\n", series->number % NR_COLOURS);
 	for_each(point, series->points) {
@@ -80,27 +80,26 @@ static void draw_series(struct page *page, const struct series *series)
 void html_chart(struct page *page, const struct chart *chart)
 {
 	html_add(page, "<figure class=\"chart%s\">\n<div class=\"legend\">",
-		 chart->series->points.nr > 1 ? "" : " low");
-	for (size_t i = 0; i < chart->nr_series; i++)
+		 chart->series.at[0]->points.nr > 1 ? "" : " low");
+	for_each(series, chart->series)
 		html_add(
 			page,
 			"<span><svg class=\"s%zu\" viewBox=\"-6 -6 12 12\"><path d=\"%s\"/></svg>%s</span>\n",
-			chart->series[i].number % NR_COLOURS,
-			shapes[chart->series[i].number % ARRAY_SIZE(shapes)],
-			html_escaped(chart->series[i].name));
+			series->number % NR_COLOURS, shapes[series->number % ARRAY_SIZE(shapes)],
+			html_escaped(series->name));
 	html_add(page, "</div>\n<div class=\"y-title\">%s</div>\n", chart->y_title);
 	html_add(page, "<div class=\"plot\"><svg role=\"img\" aria-label=\"Time against size\">\n");
 	draw_axes(page, chart);
 	/* The simpler layouts come first, and belong on top. */
-	for (size_t i = chart->nr_series; i--;)
-		draw_series(page, &chart->series[i]);
+	for (size_t i = chart->series.nr; i--;)
+		draw_series(page, chart->series.at[i]);
 	html_add(page, "</svg></div>\n<div class=\"x-title\">%s</div>\n</figure>\n",
 		 chart->x_title);
 }
 
 static const char *const use_classes[NR_USES] = { "used", "wasted", "padding" };
 
-static void draw_span(struct page *page, const struct map *map, const struct span *span)
+static void draw_span(struct page *page, const struct map *map, const struct map_span *span)
 {
 	const char *name = html_escaped(span->name ? phrase("%.*s", MAX_NAME_BYTES, span->name) :
 						     "");
@@ -115,9 +114,7 @@ static void draw_map(struct page *page, const struct map *map)
 {
 	html_add(page, "<figure>\n<figcaption><b>%s</b> %s</figcaption>\n",
 		 html_escaped(map->title), map->caption);
-	for (guint i = 0; i < map->lines->len; i++) {
-		const struct map_line *line = &g_array_index(map->lines, struct map_line, i);
-
+	for_each(line, map->lines) {
 		if (line->skipped)
 			html_add(page, "<small>%s not drawn</small>\n",
 				 as_plural(line->skipped, "line"));

@@ -8,7 +8,8 @@
 #define MAX_LOOP_LINES 8
 #define POINTER_BYTES 8
 
-struct scene {
+/* What a picture shows. */
+struct map_subject {
 	/* The names of the fields in use. */
 	GHashTable *used;
 	/* Draw the lines of the other fields too. */
@@ -20,59 +21,63 @@ struct scene {
 	u64 max_lines;
 };
 
-struct slot {
+struct map_slot {
 	const char *name;
 	u64 offset, step, size;
 	bool used;
 };
 
-struct group {
+/* By rising offset. */
+struct map_slots {
+	LIST_OF(struct map_slot);
+};
+
+struct map_group {
 	const char *label;
 	u64 lanes, block_bytes;
-	/* Of struct slot, by rising offset. */
-	GArray *slots;
+	struct map_slots slots;
 };
 
 /* Lines of a group, both ends included. */
-struct stretch {
+struct line_range {
 	u64 first, last;
 };
 
-static GArray *slots_new(const struct result_group *group, const struct scene *scene)
+static struct map_slots slots_of(const struct result_group *group,
+				 const struct map_subject *subject)
 {
-	GArray *slots = g_array_new(false, false, sizeof(struct slot));
+	struct map_slots slots = {};
 
-	for_each(field, list_sorted(group->fields, offset)) {
-		struct slot slot = { field->name, field->offset, ll_max(field->step, field->size),
-				     field->size, g_hash_table_contains(scene->used, field->name) };
-
-		if (slot.size)
-			g_array_append_val(slots, slot);
-	}
-	return slots;
+	for_each(field, group->fields)
+		if (field->size)
+			list_add_new(pool_scratch(), slots, field->name, field->offset,
+				     ll_max(field->step, field->size), field->size,
+				     g_hash_table_contains(subject->used, field->name));
+	return list_sort(slots, offset);
 }
 
 /* The last slot that starts at or before @offset, or NULL. */
-static const struct slot *slot_before(const GArray *slots, u64 offset)
+static const struct map_slot *slot_before(struct map_slots slots, u64 offset)
 {
-	guint low = 0, high = slots->len;
+	guint low = 0, high = slots.nr;
 
 	while (low < high) {
 		guint middle = (low + high) / 2;
 
-		if (g_array_index(slots, struct slot, middle).offset <= offset)
+		if (slots.at[middle]->offset <= offset)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low ? &g_array_index(slots, struct slot, low - 1) : NULL;
+	return low ? slots.at[low - 1] : NULL;
 }
 
-static struct span byte_at(const struct group *group, const struct scene *scene, u64 address)
+static struct map_span byte_at(const struct map_group *group, const struct map_subject *subject,
+			       u64 address)
 {
 	u64 offset = address % group->block_bytes, lane, record;
-	const struct slot *slot = slot_before(group->slots, offset);
-	struct span padding = { .bytes = 1, .use = USE_PADDING };
+	const struct map_slot *slot = slot_before(group->slots, offset);
+	struct map_span padding = { .bytes = 1, .use = USE_PADDING };
 	bool used;
 
 	if (!slot)
@@ -81,124 +86,122 @@ static struct span byte_at(const struct group *group, const struct scene *scene,
 	if (lane >= group->lanes || (offset - slot->offset) % slot->step >= slot->size)
 		return padding;
 	record = address / group->block_bytes * group->lanes + lane;
-	used = slot->used && (scene->sequential || record < scene->records);
-	return (struct span){ 1, used ? USE_USED : USE_WASTED, slot->name, record };
+	used = slot->used && (subject->sequential || record < subject->records);
+	return (struct map_span){ 1, used ? USE_USED : USE_WASTED, slot->name, record };
 }
 
-static void add_line(struct map *map, const struct group *group, const struct scene *scene,
-		     u64 number, u64 skipped)
+static void add_line(struct map *map, const struct map_group *group,
+		     const struct map_subject *subject, u64 number, u64 skipped)
 {
-	struct map_line line = { .label = phrase("%s%llu", group->label, number * LL_LINE_BYTES),
-				 .skipped = skipped };
-	struct span *last = NULL;
+	struct map_line *line =
+		list_add_new(pool_scratch(), map->lines,
+			     .label = phrase("%s%llu", group->label, number * LL_LINE_BYTES),
+			     .skipped = skipped);
+	struct map_span *last = NULL;
 
 	for (u32 i = 0; i < LL_LINE_BYTES; i++) {
-		struct span byte = byte_at(group, scene, number * LL_LINE_BYTES + i);
+		struct map_span byte = byte_at(group, subject, number * LL_LINE_BYTES + i);
 
 		if (last && last->name == byte.name && last->record == byte.record) {
 			last->bytes++;
 		} else {
-			last = &line.spans[line.nr_spans++];
+			last = &line->spans[line->nr_spans++];
 			*last = byte;
 		}
 	}
-	g_array_append_val(map->lines, line);
 }
 
-static int compare_stretches(const void *a, const void *b)
+static int compare_ranges(const void *a, const void *b)
 {
-	const struct stretch *x = a, *y = b;
+	const struct line_range *x = a, *y = b;
 
 	return (x->first > y->first) - (x->first < y->first);
 }
 
-/* A stretch for each field of each record in the picture, in order. */
-static GArray *stretches_new(const struct group *group, const struct scene *scene)
+/* A range of lines for each field of each record in the picture, in order. */
+static GArray *ranges_new(const struct map_group *group, const struct map_subject *subject)
 {
-	GArray *stretches = g_array_new(false, false, sizeof(struct stretch));
+	GArray *ranges = g_array_new(false, false, sizeof(struct line_range));
 
-	for (guint i = 0; i < group->slots->len; i++) {
-		const struct slot *slot = &g_array_index(group->slots, struct slot, i);
-
-		for (u64 r = 0; r < scene->records && (slot->used || scene->all_fields); r++) {
+	for_each(slot, group->slots) {
+		for (u64 r = 0; r < subject->records && (slot->used || subject->all_fields); r++) {
 			u64 start = r / group->lanes * group->block_bytes + slot->offset +
 				    r % group->lanes * slot->step;
-			struct stretch stretch = { start / LL_LINE_BYTES,
-						   (start + slot->size - 1) / LL_LINE_BYTES };
+			struct line_range range = { start / LL_LINE_BYTES,
+						    (start + slot->size - 1) / LL_LINE_BYTES };
 
-			g_array_append_val(stretches, stretch);
+			g_array_append_val(ranges, range);
 		}
 	}
-	g_array_sort(stretches, compare_stretches);
-	return stretches;
+	g_array_sort(ranges, compare_ranges);
+	return ranges;
 }
 
 /* Returns the number of lines, drawn or not. */
-static u64 add_group(struct map *map, const struct group *group, const struct scene *scene)
+static u64 add_group(struct map *map, const struct map_group *group,
+		     const struct map_subject *subject)
 {
-	g_autoptr(GArray) stretches = stretches_new(group, scene);
+	g_autoptr(GArray) ranges = ranges_new(group, subject);
 	u64 total = 0, next = 0, drawn = 0;
 
-	for (guint i = 0; i < stretches->len; i++) {
-		const struct stretch *stretch = &g_array_index(stretches, struct stretch, i);
-		u64 line = ll_max(stretch->first, next);
+	for (guint i = 0; i < ranges->len; i++) {
+		const struct line_range *range = &g_array_index(ranges, struct line_range, i);
+		u64 line = ll_max(range->first, next);
 
-		next = ll_max(next, stretch->last + 1);
+		next = ll_max(next, range->last + 1);
 		total += next - line;
 		for (; line < next && !map->cut; line++) {
 			/* The middle of a long field tells nothing. */
-			if (line > stretch->first && line + 2 < stretch->last)
-				line = stretch->last;
-			map->cut = map->lines->len == scene->max_lines;
+			if (line > range->first && line + 2 < range->last)
+				line = range->last;
+			map->cut = map->lines.nr == subject->max_lines;
 			if (!map->cut)
-				add_line(map, group, scene, line, drawn ? line - drawn : 0);
+				add_line(map, group, subject, line, drawn ? line - drawn : 0);
 			drawn = line + 1;
 		}
 	}
 	return total;
 }
 
-static u64 add_pointer_table(struct map *map, const struct scene *scene)
+static u64 add_pointer_table(struct map *map, const struct map_subject *subject)
 {
-	g_autoptr(GArray) slots = g_array_new(false, false, sizeof(struct slot));
-	struct slot pointer = { "pointer", 0, POINTER_BYTES, POINTER_BYTES, !scene->all_fields };
+	struct map_group group = { "p:", 1, POINTER_BYTES };
 
-	g_array_append_val(slots, pointer);
-	return add_group(map, &(struct group){ "p:", 1, POINTER_BYTES, slots }, scene);
+	list_add_new(pool_scratch(), group.slots, "pointer", 0, POINTER_BYTES, POINTER_BYTES,
+		     !subject->all_fields);
+	return add_group(map, &group, subject);
 }
 
 static void map_init(struct map *map, struct page *page, const struct result_layout *layout,
-		     struct scene scene)
+		     struct map_subject subject)
 {
 	u64 total = 0;
 
 	/* An object's neighbours in memory are then any other records. */
-	if (g_str_has_suffix(layout->name, "-shuffled") && !scene.all_fields) {
-		scene.sequential = false;
-		scene.records = 1;
+	if (g_str_has_suffix(layout->name, "-shuffled") && !subject.all_fields) {
+		subject.sequential = false;
+		subject.records = 1;
 	}
-	if (scene.all_fields && layout->groups.nr == 1)
-		scene.max_lines = MAX_RECORD_LINES;
-	map->lines = g_array_new(false, false, sizeof(struct map_line));
+	if (subject.all_fields && layout->groups.nr == 1)
+		subject.max_lines = MAX_RECORD_LINES;
 	if (layout->pointers)
-		total += add_pointer_table(map, &scene);
+		total += add_pointer_table(map, &subject);
 	for (size_t i = 0; i < layout->groups.nr; i++) {
-		g_autoptr(GArray) slots = slots_new(layout->groups.at[i], &scene);
-		struct group group = {
+		struct map_group group = {
 			.label = layout->groups.nr > 1 ? phrase("%zu:", i) : "",
 			.lanes = CLAMP(layout->lanes, 1, LL_MAX_LANES),
 			.block_bytes = MAX(layout->groups.at[i]->block_bytes, 1),
-			.slots = slots,
+			.slots = slots_of(layout->groups.at[i], &subject),
 		};
 
-		total += add_group(map, &group, &scene);
+		total += add_group(map, &group, &subject);
 	}
 	map->title = page_layout(page, layout->name);
-	map->caption = phrase("%s in %s", as_plural(scene.records, "record"),
+	map->caption = phrase("%s in %s", as_plural(subject.records, "record"),
 			      as_plural(total, "line"));
 }
 
-static void say_maps(struct page *page, size_t nr_layouts, struct scene scene,
+static void say_maps(struct page *page, size_t nr_layouts, struct map_subject subject,
 		     const char *const *legend)
 {
 	size_t nr = ll_min(nr_layouts, LL_MAX_LAYOUTS);
@@ -206,44 +209,42 @@ static void say_maps(struct page *page, size_t nr_layouts, struct scene scene,
 
 	for (size_t i = 0; i < nr; i++) {
 		maps[i].legend = legend;
-		map_init(&maps[i], page, page->result->layouts.at[i], scene);
+		map_init(&maps[i], page, page->result->layouts.at[i], subject);
 	}
 	if (nr)
 		page->medium->maps(page, maps, nr);
-	for (size_t i = 0; i < nr; i++)
-		g_array_unref(maps[i].lines);
 }
 
-void say_record_maps(struct page *page, size_t nr_layouts)
+void map_draw_record(struct page *page, size_t nr_layouts)
 {
 	static const char *const legend[NR_USES] = { "hot", "other fields", "padding" };
 	static const char *const plain[NR_USES] = { NULL, "fields", "padding" };
 	g_autoptr(GHashTable) hot = g_hash_table_new(g_str_hash, g_str_equal);
 	u64 size = CLAMP(page->result->record.size, 1, LL_MAX_RECORD_BYTES);
-	struct scene scene = { hot, true, 1, true, MAX_LAYOUT_LINES };
+	struct map_subject subject = { hot, true, 1, true, MAX_LAYOUT_LINES };
 
 	for_each(field, page->result->record.fields)
 		if (field->hot)
 			g_hash_table_add(hot, (void *)field->name);
 	/* Go on until the pattern repeats, so that the records which straddle are seen. */
-	while (scene.records * size % LL_LINE_BYTES &&
-	       (scene.records + 1) * size <= MAX_LOOP_LINES * LL_LINE_BYTES)
-		scene.records++;
-	say_maps(page, nr_layouts, scene, g_hash_table_size(hot) ? legend : plain);
+	while (subject.records * size % LL_LINE_BYTES &&
+	       (subject.records + 1) * size <= MAX_LOOP_LINES * LL_LINE_BYTES)
+		subject.records++;
+	say_maps(page, nr_layouts, subject, g_hash_table_size(hot) ? legend : plain);
 }
 
-void say_loop_maps(struct page *page, const struct result_loop *loop)
+void map_draw_loop(struct page *page, const struct result_loop *loop)
 {
 	static const char *const legend[NR_USES] = { "used", "fetched but wasted", "padding" };
 	g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
 	bool sequential = !strcmp(loop->order, "sequential");
-	struct scene scene = { used, false, sequential ? SEQUENTIAL_RECORDS : 1, sequential,
-			       MAX_LOOP_LINES };
+	struct map_subject subject = { used, false, sequential ? SEQUENTIAL_RECORDS : 1, sequential,
+				       MAX_LOOP_LINES };
 
 	for_each(name, loop->reads)
 		g_hash_table_add(used, (void *)name);
 	for_each(name, loop->writes)
 		g_hash_table_add(used, (void *)name);
 	if (g_hash_table_size(used))
-		say_maps(page, page->result->layouts.nr, scene, legend);
+		say_maps(page, page->result->layouts.nr, subject, legend);
 }

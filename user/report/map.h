@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A picture of cache lines, drawn from the places that the result gives for each field. */
-#ifndef MAP_H
-#define MAP_H
+#ifndef REPORT_MAP_H
+#define REPORT_MAP_H
 
 #include "core/bounds.h"
 #include "report/page.h"
 
-enum use {
+enum map_use {
 	USE_USED,
 	USE_WASTED,
 	USE_PADDING,
 	NR_USES
 };
 
-struct span {
+struct map_span {
 	u32 bytes;
-	enum use use;
+	enum map_use use;
 	/* NULL for padding. */
 	const char *name;
 	u64 record;
@@ -27,22 +27,21 @@ struct map_line {
 	/* The lines of the same group that are left out just before this one. */
 	u64 skipped;
 	u32 nr_spans;
-	struct span spans[LL_LINE_BYTES];
+	struct map_span spans[LL_LINE_BYTES];
 };
 
 struct map {
 	const char *title, *caption;
 	/* What each use is called. */
 	const char *const *legend;
-	/* Of struct map_line. */
-	GArray *lines;
+	LIST_OF(struct map_line) lines;
 	/* More lines follow that are not drawn. */
 	bool cut;
 };
 
 /* For the first @nr_layouts, the lines of the first records, with the hot fields standing out. */
-void say_record_maps(struct page *page, size_t nr_layouts);
+void map_draw_record(struct page *page, size_t nr_layouts);
 /* For each layout, the lines that @loop fetches at the start of a pass. */
-void say_loop_maps(struct page *page, const struct result_loop *loop);
+void map_draw_loop(struct page *page, const struct result_loop *loop);
 
 #endif

@@ -23,13 +23,14 @@ static void say_soonest(struct page *page, const char *described)
 	const char *records = as_plural(result->rows.nr ? result->rows.at[0]->count : 0, "record");
 
 	if (!best)
-		say(page, ROLE_VERDICT, "What it costs to change %s, in each layout.", records);
+		page_say(page, ROLE_VERDICT, "What it costs to change %s, in each layout.",
+			 records);
 	else if (isnan(best->converting.passes))
-		say(page, ROLE_VERDICT, "No conversion of %s was found to pay.", records);
+		page_say(page, ROLE_VERDICT, "No conversion of %s was found to pay.", records);
 	else
-		say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s%s.", records,
-		    page_layout(page, best->layout), as_plural(best->converting.passes, "pass"),
-		    best->loop, described);
+		page_say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s%s.",
+			 records, page_layout(page, best->layout),
+			 as_plural(best->converting.passes, "pass"), best->loop, described);
 }
 
 static void say_unknowns(struct page *page)
@@ -42,11 +43,11 @@ static void say_unknowns(struct page *page)
 	}
 	for_each_group(alike, unknown, reason)
 		if (alike->at[0]->reason && !alike->at[0]->never)
-			say(page, ROLE_DETAIL, "%s",
-			    with_reason("? means no figure", alike->at[0]->reason));
+			page_say(page, ROLE_DETAIL, "%s",
+				 with_reason("? means no figure", alike->at[0]->reason));
 }
 
-void say_break_even(struct page *page)
+void section_break_even(struct page *page)
 {
 	const struct result *result = page->result;
 	const char *described = list_find(entry, result->break_even, entry->described) ?
@@ -56,9 +57,10 @@ void say_break_even(struct page *page)
 	say_soonest(page, described);
 	if (!result->break_even.nr)
 		return;
-	say(page, ROLE_HEADING, "Passes until it has paid%s", described);
-	say(page, ROLE_DETAIL,
-	    "Allocation and page faults are included. Projecting keeps the array of structs and copies out only the hot columns.");
+	page_say(page, ROLE_HEADING, "Passes until it has paid%s", described);
+	page_say(
+		page, ROLE_DETAIL,
+		"Allocation and page faults are included. Projecting keeps the array of structs and copies out only the hot columns.");
 	for_each(entry, result->break_even) {
 		table_row(page, false);
 		table_add(page, "loop", cell_text(entry->loop));
@@ -71,11 +73,11 @@ void say_break_even(struct page *page)
 	say_unknowns(page);
 }
 
-void say_operations(struct page *page)
+void section_operations(struct page *page)
 {
 	for_each_group(rows, page->result->rows, loop) {
-		say(page, ROLE_HEADING, "%s, for each %s", rows->at[0]->loop,
-		    times_unit(rows->at[0]->per));
+		page_say(page, ROLE_HEADING, "%s, for each %s", rows->at[0]->loop,
+			 times_unit(rows->at[0]->per));
 		for_each(row, *rows) {
 			table_row(page, false);
 			table_add(page, "layout", cell_layout(page, row->layout));

@@ -5,7 +5,7 @@
 /* A result that layoutlab wrote has fewer, and each look-up goes through them all. */
 #define MAX_ALIASES 256
 
-void say(struct page *page, enum role role, const char *format, ...)
+void page_say(struct page *page, enum role role, const char *format, ...)
 {
 	g_autoptr(GString) text = g_string_new(phrase_take(format_arguments(format)));
 

@@ -22,8 +22,8 @@ struct map;
 
 /* Every string that a medium is given is untrusted. */
 struct medium {
-	/* There is room for all the evidence, not only the most telling. */
-	bool roomy;
+	/* It has room for all the evidence, where a terminal gets only the most telling. */
+	bool shows_all;
 	void (*begin)(struct page *page);
 	void (*text)(struct page *page, enum role role, const char *text);
 	/* The reader is to paste @words into a shell. */
@@ -50,7 +50,7 @@ struct page {
 	struct table table;
 };
 
-void say(struct page *page, enum role role, const char *format, ...) __printf(3, 4);
+void page_say(struct page *page, enum role role, const char *format, ...) __printf(3, 4);
 
 /* What the page calls the layout @name. */
 const char *page_layout(struct page *page, const char *name);

@@ -44,15 +44,16 @@ static void say_each_range(struct page *page, struct ranges ranges)
 		const char *most = as_ratio(range->most_speedup);
 
 		if (!strcmp(range->layout, "aos"))
-			say(page, ROLE_NOTE, "Nothing clearly beats aos %s.", extent);
+			page_say(page, ROLE_NOTE, "Nothing clearly beats aos %s.", extent);
 		else
-			say(page, ROLE_NOTE, "%s wins%s %s: %s faster than aos.",
-			    page_layout(page, range->layout), range->tied ? " or ties" : "", extent,
-			    strcmp(least, most) ? phrase("%s to %s", least, most) : most);
+			page_say(page, ROLE_NOTE, "%s wins%s %s: %s faster than aos.",
+				 page_layout(page, range->layout), range->tied ? " or ties" : "",
+				 extent,
+				 strcmp(least, most) ? phrase("%s to %s", least, most) : most);
 	}
 }
 
-void say_ranges(struct page *page)
+void section_ranges(struct page *page)
 {
 	const struct result *result = page->result;
 	const struct sweep_findings *sweep = &result->sweep;
@@ -62,56 +63,58 @@ void say_ranges(struct page *page)
 	bool alone = result->layouts.nr == 1;
 
 	if (!first)
-		say(page, ROLE_VERDICT, "%s",
-		    with_reason(phrase("No verdict for %s", subject),
-				result_reason(result, "verdict")));
+		page_say(page, ROLE_VERDICT, "%s",
+			 with_reason(phrase("No verdict for %s", subject),
+				     result_reason(result, "verdict")));
 	else if (alone)
-		say_only_aos(page, subject);
+		section_only_aos(page, subject);
 	else if (sweep->ranges.nr == 1)
-		say(page, ROLE_VERDICT, "%s %s for %s at every size %s.",
-		    strcmp(first->layout, "aos") ? "Use" : "Keep", page_layout(page, first->layout),
-		    subject,
-		    list_find(point, sweep->points, point->reason) ? "with a verdict" : "measured");
+		page_say(page, ROLE_VERDICT, "%s %s for %s at every size %s.",
+			 strcmp(first->layout, "aos") ? "Use" : "Keep",
+			 page_layout(page, first->layout), subject,
+			 list_find(point, sweep->points, point->reason) ? "with a verdict" :
+									  "measured");
 	else
-		say(page, ROLE_VERDICT, "The best layout for %s depends on the size.", subject);
+		page_say(page, ROLE_VERDICT, "The best layout for %s depends on the size.",
+			 subject);
 	if (!alone)
 		say_each_range(page, sweep->ranges);
-	say_ineligible(page);
+	section_ineligible(page);
 	if (first && withheld.nr)
-		say(page, ROLE_NOTE, "%s",
-		    with_reason(phrase("No verdict at %s", as_plural(withheld.nr, "size")),
-				withheld.at[0]->withheld));
+		page_say(page, ROLE_NOTE, "%s",
+			 with_reason(phrase("No verdict at %s", as_plural(withheld.nr, "size")),
+				     withheld.at[0]->withheld));
 	else
-		say_guard(page);
+		section_guard(page);
 }
 
-void say_sweep_charts(struct page *page)
+void section_sweep_charts(struct page *page)
 {
 	const struct result *result = page->result;
 
 	for_each_group(rows, result->rows, loop) {
 		struct ranges ranges = list_select(range, result->sweep.loop_ranges,
 						   !g_strcmp0(range->loop, rows->at[0]->loop));
-		bool all = page->medium->roomy || result->layouts.nr <= MAX_CHARTED_LAYOUTS;
+		bool all = page->medium->shows_all || result->layouts.nr <= MAX_CHARTED_LAYOUTS;
 
-		say(page, ROLE_HEADING, "%s", heading_of(rows->at[0]));
+		page_say(page, ROLE_HEADING, "%s", times_row_heading(rows->at[0]));
 		if (rows->nr < result->rows.nr)
 			say_each_range(page, ranges);
-		say_chart(page,
-			  list_select(row, *rows,
-				      all || !strcmp(row->layout, "aos") ||
-					      list_with(ranges, layout, row->layout)),
-			  "size as aos", aos_bytes);
+		chart_draw(page,
+			   list_select(row, *rows,
+				       all || !strcmp(row->layout, "aos") ||
+					       list_with(ranges, layout, row->layout)),
+			   "size as aos", aos_bytes);
 	}
 }
 
-void say_points(struct page *page)
+void section_points(struct page *page)
 {
 	const struct result *result = page->result;
 
 	if (!list_find(point, result->sweep.points, point->verdict.layout))
 		return;
-	say(page, ROLE_HEADING, "The verdict at each size");
+	page_say(page, ROLE_HEADING, "The verdict at each size");
 	for_each(point, result->sweep.points) {
 		struct names ties = point->verdict.ties;
 
@@ -123,7 +126,7 @@ void say_points(struct page *page)
 		table_add(page, "aos in", cell_text(level_of(result, point->count)));
 		table_add_verdict(page, "best", &point->verdict, point->withheld);
 		table_add(page, "ties with",
-			  (struct cell){ COLUMN_ASIDE, ties.nr > 2 && !page->medium->roomy ?
+			  (struct cell){ COLUMN_ASIDE, ties.nr > 2 && !page->medium->shows_all ?
 							       as_plural(ties.nr, "other") :
 							       page_layouts(page, ties) });
 	}

@@ -39,27 +39,28 @@ static void add_hole(struct page *page, const char *name, u64 from, u64 to)
 static void say_straddling(struct page *page, const struct result_record *record)
 {
 	if (record->size > LL_LINE_BYTES)
-		say(page, ROLE_DETAIL, "A record takes at least %s of %d bytes.",
-		    as_plural(ll_div_up(record->size, LL_LINE_BYTES), "line"), LL_LINE_BYTES);
+		page_say(page, ROLE_DETAIL, "A record takes at least %s of %d bytes.",
+			 as_plural(ll_div_up(record->size, LL_LINE_BYTES), "line"), LL_LINE_BYTES);
 	else if (record->straddling_share > 0)
-		say(page, ROLE_DETAIL, "In an array, %s of the records straddle two lines.",
-		    as_percent(record->straddling_share));
+		page_say(page, ROLE_DETAIL, "In an array, %s of the records straddle two lines.",
+			 as_percent(record->straddling_share));
 	else if (record->straddling_share == 0)
-		say(page, ROLE_DETAIL, "In an array, no record straddles two lines.");
+		page_say(page, ROLE_DETAIL, "In an array, no record straddles two lines.");
 }
 
-void say_record(struct page *page)
+void section_record(struct page *page)
 {
 	const struct result_record *record = &page->result->record;
 	size_t pictured = page->result->layouts.nr;
 	double padding = record->padding;
 	u64 end = 0;
 
-	say(page, ROLE_VERDICT, "%s: %s in %s, aligned to %llu, with %s padding.", record->name,
-	    as_plural(record->fields.nr, "field"), as_plural(record->size, "byte"), record->align,
-	    padding ? phrase("%s (%s) of", as_plural(padding, "byte"),
-			     as_percent(padding / (double)record->size)) :
-		      "no");
+	page_say(page, ROLE_VERDICT, "%s: %s in %s, aligned to %llu, with %s padding.",
+		 record->name, as_plural(record->fields.nr, "field"),
+		 as_plural(record->size, "byte"), record->align,
+		 padding ? phrase("%s (%s) of", as_plural(padding, "byte"),
+				  as_percent(padding / (double)record->size)) :
+			   "no");
 	say_straddling(page, record);
 	for_each(field, record->fields) {
 		add_hole(page, "(hole)", end, field->offset);
@@ -68,8 +69,8 @@ void say_record(struct page *page)
 	}
 	add_hole(page, "(padding)", end, record->size);
 	table_end(page);
-	say_record_maps(page,
-			page->medium->roomy || pictured <= MAX_PICTURED_LAYOUTS ? pictured : 1);
+	map_draw_record(page,
+			page->medium->shows_all || pictured <= MAX_PICTURED_LAYOUTS ? pictured : 1);
 }
 
 /* "0, 64 and 128": where up to @most of the groups start in their pages. */
@@ -85,23 +86,24 @@ static const char *group_starts(const struct result_layout *layout, size_t most)
 }
 
 /* Columns at one offset in their pages can be far slower, so whoever adopts a layout needs these. */
-void say_starts(struct page *page)
+void section_starts(struct page *page)
 {
 	const struct result *result = page->result;
 	const struct result_layout *layout = list_with(result->layouts, name,
 						       result->verdict.layout);
 
 	if (layout && layout->groups.nr > 1 && result->kind != RESULT_SWEEP)
-		say(page, ROLE_NOTE, "The groups of %s start at these offsets in their pages: %s.",
-		    page_layout(page, layout->name), group_starts(layout, MAX_NAMED_STARTS));
+		page_say(page, ROLE_NOTE,
+			 "The groups of %s start at these offsets in their pages: %s.",
+			 page_layout(page, layout->name), group_starts(layout, MAX_NAMED_STARTS));
 }
 
-void say_layouts(struct page *page)
+void section_layouts(struct page *page)
 {
 	if (page->result->layouts.nr < 2 ||
-	    (!page->medium->roomy && page->result->kind != RESULT_SHOW))
+	    (!page->medium->shows_all && page->result->kind != RESULT_SHOW))
 		return;
-	say(page, ROLE_HEADING, "Layouts");
+	page_say(page, ROLE_HEADING, "Layouts");
 	for_each(layout, page->result->layouts) {
 		double bytes = layout->bytes_per_record;
 
@@ -118,16 +120,17 @@ void say_layouts(struct page *page)
 	table_end(page);
 }
 
-void say_lines_fetched(struct page *page)
+void section_lines_fetched(struct page *page)
 {
-	for (size_t i = 0; page->medium->roomy && i < MIN(page->result->loops.nr, MAX_MAPPED_LOOPS);
-	     i++) {
+	for (size_t i = 0;
+	     page->medium->shows_all && i < MIN(page->result->loops.nr, MAX_MAPPED_LOOPS); i++) {
 		const struct result_loop *loop = page->result->loops.at[i];
 
-		say(page, ROLE_HEADING, "The cache lines that %s fetches", loop->name);
-		say(page, ROLE_DETAIL,
-		    "A row is one line of %d bytes, labelled with its group and offset. A field counts as used if any visit may access it.",
-		    LL_LINE_BYTES);
-		say_loop_maps(page, loop);
+		page_say(page, ROLE_HEADING, "The cache lines that %s fetches", loop->name);
+		page_say(
+			page, ROLE_DETAIL,
+			"A row is one line of %d bytes, labelled with its group and offset. A field counts as used if any visit may access it.",
+			LL_LINE_BYTES);
+		map_draw_loop(page, loop);
 	}
 }

@@ -9,16 +9,17 @@ typedef void (*section_t)(struct page *page);
 
 /* The answer, then the evidence. What was not measured follows in every kind. */
 static const section_t sections[][8] = {
-	[RESULT_SHOW] = { say_record, say_layouts },
-	[RESULT_MODEL] = { say_prediction, say_traffic, say_lines_fetched, say_layouts },
-	[RESULT_RUN] = { say_verdict, say_times, say_lines_fetched, say_counted, say_traffic,
-			 say_layouts },
-	[RESULT_EXPLAIN] = { say_explanation, say_causes, say_times, say_lines_fetched,
-			     say_counted },
-	[RESULT_SWEEP] = { say_ranges, say_sweep_charts, say_points, say_lines_fetched,
-			   say_layouts },
-	[RESULT_OPS] = { say_break_even, say_operations, say_layouts },
-	[RESULT_COMPARE] = { say_regressions, say_changes },
+	[RESULT_SHOW] = { section_record, section_layouts },
+	[RESULT_MODEL] = { section_prediction, section_traffic, section_lines_fetched,
+			   section_layouts },
+	[RESULT_RUN] = { section_verdict, section_times, section_lines_fetched, section_counted,
+			 section_traffic, section_layouts },
+	[RESULT_EXPLAIN] = { section_explanation, section_causes, section_times,
+			     section_lines_fetched, section_counted },
+	[RESULT_SWEEP] = { section_ranges, section_sweep_charts, section_points,
+			   section_lines_fetched, section_layouts },
+	[RESULT_OPS] = { section_break_even, section_operations, section_layouts },
+	[RESULT_COMPARE] = { section_regressions, section_changes },
 };
 
 void report_draw(GString *out, const struct result *result, const struct medium *medium,
@@ -29,11 +30,12 @@ void report_draw(GString *out, const struct result *result, const struct medium 
 	if (medium->begin)
 		medium->begin(&page);
 	if (result->cut_short)
-		say(&page, ROLE_VERDICT, "Cut short: this is only what had been measured by then.");
+		page_say(&page, ROLE_VERDICT,
+			 "Cut short: this is only what had been measured by then.");
 	for (const section_t *section = sections[result->kind]; *section; section++)
 		(*section)(&page);
-	say_caveats(&page);
-	say_setup(&page);
+	section_caveats(&page);
+	section_setup(&page);
 	medium->end(&page);
 }
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "build/inputs.h"
 #include "base/phrase.h"
+#include "build/inputs.h"
+#include "report/format.h"
 #include "report/saved.h"
 #include "report/schema.h"
-#include "report/format.h"
 
 #define BOM "\xef\xbb\xbf"
 #define WAY_OUT "A result is what layoutlab saves with -o FILE.json."
 
-struct reader {
+struct saved_reader {
 	FILE *stream;
 	size_t bytes;
 	bool is_object;
@@ -16,7 +16,7 @@ struct reader {
 
 static size_t read_some(void *buffer, size_t size, void *context)
 {
-	struct reader *reader = context;
+	struct saved_reader *reader = context;
 	size_t len = fread(buffer, 1, size, reader->stream);
 
 	if (!reader->bytes && len >= strlen(BOM) && !memcmp(buffer, BOM, strlen(BOM)))
@@ -28,7 +28,7 @@ static size_t read_some(void *buffer, size_t size, void *context)
 
 static int parse(struct diagnostics *diagnostics, json_t **tree, FILE *stream, const char *name)
 {
-	struct reader reader = { stream };
+	struct saved_reader reader = { stream };
 	json_error_t error;
 
 	*tree = json_load_callback(read_some, &reader, JSON_REJECT_DUPLICATES, &error);
@@ -71,7 +71,7 @@ static int check(struct diagnostics *diagnostics, const json_t *tree, const char
 			       kind),
 			phrase("Run layoutlab %s again.", kind));
 	fault = schema_fault(tree);
-	/* The schema asks for it by a condition, which schema_fault() does not follow. */
+	/* The schema requires a record only by a condition, which schema_fault() does not follow. */
 	if (!fault && !json_object_get(tree, "record"))
 		fault = "record is missing";
 	if (fault)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads a saved result, which is untrusted. */
-#ifndef SAVED_H
-#define SAVED_H
+#ifndef REPORT_SAVED_H
+#define REPORT_SAVED_H
 
 #include "report/format.h"
 #include "study/study.h"
 
-/* Above the largest record in the most layouts. */
+/* This is more than the result for the largest record in the most layouts takes. */
 #define MAX_SAVED_BYTES (256U << 20)
 
 /* Gives a document for format_load(). "-" is standard input. */

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Only the keywords that say what a reader may rely on. The schema bounds the recursion. */
+/*
+ * This checks only those keywords of JSON Schema on which a reader relies: type, enum, minimum,
+ * maxLength and required. It descends only where the schema does, so a deeply nested file cannot
+ * exhaust the stack.
+ */
 #include "base/embed.h"
 #include "base/phrase.h"
 #include "report/schema.h"

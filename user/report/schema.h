@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Holds a result to the types and required keys of the published schema. */
-#ifndef SCHEMA_H
-#define SCHEMA_H
+#ifndef REPORT_SCHEMA_H
+#define REPORT_SCHEMA_H
 
 #include "report/keys.h"
 

@@ -6,36 +6,36 @@
 #include "report/page.h"
 
 /* record.c */
-void say_record(struct page *page);
-void say_layouts(struct page *page);
-void say_starts(struct page *page);
-void say_lines_fetched(struct page *page);
+void section_record(struct page *page);
+void section_layouts(struct page *page);
+void section_starts(struct page *page);
+void section_lines_fetched(struct page *page);
 
 /* verdict.c */
-void say_verdict(struct page *page);
+void section_verdict(struct page *page);
 /* What the result's verdict rests on, if made-up values decided a branch. */
-void say_guard(struct page *page);
+void section_guard(struct page *page);
 /* In place of a verdict, where there was nothing to compare. */
-void say_only_aos(struct page *page, const char *subject);
+void section_only_aos(struct page *page, const char *subject);
 /* Names the layouts that no verdict may name. */
-void say_ineligible(struct page *page);
+void section_ineligible(struct page *page);
 /* What the winner was chosen among: "layout", or "eligible layout" if some were not. */
-const char *verdict_rivals(const struct result *result);
+const char *section_rivals(const struct result *result);
 /* Adds a column for the winner, under @heading, and one for its gain. */
 void table_add_verdict(struct page *page, const char *heading, const struct verdict *verdict,
 		       bool withheld);
 
 /* times.c */
-void say_times(struct page *page);
+void section_times(struct page *page);
 /* The heading above the rows of one loop. */
 const char *times_heading(const char *loop, const char *order, bool described);
-#define heading_of(row) times_heading((row)->loop, (row)->order, (row)->described)
+#define times_row_heading(row) times_heading((row)->loop, (row)->order, (row)->described)
 /* What a time is for: a "record" or a "call". */
 const char *times_unit(enum unit_of_time per);
 
 /* traffic.c */
-void say_prediction(struct page *page);
-void say_traffic(struct page *page);
+void section_prediction(struct page *page);
+void section_traffic(struct page *page);
 /* A count of a pass, for each record. */
 struct cell cell_per_record(const struct row *row, double per_pass);
 /* The same for a figure of the model, marked if it is an estimate. */
@@ -44,27 +44,27 @@ struct cell cell_used(const struct row *row);
 struct cell cell_fits(const struct row *row);
 
 /* counted.c */
-void say_counted(struct page *page);
+void section_counted(struct page *page);
 
 /* causes.c */
-void say_explanation(struct page *page);
-void say_causes(struct page *page);
+void section_explanation(struct page *page);
+void section_causes(struct page *page);
 
 /* operations.c */
-void say_break_even(struct page *page);
-void say_operations(struct page *page);
+void section_break_even(struct page *page);
+void section_operations(struct page *page);
 
 /* ranges.c */
-void say_ranges(struct page *page);
-void say_sweep_charts(struct page *page);
-void say_points(struct page *page);
+void section_ranges(struct page *page);
+void section_sweep_charts(struct page *page);
+void section_points(struct page *page);
 
 /* changes.c */
-void say_regressions(struct page *page);
-void say_changes(struct page *page);
+void section_regressions(struct page *page);
+void section_changes(struct page *page);
 
 /* caveats.c */
-void say_caveats(struct page *page);
-void say_setup(struct page *page);
+void section_caveats(struct page *page);
+void section_setup(struct page *page);
 
 #endif

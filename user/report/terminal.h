@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The parts of the terminal medium. Its own characters are ASCII, and no line is wider than this. */
-#ifndef TERMINAL_H
-#define TERMINAL_H
+#ifndef REPORT_TERMINAL_H
+#define REPORT_TERMINAL_H
 
 #include "report/page.h"
 

@@ -18,10 +18,11 @@ static int plot_row(double y)
 	return lround((1 - y) * (PLOT_ROWS - 1));
 }
 
-static void plot_lines(char plot[][PLOT_COLUMNS + 1], const struct series *series)
+static void plot_lines(char plot[][PLOT_COLUMNS + 1], const struct chart_series *series)
 {
 	for (size_t i = 1; i < series->points.nr; i++) {
-		const struct point *from = series->points.at[i - 1], *to = series->points.at[i];
+		const struct chart_point *from = series->points.at[i - 1],
+					 *to = series->points.at[i];
 		int first = plot_column(from->x), last = plot_column(to->x);
 
 		for (int column = first + 1; column < last; column++) {
@@ -33,7 +34,8 @@ static void plot_lines(char plot[][PLOT_COLUMNS + 1], const struct series *serie
 	}
 }
 
-static void plot_points(char plot[][PLOT_COLUMNS + 1], const struct series *series, char letter)
+static void plot_points(char plot[][PLOT_COLUMNS + 1], const struct chart_series *series,
+			char letter)
 {
 	for_each(point, series->points) {
 		char *cell = &plot[plot_row(point->y.median)][plot_column(point->x)];
@@ -55,18 +57,18 @@ static char take_letter(const char *name, GString *taken)
 }
 
 /* Centres each label on its place, unless the one before is in the way. */
-static void draw_labels(struct page *page, const struct tick *ticks, size_t nr)
+static void draw_labels(struct page *page, struct ticks ticks)
 {
 	int column = 0;
 
-	for (size_t i = 0; i < nr; i++) {
-		int len = strlen(ticks[i].label);
-		int start = MIN(MARGIN + 2 + plot_column(ticks[i].place) - len / 2,
+	for_each(tick, ticks) {
+		int len = strlen(tick->label);
+		int start = MIN(MARGIN + 2 + plot_column(tick->place) - len / 2,
 				TERMINAL_COLUMNS - len);
 
 		if (start <= column)
 			continue;
-		g_string_append_printf(page->out, "%*s", start + len - column, ticks[i].label);
+		g_string_append_printf(page->out, "%*s", start + len - column, tick->label);
 		column = start + len;
 	}
 	if (column)
@@ -77,21 +79,21 @@ static void draw_plot(struct page *page, const struct chart *chart, char plot[][
 {
 	g_autofree char *axis = g_strnfill(PLOT_COLUMNS, '-');
 
-	draw_labels(page, chart->marks, chart->nr_marks);
+	draw_labels(page, chart->marks);
 	for (int row = 0; row < PLOT_ROWS; row++) {
 		const char *label = "";
 
-		for (size_t i = 0; i < chart->nr_y_ticks; i++) {
-			if (plot_row(chart->y_ticks[i].place) == row)
-				label = chart->y_ticks[i].label;
+		for_each(tick, chart->y_ticks) {
+			if (plot_row(tick->place) == row)
+				label = tick->label;
 		}
 		g_string_append_printf(page->out, "%*s %c%s\n", MARGIN, label, *label ? '+' : '|',
 				       g_strchomp(plot[row]));
 	}
-	for (size_t i = 0; i < chart->nr_x_ticks; i++)
-		axis[plot_column(chart->x_ticks[i].place)] = '+';
+	for_each(tick, chart->x_ticks)
+		axis[plot_column(tick->place)] = '+';
 	g_string_append_printf(page->out, "%*s +%s\n", MARGIN, "", axis);
-	draw_labels(page, chart->x_ticks, chart->nr_x_ticks);
+	draw_labels(page, chart->x_ticks);
 }
 
 void terminal_chart(struct page *page, const struct chart *chart)
@@ -102,16 +104,16 @@ void terminal_chart(struct page *page, const struct chart *chart)
 
 	for (int row = 0; row < PLOT_ROWS; row++) {
 		snprintf(plot[row], sizeof(plot[row]), "%*s", PLOT_COLUMNS, "");
-		for (size_t i = 0; i < chart->nr_marks; i++)
-			plot[row][plot_column(chart->marks[i].place)] = ':';
+		for_each(tick, chart->marks)
+			plot[row][plot_column(tick->place)] = ':';
 	}
-	for (size_t i = 0; i < chart->nr_series; i++)
-		plot_lines(plot, &chart->series[i]);
-	for (size_t i = 0; i < chart->nr_series; i++) {
-		char letter = take_letter(chart->series[i].name, taken);
+	for_each(series, chart->series)
+		plot_lines(plot, series);
+	for_each(series, chart->series) {
+		char letter = take_letter(series->name, taken);
 
-		plot_points(plot, &chart->series[i], letter);
-		g_string_append_printf(legend, "%c=%s  ", letter, chart->series[i].name);
+		plot_points(plot, series, letter);
+		g_string_append_printf(legend, "%c=%s  ", letter, series->name);
 	}
 	terminal_gap(page);
 	terminal_wrapped(page, NULL, phrase("Up: %s. Across: %s.", chart->y_title, chart->x_title),
@@ -131,7 +133,7 @@ static const struct {
 };
 
 /* A character for each byte. */
-static void draw_span(struct page *page, const struct span *span)
+static void draw_span(struct page *page, const struct map_span *span)
 {
 	char text[LL_LINE_BYTES];
 	const char *name = span->name;
@@ -152,9 +154,7 @@ static void draw_map(struct page *page, const struct map *map)
 {
 	terminal_gap(page);
 	terminal_wrapped(page, STYLE_BOLD, phrase("%s: %s", map->title, map->caption), 0);
-	for (guint i = 0; i < map->lines->len; i++) {
-		const struct map_line *line = &g_array_index(map->lines, struct map_line, i);
-
+	for_each(line, map->lines) {
 		if (line->skipped)
 			g_string_append_printf(page->out, "%*s (%s)\n", MAP_MARGIN, "",
 					       as_plural(line->skipped, "more line"));

@@ -13,8 +13,8 @@
 #define MIN_ASIDE_WIDTH 16
 #define ELLIPSIS "..."
 
-/* The first column of a table, and those from `first` up to `end`. */
-struct part {
+/* A wide table is drawn in parts. Each has the first column, and those from `first` up to `end`. */
+struct table_part {
 	const struct table *table;
 	size_t *widths;
 	size_t first, end;
@@ -35,7 +35,7 @@ static size_t natural_width(const struct table *table, size_t column)
 	return ll_min(width, TERMINAL_COLUMNS);
 }
 
-static size_t part_width(const struct part *part)
+static size_t part_width(const struct table_part *part)
 {
 	size_t width = 0;
 
@@ -45,7 +45,7 @@ static size_t part_width(const struct part *part)
 }
 
 /* Clips an aside, then the widest text, until the part fits, if that is enough. */
-static bool squeeze(struct part *part)
+static bool squeeze(struct table_part *part)
 {
 	while (part_width(part) > TERMINAL_COLUMNS) {
 		size_t *widest = NULL;
@@ -69,7 +69,7 @@ static bool squeeze(struct part *part)
 }
 
 /* Takes as many columns from `first` on as fit. */
-static void fit(struct part *part)
+static void fit(struct table_part *part)
 {
 	part->end = ll_min(part->table->columns.nr, part->first + TERMINAL_COLUMNS / 2);
 	for (;; part->end--) {
@@ -103,7 +103,7 @@ static const char *clipped(const char *text, size_t width)
 	return phrase("%.*s" ELLIPSIS "%s", (int)(text_fit(text, head) - text), text, tail);
 }
 
-static const char *cell_contents(const struct part *part, size_t row, size_t column)
+static const char *cell_contents(const struct table_part *part, size_t row, size_t column)
 {
 	const struct cell *cell = table_cell(part->table, row, column);
 	size_t width = part->widths[column];
@@ -126,7 +126,7 @@ static char *print_as_utf8(struct libscols_table *table)
 	return text;
 }
 
-static char *line_up(const struct part *part)
+static char *line_up(const struct table_part *part)
 {
 	struct libscols_table *out = scols_new_table();
 	const struct table *table = part->table;
@@ -154,7 +154,7 @@ static char *line_up(const struct part *part)
 	return text;
 }
 
-static void draw_part(struct page *page, const struct part *part)
+static void draw_part(struct page *page, const struct table_part *part)
 {
 	g_autofree char *text = line_up(part);
 	char *rest = text, *line;
@@ -173,7 +173,7 @@ static void draw_part(struct page *page, const struct part *part)
 void terminal_table(struct page *page, const struct table *table)
 {
 	g_autofree size_t *widths = g_new(size_t, table->columns.nr);
-	struct part part = { .table = table, .widths = widths, .end = 1 };
+	struct table_part part = { .table = table, .widths = widths, .end = 1 };
 
 	do {
 		part.first = part.end;

@@ -31,7 +31,7 @@ static void say_loop_times(struct page *page, struct rows rows)
 	const struct verdict *verdict = list_with(page->result->verdict.loops, loop,
 						  rows.at[0]->loop);
 
-	say(page, ROLE_HEADING, "%s", heading_of(rows.at[0]));
+	page_say(page, ROLE_HEADING, "%s", times_row_heading(rows.at[0]));
 	for_each(row, list_sorted(rows, ns_per_record.median)) {
 		table_row(page, verdict && !g_strcmp0(verdict->layout, row->layout));
 		table_add(page, "layout", cell_layout(page, row->layout));
@@ -43,22 +43,23 @@ static void say_loop_times(struct page *page, struct rows rows)
 		table_add(page, "variant", cell_variant(page, row));
 	}
 	table_end(page);
-	if (page->medium->roomy)
-		say_chart(page, rows, "bytes that a pass touches (modelled)", touched_bytes);
+	if (page->medium->shows_all)
+		chart_draw(page, rows, "bytes that a pass touches (modelled)", touched_bytes);
 }
 
-void say_times(struct page *page)
+void section_times(struct page *page)
 {
 	struct rows timed = list_select(row, page->result->rows, row_is_timed(row));
 
 	for_each_group(rows, timed, loop)
 		say_loop_times(page, *rows);
 	if (timed.nr)
-		say(page, ROLE_TEXT, "+- is the 95%% interval.%s%s",
-		    list_find(row, timed, row->same_as) ?
-			    " = marks a layout that is the same as another for this loop." :
-			    "",
-		    list_find(row, timed, row_is_modelled(row)) ?
-			    " Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them." :
-			    "");
+		page_say(
+			page, ROLE_TEXT, "+- is the 95%% interval.%s%s",
+			list_find(row, timed, row->same_as) ?
+				" = marks a layout that is the same as another for this loop." :
+				"",
+			list_find(row, timed, row_is_modelled(row)) ?
+				" Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them." :
+				"");
 }

@@ -84,12 +84,12 @@ static void say_fewest_misses(struct page *page, const char *leader)
 	const struct total *best = list_first(totals);
 
 	if (best && best->value * NOTABLE_RATIO < total_for(totals, leader))
-		say(page, ROLE_DETAIL, "But %s has the fewest L1 misses: %s against %s in %s.",
-		    page_layout(page, best->layout), as_count(best->value),
-		    as_count(total_for(totals, leader)), page_layout(page, leader));
+		page_say(page, ROLE_DETAIL, "But %s has the fewest L1 misses: %s against %s in %s.",
+			 page_layout(page, best->layout), as_count(best->value),
+			 as_count(total_for(totals, leader)), page_layout(page, leader));
 }
 
-void say_prediction(struct page *page)
+void section_prediction(struct page *page)
 {
 	const struct result *result = page->result;
 	struct totals totals = totals_of(result, MODEL_LINES);
@@ -97,31 +97,33 @@ void say_prediction(struct page *page)
 	double baseline = total_for(totals, "aos");
 
 	if (result->withheld) {
-		say(page, ROLE_VERDICT, "%s",
-		    with_reason(phrase("No prediction for %s", wording_subject(result)),
-				result->withheld));
-		say(page, ROLE_DETAIL, "The figures below hold for those values only.");
+		page_say(page, ROLE_VERDICT, "%s",
+			 with_reason(phrase("No prediction for %s", wording_subject(result)),
+				     result->withheld));
+		page_say(page, ROLE_DETAIL, "The figures below hold for those values only.");
 		return;
 	}
 	if (best && best->value < baseline) {
-		say(page, ROLE_VERDICT, "%s touches the fewest lines for %s: %s against %s in aos.",
-		    page_layout(page, best->layout), wording_subject(result), as_count(best->value),
-		    as_count(baseline));
+		page_say(page, ROLE_VERDICT,
+			 "%s touches the fewest lines for %s: %s against %s in aos.",
+			 page_layout(page, best->layout), wording_subject(result),
+			 as_count(best->value), as_count(baseline));
 		page_layout_option(page, best->layout);
 		say_fewest_misses(page, best->layout);
 	} else {
-		say(page, ROLE_VERDICT, "aos touches %s for %s%s.", as_plural(baseline, "line"),
-		    wording_subject(result),
-		    totals.nr > 1 ? phrase(", and no other %s fewer", verdict_rivals(result)) : "");
+		page_say(page, ROLE_VERDICT, "aos touches %s for %s%s.",
+			 as_plural(baseline, "line"), wording_subject(result),
+			 totals.nr > 1 ? phrase(", and no other %s fewer", section_rivals(result)) :
+					 "");
 		say_fewest_misses(page, "aos");
 	}
-	say_ineligible(page);
-	say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
+	section_ineligible(page);
+	page_say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
 }
 
 static void say_loop_traffic(struct page *page, struct rows rows)
 {
-	say(page, ROLE_HEADING, "Modelled: %s", heading_of(rows.at[0]));
+	page_say(page, ROLE_HEADING, "Modelled: %s", times_row_heading(rows.at[0]));
 	for_each(row, list_sorted(rows, model.figures[MODEL_LINES])) {
 		table_row(page, false);
 		table_add(page, "layout", cell_layout(page, row->layout));
@@ -137,7 +139,7 @@ static void say_loop_traffic(struct page *page, struct rows rows)
 	table_end(page);
 }
 
-void say_traffic(struct page *page)
+void section_traffic(struct page *page)
 {
 	const struct modelled_machine *model = &page->result->model;
 	struct rows modelled = list_select(row, page->result->rows, row_is_modelled(row));
@@ -146,17 +148,19 @@ void say_traffic(struct page *page)
 		return;
 	for_each_group(rows, modelled, loop)
 		say_loop_traffic(page, *rows);
-	say(page, ROLE_TEXT,
-	    "Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
-	    list_find(row, modelled, row->model.estimated) ?
-		    " ~ is extrapolated from a part of the pass, or an upper bound where a note says so." :
-		    "");
+	page_say(
+		page, ROLE_TEXT,
+		"Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
+		list_find(row, modelled, row->model.estimated) ?
+			" ~ is extrapolated from a part of the pass, or an upper bound where a note says so." :
+			"");
 	if (model->stated)
-		say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
-		    wording_caches(model->caches));
+		page_say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
+			 wording_caches(model->caches));
 	for_each(cache, model->caches)
 		if (cache->line > LL_LINE_BYTES)
-			say(page, ROLE_DETAIL,
-			    "The lines counted are of %d bytes, but L%u misses are of %u bytes.",
-			    LL_LINE_BYTES, cache->level, cache->line);
+			page_say(
+				page, ROLE_DETAIL,
+				"The lines counted are of %d bytes, but L%u misses are of %u bytes.",
+				LL_LINE_BYTES, cache->level, cache->line);
 }

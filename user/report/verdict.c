@@ -2,26 +2,27 @@
 /* The answer of a run. */
 #include "report/sections.h"
 
-const char *verdict_rivals(const struct result *result)
+const char *section_rivals(const struct result *result)
 {
 	return list_find(layout, result->layouts, layout->ineligible) ? "eligible layout" :
 									"layout";
 }
 
-void say_ineligible(struct page *page)
+void section_ineligible(struct page *page)
 {
 	struct result_layouts layouts = list_select(layout, page->result->layouts,
 						    layout->ineligible);
 
 	if (layouts.nr)
-		say(page, ROLE_DETAIL, "Not eligible, for the risk of false sharing: %s.",
-		    page_layouts(page, list_names(layouts, name)));
+		page_say(page, ROLE_DETAIL, "Not eligible, for the risk of false sharing: %s.",
+			 page_layouts(page, list_names(layouts, name)));
 }
 
-void say_only_aos(struct page *page, const char *subject)
+void section_only_aos(struct page *page, const char *subject)
 {
-	say(page, ROLE_VERDICT,
-	    "Only aos was measured for %s. Name another --layout to compare it with.", subject);
+	page_say(page, ROLE_VERDICT,
+		 "Only aos was measured for %s. Name another --layout to compare it with.",
+		 subject);
 }
 
 void table_add_verdict(struct page *page, const char *heading, const struct verdict *verdict,
@@ -49,7 +50,7 @@ static void say_loop_winners(struct page *page)
 	table_end(page);
 }
 
-void say_guard(struct page *page)
+void section_guard(struct page *page)
 {
 	const struct verdict *verdict = &page->result->verdict;
 	const struct guarded_verdict *guard = &verdict->guard;
@@ -57,9 +58,11 @@ void say_guard(struct page *page)
 				   as_ratio(guard->all.median), as_ratio(guard->none.median));
 
 	if (guard->finding)
-		say(page, ROLE_TEXT,
-		    "Here %s. The verdict holds either way, by memory cost alone%s. %s, for your own figure.",
-		    guard->finding, g_strcmp0(verdict->layout, "aos") ? gains : "", guard->remedy);
+		page_say(
+			page, ROLE_TEXT,
+			"Here %s. The verdict holds either way, by memory cost alone%s. %s, for your own figure.",
+			guard->finding, g_strcmp0(verdict->layout, "aos") ? gains : "",
+			guard->remedy);
 }
 
 static void say_answer(struct page *page)
@@ -69,37 +72,37 @@ static void say_answer(struct page *page)
 	const char *subject = phrase("%s%s", wording_subject(result), wording_described(result));
 
 	if (!verdict->layout) {
-		say(page, ROLE_VERDICT, "%s",
-		    with_reason(phrase("No verdict for %s", wording_subject(result)),
-				result_reason(result, "verdict")));
+		page_say(page, ROLE_VERDICT, "%s",
+			 with_reason(phrase("No verdict for %s", wording_subject(result)),
+				     result_reason(result, "verdict")));
 	} else if (result->layouts.nr == 1) {
-		say_only_aos(page, subject);
+		section_only_aos(page, subject);
 	} else if (!strcmp(verdict->layout, "aos")) {
-		say(page, ROLE_VERDICT, "Keep aos: no other %s was clearly faster for %s.",
-		    verdict_rivals(result), subject);
+		page_say(page, ROLE_VERDICT, "Keep aos: no other %s was clearly faster for %s.",
+			 section_rivals(result), subject);
 	} else {
-		say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s.",
-		    page_layout(page, verdict->layout), as_ratio(verdict->speedup.median),
-		    as_bounds(verdict->speedup), subject);
+		page_say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s.",
+			 page_layout(page, verdict->layout), as_ratio(verdict->speedup.median),
+			 as_bounds(verdict->speedup), subject);
 		page_layout_option(page, verdict->layout);
 	}
 }
 
-void say_verdict(struct page *page)
+void section_verdict(struct page *page)
 {
 	const struct verdict *verdict = &page->result->verdict;
 	const struct flag_verdict *with_flag = &page->result->with_flag;
 
 	say_answer(page);
-	say_guard(page);
+	section_guard(page);
 	if (verdict->ties.nr)
-		say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
-		    page_layouts(page, verdict->ties));
-	say_ineligible(page);
+		page_say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
+			 page_layouts(page, verdict->ties));
+	section_ineligible(page);
 	if (with_flag->flag)
-		say(page, ROLE_DETAIL, "In a build with %s, %s is %s faster than aos%s.",
-		    with_flag->flag, with_flag->layout, as_ratio(with_flag->speedup.median),
-		    as_bounds(with_flag->speedup));
+		page_say(page, ROLE_DETAIL, "In a build with %s, %s is %s faster than aos%s.",
+			 with_flag->flag, with_flag->layout, as_ratio(with_flag->speedup.median),
+			 as_bounds(with_flag->speedup));
 	if (verdict->loops.nr > 1)
 		say_loop_winners(page);
 }

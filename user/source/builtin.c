@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The built-in experiments as targets. What is not built in is compiled on demand. */
 #include "base/embed.h"
-#include "study/experiment.h"
-#include "gen/builtins.h"
 #include "build/generated.h"
+#include "gen/builtins.h"
+#include "study/experiment.h"
 
 EMBED_FILE(builtin_bodies, "kmod/experiments/bodies.h");
 

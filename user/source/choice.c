@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "source/choice.h"
 #include "base/suggest.h"
 #include "build/inputs.h"
+#include "source/choice.h"
 #include "source/indices.h"
 
 #define MAX_LOOPS 256
@@ -36,12 +36,14 @@ static int no_such_field(struct diagnostics *diagnostics, const struct ll_record
 		for (char **alias = aliases; *alias; alias++)
 			names_add(&names, phrase("%s", *alias));
 	}
-	return bad_input(diagnostics, phrase("%s has no field '%s'.%s", record->name, name, suggest(name, names)),
+	return bad_input(diagnostics,
+			 phrase("%s has no field '%s'.%s", record->name, name,
+				suggest(name, names)),
 			 "layoutlab show lists its fields.");
 }
 
-int choice_mark_fields(const struct experiment *experiment, const char *names, const char *separators,
-		u8 how, u8 *access)
+int choice_mark_fields(const struct experiment *experiment, const char *names,
+		       const char *separators, u8 how, u8 *access)
 {
 	g_auto(GStrv) words = g_strsplit_set(names, separators, 0);
 	const struct ll_record *record = &experiment->record;
@@ -64,7 +66,8 @@ int choice_mark_fields(const struct experiment *experiment, const char *names, c
 }
 
 /* A file of indices may be long, so it is not read once something else has been @refused. */
-static int set_order(struct experiment *experiment, struct loop *loop, const char *text, bool refused)
+static int set_order(struct experiment *experiment, struct loop *loop, const char *text,
+		     bool refused)
 {
 	const char *path = strchr(text, ':');
 	struct ll_error error;
@@ -135,7 +138,8 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 	}
 	return bad_input(
 		experiment->diagnostics,
-		phrase("%s has no loop '%s'.%s", experiment->record.name, name, suggest(name, names)),
+		phrase("%s has no loop '%s'.%s", experiment->record.name, name,
+		       suggest(name, names)),
 		phrase("%sDescribe one, in the order of your program's visits: --loop %s,read=a+b,write=c,order=ORDER",
 		       names.nr ? phrase("It has %s. ", names_join(names, ", ")) : "", name));
 }
@@ -179,15 +183,16 @@ static int split_loop(struct diagnostics *diagnostics, char *text, const char *w
 	return 0;
 }
 
-static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *name, const char *text)
+static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *name,
+			const char *text)
 {
 	char *end;
 
 	loop->weight = g_ascii_strtod(text, &end);
 	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
 		return bad_input(diagnostics,
-				 phrase("loop %s: weight '%s' is not a number from %g to %g",
-					name, text, 1 / MAX_WEIGHT, MAX_WEIGHT));
+				 phrase("loop %s: weight '%s' is not a number from %g to %g", name,
+					text, 1 / MAX_WEIGHT, MAX_WEIGHT));
 	return 0;
 }
 
@@ -224,7 +229,8 @@ static int choose_one(struct experiment *experiment, const char *text, bool refu
 		err = describe(experiment, loop, name, values[KEY_READ], values[KEY_WRITE]);
 	else
 		err = find_loop(experiment, loop, name);
-	return first_error(err, accept_loop(experiment, name, values[KEY_WEIGHT], values[KEY_ORDER], refused || err));
+	return first_error(err, accept_loop(experiment, name, values[KEY_WEIGHT], values[KEY_ORDER],
+					    refused || err));
 }
 
 static int choose_all(struct experiment *experiment)

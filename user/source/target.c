@@ -46,14 +46,14 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 				 phrase("--add '%s': expected a size from 1 to %u bytes", text,
 					LL_MAX_RECORD_BYTES));
 	field.name = pool_printf(&experiment->study->pool, "added%u",
-						     record->nr_fields - experiment->nr_declared);
+				 record->nr_fields - experiment->nr_declared);
 	field.size = size;
 	field.align = ll_min(ll_lowest_bit(size), sizeof(u64));
 	field.offset = ll_round_up(last->offset + ll_field_unit(last).size, field.align);
 	member.type = types[__builtin_ctz(field.align)];
 	if (size > field.align)
 		member.type = pool_printf(&experiment->study->pool, "%s[%llu]", member.type,
-									  size / field.align);
+					  size / field.align);
 	experiment_add_field(experiment, &field, &member);
 	record->align = MAX(record->align, field.align);
 	record->size = ll_round_up(MAX(record->size, field.offset + field.size), record->align);
@@ -64,7 +64,8 @@ static int check_record(struct experiment *experiment)
 {
 	struct ll_error error;
 
-	return diagnostics_core(experiment->diagnostics, ll_record_check(&experiment->record, &error), &error);
+	return diagnostics_core(experiment->diagnostics,
+				ll_record_check(&experiment->record, &error), &error);
 }
 
 static int load_record(struct experiment *experiment, const char *target)

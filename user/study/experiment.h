@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An experiment: a record, its loops and its candidate layouts. */
-#ifndef EXPERIMENT_H
-#define EXPERIMENT_H
+#ifndef STUDY_EXPERIMENT_H
+#define STUDY_EXPERIMENT_H
 
 #include "core/trial.h"
 #include "study/study.h"

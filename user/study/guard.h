@@ -4,8 +4,8 @@
  * Made-up values decide which fields it lets the loop touch or how often an inner loop turns, or the
  * pass is so short that the branch predictor learns it.
  */
-#ifndef GUARD_H
-#define GUARD_H
+#ifndef STUDY_GUARD_H
+#define STUDY_GUARD_H
 
 #include "study/experiment.h"
 
