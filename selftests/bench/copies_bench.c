@@ -3,7 +3,7 @@
  * copies_bench TARGET [OPTION]...: measures ten separately allocated copies of aos as `run` would,
  * and prints "winner", "tie" or "none".
  */
-#include "cmd/messages.h"
+#include "cmd/output.h"
 #include "measure/measure.h"
 #include "cmd/options.h"
 #include "study/result.h"
@@ -22,8 +22,9 @@ static const struct command command = {
 int main(int argc, char **argv)
 {
 	struct options options __attribute__((cleanup(options_clear))) = { OPTIONS_DEFAULTS };
-	struct study study __attribute__((cleanup(study_clear))) = { &options.settings,
-								     { .notify = messages_print } };
+	struct study study
+		__attribute__((cleanup(study_clear))) = { &options.settings,
+							  { .notify = output_diagnostic } };
 	struct experiment *experiment;
 	struct measurement measurement = { .keep_copies = true };
 	const char *winner;

@@ -5,7 +5,7 @@
  */
 #include <dlfcn.h>
 
-#include "cmd/messages.h"
+#include "cmd/output.h"
 #include "core/described.h"
 #include "core/pass.h"
 #include "gen/gen.h"
@@ -45,7 +45,7 @@ struct subject {
 };
 
 static const struct settings settings = { SETTINGS_DEFAULTS };
-static struct study study = { &settings, { .notify = messages_print } };
+static struct study study = { &settings, { .notify = output_diagnostic } };
 static struct ll_error error;
 
 static void must(int err)

@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 
 #include "base/number.h"
-#include "cmd/messages.h"
+#include "cmd/output.h"
 #include "core/check.h"
 #include "base/machine.h"
 #include "measure/backend.h"
@@ -131,7 +131,8 @@ int main(int argc, char **argv)
 					   .layouts = (char *[]){ "soa", "aosoa16", "split",
 								  NULL } };
 	struct study study
-		__attribute__((cleanup(study_clear))) = { &settings, { .notify = messages_print } };
+		__attribute__((cleanup(study_clear))) = { &settings,
+							  { .notify = output_diagnostic } };
 	struct experiment *experiment;
 	u64 count;
 

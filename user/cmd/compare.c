@@ -93,7 +93,7 @@ static int compare_run(struct study *study, const struct options *options)
 					       options->compare.exact, options->compare.force };
 	json_auto_t *old_document = NULL;
 	json_auto_t *new_document = NULL;
-	int err = output_check(study) ?: saved_load(study, &old_document, options->operands[0]);
+	int err = saved_load(study, &old_document, options->operands[0]);
 
 	err = err ?: saved_load(study, &new_document, options->operands[1]);
 	format_load(&old, old_document);

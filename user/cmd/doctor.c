@@ -204,32 +204,26 @@ static void save(struct study *study, GString *out, const struct checks *checks)
 	report_json(out, document);
 }
 
-static int check_format(struct study *study, bool *json)
+static int check_format(struct study *study)
 {
-	int err = output_check(study);
-
-	if (err)
-		return err;
-	*json = !strcmp(output_format(study), "json");
-	if (!*json && strcmp(output_format(study), "table") != 0)
-		return bad_input(&study->diagnostics,
-				 phrase("doctor has no %s output", output_format(study)),
-				 "Use --format table or --format json.");
-	return 0;
+	if (names_have(names_of("table", "json"), output_format(study)))
+		return 0;
+	return bad_input(&study->diagnostics,
+			 phrase("doctor has no %s output", output_format(study)),
+			 "Use --format table or --format json.");
 }
 
 static int doctor(struct study *study, const struct options *options)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 	struct checks checks[ARRAY_SIZE(sections)] = {};
-	bool json = false;
-	int err = check_format(study, &json) ?: study_pin(study);
+	int err = study_pin(study);
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections) && !err; i++)
 		err = sections[i].check(study, &checks[i]);
 	if (err)
 		return err;
-	if (json)
+	if (!strcmp(output_format(study), "json"))
 		save(study, out, checks);
 	else
 		draw(out, checks);
@@ -242,5 +236,6 @@ const struct command doctor_command = {
 	.summary = "what this machine can measure, and how to get the rest",
 	.example = "layoutlab doctor --format json",
 	.tables = { output_options },
+	.check = check_format,
 	.run = doctor,
 };

@@ -5,7 +5,6 @@
 #include "cmd/output.h"
 #include "source/c/math_errno.h"
 #include "source/c/rewrite.h"
-#include "source/target.h"
 
 /* In the sequence of enum ll_variant. The header may be for another machine, so all are allowed. */
 #define CHOICE(name) #name "|"
@@ -28,7 +27,7 @@ static int choose_variants(const struct options *options, const struct header_sp
 {
 	struct experiment *experiment = spec->experiment;
 
-	for (u32 i = 0; experiment->source == &c_source && i < experiment->nr_loops; i++) {
+	for (u32 i = 0; experiment->source->rewriter && i < experiment->nr_loops; i++) {
 		const struct loop *loop = &experiment->loops[i];
 		int err = 0;
 
@@ -45,53 +44,49 @@ static int choose_variants(const struct options *options, const struct header_sp
 	return 0;
 }
 
-static int write_header(struct study *study, const struct options *options)
+static int check_layouts(struct study *study)
 {
-	struct experiment *experiment;
+	char **layouts = study->settings->layouts;
+
+	if (layouts && !layouts[1] && strcmp(layouts[0], "all"))
+		return 0;
+	return bad_input(&study->diagnostics, "emit needs exactly one --layout",
+			 "Give the one that `layoutlab run` advises, such as --layout soa.");
+}
+
+static int write_header(struct experiment *experiment, const struct options *options)
+{
+	g_autofree enum ll_variant *variants = g_new0(enum ll_variant, experiment->nr_loops);
+	/* The baseline comes first, so the last layout is the one that was named. */
+	const struct ll_layout *layout = experiment->layouts[experiment->nr_layouts - 1];
+	g_autofree char *default_name = header_default_name(&experiment->record, layout);
+	struct header_spec spec = { .experiment = experiment,
+				    .layout = layout,
+				    .variants = variants,
+				    .name = options->emit.name ?: default_name };
 	g_autoptr(GString) text = g_string_new(NULL);
-	g_autofree char *default_name = NULL;
-	g_autofree enum ll_variant *variants = NULL;
-	struct header_spec spec = {};
-	int err;
+	int err = header_check(&spec);
 
-	if (!study->settings->layouts || study->settings->layouts[1] ||
-	    !strcmp(study->settings->layouts[0], "all"))
-		return bad_input(
-			&study->diagnostics, "emit needs exactly one --layout",
-			"Give the one that `layoutlab run` advises, such as --layout soa.");
-	err = output_check(study) ?:
-		      target_load(study, study->settings, options->operands[0], &experiment);
-	if (err)
-		return err;
-
-	spec.experiment = experiment;
-	variants = g_new0(enum ll_variant, experiment->nr_loops);
-	spec.variants = variants;
-	/* The baseline comes first, unless it is the one. */
-	spec.layout = experiment->layouts[experiment->nr_layouts - 1];
-	default_name = header_default_name(&experiment->record, spec.layout);
-	spec.name = options->emit.name ?: default_name;
-	err = header_check(&spec);
 	if (err)
 		return err;
 	math_errno_note(experiment);
 	/* Such as a loop that could not be rewritten, and so is not in the header. */
 	for_each(note, experiment->result.notes)
-		remark(&study->diagnostics, note);
+		remark(experiment->diagnostics, note);
 	err = choose_variants(options, &spec, variants);
 	if (err)
 		return err;
 	header_write(text, &spec);
-	return output_text(study, text->str, text->len);
+	return output_text(experiment->study, text->str, text->len);
 }
 
 const struct command emit_command = {
 	.name = "emit",
 	.operands = "TARGET",
 	.nr_operands = 1,
-	.takes_target = true,
 	.summary = "write a C header with a container in one layout",
 	.example = "layoutlab emit particle8 --layout soa --name ps -o ps.h",
 	.tables = { emit_options, record_options, loop_options },
-	.run = write_header,
+	.check = check_layouts,
+	.run_on_target = write_header,
 };

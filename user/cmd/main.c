@@ -3,10 +3,10 @@
 #include <locale.h>
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/progress.h"
 #include "base/suggest.h"
 #include "build/supervise.h"
-#include "cmd/messages.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "cmd/partial.h"
@@ -64,11 +64,26 @@ struct invocation {
 
 static bool runs_users_code(const struct invocation *invocation)
 {
-	const struct source *source = invocation->command->takes_target ?
+	const struct source *source = invocation->command->run_on_target ?
 					      source_for(invocation->options.operands[0]) :
 					      NULL;
 
 	return source && source->untrusted;
+}
+
+/* Whatever can be refused quickly is refused before a target is loaded. */
+static int check_and_run(struct study *study, const struct command *command,
+			 const struct options *options)
+{
+	struct settings settings = *study->settings;
+	struct experiment *experiment;
+	int err = output_check(study) ?: command->check ? command->check(study) : 0;
+
+	if (err || command->run)
+		return err ?: command->run(study, options);
+	settings.whole_arrays = command->whole_arrays;
+	err = target_load(study, &settings, options->operands[0], &experiment);
+	return err ?: command->run_on_target(experiment, options);
 }
 
 static int invoke(void *context)
@@ -77,11 +92,12 @@ static int invoke(void *context)
 	struct study *study = &invocation->study;
 	int status;
 
+	study->start = now_seconds();
 	study->keep = partial_keep;
 	list_add(&study->pool, study->command, "layoutlab");
 	for (char **word = invocation->options.argv + 1; *word; word++)
 		list_add(&study->pool, study->command, *word);
-	status = invocation->command->run(study, &invocation->options);
+	status = check_and_run(study, invocation->command, &invocation->options);
 	study_clear(study);
 	pool_clear(pool_scratch());
 	return status;
@@ -158,7 +174,7 @@ int main(int argc, char **argv)
 {
 	struct invocation invocation = {
 		.options = { OPTIONS_DEFAULTS },
-		.study = { &invocation.options.settings, { .notify = messages_print } },
+		.study = { &invocation.options.settings, { .notify = output_diagnostic } },
 	};
 	int status;
 

@@ -4,7 +4,6 @@
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "model/model.h"
-#include "source/target.h"
 #include "study/describe.h"
 #include "study/guard.h"
 
@@ -15,14 +14,16 @@ static bool has_idle_loop(const struct result *result)
 			 !row->model.figures[MODEL_USEFUL_BYTES] && !row->model.estimated);
 }
 
-static int run_model(struct study *study, const struct options *options)
+static int check_settings(struct study *study)
 {
-	struct experiment *experiment;
-	u64 count;
-	int err = output_check(study) ?: model_check(study, study->settings);
+	return model_check(study, study->settings);
+}
 
-	err = err ?: target_load(study, study->settings, options->operands[0], &experiment);
-	err = err ?: experiment_need_loops(experiment);
+static int run_model(struct experiment *experiment, const struct options *options)
+{
+	u64 count;
+	int err = experiment_need_loops(experiment);
+
 	err = err ?: experiment_count(experiment, experiment_seconds(experiment), &count);
 	err = err ?: search_propose(experiment, count);
 	if (err)
@@ -34,17 +35,17 @@ static int run_model(struct study *study, const struct options *options)
 		err = experiment_need_accesses(experiment, count);
 	err = err ?: guard_withhold(experiment, count, false);
 	experiment->result.withheld = experiment->withheld;
-	return err ?: output_result(study, &experiment->result);
+	return err ?: output_experiment(experiment);
 }
 
 const struct command model_command = {
 	.name = "model",
 	.operands = "TARGET",
 	.nr_operands = 1,
-	.takes_target = true,
 	.summary = "predicted lines, pages and misses; times nothing",
 	.example = "layoutlab model particle8 --loop sum_one -n 2M",
 	.tables = { record_options, loop_options, pass_options, model_options, search_options,
 		    output_options },
-	.run = run_model,
+	.check = check_settings,
+	.run_on_target = run_model,
 };

@@ -28,7 +28,7 @@ static int check_usage(struct study *study)
 	return 0;
 }
 
-/* Only those that have a container: one that was named is refused, one from "all" is left out. */
+/* A layout of pointers has no container. It is refused if named, and left out if from "all". */
 static int choose_layouts(struct experiment *experiment)
 {
 	if (!experiment->settings->layouts)
@@ -64,22 +64,15 @@ static int add_break_even(struct experiment *experiment, u64 count, double secon
 	return err;
 }
 
-static int time_operations(struct study *study, const struct options *options)
+static int time_operations(struct experiment *experiment, const struct options *options)
 {
-	struct settings settings = *study->settings;
-	struct experiment *experiment;
-	double seconds = settings.seconds ?: DEFAULT_SECONDS;
+	double seconds = experiment->settings->seconds ?: DEFAULT_SECONDS;
 	u64 count;
-	int err;
+	int err = choose_layouts(experiment);
 
-	settings.whole_arrays = true;
-	err = check_usage(study)	  ?:
-		      output_check(study) ?:
-		      target_load(study, &settings, options->operands[0], &experiment);
-	err = err ?: choose_layouts(experiment);
 	err = err ?: experiment_count(experiment, seconds * LOOPS_SHARE, &count);
 	err = err ?: experiment_need_accesses(experiment, count);
-	err = err ?: study_pin(study);
+	err = err ?: study_pin(experiment->study);
 	if (err)
 		return err;
 
@@ -98,17 +91,18 @@ static int time_operations(struct study *study, const struct options *options)
 
 	err = operations_measure(experiment, count, seconds * (1 - LOOPS_SHARE));
 	err = err ?: add_break_even(experiment, count, seconds * LOOPS_SHARE);
-	return err ?: output_result(study, &experiment->result);
+	return err ?: output_experiment(experiment);
 }
 
 const struct command ops_command = {
 	.name = "ops",
 	.operands = "TARGET",
 	.nr_operands = 1,
-	.takes_target = true,
 	.summary = "time insert, remove, grow and convert; say when converting pays",
 	.example = "layoutlab ops particle8 --layout soa",
 	.tables = { loop_options, pass_options, measure_options, record_options, output_options },
-	.run = time_operations,
+	.check = check_usage,
+	.run_on_target = time_operations,
+	.whole_arrays = true,
 	.measures = true,
 };

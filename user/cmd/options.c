@@ -232,7 +232,7 @@ static void print_help(const struct command *command, struct option_rows rows)
 	printf("usage: layoutlab %s%s%s [OPTION]...\n\n%c%s.\n", command->name,
 	       command->nr_operands ? " " : "", command->nr_operands ? command->operands : "",
 	       g_ascii_toupper(command->summary[0]), command->summary + 1);
-	if (command->takes_target)
+	if (command->run_on_target)
 		puts("TARGET is a built-in's name, FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
 	putchar('\n');
 	for_each(row, rows)

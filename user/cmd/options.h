@@ -74,14 +74,20 @@ struct command {
 	/* As the help shows them, and how many there are. */
 	const char *operands;
 	unsigned int nr_operands;
-	/* The first is a target, which may bring the user's own code. */
-	bool takes_target;
 	const char *summary;
 	const char *example;
 	/* Ends with NULL. A command's own options are a table in its own file. */
 	const struct option_row *tables[10];
-	/* Returns 0, a negative errno, or a positive exit status. */
+	/* Optional. Refuses settings that this command cannot take, before any work is done. */
+	int (*check)(struct study *study);
+	/*
+	 * A command has one of these, and the second if its operand is a TARGET, which is then loaded
+	 * for it. Both return 0, a negative errno, or a positive exit status.
+	 */
 	int (*run)(struct study *study, const struct options *options);
+	int (*run_on_target)(struct experiment *experiment, const struct options *options);
+	/* It sets the member of struct settings that has this name. */
+	bool whole_arrays;
 	/* It times something, so a signal or a crash leaves a partial result to report. */
 	bool measures;
 	/* Its first results stand without the rest, so Ctrl-C ends it with exit status 0. */

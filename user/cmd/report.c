@@ -6,7 +6,7 @@
 static int report_run(struct study *study, const struct options *options)
 {
 	json_auto_t *document = NULL;
-	int err = output_check(study) ?: saved_load(study, &document, options->operands[0]);
+	int err = saved_load(study, &document, options->operands[0]);
 
 	return err ?: output_document(study, document);
 }

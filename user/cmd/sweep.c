@@ -4,7 +4,6 @@
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "cmd/partial.h"
-#include "source/target.h"
 
 static const struct option_row sweep_options[] = {
 	{ "from", 0, "N",
@@ -13,31 +12,26 @@ static const struct option_row sweep_options[] = {
 	{},
 };
 
-static int sweep_run(struct study *study, const struct options *options)
+static int sweep_run(struct experiment *experiment, const struct options *options)
 {
-	struct experiment *experiment;
-	int err = output_check(study) ?:
-			  target_load(study, study->settings, options->operands[0], &experiment);
+	int err = experiment_need_loops(experiment) ?:
+						      sweep_measure(experiment, options->sweep.from);
 
-	if (err)
-		return err;
-	err = experiment_need_loops(experiment) ?: sweep_measure(experiment, options->sweep.from);
 	/* The times of a loop that the compiler removed are not worth reporting in part. */
 	if (experiment->result.loop_removed)
 		partial_drop();
-	return err ?: output_result(study, &experiment->result);
+	return err ?: output_experiment(experiment);
 }
 
 const struct command sweep_command = {
 	.name = "sweep",
 	.operands = "TARGET",
 	.nr_operands = 1,
-	.takes_target = true,
 	.summary = "run from L1 to DRAM; where the winner changes",
 	.example = "layoutlab sweep particle8 --loop move -o sweep.html",
 	.tables = { sweep_options, loop_options, pass_options, record_options, search_options,
 		    measure_options, model_options, output_options },
-	.run = sweep_run,
+	.run_on_target = sweep_run,
 	.measures = true,
 	.open_ended = true,
 };

@@ -3,7 +3,7 @@
 #include "base/embed.h"
 #include "build/generated.h"
 #include "gen/builtins.h"
-#include "study/experiment.h"
+#include "source/target.h"
 
 EMBED_FILE(builtin_bodies, "kmod/experiments/bodies.h");
 
@@ -99,6 +99,7 @@ static int builtin_compile(struct experiment *experiment, const struct loop *loo
 
 const struct source builtin_source = {
 	.claims = builtin_claims,
+	.built_in = true,
 	.load = builtin_load,
 	.compile = builtin_compile,
 };

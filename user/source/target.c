@@ -144,7 +144,7 @@ static int choose(struct experiment *experiment)
 	int loops_err = choice_select_loops(experiment);
 	int err = first_error(loops_err, choose_hot(experiment));
 
-	if (experiment->source != &builtin_source)
+	if (!experiment->source->built_in)
 		zones_mark(experiment);
 	return first_error(err, choose_layouts(experiment, !loops_err));
 }

@@ -5,6 +5,8 @@
 
 #include "study/experiment.h"
 
+extern const struct source builtin_source, btf_source, c_source, dwarf_source;
+
 /* The source that takes @target, or NULL. */
 const struct source *source_for(const char *target);
 

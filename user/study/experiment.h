@@ -40,7 +40,7 @@ struct member {
 
 struct loop {
 	struct ll_loop core;
-	/* Passes in the mix. */
+	/* How many of its passes the mix of loops has. */
 	double weight;
 	struct ll_order order;
 	const char *order_name;
@@ -48,7 +48,7 @@ struct loop {
 	const void *body;
 	/* The most records that the table which it goes through can hold; 0 if there is no telling. */
 	u64 capacity;
-	/* Its trace has all of an array where it may touch only a part. */
+	/* Its trace counts the whole of an array of which it may touch only a part. */
 	bool overcounted;
 	/* Each reason why the source cannot run this loop; NULL if it can. */
 	const struct diagnostics *obstacles;
@@ -58,13 +58,13 @@ struct loop {
 struct access {
 	u32 record;
 	u32 field;
-	/* In the field. */
+	/* From the start of the field. */
 	u32 offset;
 	u32 size;
 	bool write;
 };
 
-/* In ns: what an average record adds to a pass that is cached, and what filling all of them took. */
+/* What an average record adds to a cached pass, and how long it took to fill all the records. */
 struct cost {
 	double record_ns, init_ns;
 };
@@ -77,6 +77,8 @@ struct source {
 	bool (*claims)(const char *target);
 	/* Its loops are the user's own code, so the command runs in a supervised child process. */
 	bool untrusted;
+	/* Its records are those that the module knows by name, and no thread shares them. */
+	bool built_in;
 	/* Sets the record's name, size and alignment, and calls experiment_add_field() and _loop(). */
 	int (*load)(struct experiment *experiment, const char *target);
 	/*
@@ -136,8 +138,6 @@ struct experiment {
 
 	GArray *field_array, *member_array, *source_loops;
 };
-
-extern const struct source builtin_source, btf_source, c_source, dwarf_source;
 
 /* Adds an empty one to @study, which clears it in the end. The lists of @settings are not copied. */
 struct experiment *experiment_new(struct study *study, const struct settings *settings,

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "cmd/messages.h"
+#include "cmd/output.h"
 #include "cmd/options.h"
 
 #define FORMATTED(format)                              \
@@ -136,7 +136,7 @@ const char *scratch_file(const char *name, const char *text)
 struct study *test_study(void)
 {
 	static const struct settings settings = { SETTINGS_DEFAULTS };
-	static struct study study = { &settings, { .notify = messages_print } };
+	static struct study study = { &settings, { .notify = output_diagnostic } };
 
 	return &study;
 }
@@ -172,7 +172,7 @@ struct experiment *experiment_of(const char *format, ...)
 	struct experiment *experiment;
 	int argc;
 
-	*own = (struct own_study){ { &options->settings, { .notify = messages_print } },
+	*own = (struct own_study){ { &options->settings, { .notify = output_diagnostic } },
 				   { OPTIONS_DEFAULTS } };
 	if (!g_shell_parse_argv(line, &argc, &options->argv, NULL) ||
 	    options_parse(&own->study.diagnostics, options, &command, argc, options->argv) ||
