@@ -130,7 +130,7 @@ static void compile(struct subject *subject)
 		}
 	}
 	fclose(out);
-	if (toolchain_build(experiment.compiler, text, toolchain_variants(&experiment),
+	if (toolchain_build(experiment.compiler, STEP_BUILD, text, toolchain_variants(&experiment),
 			    subject->handles))
 		exit(1);
 }

@@ -52,7 +52,8 @@ static void build_peers(const struct experiment *experiment, const char *kernels
 
 	for (enum author author = GCC; author < NR_AUTHORS; author++)
 		must(toolchain_build(compiler_new(experiment->study, &peer_settings[author]),
-				     source, toolchain_variants(experiment), peers[author]));
+				     STEP_BUILD, source, toolchain_variants(experiment),
+				     peers[author]));
 }
 
 static void check(struct ll_pass *pass, const struct ll_code *code)

@@ -97,45 +97,46 @@ char *argument_value(const struct settings *settings, const struct node *paramet
 }
 
 static int check_parameters(struct diagnostics *diagnostics, const struct settings *settings,
-			    const struct body *body, GPtrArray *names)
+			    const struct body *body, struct names *names)
 {
+	int err = 0;
+
 	for_each_number(parameter, body) {
 		g_autofree char *value = argument_value(settings, parameter),
 				*text = node_text(parameter);
 
-		g_ptr_array_add(names, node_name(parameter));
+		names_add(names, phrase_take(node_name(parameter)));
 		if (!value)
-			return bad_input(diagnostics,
-					 phrase("--arg %s=%s: not a value for the `%s` of %s()",
-						(char *)names->pdata[names->len - 1],
-						given_text(settings, parameter), text,
-						body->function->name),
-					 "Give a number that the type can hold.");
+			err = bad_input(diagnostics,
+					phrase("--arg %s=%s: not a value for the `%s` of %s()",
+					       names->at[names->nr - 1],
+					       given_text(settings, parameter), text,
+					       body->function->name),
+					"Give a number that the type can hold.");
 	}
-	return 0;
+	return err;
 }
 
 int check_arguments(const struct program *program)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	struct names names = {};
 	int err = 0;
 
-	for (u32 i = 0; i < program->bodies->len && !err; i++)
+	for (u32 i = 0; i < program->bodies->len; i++)
 		if (!body_obstacle(program->bodies->pdata[i]))
-			err = check_parameters(program->experiment->diagnostics,
-					       program->experiment->settings,
-					       program->bodies->pdata[i], names);
-	g_ptr_array_add(names, NULL);
-	for (char **argument = program->experiment->settings->args; argument && *argument && !err;
+			err = first_error(err, check_parameters(program->experiment->diagnostics,
+								program->experiment->settings,
+								program->bodies->pdata[i], &names));
+	for (char **argument = program->experiment->settings->args; argument && *argument;
 	     argument++) {
 		g_autofree char *name = g_strndup(*argument, strcspn(*argument, "="));
-		g_autofree char *near = near_matches(name, (const char *const *)names->pdata);
+		const char *near = suggest(name, names);
 
 		if (!strchr(*argument, '='))
 			err = bad_input(program->experiment->diagnostics,
 					phrase("--arg %s: there is no value", *argument),
 					"Write --arg NAME=VALUE.");
-		else if (!g_strv_contains((const char *const *)names->pdata, name))
+		else if (!names_have(names, name))
 			err = bad_input(
 				program->experiment->diagnostics,
 				phrase("--arg %s: no loop in %s has a parameter called '%s'.%s",

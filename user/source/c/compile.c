@@ -293,16 +293,16 @@ static int build_missing(struct program *program, const struct loop *loop,
 		return 0;
 	request_ahead(program, &batch, loop);
 	source = driver_variants(program, (struct request *)requests->data, requests->len);
-	err = toolchain_build_user(program->experiment->compiler, source,
-				   toolchain_variants(program->experiment), handles);
+	err = toolchain_build(program->experiment->compiler, STEP_TIMED, source,
+			      toolchain_variants(program->experiment), handles);
 	if (err)
 		return err;
 
 	add_codes(program, program->runtime->codes, keys, handles);
 	if (!compiler_is_inexact(program->experiment->compiler))
 		return 0;
-	err = toolchain_build_exact(program->experiment->compiler, source,
-				    toolchain_variants(program->experiment), handles);
+	err = toolchain_build(program->experiment->compiler, STEP_EXACT, source,
+			      toolchain_variants(program->experiment), handles);
 	if (!err)
 		add_codes(program, program->runtime->exact_codes, keys, handles);
 	return err;

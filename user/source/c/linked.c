@@ -79,7 +79,7 @@ static void segment_clear(void *element)
 GArray *linked_libraries(const struct settings *settings, void *handle)
 {
 	GArray *segments = g_array_new(false, false, sizeof(struct segment));
-	g_auto(GStrv) folders = loader_library_folders(settings);
+	struct names folders = loader_library_folders(settings);
 
 	g_array_set_clear_func(segments, segment_clear);
 	for (const struct link_map *map = map_of(handle)->l_next; map; map = map->l_next) {
@@ -87,7 +87,7 @@ GArray *linked_libraries(const struct settings *settings, void *handle)
 		g_autofree char *folder = g_path_get_dirname(path);
 		struct segment segment = segment_of(map);
 
-		if (segment.size && g_strv_contains((const char *const *)folders, folder))
+		if (segment.size && names_have(folders, folder))
 			g_array_append_val(segments, segment);
 	}
 	return segments;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "source/target.h"
 #include "build/compiler.h"
 #include "source/c/math_errno.h"
 #include "source/c/program.h"

@@ -5,7 +5,7 @@
  * back from the object. Nothing is run, so a cross compiler serves too. A bit-field has no offset
  * to ask for: the constant holds a sample of its struct, in which just its bits are set.
  */
-#include "build/object.h"
+#include "build/compiler.h"
 #include "source/c/probe.h"
 
 /* Starts the constant, by which it is found in the object. */
@@ -310,7 +310,7 @@ int probe_record(struct part *top, const struct unit *unit, const char *spelling
 		"%s} ll_probe = { { %#llx,\n%s},\n%s};\n",
 		text, types->str, 1 + probe.nr_numbers, members->str, MAGIC, numbers->str,
 		samples->str);
-	err = object_compile(unit->compiler, unit->path, source, &object, &len);
+	err = compiler_make_data(unit->compiler, unit->path, source, &object, &len);
 	if (err)
 		return err;
 	probe.answer = memmem(object, len, &magic, sizeof(magic));

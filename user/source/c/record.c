@@ -140,10 +140,10 @@ static int infer_record(struct program *program)
 /* The place of a struct called @wanted that is declared in a function, for g_free(); or NULL. */
 static char *local_struct(const struct unit *unit, const char *wanted)
 {
-	for_each_node_of(node, unit->definitions)
-		if ((node->kind == CXCursor_StructDecl || node->kind == CXCursor_TypedefDecl) &&
-		    !strcmp(phrase_take(node_name(node)), wanted))
-			return node_place(node);
+	for_each_node_of(node, unit->definitions) if ((node->kind == CXCursor_StructDecl ||
+						       node->kind == CXCursor_TypedefDecl) &&
+						      !strcmp(phrase_take(node_name(node)),
+							      wanted)) return node_place(node);
 	return NULL;
 }
 
@@ -151,7 +151,8 @@ static int find_named_record(struct program *program, const char *wanted)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	const struct unit *unit = &program->unit;
-	g_autofree char *near = NULL, *place = NULL;
+	g_autofree char *place = NULL;
+	const char *near;
 	CXCursor other = {};
 
 	if (g_str_has_prefix(wanted, "struct "))
@@ -185,7 +186,7 @@ static int find_named_record(struct program *program, const char *wanted)
 				 phrase("%s: %s is declared in a function", place, wanted),
 				 "Move it to file scope, or compile with -g and name the object.");
 	g_ptr_array_add(names, NULL);
-	near = near_matches(wanted, (const char *const *)names->pdata);
+	near = suggest(wanted, names_from((void *)names->pdata));
 	return bad_input(program->experiment->diagnostics,
 			 phrase("%s has no struct called '%s'.%s", unit->path, wanted, near),
 			 "Give a struct's tag, or a typedef of it.");

@@ -202,7 +202,7 @@ static int explain_absence(struct diagnostics *diagnostics, const struct lookup 
 				 "Name a struct or a union.", .place = path);
 	}
 	names = (const char **)g_hash_table_get_keys_as_array(lookup->names, NULL);
-	text = near_matches(lookup->name, names);
+	text = g_strdup(suggest(lookup->name, names_from(names)));
 	return bad_input(diagnostics,
 			 phrase("%s has no struct or union called '%s%s'", path, lookup->scope,
 				lookup->name),
