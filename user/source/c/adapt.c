@@ -5,8 +5,11 @@
  * and from then on that copy is the user's function. Nothing later compares it with the original,
  * so whatever could make the two differ is refused here.
  */
+#include "source/c/adapt.h"
+#include "source/c/flow.h"
 #include "source/c/for.h"
-#include "source/c/program.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 #define PASS_COUNT "Take the count as a parameter, and leave it as it is"
 #define PASS_VALUE "If it does not, take that value as a parameter"
@@ -83,7 +86,7 @@ static struct operand operand_of(const struct definition *function, struct node 
 				   (struct operand){};
 }
 
-bool names_table(const struct definition *function, struct node *name)
+bool adapt_takes_table(const struct definition *function, struct node *name)
 {
 	return operand_of(function, name).place;
 }
@@ -115,7 +118,7 @@ static bool walks_by_pointer(struct adapter *adapter, const struct for_header *h
 			     const CXType *record)
 {
 	struct node *offset,
-		*base = address_parts(value_of(adapter->function, header->limit), &offset);
+		*base = for_address_parts(value_of(adapter->function, header->limit), &offset);
 
 	adapter->bound = base ? offset : header->limit;
 	return take_table(adapter, header->start, record) &&
@@ -143,7 +146,7 @@ static bool find_table(struct adapter *adapter, const CXType *record)
 	return false;
 }
 
-struct node *walked_table(struct definition *function)
+struct node *adapt_table(struct definition *function)
 {
 	struct adapter adapter = { function };
 
@@ -165,19 +168,19 @@ static bool plan(struct adapter *adapter, const struct program *program)
 	if (!find_table(adapter, &program->record_type)) {
 		for_each_child(child, root)
 			if (child->kind == CXCursor_ParmDecl &&
-			    is_record_pointer(program, child->type))
+			    record_is_pointer(program, child->type))
 				return child != first;
 		return false;
 	}
 	if (!is_parameter(adapter, adapter->table.place, 0))
-		return !first || !is_record_pointer(program, first->type);
+		return !first || !record_is_pointer(program, first->type);
 	/* The rest are loops as they stand, or go through part of an array, which array.c refuses. */
 	if (is_parameter(adapter, adapter->count.place, 1))
 		return adapter->table.alias || !type_is_integer(adapter->bound->type);
 	return adapter->count.place || node_is_constant(adapter->bound, &constant);
 }
 
-bool needs_adapter(const struct program *program, struct definition *function)
+bool adapt_is_needed(const struct program *program, struct definition *function)
 {
 	return plan(&(struct adapter){ function }, program);
 }
@@ -319,7 +322,7 @@ static bool may_store(struct unit *unit, struct node *node, struct node *place)
 	if (!clang.isExpression(node->kind) || node != node_inner(node))
 		return false;
 	if (type_is_same_record(node->type, clang.getCursorType(outer)))
-		return node_outer(node)->parent->kind != CXCursor_MemberRefExpr &&
+		return node_user(node)->kind != CXCursor_MemberRefExpr &&
 		       flow_of(unit, node).access & LL_WRITE;
 	if (indirect)
 		return clang.getCanonicalType(node->type).kind ==
@@ -333,7 +336,7 @@ static bool may_store(struct unit *unit, struct node *node, struct node *place)
 static void check_holds_still(struct unit *unit, const struct adapter *adapter, struct node *place)
 {
 	g_autoptr(GPtrArray) reach = reach_of(unit, adapter->function);
-	struct node *changer = unseen_call(unit, reach);
+	struct node *changer = reach_unseen_call(unit, reach);
 
 	if (!place || node_declaration(place).kind == CXCursor_ParmDecl ||
 	    type_is_array(place->type) ||
@@ -451,8 +454,8 @@ static char *replacement(struct unit *unit, struct adapter *adapter, struct node
 	    is_holder(adapter, node_inner(node->first)))
 		return lift_member(unit, adapter, node);
 	if (is_holder(adapter, node))
-		refuse_node(adapter->function, node_outer(node)->parent,
-			    "Use its members one by one", "uses the whole container");
+		refuse_node(adapter->function, node_user(node), "Use its members one by one",
+			    "uses the whole container");
 	return NULL;
 }
 
@@ -486,7 +489,7 @@ static void append_parameters(GString *out, const struct program *program,
 {
 	for_each_child(child, adapter->function->root)
 		if (child->kind == CXCursor_ParmDecl && !is_dropped(adapter, child) &&
-		    is_record_pointer(program, child->type) == records)
+		    record_is_pointer(program, child->type) == records)
 			g_string_append_len(g_string_append(out, ", "),
 					    program->unit.text + child->start,
 					    child->end - child->start);
@@ -507,7 +510,7 @@ static void append_table(GString *out, const struct program *program, const stru
 			       type ?: "unsigned long", adapter->count.name);
 }
 
-char *adapter_text(struct program *program, struct definition *function)
+char *adapt_text(struct program *program, struct definition *function)
 {
 	GString *out = g_string_new(NULL);
 	g_autoptr(GString) members = g_string_new(NULL), parameters = g_string_new(NULL);

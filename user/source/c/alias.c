@@ -4,7 +4,11 @@
  * context, a global or a field may well do so. The first two hold still during a pass, so a header
  * can test them before it. For any other pointer, the pass must do without the promise.
  */
-#include "source/c/program.h"
+#include "source/c/alias.h"
+#include "source/c/context.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
+#include "source/c/statics.h"
 
 /* Whether @node takes an address from anywhere but a local variable, and may go on to use it. */
 static bool loads_pointer(const struct program *program, struct node *node)
@@ -12,7 +16,7 @@ static bool loads_pointer(const struct program *program, struct node *node)
 	struct node *user;
 
 	if (clang.getCanonicalType(node->type).kind != CXType_Pointer ||
-	    !clang.isExpression(node->kind) || involves_record(program, node->type) ||
+	    !clang.isExpression(node->kind) || record_is_involved(program, node->type) ||
 	    node_is_only_tested(node))
 		return false;
 	user = node_user(node);
@@ -60,11 +64,11 @@ static void add_name(struct program *program, GPtrArray *names, const struct nod
 		g_ptr_array_add(names, name);
 }
 
-void find_aliases(struct program *program, const struct body *body, struct c_pass *pass)
+void alias_find(struct program *program, const struct body *body, struct c_pass *pass)
 {
 	GPtrArray *names = g_ptr_array_new();
 
-	pass->may_alias = unseen_call(&program->unit, body->reach);
+	pass->may_alias = reach_unseen_call(&program->unit, body->reach);
 	for (u32 i = 0; i < body->contexts->len; i++) {
 		struct node *parameter = g_array_index(body->contexts, struct context, i).parameter;
 
@@ -76,7 +80,7 @@ void find_aliases(struct program *program, const struct body *body, struct c_pas
 			if (!loads_pointer(program, node))
 				continue;
 			if (node->kind == CXCursor_DeclRefExpr && is_visible(body, user, node) &&
-			    !is_repointed(body, node) && needs_copy(program, body, user))
+			    !is_repointed(body, node) && statics_needs_copy(program, body, user))
 				add_name(program, names, node);
 			else
 				pass->may_alias = true;

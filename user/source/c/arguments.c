@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The values of a loop's scalar parameters: those of --arg, else 1. */
 #include <math.h>
 
 #include "base/number.h"
 #include "base/suggest.h"
-#include "source/c/program.h"
+#include "source/c/arguments.h"
+#include "source/c/reach.h"
 
 static const char default_text[] = "1";
 
-const struct node *next_number(const struct body *body, const struct node *last)
+const struct node *arguments_next(const struct body *body, const struct node *last)
 {
 	const struct node *node = last ? last->next :
 					 node_parameter(body->function->root, body->first_scalar);
@@ -34,7 +34,7 @@ static const char *given_text(const struct settings *settings, const struct node
 	return text;
 }
 
-bool argument_is_given(const struct settings *settings, const struct node *parameter)
+bool arguments_is_given(const struct settings *settings, const struct node *parameter)
 {
 	return given_text(settings, parameter) != default_text;
 }
@@ -88,7 +88,7 @@ static char *integer_value(CXType type, const char *text)
 	return g_strdup_printf("%s%lluULL", negative ? "(long long)-" : "", magnitude);
 }
 
-char *argument_value(const struct settings *settings, const struct node *parameter)
+char *arguments_value(const struct settings *settings, const struct node *parameter)
 {
 	CXType type = clang.getCanonicalType(parameter->type);
 
@@ -102,7 +102,7 @@ static int check_parameters(struct diagnostics *diagnostics, const struct settin
 	int err = 0;
 
 	for_each_number(parameter, body) {
-		g_autofree char *value = argument_value(settings, parameter),
+		g_autofree char *value = arguments_value(settings, parameter),
 				*text = node_text(parameter);
 
 		names_add(names, phrase_take(node_name(parameter)));
@@ -117,13 +117,13 @@ static int check_parameters(struct diagnostics *diagnostics, const struct settin
 	return err;
 }
 
-int check_arguments(const struct program *program)
+int arguments_check(const struct program *program)
 {
 	struct names names = {};
 	int err = 0;
 
 	for (u32 i = 0; i < program->bodies->len; i++)
-		if (!body_obstacle(program->bodies->pdata[i]))
+		if (!reach_obstacle(program->bodies->pdata[i]))
 			err = first_error(err, check_parameters(program->experiment->diagnostics,
 								program->experiment->settings,
 								program->bodies->pdata[i], &names));

@@ -4,9 +4,13 @@
  * is the outermost loop that indexes the array, and its header must count from 0 to the count. Each
  * local and jump of the function is then checked, since the new loop may visit in any order.
  */
+#include "source/c/array.h"
 #include "source/c/branch.h"
+#include "source/c/flow.h"
 #include "source/c/for.h"
-#include "source/c/program.h"
+#include "source/c/obstacle.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 #define PLAIN_LOOP "Keep one `for (size_t i = 0; i < n; i++)` that uses records[i] alone"
 
@@ -50,7 +54,7 @@ static struct node *find_loop(struct node *body, const struct node *records)
 
 static bool is_end(const struct array_loop *array, struct node *address, const struct node *count)
 {
-	struct node *offset, *base = address_parts(address, &offset);
+	struct node *offset, *base = for_address_parts(address, &offset);
 
 	return base && node_refers_to(base, array->records->cursor) &&
 	       node_refers_to(offset, count->cursor);
@@ -64,7 +68,7 @@ static bool holds_bound(const struct checker *checker, struct node *variable)
 
 	if (!value || !cursor_is_local(variable->cursor) || node_has_attribute(variable))
 		return false;
-	if (is_record_pointer(checker->program, variable->type))
+	if (record_is_pointer(checker->program, variable->type))
 		return is_end(array, value, array->count);
 	return node_refers_to(value, array->count->cursor) &&
 	       clang.getCanonicalType(variable->type).kind ==
@@ -124,7 +128,7 @@ static bool read_header(const struct checker *checker)
 		return false;
 	array->body = array->loop->last;
 	array->counter = node_declaration(header.counter);
-	array->walks_pointer = is_record_pointer(checker->program, header.counter->type);
+	array->walks_pointer = record_is_pointer(checker->program, header.counter->type);
 	if (!array->walks_pointer)
 		return type_is_integer(header.counter->type) && type_is_integer(bound->type) &&
 		       node_is_constant_of(header.start, 0) &&
@@ -215,7 +219,7 @@ static void check_local(struct checker *checker, struct node *name, CXCursor var
 		if (node_is_operator(name->parent, "="))
 			refuse_course(checker, name->parent, PLAIN_LOOP,
 				      "changes the loop's course");
-	} else if (is_record_pointer(checker->program, name->type)) {
+	} else if (record_is_pointer(checker->program, name->type)) {
 		check_outer_pointer(checker, name, variable);
 	} else if (written && (is_count || (is_counter && inside))) {
 		refuse_course(checker, name->parent, PLAIN_LOOP, "changes the loop's course");
@@ -226,7 +230,7 @@ static void check_local(struct checker *checker, struct node *name, CXCursor var
 	}
 }
 
-bool in_loop_header(const struct array_loop *array, const struct node *node)
+bool array_in_header(const struct array_loop *array, const struct node *node)
 {
 	return (node_within(node, array->loop) && !node_within(node, array->body)) ||
 	       (array->bound && node_within(node, array->bound));
@@ -235,10 +239,10 @@ bool in_loop_header(const struct array_loop *array, const struct node *node)
 static void check_function(struct checker *checker)
 {
 	struct array_loop *array = checker->array;
-	struct node *kept = static_local(array->body);
+	struct node *kept = reach_static_local(array->body);
 
 	for_each_node(node, checker->function->body) {
-		if (in_loop_header(array, node))
+		if (array_in_header(array, node))
 			continue;
 		if (node->kind == CXCursor_DeclRefExpr && node_is_local(node))
 			check_local(checker, node, node_declaration(node));
@@ -257,7 +261,7 @@ static void check_function(struct checker *checker)
 				      statement->kind == CXCursor_DeclStmt;
 }
 
-void check_array_loop(struct program *program, struct definition *function)
+void array_check_loop(struct program *program, struct definition *function)
 {
 	g_autoptr(GArray) assigned = g_array_new(false, false, sizeof(struct node *));
 	struct array_loop array = {

@@ -5,6 +5,7 @@
  */
 #include "source/c/chain.h"
 
+#include "source/c/array.h"
 #include "source/c/branch.h"
 
 /* The code that runs in a visit, and not before or after the loop. */

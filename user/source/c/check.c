@@ -3,7 +3,12 @@
  * A pointer to a record becomes a pointer to a view. That is sound if it comes from the loop's
  * parameters, and is only passed on or used to name a member. All else is refused.
  */
-#include "source/c/program.h"
+#include "source/c/array.h"
+#include "source/c/check.h"
+#include "source/c/flow.h"
+#include "source/c/obstacle.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 #define USE_FIELDS "Use the fields one by one, through the pointer"
 
@@ -11,24 +16,6 @@ struct checker {
 	struct program *program;
 	struct definition *definition;
 };
-
-bool is_record(const struct program *program, CXType type)
-{
-	return type_is_same_record(type, program->record_type);
-}
-
-/* libclang gives a parameter such as `T records[]` the type that it was declared with. */
-bool is_record_pointer(const struct program *program, CXType type)
-{
-	return is_record(program, type_target(type));
-}
-
-bool involves_record(const struct program *program, CXType type)
-{
-	while (type.kind != CXType_Invalid && !is_record(program, type))
-		type = type_target(type);
-	return type.kind != CXType_Invalid;
-}
 
 /* A link to another record may be tested or cleared, as no record is reached that way. */
 static bool is_unfollowed(struct node *node)
@@ -44,12 +31,12 @@ static bool is_unfollowed(struct node *node)
 /* Judges how an expression that involves the record comes about. */
 static void check_origin(const struct checker *checker, struct node *node)
 {
-	bool pointer = is_record_pointer(checker->program, node->type);
+	bool pointer = record_is_pointer(checker->program, node->type);
 
 	if (checker->definition->irregular || node->role || node_is_wrapper(node) ||
 	    node_is_operator(node, "*") || (pointer && node_is_null(node)))
 		return;
-	if (!pointer && !is_record(checker->program, node->type))
+	if (!pointer && !record_is_type(checker->program, node->type))
 		refuse_node(checker->definition, node, MOVE_OUT,
 			    "leads to records outside the visit");
 	else if (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr) {
@@ -69,7 +56,7 @@ static void check_origin(const struct checker *checker, struct node *node)
 				    "gives a record from outside the visit");
 	} else if (node->kind == CXCursor_CStyleCastExpr ||
 		   (node_is_implicit_cast(node) &&
-		    !is_record_pointer(checker->program, node->first->type))) {
+		    !record_is_pointer(checker->program, node->first->type))) {
 		refuse_node(checker->definition, node, USE_FIELDS, "casts to a record");
 	} else if (!node_is_implicit_cast(node) && node->kind != CXCursor_ConditionalOperator &&
 		   !node_is_operator(node, "&") && !node_is_operator(node, "=") &&
@@ -100,7 +87,7 @@ static void check_argument(const struct checker *checker, struct node *argument)
 static void check_consumer(const struct checker *checker, struct node *node)
 {
 	struct node *parent = node->parent;
-	bool pointer = is_record_pointer(checker->program, node->type);
+	bool pointer = record_is_pointer(checker->program, node->type);
 
 	if (parent->kind == CXCursor_UnaryExpr)
 		refuse_node(checker->definition, parent, MOVE_OUT, "depends on the layout");
@@ -108,7 +95,7 @@ static void check_consumer(const struct checker *checker, struct node *node)
 		check_argument(checker, node);
 	else if (parent->kind == CXCursor_MemberRefExpr || parent->kind == CXCursor_ReturnStmt ||
 		 (parent->kind != CXCursor_InitListExpr &&
-		  involves_record(checker->program, parent->type)) ||
+		  record_is_involved(checker->program, parent->type)) ||
 		 (pointer && node_is_only_tested(node)))
 		return;
 	else if (node_is_operator(parent, "==") || node_is_operator(parent, "!="))
@@ -137,7 +124,7 @@ static void check_type_name(const struct checker *checker, struct node *node)
 
 static void check_variable(const struct checker *checker, struct node *node)
 {
-	if (!is_record_pointer(checker->program, node->type) ||
+	if (!record_is_pointer(checker->program, node->type) ||
 	    (node->kind == CXCursor_VarDecl && type_is_array(node->type)))
 		refuse_node(checker->definition, node, USE_FIELDS,
 			    "holds whole records, or a table of them");
@@ -190,9 +177,9 @@ static void add_use(const struct checker *checker, struct node *node)
 static bool signature_has_record(const struct program *program, CXType function)
 {
 	for (int i = 0; i < clang.getNumArgTypes(function); i++)
-		if (involves_record(program, clang.getArgType(function, i)))
+		if (record_is_involved(program, clang.getArgType(function, i)))
 			return true;
-	return involves_record(program, clang.getResultType(function));
+	return record_is_involved(program, clang.getResultType(function));
 }
 
 static void check_function_name(const struct checker *checker, struct node *node)
@@ -209,11 +196,11 @@ static bool check_node(const struct checker *checker, struct node *node)
 	struct program *program = checker->program;
 
 	if (node->kind == CXCursor_MemberRefExpr && node->first &&
-	    (is_record(program, node->first->type) ||
-	     is_record_pointer(program, node->first->type)))
+	    (record_is_type(program, node->first->type) ||
+	     record_is_pointer(program, node->first->type)))
 		add_use(checker, node);
 	check_function_name(checker, node);
-	if (!involves_record(program, node->type))
+	if (!record_is_involved(program, node->type))
 		return false;
 	if (node->kind == CXCursor_TypeRef) {
 		check_type_name(checker, node);
@@ -244,7 +231,7 @@ static bool is_replaced(const struct definition *definition, const struct node *
 
 	if (!array || node->kind == CXCursor_TypeRef)
 		return false;
-	return is_element(node->parent) || in_loop_header(array, node);
+	return is_element(node->parent) || array_in_header(array, node);
 }
 
 void check_definition(struct program *program, struct definition *definition)
@@ -262,7 +249,7 @@ void check_definition(struct program *program, struct definition *definition)
 		else if (!is_replaced(definition, node))
 			definition->has_views |= check_node(&checker, node);
 	}
-	if (definition->has_views && is_recursive(&program->unit, definition))
+	if (definition->has_views && reach_is_recursive(&program->unit, definition))
 		refuse(definition, definition->root, "Write it as a loop",
 		       "%s() is recursive, so it cannot be inlined for each layout",
 		       definition->name);

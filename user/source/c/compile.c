@@ -13,6 +13,9 @@
 #include "build/toolchain.h"
 #include "base/bitset.h"
 #include "core/pass.h"
+#include "source/c/array.h"
+#include "source/c/compile.h"
+#include "source/c/notes.h"
 #include "source/c/repeat.h"
 
 #define TRACE_BATCH 4096
@@ -84,7 +87,7 @@ static int start_runtime(struct program *program)
 	program->runtime = runtime;
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (experiment->loops[i].body)
-			note_inputs(program, experiment->loops[i].body);
+			notes_on_inputs(program, experiment->loops[i].body);
 	return 0;
 }
 
@@ -328,7 +331,7 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 		spec->exact_code = experiment_keep(experiment, exact);
 	}
 	if (g_hash_table_add(program->runtime->noted, (void *)body))
-		note_times(program, body);
+		notes_on_times(program, body);
 	supervise_name(body->loop.name);
 	return 0;
 }

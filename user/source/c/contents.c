@@ -10,6 +10,7 @@
 #include "build/supervise.h"
 #include "source/c/contents.h"
 #include "source/c/fill.h"
+#include "source/c/reach.h"
 
 /* Between two signs of life to the supervisor. */
 #define INIT_BATCH 1024
@@ -239,8 +240,8 @@ int contents_prepare(struct contents *contents, const struct loop *loop, struct 
 	state_rewind(contents->state);
 	spec->context = contents;
 	spec->init = copy_records;
-	spec->significant = makes_addresses(contents->program, body) ? contents->number_bits :
-								       contents->all_bits;
+	spec->significant = reach_makes_addresses(contents->program, body) ? contents->number_bits :
+									     contents->all_bits;
 	spec->rewind = contents->program->has_state ? rewind_outside : NULL;
 	if (contents->init)
 		err = extend(contents, spec->count, spec->seed) ?:

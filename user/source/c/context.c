@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parameters such as `const struct ray *ray` or `float *sum`: one object, which the tool supplies. */
+#include "source/c/context.h"
 #include "source/c/driver.h"
 #include "source/c/fill.h"
+#include "source/c/flow.h"
 
 #define MAX_CONTEXT_BYTES 4096
 
@@ -44,7 +45,7 @@ static char *users_text(struct program *program, const struct body *body, struct
 	return node_text(parameter);
 }
 
-void add_context(struct program *program, struct body *body, struct node *parameter)
+void context_add(struct program *program, struct body *body, struct node *parameter)
 {
 	struct context context = { parameter, object_type(parameter) };
 	g_autofree char *text = users_text(program, body, parameter);

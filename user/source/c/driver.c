@@ -5,8 +5,11 @@
 #include "gen/gen.h"
 #include "build/cflags.h"
 #include "build/toolchain.h"
+#include "source/c/arguments.h"
+#include "source/c/array.h"
 #include "source/c/driver.h"
 #include "source/c/fill.h"
+#include "source/c/reach.h"
 
 EMBED_FILE(driver_prelude, "user/source/c/driver.inc");
 
@@ -37,9 +40,7 @@ static GHashTable *functions_that_may_run(struct program *program)
 		if (body)
 			keep_reach(unit, body->function, kept);
 	}
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		struct definition *definition = unit->definitions->pdata[i];
-
+	for_each_definition(definition, unit->definitions) {
 		/* An attribute may make a function run by itself, as a constructor does. */
 		if (definition == program->init || node_has_attribute(definition->root))
 			keep_reach(unit, definition, kept);
@@ -73,9 +74,7 @@ static void print_user_code(const struct driver *driver)
 	fputs(unit->text + at, driver->out);
 
 	/* An inline definition makes no code until some declaration asks for it. */
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		const struct definition *function = unit->definitions->pdata[i];
-
+	for_each_definition(function, unit->definitions) {
 		if (clang.Cursor_isFunctionInlined(function->cursor))
 			fprintf(driver->out, "\nextern __typeof__(%s) %s;", function->name,
 				function->name);
@@ -204,7 +203,7 @@ static char *pass_start(const struct program *program, const struct body *body)
 	for_each_number(parameter, body) {
 		g_autofree char *type = clang_take(clang.getTypeSpelling(parameter->type));
 		g_autofree char *name = node_name(parameter),
-				*value = argument_value(program->experiment->settings, parameter);
+				*value = arguments_value(program->experiment->settings, parameter);
 
 		g_string_append_printf(
 			text, "\tstatic volatile %s ll_given_%s = %s;\n\t%s %s = ll_given_%s;\n",

@@ -4,9 +4,13 @@
  * differ: a change that the next pass sees, and a branch, address or call that depends on values.
  * Only a loop with both is watched (repeat.c). Every doubt is settled in favour of watching closely.
  */
+#include "source/c/array.h"
 #include "source/c/branch.h"
+#include "source/c/context.h"
+#include "source/c/effects.h"
 #include "source/c/for.h"
-#include "source/c/program.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 /* The functions of libc that give out memory, or take it back. */
 #define ALLOCATORS "alloc|free|memalign|dup|map$|asprintf|getline|getdelim"
@@ -25,7 +29,7 @@ static bool has_other_pointer(struct program *program, struct node *root)
 {
 	for_each_node(node, root)
 		if (clang.getCanonicalType(node->type).kind == CXType_Pointer &&
-		    !is_record_pointer(program, node->type) &&
+		    !record_is_pointer(program, node->type) &&
 		    (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr ||
 		     node->kind == CXCursor_CallExpr || node->kind == CXCursor_CStyleCastExpr ||
 		     node->kind == CXCursor_ArraySubscriptExpr))
@@ -109,7 +113,7 @@ static void read_call(struct program *program, struct reading *reading, struct n
 	reading->effects.calls_out |= !g_str_has_prefix(name, "__builtin_") &&
 				      !clang.Location_isInSystemHeader(clang.getCursorLocation(
 					      node_declaration(node_inner(call->first))));
-	for (struct node *argument = call->first->next; argument; argument = argument->next) {
+	for_each_argument(argument, call) {
 		if (!type_has_target(argument->type) ||
 		    node_inner(argument)->kind == CXCursor_StringLiteral)
 			continue;
@@ -127,7 +131,7 @@ static void read_definition(struct program *program, struct reading *reading,
 	const struct array_loop *array = definition->array;
 
 	for_each_node(node, definition->root) {
-		if (array && (node == array->loop || in_loop_header(array, node)))
+		if (array && (node == array->loop || array_in_header(array, node)))
 			continue;
 		reading->varies |= depends_on_values(node);
 		if (branch_test(node))
@@ -140,8 +144,7 @@ static void read_definition(struct program *program, struct reading *reading,
 			reading->varies = true;
 		if (node->kind == CXCursor_CallExpr)
 			read_call(program, reading, node);
-		if (!node_is_assignment(node) ||
-		    cursor_is_local(node_declaration(node_inner(node->first))))
+		if (!node_is_assignment(node) || node_is_local(node->first))
 			continue;
 		reading->assignment = reading->assignment ?: node;
 		if (has_other_pointer(program, node->first) &&
@@ -177,7 +180,7 @@ struct effects effects_of(struct program *program, const struct body *body)
 
 	for (u32 i = 0; i < body->reach->len; i++)
 		read_definition(program, &reading, body->reach->pdata[i]);
-	effects->costly_branches |= is_recursive(&program->unit, body->function);
+	effects->costly_branches |= reach_is_recursive(&program->unit, body->function);
 	effects->writes_elsewhere = reading.elsewhere;
 	effects->may_change = reading.varies && (update || program->has_state ||
 						 reading.elsewhere || effects->calls_out);

@@ -5,7 +5,8 @@
  * the syntax tree from the name, as an object until its address is taken and then as a pointer. A
  * pointer that goes into a local, a parameter or a result is followed from every mention of that.
  */
-#include "source/c/program.h"
+#include "source/c/flow.h"
+#include "source/c/loops.h"
 
 #define LEAVES "leads out of the field, and what lies beside it depends on the layout"
 #define IS_KEPT "has its address kept, and that depends on the layout"
@@ -95,7 +96,7 @@ static void follow_return(struct search *search, struct node *statement, u64 roo
 {
 	struct definition *function = unit_owner(search->unit, statement);
 
-	search->flow.exposed |= may_be_loop(search->unit->compiler->settings, function);
+	search->flow.exposed |= loops_may_be(search->unit->compiler->settings, function);
 	if (!first_time(search, function->root, room))
 		return;
 	for_each_node_of(node, search->unit->definitions)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/c/for.h"
 
-struct node *address_parts(struct node *address, struct node **offset)
+struct node *for_address_parts(struct node *address, struct node **offset)
 {
 	struct node *sum = node_is_operator(address, "&") ? node_inner(address->first) : address;
 

@@ -22,6 +22,6 @@ bool for_header_read(struct for_header *header, struct node *statement);
 bool for_is_start(const struct node *node);
 
 /* The array of `array + offset` or `&array[offset]`, with @offset set; else NULL. */
-struct node *address_parts(struct node *address, struct node **offset);
+struct node *for_address_parts(struct node *address, struct node **offset);
 
 #endif

@@ -8,7 +8,10 @@
 #include "source/c/guards.h"
 
 #include "base/phrase.h"
+#include "source/c/compile.h"
 #include "source/c/pattern.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 #include "source/c/visit.h"
 
 /* A longer pass is traced over this many records. */
@@ -138,14 +141,13 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 /* Whether the init may set @field: by its name, or through the record as a whole. */
 static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
 {
-	for_each_node_of(node, reach)
-	{
+	for_each_node_of(node, reach) {
 		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
 									       NULL;
 
 		if (name && ll_field_matches(field, name, strlen(name)))
 			return true;
-		if (node->kind == CXCursor_DeclRefExpr && is_record_pointer(program, node->type) &&
+		if (node->kind == CXCursor_DeclRefExpr && record_is_pointer(program, node->type) &&
 		    node_user(node)->kind != CXCursor_MemberRefExpr &&
 		    !unit_callee(&program->unit, node_user(node)))
 			return true;

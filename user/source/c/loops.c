@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides which functions of a file are its loops. */
+#include "source/c/adapt.h"
+#include "source/c/array.h"
+#include "source/c/context.h"
+#include "source/c/loops.h"
+#include "source/c/obstacle.h"
 #include "source/c/pragma.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 #define MAX_OFFERS 16
 
-const char *asked_keys(const struct settings *settings, const struct definition *function)
+const char *loops_asked_keys(const struct settings *settings, const struct definition *function)
 {
 	size_t len = strlen(function->name);
 
@@ -15,23 +21,23 @@ const char *asked_keys(const struct settings *settings, const struct definition 
 	return NULL;
 }
 
-bool is_asked_for(const struct settings *settings, const struct definition *function)
+bool loops_is_asked_for(const struct settings *settings, const struct definition *function)
 {
-	return asked_keys(settings, function);
+	return loops_asked_keys(settings, function);
 }
 
-bool may_be_loop(const struct settings *settings, const struct definition *function)
+bool loops_may_be(const struct settings *settings, const struct definition *function)
 {
 	return function->body && strcmp(function->name, INIT_NAME) &&
 	       (clang.getCursorLinkage(function->cursor) == CXLinkage_External ||
-		is_asked_for(settings, function));
+		loops_is_asked_for(settings, function));
 }
 
 static bool takes_record(const struct program *program, const struct definition *function)
 {
 	for_each_child(child, function->root)
-		if (child->kind == CXCursor_ParmDecl &&
-		    (is_record(program, child->type) || is_record_pointer(program, child->type)))
+		if (child->kind == CXCursor_ParmDecl && (record_is_type(program, child->type) ||
+							 record_is_pointer(program, child->type)))
 			return true;
 	return false;
 }
@@ -43,22 +49,22 @@ static void check_signature(struct program *program, struct body *body)
 	struct node *second = node_parameter(function->root, 1);
 	CXType result = clang.getResultType(function->root->type);
 
-	body->first_scalar = is_record_pointer(program, parameter->type);
-	body->loop.pair = body->first_scalar && second && is_record_pointer(program, second->type);
+	body->first_scalar = record_is_pointer(program, parameter->type);
+	body->loop.pair = body->first_scalar && second && record_is_pointer(program, second->type);
 	if (body->first_scalar && !body->loop.pair)
-		check_array_loop(program, function);
+		array_check_loop(program, function);
 	if (!function->array)
-		refuse_other_loops(program, function);
+		obstacle_find_in_loops(program, function);
 	body->first_scalar += body->loop.pair || function->array;
 
 	for (int n = body->first_scalar; (parameter = node_parameter(function->root, n)); n++) {
-		if (involves_record(program, parameter->type))
+		if (record_is_involved(program, parameter->type))
 			refuse(function, parameter, SIGNATURES, "%s() has no loop's parameters",
 			       function->name);
 		else if (!type_is_number(parameter->type))
-			add_context(program, body, parameter);
+			context_add(program, body, parameter);
 	}
-	if (is_record(program, result) || is_record_pointer(program, result))
+	if (record_is_type(program, result) || record_is_pointer(program, result))
 		refuse(function, function->root, "Return one of its fields",
 		       "%s() returns a record, or its address", function->name);
 	if (clang.Cursor_isVariadic(function->cursor) &&
@@ -69,11 +75,11 @@ static void check_signature(struct program *program, struct body *body)
 /* The text of the copy that --loop asks for, if @function needs one and is not refused. */
 static char *chosen_copy(struct program *program, struct definition *function)
 {
-	if (!may_be_loop(program->experiment->settings, function) ||
-	    !is_asked_for(program->experiment->settings, function) || is_adapter(function) ||
-	    !needs_adapter(program, function))
+	if (!loops_may_be(program->experiment->settings, function) ||
+	    !loops_is_asked_for(program->experiment->settings, function) || is_adapter(function) ||
+	    !adapt_is_needed(program, function))
 		return NULL;
-	return adapter_text(program, function);
+	return adapt_text(program, function);
 }
 
 /* The copies take their originals' names, and the file is parsed again with them. */
@@ -82,13 +88,12 @@ static int adapt_chosen(struct program *program, const char *wanted)
 	g_autoptr(GString) copies = g_string_new(NULL);
 	struct unit *unit = &program->unit;
 
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		struct definition *function = unit->definitions->pdata[i];
+	for_each_definition(function, unit->definitions) {
 		g_autofree char *copy = chosen_copy(program, function);
 
 		g_string_append(copies, copy ?: "");
 	}
-	return copies->len ? unit_append(unit, copies->str) ?: find_record(program, wanted) : 0;
+	return copies->len ? unit_append(unit, copies->str) ?: record_find(program, wanted) : 0;
 }
 
 static void add_body(struct program *program, struct definition *function)
@@ -101,22 +106,11 @@ static void add_body(struct program *program, struct definition *function)
 	if (takes_record(program, function))
 		check_signature(program, &body);
 	else
-		refuse_without_loop(program, &body);
+		obstacle_find_any(program, &body);
 	pragma_check(program, &body,
 		     !program->experiment->settings->loops ||
-			     is_asked_for(program->experiment->settings, function));
+			     loops_is_asked_for(program->experiment->settings, function));
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
-}
-
-bool reaches_record(struct program *program, struct definition *function)
-{
-	g_autoptr(GPtrArray) reach = reach_of(&program->unit, function);
-
-	for (u32 i = 0; i < reach->len; i++)
-		for_each_node(node, ((struct definition *)reach->pdata[i])->body)
-			if (involves_record(program, node->type))
-				return true;
-	return false;
 }
 
 /* Whether it is measured as it stands, or else owed a reason. */
@@ -124,15 +118,15 @@ static bool needs_body(struct program *program, struct definition *function)
 {
 	g_autofree char *copy = chosen_copy(program, function);
 
-	if (copy || !may_be_loop(program->experiment->settings, function))
+	if (copy || !loops_may_be(program->experiment->settings, function))
 		return false;
-	if (is_asked_for(program->experiment->settings, function))
-		return takes_record(program, function) || reaches_record(program, function);
+	if (loops_is_asked_for(program->experiment->settings, function))
+		return takes_record(program, function) || reach_has_record(program, function);
 	return takes_record(program, function) &&
-	       (is_refused(function) || !needs_adapter(program, function));
+	       (is_refused(function) || !adapt_is_needed(program, function));
 }
 
-int find_loops(struct program *program, const char *wanted)
+int loops_find(struct program *program, const char *wanted)
 {
 	int err = adapt_chosen(program, wanted);
 
@@ -148,17 +142,17 @@ int find_loops(struct program *program, const char *wanted)
 static bool is_offered(struct program *program, struct definition *function)
 {
 	if (!function->body || !function->in_main_file || function == program->init ||
-	    is_asked_for(program->experiment->settings, function) ||
+	    loops_is_asked_for(program->experiment->settings, function) ||
 	    !strcmp(function->name, "main"))
 		return false;
 	for (u32 i = 0; i < program->bodies->len; i++)
-		if (body_reaches(program->bodies->pdata[i], function))
+		if (reach_includes(program->bodies->pdata[i], function))
 			return false;
-	return needs_adapter(program, function) ||
+	return adapt_is_needed(program, function) ||
 	       (!program->bodies->len && takes_record(program, function));
 }
 
-void offer_other_loops(struct program *program)
+void loops_offer_others(struct program *program)
 {
 	const GPtrArray *definitions = program->unit.definitions;
 	g_autoptr(GPtrArray) offered = g_ptr_array_new();
@@ -172,8 +166,7 @@ void offer_other_loops(struct program *program)
 		g_ptr_array_add(offered, function);
 		g_string_append_printf(choices, " --loop %s", function->name);
 	}
-	for (u32 i = 0; i < offered->len; i++) {
-		const struct definition *function = offered->pdata[i];
+	for_each_definition(function, offered) {
 		g_autofree char *place = node_place(function->root);
 		struct diagnostics *obstacles = diagnostics_new(&program->experiment->study->pool);
 		struct loop loop = { .core.name = function->name, .obstacles = obstacles };

@@ -8,7 +8,11 @@
  */
 #include "source/c/made_up.h"
 
+#include "source/c/arguments.h"
 #include "source/c/branch.h"
+#include "source/c/context.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 struct made_up {
 	struct program *program;
@@ -54,7 +58,7 @@ const char *made_up_remedy(const struct made_up *made_up, struct node *expressio
 static void mark_name(struct made_up *made_up, const struct node *name, const char *remedy)
 {
 	if (!remedy || remedy_of_name(made_up, name) ||
-	    is_record_pointer(made_up->program, name->type))
+	    record_is_pointer(made_up->program, name->type))
 		return;
 	g_hash_table_insert(made_up->names, GUINT_TO_POINTER(node_declared_at(name)),
 			    (void *)remedy);
@@ -187,7 +191,7 @@ static bool is_unset(const struct made_up *made_up, const struct definition *def
 	const struct variable *variable = reach_variable(made_up->program, definition);
 
 	if (variable)
-		return !variable->set_by_init && !body_reaches(made_up->body, variable->setter);
+		return !variable->set_by_init && !reach_includes(made_up->body, variable->setter);
 	/* Nothing in this file gives it a value, so another file does. */
 	return !definition->body && !node_initialiser(definition->root) &&
 	       clang.getCursorLinkage(definition->cursor) == CXLinkage_External &&
@@ -201,7 +205,7 @@ static void mark_inputs(struct made_up *made_up)
 	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
 
-		if (!argument_is_given(made_up->program->experiment->settings, parameter))
+		if (!arguments_is_given(made_up->program->experiment->settings, parameter))
 			mark_name(made_up, parameter,
 				  program_printf(made_up->program,
 						 "Give the real one with --arg %s=VALUE", name));

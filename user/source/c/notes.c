@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a reader must know about a user's loop, to read its figures rightly. */
 #include "base/clock.h"
 #include "build/cflags.h"
 #include "build/compiler.h"
 #include "base/phrase.h"
+#include "source/c/adapt.h"
+#include "source/c/arguments.h"
 #include "source/c/branch.h"
 #include "source/c/chain.h"
+#include "source/c/context.h"
 #include "source/c/math_errno.h"
+#include "source/c/notes.h"
+#include "source/c/reach.h"
 
 #define CHAIN_ADDITIONS 20000
 #define CHAIN_TRIES 5
@@ -72,7 +76,7 @@ static void note_unset_variables(struct program *program, const struct body *bod
 	}
 }
 
-void note_times(struct program *program, const struct body *body)
+void notes_on_times(struct program *program, const struct body *body)
 {
 	g_autofree char *warning = compiler_warning(program->experiment->compiler);
 
@@ -83,10 +87,10 @@ void note_times(struct program *program, const struct body *body)
 		note_chain(program, body);
 }
 
-u64 table_capacity(struct program *program, const struct definition *function)
+u64 notes_table_capacity(struct program *program, const struct definition *function)
 {
 	struct node *table = is_adapter(function) ?
-				     walked_table(unit_find(&program->unit, function->name)) :
+				     adapt_table(unit_find(&program->unit, function->name)) :
 				     NULL;
 
 	if (!table || !type_is_array(table->type))
@@ -97,13 +101,13 @@ u64 table_capacity(struct program *program, const struct definition *function)
 /* The table sets the default count, but -n and a sweep may go beyond it. */
 static void note_table_size(struct program *program, const struct definition *function)
 {
-	u64 room = table_capacity(program, function);
+	u64 room = notes_table_capacity(program, function);
 	g_autofree char *name = NULL;
 
 	if (!room ||
 	    (program->experiment->settings->count && program->experiment->settings->count <= room))
 		return;
-	name = node_text(walked_table(unit_find(&program->unit, function->name)));
+	name = node_text(adapt_table(unit_find(&program->unit, function->name)));
 	experiment_note(program->experiment,
 			"%s holds at most %s records, so a larger count says nothing about it.",
 			name, as_count(room));
@@ -124,7 +128,7 @@ static void note_adapter(struct program *program, const struct definition *funct
 	note_table_size(program, function);
 }
 
-struct node *overcounted_array(const struct body *body)
+struct node *notes_overcounted_array(const struct body *body)
 {
 	for_each_node_of(node, body->reach)
 		if (node->traced && node->traced->access && type_is_array(node->type))
@@ -134,7 +138,7 @@ struct node *overcounted_array(const struct body *body)
 
 static void note_overcount(struct program *program, const struct body *body)
 {
-	struct node *array = overcounted_array(body);
+	struct node *array = notes_overcounted_array(body);
 
 	if (array)
 		experiment_note(
@@ -144,7 +148,7 @@ static void note_overcount(struct program *program, const struct body *body)
 			body->loop.name);
 }
 
-void note_inputs(struct program *program, const struct body *body)
+void notes_on_inputs(struct program *program, const struct body *body)
 {
 	if (is_adapter(body->function))
 		note_adapter(program, body->function);
@@ -153,7 +157,7 @@ void note_inputs(struct program *program, const struct body *body)
 	for_each_number(parameter, body) {
 		g_autofree char *name = node_name(parameter);
 
-		if (!argument_is_given(program->experiment->settings, parameter))
+		if (!arguments_is_given(program->experiment->settings, parameter))
 			experiment_note(
 				program->experiment,
 				"%s() is called with %s = 1. To change that: --arg %s=VALUE",

@@ -3,9 +3,14 @@
  * Names what keeps a function from being a plain loop over its records. How it comes by each record
  * is looked at first, since no change to the loop's header would mend a link or an index.
  */
+#include "source/c/adapt.h"
+#include "source/c/array.h"
 #include "source/c/branch.h"
+#include "source/c/flow.h"
 #include "source/c/for.h"
-#include "source/c/program.h"
+#include "source/c/obstacle.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 struct finder {
 	struct program *program;
@@ -20,7 +25,7 @@ static struct node *table_of(const struct program *program, struct node *node, s
 {
 	if ((node->kind != CXCursor_ArraySubscriptExpr && !node_is_operator(node, "+") &&
 	     !node_is_operator(node, "-")) ||
-	    !is_record_pointer(program, node->first->type) || !type_is_integer(node->last->type) ||
+	    !record_is_pointer(program, node->first->type) || !type_is_integer(node->last->type) ||
 	    node_is_constant_of(node->last, 0))
 		return NULL;
 	*index = node_inner(node->last);
@@ -91,14 +96,14 @@ static const char *pointer_fault(const struct finder *finder, struct node *node)
 	const struct program *program = finder->program;
 	struct node *source = node, *user = node_user(node), *index;
 
-	if (!is_record_pointer(program, node->type) || type_is_array(node->type) ||
+	if (!record_is_pointer(program, node->type) || type_is_array(node->type) ||
 	    node_is_only_tested(node) || node_is_null(node) ||
 	    (table_of(program, user, &index) && counted_by(index)) ||
 	    (node_is_assignment(user) && user->first == node_outer(node)))
 		return NULL;
 	if (node->kind == CXCursor_CStyleCastExpr || node_is_implicit_cast(node)) {
 		source = node_inner(node->last);
-		if (is_record_pointer(program, source->type))
+		if (record_is_pointer(program, source->type))
 			return NULL;
 	}
 	if (source->kind == CXCursor_MemberRefExpr && !type_is_array(source->type))
@@ -206,7 +211,7 @@ static void check_header(const struct finder *finder, struct node *loop, struct 
 	else if (header.flawed)
 		refuse_node(function, header.flawed, remedy, header.flaw);
 	else if (type_is_integer(header.counter->type) ? !node_is_constant_of(header.start, 0) :
-							 !!address_parts(header.start, &offset))
+							 !!for_address_parts(header.start, &offset))
 		refuse_node(function, loop->first, remedy,
 			    "does not start the loop at the first record");
 	check_nesting(finder, loop);
@@ -218,7 +223,7 @@ static void check_header(const struct finder *finder, struct node *loop, struct 
 	if (is_refused(function) || !node_within(loop, function->root))
 		return;
 	table = table ?: header.start;
-	if (!names_table(function, table))
+	if (!adapt_takes_table(function, table))
 		refuse_node(
 			function, table, ONE_RECORD,
 			"holds the records, and is no parameter or global, nor a member of one");
@@ -236,7 +241,7 @@ static void check_stepping(const struct finder *finder, struct node *node)
 		loop = counted_by(counter);
 		counter = node_is_assignment(counter) ? node_inner(counter->first) : counter;
 	} else if (node_is_assignment(node) && !node_is_operator(node, "=") &&
-		   is_record_pointer(finder->program, node->type)) {
+		   record_is_pointer(finder->program, node->type)) {
 		counter = node_inner(node->first);
 		loop = loop_that_steps(counter) ?: branch_loop_around(node);
 	}
@@ -246,7 +251,7 @@ static void check_stepping(const struct finder *finder, struct node *node)
 
 static void check_loops(const struct finder *finder, struct definition *definition)
 {
-	bool recursive = is_recursive(&finder->program->unit, definition);
+	bool recursive = reach_is_recursive(&finder->program->unit, definition);
 
 	for_each_node(node, definition->body)
 		if (recursive || branch_loop_around(node))
@@ -255,7 +260,7 @@ static void check_loops(const struct finder *finder, struct definition *definiti
 		check_stepping(finder, node);
 }
 
-void refuse_other_loops(struct program *program, struct definition *function)
+void obstacle_find_in_loops(struct program *program, struct definition *function)
 {
 	size_t before = function->obstacles.entries.nr;
 
@@ -263,7 +268,7 @@ void refuse_other_loops(struct program *program, struct definition *function)
 	function->irregular = function->obstacles.entries.nr > before;
 }
 
-void refuse_without_loop(struct program *program, const struct body *body)
+void obstacle_find_any(struct program *program, const struct body *body)
 {
 	const struct finder finder = { program, body->function, true };
 
@@ -283,14 +288,14 @@ void refuse_without_loop(struct program *program, const struct body *body)
 	for_each_node(node, body->function->body) {
 		struct definition *callee = unit_referenced(&program->unit, node);
 
-		if (callee && callee->body && reaches_record(program, callee))
+		if (callee && callee->body && reach_has_record(program, callee))
 			refuse_node(body->function, node_user(node),
 				    "Name the function that has the loop with --loop",
 				    "leaves the records to another function");
 	}
 	for_each_node(node, body->function->root)
 		if (!is_refused(body->function) && node->parent &&
-		    involves_record(program, node->type))
+		    record_is_involved(program, node->type))
 			refuse_node(body->function, node, ONE_RECORD,
 				    "is in no loop that steps through the records");
 }
@@ -303,7 +308,7 @@ static bool is_visited(struct program *program, const struct definition *definit
 	struct node *index, *user = node_user(node);
 	struct definition *callee = unit_callee(&program->unit, user);
 
-	if (user->kind == CXCursor_UnaryExpr || (array && in_loop_header(array, node)))
+	if (user->kind == CXCursor_UnaryExpr || (array && array_in_header(array, node)))
 		return true;
 	if (table_of(program, node, &index))
 		return node->role || (array && node_within(node, array->body) &&
@@ -312,7 +317,7 @@ static bool is_visited(struct program *program, const struct definition *definit
 						 !node_is_operator(node, "&"))
 		return false;
 	return user->kind == CXCursor_MemberRefExpr || table_of(program, user, &index) ||
-	       (is_record_pointer(program, node->type) &&
+	       (record_is_pointer(program, node->type) &&
 		(user->kind == CXCursor_VarDecl || (callee && callee->has_views)));
 }
 
@@ -333,14 +338,14 @@ static bool is_undescribed(struct program *program, const struct definition *def
 	    !node_is_constant(node->last, &constant))
 		return true;
 	return clang.isExpression(node->kind) && node_inner(node) == node &&
-	       involves_record(program, node->type) && !is_visited(program, definition, node);
+	       record_is_involved(program, node->type) && !is_visited(program, definition, node);
 }
 
-bool is_describable(struct program *program, const struct body *body)
+bool obstacle_allows_description(struct program *program, const struct body *body)
 {
 	for_each_definition(definition, body->reach)
 		for_each_node(node, definition->has_views ? definition->body : NULL)
 			if (is_undescribed(program, definition, node))
 				return false;
-	return body->first_scalar && !body->loop.pair && field_accesses(body);
+	return body->first_scalar && !body->loop.pair && reach_accesses(body);
 }

@@ -5,6 +5,7 @@
  */
 #include "build/cflags.h"
 #include "build/compiler.h"
+#include "source/c/array.h"
 #include "source/c/chain.h"
 #include "source/c/pragma.h"
 

@@ -114,8 +114,7 @@ static char *declarations_of(const struct unit *unit)
 {
 	char *text = g_strdup(unit->text);
 
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		const struct definition *function = unit->definitions->pdata[i];
+	for_each_definition(function, unit->definitions) {
 		const struct node *body = function->body;
 
 		if (!body || body->kind != CXCursor_CompoundStmt ||

@@ -3,7 +3,9 @@
  * A function's reach is every function and variable that it names, directly or through those. A name
  * counts whether or not the code that holds it runs, so the answers here all say what a loop may do.
  */
-#include "source/c/program.h"
+#include "source/c/flow.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 
 /* The generators of libc, whose state a check must put back. */
 #define GENERATORS "rand|random|[dlm]rand48"
@@ -30,7 +32,7 @@ GPtrArray *reach_of(struct unit *unit, struct definition *root)
 	return reach;
 }
 
-const struct definition *body_obstacle(const struct body *body)
+const struct definition *reach_obstacle(const struct body *body)
 {
 	if (is_refused(body->function))
 		return body->function;
@@ -40,12 +42,12 @@ const struct definition *body_obstacle(const struct body *body)
 	return NULL;
 }
 
-bool body_reaches(const struct body *body, const struct definition *definition)
+bool reach_includes(const struct body *body, const struct definition *definition)
 {
 	return g_ptr_array_find(body->reach, definition, NULL);
 }
 
-struct node *unseen_call(struct unit *unit, const GPtrArray *reach)
+struct node *reach_unseen_call(struct unit *unit, const GPtrArray *reach)
 {
 	for_each_node_of(node, reach) {
 		struct node *name = node->kind == CXCursor_CallExpr ? node_inner(node->first) :
@@ -59,7 +61,7 @@ struct node *unseen_call(struct unit *unit, const GPtrArray *reach)
 	return NULL;
 }
 
-bool is_recursive(struct unit *unit, struct definition *function)
+bool reach_is_recursive(struct unit *unit, struct definition *function)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) reach = g_ptr_array_new();
@@ -68,7 +70,7 @@ bool is_recursive(struct unit *unit, struct definition *function)
 	return g_hash_table_contains(seen, function);
 }
 
-struct node *static_local(struct node *function)
+struct node *reach_static_local(struct node *function)
 {
 	for_each_node(node, function)
 		if (node->kind == CXCursor_VarDecl && node->parent &&
@@ -142,9 +144,20 @@ static bool reach_has(struct program *program, const GPtrArray *reach,
 	return false;
 }
 
-bool makes_addresses(struct program *program, const struct body *body)
+bool reach_makes_addresses(struct program *program, const struct body *body)
 {
 	return reach_has(program, body->reach, is_new_address);
+}
+
+bool reach_has_record(struct program *program, struct definition *function)
+{
+	g_autoptr(GPtrArray) reach = reach_of(&program->unit, function);
+
+	for_each_definition(definition, reach)
+		for_each_node(node, definition->body)
+			if (record_is_involved(program, node->type))
+				return true;
+	return false;
 }
 
 static bool is_effect(struct program *program, struct node *node)
@@ -157,7 +170,7 @@ static bool is_effect(struct program *program, struct node *node)
 	       clang.isVolatileQualifiedType(clang.getCanonicalType(node->type));
 }
 
-u8 field_accesses(const struct body *body)
+u8 reach_accesses(const struct body *body)
 {
 	u8 access = 0;
 
@@ -166,11 +179,11 @@ u8 field_accesses(const struct body *body)
 	return access;
 }
 
-bool has_effect(struct program *program, const struct body *body)
+bool reach_has_effect(struct program *program, const struct body *body)
 {
 	/* An intrinsic or an atomic operation writes a field without an assignment. */
 	return type_size(clang.getResultType(body->function->root->type)) ||
-	       field_accesses(body) & LL_WRITE || reach_has(program, body->reach, is_effect);
+	       reach_accesses(body) & LL_WRITE || reach_has(program, body->reach, is_effect);
 }
 
 static bool draws_numbers(struct program *program, struct node *node)
@@ -178,7 +191,7 @@ static bool draws_numbers(struct program *program, struct node *node)
 	return node_is_named(node, GENERATORS);
 }
 
-void find_variables(struct program *program)
+void reach_find_variables(struct program *program)
 {
 	g_autoptr(GPtrArray) init = program->init ? reach_of(&program->unit, program->init) :
 						    g_ptr_array_new();
@@ -189,12 +202,12 @@ void find_variables(struct program *program)
 		const struct body *body = program->bodies->pdata[i];
 
 		program->has_state |= body->writes_context;
-		if (!body_obstacle(body) && g_hash_table_add(seen, body->function))
+		if (!reach_obstacle(body) && g_hash_table_add(seen, body->function))
 			add_reach(&program->unit, body->function, seen, loops);
 	}
 	program->has_state |= reach_has(program, loops, draws_numbers);
 	for_each_definition(definition, loops) {
-		struct node *kept = static_local(definition->root);
+		struct node *kept = reach_static_local(definition->root);
 
 		add_variable(program, definition, loops, init);
 		program->has_state |= !!kept;

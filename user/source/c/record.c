@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides which struct of a file is the record. */
 #include "base/suggest.h"
-#include "source/c/program.h"
+#include "source/c/adapt.h"
+#include "source/c/loops.h"
+#include "source/c/record.h"
 #include "base/phrase.h"
 
 static CXType declared_type(CXType type)
@@ -31,13 +32,13 @@ static void add_candidate(GArray *candidates, CXType type)
 static CXType taken_type(const struct settings *settings, struct definition *function)
 {
 	const struct node *first = node_parameter(function->root, 0),
-			  *table = walked_table(function);
+			  *table = adapt_table(function);
 	CXType taken = first ? type_target(first->type) : (CXType){ CXType_Invalid };
 
 	if (!table)
 		return taken;
 	if (!first || !type_is_struct(taken))
-		return is_asked_for(settings, function) ? type_target(table->type) : taken;
+		return loops_is_asked_for(settings, function) ? type_target(table->type) : taken;
 	if (table->kind == CXCursor_MemberRefExpr &&
 	    node_refers_to(node_inner(table->first), first->cursor) &&
 	    (!type_is_array(table->type) || type_size(table->type) > MAX_PART_BYTES))
@@ -61,10 +62,10 @@ static void list_candidates(const struct program *program, GArray *candidates)
 		add_taken(candidates, type_target(node_parameter(program->init->root, 0)->type));
 	for (int asked = 1; asked >= 0 && !candidates->len; asked--)
 		for (u32 i = 0; i < unit->definitions->len; i++)
-			if (may_be_loop(program->experiment->settings,
-					unit->definitions->pdata[i]) &&
-			    is_asked_for(program->experiment->settings,
-					 unit->definitions->pdata[i]) == asked)
+			if (loops_may_be(program->experiment->settings,
+					 unit->definitions->pdata[i]) &&
+			    loops_is_asked_for(program->experiment->settings,
+					       unit->definitions->pdata[i]) == asked)
 				add_taken(candidates, taken_type(program->experiment->settings,
 								 unit->definitions->pdata[i]));
 	if (candidates->len)
@@ -92,10 +93,9 @@ static enum CXVisitorResult drop_member(CXCursor cursor, CXClientData data)
 /* Of a container and what it holds, the second is more likely to be meant. */
 static CXType likeliest(const struct unit *unit, const GArray *candidates)
 {
-	for (u32 i = 0; i < unit->definitions->len; i++) {
-		struct definition *function = unit->definitions->pdata[i];
-		const struct node *table = may_be_loop(unit->compiler->settings, function) ?
-						   walked_table(function) :
+	for_each_definition(function, unit->definitions) {
+		const struct node *table = loops_may_be(unit->compiler->settings, function) ?
+						   adapt_table(function) :
 						   NULL;
 
 		if (table)
@@ -140,10 +140,10 @@ static int infer_record(struct program *program)
 /* The place of a struct called @wanted that is declared in a function, for g_free(); or NULL. */
 static char *local_struct(const struct unit *unit, const char *wanted)
 {
-	for_each_node_of(node, unit->definitions) if ((node->kind == CXCursor_StructDecl ||
-						       node->kind == CXCursor_TypedefDecl) &&
-						      !strcmp(phrase_take(node_name(node)),
-							      wanted)) return node_place(node);
+	for_each_node_of(node, unit->definitions)
+		if ((node->kind == CXCursor_StructDecl || node->kind == CXCursor_TypedefDecl) &&
+		    !strcmp(phrase_take(node_name(node)), wanted))
+			return node_place(node);
 	return NULL;
 }
 
@@ -198,7 +198,7 @@ static bool init_is_for_another(const struct program *program)
 	const struct node *first = node_parameter(program->init->root, 0);
 
 	return first && type_is_struct(type_target(first->type)) &&
-	       !is_record_pointer(program, first->type);
+	       !record_is_pointer(program, first->type);
 }
 
 static int check_init(const struct program *program)
@@ -207,7 +207,7 @@ static int check_init(const struct program *program)
 	const struct node *record = node_parameter(root, 0), *number = node_parameter(root, 1);
 	g_autofree char *place = node_place(root);
 
-	if (number && !node_parameter(root, 2) && is_record_pointer(program, record->type) &&
+	if (number && !node_parameter(root, 2) && record_is_pointer(program, record->type) &&
 	    type_is_integer(number->type))
 		return 0;
 	return bad_input(program->experiment->diagnostics, INIT_NAME " does not fit the record",
@@ -216,7 +216,7 @@ static int check_init(const struct program *program)
 			 .place = place);
 }
 
-int find_record(struct program *program, const char *wanted)
+int record_find(struct program *program, const char *wanted)
 {
 	struct experiment *experiment = program->experiment;
 	int err;
@@ -235,4 +235,22 @@ int find_record(struct program *program, const char *wanted)
 	if (program->init && init_is_for_another(program))
 		program->init = NULL;
 	return program->init ? check_init(program) : 0;
+}
+
+bool record_is_type(const struct program *program, CXType type)
+{
+	return type_is_same_record(type, program->record_type);
+}
+
+/* libclang gives a parameter such as `T records[]` the type that it was declared with. */
+bool record_is_pointer(const struct program *program, CXType type)
+{
+	return record_is_type(program, type_target(type));
+}
+
+bool record_is_involved(const struct program *program, CXType type)
+{
+	while (type.kind != CXType_Invalid && !record_is_type(program, type))
+		type = type_target(type);
+	return type.kind != CXType_Invalid;
 }

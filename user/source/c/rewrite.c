@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Writes the copies of a loop and of what it calls, and cuts a whole-array loop into its parts. */
+#include "source/c/alias.h"
+#include "source/c/array.h"
+#include "source/c/record.h"
 #include "source/c/splice.h"
+#include "source/c/statics.h"
 #include "base/phrase.h"
 #include "build/compiler.h"
 
@@ -14,7 +18,7 @@ static char *type_text(const struct splicer *splicer, CXType type)
 					g_strdup_printf("__typeof__(%s)", spelling) :
 					g_strdup(spelling);
 
-	if (is_record_pointer(splicer->program, type))
+	if (record_is_pointer(splicer->program, type))
 		return g_strdup_printf("%sstruct %s_view *",
 				       type_is_const(type_target(type)) ? "const " : "",
 				       splicer->prefix);
@@ -53,12 +57,11 @@ static void print_copy(struct splicer *splicer, GString *out, struct definition 
 
 static void print_copies(struct splicer *splicer, GString *out, const struct body *body)
 {
-	for (u32 i = 0; i < body->reach->len; i++) {
-		struct definition *definition = body->reach->pdata[i];
+	for_each_definition(definition, body->reach) {
 		const char *loop = body->function->name;
 		char *name;
 
-		if (definition->array || !needs_copy(splicer->program, body, definition))
+		if (definition->array || !statics_needs_copy(splicer->program, body, definition))
 			continue;
 		if (definition == body->function)
 			name = g_strdup_printf("%s_%s_visit", splicer->prefix, loop);
@@ -92,8 +95,8 @@ static bool survives(const struct definition *function, CXCursor variable)
 	const struct array_loop *array = function->array;
 
 	for_each_node(node, function->body)
-		if (node_refers_to(node, variable) && !node_outer(node)->parent->role &&
-		    !in_loop_header(array, node))
+		if (node_refers_to(node, variable) && !node_user(node)->role &&
+		    !array_in_header(array, node))
 			return true;
 	return false;
 }
@@ -184,7 +187,7 @@ struct c_pass rewrite_body(struct program *program, const struct body *body, con
 
 	print_copies(&splicer, helpers, body);
 	read_scalars(&splicer, body, &pass);
-	find_aliases(program, body, &pass);
+	alias_find(program, body, &pass);
 	pass.adds_up = type_is_number(result);
 	if (type_size(result))
 		pass.result = experiment_keep(program->experiment, type_text(&splicer, result));

@@ -81,4 +81,11 @@ struct rewriter {
 	typeof(c_pass) *pass;
 };
 
+struct body;
+struct program;
+
+/* c_pass(), with LL_TRACE() and LL_TRACE_FIELD() around each access if @traced. */
+struct c_pass rewrite_body(struct program *program, const struct body *body, const char *prefix,
+			   bool traced);
+
 #endif

@@ -3,9 +3,17 @@
 #include <sys/stat.h>
 
 #include "build/inputs.h"
+#include "source/c/arguments.h"
+#include "source/c/check.h"
+#include "source/c/compile.h"
 #include "source/c/guards.h"
-#include "source/c/program.h"
+#include "source/c/loops.h"
+#include "source/c/notes.h"
+#include "source/c/obstacle.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
 #include "source/c/subscripts.h"
+#include "source/c/view.h"
 
 static bool has_c_suffix(const char *path)
 {
@@ -35,20 +43,18 @@ static void check_body(struct program *program, struct body *body)
 {
 	struct definition *function = body->function;
 
-	for (u32 i = 0; i < body->reach->len; i++) {
-		struct definition *definition = body->reach->pdata[i];
-
+	for_each_definition(definition, body->reach) {
 		check_definition(program, definition);
 		if (definition->array && definition != function)
 			refuse(function, function->root, "Measure that loop itself",
 			       "%s() calls %s(), which is a loop over a whole array",
 			       function->name, definition->name);
 	}
-	if (body_obstacle(body))
+	if (reach_obstacle(body))
 		return;
-	if (!field_accesses(body))
+	if (!reach_accesses(body))
 		body->idleness = "reads and writes no field";
-	else if (!has_effect(program, body))
+	else if (!reach_has_effect(program, body))
 		body->idleness =
 			"returns nothing and changes nothing, so the compiler would remove it";
 }
@@ -110,13 +116,14 @@ static const char *description_of(struct program *program, const struct body *bo
 {
 	GString *text;
 
-	if (!is_describable(program, body))
+	if (!obstacle_allows_description(program, body))
 		return ".";
 	text = g_string_new(", or describe the loop: --loop ");
 	g_string_append(text, body->function->name);
 	append_fields(text, tally, ",read=", LL_READ);
 	append_fields(text, tally, ",write=", LL_WRITE);
-	g_string_append(text, asked_keys(program->experiment->settings, body->function) ?: "");
+	g_string_append(text,
+			loops_asked_keys(program->experiment->settings, body->function) ?: "");
 	return phrase_take(g_string_free(text, false));
 }
 
@@ -156,7 +163,7 @@ static bool steps_variable(const struct program *program, const struct body *bod
 		const struct variable *variable = &g_array_index(program->variables,
 								 struct variable, i);
 
-		if (variable->stepped && body_reaches(body, variable->definition))
+		if (variable->stepped && reach_includes(body, variable->definition))
 			return true;
 	}
 	return false;
@@ -180,9 +187,9 @@ static void add_loop(struct program *program, struct body *body)
 	body->effects = effects_of(program, body);
 	program->has_state |= body->effects.writes_elsewhere || body->effects.calls_out;
 	loop.core = body->loop;
-	loop.overcounted = overcounted_array(body);
-	loop.capacity = table_capacity(program, body->function);
-	if (body->idleness || body_obstacle(body))
+	loop.overcounted = notes_overcounted_array(body);
+	loop.capacity = notes_table_capacity(program, body->function);
+	if (body->idleness || reach_obstacle(body))
 		loop.obstacles = list_obstacles(program, body, &tally);
 	experiment_add_loop(experiment, &loop);
 }
@@ -207,7 +214,7 @@ static int add_fields(struct program *program)
 	int err;
 
 	for (u32 i = 0; i < program->bodies->len; i++)
-		if (!body_obstacle(program->bodies->pdata[i]))
+		if (!reach_obstacle(program->bodies->pdata[i]))
 			visit_uses(program->bodies->pdata[i], keep_whole, NULL);
 	err = type_flatten(experiment, &program->top->type) ?: subscripts_split(program);
 	if (err)
@@ -216,9 +223,10 @@ static int add_fields(struct program *program)
 	program->record = *record;
 	program->record.fields = experiment_keep(
 		experiment, g_memdup2(record->fields, record->nr_fields * sizeof(*record->fields)));
-	name_view_members(program);
-	for_each_node_of(node, program->unit.definitions) if (node->kind == CXCursor_MemberRefExpr)
-		mark_mentioned(experiment, program->top, node_declaration(node));
+	view_name_members(program);
+	for_each_node_of(node, program->unit.definitions)
+		if (node->kind == CXCursor_MemberRefExpr)
+			mark_mentioned(experiment, program->top, node_declaration(node));
 	return 0;
 }
 
@@ -261,8 +269,8 @@ static int load(struct experiment *experiment, const char *target)
 	program->variables = g_array_new(false, false, sizeof(struct variable));
 	experiment->priv = program;
 	err = unit_read(&program->unit, experiment->compiler, path) ?:
-		      find_record(program, wanted)		    ?:
-								      find_loops(program, wanted);
+		      record_find(program, wanted)		    ?:
+								      loops_find(program, wanted);
 	if (!err)
 		err = part_new(&program->top, experiment, &program->unit, program->record_type,
 			       program->record_spelling);
@@ -271,13 +279,13 @@ static int load(struct experiment *experiment, const char *target)
 
 	for (u32 i = 0; i < program->bodies->len; i++)
 		check_body(program, program->bodies->pdata[i]);
-	find_variables(program);
-	err = check_arguments(program) ?: add_fields(program);
+	reach_find_variables(program);
+	err = arguments_check(program) ?: add_fields(program);
 	if (err)
 		return err;
 	for (u32 i = 0; i < program->bodies->len; i++)
 		add_loop(program, program->bodies->pdata[i]);
-	offer_other_loops(program);
+	loops_offer_others(program);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
  * that must change. The copy is for C and C++ alike, and people read it in an emitted header. So a
  * word that only C has is copied as one that both have, and the preprocessor's spacing as tabs.
  */
+#include "source/c/record.h"
 #include "source/c/splice.h"
 #include "source/c/subscripts.h"
 
@@ -119,8 +120,8 @@ static void replace_type(struct splicer *splicer, const struct node *name)
 	if (node_declaration(name).kind == CXCursor_StructDecl)
 		start = before_spaces(name->text, start) - strlen("struct");
 	replace(splicer, start, name->end,
-		is_record(splicer->program, name->type) ? "struct %s_view" :
-							  "__typeof__(struct %s_view *)",
+		record_is_type(splicer->program, name->type) ? "struct %s_view" :
+							       "__typeof__(struct %s_view *)",
 		splicer->prefix);
 }
 

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include "source/c/linked.h"
+#include "source/c/reach.h"
 #include "source/c/state.h"
 
 struct image {

@@ -4,7 +4,10 @@
  * A copy of an object with static storage has another address, and a value of its own. So wherever
  * either matters, the header uses the original, and where it cannot, emit refuses the loop.
  */
-#include "source/c/program.h"
+#include "source/c/flow.h"
+#include "source/c/reach.h"
+#include "source/c/record.h"
+#include "source/c/statics.h"
 
 static bool address_matters(struct unit *unit, struct node *mention)
 {
@@ -28,7 +31,7 @@ static bool compares_strings(struct program *program)
 {
 	for_each_node_of(node, program->unit.definitions) {
 		bool field = node->kind == CXCursor_MemberRefExpr && node->first &&
-			     involves_record(program, node->first->type);
+			     record_is_involved(program, node->first->type);
 		CXType target = clang.getCanonicalType(type_target(node->type));
 
 		if ((field || unit_referenced(&program->unit, node)) &&
@@ -84,7 +87,8 @@ static bool is_plain_table(struct definition *variable)
 	       type_is_number(element) && variable->root->last->end == variable->root->end;
 }
 
-bool needs_copy(struct program *program, const struct body *body, struct definition *definition)
+bool statics_needs_copy(struct program *program, const struct body *body,
+			struct definition *definition)
 {
 	if (definition->has_views || !definition->in_main_file)
 		return definition->has_views;
@@ -93,7 +97,7 @@ bool needs_copy(struct program *program, const struct body *body, struct definit
 	if (!definition->body)
 		return definition->root->last && is_plain_table(definition) &&
 		       !address_matters_in(&program->unit, body, definition);
-	return !own_object(program, definition) && !is_recursive(&program->unit, definition);
+	return !own_object(program, definition) && !reach_is_recursive(&program->unit, definition);
 }
 
 /* Each file that includes a static definition has its own, and the header may go in any of them. */

@@ -7,7 +7,10 @@
  */
 #include "study/elements.h"
 #include "source/c/branch.h"
+#include "source/c/flow.h"
 #include "source/c/for.h"
+#include "source/c/loops.h"
+#include "source/c/reach.h"
 #include "source/c/subscripts.h"
 
 /* More columns than this are no way to write a program, and take long to compile. */
@@ -266,9 +269,9 @@ static void list_uses(struct splitter *splitter)
 	for (u32 i = 0; i < bodies->len; i++) {
 		const struct body *body = bodies->pdata[i];
 
-		if (body_obstacle(body) ||
+		if (reach_obstacle(body) ||
 		    (settings->loops && g_strcmp0(settings->loops[0], "all") &&
-		     !is_asked_for(settings, body->function)))
+		     !loops_is_asked_for(settings, body->function)))
 			continue;
 		g_ptr_array_add(splitter->bodies, (void *)body);
 		for_each_definition(definition, body->reach) {

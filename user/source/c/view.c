@@ -3,7 +3,7 @@
  * The view. Each field is wrapped in a struct of its own, so that the compiler still knows that
  * a->x and b->y never overlap, and so that bit-fields and unions keep their members.
  */
-#include "source/c/program.h"
+#include "source/c/view.h"
 
 #define MAX_PAD_BITS 64
 
@@ -35,7 +35,7 @@ const char *c_system_includes(const struct experiment *experiment)
 }
 
 /* No member has a field's own name, so an access that was not rewritten cannot compile. */
-void name_view_members(struct program *program)
+void view_name_members(struct program *program)
 {
 	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
 	struct experiment *experiment = program->experiment;

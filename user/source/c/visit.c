@@ -8,6 +8,7 @@
  */
 #include "source/c/visit.h"
 
+#include "source/c/array.h"
 #include "source/c/branch.h"
 #include "source/c/for.h"
 
@@ -207,8 +208,8 @@ static bool is_large(const struct walk *walk, struct node *table)
 	if (table->kind == CXCursor_CStyleCastExpr)
 		return is_large(walk, table->last);
 	if (node_is_operator(table, "&") || node_is_operator(table, "+"))
-		return address_parts(table, &offset) &&
-		       is_large(walk, address_parts(table, &offset));
+		return for_address_parts(table, &offset) &&
+		       is_large(walk, for_address_parts(table, &offset));
 	return type_has_target(table->type);
 }
 
