@@ -14,7 +14,7 @@
 static const struct command command = {
 	.name = "copies_bench",
 	.operands = "TARGET",
-	.nr_operands = 1,
+	.operands = "TARGET",
 	.summary = "measure copies of one layout",
 	.tables = { loop_options, pass_options, measure_options },
 };

@@ -147,7 +147,7 @@ int main(int argc, char **argv)
 
 		if (loop->core.pair)
 			loop->order.kind = LL_RANDOM;
-		for (int k = 3; k < argc && parse_number(argv[k], &count); k++)
+		for (int k = 3; k < argc && number_parse(argv[k], &count); k++)
 			for (u32 layout = 0; layout < experiment->nr_layouts; layout++)
 				compare(experiment, loop, layout, count);
 	}

@@ -33,10 +33,10 @@ TEST(counts_are_read_as_people_write_them)
 	u64 value;
 
 	for (u32 i = 0; i < ARRAY_SIZE(good); i++)
-		EXPECT_TRUE(parse_number(good[i], &value) && value == 2000000);
+		EXPECT_TRUE(number_parse(good[i], &value) && value == 2000000);
 	for (u32 i = 0; i < ARRAY_SIZE(bad); i++)
-		EXPECT_FALSE(parse_number(bad[i], &value));
-	EXPECT_TRUE(parse_number("64Ki", &value) && value == 65536);
+		EXPECT_FALSE(number_parse(bad[i], &value));
+	EXPECT_TRUE(number_parse("64Ki", &value) && value == 65536);
 }
 
 TEST(bad_input_names_its_cause)

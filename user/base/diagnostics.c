@@ -43,7 +43,7 @@ int diagnostics_add_all(struct diagnostics *diagnostics, const struct diagnostic
 	int err = 0;
 
 	for_each(entry, from->entries)
-		err = first_error(err, diagnostics_add(diagnostics, entry));
+		err = diagnostics_first(err, diagnostics_add(diagnostics, entry));
 	return err;
 }
 

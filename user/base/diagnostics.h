@@ -59,7 +59,7 @@ void diagnostics_clear(struct diagnostics *diagnostics);
 #define diagnose(list, ...) diagnostics_add(list, &(struct diagnostic){ __VA_ARGS__ })
 
 /* For checks that go on after a failure: unlike with ?:, @next is evaluated either way. */
-static inline int first_error(int err, int next)
+static inline int diagnostics_first(int err, int next)
 {
 	return err ?: next;
 }

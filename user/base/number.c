@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-bool parse_number(const char *text, u64 *value)
+bool number_parse(const char *text, u64 *value)
 {
 	static const char prefixes[] = "KMGT";
 	g_autofree char *digits = g_strdup(text);

@@ -6,6 +6,6 @@
 #include "core/base.h"
 
 /* Takes 2000000, 2M, 2e6 and 2_000_000; also 64Ki and the like, which are powers of two. */
-bool parse_number(const char *text, u64 *value);
+bool number_parse(const char *text, u64 *value);
 
 #endif

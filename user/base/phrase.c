@@ -101,14 +101,6 @@ const char *as_list(struct names words)
 	return phrase_take(g_string_free(list, false));
 }
 
-const char *with_reason(const char *lead, const char *reason)
-{
-	if (!*reason)
-		return phrase("%s.", lead);
-	return phrase("%s%s %s%s", lead, g_ascii_isupper(*reason) ? "." : ":", reason,
-		      g_str_has_suffix(reason, ".") ? "" : ".");
-}
-
 /* The bytes of the printable character at @text, or 0. */
 static size_t printable_bytes(const char *text)
 {
@@ -148,12 +140,12 @@ static bool is_printable(const char *text)
 	return !*text;
 }
 
-const char *printable(const char *text)
+const char *phrase_printable(const char *text)
 {
 	return is_printable(text) ? text : escaped(text, "");
 }
 
-const char *shell_word(const char *text)
+const char *phrase_shell_word(const char *text)
 {
 	if (*text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_")])
 		return text;
@@ -169,7 +161,7 @@ static size_t char_width(const char *text)
 	return c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
 }
 
-size_t text_width(const char *text)
+size_t phrase_width(const char *text)
 {
 	size_t width = 0;
 
@@ -178,7 +170,7 @@ size_t text_width(const char *text)
 	return width;
 }
 
-const char *text_fit(const char *text, size_t width)
+const char *phrase_fit(const char *text, size_t width)
 {
 	for (; *text && char_width(text) <= width; text = g_utf8_next_char(text))
 		width -= char_width(text);

@@ -26,16 +26,14 @@ const char *as_plural(double count, const char *noun);
 
 /* "a, b and c" */
 const char *as_list(struct names words);
-/* @lead and @reason as one sentence or as two, whichever way the reason is written. */
-const char *with_reason(const char *lead, const char *reason);
 
 /* Valid UTF-8 in which whatever could steer a terminal, or reorder text, is spelt as an escape. */
-const char *printable(const char *text);
+const char *phrase_printable(const char *text);
 /* One printable word that a shell reads as @text. */
-const char *shell_word(const char *text);
+const char *phrase_shell_word(const char *text);
 
-size_t text_width(const char *text);
+size_t phrase_width(const char *text);
 /* The end of the longest start of @text that is at most @width columns wide. */
-const char *text_fit(const char *text, size_t width);
+const char *phrase_fit(const char *text, size_t width);
 
 #endif

@@ -41,7 +41,7 @@ static int check_subject(struct study *study, const struct options *options,
 	if (withheld && !options->compare.force)
 		return bad_input(
 			&study->diagnostics,
-			phrase("%s supports no conclusion: %s", path, printable(withheld)),
+			phrase("%s supports no conclusion: %s", path, phrase_printable(withheld)),
 			"Measure it again, or give --force to compare its figures all the same.");
 	return 0;
 }
@@ -55,8 +55,8 @@ static int check_subjects(struct study *study, const struct options *options,
 	if (!err && strcmp(old->record.name, new->record.name) && !options->compare.force)
 		return bad_input(&study->diagnostics,
 				 phrase("%s is about %s, but %s is about %s", options->operands[0],
-					printable(old->record.name), options->operands[1],
-					printable(new->record.name)),
+					phrase_printable(old->record.name), options->operands[1],
+					phrase_printable(new->record.name)),
 				 "If the record was renamed, give --force.");
 	return err;
 }
@@ -68,7 +68,7 @@ static int check_coverage(struct study *study, const struct options *options,
 	struct names obstacles = {};
 
 	for_each(obstacle, comparison_obstacles(comparison))
-		names_add(&obstacles, printable(obstacle));
+		names_add(&obstacles, phrase_printable(obstacle));
 	if (obstacles.nr && !comparison->force)
 		return bad_input(
 			&study->diagnostics,
@@ -111,7 +111,6 @@ static int compare_run(struct study *study, const struct options *options)
 const struct command compare_command = {
 	.name = "compare",
 	.operands = "OLD.json NEW.json",
-	.nr_operands = 2,
 	.summary = "regression check: exit status 3 if NEW is worse",
 	.example = "layoutlab compare main.json branch.json --threshold 15%",
 	.tables = { compare_options, output_options },

@@ -83,7 +83,6 @@ static int write_header(struct experiment *experiment, const struct options *opt
 const struct command emit_command = {
 	.name = "emit",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "write a C header with a container in one layout",
 	.example = "layoutlab emit particle8 --layout soa --name ps -o ps.h",
 	.tables = { emit_options, record_options, loop_options },

@@ -12,7 +12,6 @@ static int run_explain(struct experiment *experiment, const struct options *opti
 const struct command explain_command = {
 	.name = "explain",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "why: remove one cause at a time and measure again",
 	.example = "layoutlab explain particle6 --loop read_all --layout soa",
 	.tables = { loop_options, pass_options, record_options, search_options, measure_options,

@@ -41,7 +41,6 @@ static int run_model(struct experiment *experiment, const struct options *option
 const struct command model_command = {
 	.name = "model",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "predicted lines, pages and misses; times nothing",
 	.example = "layoutlab model particle8 --loop sum_one -n 2M",
 	.tables = { record_options, loop_options, pass_options, model_options, search_options,

@@ -97,7 +97,6 @@ static int time_operations(struct experiment *experiment, const struct options *
 const struct command ops_command = {
 	.name = "ops",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "time insert, remove, grow and convert; say when converting pays",
 	.example = "layoutlab ops particle8 --layout soa",
 	.tables = { loop_options, pass_options, measure_options, record_options, output_options },

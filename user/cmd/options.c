@@ -46,7 +46,7 @@ static int option_list(const struct option_use *use)
 
 int option_count(const struct option_use *use)
 {
-	if (!parse_number(use->text, use->slot) || !*(u64 *)use->slot)
+	if (!number_parse(use->text, use->slot) || !*(u64 *)use->slot)
 		return bad_value(use, "a whole number from 1, such as 2000000, 2M or 2e6");
 	return 0;
 }
@@ -85,7 +85,7 @@ static int option_cflags(const struct option_use *use)
 static int option_seed(const struct option_use *use)
 {
 	/* JSON's integers are signed. */
-	if (!parse_number(use->text, use->slot) || *(u64 *)use->slot > G_MAXINT64)
+	if (!number_parse(use->text, use->slot) || *(u64 *)use->slot > G_MAXINT64)
 		return bad_value(use, "a whole number below 2^63");
 	return 0;
 }
@@ -94,7 +94,7 @@ static int option_cpu(const struct option_use *use)
 {
 	u64 cpu;
 
-	if (!parse_number(use->text, &cpu) || cpu > INT_MAX)
+	if (!number_parse(use->text, &cpu) || cpu > INT_MAX)
 		return bad_value(use, "the number of a CPU");
 	*(int *)use->slot = (int)cpu;
 	return 0;
@@ -227,10 +227,17 @@ static void print_row(const struct option_row *row)
 	putchar('\n');
 }
 
+static int count_operands(const struct command *command)
+{
+	g_auto(GStrv) words = g_strsplit(command->operands ?: "", " ", 0);
+
+	return (int)g_strv_length(words);
+}
+
 static void print_help(const struct command *command, struct option_rows rows)
 {
 	printf("usage: layoutlab %s%s%s [OPTION]...\n\n%c%s.\n", command->name,
-	       command->nr_operands ? " " : "", command->nr_operands ? command->operands : "",
+	       count_operands(command) ? " " : "", command->operands ?: "",
 	       g_ascii_toupper(command->summary[0]), command->summary + 1);
 	if (command->run_on_target)
 		puts("TARGET is a built-in's name, FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
@@ -309,6 +316,7 @@ static int parse_rows(struct diagnostics *diagnostics, struct options *options,
 int options_parse(struct diagnostics *diagnostics, struct options *options,
 		  const struct command *command, int argc, char **argv)
 {
+	int nr_operands = count_operands(command);
 	struct option_rows rows = {};
 	int err;
 
@@ -321,11 +329,11 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 	if (err)
 		return err;
 	options->operands = argv + optind;
-	if (argc - optind > command->nr_operands)
+	if (argc - optind > nr_operands)
 		return refuse_usage(diagnostics, command,
 				    phrase("%s: '%s' is one argument too many", command->name,
-					   options->operands[command->nr_operands]));
-	if (argc - optind < command->nr_operands)
+					   options->operands[nr_operands]));
+	if (argc - optind < nr_operands)
 		return refuse_usage(diagnostics, command,
 				    phrase("%s needs %s", command->name, command->operands));
 	return 0;

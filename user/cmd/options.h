@@ -71,9 +71,8 @@ extern const struct option_row output_options[];
 
 struct command {
 	const char *name;
-	/* As the help shows them, and how many there are. */
+	/* As the help shows them, with a word for each; NULL if there are none. */
 	const char *operands;
-	unsigned int nr_operands;
 	const char *summary;
 	const char *example;
 	/* Ends with NULL. A command's own options are a table in its own file. */

@@ -44,7 +44,8 @@ void partial_keep(void *unused, const struct result *result, const char *stage)
 	timed.rows = list_select(row, result->rows, row_is_timed(row));
 	if (!opened || !timed.rows.nr)
 		return;
-	copy = json_pack("{ss so}", "stage", printable(stage), "result", format_save(&timed));
+	copy = json_pack("{ss so}", "stage", phrase_printable(stage), "result",
+			 format_save(&timed));
 	text = json_dumps(copy, JSON_COMPACT | JSON_REAL_PRECISION(DBL_DIG));
 	if (text && empty_file(!newest) &&
 	    pwrite(files[!newest], text, strlen(text), 0) == strlen(text)) {

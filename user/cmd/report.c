@@ -14,7 +14,6 @@ static int report_run(struct study *study, const struct options *options)
 const struct command report_command = {
 	.name = "report",
 	.operands = "RESULT.json",
-	.nr_operands = 1,
 	.summary = "draw a saved result",
 	.example = "layoutlab report result.json -o result.html",
 	.tables = { output_options },

@@ -18,7 +18,6 @@ static int run(struct experiment *experiment, const struct options *options)
 const struct command run_command = {
 	.name = "run",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "measure, count, and give a verdict",
 	.example = "layoutlab run particle8 -n 2M --loop move --loop sum_one,weight=4",
 	.tables = { loop_options, pass_options, record_options, search_options, measure_options,

@@ -12,7 +12,6 @@ static int show(struct experiment *experiment, const struct options *options)
 const struct command show_command = {
 	.name = "show",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "offsets, holes, straddles and a picture of the lines",
 	.example = "layoutlab show btf:tcp_sock --loop ack,read=snd_una+rcv_nxt",
 	.tables = { record_options, loop_options, output_options },

@@ -26,7 +26,6 @@ static int sweep_run(struct experiment *experiment, const struct options *option
 const struct command sweep_command = {
 	.name = "sweep",
 	.operands = "TARGET",
-	.nr_operands = 1,
 	.summary = "run from L1 to DRAM; where the winner changes",
 	.example = "layoutlab sweep particle8 --loop move -o sweep.html",
 	.tables = { sweep_options, loop_options, pass_options, record_options, search_options,

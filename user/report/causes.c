@@ -71,8 +71,7 @@ void section_causes(struct page *page)
 	table_end(page);
 	for_each(cause, explanation->causes)
 		if (cause->reason)
-			page_say(page, ROLE_NOTE, "%s",
-				 with_reason(phrase("Not measured with %s", test_of(cause)),
-					     cause->reason));
+			page_say_why(page, ROLE_NOTE, cause->reason, "Not measured with %s",
+				     test_of(cause));
 	say_streams(page, explanation);
 }

@@ -19,9 +19,8 @@ static void say_unavailable(struct page *page)
 								strcmp(reason->name, "verdict"));
 
 	for_each_group(alike, missing, text)
-		page_say(page, ROLE_NOTE, "%s",
-			 with_reason(phrase("No figures for %s", as_list(list_names(*alike, name))),
-				     alike->at[0]->text));
+		page_say_why(page, ROLE_NOTE, alike->at[0]->text, "No figures for %s",
+			     as_list(list_names(*alike, name)));
 }
 
 static void say_scope(struct page *page)

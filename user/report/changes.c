@@ -79,8 +79,7 @@ static void add_change(struct page *page, const struct change *change)
 {
 	struct cell (*cell)(double) = change->figure == CHANGED_LINES ? cell_count : cell_figure;
 
-	table_row(page, false);
-	table_add(page, "layout", cell_layout(page, change->layout ?: ""));
+	table_layout_row(page, change->layout ?: "");
 	table_add(page, "records", cell_count(change->count));
 	table_add(page, "old", cell(change->old));
 	table_add(page, "new", cell(change->new));

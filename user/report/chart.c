@@ -128,7 +128,7 @@ void chart_draw(struct page *page, struct rows rows, const char *x_title,
 				add_point(series, row, bytes_of(result, row), &x, &y);
 		if (!list_sort(series->points, x).nr)
 			continue;
-		series->name = printable(page_layout(page, own->at[0]->layout));
+		series->name = phrase_printable(page_layout(page, own->at[0]->layout));
 		list_add(pool_scratch(), chart.series, series);
 	}
 	page->medium->chart(page, &chart);

@@ -33,8 +33,7 @@ static struct names counted_in(struct rows rows)
 static void say_beside_model(struct page *page, struct rows rows)
 {
 	for_each(row, rows) {
-		table_row(page, false);
-		table_add(page, "layout", cell_layout(page, row->layout));
+		table_layout_row(page, row->layout);
 		for (const struct modelled_count *pair = modelled_counts; pair->counter; pair++) {
 			table_add(page, pair->heading, cell_counter(row, pair->counter));
 			table_add(page, "model", cell_modelled(row, pair->modelled));
@@ -57,8 +56,7 @@ static void say_loop_counts(struct page *page, struct rows rows)
 	if (!others.nr)
 		return;
 	for_each(row, rows) {
-		table_row(page, false);
-		table_add(page, "layout", cell_layout(page, row->layout));
+		table_layout_row(page, row->layout);
 		for_each(name, others)
 			table_add(page, name, cell_counter(row, name));
 	}
@@ -91,7 +89,6 @@ void section_counted(struct page *page)
 			page_say(page, ROLE_DETAIL, "%s leaves out prefetched lines.",
 				 figure->name);
 		if (figure->caveat)
-			page_say(page, ROLE_DETAIL, "%s",
-				 with_reason(figure->name, figure->caveat));
+			page_say_why(page, ROLE_DETAIL, figure->caveat, "%s", figure->name);
 	}
 }

@@ -73,7 +73,7 @@ static void write_text(GString *out, const char *text)
 {
 	bool formula, quoted;
 
-	text = printable(text);
+	text = phrase_printable(text);
 	/* A spreadsheet would run it, quoted or not. It may split at semicolons, too. */
 	formula = strspn(text + strspn(text, " "), "=+-@");
 	quoted = formula || strpbrk(text, "\",;");

@@ -7,7 +7,7 @@ EMBED_FILE(html_style, "user/report/style.css");
 
 const char *html_escaped(const char *text)
 {
-	return phrase_take(g_markup_escape_text(printable(text), -1));
+	return phrase_take(g_markup_escape_text(phrase_printable(text), -1));
 }
 
 static void html_begin(struct page *page)
@@ -47,7 +47,8 @@ static void html_command(struct page *page, struct names words)
 {
 	html_add(page, "<pre><code>");
 	for_each(word, words)
-		html_add(page, "%s%s", html_escaped(shell_word(word)), word_at[1] ? " " : "");
+		html_add(page, "%s%s", html_escaped(phrase_shell_word(word)),
+			 word_at[1] ? " " : "");
 	html_add(page, "</code></pre>\n");
 }
 
@@ -78,14 +79,14 @@ static void html_cell(struct page *page, enum column_type type, const struct cel
 static void html_table(struct page *page, const struct table *table)
 {
 	html_add(page, "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>");
-	for (size_t i = 0; i < table->columns.nr; i++)
-		html_add(page, "<th%s>%s</th>", column_classes[table->columns.at[i]->type],
-			 html_escaped(table->columns.at[i]->heading));
+	for_each(column, table->columns)
+		html_add(page, "<th%s>%s</th>", column_classes[column->type],
+			 html_escaped(column->heading));
 	html_add(page, "</tr></thead>\n<tbody>\n");
 	for (size_t row = 0; row < table->nr_rows; row++) {
 		html_add(page, "<tr%s>", row + 1 == table->marked ? " class=\"marked\"" : "");
-		for (size_t i = 0; i < table->columns.nr; i++)
-			html_cell(page, table->columns.at[i]->type, table_cell(table, row, i));
+		for_each(column, table->columns)
+			html_cell(page, column->type, column->cells.at[row]);
 		html_add(page, "</tr>\n");
 	}
 	html_add(page, "</tbody>\n</table></div>\n");

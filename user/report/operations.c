@@ -43,8 +43,7 @@ static void say_unknowns(struct page *page)
 	}
 	for_each_group(alike, unknown, reason)
 		if (alike->at[0]->reason && !alike->at[0]->never)
-			page_say(page, ROLE_DETAIL, "%s",
-				 with_reason("? means no figure", alike->at[0]->reason));
+			page_say_why(page, ROLE_DETAIL, alike->at[0]->reason, "? means no figure");
 }
 
 void section_break_even(struct page *page)
@@ -79,8 +78,7 @@ void section_operations(struct page *page)
 		page_say(page, ROLE_HEADING, "%s, for each %s", rows->at[0]->loop,
 			 times_unit(rows->at[0]->per));
 		for_each(row, *rows) {
-			table_row(page, false);
-			table_add(page, "layout", cell_layout(page, row->layout));
+			table_layout_row(page, row->layout);
 			table_add_time(page, "ns", row->ns_per_record);
 			table_add_speedup(page, "vs aos", row->speedup);
 			table_add(page, "ns, new pages", cell_median(row->fresh_ns_per_record));

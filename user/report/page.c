@@ -15,6 +15,14 @@ void page_say(struct page *page, enum role role, const char *format, ...)
 		page->medium->text(page, role, text->str);
 }
 
+void page_say_why(struct page *page, enum role role, const char *reason, const char *format, ...)
+{
+	const char *joint = !*reason ? "" : g_ascii_isupper(*reason) ? ". " : ": ";
+
+	page_say(page, role, "%s%s%s%s", phrase_take(format_arguments(format)), joint, reason,
+		 g_str_has_suffix(reason, ".") ? "" : ".");
+}
+
 const char *page_layout(struct page *page, const char *name)
 {
 	const char *sort = g_str_has_prefix(name, "struct:") ? "order" : "grouping";

@@ -51,6 +51,9 @@ struct page {
 };
 
 void page_say(struct page *page, enum role role, const char *format, ...) __printf(3, 4);
+/* Follows the text with @reason, in the same sentence or, if it starts with a capital, in another. */
+void page_say_why(struct page *page, enum role role, const char *reason, const char *format, ...)
+	__printf(4, 5);
 
 /* What the page calls the layout @name. */
 const char *page_layout(struct page *page, const char *name);

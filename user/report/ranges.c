@@ -63,9 +63,8 @@ void section_ranges(struct page *page)
 	bool alone = result->layouts.nr == 1;
 
 	if (!first)
-		page_say(page, ROLE_VERDICT, "%s",
-			 with_reason(phrase("No verdict for %s", subject),
-				     result_reason(result, "verdict")));
+		page_say_why(page, ROLE_VERDICT, result_reason(result, "verdict"),
+			     "No verdict for %s", subject);
 	else if (alone)
 		section_only_aos(page, subject);
 	else if (sweep->ranges.nr == 1)
@@ -81,9 +80,8 @@ void section_ranges(struct page *page)
 		say_each_range(page, sweep->ranges);
 	section_ineligible(page);
 	if (first && withheld.nr)
-		page_say(page, ROLE_NOTE, "%s",
-			 with_reason(phrase("No verdict at %s", as_plural(withheld.nr, "size")),
-				     withheld.at[0]->withheld));
+		page_say_why(page, ROLE_NOTE, withheld.at[0]->withheld, "No verdict at %s",
+			     as_plural(withheld.nr, "size"));
 	else
 		section_guard(page);
 }

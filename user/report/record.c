@@ -107,8 +107,7 @@ void section_layouts(struct page *page)
 	for_each(layout, page->result->layouts) {
 		double bytes = layout->bytes_per_record;
 
-		table_row(page, false);
-		table_add(page, "layout", cell_layout(page, layout->name));
+		table_layout_row(page, layout->name);
 		table_add(page, "bytes/record",
 			  cell_number(bytes == round(bytes) ? as_count(bytes) : as_figure(bytes)));
 		table_add(page, "lanes", cell_count(layout->lanes ? (double)layout->lanes : NAN));

@@ -47,8 +47,8 @@ static int parse(struct diagnostics *diagnostics, json_t **tree, FILE *stream, c
 	    json_error_code(&error) != json_error_end_of_input_expected)
 		return bad_input(diagnostics, "the file is truncated", "Copy or measure it again.",
 				 .place = phrase("%s:%d", name, error.line));
-	return bad_input(diagnostics, phrase("not valid JSON: %s", printable(error.text)), WAY_OUT,
-			 .place = phrase("%s:%d", name, error.line));
+	return bad_input(diagnostics, phrase("not valid JSON: %s", phrase_printable(error.text)),
+			 WAY_OUT, .place = phrase("%s:%d", name, error.line));
 }
 
 static int check(struct diagnostics *diagnostics, const json_t *tree, const char *name)
@@ -77,7 +77,7 @@ static int check(struct diagnostics *diagnostics, const json_t *tree, const char
 	if (fault)
 		return bad_input(diagnostics,
 				 phrase("%s is not a valid layoutlab result: %s", name,
-					printable(fault)),
+					phrase_printable(fault)),
 				 WAY_OUT);
 	return 0;
 }

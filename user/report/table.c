@@ -61,8 +61,14 @@ void table_add(struct page *page, const char *heading, struct cell cell)
 	if (!cell.text || !*cell.text)
 		cell = (struct cell){ .text = "" };
 	list_add_new(pool, table->columns.at[table->next_column]->cells, cell.type,
-		     printable(cell.text), cell.exact, cell.bar);
+		     phrase_printable(cell.text), cell.exact, cell.bar);
 	table->next_column++;
+}
+
+void table_layout_row(struct page *page, const char *layout)
+{
+	table_row(page, false);
+	table_add(page, "layout", cell_layout(page, layout));
 }
 
 void table_add_time(struct page *page, const char *heading, struct interval time)

@@ -9,7 +9,7 @@
 /* How far a bound may reach, in lengths of the longest bar. */
 #define MAX_BAR_BOUND 1.25
 
-/* An aside is the text to clip first. */
+/* An aside is text that a terminal clips before any other. */
 enum column_type {
 	COLUMN_TEXT,
 	COLUMN_ASIDE,
@@ -52,6 +52,8 @@ struct page;
 void table_row(struct page *page, bool marked);
 void table_add(struct page *page, const char *heading, struct cell cell);
 void table_end(struct page *page);
+/* Starts a row whose first cell names @layout. */
+void table_layout_row(struct page *page, const char *layout);
 
 static inline struct cell cell_text(const char *text)
 {

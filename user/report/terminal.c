@@ -20,9 +20,9 @@ void terminal_styled(struct page *page, const char *style, const char *text, siz
 
 void terminal_wrapped(struct page *page, const char *style, const char *text, int hang)
 {
-	text = printable(text);
+	text = phrase_printable(text);
 	for (int indent = 0; *text; indent = hang) {
-		const char *end = text_fit(text, TERMINAL_COLUMNS - indent);
+		const char *end = phrase_fit(text, TERMINAL_COLUMNS - indent);
 		const char *space = *end ? memrchr(text, ' ', end - text + 1) : NULL;
 
 		if (space && space > text)
@@ -56,8 +56,8 @@ static const char *word_piece(const char **word, size_t room)
 		const char *longer;
 
 		end = g_utf8_find_next_char(end, NULL);
-		longer = shell_word(phrase_take(g_strndup(start, end - start)));
-		if (piece && text_width(longer) > room)
+		longer = phrase_shell_word(phrase_take(g_strndup(start, end - start)));
+		if (piece && phrase_width(longer) > room)
 			break;
 		piece = longer;
 		*word = end;
@@ -73,8 +73,8 @@ static void terminal_command(struct page *page, struct names words)
 
 	g_string_append_c(page->out, ' ');
 	for_each(word, words) {
-		const char *quoted = shell_word(word);
-		size_t width = text_width(quoted);
+		const char *quoted = phrase_shell_word(word);
+		size_t width = phrase_width(quoted);
 
 		if (word_at != words.at && column + 1 + width > room) {
 			g_string_append(page->out, " \\\n ");
@@ -87,7 +87,7 @@ static void terminal_command(struct page *page, struct names words)
 				g_string_append_printf(page->out, "%s\\\n", quoted);
 		}
 		g_string_append(page->out, quoted);
-		column += text_width(quoted) + 2;
+		column += phrase_width(quoted) + 2;
 	}
 	g_string_append_c(page->out, '\n');
 }

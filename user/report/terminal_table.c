@@ -26,12 +26,12 @@ struct table_part {
 
 static size_t natural_width(const struct table *table, size_t column)
 {
-	size_t width = text_width(printable(table->columns.at[column]->heading));
+	size_t width = phrase_width(phrase_printable(table->columns.at[column]->heading));
 
 	if (table->columns.at[column]->type == COLUMN_BAR)
 		return MIN_BAR_WIDTH;
 	for (size_t row = 0; row < table->nr_rows; row++)
-		width = ll_max(width, text_width(table_cell(table, row, column)->text));
+		width = ll_max(width, phrase_width(table_cell(table, row, column)->text));
 	return ll_min(width, TERMINAL_COLUMNS);
 }
 
@@ -92,15 +92,15 @@ static void fit(struct table_part *part)
 /* Long names tend to differ at their ends, so the middle goes. */
 static const char *clipped(const char *text, size_t width)
 {
-	size_t full = text_width(text), head = (width - strlen(ELLIPSIS)) / 2;
+	size_t full = phrase_width(text), head = (width - strlen(ELLIPSIS)) / 2;
 	const char *tail;
 
 	if (full <= width)
 		return text;
-	tail = text_fit(text, full - (width - strlen(ELLIPSIS) - head));
-	if (head + strlen(ELLIPSIS) + text_width(tail) > width)
+	tail = phrase_fit(text, full - (width - strlen(ELLIPSIS) - head));
+	if (head + strlen(ELLIPSIS) + phrase_width(tail) > width)
 		tail = g_utf8_next_char(tail);
-	return phrase("%.*s" ELLIPSIS "%s", (int)(text_fit(text, head) - text), text, tail);
+	return phrase("%.*s" ELLIPSIS "%s", (int)(phrase_fit(text, head) - text), text, tail);
 }
 
 static const char *cell_contents(const struct table_part *part, size_t row, size_t column)
@@ -138,9 +138,9 @@ static char *line_up(const struct table_part *part)
 	for_each_column(column, part) {
 		const struct column *source = table->columns.at[column];
 
-		scols_table_new_column(out,
-				       clipped(printable(source->heading), part->widths[column]), 0,
-				       source->type == COLUMN_NUMBER ? SCOLS_FL_RIGHT : 0);
+		scols_table_new_column(
+			out, clipped(phrase_printable(source->heading), part->widths[column]), 0,
+			source->type == COLUMN_NUMBER ? SCOLS_FL_RIGHT : 0);
 	}
 	for (size_t row = 0; row < table->nr_rows; row++) {
 		struct libscols_line *line = scols_table_new_line(out, NULL);

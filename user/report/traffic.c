@@ -97,9 +97,8 @@ void section_prediction(struct page *page)
 	double baseline = total_for(totals, "aos");
 
 	if (result->withheld) {
-		page_say(page, ROLE_VERDICT, "%s",
-			 with_reason(phrase("No prediction for %s", wording_subject(result)),
-				     result->withheld));
+		page_say_why(page, ROLE_VERDICT, result->withheld, "No prediction for %s",
+			     wording_subject(result));
 		page_say(page, ROLE_DETAIL, "The figures below hold for those values only.");
 		return;
 	}
@@ -125,8 +124,7 @@ static void say_loop_traffic(struct page *page, struct rows rows)
 {
 	page_say(page, ROLE_HEADING, "Modelled: %s", times_row_heading(rows.at[0]));
 	for_each(row, list_sorted(rows, model.figures[MODEL_LINES])) {
-		table_row(page, false);
-		table_add(page, "layout", cell_layout(page, row->layout));
+		table_layout_row(page, row->layout);
 		table_add(page, "lines", cell_modelled(row, MODEL_LINES));
 		table_add(page, "used", cell_used(row));
 		table_add(page, "pages", cell_modelled(row, MODEL_PAGES));

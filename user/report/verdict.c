@@ -72,9 +72,8 @@ static void say_answer(struct page *page)
 	const char *subject = phrase("%s%s", wording_subject(result), wording_described(result));
 
 	if (!verdict->layout) {
-		page_say(page, ROLE_VERDICT, "%s",
-			 with_reason(phrase("No verdict for %s", wording_subject(result)),
-				     result_reason(result, "verdict")));
+		page_say_why(page, ROLE_VERDICT, result_reason(result, "verdict"),
+			     "No verdict for %s", wording_subject(result));
 	} else if (result->layouts.nr == 1) {
 		section_only_aos(page, subject);
 	} else if (!strcmp(verdict->layout, "aos")) {

@@ -108,7 +108,8 @@ static int describe(struct experiment *experiment, struct loop *loop, const char
 	size_t len = strcspn(first, "+");
 	int err = choice_mark_fields(experiment, reads ?: "", "+", LL_READ, access);
 
-	err = first_error(err, choice_mark_fields(experiment, writes ?: "", "+", LL_WRITE, access));
+	err = diagnostics_first(err, choice_mark_fields(experiment, writes ?: "", "+", LL_WRITE,
+							access));
 	if (err)
 		return err;
 	if (!*first)
@@ -211,7 +212,7 @@ static int accept_loop(struct experiment *experiment, const char *name, const ch
 	if (!order)
 		order = experiment->settings->order ?: "sequential";
 	err = parse_weight(experiment->diagnostics, loop, name, weight ?: "1");
-	err = first_error(err, set_order(experiment, loop, order, refused || err));
+	err = diagnostics_first(err, set_order(experiment, loop, order, refused || err));
 	experiment->nr_loops += !err && !refused;
 	return err;
 }
@@ -229,8 +230,8 @@ static int choose_one(struct experiment *experiment, const char *text, bool refu
 		err = describe(experiment, loop, name, values[KEY_READ], values[KEY_WRITE]);
 	else
 		err = find_loop(experiment, loop, name);
-	return first_error(err, accept_loop(experiment, name, values[KEY_WEIGHT], values[KEY_ORDER],
-					    refused || err));
+	return diagnostics_first(err, accept_loop(experiment, name, values[KEY_WEIGHT],
+						  values[KEY_ORDER], refused || err));
 }
 
 static int choose_all(struct experiment *experiment)
@@ -269,6 +270,7 @@ int choice_select_loops(struct experiment *experiment)
 	if (all)
 		return choose_all(experiment);
 	for (u32 i = 0; i < nr; i++)
-		err = first_error(err, choose_one(experiment, experiment->settings->loops[i], err));
+		err = diagnostics_first(err, choose_one(experiment, experiment->settings->loops[i],
+							err));
 	return err;
 }

@@ -41,7 +41,7 @@ static int add_cold_field(struct experiment *experiment, const char *text)
 	struct ll_field field = {};
 	u64 size;
 
-	if (!parse_number(text, &size) || !size || size > LL_MAX_RECORD_BYTES)
+	if (!number_parse(text, &size) || !size || size > LL_MAX_RECORD_BYTES)
 		return bad_input(experiment->diagnostics,
 				 phrase("--add '%s': expected a size from 1 to %u bytes", text,
 					LL_MAX_RECORD_BYTES));
@@ -127,10 +127,10 @@ static int choose_layouts(struct experiment *experiment, bool has_loops)
 
 	for (char **name = names; name && *name; name++) {
 		if (!strcmp(*name, "all"))
-			err = first_error(err, target_add_stock_layouts(experiment, 0, true));
+			err = diagnostics_first(err, target_add_stock_layouts(experiment, 0, true));
 		/* Whether an array can be split depends on the loops. */
 		else if (has_loops || !elements_are_parted(*name))
-			err = first_error(err, experiment_add_layout(experiment, *name));
+			err = diagnostics_first(err, experiment_add_layout(experiment, *name));
 	}
 	if (err || names)
 		return err;
@@ -142,11 +142,11 @@ static int choose_layouts(struct experiment *experiment, bool has_loops)
 static int choose(struct experiment *experiment)
 {
 	int loops_err = choice_select_loops(experiment);
-	int err = first_error(loops_err, choose_hot(experiment));
+	int err = diagnostics_first(loops_err, choose_hot(experiment));
 
 	if (!experiment->source->built_in)
 		zones_mark(experiment);
-	return first_error(err, choose_layouts(experiment, !loops_err));
+	return diagnostics_first(err, choose_layouts(experiment, !loops_err));
 }
 
 int target_load(struct study *study, const struct settings *settings, const char *target,

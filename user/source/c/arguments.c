@@ -66,7 +66,7 @@ static bool read_magnitude(const char *text, u64 *value)
 		return true;
 	}
 	if (!g_str_has_prefix(text, "0x"))
-		return parse_number(text, value);
+		return number_parse(text, value);
 	if (!g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &hexadecimal, NULL))
 		return false;
 	*value = hexadecimal;
@@ -124,9 +124,10 @@ int arguments_check(const struct program *program)
 
 	for (u32 i = 0; i < program->bodies->len; i++)
 		if (!reach_obstacle(program->bodies->pdata[i]))
-			err = first_error(err, check_parameters(program->experiment->diagnostics,
-								program->experiment->settings,
-								program->bodies->pdata[i], &names));
+			err = diagnostics_first(
+				err, check_parameters(program->experiment->diagnostics,
+						      program->experiment->settings,
+						      program->bodies->pdata[i], &names));
 	for (char **argument = program->experiment->settings->args; argument && *argument;
 	     argument++) {
 		g_autofree char *name = g_strndup(*argument, strcspn(*argument, "="));
