@@ -19,7 +19,7 @@ folder_tests() {
 	user/measure/*) echo run turns verdict ops counters events distortion custom_record ;;
 	user/model/*) echo model_cachegrind model_property model model_tlb ;;
 	user/report/*) echo report saved html compare ;;
-	user/source/c/*) echo c_loops c_linked c_parse c_build c_record c_elements chain ;;
+	user/source/c/*) echo c_loops c_linked c_parse c_build c_record c_elements chain remedies ;;
 	user/source/debug/*) echo pahole debug_types debug_parts ;;
 	user/source/*) echo run description indices ;;
 	user/* | selftests/user/support/*) echo run saved count report doctor ;;

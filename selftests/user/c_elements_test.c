@@ -9,7 +9,7 @@
 static const char body[] = "struct body { float s[8]; };\n"
 			   "void lift(struct body *b) { b->s[2] += 1; }\n";
 
-static char *names_of(const struct experiment *experiment)
+static char *field_names(const struct experiment *experiment)
 {
 	GString *names = g_string_new(NULL);
 
@@ -22,7 +22,7 @@ static char *names_of(const struct experiment *experiment)
 TEST(only_arrays_that_no_index_or_pointer_roams_are_split)
 {
 	struct experiment *experiment __experiment = experiment_of(ROBOT);
-	g_autofree char *names = names_of(experiment);
+	g_autofree char *names = field_names(experiment);
 
 	EXPECT_STREQ(
 		"tag pos.0 pos.1 pos.2 m.0 m.1.0 m.1.1 m.2 in.id in.k.0 in.k.1 v.0.x v.0.y v.1 f.0 f.1 u bins walked flat cleared stepped unused",
@@ -32,7 +32,7 @@ TEST(only_arrays_that_no_index_or_pointer_roams_are_split)
 TEST(a_loop_that_is_not_chosen_keeps_no_array_whole)
 {
 	struct experiment *experiment __experiment = experiment_of(ROBOT " --loop rise");
-	g_autofree char *names = names_of(experiment);
+	g_autofree char *names = field_names(experiment);
 
 	EXPECT_NE(NULL, strstr(names, " bins.2 "));
 	EXPECT_NE(NULL, strstr(names, " m "));
@@ -122,7 +122,7 @@ TEST(a_refusal_names_the_index_that_varies)
 static bool uses_few(const char *statement)
 {
 	g_autofree char *text = g_strdup_printf(
-		"#include <string.h>\nstruct b { float s[8]; int n; };\n"
+		"#include <string.h>\nstruct b { float s[8], many[300]; int n; };\n"
 		"static void up(float *v) { v[2] += 1; }\n"
 		"static void up_at(struct b *b, int k) { b->s[k] += 1; }\n"
 		"static void up_to(float *v, int n) { for (int k = 0; k < n; k++) v[k] += 1; }\n"
@@ -140,6 +140,7 @@ TEST(constant_indices_are_followed_where_the_array_stays_whole)
 {
 	static const char *const few[] = {
 		"up(b->s);",
+		"b->many[200] += 1;",
 		"up_at(b, 2); up_at(b, 7);",
 		"up_to(b->s, 3);",
 		"float *s = b->s; s[2] += 1;",
@@ -151,6 +152,7 @@ TEST(constant_indices_are_followed_where_the_array_stays_whole)
 	static const char *const others[] = {
 		"b->s[2] += 1;",
 		"up_to(b->s, 8);",
+		"up_to(b->many, 300);",
 		"up_at(b, b->n);",
 		"memset(b->s, 0, sizeof(b->s));",
 		"int k = 0; while (k < 8) b->s[k++] += 1;",

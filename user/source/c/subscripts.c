@@ -15,9 +15,10 @@
 
 /* More columns than this are no way to write a program, and take long to compile. */
 #define MAX_ADDED_FIELDS 256
-/* A set of indices has a bit for each, modulo 64. */
+/* A set of indices has a bit for each. The last stands for all the higher ones too. */
+#define LAST_INDEX 63
 #define ANY_INDEX (~0ULL)
-#define MAX_INDEX_DEPTH 8
+#define MAX_INDEX_DEPTH 5
 
 struct splitter {
 	struct program *program;
@@ -69,7 +70,7 @@ static u64 indices_of(struct unit *unit, const struct body *body, struct node *i
 
 static u64 indices_below(u64 end)
 {
-	return end < 64 ? (1ULL << end) - 1 : ANY_INDEX;
+	return end < LAST_INDEX ? (1ULL << end) - 1 : ANY_INDEX;
 }
 
 /* The values of the local @name: those that it is given, or that it counts through. */
@@ -78,18 +79,15 @@ static u64 indices_of_local(struct unit *unit, const struct body *body, struct n
 {
 	CXCursor variable = node_declaration(name);
 	struct for_header header;
-	u64 set = 0;
+	u64 set = 0, first;
 
 	for (struct node *loop = branch_loop_around(name); loop; loop = branch_loop_around(loop)) {
 		if (!for_header_read(&header, loop) ||
 		    !node_refers_to(name, node_declaration(header.counter)))
 			continue;
-		set = indices_of(unit, body, header.limit, depth);
-		return set == ANY_INDEX ?
-			       set :
-			       indices_below(g_bit_nth_msf(set, -1)) &
-				       ~indices_below(g_bit_nth_lsf(
-					       indices_of(unit, body, header.start, depth), -1));
+		set = indices_below(g_bit_nth_msf(indices_of(unit, body, header.limit, depth), -1));
+		first = g_bit_nth_lsf(indices_of(unit, body, header.start, depth), -1);
+		return set == ANY_INDEX ? set : set & ~indices_below(first);
 	}
 	for_each_node_of(node, body->reach) {
 		struct node *given = unit_parameter_for(unit, node);
@@ -111,15 +109,16 @@ static u64 indices_of(struct unit *unit, const struct body *body, struct node *i
 
 	index = node_inner(index);
 	if (node_is_constant(index, &value))
-		return 1ULL << (value & 63);
+		return 1ULL << MIN((u64)value, LAST_INDEX);
 	if (depth++ > MAX_INDEX_DEPTH)
 		return ANY_INDEX;
 	if (node_is_local(index))
 		return indices_of_local(unit, body, index, depth);
-	if (!node_is_operator(index, "+") || !node_is_constant(index->last, &value))
+	if (!node_is_operator(index, "+") || !node_is_constant(index->last, &value) ||
+	    (u64)value > LAST_INDEX)
 		return ANY_INDEX;
 	set = indices_of(unit, body, index->first, depth);
-	return set << (value & 63) | set >> (-value & 63);
+	return set << value >> value == set ? set << value : ANY_INDEX;
 }
 
 /* The elements of @size bytes that a step from flow_list_steps() may come to. */
@@ -154,7 +153,7 @@ static bool uses_few_elements(struct unit *unit, const struct body *body, const 
 			flow_list_steps(unit, node->use->last, steps);
 	for (u32 i = 0; i < steps->len; i++)
 		set |= indices_of_step(unit, body, steps->pdata[i], size);
-	return set && __builtin_popcountll(set) < MIN(array->type.size / size, 64);
+	return set && __builtin_popcountll(set) < MIN(array->type.size / size, LAST_INDEX + 1);
 }
 
 /* Leaves @array whole, because @node does @what. Returns false. */
