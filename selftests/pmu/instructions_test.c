@@ -37,8 +37,6 @@ FIXTURE_SETUP(pmu)
 
 FIXTURE_TEARDOWN(pmu)
 {
-	counters_delete(self->counters[false]);
-	counters_delete(self->counters[true]);
 	result_clear(&self->result);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The path of a count, proved with the events that any machine has: breakpoints and software ones. */
 #include <linux/hw_breakpoint.h>
+#include <sys/resource.h>
 
 #include "core/pass.h"
 #include "measure/calibration.h"
@@ -86,7 +87,6 @@ TEST_F(trial, only_an_event_that_passes_calibration_is_believed)
 	ASSERT_EQ(0, counters_from_table(&counters, test_study(), &table, &(struct pmu){}, NULL,
 					 false, &result));
 	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial, 0, &row));
-	counters_delete(counters);
 
 	/* For one pass over 100 records, and not for the thousands of passes in a sample. */
 	EXPECT_TRUE(figures_get(row.counters, "cycles") > 2);
@@ -119,12 +119,31 @@ TEST(calibration_takes_true_counters_and_no_others)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		g_autofree char *fault = calibration_fault(&cases[i].response, cases[i].quantity);
+		const char *fault = calibration_fault(&cases[i].response, cases[i].quantity);
 
 		EXPECT_EQ(cases[i].believed, !fault);
 		EXPECT_EQ(cases[i].omits_prefetches,
 			  calibration_omits_prefetches(&cases[i].response, cases[i].quantity));
 	}
+}
+
+TEST(calibration_says_when_memory_runs_out)
+{
+	const struct counter_set set = { .nr_events = 1, .nr_passes = 1 };
+	struct diagnostics diagnostics __diagnostics = {};
+	struct rlimit usual, low;
+	struct response response;
+	u64 kib;
+
+	ASSERT_TRUE(machine_read_number("/proc/self/status", "VmSize:", &kib));
+	ASSERT_EQ(0, getrlimit(RLIMIT_AS, &usual));
+	/* The loop of certain misses maps twice as much as this leaves. */
+	low = (struct rlimit){ (kib << 10) + (16 << 20), usual.rlim_max };
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &low));
+	EXPECT_EQ(-EIO, calibration_run(&diagnostics, &set, &response));
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &usual));
+	ASSERT_EQ(1, diagnostics.entries.nr);
+	EXPECT_NE(NULL, strstr(diagnostics.entries.at[0]->cause, "out of memory"));
 }
 
 static struct row *add_row(struct result *result, double ns, double instructions, double fills)

@@ -2,7 +2,7 @@
 /* Verdicts that something other than the layouts may have decided, on made-up times. */
 #include "kselftest_harness.h"
 #include "base/machine.h"
-#include "measure/distortion.h"
+#include "measure/verdict.h"
 #include "measure/residency.h"
 #include "study/result.h"
 #include "support/cli.h"
@@ -46,7 +46,8 @@ static const char *answer(const char *command, const struct backend *backend, u6
 	struct loop_times measured = measure_loop(&times);
 	struct verdict verdict = {};
 	const char *doubt = verdict_find(&verdict, experiment, &measured, count, pool_scratch());
-	const char *reason = distortion_review(&measurement, &measured, &verdict, pool_scratch());
+	const char *reason = verdict_find_distortion(&measurement, &measured, &verdict,
+						     pool_scratch());
 
 	return g_intern_string(reason ?: doubt ?: verdict.layout);
 }
@@ -81,7 +82,7 @@ TEST(a_short_loop_of_a_mix_loses_only_its_own_winner)
 	struct verdict verdict = {};
 
 	ASSERT_EQ(NULL, verdict_find(&verdict, experiment, measured, 1000, pool_scratch()));
-	EXPECT_EQ(NULL, distortion_review(&measurement, measured, &verdict, pool_scratch()));
+	EXPECT_EQ(NULL, verdict_find_distortion(&measurement, measured, &verdict, pool_scratch()));
 	EXPECT_STREQ("soa", verdict.loops.at[0]->layout);
 	EXPECT_EQ(NULL, verdict.loops.at[1]->layout);
 }

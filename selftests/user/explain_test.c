@@ -6,7 +6,7 @@
 #include "advise/treatment.h"
 #include "advise/gap.h"
 #include "advise/lookahead.h"
-#include "advise/sentences.h"
+#include "advise/explain.h"
 #include "support/saved.h"
 #include "support/warm.h"
 
@@ -75,7 +75,7 @@ static bool answers(const char *words, struct interval gap, double scalar, doubl
 
 	judged(&result, "vector_code", gap.median, gap.median, about(scalar, 0.02), 1);
 	judged(&result, "line_traffic_scalar", gap.median, scalar, about(cached, 0.02), 1);
-	sentences_add(&result);
+	explain_in_words(&result);
 	return strstr(result.explanation.sentences.at[0], words);
 }
 
@@ -104,7 +104,7 @@ static bool answers_for_lines(int lines, const char *words)
 		lines;
 	result_add_row(&result, "scan", "soa", "sequential", 1)->model.figures[MODEL_L1_MISSES] = 1;
 	judged(&result, "line_traffic", 2, 2, about(1, 0.02), 1);
-	sentences_add(&result);
+	explain_in_words(&result);
 	return says(result.explanation.sentences.at[0], words);
 }
 
@@ -121,7 +121,7 @@ static size_t sentences_with_control(double control)
 	struct result result __result = with_gap(about(1, 0.02));
 
 	judged(&result, "software_prefetch", 1, control, about(1.5, 0.02), 1);
-	sentences_add(&result);
+	explain_in_words(&result);
 	return result.explanation.sentences.nr;
 }
 

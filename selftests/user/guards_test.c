@@ -2,7 +2,7 @@
 /* Branches that made-up values decide, and what each command may conclude in spite of them. */
 #include "study/guard.h"
 #include "kselftest_harness.h"
-#include "measure/guarded.h"
+#include "measure/verdict.h"
 #include "study/result.h"
 #include "support/cli.h"
 
@@ -212,7 +212,7 @@ static json_t *reviewed(struct experiment *experiment, const char *winner, u32 m
 	backend.renew = fake_renew;
 	backend.release = g_free;
 	most_for_soa = most;
-	if (guarded_review(&measurement, &result))
+	if (verdict_check_guards(&measurement, &result))
 		abort();
 	return format_save(&result);
 }

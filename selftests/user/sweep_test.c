@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 #include "advise/sweep.h"
-#include "advise/crossovers.h"
 #include "support/saved.h"
 
 #define SWEEP "sweep particle8 --loop sum_one --layout soa --backend user"
@@ -25,7 +24,7 @@ static json_t *swept(const char *verdicts)
 						*words[i] == '?' ? NULL : verdict));
 	}
 	format_load(&typed, result);
-	crossovers_find(&typed);
+	sweep_find_crossovers(&typed);
 	return format_save(&typed);
 }
 
@@ -72,7 +71,7 @@ TEST(refining_narrows_the_widest_change)
 		struct result typed __result = {};
 
 		format_load(&typed, result);
-		EXPECT_EQ(cases[i].count, crossovers_next_count(&typed));
+		EXPECT_EQ(cases[i].count, sweep_refining_count(&typed));
 	}
 }
 

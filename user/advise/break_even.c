@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The passes that pay for a conversion are its time into fresh memory, divided by what one pass
+ * saves against aos.
+ */
 #include <math.h>
 
+#include "advise/break_even.h"
 #include "emit/header.h"
 #include "measure/sampling.h"
 #include "study/result.h"
-#include "advise/break_even.h"
 
 /* A count of passes whose bounds are further apart than this factor says nothing. */
 #define WIDEST_BOUNDS 3

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The possible causes of a gap between two layouts, and the treatment that removes each. */
-#ifndef DUEL_H
-#define DUEL_H
+#ifndef ADVISE_CAUSES_H
+#define ADVISE_CAUSES_H
 
 #include "measure/backend.h"
-#include "base/stats.h"
 
 enum side {
 	SLOWER,

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Rows are matched by loop, layout, order and count. Sizes and modelled lines have no noise, so any
+ * rise is a regression. A time is one only if it rose by more than both the threshold and the drift
+ * that two runs of the same code may show (drift.c).
+ */
 #include "advise/comparison.h"
 #include "advise/drift.h"
 #include "base/phrase.h"
@@ -33,7 +38,7 @@ static bool is_timed(const struct result *result)
 	return list_find(row, result->rows, row_is_timed(row));
 }
 
-/* Why times are left out even though nobody is at fault, or NULL. */
+/* Why no times are compared, whether or not the runs differ; or NULL. */
 static const char *why_untimed(const struct comparison *comparison)
 {
 	if (comparison->exact_only)
@@ -99,7 +104,7 @@ struct names comparison_obstacles(const struct comparison *comparison)
 	return differences;
 }
 
-/* The finding is that for a figure without noise. Only a change of the record has no @row. */
+/* Judges the figure as one without noise. @row is NULL for the record's size. */
 static struct change *add_change(struct result *result, enum changed_figure figure,
 				 const struct row *row, double old, double new)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sets one result against an earlier one. */
-#ifndef COMPARISON_H
-#define COMPARISON_H
+#ifndef ADVISE_COMPARISON_H
+#define ADVISE_COMPARISON_H
 
 #include "study/result.h"
 

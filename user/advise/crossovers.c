@@ -4,7 +4,6 @@
  * some one layout has won or tied at each of its counts.
  */
 #include "advise/sweep.h"
-#include "advise/crossovers.h"
 
 /* A change is placed well enough once the counts on its two sides are within this ratio. */
 #define NARROW_ENOUGH 1.3
@@ -19,7 +18,7 @@ static const struct verdict *verdict_at(const struct sweep_point *point, const c
 	return verdict && verdict->layout ? verdict : NULL;
 }
 
-/* What ties with aos has not beaten it, and aos does not tie with what has. */
+/* A tie does not count if either side is aos, since any other winner has to beat aos. */
 static bool wins_or_ties(const struct verdict *verdict, const char *layout)
 {
 	return !strcmp(verdict->layout, layout) ||
@@ -45,20 +44,21 @@ static double speedup_at(const struct result *result, const struct range *range,
 }
 
 /* How far a layout wins or ties from some point on, and at how many of those points it wins. */
-struct reach {
+struct winning_extent {
 	const char *layout;
 	size_t points, wins;
 };
 
-static struct reach reach_of(struct sweep_point **points, const char *loop, const char *layout)
+static struct winning_extent extent_of(struct sweep_point **points, const char *loop,
+				       const char *layout)
 {
-	struct reach reach = { layout };
+	struct winning_extent extent = { layout };
 
 	for (; *points && wins_or_ties(verdict_at(*points, loop), layout); points++) {
-		reach.points++;
-		reach.wins += !strcmp(verdict_at(*points, loop)->layout, layout);
+		extent.points++;
+		extent.wins += !strcmp(verdict_at(*points, loop)->layout, layout);
 	}
-	return reach;
+	return extent;
 }
 
 /* Adds the longest range that starts at the first of @points, and returns its number of points. */
@@ -66,15 +66,15 @@ static size_t add_range(struct result *result, struct ranges *ranges, const char
 			struct sweep_point **points)
 {
 	const struct verdict *first = verdict_at(*points, loop);
-	struct reach best = reach_of(points, loop, first->layout);
+	struct winning_extent best = extent_of(points, loop, first->layout);
 	struct range *range;
 
 	for_each(tie, first->ties) {
-		struct reach reach = reach_of(points, loop, tie);
+		struct winning_extent extent = extent_of(points, loop, tie);
 
-		if (reach.points > best.points ||
-		    (reach.points == best.points && reach.wins > best.wins))
-			best = reach;
+		if (extent.points > best.points ||
+		    (extent.points == best.points && extent.wins > best.wins))
+			best = extent;
 	}
 	range = list_add_new(&result->pool, *ranges, loop, best.layout, points[0]->count,
 			     points[best.points - 1]->count, NAN, NAN, best.wins < best.points);
@@ -96,7 +96,7 @@ static void add_ranges(struct result *result, struct ranges *ranges, const char 
 		points += add_range(result, ranges, loop, points);
 }
 
-void crossovers_find(struct result *result)
+void sweep_find_crossovers(struct result *result)
 {
 	struct sweep_findings *sweep = &result->sweep;
 
@@ -119,7 +119,7 @@ static bool spans_change(struct ranges ranges, u64 below, u64 above)
 				 !g_strcmp0(range->loop, range_at[1]->loop));
 }
 
-u64 crossovers_next_count(const struct result *result)
+u64 sweep_refining_count(const struct result *result)
 {
 	const struct sweep_findings *sweep = &result->sweep;
 	double widest = NARROW_ENOUGH;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * All in logarithms of ratios. The constants are fitted to repeated runs on busy virtual machines;
- * selftests/bench/compare.sh tries them. A figure that is missing is NAN, which fmax() passes over.
+ * The same code moves further between two runs than within one. The limit for that drift has three
+ * parts: what the yardsticks show of the machine, an allowance for what they cannot show, and the
+ * rows' own intervals. All is computed in logarithms of ratios. The constants are fitted to
+ * repeated runs on busy virtual machines; selftests/bench/compare.sh tries them. A missing figure
+ * is NAN, which fmax() passes over.
  */
-#include "core/bounds.h"
 #include "advise/drift.h"
+#include "core/bounds.h"
 
-/* What the yardsticks leave unexplained. Beyond L2, each run has its own luck with its pages. */
+/* What the yardsticks leave unexplained. Beyond L2, each run has its own placement of pages. */
 #define CACHED_DRIFT log(1.05)
 #define HUGE_PAGE_DRIFT log(1.12)
 #define BASE_PAGE_DRIFT log(1.20)
@@ -17,7 +20,7 @@
 /* The core's yardstick moves this much by itself. */
 #define CORE_JITTER log(1.03)
 
-/* For a figure of both rows. */
+/* The logarithm of the ratio by which @figure rose. */
 #define rise(old, new, figure) log((new)->figure / (old)->figure)
 
 static bool is_cached(const struct row *row)
@@ -25,7 +28,7 @@ static bool is_cached(const struct row *row)
 	return row->model.fits_in == LEVEL_L1 || row->model.fits_in == LEVEL_L2;
 }
 
-static double luck_of(const struct row *row)
+static double placement_drift(const struct row *row)
 {
 	if (is_cached(row))
 		return CACHED_DRIFT;
@@ -36,22 +39,22 @@ static double unexplained(const struct row *old, const struct row *new)
 {
 	if (is_cached(new) && g_strcmp0(old->variant, new->variant))
 		return VARIANT_DRIFT;
-	return fmax(luck_of(old), luck_of(new));
+	return fmax(placement_drift(old), placement_drift(new));
 }
 
 /*
  * Every loop follows a slower core. It may follow the memory yardstick fully or not at all, so
- * faster memory proves nothing, and slower memory is one more source of noise, independent of luck.
+ * faster memory proves nothing, and slower memory is one more source of noise, independent of the rest.
  */
 double drift_of_machine(const struct row *old, const struct row *new)
 {
 	double memory = fmax(rise(old, new, yardstick.memory_ns), 0);
 	double core = fmax(rise(old, new, yardstick.core_ns) - CORE_JITTER, 0);
-	double luck = unexplained(old, new);
+	double allowance = unexplained(old, new);
 
 	if (!isfinite(memory) || (is_cached(old) && is_cached(new)))
 		memory = 0;
-	return exp(core + hypot(memory, luck) - luck);
+	return exp(core + hypot(memory, allowance) - allowance);
 }
 
 /* Noise adds time, so an interval's upper half tells more of outliers than of the median. */
@@ -62,7 +65,7 @@ static double uncertainty(const struct row *row)
 	return log(time.median / time.low);
 }
 
-/* By so much more did the median rise than the fast samples. */
+/* How much more the median rose than the fast samples did. */
 static double skew(const struct row *old, const struct row *new)
 {
 	return fmax(uncertainty(new) - uncertainty(old), 0);

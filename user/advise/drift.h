@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How far the same code may move between two runs, which is further than within one. */
-#ifndef DRIFT_H
-#define DRIFT_H
+#ifndef ADVISE_DRIFT_H
+#define ADVISE_DRIFT_H
 
 #include "study/row.h"
 
@@ -22,7 +22,7 @@ struct row_pairs {
  */
 double drift_limit(const struct row *old, const struct row *new, double machine);
 
-/* That factor, where the yardsticks show that the machine was slower. */
+/* The factor by which the yardsticks show the machine to have slowed down, and at least 1. */
 double drift_of_machine(const struct row *old, const struct row *new);
 
 /*

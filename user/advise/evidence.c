@@ -3,9 +3,9 @@
 #include "advise/search.h"
 #include "measure/counters.h"
 #include "model/model.h"
-#include "study/describe.h"
 #include "source/c/math_errno.h"
 #include "source/target.h"
+#include "study/describe.h"
 
 /* Only a large gain is worth another flag, and a large one shows in a share of the time. */
 #define WORTHWHILE_RATIO 1.25
@@ -30,51 +30,37 @@ int evidence_gather(const struct measurement *measurement)
 	struct experiment *experiment = measurement->experiment;
 	struct result *result = &experiment->result;
 	struct measurement counted = *measurement;
-	struct counters *counters;
-	int err = counters_new(&counters, experiment->study, experiment->settings->events,
+	int err = counters_new(&counted.counters, experiment->study, experiment->settings->events,
 			       measurement->backend, result);
 
+	counted.keep_partial = true;
+	err = err ?: measure_run(&counted, result);
 	if (err)
 		return err;
-	counted.inspect = counters_inspect;
-	counted.context = counters;
-	counted.keep_partial = true;
-	err = measure_run(&counted, result);
-	if (!err) {
-		study_keep(experiment->study, result, "while modelling");
-		err = model_fill(experiment, counted.count);
-	}
-	if (err)
-		counters_delete(counters);
-	else
-		counters_finish(counters, result);
+	study_keep(experiment->study, result, "while modelling");
+	err = model_fill(experiment, counted.count);
+	if (!err)
+		counters_finish(counted.counters);
 	return err;
-}
-
-/* The file is read again, as one more experiment of the study, since the flag changes its macros. */
-static int measure_again(struct measurement *measurement)
-{
-	const struct experiment *first = measurement->experiment;
-	struct settings settings = *first->settings;
-
-	settings.cflags = pool_printf(&first->study->pool, "%s " MATH_ERRNO_FLAG,
-				      settings.cflags ?: "");
-	measurement->seconds *= SHARE_OF_TIME;
-	return target_load(first->study, &settings, first->target, &measurement->experiment) ?:
-		       measure_run(measurement, &measurement->experiment->result);
 }
 
 int evidence_try_errno_flag(const struct measurement *done)
 {
-	struct result *result = &done->experiment->result;
+	struct experiment *first = done->experiment;
+	struct settings settings = *first->settings;
+	struct result *result = &first->result;
 	struct measurement again = *done;
 	const struct verdict *verdict;
 	int err;
 
-	if (!math_errno_note(done->experiment) || !result->verdict.layout ||
-	    done->experiment->nr_layouts == 1)
+	if (!math_errno_note(first) || !result->verdict.layout || first->nr_layouts == 1)
 		return 0;
-	err = measure_again(&again);
+	settings.cflags = pool_printf(&first->study->pool, "%s " MATH_ERRNO_FLAG,
+				      settings.cflags ?: "");
+	again.seconds *= SHARE_OF_TIME;
+	/* The file is read again, as one more experiment, since the flag changes its macros. */
+	err = target_load(first->study, &settings, first->target, &again.experiment) ?:
+		      measure_run(&again, &again.experiment->result);
 	verdict = &again.experiment->result.verdict;
 	if (!err && verdict->layout &&
 	    verdict->speedup.low > fmax(result->verdict.speedup.median, 1) * WORTHWHILE_RATIO)
@@ -82,8 +68,7 @@ int evidence_try_errno_flag(const struct measurement *done)
 							   verdict->speedup };
 	if (!err || err == -EINTR)
 		return err;
-	remark(done->experiment->diagnostics,
-	       "that was in a further measurement with " MATH_ERRNO_FLAG
-	       ", which the result lacks");
+	remark(first->diagnostics, "that was in a further measurement with " MATH_ERRNO_FLAG
+				   ", which the result lacks");
 	return 0;
 }

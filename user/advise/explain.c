@@ -10,8 +10,6 @@
 #include "advise/evidence.h"
 #include "advise/explain.h"
 #include "advise/gap.h"
-#include "advise/sentences.h"
-#include "advise/streams.h"
 #include "advise/treatment.h"
 #include "base/clock.h"
 #include "base/phrase.h"
@@ -166,7 +164,7 @@ static int test_streams(const struct layout_pair *pair, const struct ll_trial_sp
 		return 0;
 	}
 	study_keep(experiment->study, &experiment->result, "while reading streams");
-	return streams_measure(experiment, bytes, layout_pair_streams(pair, many), seconds);
+	return explain_streams(experiment, bytes, layout_pair_streams(pair, many), seconds);
 }
 
 static int test_causes(struct layout_pair pair, double deadline)
@@ -198,7 +196,7 @@ static int test_causes(struct layout_pair pair, double deadline)
 	if (!err && !obstacle)
 		err = test_streams(&pair, &baseline.condition.spec, take_seconds(&schedule));
 	if (!err)
-		sentences_add(result);
+		explain_in_words(result);
 	return err;
 }
 

@@ -8,4 +8,10 @@
 /* Fills the experiment's result. Its time counts from @start, a value of now_seconds(). */
 int explain_gap(struct experiment *experiment, double start);
 
+/* Writes the sentences of the explanation, from nothing but the rest of @result. */
+void explain_in_words(struct result *result);
+
+/* Times a plain read of @bytes as 1, 2, 4 up to 32 streams, and as @also if that is at most 32. */
+int explain_streams(struct experiment *experiment, u64 bytes, u32 also, double seconds);
+
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Judges what each experiment shows. */
+/*
+ * A cause's share of a gap is how far its treatment moves the gap towards 1. Nothing is said unless
+ * the intervals of treatment and control are apart, or close enough to rule the cause out.
+ */
 #include <math.h>
 
 #include "advise/gap.h"
@@ -27,7 +30,7 @@ static bool clearly_above(struct interval a, struct interval b)
 	return a.low > b.high && a.median >= b.median * WIN_RATIO;
 }
 
-/* A control of its own may have lost some of the gap already, and the cause is not owed that. */
+/* If the control alone closes a part of the gap, the cause gets no credit for that part. */
 static enum cause_finding judge(struct interval gap, struct interval control,
 				struct interval treated, double *share)
 {
@@ -50,7 +53,7 @@ bool gap_closes(struct interval gap, struct interval treated)
 	       log(treated.median) <= (1 - WHOLE_SHARE) * log(gap.median);
 }
 
-/* A loop that memory held up is bound by its code once it is cached: that gap is another one. */
+/* Once it is cached, a loop that memory held up is bound by its code, which may have its own gap. */
 static bool is_masked(const struct tested_cause *cause)
 {
 	return cause->slower_change.high < MEMORY_BOUND && gap_kind(cause->ratio) == GAP_CLEAR;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the figures of `explain` allow one to say. */
-#ifndef JUDGE_H
-#define JUDGE_H
+#ifndef ADVISE_GAP_H
+#define ADVISE_GAP_H
 
 #include "study/result.h"
 

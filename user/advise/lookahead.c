@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Software prefetch: before each step of a pass, ask for the lines of a later one. */
+/*
+ * To add software prefetch to a loop without changing it, the pass is cut into short steps, and the
+ * lines that each step touches are listed beforehand. Before each step runs, those of a later step
+ * are prefetched.
+ */
 #include <stdint.h>
 
 #include "advise/lookahead.h"
@@ -103,8 +107,6 @@ struct lookahead *lookahead_new(const struct ll_pass *pass)
 
 void lookahead_delete(struct lookahead *lookahead)
 {
-	if (!lookahead)
-		return;
 	g_ptr_array_unref(lookahead->lines);
 	g_array_unref(lookahead->steps);
 	g_free(lookahead);

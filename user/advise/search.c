@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lets the model choose, among the candidates, the few that are worth measuring. */
-#include "advise/search.h"
-
+/*
+ * The search names many groupings (search_groups.c) and orders of one struct (search_order.c), and
+ * ranks them by the model's cost for the mix. Going down that ranking, it proposes a candidate
+ * unless a layout that is already to be measured has the same code, is far ahead in the mix, or is
+ * behind it in no loop.
+ */
 #include <math.h>
 
+#include "advise/search.h"
 #include "advise/search_usage.h"
 #include "measure/sampling.h"
 #include "study/zones.h"
@@ -15,8 +19,6 @@
 #define MAX_NAME_BYTES 2048
 
 struct candidate {
-	/* Owned, or NULL for a layout that the experiment has already. */
-	struct ll_layout *own;
 	const struct ll_layout *layout;
 	/* Equal for layouts that no loop can tell apart, but for where their groups start. */
 	u64 key;
@@ -24,10 +26,16 @@ struct candidate {
 	double total;
 };
 
+struct candidates {
+	LIST_OF(struct candidate);
+};
+
 struct search {
 	struct experiment *experiment;
 	struct usage usage;
 	struct geometry geometry;
+	/* The layouts that will be measured. */
+	struct candidates rivals;
 };
 
 static u64 code_key(const struct experiment *experiment, const struct ll_layout *layout)
@@ -40,28 +48,40 @@ static u64 code_key(const struct experiment *experiment, const struct ll_layout 
 	return key;
 }
 
-static struct candidate assess(const struct search *search, const struct ll_layout *layout)
+static struct candidate *assess(struct search *search, const struct ll_layout *layout)
 {
-	struct candidate candidate = { .layout = layout };
+	struct candidate *candidate = pool_object(&search->usage.pool, struct candidate, layout,
+						  code_key(search->experiment, layout));
 
-	candidate.key = code_key(search->experiment, layout);
 	for (u32 i = 0; i < search->usage.nr_probes; i++) {
-		candidate.costs[i] = probe_cost(&search->usage.probes[i], layout,
-						&search->geometry);
-		candidate.total += candidate.costs[i];
+		candidate->costs[i] = probe_cost(&search->usage.probes[i], layout,
+						 &search->geometry);
+		candidate->total += candidate->costs[i];
 	}
 	return candidate;
 }
 
-static void candidate_clear(void *candidate)
+static void delete_layout(void *layout)
 {
-	ll_layout_delete(((struct candidate *)candidate)->own);
+	ll_layout_delete(layout);
 }
 
-/* On a tie, the smaller and then the simpler. */
-static int by_promise(gconstpointer a, gconstpointer b)
+/* NULL if the record has no layout called @name that keeps its zones. */
+static const struct ll_layout *eligible_layout(struct usage *usage, const char *name)
 {
-	const struct candidate *left = a, *right = b;
+	struct ll_layout *layout;
+	struct ll_error error;
+
+	if (strlen(name) > MAX_NAME_BYTES || ll_layout_new(&layout, usage->record, name, &error))
+		return NULL;
+	pool_adopt(&usage->pool, layout, delete_layout);
+	return zones_kept(usage->record, layout) ? layout : NULL;
+}
+
+/* On a tie, fewer groups come first, then fewer bytes, then the shorter name. */
+static int by_promise(const void *a, const void *b, void *unused)
+{
+	const struct candidate *left = *(void *const *)a, *right = *(void *const *)b;
 	u64 left_bytes = ll_layout_bytes(left->layout, 1),
 	    right_bytes = ll_layout_bytes(right->layout, 1);
 
@@ -75,30 +95,17 @@ static int by_promise(gconstpointer a, gconstpointer b)
 }
 
 /* Those of @names that are fit to propose, the most promising first. */
-static GArray *rank_candidates(const struct search *search, GPtrArray *names)
+static struct candidates rank_candidates(struct search *search, struct names names)
 {
-	GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	struct candidates candidates = {};
 
-	g_array_set_clear_func(candidates, candidate_clear);
-	for (u32 i = 0; i < names->len; i++) {
-		char *name = names->pdata[i];
-		struct candidate candidate;
-		struct ll_layout *layout;
-		struct ll_error error;
+	for_each(name, names) {
+		const struct ll_layout *layout = eligible_layout(&search->usage, name);
 
-		if (strlen(name) > MAX_NAME_BYTES || !g_hash_table_add(seen, name) ||
-		    ll_layout_new(&layout, search->usage.record, name, &error))
-			continue;
-		if (!zones_kept(search->usage.record, layout)) {
-			ll_layout_delete(layout);
-			continue;
-		}
-		candidate = assess(search, layout);
-		candidate.own = layout;
-		g_array_append_val(candidates, candidate);
+		if (layout)
+			list_add(&search->usage.pool, candidates, assess(search, layout));
 	}
-	g_array_sort(candidates, by_promise);
+	g_qsort_with_data(candidates.at, (int)candidates.nr, sizeof(void *), by_promise, NULL);
 	return candidates;
 }
 
@@ -119,32 +126,22 @@ static bool outclasses(const struct search *search, const struct candidate *riva
 	       rival->total * MODEL_ERROR < candidate->total;
 }
 
-/* The name of the named layout that no loop can tell from @candidate, else its own. */
-static const char *plainest_name(const struct search *search, const struct candidate *candidate)
+/* The name of a stock layout that no loop can tell from @candidate, or else its own. */
+static const char *plainest_name(struct search *search, const struct candidate *candidate)
 {
 	for (const struct ll_stock_layout *stock = ll_stock_layouts; stock->name; stock++) {
-		struct ll_layout *layout;
-		struct ll_error error;
-		bool same;
+		const struct ll_layout *layout = eligible_layout(&search->usage, stock->name);
 
-		if (ll_layout_new(&layout, search->usage.record, stock->name, &error))
-			continue;
-		same = code_key(search->experiment, layout) == candidate->key &&
-		       zones_kept(search->usage.record, layout);
-		ll_layout_delete(layout);
-		if (same)
+		if (layout && code_key(search->experiment, layout) == candidate->key)
 			return stock->name;
 	}
-	return candidate->layout->name;
+	return experiment_keep(search->experiment, g_strdup(candidate->layout->name));
 }
 
 /* A struct has only other structs for rivals, since it is for users who cannot split theirs. */
-static bool has_chance(const struct search *search, const GArray *rivals,
-		       const struct candidate *candidate)
+static bool has_chance(const struct search *search, const struct candidate *candidate)
 {
-	for (u32 i = 0; i < rivals->len; i++) {
-		const struct candidate *rival = &g_array_index(rivals, struct candidate, i);
-
+	for_each(rival, search->rivals) {
 		if (rival->key == candidate->key)
 			return false;
 		if (is_one_struct(candidate->layout) && !is_one_struct(rival->layout))
@@ -156,35 +153,24 @@ static bool has_chance(const struct search *search, const GArray *rivals,
 	return true;
 }
 
-/* Adds up to @most of the candidates that @suggest names, and each of them to @rivals. */
-static int propose(const struct search *search, GArray *rivals,
-		   void (*suggest)(const struct usage *usage, GPtrArray *names), u32 most)
+/* Adds up to @most of the layouts called @names to the experiment. */
+static int propose(struct search *search, struct names names, u32 most)
 {
+	struct candidates candidates = rank_candidates(search, names);
 	struct experiment *experiment = search->experiment;
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GArray) candidates = NULL;
+	int err = 0;
 
-	suggest(&search->usage, names);
-	candidates = rank_candidates(search, names);
-	for (u32 i = 0; i < candidates->len && most && experiment->nr_layouts < LL_MAX_LAYOUTS;
-	     i++) {
-		struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-		struct candidate added = *candidate;
-		int err;
-
-		if (!has_chance(search, rivals, candidate))
+	for_each(candidate, candidates) {
+		if (err || !most || experiment->nr_layouts == LL_MAX_LAYOUTS)
+			break;
+		if (!has_chance(search, candidate))
 			continue;
-		err = experiment_add_layout(
-			experiment,
-			experiment_keep(experiment, g_strdup(plainest_name(search, candidate))));
-		if (err)
-			return err;
-		added.own = NULL;
-		added.layout = experiment->layouts[experiment->nr_layouts - 1];
-		g_array_append_val(rivals, added);
+		err = experiment_add_layout(experiment, plainest_name(search, candidate));
+		candidate->layout = experiment->layouts[experiment->nr_layouts - 1];
+		list_add(&search->usage.pool, search->rivals, candidate);
 		most--;
 	}
-	return 0;
+	return err;
 }
 
 /* A built-in's loops are compiled for the named layouts only; any other needs a compiler. */
@@ -200,9 +186,8 @@ static bool is_wanted(const struct experiment *experiment)
 	return true;
 }
 
-static int propose_all(struct experiment *experiment, u64 count)
+static int run_search(struct experiment *experiment, u64 count)
 {
-	g_autoptr(GArray) rivals = g_array_new(false, false, sizeof(struct candidate));
 	struct search search = { experiment };
 	int err;
 
@@ -214,22 +199,18 @@ static int propose_all(struct experiment *experiment, u64 count)
 		return 0;
 	err = geometry_get(&search.geometry, experiment->study, experiment->settings) ?:
 		      usage_init(&search.usage, experiment, count);
-	for (u32 i = 0; !err && i < experiment->nr_layouts; i++) {
-		struct candidate rival = assess(&search, experiment->layouts[i]);
-
-		g_array_append_val(rivals, rival);
-	}
-	if (!err)
-		err = propose(&search, rivals, search_groupings, MAX_GROUPINGS);
-	if (!err)
-		err = propose(&search, rivals, search_orders, 1);
-	usage_clear(&search.usage);
+	for (u32 i = 0; !err && i < experiment->nr_layouts; i++)
+		list_add(&search.usage.pool, search.rivals,
+			 assess(&search, experiment->layouts[i]));
+	err = err ?: propose(&search, search_groupings(&search.usage), MAX_GROUPINGS);
+	err = err ?: propose(&search, search_orders(&search.usage), 1);
+	pool_clear(&search.usage.pool);
 	return err;
 }
 
 int search_propose(struct experiment *experiment, u64 count)
 {
-	int err = propose_all(experiment, count);
+	int err = run_search(experiment, count);
 
 	zones_note(experiment);
 	return err;

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Candidate groupings: all of them for a small record, else those on a path of greedy merges. */
+/*
+ * A small record gets every grouping of its fields. For a larger one, each class of fields starts
+ * as a group, and the two groups that gain most from sharing lines are merged, again and again. The
+ * candidates are the groupings around the point of this path at which the total gain is highest.
+ */
 #include "advise/search_usage.h"
 
 /* 52 groupings; one field more would make 203. */
@@ -9,8 +13,11 @@
 /* The share of a line's cost that a scan saves by following one stream less. */
 #define STREAM_SAVING 0.01
 
-/* @group_of has for each field a number below nr_fields. */
-static void add_grouping(const struct usage *usage, const u32 *group_of, GPtrArray *names)
+/*
+ * Names the grouping that puts field f in group @group_of[f], which is below nr_fields. The star
+ * stands for the group that has the most unused fields.
+ */
+static void add_grouping(const struct usage *usage, const u32 *group_of, struct names *names)
 {
 	/* Records that have zones must not share lines in any group. */
 	const char *bar = usage->record->fields->starts_zone ? "|" : "";
@@ -47,7 +54,7 @@ static void add_grouping(const struct usage *usage, const u32 *group_of, GPtrArr
 		g_clear_pointer(&groups[g], g_array_unref);
 	/* One group is one struct, which search_orders() knows how to declare. */
 	if (name->len)
-		g_ptr_array_add(names, g_strconcat(name->str, bar, "*", NULL));
+		search_add_name(names, phrase("%s%s*", name->str, bar));
 }
 
 /* Steps through the partitions: a field joins an earlier field's group, or opens the next one. */
@@ -65,19 +72,11 @@ static bool next_partition(u32 *group_of, u32 nr_fields)
 	return false;
 }
 
-static void all_groupings(const struct usage *usage, GPtrArray *names)
-{
-	u32 group_of[MAX_EXHAUSTIVE_FIELDS] = {};
-
-	while (next_partition(group_of, usage->record->nr_fields))
-		add_grouping(usage, group_of, names);
-}
-
-/* What one group for both saves: a line where visits need both, less the bytes dragged along. */
+/* Merging saves a line where a visit needs both, and costs the extra bytes where it needs one. */
 static double merge_gain(const struct usage *usage, const struct field_class *a,
 			 const struct field_class *b)
 {
-	/* As masks: gcc 12.2 miscompiles a comparison of two shifted bits on x86-64. */
+	/* These are masks because gcc 12.2 miscompiles a comparison of two shifted bits on x86-64. */
 	u32 in_one = a->often ^ b->often, in_both = a->ever & b->ever;
 	double gain = 0;
 
@@ -133,7 +132,7 @@ static void apply_merge(struct field_class *clusters, const struct merge *merge)
 
 /* Adds the grouping after the first @nr merges, and the same with columns for what is only scanned. */
 static void add_path_point(const struct usage *usage, const struct merge *path, u32 nr,
-			   GPtrArray *names)
+			   struct names *names)
 {
 	u32 nr_fields = usage->record->nr_fields, scattered = 0;
 	g_autofree struct field_class *clusters = g_memdup2(usage->classes,
@@ -168,7 +167,7 @@ static void add_path_point(const struct usage *usage, const struct merge *path, 
 	add_grouping(usage, group_of, names);
 }
 
-static void greedy_groupings(const struct usage *usage, GPtrArray *names)
+static void greedy_groupings(const struct usage *usage, struct names *names)
 {
 	g_autofree struct field_class *clusters = g_memdup2(usage->classes,
 							    usage->nr_classes * sizeof(*clusters));
@@ -188,10 +187,15 @@ static void greedy_groupings(const struct usage *usage, GPtrArray *names)
 		add_path_point(usage, path, i, names);
 }
 
-void search_groupings(const struct usage *usage, GPtrArray *names)
+struct names search_groupings(const struct usage *usage)
 {
-	if (usage->record->nr_fields <= MAX_EXHAUSTIVE_FIELDS)
-		all_groupings(usage, names);
+	u32 group_of[MAX_EXHAUSTIVE_FIELDS] = {};
+	struct names names = {};
+
+	if (usage->record->nr_fields > MAX_EXHAUSTIVE_FIELDS)
+		greedy_groupings(usage, &names);
 	else
-		greedy_groupings(usage, names);
+		while (next_partition(group_of, usage->record->nr_fields))
+			add_grouping(usage, group_of, &names);
+	return names;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Spells lists of fields briefly, with ranges and the names of nested structs. */
 #include "advise/search_usage.h"
 
 /* Fewer neighbours than this read better spelt out than as first..last. */

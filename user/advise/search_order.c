@@ -9,9 +9,10 @@
 /* Orders are tried that heed the costliest loop, the two costliest, and so on up to this many. */
 #define MAX_HEEDED_LOOPS 6
 
-struct recipe {
+struct ordering {
 	/* How many loops it heeds. */
 	u32 nr_loops;
+	/* Alignment falls and rises by turns from one set of loops to the next. */
 	bool zigzag;
 	/* What follows the pinned members starts a line, so that it need not straddle two. */
 	bool fresh_line;
@@ -19,7 +20,7 @@ struct recipe {
 
 struct ranked_member {
 	struct ll_member member;
-	/* Compared in turn. */
+	/* The stretch that it may not leave, its loops, its used end, its alignment, its place. */
 	u64 keys[5];
 };
 
@@ -47,14 +48,14 @@ static u32 gray_rank(u32 loops, u32 nr_loops)
 }
 
 /* How the loops use a member, and how many of its bytes lie before and after those in use. */
-struct use {
+struct member_use {
 	u32 ever, often;
 	u32 head_bytes, tail_bytes;
 };
 
-static struct use use_of(const struct usage *usage, const struct ll_member *member)
+static struct member_use use_of(const struct usage *usage, const struct ll_member *member)
 {
-	struct use use = {};
+	struct member_use use = {};
 
 	for (u32 f = member->first; f < member->end; f++) {
 		const struct ll_field *field = &usage->record->fields[f];
@@ -72,12 +73,12 @@ static struct use use_of(const struct usage *usage, const struct ll_member *memb
 }
 
 /* Sets the keys by which it goes among the members that it may pass. */
-static void rank_member(const struct usage *usage, const struct recipe *recipe,
+static void rank_member(const struct usage *usage, const struct ordering *ordering,
 			struct ranked_member *ranked)
 {
 	const struct ll_member *member = &ranked->member;
-	struct use use = use_of(usage, member);
-	u32 rank = gray_rank(use.often, recipe->nr_loops);
+	struct member_use use = use_of(usage, member);
+	u32 rank = gray_rank(use.often, ordering->nr_loops);
 	/* A struct that is used in part turns that part towards the others. */
 	long side = (long)use.tail_bytes - use.head_bytes;
 
@@ -85,12 +86,12 @@ static void rank_member(const struct usage *usage, const struct recipe *recipe,
 	ranked->keys[2] = LL_MAX_RECORD_BYTES + side;
 	/* Small fields on both sides of a border leave less of a hole there. */
 	if (use.ever)
-		ranked->keys[3] = recipe->zigzag && rank % 2 ? member->align :
-							       LL_MAX_ALIGN - member->align;
+		ranked->keys[3] = ordering->zigzag && rank % 2 ? member->align :
+								 LL_MAX_ALIGN - member->align;
 	ranked->keys[4] = member->first;
 }
 
-static GArray *order_members(const struct usage *usage, const struct recipe *recipe)
+static GArray *order_members(const struct usage *usage, const struct ordering *ordering)
 {
 	GArray *members = g_array_new(false, false, sizeof(struct ranked_member));
 	const struct ll_record *record = usage->record;
@@ -105,7 +106,7 @@ static GArray *order_members(const struct usage *usage, const struct recipe *rec
 		stretch += stays || field->starts_zone;
 		ranked.keys[0] = stretch;
 		if (!stays)
-			rank_member(usage, recipe, &ranked);
+			rank_member(usage, ordering, &ranked);
 		g_array_append_val(members, ranked);
 		f = ranked.member.end;
 	}
@@ -138,10 +139,10 @@ static char *name_struct(const struct usage *usage, const u32 *fields, const boo
 	return g_string_free(name, false);
 }
 
-static char *name_order(const struct usage *usage, const struct recipe *recipe)
+static char *name_order(const struct usage *usage, const struct ordering *ordering)
 {
 	const struct ll_record *record = usage->record;
-	g_autoptr(GArray) members = order_members(usage, recipe);
+	g_autoptr(GArray) members = order_members(usage, ordering);
 	g_autofree u32 *fields = g_new0(u32, record->nr_fields);
 	g_autofree bool *bars = g_new0(bool, record->nr_fields);
 	bool leading = true;
@@ -155,7 +156,7 @@ static char *name_order(const struct usage *usage, const struct recipe *recipe)
 		if (nr)
 			bars[nr] = usage->zone_of[member->first] !=
 					   usage->zone_of[fields[nr - 1]] ||
-				   (recipe->fresh_line && leading && !pinned);
+				   (ordering->fresh_line && leading && !pinned);
 		leading &= pinned;
 		for (u32 f = member->first; f < member->end; f++)
 			fields[nr++] = f;
@@ -163,11 +164,16 @@ static char *name_order(const struct usage *usage, const struct recipe *recipe)
 	return name_struct(usage, fields, bars);
 }
 
-void search_orders(const struct usage *usage, GPtrArray *names)
+struct names search_orders(const struct usage *usage)
 {
-	for (u32 nr_loops = 0; nr_loops <= ll_min(usage->nr_probes, MAX_HEEDED_LOOPS); nr_loops++)
-		for (u32 choices = 0; choices < 4; choices++)
-			g_ptr_array_add(names,
-					name_order(usage, &(struct recipe){ nr_loops, choices & 1,
-									    choices & 2 }));
+	struct names names = {};
+
+	for (u32 nr_loops = 0; nr_loops <= ll_min(usage->nr_probes, MAX_HEEDED_LOOPS); nr_loops++) {
+		for (u32 choices = 0; choices < 4; choices++) {
+			struct ordering ordering = { nr_loops, choices & 1, choices & 2 };
+
+			search_add_name(&names, phrase_take(name_order(usage, &ordering)));
+		}
+	}
+	return names;
 }

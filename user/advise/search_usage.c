@@ -1,36 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Sorts the fields into classes by the loops that access them, so that the search handles few
+ * items.
+ */
 #include "advise/search_usage.h"
 
 /* With more classes than this in use, the cheapest loops no longer tell fields apart. */
 #define MAX_USED_CLASSES 64
 
-static int by_falling_cost(gconstpointer a, gconstpointer b)
+static int by_falling_cost(const void *a, const void *b, void *unused)
 {
 	double left = probe_line_cost(a), right = probe_line_cost(b);
 
 	return (left < right) - (left > right);
 }
 
+static void clear_probe(void *probe)
+{
+	probe_clear(probe);
+}
+
 static int take_probes(struct usage *usage, struct experiment *experiment, u64 count)
 {
-	g_autoptr(GArray) probes = g_array_new(false, false, sizeof(struct probe));
-	int err = 0;
+	usage->probes = pool_array(&usage->pool, struct probe, experiment->nr_loops);
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		int err = probe_init(&usage->probes[i], experiment, &experiment->loops[i], count);
 
-	for (u32 i = 0; !err && i < experiment->nr_loops; i++) {
-		struct probe probe;
-
-		err = probe_init(&probe, experiment, &experiment->loops[i], count);
-		if (!err)
-			g_array_append_val(probes, probe);
+		if (err)
+			return err;
+		pool_adopt(&usage->pool, &usage->probes[i], clear_probe);
 	}
-	g_array_sort(probes, by_falling_cost);
-	for (u32 i = 0; i < probes->len; i++) {
-		if (!err && i < MAX_SEARCH_LOOPS)
-			usage->probes[usage->nr_probes++] = g_array_index(probes, struct probe, i);
-		else
-			probe_clear(&g_array_index(probes, struct probe, i));
-	}
-	return err;
+	g_qsort_with_data(usage->probes, (int)experiment->nr_loops, sizeof(struct probe),
+			  by_falling_cost, NULL);
+	usage->nr_probes = ll_min(experiment->nr_loops, MAX_SEARCH_LOOPS);
+	return 0;
 }
 
 /* Each field as a class of its own. */
@@ -91,9 +94,9 @@ int usage_init(struct usage *usage, struct experiment *experiment, u64 count)
 	err = take_probes(usage, experiment, count);
 	if (err)
 		return err;
-	usage->zone_of = g_new0(u32, nr_fields);
-	usage->class_of = g_new(u32, nr_fields);
-	usage->classes = g_new(struct field_class, nr_fields);
+	usage->zone_of = pool_array(&usage->pool, u32, nr_fields);
+	usage->class_of = pool_array(&usage->pool, u32, nr_fields);
+	usage->classes = pool_array(&usage->pool, struct field_class, nr_fields);
 	for (u32 f = 1; f < nr_fields; f++)
 		usage->zone_of[f] = usage->zone_of[f - 1] +
 				    experiment->record.fields[f].starts_zone;
@@ -102,13 +105,4 @@ int usage_init(struct usage *usage, struct experiment *experiment, u64 count)
 	while (!join_fields(usage, fields, mask))
 		mask >>= 1;
 	return 0;
-}
-
-void usage_clear(struct usage *usage)
-{
-	for (u32 i = 0; i < usage->nr_probes; i++)
-		probe_clear(&usage->probes[i]);
-	g_free(usage->zone_of);
-	g_free(usage->class_of);
-	g_free(usage->classes);
 }

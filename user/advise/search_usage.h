@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which fields are used together, and how often: what the search builds its candidates from. */
-#ifndef SEARCH_USAGE_H
-#define SEARCH_USAGE_H
+#ifndef ADVISE_SEARCH_USAGE_H
+#define ADVISE_SEARCH_USAGE_H
 
 #include "model/cost.h"
 
@@ -18,22 +18,30 @@ struct field_class {
 
 struct usage {
 	const struct ll_record *record;
-	/* By falling cost. */
+	/* Holds all that the search allocates. */
+	struct pool pool;
+	/* One for each loop, by falling cost. */
 	u32 nr_probes;
-	struct probe probes[MAX_SEARCH_LOOPS];
+	struct probe *probes;
 	/* For each field. A zone starts at each field that the author put on a line of its own. */
 	u32 *zone_of, *class_of;
-	/* By their first fields, and so by rising zone. */
+	/* The classes are in the order of their first fields, and so of their zones. */
 	u32 nr_classes;
 	struct field_class *classes;
 };
 
+/* Clear usage->pool afterwards, even if this fails. */
 int usage_init(struct usage *usage, struct experiment *experiment, u64 count);
-void usage_clear(struct usage *usage);
 
-/* These append the names of candidates, which may repeat, to @names. */
-void search_groupings(const struct usage *usage, GPtrArray *names);
-void search_orders(const struct usage *usage, GPtrArray *names);
+/* These name the candidates. */
+struct names search_groupings(const struct usage *usage);
+struct names search_orders(const struct usage *usage);
+
+static inline void search_add_name(struct names *names, const char *name)
+{
+	if (!names_have(*names, name))
+		names_add(names, name);
+}
 
 /*
  * Appends the @nr @fields as a layout's name lists them, in that order and in few words. @named

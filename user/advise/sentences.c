@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The answer comes first, then what each test showed. */
+/* Puts the figures of `explain` into words: first the answer, then what each test showed. */
+#include "advise/explain.h"
 #include "advise/gap.h"
-#include "advise/sentences.h"
 #include "base/phrase.h"
 #include "measure/sampling.h"
 #include "study/wording.h"
 
-#define tell(result, ...)                                          \
+#define add_sentence(result, ...)                                  \
 	list_add(&(result)->pool, (result)->explanation.sentences, \
 		 pool_printf(&(result)->pool, __VA_ARGS__))
 
-struct causes {
+struct tested_causes {
 	LIST_OF(struct tested_cause);
 };
 
@@ -26,19 +26,19 @@ static const struct tested_cause *cause_named(const struct result *result, const
 }
 
 /* Whether one of @causes has the subject of the cause called @name. */
-static bool has_subject(struct causes causes, const struct result *result, const char *name)
+static bool has_subject(struct tested_causes causes, const struct result *result, const char *name)
 {
 	const struct tested_cause *cause = cause_named(result, name);
 
 	return cause && list_with(causes, subject, cause->subject);
 }
 
-/* For each subject with that finding, the test with its largest share; but none that @but has. */
-static struct causes collect(const struct result *result, enum cause_finding finding,
-			     struct causes but)
+/* The test with the largest share for each subject that has @finding, except those in @but. */
+static struct tested_causes collect(const struct result *result, enum cause_finding finding,
+				    struct tested_causes but)
 {
-	struct causes rising = { .any = list_sorted(result->explanation.causes, share).any };
-	struct causes found = {};
+	struct tested_causes rising = { .any = list_sorted(result->explanation.causes, share).any };
+	struct tested_causes found = {};
 
 	for (size_t i = rising.nr; i--;) {
 		const struct tested_cause *cause = rising.at[i];
@@ -66,9 +66,9 @@ static bool same_volume(const struct result *result)
 }
 
 /* A test that does not tell has not ruled its cause out. */
-static const char *no_answer(const struct result *result, struct causes parts)
+static const char *no_answer(const struct result *result, struct tested_causes parts)
 {
-	struct causes open = collect(result, CAUSE_UNCLEAR, parts);
+	struct tested_causes open = collect(result, CAUSE_UNCLEAR, parts);
 
 	if (open.nr)
 		return phrase("No cause was shown%s: the tests of %s do not tell either way.",
@@ -78,8 +78,8 @@ static const char *no_answer(const struct result *result, struct causes parts)
 			  "No cause that was tested accounts for the gap.";
 }
 
-static const char *whole_answer(const struct result *result, struct causes whole,
-				struct causes parts)
+static const char *whole_answer(const struct result *result, struct tested_causes whole,
+				struct tested_causes parts)
 {
 	const struct tested_cause *both = cause_named(result, "line_traffic_scalar");
 
@@ -95,7 +95,7 @@ static const char *whole_answer(const struct result *result, struct causes whole
 	return no_answer(result, parts);
 }
 
-static const char *partial_answer(struct causes parts)
+static const char *partial_answer(struct tested_causes parts)
 {
 	struct names words = {};
 
@@ -109,8 +109,8 @@ static const char *partial_answer(struct causes parts)
 
 static const char *answer(const struct result *result)
 {
-	struct causes whole = collect(result, CAUSE_ACCOUNTS, (struct causes){});
-	struct causes parts = collect(result, CAUSE_PART, whole);
+	struct tested_causes whole = collect(result, CAUSE_ACCOUNTS, (struct tested_causes){});
+	struct tested_causes parts = collect(result, CAUSE_PART, whole);
 	const struct tested_cause *lines = cause_named(result, "line_traffic");
 
 	/* Line traffic takes in the other causes in memory, so one of those is the better answer. */
@@ -119,19 +119,20 @@ static const char *answer(const struct result *result)
 	return phrase("%s%s", whole_answer(result, whole, parts), partial_answer(parts));
 }
 
-static void tell_gap(struct result *result, const struct gap *gap)
+static void describe_gap(struct result *result, const struct gap *gap)
 {
 	const char *job = phrase("for %s%s", wording_subject(result), wording_described(result));
 
 	if (gap_kind(gap->ratio) == GAP_CLEAR)
-		tell(result, "%s is %s faster than %s%s %s. %s", gap->faster,
-		     as_ratio(gap->ratio.median), gap->slower, as_bounds(gap->ratio), job,
-		     answer(result));
+		add_sentence(result, "%s is %s faster than %s%s %s. %s", gap->faster,
+			     as_ratio(gap->ratio.median), gap->slower, as_bounds(gap->ratio), job,
+			     answer(result));
 	else if (gap_kind(gap->ratio) == GAP_NONE)
-		tell(result, "There is no gap to explain: %s, %s.", job, against(gap, gap->ratio));
+		add_sentence(result, "There is no gap to explain: %s, %s.", job,
+			     against(gap, gap->ratio));
 	else
-		tell(result, "The machine is too noisy to show a gap: %s, %s.", job,
-		     against(gap, gap->ratio));
+		add_sentence(result, "The machine is too noisy to show a gap: %s, %s.", job,
+			     against(gap, gap->ratio));
 }
 
 static const char *conclusion(const struct gap *gap, const struct tested_cause *cause)
@@ -156,19 +157,20 @@ static const char *conclusion(const struct gap *gap, const struct tested_cause *
 	}
 }
 
-static void tell_cause(struct result *result, const struct gap *gap,
-		       const struct tested_cause *cause)
+static void describe_cause(struct result *result, const struct gap *gap,
+			   const struct tested_cause *cause)
 {
 	if (cause->finding)
-		tell(result, "With %s the gap is %s, against %s %s: %s.", cause->test,
-		     as_bounded_ratio(cause->ratio), as_bounded_ratio(cause->control),
-		     cause->control_test ?: "otherwise", conclusion(gap, cause));
+		add_sentence(result, "With %s the gap is %s, against %s %s: %s.", cause->test,
+			     as_bounded_ratio(cause->ratio), as_bounded_ratio(cause->control),
+			     cause->control_test ?: "otherwise", conclusion(gap, cause));
 	else if (gap_kind(cause->ratio) == GAP_CLEAR && gap_kind(cause->control) != GAP_CLEAR)
-		tell(result, "With %s a gap shows: %s.", cause->test, against(gap, cause->ratio));
+		add_sentence(result, "With %s a gap shows: %s.", cause->test,
+			     against(gap, cause->ratio));
 }
 
 /* Records that fit in L1 lose all of memory's costs at once. This tells whether volume is one. */
-static void tell_lines(struct result *result, const struct gap *gap)
+static void describe_lines(struct result *result, const struct gap *gap)
 {
 	double slower = lines_per_visit(result, gap->slower);
 	double faster = lines_per_visit(result, gap->faster);
@@ -176,43 +178,45 @@ static void tell_lines(struct result *result, const struct gap *gap)
 	if (!(slower + faster > 0))
 		return;
 	if (same_volume(result))
-		tell(result,
-		     "Both fetch %s lines a record into L1 (modelled): the volume of their traffic is the same.",
-		     as_figure(slower));
+		add_sentence(
+			result,
+			"Both fetch %s lines a record into L1 (modelled): the volume of their traffic is the same.",
+			as_figure(slower));
 	else
-		tell(result, "%s fetches %s lines a record into L1, and %s %s (modelled).",
-		     gap->slower, as_figure(slower), gap->faster, as_figure(faster));
+		add_sentence(result, "%s fetches %s lines a record into L1, and %s %s (modelled).",
+			     gap->slower, as_figure(slower), gap->faster, as_figure(faster));
 }
 
 /* It may help both layouts, and so be worth having though the gap stays. */
-static void tell_software_prefetch(struct result *result, const struct gap *gap)
+static void describe_software_prefetch(struct result *result, const struct gap *gap)
 {
 	const struct tested_cause *cause = cause_named(result, "software_prefetch");
 
 	if (cause && (gap_kind(cause->slower_change) == GAP_CLEAR ||
 		      gap_kind(cause->faster_change) == GAP_CLEAR))
-		tell(result, "Software prefetch makes %s take %s its time, and %s %s.", gap->slower,
-		     as_bounded_ratio(cause->slower_change), gap->faster,
-		     as_bounded_ratio(cause->faster_change));
+		add_sentence(result, "Software prefetch makes %s take %s its time, and %s %s.",
+			     gap->slower, as_bounded_ratio(cause->slower_change), gap->faster,
+			     as_bounded_ratio(cause->faster_change));
 }
 
-void sentences_add(struct result *result)
+void explain_in_words(struct result *result)
 {
 	const struct gap *gap = &result->explanation.gap;
 	u64 most = MAX(gap->slower_streams, gap->faster_streams);
 
 	result->explanation.sentences = (struct names){};
 	if (isnan(gap->ratio.median)) {
-		tell(result, "There is no explanation: %s.", result_reason(result, "gap"));
+		add_sentence(result, "There is no explanation: %s.", result_reason(result, "gap"));
 		return;
 	}
-	tell_gap(result, gap);
-	tell_lines(result, gap);
+	describe_gap(result, gap);
+	describe_lines(result, gap);
 	for_each(cause, result->explanation.causes)
-		tell_cause(result, gap, cause);
-	tell_software_prefetch(result, gap);
+		describe_cause(result, gap, cause);
+	describe_software_prefetch(result, gap);
 	for_each(speed, result->explanation.streams)
 		if (most > 1 && speed->streams == most)
-			tell(result, "A plain loop reads %s streams at %s the speed of one.",
-			     as_count(most), as_bounded_ratio(speed->speedup));
+			add_sentence(result,
+				     "A plain loop reads %s streams at %s the speed of one.",
+				     as_count(most), as_bounded_ratio(speed->speedup));
 }

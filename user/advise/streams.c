@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The same code reads the same buffer in each case, so only the prefetcher's task changes. */
-#include "advise/streams.h"
-#include "core/bounds.h"
-#include "base/machine.h"
-#include "measure/sampling.h"
-#include "measure/host.h"
+/* One loop reads one buffer as more or fewer streams, so only the prefetcher's task changes. */
+#include "advise/explain.h"
 #include "base/progress.h"
+#include "core/bounds.h"
+#include "measure/host.h"
+#include "measure/sampling.h"
 #include "study/result.h"
 
 #define MAX_STREAMS 32
@@ -57,7 +56,7 @@ static int sample(void *context, u32 candidate, double *ns)
 	return 0;
 }
 
-int streams_measure(struct experiment *experiment, u64 bytes, u32 also, double seconds)
+int explain_streams(struct experiment *experiment, u64 bytes, u32 also, double seconds)
 {
 	u64 most = MAX_CACHES * experiment_machine(experiment)->last_cache_bytes;
 	struct reader reader = { .bytes = ll_min(bytes, most) };

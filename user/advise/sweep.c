@@ -6,7 +6,6 @@
  */
 #include <math.h>
 
-#include "advise/crossovers.h"
 #include "advise/evidence.h"
 #include "advise/sweep.h"
 #include "base/clock.h"
@@ -35,7 +34,7 @@ u64 sweep_round_count(double count)
 	return fmax(round(count / unit) * unit, 1);
 }
 
-/* 100, 200, 500, 1000: round counts keep clear of the caches' own sizes, where times are erratic. */
+/* Counts such as 100, 200 and 500 keep clear of the caches' own sizes, where times are erratic. */
 static u64 count_after(u64 count, u64 last)
 {
 	static const u8 steps[] = { 1, 2, 5 };
@@ -97,7 +96,7 @@ static void add_point(struct experiment *experiment, u64 count)
 						       .withheld = experiment->withheld };
 	/* A distortion concerns one count, and its point has the reason. */
 	result->distorted = NULL;
-	crossovers_find(result);
+	sweep_find_crossovers(result);
 	settle_verdict(result);
 }
 
@@ -141,18 +140,10 @@ static int refine(struct sweep *sweep)
 	u64 count;
 	int err = 0;
 
-	while (!err && (count = crossovers_next_count(&sweep->measurement.experiment->result)) &&
+	while (!err && (count = sweep_refining_count(&sweep->measurement.experiment->result)) &&
 	       has_time_for(sweep, count))
 		err = measure_point(sweep, count);
 	return err;
-}
-
-/* The records that there is time for, at the pace of the largest count so far. */
-static double affordable(const struct sweep *sweep)
-{
-	if (!sweep->time_limited)
-		return INFINITY;
-	return (double)sweep->largest * (sweep->deadline - now_seconds()) / sweep->largest_seconds;
 }
 
 static int measure_counts(struct sweep *sweep, u64 first, u64 last)
@@ -161,7 +152,11 @@ static int measure_counts(struct sweep *sweep, u64 first, u64 last)
 	int err = measure_point(sweep, first);
 
 	while (!err && sweep->largest < last) {
-		u64 count = sweep_next_count(sweep->largest, last, affordable(sweep));
+		/* There is time for so many records, at the pace of the largest count so far. */
+		double affordable = (double)sweep->largest * (sweep->deadline - now_seconds()) /
+				    sweep->largest_seconds;
+		u64 count = sweep_next_count(sweep->largest, last,
+					     sweep->time_limited ? affordable : INFINITY);
 
 		if (sweep->time_limited && !has_time_for(sweep, count)) {
 			experiment_note(experiment,
@@ -178,30 +173,14 @@ static int measure_counts(struct sweep *sweep, u64 first, u64 last)
 	return err ?: refine(sweep);
 }
 
-static double sweep_seconds(const struct experiment *experiment)
-{
-	return experiment->settings->seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
-}
-
-/* The deadline is heeded only between counts, and the largest is traced before any is measured. */
-static int afford_counts(struct experiment *experiment, u64 from, u64 *first, u64 *last)
-{
-	u64 usual = *last;
-	int err = count_afford(experiment, sweep_seconds(experiment) / 2, last);
-
-	if (err || *last == usual)
-		return err;
-	*first = from ?: ll_min(*first, ll_max(*last / LEAST_RANGE, count_fewest(experiment)));
-	*last = ll_max(*last, *first);
-	count_note_lowered(experiment, usual, *last);
-	return 0;
-}
-
-static int choose_counts(struct experiment *experiment, u64 from, u64 *first, u64 *last)
+static int choose_counts(struct experiment *experiment, double seconds, u64 from, u64 *first,
+			 u64 *last)
 {
 	u64 bytes = ll_min(BEYOND_LAST_CACHE * experiment_machine(experiment)->last_cache_bytes,
 			   machine_free_bytes() / COPIES_IN_MEMORY);
 	u32 size = experiment->record.size;
+	u64 usual;
+	int err;
 
 	*first = from ?: sweep_next_count(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT, INFINITY);
 	*last = ll_max(sweep_round_count((double)bytes / size), *first);
@@ -218,15 +197,24 @@ static int choose_counts(struct experiment *experiment, u64 from, u64 *first, u6
 				 phrase("--from %llu is above -n %llu", from,
 					experiment->settings->count),
 				 "Give the smallest count to --from.");
-	if (!experiment->settings->count)
-		return afford_counts(experiment, from, first, last);
-	*first = ll_min(*first, experiment->settings->count);
-	return experiment_count(experiment, sweep_seconds(experiment), last);
+	if (experiment->settings->count) {
+		*first = ll_min(*first, experiment->settings->count);
+		return experiment_count(experiment, seconds, last);
+	}
+	/* The deadline is heeded only between counts, and the largest is traced before any is measured. */
+	usual = *last;
+	err = count_afford(experiment, seconds / 2, last);
+	if (err || *last == usual)
+		return err;
+	*first = from ?: ll_min(*first, ll_max(*last / LEAST_RANGE, count_fewest(experiment)));
+	*last = ll_max(*last, *first);
+	count_note_lowered(experiment, usual, *last);
+	return 0;
 }
 
 int sweep_measure(struct experiment *experiment, u64 from)
 {
-	double seconds = sweep_seconds(experiment);
+	double seconds = experiment->settings->seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
 	struct sweep sweep = {
 		.measurement = { .experiment = experiment, .seconds = seconds * SAMPLING_SHARE },
 		.deadline = now_seconds() + seconds,
@@ -234,14 +222,14 @@ int sweep_measure(struct experiment *experiment, u64 from)
 		.time_limited = experiment->settings->seconds || !experiment->settings->count,
 	};
 	u64 first = 0, last = 0;
-	int err = choose_counts(experiment, from, &first, &last);
+	int err = choose_counts(experiment, seconds, from, &first, &last);
 
 	sweep.measurement.count = last;
 	err = err   ?:
 		      evidence_prepare(&sweep.measurement, experiment->settings->backend,
 				       RESULT_SWEEP);
 	err = err ?: measure_counts(&sweep, first, last);
-	if (!err && crossovers_next_count(&experiment->result))
+	if (!err && sweep_refining_count(&experiment->result))
 		experiment_note(experiment,
 				"Time ran out while narrowing down the changes of winner.");
 	return err;

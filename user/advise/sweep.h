@@ -17,4 +17,9 @@ u64 sweep_next_count(u64 count, u64 last, double affordable);
 /* Rounds to two digits, and to at least 1. */
 u64 sweep_round_count(double count);
 
+/* Puts the points and rows in order, and finds the ranges and crossovers anew. */
+void sweep_find_crossovers(struct result *result);
+/* The count that would best narrow down a change of winner, or 0 if all are narrow enough. */
+u64 sweep_refining_count(const struct result *result);
+
 #endif

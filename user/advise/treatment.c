@@ -4,12 +4,12 @@
  * layouts under both conditions are the four candidates of one sampling. The control is the baseline,
  * unless the treatment has side effects that a control of its own must share.
  */
-#include "advise/treatment.h"
 #include "advise/lookahead.h"
+#include "advise/treatment.h"
 #include "base/clock.h"
+#include "base/progress.h"
 #include "core/lasting.h"
 #include "measure/sampling.h"
-#include "base/progress.h"
 
 /* The candidates are the two sides of the control, then those of the treatment. */
 #define TREATED NR_SIDES
@@ -279,6 +279,6 @@ int treatment_run(struct treatment *treatment, struct baseline *baseline, double
 		timed.obstacle = NO_HUGE_PAGES;
 	tested->reason = timed.obstacle;
 	for (enum side side = 0; side < NR_SIDES; side++)
-		lookahead_delete(timed.lookaheads[side]);
+		g_clear_pointer(&timed.lookaheads[side], lookahead_delete);
 	return err;
 }

@@ -138,7 +138,6 @@ static int check_counters(struct study *study, struct checks *checks)
 
 		add_check(checks, key, obstacle ?: counter_detail(figure), remedy);
 	}
-	counters_delete(counters);
 	return 0;
 }
 

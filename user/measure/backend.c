@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/stats.h"
 #include "measure/backend.h"
 #include "measure/description.h"
-#include "base/machine.h"
-#include "base/stats.h"
 
 /*
  * A timer tick adds a tenth to one short sample in four, which unsettles their median. So a
@@ -43,23 +42,6 @@ int backend_choose(const struct experiment *experiment, enum backend_choice choi
 	return err;
 }
 
-static int time_passes(struct diagnostics *diagnostics, const struct backend *backend, void *trial,
-		       u32 layout, u64 passes, struct ll_outcome *outcome, double *ns)
-{
-	struct ll_timing timing;
-	int err = backend->sample(trial, layout, passes) ?: backend->timing(trial, &timing);
-
-	if (err)
-		return err;
-	if (!timing.ns)
-		return fail(
-			diagnostics,
-			"the clock stood still during a sample, so it is too coarse to time with");
-	outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
-	*ns = (double)timing.ns / (double)timing.records;
-	return 0;
-}
-
 int backend_time(struct diagnostics *diagnostics, const struct backend *backend, void *trial,
 		 u32 layout, struct ll_outcome *outcome, double *ns)
 {
@@ -73,10 +55,18 @@ int backend_time(struct diagnostics *diagnostics, const struct backend *backend,
 	passes = ll_sample_passes(outcome);
 	parts = passes > 1 ? SAMPLE_PARTS : 1;
 	for (u32 part = 0; part < parts; part++) {
-		err = time_passes(diagnostics, backend, trial, layout, ll_div_up(passes, parts),
-				  outcome, &times[part]);
+		struct ll_timing timing;
+
+		err = backend->sample(trial, layout, ll_div_up(passes, parts)) ?:
+			      backend->timing(trial, &timing);
 		if (err)
 			return err;
+		if (!timing.ns)
+			return fail(
+				diagnostics,
+				"the clock stood still during a sample, so it is too coarse to time with");
+		outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
+		times[part] = (double)timing.ns / (double)timing.records;
 	}
 	*ns = median_interval(times, parts, ALPHA).median;
 	return 0;

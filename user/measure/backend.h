@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where a trial runs: in this process, or in the module. Both run the same core. */
-#ifndef BACKEND_H
-#define BACKEND_H
+#ifndef MEASURE_BACKEND_H
+#define MEASURE_BACKEND_H
 
 #include "study/experiment.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The calibration calibration loops. They flush what they touch, so that they are quick on any size of cache. */
+/* These loops flush the lines that they touch, so they are quick with any size of cache. */
 #include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -28,7 +28,7 @@
 #define FINISH_FLUSHES "dsb sy"
 #endif
 
-/* A chain of lines, each of which starts with the address of the next. */
+/* A closed chain of lines, each of which starts with the address of the next. */
 struct chain {
 	u64 nr_lines, steps;
 	/* From one line to its neighbour in memory. */
@@ -98,8 +98,8 @@ static int flush(void *context)
 	return 0;
 }
 
-static int run_loop(const struct counter_set *set, enum calibration_loop loop,
-		    struct response *responses)
+static int run_loop(struct diagnostics *diagnostics, const struct counter_set *set,
+		    enum calibration_loop loop, struct response *responses)
 {
 	const u64 far = MISS_PAGES_APART * sysconf(_SC_PAGESIZE);
 	struct chain chains[NR_CALIBRATION_LOOPS] = {
@@ -119,9 +119,9 @@ static int run_loop(const struct counter_set *set, enum calibration_loop loop,
 	int err;
 
 	if (ll_host_map(&buffer, chain->nr_lines * chain->pitch, false))
-		return fail(chain->diagnostics, "cannot calibrate the counters: out of memory");
+		return fail(diagnostics, "cannot calibrate the counters: out of memory");
 	chain->memory = buffer.memory;
-	chain->diagnostics = chain->diagnostics;
+	chain->diagnostics = diagnostics;
 	link_chain(chain);
 	err = counter_set_count(set, &workload, REPEATS, counts);
 	ll_host_unmap(&buffer);
@@ -130,26 +130,25 @@ static int run_loop(const struct counter_set *set, enum calibration_loop loop,
 	return err;
 }
 
-int calibration_run(const struct counter_set *set, struct response *responses)
+int calibration_run(struct diagnostics *diagnostics, const struct counter_set *set,
+		    struct response *responses)
 {
 	int err = 0;
 
 	for (enum calibration_loop loop = 0; loop < NR_CALIBRATION_LOOPS && set->nr_events && !err;
 	     loop++)
-		err = run_loop(set, loop, responses);
+		err = run_loop(diagnostics, set, loop, responses);
 	return err;
 }
-
-struct known_answer {
-	enum calibration_loop loop;
-	double low, high;
-};
 
 /*
  * A miss may cost more than its own line: the page walk fetches some, and Intel's L2 fetches lines
  * in pairs. Whatever counts memory must also stay silent while every load hits.
  */
-static const struct known_answer known_answers[NR_QUANTITIES] = {
+static const struct known_answer {
+	enum calibration_loop loop;
+	double low, high;
+} known_answers[NR_QUANTITIES] = {
 	[Q_CYCLES] = { CALIBRATE_SPIN, 0.1, 20 },
 	[Q_INSTRUCTIONS] = { CALIBRATE_SPIN, 1.98, 2.02 },
 	[Q_L1_FILLS] = { CALIBRATE_MISS, 0.7, 6 },
@@ -169,22 +168,22 @@ static const char *const step_names[NR_CALIBRATION_LOOPS] = {
 	[CALIBRATE_STREAM] = "streamed line",
 };
 
-static char *check_answer(const struct response *response, const struct known_answer *answer)
+static const char *check_answer(const struct response *response, const struct known_answer *answer)
 {
 	double seen = response->per_step[answer->loop];
 
 	if (seen >= answer->low && seen <= answer->high)
 		return NULL;
 	if (isnan(seen))
-		return g_strdup("it lost its counter during calibration");
-	return g_strdup_printf("it failed calibration, counting %.3g for each %s, not %g to %g",
-			       seen, step_names[answer->loop], answer->low, answer->high);
+		return "it lost its counter during calibration";
+	return phrase("it failed calibration, counting %.3g for each %s, not %g to %g", seen,
+		      step_names[answer->loop], answer->low, answer->high);
 }
 
-char *calibration_fault(const struct response *response, enum quantity quantity)
+const char *calibration_fault(const struct response *response, enum quantity quantity)
 {
 	const struct known_answer *answer = &known_answers[quantity];
-	char *fault = check_answer(response, answer);
+	const char *fault = check_answer(response, answer);
 
 	return fault || answer->loop == CALIBRATE_SPIN ? fault : check_answer(response, &silence);
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An event that opens need not count. Loops with known answers tell which ones to believe. */
-#ifndef CALIBRATE_H
-#define CALIBRATE_H
+#ifndef MEASURE_CALIBRATION_H
+#define MEASURE_CALIBRATION_H
 
-#include "measure/events.h"
+#include "base/diagnostics.h"
 #include "measure/counter_set.h"
+#include "measure/events.h"
 
 enum calibration_loop {
 	/* Each step is two instructions, and touches no memory. */
@@ -24,10 +25,11 @@ struct response {
 };
 
 /* Gives a response for each event of @set, which must count in user mode. */
-int calibration_run(const struct counter_set *set, struct response *responses);
+int calibration_run(struct diagnostics *diagnostics, const struct counter_set *set,
+		    struct response *responses);
 
-/* Why a counter with this response is not counting @quantity, to be freed; or NULL if it is. */
-char *calibration_fault(const struct response *response, enum quantity quantity);
+/* Why a counter with this response is not counting @quantity, or NULL if it is. */
+const char *calibration_fault(const struct response *response, enum quantity quantity);
 
 /* Whether a counter of @quantity sees the lines that loads ask for, but not prefetched ones. */
 bool calibration_omits_prefetches(const struct response *response, enum quantity quantity);

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Compiles the header that `emit` would write for each layout, with a function to time each
+ * operation.
+ */
 #include <dlfcn.h>
 #include <malloc.h>
 
 #include "base/embed.h"
-#include "emit/header.h"
 #include "base/machine.h"
-#include "measure/sampling.h"
 #include "base/progress.h"
 #include "build/toolchain.h"
+#include "emit/header.h"
 #include "measure/containers.h"
+#include "measure/sampling.h"
 
 EMBED_FILE(work_text, "user/emit/work.h");
 EMBED_FILE(timed_template, "user/emit/templates/timed.in");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The emitted containers of an experiment's layouts, compiled, filled and ready to be timed. */
-#ifndef EMIT_RIG_H
-#define EMIT_RIG_H
+#ifndef MEASURE_CONTAINERS_H
+#define MEASURE_CONTAINERS_H
 
 #include "emit/work.h"
 #include "study/experiment.h"

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Counts any number of events on this thread, without multiplexing: more events, more passes. */
-#ifndef TALLY_H
-#define TALLY_H
+#ifndef MEASURE_COUNTER_SET_H
+#define MEASURE_COUNTER_SET_H
 
 #include <linux/perf_event.h>
 
-#include "base/diagnostics.h"
+#include "core/base.h"
 
 #define COUNTER_SET_MAX_EVENTS 48
 

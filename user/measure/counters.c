@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns the table of events into believed figures for each row of a result. */
+/*
+ * Each figure is a sum of events from the CPU's row in events.c. The events are first counted over
+ * loops whose answers are known (calibration.c), and a figure that comes out wrong is given up with
+ * a reason. The rest are counted over one more sample of each layout, less the counts of an empty
+ * sample.
+ */
 #include <math.h>
 
 #include "core/lasting.h"
@@ -12,17 +17,18 @@
 #define LONG_SAMPLE_NS 20000000
 #define REPEATS 3
 
-/* One key in a row's "counters": a sum of events. */
+/* One of a row's counters, which is a sum of events. */
 struct figure {
 	const char *key;
 	/* A bit for each of its events in the set. */
 	u64 terms;
 	/* Why it is not counted, or NULL. */
-	char *obstacle;
-	const char *remedy;
+	const char *obstacle, *remedy;
 	/* It has never been seen above 0, and a code that the CPU lacks reads 0 as well. */
 	bool unproven;
 	bool omits_prefetches;
+	/* The event, if --event named it. */
+	struct event named;
 };
 
 struct counters {
@@ -35,17 +41,15 @@ struct counters {
 	struct figure figures[NR_QUANTITIES + MAX_NAMED_EVENTS];
 };
 
-struct refusal {
+/* By the errno of counter_set_add(). The last row takes any other. */
+static const struct refusal {
 	int code;
 	const char *obstacle, *remedy;
-};
-
-#define ALLOW_PERF "run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
-
-static const struct refusal refusals[] = {
+} refusals[] = {
 	{ -ENODEV, "this machine has no hardware counters",
 	  "use bare metal, or a KVM guest started with -cpu host,pmu=on" },
-	{ -EACCES, "kernel.perf_event_paranoid forbids counting", ALLOW_PERF },
+	{ -EACCES, "kernel.perf_event_paranoid forbids counting",
+	  "run as root, or: sudo sysctl kernel.perf_event_paranoid=1" },
 	{ -EPERM, "this process may not call perf_event_open",
 	  "give its container the right: docker run --cap-add PERFMON" },
 	{ -ENOSYS, "this kernel has no perf events", "boot one with CONFIG_PERF_EVENTS=y" },
@@ -54,13 +58,11 @@ static const struct refusal refusals[] = {
 	{ 0, "the kernel does not offer the event on this CPU", "try a newer kernel" },
 };
 
-/* Keeps the first reason. Takes over @obstacle. */
-static void give_up(struct figure *figure, char *obstacle, const char *remedy)
+/* The first reason is kept. */
+static void give_up(struct figure *figure, const char *obstacle, const char *remedy)
 {
-	if (figure->obstacle) {
-		g_free(obstacle);
+	if (figure->obstacle)
 		return;
-	}
 	figure->obstacle = obstacle;
 	figure->remedy = remedy;
 }
@@ -71,7 +73,7 @@ static void refuse(struct figure *figure, int code)
 
 	while (refusal->code && refusal->code != code)
 		refusal++;
-	give_up(figure, g_strdup(refusal->obstacle), refusal->remedy);
+	give_up(figure, refusal->obstacle, refusal->remedy);
 }
 
 /* These happen in the kernel even when user code causes them. */
@@ -122,9 +124,8 @@ static void add_term(struct counters *counters, const struct event *event, u64 f
 	}
 }
 
-/* @named has an event for each figure beyond the quantities. */
-static void plan(struct counters *counters, const struct event *named, const struct pmu *pmu,
-		 bool in_kernel)
+/* Fills the set anew with the events of each figure that has not been given up. */
+static void plan(struct counters *counters, const struct pmu *pmu, bool in_kernel)
 {
 	counters->set = (struct counter_set){};
 	for (u32 i = 0; i < counters->nr_figures; i++)
@@ -132,7 +133,7 @@ static void plan(struct counters *counters, const struct event *named, const str
 	for (const struct event *event = counters->table->events; event->name; event++)
 		add_term(counters, event, event->quantities, pmu, in_kernel);
 	for (u32 i = NR_QUANTITIES; i < counters->nr_figures; i++)
-		add_term(counters, &named[i - NR_QUANTITIES], 1ULL << i, pmu, in_kernel);
+		add_term(counters, &counters->figures[i].named, 1ULL << i, pmu, in_kernel);
 }
 
 static struct response sum_responses(const struct response *responses, u64 terms)
@@ -146,19 +147,18 @@ static struct response sum_responses(const struct response *responses, u64 terms
 	return sum;
 }
 
-#define NAME_AN_EVENT "name one that this CPU has with --event"
-
 static void judge_quantity(struct study *study, struct figure *figure, enum quantity quantity,
 			   const struct response *response, const struct pmu *pmu)
 {
-	char *fault;
+	const char *fault;
 
 	if (!figure->terms && !pmu)
 		refuse(figure, -ENODEV);
 	else if (!figure->terms)
-		give_up(figure, g_strdup("no event for it is known on this CPU"), NAME_AN_EVENT);
+		give_up(figure, "no event for it is known on this CPU",
+			"name one that this CPU has with --event");
 	else if (quantity == Q_CYCLES && study_machine(study)->emulated)
-		give_up(figure, g_strdup("an emulator has no real cycles"), "use real hardware");
+		give_up(figure, "an emulator has no real cycles", "use real hardware");
 	if (figure->obstacle)
 		return;
 	fault = calibration_fault(response, quantity);
@@ -168,13 +168,13 @@ static void judge_quantity(struct study *study, struct figure *figure, enum quan
 }
 
 /* What a named event should count is unknown; but its unit must work, and it must count at all. */
-static void judge_named(struct figure *figure, const struct event *event,
-			const struct response *response, const struct figure *instructions)
+static void judge_named(struct figure *figure, const struct response *response,
+			const struct figure *instructions)
 {
-	if (!event_is_hardware(event))
+	if (!event_is_hardware(&figure->named))
 		return;
 	if (instructions->obstacle)
-		give_up(figure, g_strdup("not even instructions are counted right here"),
+		give_up(figure, "not even instructions are counted right here",
 			instructions->remedy);
 	figure->unproven = true;
 	for (enum calibration_loop loop = 0; loop < NR_CALIBRATION_LOOPS; loop++) {
@@ -183,10 +183,10 @@ static void judge_named(struct figure *figure, const struct event *event,
 	}
 }
 
-static int judge(struct counters *counters, const struct event *named, const struct pmu *pmu)
+static int judge(struct counters *counters, const struct pmu *pmu)
 {
 	struct response responses[COUNTER_SET_MAX_EVENTS];
-	int err = calibration_run(&counters->set, responses);
+	int err = calibration_run(&counters->study->diagnostics, &counters->set, responses);
 
 	for (u32 i = 0; i < counters->nr_figures && !err; i++) {
 		struct figure *figure = &counters->figures[i];
@@ -195,8 +195,7 @@ static int judge(struct counters *counters, const struct event *named, const str
 		if (i < NR_QUANTITIES)
 			judge_quantity(counters->study, figure, i, &response, pmu);
 		else
-			judge_named(figure, &named[i - NR_QUANTITIES], &response,
-				    &counters->figures[Q_INSTRUCTIONS]);
+			judge_named(figure, &response, &counters->figures[Q_INSTRUCTIONS]);
 	}
 	return err;
 }
@@ -210,7 +209,7 @@ static bool has_figure(const struct counters *counters, const char *key)
 	return false;
 }
 
-static int add_figures(struct counters *counters, char *const *names, struct event *named)
+static int add_figures(struct counters *counters, char *const *names)
 {
 	for (u32 i = 0; i < NR_QUANTITIES; i++)
 		counters->figures[counters->nr_figures++].key = quantity_keys[i];
@@ -224,7 +223,8 @@ static int add_figures(struct counters *counters, char *const *names, struct eve
 					 phrase("--event %s: more than %d events", *names,
 						MAX_NAMED_EVENTS),
 					 "Count the rest in another run.");
-		err = event_by_name(&counters->study->diagnostics, named++, *names);
+		err = event_by_name(&counters->study->diagnostics,
+				    &counters->figures[counters->nr_figures].named, *names);
 		if (err)
 			return err;
 		counters->figures[counters->nr_figures++].key = *names;
@@ -264,25 +264,19 @@ int counters_from_table(struct counters **created, struct study *study,
 			const struct cpu_events *table, const struct pmu *pmu, char *const *names,
 			bool in_kernel, struct result *result)
 {
-	struct counters *counters = g_new0(struct counters, 1);
-	struct event named[MAX_NAMED_EVENTS] = {};
-	int err;
+	struct counters *counters = pool_object(&result->pool, struct counters, study, table,
+						result);
+	int err = add_figures(counters, names);
 
-	counters->study = study;
-	counters->table = table;
-	counters->result = result;
-	err = add_figures(counters, names, named);
-	if (!err) {
-		/* The calibration loops run in user mode, wherever the samples will. */
-		plan(counters, named, pmu, false);
-		err = judge(counters, named, pmu);
-	}
-	if (err) {
-		counters_delete(counters);
+	if (err)
 		return err;
-	}
-	/* Again, so that what failed calibration costs no passes. */
-	plan(counters, named, pmu, in_kernel);
+	/* Calibration runs in user mode, wherever the samples will. */
+	plan(counters, pmu, false);
+	err = judge(counters, pmu);
+	if (err)
+		return err;
+	/* The second plan leaves out what failed calibration, which would only cost passes. */
+	plan(counters, pmu, in_kernel);
 	describe(counters);
 	*created = counters;
 	return 0;
@@ -299,13 +293,6 @@ int counters_new(struct counters **counters, struct study *study, char *const *n
 				   found ? &pmu : NULL, names, backend->in_kernel, result);
 }
 
-void counters_delete(struct counters *counters)
-{
-	for (u32 i = 0; counters && i < counters->nr_figures; i++)
-		g_free(counters->figures[i].obstacle);
-	g_free(counters);
-}
-
 const char *counters_obstacle(const struct counters *counters, enum quantity quantity,
 			      const char **remedy)
 {
@@ -313,6 +300,7 @@ const char *counters_obstacle(const struct counters *counters, enum quantity qua
 	return counters->figures[quantity].obstacle;
 }
 
+/* The sample that the counters bracket. */
 struct bracket {
 	struct diagnostics *diagnostics;
 	const struct backend *backend;
@@ -395,10 +383,9 @@ static double figure_count(struct figure *figure, const double *counts, struct r
 	return NAN;
 }
 
-int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
-		     struct row *row)
+int counters_inspect(struct counters *counters, const struct backend *backend, void *trial,
+		     u32 layout, struct row *row)
 {
-	struct counters *counters = context;
 	struct bracket bracket = { &counters->study->diagnostics, backend, trial, layout };
 	double counts[COUNTER_SET_MAX_EVENTS] = {};
 	int err = counters->set.nr_events ? count_sample(&counters->set, &bracket, counts) : 0;
@@ -409,9 +396,8 @@ int counters_inspect(void *context, const struct backend *backend, void *trial, 
 	return err;
 }
 
-void counters_finish(struct counters *counters, struct result *result)
+void counters_finish(const struct counters *counters)
 {
 	if (counters->set.nr_events)
-		counters_add_findings(result, counters->table->prefetch_level);
-	counters_delete(counters);
+		counters_add_findings(counters->result, counters->table->prefetch_level);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts what a sample does in the hardware. A count that cannot be believed is null. */
-#ifndef COUNTERS_H
-#define COUNTERS_H
+/* Counts what a sample does in the hardware. A count that cannot be believed is NAN. */
+#ifndef MEASURE_COUNTERS_H
+#define MEASURE_COUNTERS_H
 
 #include "measure/backend.h"
 #include "measure/events.h"
@@ -9,9 +9,9 @@
 struct counters;
 
 /*
- * Chooses and calibrates the events for the pinned thread, and sets the result's "counting" and
- * the reasons for what is missing. A machine that counts nothing is no failure. @names are
- * further events, and end with NULL; it may be NULL itself.
+ * Chooses and calibrates the events for the pinned thread, and tells @result how it counts and
+ * why anything is missing. A machine that counts nothing is no failure. @names is NULL, or further
+ * events that end with NULL. The counters are freed with @result.
  */
 int counters_new(struct counters **counters, struct study *study, char *const *names,
 		 const struct backend *backend, struct result *result);
@@ -19,12 +19,10 @@ int counters_new(struct counters **counters, struct study *study, char *const *n
 int counters_from_table(struct counters **created, struct study *study,
 			const struct cpu_events *table, const struct pmu *pmu, char *const *names,
 			bool in_kernel, struct result *result);
-/* Takes NULL too. */
-void counters_delete(struct counters *counters);
 
-/* A struct measurement.inspect, whose context is the counters. Sets the row's "counters". */
-int counters_inspect(void *context, const struct backend *backend, void *trial, u32 layout,
-		     struct row *row);
+/* Counts a sample of @layout in the prepared @trial, and sets the counters of @row. */
+int counters_inspect(struct counters *counters, const struct backend *backend, void *trial,
+		     u32 layout, struct row *row);
 
 /*
  * Compares each row's counts with the model, and finds the count that follows each loop's time.
@@ -32,8 +30,8 @@ int counters_inspect(void *context, const struct backend *backend, void *trial, 
  */
 void counters_add_findings(struct result *result, enum quantity prefetch_level);
 
-/* Sets the counts beside the model and the times, then deletes @counters. */
-void counters_finish(struct counters *counters, struct result *result);
+/* Adds those findings to the result, if anything was counted. */
+void counters_finish(const struct counters *counters);
 
 /* Why @quantity is not counted, and the remedy if there is one; or NULL. */
 const char *counters_obstacle(const struct counters *counters, enum quantity quantity,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/described.h"
-#include "measure/description.h"
-#include "gen/described.h"
 #include "build/generated.h"
+#include "core/described.h"
+#include "gen/described.h"
+#include "measure/description.h"
 
 /* The time that a compiler takes grows with the square of the number of accesses. */
 #define MAX_COMPILED_FIELDS 64

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Compiles described loops, whose fixed code spends time on bookkeeping that a real loop does not. */
-#ifndef DESCRIPTION_H
-#define DESCRIPTION_H
+#ifndef MEASURE_DESCRIPTION_H
+#define MEASURE_DESCRIPTION_H
 
 #include "core/trial.h"
 #include "study/experiment.h"

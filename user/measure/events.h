@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which hardware events make up each counted figure, on each kind of CPU. */
-#ifndef EVENTS_H
-#define EVENTS_H
+#ifndef MEASURE_EVENTS_H
+#define MEASURE_EVENTS_H
 
 #include "base/machine.h"
 
@@ -18,7 +18,7 @@ enum quantity {
 	NR_QUANTITIES
 };
 
-/* The keys in a row's "counters". */
+/* Their names among a row's counters. */
 extern const char *const quantity_keys[NR_QUANTITIES];
 
 struct event {

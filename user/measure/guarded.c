@@ -4,25 +4,25 @@
  * pointer or a division by zero. So the two extremes are timed as described loops: one makes every
  * access that the loop may, and the other only those that no branch decides.
  */
-#include "study/guard.h"
-#include "measure/guarded.h"
-#include "study/result.h"
 #include "base/phrase.h"
+#include "measure/verdict.h"
+#include "study/guard.h"
+#include "study/result.h"
 
-/* Of the measurement's own time, for each extreme. */
+/* Each extreme gets this share of the measurement's time. */
 #define EXTREME_SHARE 0.4
 
 struct review {
 	const struct measurement *measurement;
 	struct result *result;
-	/* One for each loop, and the first that is a guard. */
+	/* There is one for each loop. The first with a finding is reported, a costly one before others. */
 	struct guard *guards, *first;
 };
 
 static void withhold(const struct experiment *experiment, struct result *result, const char *reason)
 {
 	result->withheld = pool_printf(&result->pool, "%s", reason);
-	/* These two say more: that the times mean nothing at all. */
+	/* An emulator or a removed loop is the stronger reason, so it stays. */
 	if (!experiment_machine(experiment)->emulated && !result->loop_removed)
 		result_no_verdict(result, reason);
 }
@@ -45,8 +45,8 @@ static struct loop described_loop(const struct loop *loop, const u8 *access)
 	return described;
 }
 
-/* A winner has only to beat aos again, but aos has to stand against all. */
-static void keep_contenders(struct experiment *experiment, const char *winner)
+/* Another winner is measured against aos alone; aos is measured against every layout. */
+static void keep_rivals(struct experiment *experiment, const char *winner)
 {
 	for (u32 i = 1; i < experiment->nr_layouts; i++) {
 		if (!strcmp(experiment->layouts[i]->name, winner)) {
@@ -75,7 +75,7 @@ static int measure_extreme(const struct review *review, bool least, struct resul
 	copy.loops = loops;
 	/* Its notes are not about the user's loops. */
 	copy.result = (struct result){};
-	keep_contenders(&copy, winner);
+	keep_rivals(&copy, winner);
 	/* A loop that branches may not vectorise, so a winner must not need that. */
 	if (strcmp(winner, "aos"))
 		settings.variant = LL_VARIANT_scalar;
@@ -137,7 +137,7 @@ static void doubt_aos(const struct review *review, u32 loop)
 		verdict_withhold(verdict->loops.at[loop], reason);
 }
 
-int guarded_review(const struct measurement *measurement, struct result *result)
+int verdict_check_guards(const struct measurement *measurement, struct result *result)
 {
 	struct experiment *experiment = measurement->experiment;
 	g_autofree struct guard *guards = g_new(struct guard, experiment->nr_loops);

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
-#include "core/bounds.h"
 #include "base/machine.h"
 #include "build/supervise.h"
+#include "core/bounds.h"
 #include "measure/host.h"
 
 /* Left for the process itself and for the page tables. */

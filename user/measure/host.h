@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The CLI as the core's host. */
-#ifndef HOST_H
-#define HOST_H
+#ifndef MEASURE_HOST_H
+#define MEASURE_HOST_H
 
-#include "core/host.h"
 #include "build/subnormals.h"
+#include "core/host.h"
 
 struct ll_host {
 	enum subnormals subnormals;

@@ -102,43 +102,33 @@ static char *field_word(const struct ll_field *field)
 }
 
 /* The fields that @loop accesses in the way @how or, without a loop, the hot ones. */
-static char *field_list(const struct ll_record *record, const struct ll_loop *loop, u8 how)
+static const char *field_list(const struct ll_record *record, const struct ll_loop *loop, u8 how)
 {
 	GString *list = g_string_new(NULL);
 
 	for (u32 f = 0; f < record->nr_fields; f++)
 		if (loop ? loop->access[f] & how : record->fields[f].hot)
 			g_string_append_printf(list, "%u ", f);
-	return g_string_free(list, FALSE);
-}
-
-static int send_fields(struct diagnostics *diagnostics, const struct ll_record *record)
-{
-	g_auto(GStrv) fields = g_new0(char *, record->nr_fields + 1);
-
-	for (u32 f = 0; f < record->nr_fields; f++)
-		fields[f] = field_word(&record->fields[f]);
-	return sysfs_set_list(diagnostics, "fields", fields);
+	return phrase_take(g_string_free(list, FALSE));
 }
 
 static int send_custom(struct diagnostics *diagnostics, const struct ll_record *record,
 		       const struct ll_loop *loop)
 {
-	g_autofree char *size = g_strdup_printf("%u:%u", record->size, record->align);
-	g_autofree char *reads = field_list(record, loop, LL_READ);
-	g_autofree char *writes = field_list(record, loop, LL_WRITE);
-	g_autofree char *hot = field_list(record, NULL, 0);
+	g_auto(GStrv) fields = g_new0(char *, record->nr_fields + 1);
 	const struct sysfs_setting settings[] = {
-		{ "record_size", size },
-		{ "reads", reads },
-		{ "writes", writes },
-		{ "hot", hot },
-		{ "first_field", .number = loop->first_field },
-		{ "pair", .number = loop->pair },
+		{ "record_size", phrase("%u:%u", record->size, record->align) },
+		{ "reads", field_list(record, loop, LL_READ) },
+		{ "writes", field_list(record, loop, LL_WRITE) },
+		{ "hot", field_list(record, NULL, 0) },
+		{ "first_field", phrase("%u", loop->first_field) },
+		{ "pair", loop->pair ? "1" : "0" },
 		{},
 	};
 
-	return send_fields(diagnostics, record) ?: sysfs_set(diagnostics, settings);
+	for (u32 f = 0; f < record->nr_fields; f++)
+		fields[f] = field_word(&record->fields[f]);
+	return sysfs_set_list(diagnostics, "fields", fields) ?: sysfs_set(diagnostics, settings);
 }
 
 static int by_place(const void *a, const void *b, void *places)
@@ -205,15 +195,15 @@ static int send_spec(struct diagnostics *diagnostics, const struct ll_trial_spec
 {
 	const struct ll_contents *contents = &spec->contents;
 	const struct ll_order *order = &spec->order;
-	g_autofree char *stride = g_strdup_printf("stride:%llu", order->stride);
+	const char *stride = phrase("stride:%llu", order->stride);
 	bool custom = spec->loop->described;
 	const struct sysfs_setting settings[] = {
 		/* Should this process be killed, the module clears up by itself. */
 		{ "on_timeout", "reset" },
 		{ "experiment", custom ? LL_CUSTOM_NAME : contents->record->name },
 		{ "loop", custom ? LL_CUSTOM_NAME : spec->loop->name },
-		{ "count", .number = contents->count },
-		{ "seed", .number = contents->seed },
+		{ "count", phrase("%llu", contents->count) },
+		{ "seed", phrase("%llu", contents->seed) },
 		{ "order", order->kind == LL_STRIDE ? stride : ll_order_name(order) },
 		{ "pages", contents->huge ? "huge" : "base" },
 		{ "irqs", spec->irqs_off ? "off" : "on" },
@@ -252,13 +242,6 @@ static int check_spec(const struct experiment *experiment, const struct ll_trial
 	return 0;
 }
 
-static void close_trial(struct kernel_trial *trial)
-{
-	close(trial->command_fd);
-	g_free(trial);
-	in_use = false;
-}
-
 static void kernel_release(void *handle)
 {
 	struct kernel_trial *trial = handle;
@@ -266,7 +249,9 @@ static void kernel_release(void *handle)
 	if (!trial)
 		return;
 	sysfs_command(trial->diagnostics, trial->command_fd, "reset");
-	close_trial(trial);
+	close(trial->command_fd);
+	g_free(trial);
+	in_use = false;
 }
 
 static int kernel_prepare(void **handle, struct experiment *experiment, const struct loop *loop,
@@ -277,21 +262,19 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 
 	if (fd < 0)
 		return fd;
-	in_use = true;
 	/* The module keeps the memory of a trial until it is told to release it. */
 	catch_interrupt();
+	err = sysfs_command(experiment->diagnostics, fd, "reset");
+	if (err) {
+		close(fd);
+		return err;
+	}
+	in_use = true;
 	trial = g_new0(struct kernel_trial, 1);
-	trial->diagnostics = experiment->diagnostics;
-	trial->command_fd = fd;
+	*trial = (struct kernel_trial){ experiment->diagnostics, fd };
 	for (u32 i = 0; i < spec->nr_layouts; i++)
 		trial->keys[i] = ll_layout_access_key(spec->contents.record, spec->layouts[i],
 						      spec->loop);
-
-	err = sysfs_command(experiment->diagnostics, fd, "reset");
-	if (err) {
-		close_trial(trial);
-		return err;
-	}
 	err = send_spec(experiment->diagnostics, spec) ?:
 		      sysfs_command(experiment->diagnostics, fd, "prepare");
 	if (err)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Times each loop, and then gives a verdict unless there is a reason to withhold it. */
 #include "base/phrase.h"
 #include "base/progress.h"
-#include "measure/distortion.h"
-#include "measure/guarded.h"
 #include "measure/timing.h"
+#include "measure/verdict.h"
 
 /* Several times what any core loads from its L1 cache. */
 #define IMPOSSIBLE_BYTES_PER_NS 2000.0
@@ -28,7 +28,7 @@ static void judge(const struct measurement *measurement, const struct loop_times
 	const char *doubt = verdict_find(&verdict, measurement->experiment, times,
 					 measurement->count, &result->pool);
 
-	result->distorted = distortion_review(measurement, times, &verdict, &result->pool);
+	result->distorted = verdict_find_distortion(measurement, times, &verdict, &result->pool);
 	if (result->distorted)
 		result_no_verdict(result, result->distorted);
 	else if (doubt)
@@ -99,7 +99,7 @@ int measure_run(const struct measurement *measurement, struct result *result)
 				 measurement->seconds / experiment->nr_loops, &times[l], result);
 	if (!err) {
 		conclude(measurement, times, result);
-		err = guarded_review(measurement, result);
+		err = verdict_check_guards(measurement, result);
 	}
 	progress_clear();
 	return err;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Measures an experiment at one count, and gives the verdict. */
-#ifndef MEASURE_H
-#define MEASURE_H
+#ifndef MEASURE_MEASURE_H
+#define MEASURE_MEASURE_H
 
-#include "measure/backend.h"
+#include "measure/counters.h"
 
 struct measurement {
 	struct experiment *experiment;
@@ -13,12 +13,10 @@ struct measurement {
 	double seconds;
 	/* Measure identical layouts apart, as separately allocated copies. */
 	bool keep_copies;
-	/* Keep the rows as they grow, in case the command is cut short: see partial.h. */
+	/* Keep the rows as they grow, in case the command is cut short: see study_keep(). */
 	bool keep_partial;
-	/* Optional. Sees each row once it has its times, while its trial is still prepared. */
-	int (*inspect)(void *context, const struct backend *backend, void *trial, u32 layout,
-		       struct row *row);
-	void *context;
+	/* Optional. Counts one more sample for each row, while its trial is still prepared. */
+	struct counters *counters;
 };
 
 /*

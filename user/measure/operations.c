@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "emit/header.h"
+/* Times each operation of the emitted containers, once for each set of equal layouts. */
 #include "build/toolchain.h"
+#include "emit/header.h"
+#include "measure/containers.h"
 #include "measure/operations.h"
 #include "study/result.h"
-#include "measure/containers.h"
 
 /* The records that one call moves. */
 enum extent {

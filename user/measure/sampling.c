@@ -7,11 +7,10 @@
  */
 #include <math.h>
 
-#include "measure/sampling.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/machine.h"
 #include "base/progress.h"
+#include "measure/sampling.h"
 
 /* An candidate that is surely this much slower than the leader needs no more samples. */
 #define LOSER_RATIO 1.15
@@ -24,7 +23,7 @@ double samples_alpha(const struct samples *samples)
 	return ALPHA / (MAX(samples->nr_columns, 2) - 1);
 }
 
-/* Of column @a, divided by column @b unless that is negative. Sets @nr to the rounds that have it. */
+/* The median of column @a, over column @b unless that is negative. @nr gets the rounds used. */
 static struct interval summarise(const struct samples *samples, u32 a, long b, double alpha,
 				 u32 *nr)
 {
@@ -153,7 +152,7 @@ static bool review(struct sampler *sampler)
 	return precise;
 }
 
-/* Fresh memory after every round if that is cheap, but never for more than half of the time. */
+/* Gives fresh memory after each round, as long as that has taken under half of the time. */
 static int renew(struct sampler *sampler)
 {
 	double before = now_seconds();

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Times a set of candidates against each other, until their order is clear. */
-#ifndef CONTEST_H
-#define CONTEST_H
+#ifndef MEASURE_SAMPLING_H
+#define MEASURE_SAMPLING_H
 
 #include "study/experiment.h"
 

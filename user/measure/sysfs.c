@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "abi.h"
-#include "measure/sysfs.h"
 #include "base/interrupt.h"
+#include "measure/sysfs.h"
 
 #define LOCK_POLL_US 50000
 
@@ -69,8 +69,8 @@ static int write_failed(struct diagnostics *diagnostics, const char *file, int c
 }
 
 /* Any signal ends a command, so Ctrl-Z has to wait until it is done. */
-static int put(struct diagnostics *diagnostics, int fd, const char *file, const void *bytes,
-	       size_t len)
+static int write_bytes(struct diagnostics *diagnostics, int fd, const char *file, const void *bytes,
+		       size_t len)
 {
 	sigset_t stop, mask;
 	int code;
@@ -122,17 +122,17 @@ int sysfs_command(struct diagnostics *diagnostics, int command_fd, const char *f
 	va_start(args, format);
 	g_vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	return put(diagnostics, command_fd, "command", text, strlen(text));
+	return write_bytes(diagnostics, command_fd, "command", text, strlen(text));
 }
 
-static int put_text(struct diagnostics *diagnostics, const char *file, const char *text)
+static int write_text(struct diagnostics *diagnostics, const char *file, const char *text)
 {
 	int fd = open_file(file, O_WRONLY), err;
 
 	if (fd < 0)
 		return cannot_open(diagnostics, file);
 	/* Sysfs drops a write of no bytes. */
-	err = put(diagnostics, fd, file, *text ? text : "\n", MAX(strlen(text), 1));
+	err = write_bytes(diagnostics, fd, file, *text ? text : "\n", MAX(strlen(text), 1));
 	close(fd);
 	return err;
 }
@@ -141,11 +141,8 @@ int sysfs_set(struct diagnostics *diagnostics, const struct sysfs_setting *setti
 {
 	int err = 0;
 
-	for (; settings->file && !err; settings++) {
-		g_autofree char *number = g_strdup_printf("%llu", settings->number);
-
-		err = put_text(diagnostics, settings->file, settings->text ?: number);
-	}
+	for (; settings->file && !err; settings++)
+		err = write_text(diagnostics, settings->file, settings->text);
 	return err;
 }
 
@@ -156,12 +153,12 @@ int sysfs_set_list(struct diagnostics *diagnostics, const char *file, char *cons
 
 	for (; *words && !err; words++) {
 		if (text->len + 1 + strlen(*words) > LL_MAX_WRITE_BYTES) {
-			err = put_text(diagnostics, file, text->str);
+			err = write_text(diagnostics, file, text->str);
 			g_string_assign(text, "+");
 		}
 		g_string_append_printf(text, " %s", *words);
 	}
-	return err ?: put_text(diagnostics, file, text->str);
+	return err ?: write_text(diagnostics, file, text->str);
 }
 
 int sysfs_set_indices(struct diagnostics *diagnostics, const u32 *indices, u64 nr)
@@ -172,8 +169,8 @@ int sysfs_set_indices(struct diagnostics *diagnostics, const u32 *indices, u64 n
 	if (fd < 0)
 		return cannot_open(diagnostics, "indices");
 	for (u64 k = 0; k < nr && !err; k += per_write)
-		err = put(diagnostics, fd, "indices", indices + k,
-			  MIN(nr - k, per_write) * sizeof(*indices));
+		err = write_bytes(diagnostics, fd, "indices", indices + k,
+				  MIN(nr - k, per_write) * sizeof(*indices));
 	close(fd);
 	return err;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The module's files, as the kernel backend uses them. */
-#ifndef SYSFS_H
-#define SYSFS_H
+#ifndef MEASURE_SYSFS_H
+#define MEASURE_SYSFS_H
 
 #include "base/diagnostics.h"
 
@@ -12,10 +12,7 @@ int sysfs_command(struct diagnostics *diagnostics, int command_fd, const char *f
 
 /* A table of these, or of figures, ends with a row that has no file. */
 struct sysfs_setting {
-	const char *file;
-	/* NULL for the number. */
-	const char *text;
-	u64 number;
+	const char *file, *text;
 };
 
 int sysfs_set(struct diagnostics *diagnostics, const struct sysfs_setting *settings);

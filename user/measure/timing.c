@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Layouts that are alike for a loop share a column of samples, and are timed once. If the columns
+ * do not all fit in memory, they are sampled in turns. Every turn includes aos, through which the
+ * others are compared.
+ */
 #include "base/clock.h"
 #include "base/progress.h"
 #include "build/toolchain.h"
@@ -8,8 +13,8 @@
 #include "measure/yardstick.h"
 #include "study/describe.h"
 
-/* The timing of one loop. A column stands for all the layouts that are alike for it. */
 struct timing {
+	struct experiment *experiment;
 	const struct measurement *measurement;
 	const struct loop *loop;
 	struct loop_times *times;
@@ -30,7 +35,7 @@ struct timing {
 
 static void find_columns(struct timing *timing)
 {
-	const struct experiment *experiment = timing->measurement->experiment;
+	const struct experiment *experiment = timing->experiment;
 	struct ll_key_set keys = {};
 
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
@@ -50,7 +55,7 @@ static void find_columns(struct timing *timing)
 static struct ll_trial_spec plan_turn(struct timing *timing, u32 next)
 {
 	const struct measurement *measurement = timing->measurement;
-	struct ll_trial_spec spec = experiment_spec(measurement->experiment, timing->loop,
+	struct ll_trial_spec spec = experiment_spec(timing->experiment, timing->loop,
 						    timing->turn_layouts, 1, measurement->count);
 	u64 limit = measurement->backend->memory_limit();
 
@@ -80,9 +85,8 @@ static void fill_row(struct timing *timing, u32 column)
 	row->samples = samples_count(samples, column);
 	row->yardstick = yardstick_times(&timing->yardstick);
 	row->max_slice_ns = timing->measurement->backend->in_kernel ? outcome->max_slice_ns : 0;
-	if (timing->measurement->experiment->settings->huge_pages &&
-	    outcome->page_size < LL_HUGE_PAGE_BYTES)
-		experiment_note(timing->measurement->experiment,
+	if (timing->experiment->settings->huge_pages && outcome->page_size < LL_HUGE_PAGE_BYTES)
+		experiment_note(timing->experiment,
 				"Huge pages were asked for, but %s did not get them throughout.",
 				row->layout);
 }
@@ -92,10 +96,10 @@ static void fill_rows(struct timing *timing, const char *activity)
 {
 	for (u32 i = 0; i < timing->nr_in_turn; i++)
 		fill_row(timing, timing->turn[i]);
-	toolchain_describe(timing->measurement->experiment->compiler, timing->result);
+	toolchain_describe(timing->experiment->compiler, timing->result);
 	if (timing->measurement->keep_partial)
-		study_keep(timing->measurement->experiment->study, timing->result, "%s %s",
-			   activity, timing->loop->core.name);
+		study_keep(timing->experiment->study, timing->result, "%s %s", activity,
+			   timing->loop->core.name);
 }
 
 static int sample_candidate(void *context, u32 candidate, double *ns)
@@ -103,16 +107,15 @@ static int sample_candidate(void *context, u32 candidate, double *ns)
 	struct timing *timing = context;
 
 	if (!candidate && timing->measurement->keep_partial &&
-	    now_seconds() >= timing->measurement->experiment->study->keep_due &&
+	    now_seconds() >= timing->experiment->study->keep_due &&
 	    samples_count(timing->times->samples, timing->turn[timing->nr_in_turn - 1]))
 		fill_rows(timing, "while sampling");
 	if (!candidate)
-		yardstick_read(timing->measurement->experiment, &timing->yardstick,
-			       timing->measurement->count *
-				       timing->measurement->experiment->record.size);
-	return backend_time(timing->measurement->experiment->diagnostics,
-			    timing->measurement->backend, timing->trial, candidate,
-			    &timing->outcomes[timing->turn[candidate]], ns);
+		yardstick_read(timing->experiment, &timing->yardstick,
+			       timing->measurement->count * timing->experiment->record.size);
+	return backend_time(timing->experiment->diagnostics, timing->measurement->backend,
+			    timing->trial, candidate, &timing->outcomes[timing->turn[candidate]],
+			    ns);
 }
 
 static int renew_candidates(void *context)
@@ -149,16 +152,16 @@ static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, dou
 		.context = timing,
 		.seconds = seconds,
 		/* The leader may not be eligible, and then the verdict is among the losers. */
-		.keep_losers = measurement->experiment->record.fields->starts_zone,
-		.mixed = measurement->experiment->nr_loops > 1,
+		.keep_losers = timing->experiment->record.fields->starts_zone,
+		.mixed = timing->experiment->nr_loops > 1,
 		.columns = timing->turn,
-		.precision = measurement->experiment->settings->precision,
-		.emulated = experiment_machine(measurement->experiment)->emulated,
+		.precision = timing->experiment->settings->precision,
+		.emulated = experiment_machine(timing->experiment)->emulated,
 	};
 	int err;
 
 	progress_show("preparing", 0);
-	err = backend->prepare(&timing->trial, measurement->experiment, timing->loop, spec);
+	err = backend->prepare(&timing->trial, timing->experiment, timing->loop, spec);
 	if (err)
 		return err;
 	timing->nr_in_turn = spec->nr_layouts;
@@ -167,9 +170,9 @@ static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, dou
 		fill_rows(timing, "after sampling");
 	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
 		check_lasting(timing, i);
-		if (measurement->inspect)
-			err = measurement->inspect(measurement->context, backend, timing->trial, i,
-						   timing->rows[timing->turn[i]]);
+		if (measurement->counters)
+			err = counters_inspect(measurement->counters, backend, timing->trial, i,
+					       timing->rows[timing->turn[i]]);
 	}
 	backend->release(timing->trial);
 	return err;
@@ -185,7 +188,7 @@ static int run_turns(struct timing *timing, double seconds)
 
 		if (next > 1)
 			experiment_note(
-				timing->measurement->experiment,
+				timing->experiment,
 				"The layouts did not all fit in memory, so they were measured in turns against aos.");
 		err = run_turn(timing, &spec, seconds * spec.nr_layouts / timing->nr_columns);
 		next += spec.nr_layouts - 1;
@@ -196,8 +199,8 @@ static int run_turns(struct timing *timing, double seconds)
 int timing_run(const struct measurement *measurement, const struct loop *loop, double seconds,
 	       struct loop_times *times, struct result *result)
 {
-	const struct experiment *experiment = measurement->experiment;
-	struct timing timing = { measurement, loop, times, result };
+	struct experiment *experiment = measurement->experiment;
+	struct timing timing = { experiment, measurement, loop, times, result };
 	struct row *rows[LL_MAX_LAYOUTS];
 	int err;
 

@@ -2,12 +2,12 @@
 /* The user backend: the core's trials, in this process. */
 #include <fenv.h>
 
-#include "measure/backend.h"
 #include "build/cflags.h"
+#include "build/supervise.h"
+#include "measure/backend.h"
 #include "measure/description.h"
 #include "measure/host.h"
 #include "measure/rehearsal.h"
-#include "build/supervise.h"
 
 struct user_trial {
 	struct experiment *experiment;

@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The cost of a layout is the weighted time of a pass of each loop. One layout beats another if the
+ * lower bound of their ratio, corrected for the number of layouts, is above WIN_RATIO. Of those
+ * that beat aos, the simplest that the fastest does not beat wins. There is no verdict while the
+ * intervals leave room for a much faster rival.
+ */
 #include <math.h>
 
 #include "measure/verdict.h"
@@ -11,21 +17,27 @@
 #define DOUBT_RATIO_AOS 1.10
 #define DOUBT_RATIO 1.25
 
-/* Some of the experiment's loops, with their weights. */
-struct mix {
-	const struct experiment *experiment;
-	const struct loop_times *times;
-	u64 count;
-	u32 first_loop, end_loop;
-};
+double mix_visits(const struct mix *mix, u32 l)
+{
+	const struct loop *loop = &mix->experiment->loops[l];
+
+	return loop->weight * (double)ll_order_entries(&loop->order, mix->count, loop->core.pair);
+}
+
+double mix_passes(const struct mix *mix)
+{
+	double passes = 0;
+
+	for (u32 l = mix->first_loop; l < mix->end_loop; l++)
+		passes += mix->experiment->loops[l].weight;
+	return passes;
+}
 
 static double cost_of(const struct mix *mix, u32 l, u32 layout)
 {
-	const struct loop *loop = &mix->experiment->loops[l];
 	const struct loop_times *times = &mix->times[l];
 
-	return loop->weight * (double)ll_order_entries(&loop->order, mix->count, loop->core.pair) *
-	       samples_time(times->samples, 0).median *
+	return mix_visits(mix, l) * samples_time(times->samples, 0).median *
 	       samples_ratio(times->samples, times->columns[layout], 0, ALPHA).median;
 }
 
@@ -53,16 +65,14 @@ static struct interval compare(const struct mix *mix, u32 a, u32 b, bool correct
 				  (median + above) / total };
 }
 
-/* @ratio, or if that is more, what a costlier call could add to the time of @layout. */
+/* Raises @ratio to what the cost of calls alone could add to the time of @layout. */
 static double beyond_call(const struct mix *mix, u32 layout, double ratio)
 {
-	double calls = 0, cost = 0;
+	double cost = 0;
 
-	for (u32 l = mix->first_loop; l < mix->end_loop; l++) {
-		calls += mix->experiment->loops[l].weight * CALL_NS;
+	for (u32 l = mix->first_loop; l < mix->end_loop; l++)
 		cost += cost_of(mix, l, layout);
-	}
-	return fmax(ratio, 1 + calls / cost);
+	return fmax(ratio, 1 + mix_passes(mix) * CALL_NS / cost);
 }
 
 static bool beats(const struct mix *mix, u32 a, u32 b)
@@ -119,47 +129,39 @@ static u32 find_rival(const struct mix *mix, u32 winner)
 	return winner;
 }
 
-static char *describe_doubt(const struct mix *mix)
+/* If the noise hides the winner, leaves @verdict without a layout and returns what is in doubt. */
+static const char *judge(const struct mix *mix, struct verdict *verdict, struct pool *pool)
 {
 	const struct ll_layout *const *layouts = mix->experiment->layouts;
 	u32 winner = find_winner(mix), rival = find_rival(mix, winner);
 
-	if (!winner)
-		return g_strdup_printf("the machine is too noisy to tell aos from %s",
-				       layouts[rival]->name);
-	return g_strdup_printf("%s beats aos, but the machine is too noisy to tell it from %s",
-			       layouts[winner]->name, layouts[rival]->name);
-}
-
-/* Leaves @verdict without a layout if the noise hides the winner. */
-static void judge(const struct mix *mix, struct verdict *verdict, struct pool *pool)
-{
-	const struct ll_layout *const *layouts = mix->experiment->layouts;
-	u32 winner = find_winner(mix);
-
 	verdict->speedup = NO_INTERVAL;
-	if (find_rival(mix, winner) != winner)
-		return;
+	if (rival != winner && !winner)
+		return pool_printf(pool, "the machine is too noisy to tell aos from %s",
+				   layouts[rival]->name);
+	if (rival != winner)
+		return pool_printf(pool,
+				   "%s beats aos, but the machine is too noisy to tell it from %s",
+				   layouts[winner]->name, layouts[rival]->name);
 	verdict->layout = layouts[winner]->name;
 	verdict->speedup = compare(mix, 0, winner, false);
 	for (u32 i = 0; i < mix->experiment->nr_layouts; i++)
 		if (i != winner && is_eligible(mix, i) && !beats(mix, winner, i))
 			list_add(pool, verdict->ties, layouts[i]->name);
+	return NULL;
 }
 
 const char *verdict_find(struct verdict *verdict, const struct experiment *experiment,
 			 const struct loop_times *times, u64 count, struct pool *pool)
 {
 	struct mix mix = { experiment, times, count, 0, experiment->nr_loops };
+	const char *doubt = judge(&mix, verdict, pool);
 
-	judge(&mix, verdict, pool);
-	if (!verdict->layout)
-		return pool_keep(pool, describe_doubt(&mix));
-	for (u32 l = 0; l < experiment->nr_loops; l++) {
+	for (u32 l = 0; l < experiment->nr_loops && !doubt; l++) {
 		mix.first_loop = l;
 		mix.end_loop = l + 1;
 		judge(&mix, list_add_new(pool, verdict->loops, experiment->loops[l].core.name),
 		      pool);
 	}
-	return NULL;
+	return doubt;
 }

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "core/bounds.h"
 #include "base/machine.h"
 #include "base/stats.h"
+#include "core/bounds.h"
 #include "measure/host.h"
 #include "measure/yardstick.h"
 
@@ -16,7 +16,7 @@
 #define MEMORY_BYTES (32 << 20)
 #define MEMORY_SECONDS 0.4
 
-/* For each line. */
+/* Returns the time for each line. */
 static double read_ns(const volatile char *memory, u64 bytes, u32 passes)
 {
 	u64 start = ll_host_clock_ns();

@@ -3,8 +3,8 @@
  * Two fixed loops, timed between a run's samples. They tell `compare` how much of the difference
  * between two runs is the machine's own: a busy sibling thread, or free pages that lie scattered.
  */
-#ifndef YARDSTICK_H
-#define YARDSTICK_H
+#ifndef MEASURE_YARDSTICK_H
+#define MEASURE_YARDSTICK_H
 
 #include "study/experiment.h"
 
