@@ -14,7 +14,6 @@
 static const struct command command = {
 	.name = "copies_bench",
 	.operands = "TARGET",
-	.operands = "TARGET",
 	.summary = "measure copies of one layout",
 	.tables = { loop_options, pass_options, measure_options },
 };

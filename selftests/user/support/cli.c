@@ -162,7 +162,6 @@ struct experiment *experiment_of(const char *format, ...)
 	static const struct command command = {
 		.name = "test",
 		.operands = "TARGET",
-		.operands = "TARGET",
 		.tables = { record_options, loop_options, pass_options, measure_options },
 	};
 	g_autofree char *arguments = FORMATTED(format);
