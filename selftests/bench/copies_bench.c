@@ -15,7 +15,7 @@ static const struct command command = {
 	.name = "copies_bench",
 	.operands = "TARGET",
 	.summary = "measure copies of one layout",
-	.tables = { loop_options, pass_options, measure_options },
+	.tables = { options_for_loop, options_for_pass, options_for_measure },
 };
 
 int main(int argc, char **argv)

@@ -93,8 +93,9 @@ static void race(struct ll_pass *pass, const struct ll_code *code)
 		double best = G_MAXDOUBLE;
 
 		for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
-			best = MIN(best,
-				   median_interval(times[author][variant], ROUNDS, ALPHA).median);
+			best = MIN(
+				best,
+				interval_of_median(times[author][variant], ROUNDS, ALPHA).median);
 		printf(" %.4f", best / (double)records);
 	}
 }

@@ -134,7 +134,7 @@ static void add_subject(GString *program, GRand *rand, u32 number, const struct 
 	struct member members[MAX_FIELDS];
 	struct experiment experiment = { .study = test_study(),
 					 .settings = test_study()->settings,
-					 .source = source_for("point"),
+					 .source = target_source("point"),
 					 .record.name = tag,
 					 .members = members };
 	struct header_spec spec = { .experiment = &experiment, .name = name };

@@ -66,11 +66,11 @@ TEST(the_interval_of_a_median_is_the_textbook_one)
 
 	for (u32 i = 0; i < ARRAY_SIZE(values); i++)
 		values[i] = 100 - i;
-	interval = median_interval(values, 100, ALPHA);
+	interval = interval_of_median(values, 100, ALPHA);
 	EXPECT_TRUE(interval.low == 40 && interval.median == 50.5 && interval.high == 61);
-	interval = median_interval(values, 6, ALPHA);
+	interval = interval_of_median(values, 6, ALPHA);
 	EXPECT_TRUE(interval.low == 1 && interval.high == 6);
-	EXPECT_TRUE(isnan(median_interval(values, 5, ALPHA).low));
+	EXPECT_TRUE(isnan(interval_of_median(values, 5, ALPHA).low));
 }
 
 TEST(a_win_takes_three_percent_and_a_tie_goes_to_the_simpler_layout)

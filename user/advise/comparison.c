@@ -28,7 +28,7 @@ static struct row_pairs match_rows(const struct comparison *comparison)
 		const struct row *old = g_hash_table_lookup(old_rows, row_key(row));
 
 		if (old)
-			list_add_new(pool_scratch(), pairs, old, row, as_count(row->count));
+			list_add_new(pool_scratch(), pairs, old, row, phrase_count(row->count));
 	}
 	return pairs;
 }
@@ -145,7 +145,7 @@ static void compare_lines(const struct comparison *comparison, struct row_pairs 
 		result_note(
 			result,
 			"Left out: %s, for being estimated, traced on one side only, or dependent on a seed that differs.",
-			as_plural(skipped, "line count"));
+			phrase_plural(skipped, "line count"));
 }
 
 static bool kernels_differ(const struct comparison *comparison)
@@ -201,8 +201,8 @@ static void compare_yardstick(const struct comparison *comparison, struct row_pa
 		after[nr] = memory ? pair->new->yardstick.memory_ns : pair->new->yardstick.core_ns;
 		nr += before[nr] > 0 && after[nr] > 0;
 	}
-	old = median_interval(before, nr, ALPHA).median;
-	new = median_interval(after, nr, ALPHA).median;
+	old = interval_of_median(before, nr, ALPHA).median;
+	new = interval_of_median(after, nr, ALPHA).median;
 	if (new / old > fmax(threshold, NOTABLE_DRIFT))
 		list_add_new(&result->pool, result->comparison.changes, CHANGED_YARDSTICK,
 			     memory ? "memory" : "core", .old = old, .new = new, .limit = limit,
@@ -236,7 +236,7 @@ static void compare_times(const struct comparison *comparison, struct row_pairs 
 		result_note(
 			result,
 			"Fixed loops show that the machine itself was slower in the new run, so up to %s more was allowed. A change that slows all code would look the same.",
-			as_percent(slower - 1));
+			phrase_percent(slower - 1));
 }
 
 static void add_times(const struct comparison *comparison, struct row_pairs pairs,

@@ -108,7 +108,7 @@ double drift_limit_among(const struct row_pair *pair, struct row_pairs pairs)
 	if (!nr)
 		return NAN;
 	/* This sorts them. Of two middle values the higher one counts, as either may be a fluke. */
-	median_interval(rises, nr, ALPHA);
+	interval_of_median(rises, nr, ALPHA);
 	return fmax(exp(rises[nr / 2] + RATIO_DRIFT + skew(pair->old, pair->new)),
 		    drift_within(pair->old, pair->new));
 }

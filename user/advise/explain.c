@@ -109,7 +109,7 @@ static int prepare(struct measurement *measurement)
 
 static double take_seconds(struct schedule *schedule)
 {
-	return fmax(schedule->deadline - now_seconds(), 0) / schedule->measurements_left--;
+	return fmax(schedule->deadline - clock_seconds(), 0) / schedule->measurements_left--;
 }
 
 /* Why the pair cannot be timed at all, or NULL. */

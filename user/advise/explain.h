@@ -5,7 +5,7 @@
 
 #include "study/experiment.h"
 
-/* Fills the experiment's result. Its time counts from @start, a value of now_seconds(). */
+/* Fills the experiment's result. Its time counts from @start, a value of clock_seconds(). */
 int explain_gap(struct experiment *experiment, double start);
 
 /* Writes the sentences of the explanation, from nothing but the rest of @result. */

@@ -54,8 +54,8 @@ static struct candidate *assess(struct search *search, const struct ll_layout *l
 						  code_key(search->experiment, layout));
 
 	for (u32 i = 0; i < search->usage.nr_probes; i++) {
-		candidate->costs[i] = probe_cost(&search->usage.probes[i], layout,
-						 &search->geometry);
+		candidate->costs[i] = cost_of_layout(&search->usage.probes[i], layout,
+						     &search->geometry);
 		candidate->total += candidate->costs[i];
 	}
 	return candidate;

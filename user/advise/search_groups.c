@@ -81,15 +81,15 @@ static double merge_gain(const struct usage *usage, const struct field_class *a,
 	double gain = 0;
 
 	for (u32 i = 0; i < usage->nr_probes; i++) {
-		const struct probe *probe = &usage->probes[i];
+		const struct cost_probe *probe = &usage->probes[i];
 		bool in_a = a->often & 1U << i;
 		double lines = 0;
 
 		if (in_one & 1U << i)
 			lines = -MIN(1, (double)(in_a ? b : a)->bytes / LL_LINE_BYTES);
 		else if (in_both & 1U << i)
-			lines = in_a && probe_is_scattered(probe) ? 1 : STREAM_SAVING;
-		gain += lines * probe_line_cost(probe);
+			lines = in_a && cost_is_scattered(probe) ? 1 : STREAM_SAVING;
+		gain += lines * cost_of_line(probe);
 	}
 	return gain;
 }
@@ -157,7 +157,7 @@ static void add_path_point(const struct usage *usage, const struct merge *path, 
 	add_grouping(usage, group_of, names);
 
 	for (u32 i = 0; i < usage->nr_probes; i++)
-		scattered |= probe_is_scattered(&usage->probes[i]) << i;
+		scattered |= cost_is_scattered(&usage->probes[i]) << i;
 	for (u32 f = 0; f < nr_fields; f++) {
 		const struct field_class *cluster = &clusters[cluster_of[usage->class_of[f]]];
 

@@ -10,27 +10,28 @@
 
 static int by_falling_cost(const void *a, const void *b, void *unused)
 {
-	double left = probe_line_cost(a), right = probe_line_cost(b);
+	double left = cost_of_line(a), right = cost_of_line(b);
 
 	return (left < right) - (left > right);
 }
 
 static void clear_probe(void *probe)
 {
-	probe_clear(probe);
+	cost_probe_clear(probe);
 }
 
 static int take_probes(struct usage *usage, struct experiment *experiment, u64 count)
 {
-	usage->probes = pool_array(&usage->pool, struct probe, experiment->nr_loops);
+	usage->probes = pool_array(&usage->pool, struct cost_probe, experiment->nr_loops);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		int err = probe_init(&usage->probes[i], experiment, &experiment->loops[i], count);
+		int err = cost_probe_init(&usage->probes[i], experiment, &experiment->loops[i],
+					  count);
 
 		if (err)
 			return err;
 		pool_adopt(&usage->pool, &usage->probes[i], clear_probe);
 	}
-	g_qsort_with_data(usage->probes, (int)experiment->nr_loops, sizeof(struct probe),
+	g_qsort_with_data(usage->probes, (int)experiment->nr_loops, sizeof(struct cost_probe),
 			  by_falling_cost, NULL);
 	usage->nr_probes = ll_min(experiment->nr_loops, MAX_SEARCH_LOOPS);
 	return 0;
@@ -46,7 +47,7 @@ static struct field_class *field_classes(const struct usage *usage)
 		classes[f] = (struct field_class){ .zone = usage->zone_of[f],
 						   .bytes = record->fields[f].size };
 	for (u32 i = 0; i < usage->nr_probes; i++) {
-		g_autofree double *shares = probe_field_shares(&usage->probes[i]);
+		g_autofree double *shares = cost_field_shares(&usage->probes[i]);
 
 		for (u32 f = 0; f < record->nr_fields; f++) {
 			classes[f].ever |= (shares[f] > 0) << i;

@@ -22,7 +22,7 @@ struct usage {
 	struct pool pool;
 	/* One for each loop, by falling cost. */
 	u32 nr_probes;
-	struct probe *probes;
+	struct cost_probe *probes;
 	/* For each field. A zone starts at each field that the author put on a line of its own. */
 	u32 *zone_of, *class_of;
 	/* The classes are in the order of their first fields, and so of their zones. */

@@ -16,7 +16,7 @@ struct tested_causes {
 
 static const char *against(const struct gap *gap, struct interval ratio)
 {
-	return phrase("%s takes %s the time of %s", gap->slower, as_bounded_ratio(ratio),
+	return phrase("%s takes %s the time of %s", gap->slower, phrase_bounded_ratio(ratio),
 		      gap->faster);
 }
 
@@ -73,7 +73,7 @@ static const char *no_answer(const struct result *result, struct tested_causes p
 	if (open.nr)
 		return phrase("No cause was shown%s: the tests of %s do not tell either way.",
 			      parts.nr ? " for the whole gap" : "",
-			      as_list(list_names(open, subject)));
+			      phrase_list(list_names(open, subject)));
 	return parts.nr ? "No cause accounts for the whole gap." :
 			  "No cause that was tested accounts for the gap.";
 }
@@ -85,7 +85,7 @@ static const char *whole_answer(const struct result *result, struct tested_cause
 
 	if (whole.nr > 1)
 		return phrase("The gap needs %s: it closes without any one of them.",
-			      as_list(list_names(whole, subject)));
+			      phrase_list(list_names(whole, subject)));
 	if (has_subject(whole, result, "line_traffic") && same_volume(result))
 		return "The cause lies in memory, though both fetch as many lines.";
 	if (whole.nr)
@@ -100,10 +100,10 @@ static const char *partial_answer(struct tested_causes parts)
 	struct names words = {};
 
 	for_each(cause, parts)
-		names_add(&words, phrase("%s (%s)", cause->subject, as_percent(cause->share)));
+		names_add(&words, phrase("%s (%s)", cause->subject, phrase_percent(cause->share)));
 	if (!words.nr)
 		return "";
-	return phrase(" Part of the gap goes with %s%s.", as_list(words),
+	return phrase(" Part of the gap goes with %s%s.", phrase_list(words),
 		      words.nr > 1 ? "; the parts may overlap" : "");
 }
 
@@ -125,8 +125,8 @@ static void describe_gap(struct result *result, const struct gap *gap)
 
 	if (gap_kind(gap->ratio) == GAP_CLEAR)
 		add_sentence(result, "%s is %s faster than %s%s %s. %s", gap->faster,
-			     as_ratio(gap->ratio.median), gap->slower, as_bounds(gap->ratio), job,
-			     answer(result));
+			     phrase_ratio(gap->ratio.median), gap->slower,
+			     phrase_bounds(gap->ratio), job, answer(result));
 	else if (gap_kind(gap->ratio) == GAP_NONE)
 		add_sentence(result, "There is no gap to explain: %s, %s.", job,
 			     against(gap, gap->ratio));
@@ -142,7 +142,7 @@ static const char *conclusion(const struct gap *gap, const struct tested_cause *
 		return phrase("%s accounts for it", cause->subject);
 	case CAUSE_PART:
 		return phrase("%s accounts for about %s of it", cause->subject,
-			      as_percent(cause->share));
+			      phrase_percent(cause->share));
 	case CAUSE_NONE:
 		return phrase("%s accounts for little or none of %s", cause->subject,
 			      cause->control.high < gap->ratio.low ?
@@ -162,7 +162,8 @@ static void describe_cause(struct result *result, const struct gap *gap,
 {
 	if (cause->finding)
 		add_sentence(result, "With %s the gap is %s, against %s %s: %s.", cause->test,
-			     as_bounded_ratio(cause->ratio), as_bounded_ratio(cause->control),
+			     phrase_bounded_ratio(cause->ratio),
+			     phrase_bounded_ratio(cause->control),
 			     cause->control_test ?: "otherwise", conclusion(gap, cause));
 	else if (gap_kind(cause->ratio) == GAP_CLEAR && gap_kind(cause->control) != GAP_CLEAR)
 		add_sentence(result, "With %s a gap shows: %s.", cause->test,
@@ -181,10 +182,11 @@ static void describe_lines(struct result *result, const struct gap *gap)
 		add_sentence(
 			result,
 			"Both fetch %s lines a record into L1 (modelled): the volume of their traffic is the same.",
-			as_figure(slower));
+			phrase_figure(slower));
 	else
 		add_sentence(result, "%s fetches %s lines a record into L1, and %s %s (modelled).",
-			     gap->slower, as_figure(slower), gap->faster, as_figure(faster));
+			     gap->slower, phrase_figure(slower), gap->faster,
+			     phrase_figure(faster));
 }
 
 /* It may help both layouts, and so be worth having though the gap stays. */
@@ -195,8 +197,8 @@ static void describe_software_prefetch(struct result *result, const struct gap *
 	if (cause && (gap_kind(cause->slower_change) == GAP_CLEAR ||
 		      gap_kind(cause->faster_change) == GAP_CLEAR))
 		add_sentence(result, "Software prefetch makes %s take %s its time, and %s %s.",
-			     gap->slower, as_bounded_ratio(cause->slower_change), gap->faster,
-			     as_bounded_ratio(cause->faster_change));
+			     gap->slower, phrase_bounded_ratio(cause->slower_change), gap->faster,
+			     phrase_bounded_ratio(cause->faster_change));
 }
 
 void explain_in_words(struct result *result)
@@ -218,5 +220,5 @@ void explain_in_words(struct result *result)
 		if (most > 1 && speed->streams == most)
 			add_sentence(result,
 				     "A plain loop reads %s streams at %s the speed of one.",
-				     as_count(most), as_bounded_ratio(speed->speedup));
+				     phrase_count(most), phrase_bounded_ratio(speed->speedup));
 }

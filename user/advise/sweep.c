@@ -104,11 +104,11 @@ static int measure_point(struct sweep *sweep, u64 count)
 {
 	struct experiment *experiment = sweep->measurement.experiment;
 	struct result *result = &experiment->result;
-	double start = now_seconds();
+	double start = clock_seconds();
 	int err;
 
 	sweep->measurement.count = count;
-	study_keep(experiment->study, result, "at %s records", as_count(count));
+	study_keep(experiment->study, result, "at %s records", phrase_count(count));
 	err = measure_run(&sweep->measurement, result);
 	if (err)
 		return err;
@@ -117,11 +117,11 @@ static int measure_point(struct sweep *sweep, u64 count)
 		return bad_input(experiment->diagnostics,
 				 phrase("nothing to sweep: %s", result_reason(result, "verdict")));
 	add_point(experiment, count);
-	study_keep(experiment->study, result, "at %s records", as_count(count));
+	study_keep(experiment->study, result, "at %s records", phrase_count(count));
 	err = model_fill(experiment, count);
 	if (count > sweep->largest) {
 		sweep->largest = count;
-		sweep->largest_seconds = now_seconds() - start;
+		sweep->largest_seconds = clock_seconds() - start;
 	}
 	return err;
 }
@@ -130,7 +130,7 @@ static bool has_time_for(const struct sweep *sweep, u64 count)
 {
 	double share = (double)count / sweep->largest;
 
-	return now_seconds() +
+	return clock_seconds() +
 		       fmax(sweep->largest_seconds * share, 2 * sweep->measurement.seconds) <
 	       sweep->deadline;
 }
@@ -153,7 +153,7 @@ static int measure_counts(struct sweep *sweep, u64 first, u64 last)
 
 	while (!err && sweep->largest < last) {
 		/* There is time for so many records, at the pace of the largest count so far. */
-		double affordable = (double)sweep->largest * (sweep->deadline - now_seconds()) /
+		double affordable = (double)sweep->largest * (sweep->deadline - clock_seconds()) /
 				    sweep->largest_seconds;
 		u64 count = sweep_next_count(sweep->largest, last,
 					     sweep->time_limited ? affordable : INFINITY);
@@ -161,7 +161,7 @@ static int measure_counts(struct sweep *sweep, u64 first, u64 last)
 		if (sweep->time_limited && !has_time_for(sweep, count)) {
 			experiment_note(experiment,
 					"Time ran out before %s records. More --time goes further.",
-					as_count(count));
+					phrase_count(count));
 			break;
 		}
 		err = measure_point(sweep, count);
@@ -217,7 +217,7 @@ int sweep_measure(struct experiment *experiment, u64 from)
 	double seconds = experiment->settings->seconds ?: DEFAULT_SECONDS * experiment->nr_loops;
 	struct sweep sweep = {
 		.measurement = { .experiment = experiment, .seconds = seconds * SAMPLING_SHARE },
-		.deadline = now_seconds() + seconds,
+		.deadline = clock_seconds() + seconds,
 		/* Whoever names the largest count, and no time, wants it whatever it takes. */
 		.time_limited = experiment->settings->seconds || !experiment->settings->count,
 	};

@@ -148,7 +148,7 @@ int treatment_run_baseline(struct baseline *baseline, struct layout_pair *pair, 
 	struct timed_pair timed = { pair->experiment, &baseline->condition };
 	const struct ll_layout *slower = pair->layouts[SLOWER];
 	int err = prepare(pair, &baseline->condition);
-	double start = now_seconds();
+	double start = clock_seconds();
 	struct samples *samples;
 	struct interval gap;
 	bool swap;
@@ -161,7 +161,7 @@ int treatment_run_baseline(struct baseline *baseline, struct layout_pair *pair, 
 	baseline->gap = swap ? (struct interval){ 1 / gap.median, 1 / gap.high, 1 / gap.low } : gap;
 	baseline->ns[SLOWER] = samples_time(samples, swap ? FASTER : SLOWER);
 	baseline->ns[FASTER] = samples_time(samples, swap ? SLOWER : FASTER);
-	baseline->round_seconds = (now_seconds() - start) / samples_count(samples, 0);
+	baseline->round_seconds = (clock_seconds() - start) / samples_count(samples, 0);
 	if (!swap)
 		return 0;
 	condition_release(&baseline->condition);
@@ -266,10 +266,10 @@ int treatment_run(struct treatment *treatment, struct baseline *baseline, double
 				    .untreated = treatment->untreated };
 	struct tested_cause *tested = &treatment->tested;
 	bool alone = !tested->control_test && 2 * FEWEST_ROUNDS * baseline->round_seconds > seconds;
-	double start = now_seconds();
+	double start = clock_seconds();
 	int err = set_up(&timed, treatment);
 
-	seconds = MAX(start + seconds - now_seconds(), 0);
+	seconds = MAX(start + seconds - clock_seconds(), 0);
 	if (!err && !timed.obstacle)
 		err = alone ? time_alone(&timed, baseline, seconds, tested) :
 			      time_with_control(&timed, seconds, tested);

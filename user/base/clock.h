@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-static inline double now_seconds(void)
+static inline double clock_seconds(void)
 {
 	return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }

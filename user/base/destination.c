@@ -117,7 +117,7 @@ static int replace_file(struct diagnostics *diagnostics, const char *path, mode_
 	g_autoptr(GError) error = NULL;
 
 	/* A signal would leave the temporary file behind. */
-	catch_interrupt();
+	interrupt_catch();
 	if (!g_file_set_contents_full(follow_links(path), text, len, G_FILE_SET_CONTENTS_CONSISTENT,
 				      mode, &error))
 		return fail(diagnostics, phrase("cannot write %s: %s", path, error->message));

@@ -12,7 +12,7 @@ static void on_interrupt(int number)
 	got_interrupt = 1;
 }
 
-void catch_interrupt(void)
+void interrupt_catch(void)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
 
@@ -21,7 +21,7 @@ void catch_interrupt(void)
 			signal(signals[i], SIG_IGN);
 }
 
-bool interrupted(void)
+bool interrupt_pending(void)
 {
 	return got_interrupt;
 }

@@ -6,10 +6,10 @@
 #include <stdbool.h>
 
 /*
- * For work that must not end halfway. After catch_interrupt(), Ctrl-C, SIGTERM and SIGHUP only make
+ * For work that must not end halfway. After interrupt_catch(), Ctrl-C, SIGTERM and SIGHUP only make
  * measuring end with a silent -EINTR.
  */
-void catch_interrupt(void);
-bool interrupted(void);
+void interrupt_catch(void);
+bool interrupt_pending(void);
 
 #endif

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/phrase.h"
 
-const char *as_exact(double value)
+const char *phrase_exact(double value)
 {
 	return isfinite(value) ? phrase("%.15g", value) : "";
 }
 
-const char *as_exact_interval(struct interval value)
+const char *phrase_exact_interval(struct interval value)
 {
 	if (!isfinite(value.low) || !isfinite(value.high))
-		return as_exact(value.median);
+		return phrase_exact(value.median);
 	return phrase("%.6g (95%% interval: %.6g to %.6g)", value.median, value.low, value.high);
 }
 
-const char *as_count(double value)
+const char *phrase_count(double value)
 {
 	GString *digits;
 
@@ -25,18 +25,18 @@ const char *as_count(double value)
 	return phrase_take(g_string_free(digits, false));
 }
 
-const char *as_figure(double value)
+const char *phrase_figure(double value)
 {
 	double size = fabs(value);
 
 	if (!(size < 99.95) || size == 0)
-		return as_count(value);
+		return phrase_count(value);
 	if (size < 0.0005)
 		return value > 0 ? "<0.001" : "-0.000";
 	return phrase("%.*f", size < 0.9995 ? 3 : size < 9.995 ? 2 : 1, value);
 }
 
-const char *as_bytes(double value)
+const char *phrase_bytes(double value)
 {
 	static const char *const units[] = { " B", " KiB", " MiB", " GiB", " TiB" };
 	size_t unit = 0;
@@ -49,27 +49,27 @@ const char *as_bytes(double value)
 		      units[unit]);
 }
 
-const char *as_percent(double share)
+const char *phrase_percent(double share)
 {
 	if (!isfinite(share * 100))
 		return "";
 	/* Rounding must not turn some into none. */
-	return share > 0 && share < 0.005 ? "<1%" : phrase("%s%%", as_count(share * 100));
+	return share > 0 && share < 0.005 ? "<1%" : phrase("%s%%", phrase_count(share * 100));
 }
 
 static const char *ratio_digits(double value, double like)
 {
 	if (!(fabs(value) < 99.95) || like < 0.1)
-		return as_figure(value);
+		return phrase_figure(value);
 	return phrase("%.*f", like < 1.995 ? 2 : 1, value);
 }
 
-const char *as_ratio(double value)
+const char *phrase_ratio(double value)
 {
 	return isfinite(value) ? phrase("%sx", ratio_digits(value, value)) : "";
 }
 
-const char *as_bounds(struct interval ratio)
+const char *phrase_bounds(struct interval ratio)
 {
 	if (!isfinite(ratio.low) || !isfinite(ratio.high))
 		return "";
@@ -77,19 +77,20 @@ const char *as_bounds(struct interval ratio)
 		      ratio_digits(ratio.high, ratio.median));
 }
 
-const char *as_bounded_ratio(struct interval ratio)
+const char *phrase_bounded_ratio(struct interval ratio)
 {
-	return phrase("%s%s", as_ratio(ratio.median), as_bounds(ratio));
+	return phrase("%s%s", phrase_ratio(ratio.median), phrase_bounds(ratio));
 }
 
-const char *as_plural(double count, const char *noun)
+const char *phrase_plural(double count, const char *noun)
 {
 	if (count == 1)
 		return phrase("1 %s", noun);
-	return phrase("%s %s%s", as_count(count), noun, g_str_has_suffix(noun, "s") ? "es" : "s");
+	return phrase("%s %s%s", phrase_count(count), noun,
+		      g_str_has_suffix(noun, "s") ? "es" : "s");
 }
 
-const char *as_list(struct names words)
+const char *phrase_list(struct names words)
 {
 	GString *list = g_string_new(NULL);
 

@@ -22,9 +22,9 @@ void progress_show(const char *label, double done)
 	static double last;
 	char bar[BAR_WIDTH + 1] = {}, text[LABEL_WIDTH + 1] = {};
 
-	if (now_seconds() - last < REDRAW_SECONDS)
+	if (clock_seconds() - last < REDRAW_SECONDS)
 		return;
-	last = now_seconds();
+	last = clock_seconds();
 	if (!has_terminal())
 		return;
 

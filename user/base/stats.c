@@ -27,7 +27,7 @@ static size_t rank_of_bound(size_t nr, double alpha)
 	return rank;
 }
 
-struct interval median_interval(double *values, size_t nr, double alpha)
+struct interval interval_of_median(double *values, size_t nr, double alpha)
 {
 	struct interval interval = NO_INTERVAL;
 	size_t rank = rank_of_bound(nr, alpha);

@@ -18,7 +18,7 @@ struct interval {
 #define ALPHA 0.05
 
 /* Sorts @values. */
-struct interval median_interval(double *values, size_t nr, double alpha);
+struct interval interval_of_median(double *values, size_t nr, double alpha);
 
 /* @a / @b, for figures that were measured independently. */
 struct interval interval_divide(struct interval a, struct interval b);

@@ -8,6 +8,4 @@
 /* " Did you mean a or b?" from @names, or "" if none is near @word. */
 const char *suggest(const char *word, struct names names);
 
-#define near_matches(word, names) g_strdup(suggest(word, names_from(names)))
-
 #endif

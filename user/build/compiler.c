@@ -289,7 +289,7 @@ int compiler_make_data(struct compiler *compiler, const char *path, const char *
 		      run_on(compiler, source, "-w -c",
 			     phrase("-O0 -g0 -fno-lto -o %s", phrase_take(g_shell_quote(object))),
 			     &output, &messages);
-	if (err || interrupted())
+	if (err || interrupt_pending())
 		return err ?: -EINTR;
 	if (messages)
 		return bad_input(compiler->diagnostics,

@@ -18,7 +18,7 @@ struct names loader_library_folders(const struct settings *settings)
 	for (u32 i = 0; i < flags.nr; i++) {
 		const char *flag = flags.at[i], *folder = NULL;
 
-		if (g_str_has_prefix(flag, "-L"))
+		if (!strncmp(flag, "-L", 2))
 			folder = flag[2] ? flag + 2 : flags.at[i + 1];
 		else if (cflags_is_input(flags, i) && strstr(flag, ".so"))
 			folder = phrase_take(g_path_get_dirname(flag));

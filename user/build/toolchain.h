@@ -29,6 +29,4 @@ u32 toolchain_variants(const struct experiment *experiment);
 /* Gives @result the compiler and flags: of toolchain_build() if it ran, else of this build. */
 void toolchain_describe(struct compiler *compiler, struct result *result);
 
-#define toolchain_build_header(compiler, ...) toolchain_build(compiler, STEP_SOURCE, __VA_ARGS__)
-
 #endif

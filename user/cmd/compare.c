@@ -113,6 +113,6 @@ const struct command compare_command = {
 	.operands = "OLD.json NEW.json",
 	.summary = "regression check: exit status 3 if NEW is worse",
 	.example = "layoutlab compare main.json branch.json --threshold 15%",
-	.tables = { compare_options, output_options },
+	.tables = { compare_options, options_for_output },
 	.run = compare_run,
 };

@@ -37,7 +37,7 @@ static int check_machine(struct study *study, struct checks *checks)
 
 	add_check(checks, "cpu", phrase("%s (CPU %d)", machine->cpu, machine->cpu_number), NULL);
 	add_check(checks, "kernel", machine->kernel, NULL);
-	add_check(checks, "memory", phrase("%s free", as_bytes((double)machine_free_bytes())),
+	add_check(checks, "memory", phrase("%s free", phrase_bytes((double)machine_free_bytes())),
 		  NULL);
 	if (machine->emulated)
 		add_check(checks, "timing", "this is an emulator, so there are no verdicts",
@@ -58,8 +58,8 @@ static int check_caches(struct study *study, struct checks *checks)
 		const struct cache *cache = &machine->caches[i];
 
 		add_check(checks, phrase("L%u", cache->level),
-			  phrase("%s, %u-byte lines%s", as_bytes((double)cache->bytes), cache->line,
-				 cache->ways ? phrase(", %u ways", cache->ways) : ""),
+			  phrase("%s, %u-byte lines%s", phrase_bytes((double)cache->bytes),
+				 cache->line, cache->ways ? phrase(", %u ways", cache->ways) : ""),
 			  NULL);
 	}
 	return 0;
@@ -81,10 +81,10 @@ static int check_pages(struct study *study, struct checks *checks)
 {
 	struct ll_buffer buffer = {};
 
-	add_check(checks, "base", as_bytes((double)sysconf(_SC_PAGESIZE)), NULL);
+	add_check(checks, "base", phrase_bytes((double)sysconf(_SC_PAGESIZE)), NULL);
 	if (!ll_host_map(&buffer, LL_HUGE_PAGE_BYTES, true) &&
 	    buffer.page_size >= LL_HUGE_PAGE_BYTES)
-		add_check(checks, "huge", as_bytes((double)buffer.page_size), NULL);
+		add_check(checks, "huge", phrase_bytes((double)buffer.page_size), NULL);
 	else
 		add_check(checks, "huge", "asked for one, and got base pages", huge_page_remedy());
 	ll_host_unmap(&buffer);
@@ -118,7 +118,7 @@ static int check_module(struct study *study, struct checks *checks)
 
 static const char *counter_detail(const struct counted_events *figure)
 {
-	return phrase("%s%s%s", as_list(figure->events),
+	return phrase("%s%s%s", phrase_list(figure->events),
 		      figure->caveat ? phrase("; %s", figure->caveat) : "",
 		      figure->omits_prefetches ? "; leaves out prefetched lines" : "");
 }
@@ -166,8 +166,8 @@ static void draw_checks(struct page *page, struct checks checks)
 		names_add(&names, check->name);
 		if (check_at[1] && !strcmp(check->detail, check_at[1]->detail))
 			continue;
-		terminal_wrapped(page, NULL, phrase("  NO   %s: %s", as_list(names), check->detail),
-				 7);
+		terminal_wrapped(page, NULL,
+				 phrase("  NO   %s: %s", phrase_list(names), check->detail), 7);
 		terminal_wrapped(page, NULL, phrase("       %s", check->remedy), 7);
 		names = (struct names){};
 	}
@@ -231,10 +231,9 @@ static int doctor(struct study *study, const struct options *options)
 
 const struct command doctor_command = {
 	.name = "doctor",
-	.operands = "",
 	.summary = "what this machine can measure, and how to get the rest",
 	.example = "layoutlab doctor --format json",
-	.tables = { output_options },
+	.tables = { options_for_output },
 	.check = check_format,
 	.run = doctor,
 };

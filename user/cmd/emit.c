@@ -85,7 +85,7 @@ const struct command emit_command = {
 	.operands = "TARGET",
 	.summary = "write a C header with a container in one layout",
 	.example = "layoutlab emit particle8 --layout soa --name ps -o ps.h",
-	.tables = { emit_options, record_options, loop_options },
+	.tables = { emit_options, options_for_record, options_for_loop },
 	.check = check_layouts,
 	.run_on_target = write_header,
 };

@@ -14,8 +14,9 @@ const struct command explain_command = {
 	.operands = "TARGET",
 	.summary = "why: remove one cause at a time and measure again",
 	.example = "layoutlab explain particle6 --loop read_all --layout soa",
-	.tables = { loop_options, pass_options, record_options, search_options, measure_options,
-		    counter_options, model_options, output_options },
+	.tables = { options_for_loop, options_for_pass, options_for_record, options_for_search,
+		    options_for_measure, options_for_counter, options_for_model,
+		    options_for_output },
 	.run_on_target = run_explain,
 	.measures = true,
 };

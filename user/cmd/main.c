@@ -65,7 +65,7 @@ struct invocation {
 static bool runs_users_code(const struct invocation *invocation)
 {
 	const struct source *source = invocation->command->run_on_target ?
-					      source_for(invocation->options.operands[0]) :
+					      target_source(invocation->options.operands[0]) :
 					      NULL;
 
 	return source && source->untrusted;
@@ -92,7 +92,7 @@ static int invoke(void *context)
 	struct study *study = &invocation->study;
 	int status;
 
-	study->start = now_seconds();
+	study->start = clock_seconds();
 	study->keep = partial_keep;
 	list_add(&study->pool, study->command, "layoutlab");
 	for (char **word = invocation->options.argv + 1; *word; word++)

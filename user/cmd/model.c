@@ -43,8 +43,8 @@ const struct command model_command = {
 	.operands = "TARGET",
 	.summary = "predicted lines, pages and misses; times nothing",
 	.example = "layoutlab model particle8 --loop sum_one -n 2M",
-	.tables = { record_options, loop_options, pass_options, model_options, search_options,
-		    output_options },
+	.tables = { options_for_record, options_for_loop, options_for_pass, options_for_model,
+		    options_for_search, options_for_output },
 	.check = check_settings,
 	.run_on_target = run_model,
 };

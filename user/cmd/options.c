@@ -109,7 +109,7 @@ static int option_variant(const struct option_use *use)
 	return 0;
 }
 
-const struct option_row record_options[] = {
+const struct option_row options_for_record[] = {
 	{ "add", 0, "BYTES", "append a cold field to the record; repeatable", option_list,
 	  SETTING(add) },
 	{ "no-zones", 0, NULL, "one thread writes the records, so their padding guards nothing",
@@ -121,7 +121,7 @@ const struct option_row record_options[] = {
 	{},
 };
 
-const struct option_row loop_options[] = {
+const struct option_row options_for_loop[] = {
 	{ "loop", 0, "NAME[,KEY=VALUE]",
 	  "a loop (default all); repeatable. Keys: weight=W, its passes in the mix; order=O; read=a+b and write=c describe a loop by its fields",
 	  option_list, SETTING(loops) },
@@ -137,7 +137,7 @@ const struct option_row loop_options[] = {
 	{},
 };
 
-const struct option_row pass_options[] = {
+const struct option_row options_for_pass[] = {
 	{ "count", 'n', "N",
 	  "records, as 2000000, 2M or 2e6 (default: aos takes twice the last-level cache, or fewer for a costly loop)",
 	  option_count, SETTING(count) },
@@ -150,7 +150,7 @@ const struct option_row pass_options[] = {
 	{},
 };
 
-const struct option_row measure_options[] = {
+const struct option_row options_for_measure[] = {
 	{ "backend", 0, "auto|kernel|user",
 	  "where loops run; auto takes the module if it is loaded and has their code",
 	  option_choice, SETTING(backend) },
@@ -167,7 +167,7 @@ const struct option_row measure_options[] = {
 	{},
 };
 
-const struct option_row search_options[] = {
+const struct option_row options_for_search[] = {
 	{ "search", 0, NULL,
 	  "propose further layouts even beside --layout, or for a built-in's own loops",
 	  option_flag, SETTING(search) },
@@ -176,13 +176,13 @@ const struct option_row search_options[] = {
 	{},
 };
 
-const struct option_row counter_options[] = {
+const struct option_row options_for_counter[] = {
 	{ "event", 0, "NAME", "count one more event, by libpfm4's name; repeatable", option_list,
 	  SETTING(events) },
 	{},
 };
 
-const struct option_row model_options[] = {
+const struct option_row options_for_model[] = {
 	{ "cache", 0, "SIZE[:WAYS[:LINE]]", "model this cache, such as 48K:12; repeat from L1 up",
 	  option_list, SETTING(caches) },
 	{ "tlb", 0, "ENTRIES[:WAYS]", "model this last-level TLB, such as 2048:16", option_text,
@@ -192,7 +192,7 @@ const struct option_row model_options[] = {
 	{},
 };
 
-const struct option_row output_options[] = {
+const struct option_row options_for_output[] = {
 	{ "format", 0, "FORMAT", "table, json, csv or html (default: from -o, else table)",
 	  option_text, SETTING(format) },
 	{ "output", 'o', "FILE", "write to FILE, which only a complete result replaces",

@@ -65,9 +65,10 @@ int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
 /* int: the position of the text in the row's argument, which is "a|b|c". */
 int option_choice(const struct option_use *use);
 
-extern const struct option_row record_options[], loop_options[], pass_options[], search_options[];
-extern const struct option_row measure_options[], counter_options[], model_options[];
-extern const struct option_row output_options[];
+extern const struct option_row options_for_record[], options_for_loop[], options_for_pass[],
+	options_for_search[];
+extern const struct option_row options_for_measure[], options_for_counter[], options_for_model[];
+extern const struct option_row options_for_output[];
 
 struct command {
 	const char *name;

@@ -96,7 +96,7 @@ static int output(struct study *study, const struct result *result, const json_t
 	else
 		format->write(out, document ?: saved);
 	/* From here on, a signal must not lose the result, nor have it written twice. */
-	catch_interrupt();
+	interrupt_catch();
 	partial_drop();
 	return output_text(study, out->str, out->len);
 }

@@ -16,6 +16,6 @@ const struct command report_command = {
 	.operands = "RESULT.json",
 	.summary = "draw a saved result",
 	.example = "layoutlab report result.json -o result.html",
-	.tables = { output_options },
+	.tables = { options_for_output },
 	.run = report_run,
 };

@@ -20,8 +20,9 @@ const struct command run_command = {
 	.operands = "TARGET",
 	.summary = "measure, count, and give a verdict",
 	.example = "layoutlab run particle8 -n 2M --loop move --loop sum_one,weight=4",
-	.tables = { loop_options, pass_options, record_options, search_options, measure_options,
-		    counter_options, model_options, output_options },
+	.tables = { options_for_loop, options_for_pass, options_for_record, options_for_search,
+		    options_for_measure, options_for_counter, options_for_model,
+		    options_for_output },
 	.run_on_target = run,
 	.measures = true,
 };

@@ -14,7 +14,7 @@ const struct command show_command = {
 	.operands = "TARGET",
 	.summary = "offsets, holes, straddles and a picture of the lines",
 	.example = "layoutlab show btf:tcp_sock --loop ack,read=snd_una+rcv_nxt",
-	.tables = { record_options, loop_options, output_options },
+	.tables = { options_for_record, options_for_loop, options_for_output },
 	.run_on_target = show,
 	.whole_arrays = true,
 };

@@ -68,6 +68,6 @@ int backend_time(struct diagnostics *diagnostics, const struct backend *backend,
 		outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
 		times[part] = (double)timing.ns / (double)timing.records;
 	}
-	*ns = median_interval(times, parts, ALPHA).median;
+	*ns = interval_of_median(times, parts, ALPHA).median;
 	return 0;
 }

@@ -80,8 +80,8 @@ static int compile(struct containers *containers)
 		header_write(source, &spec);
 	}
 	progress_show("compiling", 0);
-	err = toolchain_build_header(containers->experiment->compiler, source->str, 1U << BASELINE,
-				     handles);
+	err = toolchain_build(containers->experiment->compiler, STEP_SOURCE, source->str,
+			      1U << BASELINE, handles);
 	containers->library = handles[BASELINE];
 	return err;
 }

@@ -161,6 +161,6 @@ int counter_set_count(const struct counter_set *set, const struct workload *work
 		}
 	}
 	for (size_t i = 0; i < set->nr_events; i++)
-		counts[i] = median_interval(&runs[i * repeats], nr_runs[i], ALPHA).median;
+		counts[i] = interval_of_median(&runs[i * repeats], nr_runs[i], ALPHA).median;
 	return 0;
 }

@@ -24,7 +24,7 @@ static void add_to_row(struct row *row, enum quantity prefetch_level, struct poo
 	double fills = counted(row, prefetch_level);
 	double share = fills >= 1 ? counted(row, Q_PREFETCH_FILLS) / fills : NAN;
 
-	for (const struct modelled_count *pair = modelled_counts; pair->counter; pair++)
+	for (const struct modelled_count *pair = result_modelled_counts; pair->counter; pair++)
 		list_add_new(pool, row->counted_over_model, pair->counter,
 			     figures_get(row->counters, pair->counter) /
 				     row->model.figures[pair->modelled]);

@@ -23,12 +23,12 @@ static int refuse_name(struct diagnostics *diagnostics, const char *name, int co
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *lower = g_ascii_strdown(name, (gssize)strcspn(name, ":."));
-	g_autofree char *near = NULL;
+	const char *near;
 
 	for (int unit = PFM_PMU_NONE; code == PFM_ERR_NOTFOUND && unit < PFM_PMU_MAX; unit++)
 		add_names(names, unit);
 	g_ptr_array_add(names, NULL);
-	near = near_matches(lower, (const char *const *)names->pdata);
+	near = suggest(lower, names_from((void *)names->pdata));
 	return bad_input(diagnostics, phrase("--event %s: %s.%s", name, pfm_strerror(code), near),
 			 "Give libpfm4's name for it on this CPU, or a raw code such as r0151.");
 }

@@ -126,5 +126,5 @@ void ll_host_slice_end(u64 saved)
 
 int ll_host_yield(struct ll_host *host, struct ll_error *error)
 {
-	return interrupted() ? ll_fail(error, -EINTR, "interrupted") : 0;
+	return interrupt_pending() ? ll_fail(error, -EINTR, "interrupted") : 0;
 }

@@ -44,7 +44,7 @@ static const struct ll_builtin *builtin_of(const struct experiment *experiment)
 	const struct ll_record *record = &experiment->record;
 	const struct ll_builtin *builtin = ll_builtin_find(record->name);
 
-	if (!builtin || experiment->source != source_for(record->name) ||
+	if (!builtin || !experiment->source->built_in ||
 	    record->nr_fields != builtin->record.nr_fields)
 		return NULL;
 	for (u32 f = 0; f < record->nr_fields; f++)
@@ -263,7 +263,7 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 	if (fd < 0)
 		return fd;
 	/* The module keeps the memory of a trial until it is told to release it. */
-	catch_interrupt();
+	interrupt_catch();
 	err = sysfs_command(experiment->diagnostics, fd, "reset");
 	if (err) {
 		close(fd);

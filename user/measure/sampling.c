@@ -34,7 +34,7 @@ static struct interval summarise(const struct samples *samples, u32 a, long b, d
 		values[*nr] = b < 0 ? row[a] : row[a] / row[b];
 		*nr += !isnan(values[*nr]);
 	}
-	return median_interval(values, *nr, alpha);
+	return interval_of_median(values, *nr, alpha);
 }
 
 u32 samples_count(const struct samples *samples, u32 column)
@@ -95,11 +95,11 @@ static int run_round(struct sampler *sampler)
 		u32 candidate = (sampler->rounds / 2 + (sampler->rounds % 2 ? nr - k : k)) % nr;
 
 		progress_show(sampling->label ?: "measuring",
-			      (now_seconds() - sampler->start) / sampling->seconds);
+			      (clock_seconds() - sampler->start) / sampling->seconds);
 		if (!sampler->dropped[candidate])
 			err = sampling->sample(sampling->context, candidate,
 					       &row[column_of(sampler, candidate)]);
-		if (!err && interrupted())
+		if (!err && interrupt_pending())
 			err = -EINTR;
 	}
 	if (err)
@@ -155,26 +155,26 @@ static bool review(struct sampler *sampler)
 /* Gives fresh memory after each round, as long as that has taken under half of the time. */
 static int renew(struct sampler *sampler)
 {
-	double before = now_seconds();
+	double before = clock_seconds();
 	int err;
 
 	if (!sampler->sampling->renew || 2 * sampler->renewing > before - sampler->start)
 		return 0;
 	err = sampler->sampling->renew(sampler->sampling->context);
-	sampler->renewing += now_seconds() - before;
+	sampler->renewing += clock_seconds() - before;
 	return err;
 }
 
 int sampling_run(const struct sampling *sampling, struct samples *samples)
 {
 	g_autofree bool *dropped = g_new0(bool, sampling->nr_candidates);
-	struct sampler sampler = { sampling, samples, dropped, .start = now_seconds() };
+	struct sampler sampler = { sampling, samples, dropped, .start = clock_seconds() };
 	/* With fewer rounds, not even the extremes would bound a median. */
 	u32 fewest = (u32)ceil(1 - log2(samples_alpha(samples))), next_review = fewest;
 
 	for (;;) {
 		int err = run_round(&sampler);
-		bool spent = now_seconds() - sampler.start > sampling->seconds ||
+		bool spent = clock_seconds() - sampler.start > sampling->seconds ||
 			     sampler.rounds == MAX_ROUNDS;
 
 		if (err)

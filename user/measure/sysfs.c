@@ -57,7 +57,7 @@ static int write_failed(struct diagnostics *diagnostics, const char *file, int c
 {
 	g_autofree char *reason = sysfs_text("error");
 
-	if (code == EINTR && interrupted())
+	if (code == EINTR && interrupt_pending())
 		return -EINTR;
 	if (reason)
 		diagnose(diagnostics, DIAGNOSTIC_FAILURE, phrase("the module refused %s", reason));
@@ -90,7 +90,7 @@ static int wait_for_lock(struct diagnostics *diagnostics, int fd)
 		if (errno != EWOULDBLOCK)
 			return fail(diagnostics,
 				    phrase("cannot lock the module: %s", g_strerror(errno)));
-		if (interrupted())
+		if (interrupt_pending())
 			return -EINTR;
 		if (!told)
 			remark(diagnostics,

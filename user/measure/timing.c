@@ -107,7 +107,7 @@ static int sample_candidate(void *context, u32 candidate, double *ns)
 	struct timing *timing = context;
 
 	if (!candidate && timing->measurement->keep_partial &&
-	    now_seconds() >= timing->experiment->study->keep_due &&
+	    clock_seconds() >= timing->experiment->study->keep_due &&
 	    samples_count(timing->times->samples, timing->turn[timing->nr_in_turn - 1]))
 		fill_rows(timing, "while sampling");
 	if (!candidate)

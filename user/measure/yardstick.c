@@ -31,13 +31,13 @@ static double read_ns(const volatile char *memory, u64 bytes, u32 passes)
 
 static bool is_due(const struct readings *readings)
 {
-	return readings->nr < YARDSTICK_READINGS && now_seconds() >= readings->due;
+	return readings->nr < YARDSTICK_READINGS && clock_seconds() >= readings->due;
 }
 
 static void add_reading(struct readings *readings, double ns, double interval)
 {
 	readings->ns[readings->nr++] = ns;
-	readings->due = now_seconds() + interval;
+	readings->due = clock_seconds() + interval;
 }
 
 static void read_memory(const struct settings *settings, struct readings *readings)
@@ -71,7 +71,7 @@ void yardstick_read(const struct experiment *experiment, struct yardstick *yards
 
 static double median_of(struct readings *readings)
 {
-	return median_interval(readings->ns, readings->nr, ALPHA).median;
+	return interval_of_median(readings->ns, readings->nr, ALPHA).median;
 }
 
 struct yardstick_times yardstick_times(struct yardstick *yardstick)

@@ -41,8 +41,8 @@ static bool log_is_scan(const struct ll_order *order)
 	return near > order->nr_logged / 2;
 }
 
-int probe_init(struct probe *probe, struct experiment *experiment, const struct loop *loop,
-	       u64 count)
+int cost_probe_init(struct cost_probe *probe, struct experiment *experiment,
+		    const struct loop *loop, u64 count)
 {
 	u64 visits = ll_order_entries(&loop->order, count, loop->core.pair);
 	struct loop stand_in = *loop;
@@ -66,12 +66,12 @@ int probe_init(struct probe *probe, struct experiment *experiment, const struct 
 	return 0;
 }
 
-void probe_clear(struct probe *probe)
+void cost_probe_clear(struct cost_probe *probe)
 {
 	pass_clear(&probe->pass);
 }
 
-double *probe_field_shares(const struct probe *probe)
+double *cost_field_shares(const struct cost_probe *probe)
 {
 	const struct pass *pass = &probe->pass;
 	const struct shapes *shapes = &pass->shapes;
@@ -88,24 +88,24 @@ double *probe_field_shares(const struct probe *probe)
 	return shares;
 }
 
-bool probe_is_scattered(const struct probe *probe)
+bool cost_is_scattered(const struct cost_probe *probe)
 {
 	return ll_order_walk(&probe->pass.order) >= LL_WALK_INDEX;
 }
 
-static double miss_ns(const struct probe *probe, u32 level)
+static double miss_ns(const struct cost_probe *probe, u32 level)
 {
-	if (!probe_is_scattered(probe))
+	if (!cost_is_scattered(probe))
 		return prices[level].streamed_ns;
 	return prices[level].scattered_ns * (probe->pass.order.kind == LL_CHASE ? CHASE_FACTOR : 1);
 }
 
-static double mix_scale(const struct probe *probe)
+static double mix_scale(const struct cost_probe *probe)
 {
 	return probe->loop->weight * probe->visit_scale;
 }
 
-double probe_line_cost(const struct probe *probe)
+double cost_of_line(const struct cost_probe *probe)
 {
 	double ns = 0;
 
@@ -120,7 +120,7 @@ static double miss_share(double bytes, double capacity)
 }
 
 /* A compiled scan loads a field that has a column to itself as vectors. */
-static double load_ns(const struct probe *probe, const struct ll_layout *layout)
+static double load_ns(const struct cost_probe *probe, const struct ll_layout *layout)
 {
 	const struct ll_record *record = probe->pass.record;
 	const struct ll_loop *loop = &probe->loop->core;
@@ -138,7 +138,7 @@ static double load_ns(const struct probe *probe, const struct ll_layout *layout)
 	return ns * probe->pass.entries;
 }
 
-static double memory_ns(const struct probe *probe, const struct footprint *footprint,
+static double memory_ns(const struct cost_probe *probe, const struct footprint *footprint,
 			const struct geometry *geometry)
 {
 	const struct stream *stream = footprint->stream;
@@ -148,7 +148,7 @@ static double memory_ns(const struct probe *probe, const struct footprint *footp
 	double streams = (double)footprint->traffic.runs / probe->pass.entries;
 	double reach = (level_units(&tlb) ?: USUAL_TLB_ENTRIES) * stream->page_size, ns = 0;
 
-	if (probe_is_scattered(probe)) {
+	if (cost_is_scattered(probe)) {
 		lines = footprint->traffic.touches;
 		ns = footprint->traffic.runs * miss_share(bytes, reach) * WALK_NS;
 	} else if (stream->layout->nr_groups > TRACKED_STREAMS && streams > TRACKED_STREAMS) {
@@ -163,8 +163,8 @@ static double memory_ns(const struct probe *probe, const struct footprint *footp
 	return ns;
 }
 
-double probe_cost(const struct probe *probe, const struct ll_layout *layout,
-		  const struct geometry *geometry)
+double cost_of_layout(const struct cost_probe *probe, const struct ll_layout *layout,
+		      const struct geometry *geometry)
 {
 	struct footprint footprint;
 	struct stream stream;

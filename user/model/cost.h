@@ -7,7 +7,7 @@
 #include "model/pass.h"
 
 /* A short pass that stands for a loop's whole one. */
-struct probe {
+struct cost_probe {
 	struct pass pass;
 	const struct loop *loop;
 	u64 page_size;
@@ -15,20 +15,20 @@ struct probe {
 	double record_scale, visit_scale;
 };
 
-int probe_init(struct probe *probe, struct experiment *experiment, const struct loop *loop,
-	       u64 count);
-void probe_clear(struct probe *probe);
+int cost_probe_init(struct cost_probe *probe, struct experiment *experiment,
+		    const struct loop *loop, u64 count);
+void cost_probe_clear(struct cost_probe *probe);
 
 /* For each field, the share of the visits that access it. The caller frees it. */
-double *probe_field_shares(const struct probe *probe);
+double *cost_field_shares(const struct cost_probe *probe);
 
 /* Of the loop's part in the mix, weight included. */
-double probe_cost(const struct probe *probe, const struct ll_layout *layout,
-		  const struct geometry *geometry);
+double cost_of_layout(const struct cost_probe *probe, const struct ll_layout *layout,
+		      const struct geometry *geometry);
 
 /* Whether the visits jump about, so that each pays for its own lines. */
-bool probe_is_scattered(const struct probe *probe);
-/* What one more line for each visit would add to probe_cost(), with the records in memory. */
-double probe_line_cost(const struct probe *probe);
+bool cost_is_scattered(const struct cost_probe *probe);
+/* What one more line for each visit would add to cost_of_layout(), with the records in memory. */
+double cost_of_line(const struct cost_probe *probe);
 
 #endif

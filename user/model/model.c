@@ -96,7 +96,7 @@ static void explain_missing(struct result *result, const struct prediction *mode
 {
 	for (u32 i = 0; i < MODEL_CACHE_LEVELS; i++)
 		if (isnan(model->figures[MODEL_L1_MISSES + i]))
-			result_unavailable(result, modelled_names[MODEL_L1_MISSES + i],
+			result_unavailable(result, result_modelled_names[MODEL_L1_MISSES + i],
 					   "No L%u cache is known; --cache states one.", i + 1);
 	if (!model->fits_in)
 		result_unavailable(result, "fits_in", "No cache is known; --cache states one.");

@@ -13,7 +13,7 @@ static struct cell cell_finding(const struct tested_cause *cause)
 	bool measured = cause->finding || !isnan(cause->ratio.median);
 
 	return (struct cell){ COLUMN_TEXT, measured ? words[cause->finding] : "not measured",
-			      as_percent(cause->share) };
+			      phrase_percent(cause->share) };
 }
 
 static const char *test_of(const struct tested_cause *cause)

@@ -20,7 +20,7 @@ static void say_unavailable(struct page *page)
 
 	for_each_group(alike, missing, text)
 		page_say_why(page, ROLE_NOTE, alike->at[0]->text, "No figures for %s",
-			     as_list(list_names(*alike, name)));
+			     phrase_list(list_names(*alike, name)));
 }
 
 static void say_scope(struct page *page)
@@ -95,6 +95,6 @@ void section_setup(struct page *page)
 	say_setting(page, "Compiler", result->machine.compiler);
 	say_setting(page, "Flags", result->machine.cflags);
 	say_setting(page, "Backend", result->backend);
-	say_setting(page, "Pages", row && row->page_size ? as_bytes(row->page_size) : NULL);
+	say_setting(page, "Pages", row && row->page_size ? phrase_bytes(row->page_size) : NULL);
 	say_setting(page, "Seed", row ? phrase("%llu", result->seed) : NULL);
 }

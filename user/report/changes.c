@@ -16,16 +16,16 @@ static const char *change_sentence(struct page *page, const struct change *chang
 
 	if (change->figure == CHANGED_SIZE)
 		return phrase("%s grew from %s to %s bytes.", page->result->record.name,
-			      as_count(old), as_count(new));
+			      phrase_count(old), phrase_count(new));
 	if (change->figure == CHANGED_YARDSTICK)
 		return phrase("The fixed loop that times the %s is %s slower under the new kernel.",
-			      loop, as_percent(new / old - 1));
+			      loop, phrase_percent(new / old - 1));
 	if (change->figure == CHANGED_LINES)
-		return phrase("%s in %s touches %s lines, up from %s.", loop, layout, as_count(new),
-			      as_count(old));
+		return phrase("%s in %s touches %s lines, up from %s.", loop, layout,
+			      phrase_count(new), phrase_count(old));
 	return phrase("%s in %s is %s slower: %s ns for each %s at %s, up from %s.", loop, layout,
-		      as_percent(new / old - 1), as_figure(new), times_unit(change->per),
-		      as_plural(change->count, "record"), as_figure(old));
+		      phrase_percent(new / old - 1), phrase_figure(new), times_unit(change->per),
+		      phrase_plural(change->count, "record"), phrase_figure(old));
 }
 
 static void say_compared(struct page *page)
@@ -36,10 +36,10 @@ static void say_compared(struct page *page)
 
 	names_add(&parts, "the record's size");
 	if (lines)
-		names_add(&parts, as_plural(lines, "line count"));
+		names_add(&parts, phrase_plural(lines, "line count"));
 	if (times)
-		names_add(&parts, as_plural(times, "time"));
-	page_say(page, ROLE_TEXT, "Compared: %s.", as_list(parts));
+		names_add(&parts, phrase_plural(times, "time"));
+	page_say(page, ROLE_TEXT, "Compared: %s.", phrase_list(parts));
 }
 
 void section_regressions(struct page *page)
@@ -64,7 +64,7 @@ void section_regressions(struct page *page)
 		page_say(
 			page, ROLE_TEXT,
 			"%s may have risen by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
-			as_plural(unclear, "time"));
+			phrase_plural(unclear, "time"));
 	say_compared(page);
 }
 
@@ -72,7 +72,8 @@ static struct cell cell_change(double ratio)
 {
 	const char *text = phrase("%+.*f%%", fabs(ratio - 1) < 0.1, 100 * (ratio - 1));
 
-	return (struct cell){ COLUMN_NUMBER, isfinite(100 * ratio) ? text : "", as_exact(ratio) };
+	return (struct cell){ COLUMN_NUMBER, isfinite(100 * ratio) ? text : "",
+			      phrase_exact(ratio) };
 }
 
 static void add_change(struct page *page, const struct change *change)
@@ -86,8 +87,9 @@ static void add_change(struct page *page, const struct change *change)
 	table_add(page, "change", cell_change(change->new / change->old));
 	table_add(page, "allowed", cell_change(change->limit));
 	table_add(page, "",
-		  cell_text(change->finding == CHANGE_WORSE ? "WORSE" :
-							      change_findings[change->finding]));
+		  cell_text(change->finding == CHANGE_WORSE ?
+				    "WORSE" :
+				    result_change_findings[change->finding]));
 }
 
 static void say_loop_changes(struct page *page, struct changes all)

@@ -40,7 +40,7 @@ static struct ticks byte_ticks(const struct axis *axis)
 	struct ticks ticks = {};
 
 	for (int power = ceil(axis->low / step) * step; power <= axis->high; power += step)
-		add_tick(&ticks, axis, exp2(power), as_bytes(exp2(power)));
+		add_tick(&ticks, axis, exp2(power), phrase_bytes(exp2(power)));
 	return ticks;
 }
 
@@ -92,8 +92,8 @@ static void add_point(struct chart_series *series, const struct row *row, double
 		     { axis_place(y, time.median), bound_place(y, time.low, time.median),
 		       bound_place(y, time.high, time.median) },
 		     phrase("%s, %s, %s: ns per record %s", row->layout,
-			    as_plural(row->count, "record"), as_bytes(bytes),
-			    as_exact_interval(time)));
+			    phrase_plural(row->count, "record"), phrase_bytes(bytes),
+			    phrase_exact_interval(time)));
 }
 
 /* A layout that shares a measurement would only hide the one that took it. */

@@ -11,7 +11,7 @@ static struct cell cell_counter(const struct row *row, const char *name)
 
 static bool is_modelled(const char *name)
 {
-	for (const struct modelled_count *pair = modelled_counts; pair->counter; pair++)
+	for (const struct modelled_count *pair = result_modelled_counts; pair->counter; pair++)
 		if (!strcmp(pair->counter, name))
 			return true;
 	return false;
@@ -34,7 +34,8 @@ static void say_beside_model(struct page *page, struct rows rows)
 {
 	for_each(row, rows) {
 		table_layout_row(page, row->layout);
-		for (const struct modelled_count *pair = modelled_counts; pair->counter; pair++) {
+		for (const struct modelled_count *pair = result_modelled_counts; pair->counter;
+		     pair++) {
 			table_add(page, pair->heading, cell_counter(row, pair->counter));
 			table_add(page, "model", cell_modelled(row, pair->modelled));
 		}
@@ -74,7 +75,7 @@ void section_counted(struct page *page)
 			page_say(page, ROLE_DETAIL,
 				 "Across layouts, the time of %s follows %s (r = %s).", track->loop,
 				 track->counter,
-				 as_figure(figures_get(track->correlations, track->counter)));
+				 phrase_figure(figures_get(track->correlations, track->counter)));
 		else
 			page_say(page, ROLE_DETAIL,
 				 "Across layouts, no one count follows the time of %s.",

@@ -95,7 +95,7 @@ static void write_value(GString *out, const json_t *value)
 	if (json_is_integer(value)) {
 		g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
 	} else if (json_is_real(value)) {
-		g_string_append(out, as_exact(json_real_value(value)));
+		g_string_append(out, phrase_exact(json_real_value(value)));
 	} else if (json_is_boolean(value)) {
 		g_string_append(out, json_is_true(value) ? "true" : "false");
 	} else {

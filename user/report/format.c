@@ -66,12 +66,12 @@ static const struct key figure_keys[] = { KEY_AS("", named_figure, value), {} };
 
 #define MODELLED_KEY(name, figure) KEY_AS(name, prediction, figures[MODEL_##figure], WHOLE)
 static const struct key prediction_keys[] = {
-	KEY(prediction, traced), KEY(prediction, estimated, BITS, .words = modelled_names),
+	KEY(prediction, traced), KEY(prediction, estimated, BITS, .words = result_modelled_names),
 	MODELLED_KEY("useful_bytes", USEFUL_BYTES), MODELLED_KEY("touched_bytes", TOUCHED_BYTES),
 	MODELLED_KEY("lines", LINES), MODELLED_KEY("pages", PAGES),
 	MODELLED_KEY("page_size", PAGE_SIZE), MODELLED_KEY("straddles", STRADDLES),
 	MODELLED_KEY("index_lines", INDEX_LINES),
-	KEY(prediction, fits_in, NULLABLE, .words = level_names),
+	KEY(prediction, fits_in, NULLABLE, .words = result_level_names),
 	MODELLED_KEY("l1_misses", L1_MISSES), MODELLED_KEY("l2_misses", L2_MISSES),
 	MODELLED_KEY("l3_misses", L3_MISSES), MODELLED_KEY("tlb_walks", TLB_WALKS), {}
 };
@@ -193,7 +193,7 @@ static const struct key change_keys[] = {
 	KEY(change, layout, OPTIONAL), KEY(change, order, FOLLOWS), KEY(change, count, FOLLOWS),
 	KEY(change, described, FOLLOWS), KEY(change, per, OPTIONAL, .words = units),
 	KEY(change, old), KEY(change, new), KEY(change, limit, OPTIONAL),
-	KEY(change, finding, .words = change_findings), {}
+	KEY(change, finding, .words = result_change_findings), {}
 };
 
 static const struct key result_keys[] = {

@@ -106,7 +106,7 @@ static void draw_span(struct page *page, const struct map *map, const struct map
 	const char *owner = span->name ? phrase("%s of record %llu, ", name, span->record) : "";
 
 	html_add(page, "<i class=\"%s\" style=\"--bytes:%u\" title=\"%s%s: %s\">%s</i>",
-		 use_classes[span->use], span->bytes, owner, as_plural(span->bytes, "byte"),
+		 use_classes[span->use], span->bytes, owner, phrase_plural(span->bytes, "byte"),
 		 map->legend[span->use], span->bytes > 1 ? name : "");
 }
 
@@ -117,7 +117,7 @@ static void draw_map(struct page *page, const struct map *map)
 	for_each(line, map->lines) {
 		if (line->skipped)
 			html_add(page, "<small>%s not drawn</small>\n",
-				 as_plural(line->skipped, "line"));
+				 phrase_plural(line->skipped, "line"));
 		html_add(page, "<div><span>%s</span><div>", line->label);
 		for (u32 j = 0; j < line->nr_spans; j++)
 			draw_span(page, map, &line->spans[j]);

@@ -59,7 +59,7 @@ struct key {
 
 /* clang-format off */
 #define KEY_TYPE(value) _Generic(value, bool: KEY_BOOL, u32: KEY_U32, u64: KEY_U64,	\
-	double: KEY_FIGURE, const char *: KEY_TEXT, struct interval: KEY_INTERVAL,	\
+	const char *: KEY_TEXT, double: KEY_FIGURE, struct interval: KEY_INTERVAL,	\
 	double *: KEY_PAIR, struct names: KEY_NAMES)
 
 /* @tag is that of the struct which has the member. Flags and further members of a key may follow. */

@@ -197,8 +197,8 @@ static void map_init(struct map *map, struct page *page, const struct result_lay
 		total += add_group(map, &group, &subject);
 	}
 	map->title = page_layout(page, layout->name);
-	map->caption = phrase("%s in %s", as_plural(subject.records, "record"),
-			      as_plural(total, "line"));
+	map->caption = phrase("%s in %s", phrase_plural(subject.records, "record"),
+			      phrase_plural(total, "line"));
 }
 
 static void say_maps(struct page *page, size_t nr_layouts, struct map_subject subject,

@@ -4,11 +4,12 @@
 
 static struct cell cell_passes(const struct payback *payback)
 {
-	const char *low = as_count(payback->bounds[0]), *high = as_count(payback->bounds[1]);
+	const char *low = phrase_count(payback->bounds[0]),
+		   *high = phrase_count(payback->bounds[1]);
 	bool bounded = *low && *high && strcmp(low, high);
 
 	if (!isnan(payback->passes))
-		return cell_text(phrase("%s%s", as_count(payback->passes),
+		return cell_text(phrase("%s%s", phrase_count(payback->passes),
 					bounded ? phrase(" (%s to %s)", low, high) : ""));
 	if (payback->never)
 		return (struct cell){ COLUMN_TEXT, "never", payback->reason };
@@ -20,7 +21,8 @@ static void say_soonest(struct page *page, const char *described)
 	const struct result *result = page->result;
 	typeof(result->break_even) sorted = list_sorted(result->break_even, converting.passes);
 	const struct break_even *best = list_first(sorted);
-	const char *records = as_plural(result->rows.nr ? result->rows.at[0]->count : 0, "record");
+	const char *records = phrase_plural(result->rows.nr ? result->rows.at[0]->count : 0,
+					    "record");
 
 	if (!best)
 		page_say(page, ROLE_VERDICT, "What it costs to change %s, in each layout.",
@@ -30,7 +32,7 @@ static void say_soonest(struct page *page, const char *described)
 	else
 		page_say(page, ROLE_VERDICT, "Converting %s to %s has paid after %s of %s%s.",
 			 records, page_layout(page, best->layout),
-			 as_plural(best->converting.passes, "pass"), best->loop, described);
+			 phrase_plural(best->converting.passes, "pass"), best->loop, described);
 }
 
 static void say_unknowns(struct page *page)

@@ -41,12 +41,10 @@ const char *page_layouts(struct page *page, struct names names)
 
 	for_each(name, names)
 		names_add(&labels, page_layout(page, name));
-	return as_list(labels);
+	return phrase_list(labels);
 }
 
 void page_layout_option(struct page *page, const char *name)
 {
-	const char *words[] = { "--layout", name, NULL };
-
-	page->medium->command(page, (struct names){ .at = words, .nr = 2 });
+	page->medium->command(page, names_of("--layout", name));
 }

@@ -32,16 +32,17 @@ static const char *extent_phrase(const struct result *result, const struct range
 						"";
 
 	if (first == last)
-		return phrase("at %s%s", as_plural(first, "record"), levels);
-	return phrase("from %s to %s%s", as_count(first), as_plural(last, "record"), levels);
+		return phrase("at %s%s", phrase_plural(first, "record"), levels);
+	return phrase("from %s to %s%s", phrase_count(first), phrase_plural(last, "record"),
+		      levels);
 }
 
 static void say_each_range(struct page *page, struct ranges ranges)
 {
 	for_each(range, ranges) {
 		const char *extent = extent_phrase(page->result, range);
-		const char *least = as_ratio(range->least_speedup);
-		const char *most = as_ratio(range->most_speedup);
+		const char *least = phrase_ratio(range->least_speedup);
+		const char *most = phrase_ratio(range->most_speedup);
 
 		if (!strcmp(range->layout, "aos"))
 			page_say(page, ROLE_NOTE, "Nothing clearly beats aos %s.", extent);
@@ -81,7 +82,7 @@ void section_ranges(struct page *page)
 	section_ineligible(page);
 	if (first && withheld.nr)
 		page_say_why(page, ROLE_NOTE, withheld.at[0]->withheld, "No verdict at %s",
-			     as_plural(withheld.nr, "size"));
+			     phrase_plural(withheld.nr, "size"));
 	else
 		section_guard(page);
 }
@@ -119,13 +120,13 @@ void section_points(struct page *page)
 		table_row(page, false);
 		table_add(page, "records", cell_count(point->count));
 		table_add(page, "as aos",
-			  cell_number(
-				  as_bytes((double)point->count * (double)result->record.size)));
+			  cell_number(phrase_bytes((double)point->count *
+						   (double)result->record.size)));
 		table_add(page, "aos in", cell_text(level_of(result, point->count)));
 		table_add_verdict(page, "best", &point->verdict, point->withheld);
 		table_add(page, "ties with",
 			  (struct cell){ COLUMN_ASIDE, ties.nr > 2 && !page->medium->shows_all ?
-							       as_plural(ties.nr, "other") :
+							       phrase_plural(ties.nr, "other") :
 							       page_layouts(page, ties) });
 	}
 	table_end(page);

@@ -40,10 +40,11 @@ static void say_straddling(struct page *page, const struct result_record *record
 {
 	if (record->size > LL_LINE_BYTES)
 		page_say(page, ROLE_DETAIL, "A record takes at least %s of %d bytes.",
-			 as_plural(ll_div_up(record->size, LL_LINE_BYTES), "line"), LL_LINE_BYTES);
+			 phrase_plural(ll_div_up(record->size, LL_LINE_BYTES), "line"),
+			 LL_LINE_BYTES);
 	else if (record->straddling_share > 0)
 		page_say(page, ROLE_DETAIL, "In an array, %s of the records straddle two lines.",
-			 as_percent(record->straddling_share));
+			 phrase_percent(record->straddling_share));
 	else if (record->straddling_share == 0)
 		page_say(page, ROLE_DETAIL, "In an array, no record straddles two lines.");
 }
@@ -56,10 +57,10 @@ void section_record(struct page *page)
 	u64 end = 0;
 
 	page_say(page, ROLE_VERDICT, "%s: %s in %s, aligned to %llu, with %s padding.",
-		 record->name, as_plural(record->fields.nr, "field"),
-		 as_plural(record->size, "byte"), record->align,
-		 padding ? phrase("%s (%s) of", as_plural(padding, "byte"),
-				  as_percent(padding / (double)record->size)) :
+		 record->name, phrase_plural(record->fields.nr, "field"),
+		 phrase_plural(record->size, "byte"), record->align,
+		 padding ? phrase("%s (%s) of", phrase_plural(padding, "byte"),
+				  phrase_percent(padding / (double)record->size)) :
 			   "no");
 	say_straddling(page, record);
 	for_each(field, record->fields) {
@@ -82,7 +83,7 @@ static const char *group_starts(const struct result_layout *layout, size_t most)
 		names_add(&starts, phrase("%llu", layout->groups.at[i]->start));
 	if (layout->groups.nr > most)
 		names_add(&starts, "so on");
-	return as_list(starts);
+	return phrase_list(starts);
 }
 
 /* Columns at one offset in their pages can be far slower, so whoever adopts a layout needs these. */
@@ -109,7 +110,8 @@ void section_layouts(struct page *page)
 
 		table_layout_row(page, layout->name);
 		table_add(page, "bytes/record",
-			  cell_number(bytes == round(bytes) ? as_count(bytes) : as_figure(bytes)));
+			  cell_number(bytes == round(bytes) ? phrase_count(bytes) :
+							      phrase_figure(bytes)));
 		table_add(page, "lanes", cell_count(layout->lanes ? (double)layout->lanes : NAN));
 		table_add(page, "groups", cell_count(layout->groups.nr));
 		table_add(page, "start in their pages",

@@ -10,37 +10,37 @@ struct cell cell_layout(struct page *page, const char *name)
 
 struct cell cell_count(double value)
 {
-	return cell_number(as_count(value));
+	return cell_number(phrase_count(value));
 }
 
 struct cell cell_figure(double value)
 {
-	return (struct cell){ COLUMN_NUMBER, as_figure(value), as_exact(value) };
+	return (struct cell){ COLUMN_NUMBER, phrase_figure(value), phrase_exact(value) };
 }
 
 struct cell cell_percent(double share)
 {
-	return (struct cell){ COLUMN_NUMBER, as_percent(share), as_exact(share) };
+	return (struct cell){ COLUMN_NUMBER, phrase_percent(share), phrase_exact(share) };
 }
 
 static struct cell cell_interval(enum column_type type, const char *text, struct interval value)
 {
-	return (struct cell){ type, text, as_exact_interval(value), value };
+	return (struct cell){ type, text, phrase_exact_interval(value), value };
 }
 
 struct cell cell_median(struct interval value)
 {
-	return cell_interval(COLUMN_NUMBER, as_figure(value.median), value);
+	return cell_interval(COLUMN_NUMBER, phrase_figure(value.median), value);
 }
 
 struct cell cell_ratio(struct interval ratio)
 {
-	return cell_interval(COLUMN_NUMBER, as_ratio(ratio.median), ratio);
+	return cell_interval(COLUMN_NUMBER, phrase_ratio(ratio.median), ratio);
 }
 
 struct cell cell_bounded_ratio(struct interval ratio)
 {
-	return cell_interval(COLUMN_TEXT, as_bounded_ratio(ratio), ratio);
+	return cell_interval(COLUMN_TEXT, phrase_bounded_ratio(ratio), ratio);
 }
 
 void table_row(struct page *page, bool marked)
@@ -75,7 +75,7 @@ void table_add_time(struct page *page, const char *heading, struct interval time
 {
 	table_add(page, heading, cell_median(time));
 	table_add(page, "+-",
-		  cell_interval(COLUMN_NUMBER, as_percent(interval_spread(time)), time));
+		  cell_interval(COLUMN_NUMBER, phrase_percent(interval_spread(time)), time));
 }
 
 void table_add_speedup(struct page *page, const char *heading, struct interval speedup)

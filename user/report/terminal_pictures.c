@@ -157,7 +157,7 @@ static void draw_map(struct page *page, const struct map *map)
 	for_each(line, map->lines) {
 		if (line->skipped)
 			g_string_append_printf(page->out, "%*s (%s)\n", MAP_MARGIN, "",
-					       as_plural(line->skipped, "more line"));
+					       phrase_plural(line->skipped, "more line"));
 		g_string_append_printf(page->out, "%*.*s ", MAP_MARGIN, MAP_MARGIN, line->label);
 		for (u32 j = 0; j < line->nr_spans; j++)
 			draw_span(page, &line->spans[j]);

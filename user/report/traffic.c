@@ -21,23 +21,25 @@ struct cell cell_used(const struct row *row)
 	double useful = row->model.figures[MODEL_USEFUL_BYTES];
 	double fetched = row->model.figures[MODEL_LINES] * LL_LINE_BYTES;
 
-	return (struct cell){ COLUMN_NUMBER, as_percent(useful / fetched),
-			      phrase("%s of %s bytes", as_count(useful), as_count(fetched)) };
+	return (struct cell){ COLUMN_NUMBER, phrase_percent(useful / fetched),
+			      phrase("%s of %s bytes", phrase_count(useful),
+				     phrase_count(fetched)) };
 }
 
 struct cell cell_fits(const struct row *row)
 {
 	enum memory_level level = row->model.fits_in;
 
-	return (struct cell){ COLUMN_TEXT, level == LEVEL_MEMORY ? "DRAM" : level_names[level],
-			      phrase("a pass touches %s",
-				     as_bytes(row->model.figures[MODEL_TOUCHED_BYTES])) };
+	return (struct cell){
+		COLUMN_TEXT, level == LEVEL_MEMORY ? "DRAM" : result_level_names[level],
+		phrase("a pass touches %s", phrase_bytes(row->model.figures[MODEL_TOUCHED_BYTES]))
+	};
 }
 
 struct cell cell_per_record(const struct row *row, double per_pass)
 {
-	return (struct cell){ COLUMN_NUMBER, as_figure(row_per_record(row, per_pass)),
-			      phrase("%s in a pass", as_count(per_pass)) };
+	return (struct cell){ COLUMN_NUMBER, phrase_figure(row_per_record(row, per_pass)),
+			      phrase("%s in a pass", phrase_count(per_pass)) };
 }
 
 /* Misses are given for each record, and the other figures for a pass. */
@@ -85,8 +87,8 @@ static void say_fewest_misses(struct page *page, const char *leader)
 
 	if (best && best->value * NOTABLE_RATIO < total_for(totals, leader))
 		page_say(page, ROLE_DETAIL, "But %s has the fewest L1 misses: %s against %s in %s.",
-			 page_layout(page, best->layout), as_count(best->value),
-			 as_count(total_for(totals, leader)), page_layout(page, leader));
+			 page_layout(page, best->layout), phrase_count(best->value),
+			 phrase_count(total_for(totals, leader)), page_layout(page, leader));
 }
 
 void section_prediction(struct page *page)
@@ -106,12 +108,12 @@ void section_prediction(struct page *page)
 		page_say(page, ROLE_VERDICT,
 			 "%s touches the fewest lines for %s: %s against %s in aos.",
 			 page_layout(page, best->layout), wording_subject(result),
-			 as_count(best->value), as_count(baseline));
+			 phrase_count(best->value), phrase_count(baseline));
 		page_layout_option(page, best->layout);
 		say_fewest_misses(page, best->layout);
 	} else {
 		page_say(page, ROLE_VERDICT, "aos touches %s for %s%s.",
-			 as_plural(baseline, "line"), wording_subject(result),
+			 phrase_plural(baseline, "line"), wording_subject(result),
 			 totals.nr > 1 ? phrase(", and no other %s fewer", section_rivals(result)) :
 					 "");
 		say_fewest_misses(page, "aos");

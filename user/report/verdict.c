@@ -44,7 +44,7 @@ static void say_loop_winners(struct page *page)
 
 		table_row(page, false);
 		table_add(page, "loop", cell_text(verdict->loop));
-		table_add(page, "weight", cell_number(as_exact(weight)));
+		table_add(page, "weight", cell_number(phrase_exact(weight)));
 		table_add_verdict(page, "best alone", verdict, verdict->withheld);
 	}
 	table_end(page);
@@ -55,7 +55,8 @@ void section_guard(struct page *page)
 	const struct verdict *verdict = &page->result->verdict;
 	const struct guarded_verdict *guard = &verdict->guard;
 	const char *gains = phrase(": %s with every guarded access made, and %s with none",
-				   as_ratio(guard->all.median), as_ratio(guard->none.median));
+				   phrase_ratio(guard->all.median),
+				   phrase_ratio(guard->none.median));
 
 	if (guard->finding)
 		page_say(
@@ -81,8 +82,8 @@ static void say_answer(struct page *page)
 			 section_rivals(result), subject);
 	} else {
 		page_say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s.",
-			 page_layout(page, verdict->layout), as_ratio(verdict->speedup.median),
-			 as_bounds(verdict->speedup), subject);
+			 page_layout(page, verdict->layout), phrase_ratio(verdict->speedup.median),
+			 phrase_bounds(verdict->speedup), subject);
 		page_layout_option(page, verdict->layout);
 	}
 }
@@ -100,8 +101,9 @@ void section_verdict(struct page *page)
 	section_ineligible(page);
 	if (with_flag->flag)
 		page_say(page, ROLE_DETAIL, "In a build with %s, %s is %s faster than aos%s.",
-			 with_flag->flag, with_flag->layout, as_ratio(with_flag->speedup.median),
-			 as_bounds(with_flag->speedup));
+			 with_flag->flag, with_flag->layout,
+			 phrase_ratio(with_flag->speedup.median),
+			 phrase_bounds(with_flag->speedup));
 	if (verdict->loops.nr > 1)
 		say_loop_winners(page);
 }

@@ -11,7 +11,7 @@
 static const struct source *const sources[] = { &builtin_source, &btf_source, &c_source,
 						&dwarf_source };
 
-const struct source *source_for(const char *target)
+const struct source *target_source(const char *target)
 {
 	for (u32 i = 0; i < ARRAY_SIZE(sources); i++)
 		if (sources[i]->claims(target))
@@ -152,7 +152,7 @@ static int choose(struct experiment *experiment)
 int target_load(struct study *study, const struct settings *settings, const char *target,
 		struct experiment **experiment)
 {
-	const struct source *source = source_for(target);
+	const struct source *source = target_source(target);
 
 	if (!source)
 		return unknown_target(&study->diagnostics, target);

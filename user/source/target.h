@@ -8,7 +8,7 @@
 extern const struct source builtin_source, btf_source, c_source, dwarf_source;
 
 /* The source that takes @target, or NULL. */
-const struct source *source_for(const char *target);
+const struct source *target_source(const char *target);
 
 /* Adds an experiment to @study. Each loop, field and layout of @settings that is wrong is reported. */
 int target_load(struct study *study, const struct settings *settings, const char *target,

@@ -91,7 +91,7 @@ void count_note_lowered(struct experiment *experiment, u64 usual, u64 count)
 	experiment_note(
 		experiment,
 		"The count was lowered from %s to %s records, since your code is too costly to time on more. For another count, give -n.",
-		as_count(usual), as_count(count));
+		phrase_count(usual), phrase_count(count));
 }
 
 /* A logged order says how many records its program had, or at least how many it used. */

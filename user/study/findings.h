@@ -134,7 +134,7 @@ enum change_finding {
 };
 
 /* Their names in a result. The table ends with NULL. */
-extern const char *const change_findings[];
+extern const char *const result_change_findings[];
 
 struct change {
 	enum changed_figure figure;

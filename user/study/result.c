@@ -3,14 +3,14 @@
 
 const char *const result_kinds[] = { "show",  "model", "run",	  "explain",
 				     "sweep", "ops",   "compare", NULL };
-const char *const modelled_names[] = {
+const char *const result_modelled_names[] = {
 	"useful_bytes", "touched_bytes", "lines",     "pages",	   "page_size", "straddles",
 	"index_lines",	"l1_misses",	 "l2_misses", "l3_misses", "tlb_walks", NULL,
 };
-const char *const level_names[] = { "", "L1", "L2", "L3", "memory", NULL };
-const char *const change_findings[] = { "same", "better", "unclear", "worse", NULL };
+const char *const result_level_names[] = { "", "L1", "L2", "L3", "memory", NULL };
+const char *const result_change_findings[] = { "same", "better", "unclear", "worse", NULL };
 
-const struct modelled_count modelled_counts[] = {
+const struct modelled_count result_modelled_counts[] = {
 	{ "l1_fills", "L1 fills", MODEL_L1_MISSES },
 	{ "l2_fills", "L2 fills", MODEL_L2_MISSES },
 	{ "tlb_walks", "TLB walks", MODEL_TLB_WALKS },

@@ -30,7 +30,7 @@ enum memory_level {
 };
 
 /* Their names in a result. Each table ends with NULL. */
-extern const char *const modelled_names[], *const level_names[];
+extern const char *const result_modelled_names[], *const result_level_names[];
 
 struct prediction {
 	double figures[NR_MODELLED];
@@ -68,7 +68,7 @@ double figures_get(struct figures figures, const char *name);
 extern const struct modelled_count {
 	const char *counter, *heading;
 	enum modelled modelled;
-} modelled_counts[];
+} result_modelled_counts[];
 
 /* How the counters were obtained. */
 struct counting {

@@ -32,9 +32,9 @@ int study_pin(struct study *study)
 void study_keep(struct study *study, const struct result *result, const char *format, ...)
 {
 	g_autofree char *stage = format_arguments(format);
-	double start = now_seconds();
+	double start = clock_seconds();
 
 	if (study->keep)
 		study->keep(study->keep_context, result, stage);
-	study->keep_due = start + fmax(MIN_KEEP_SECONDS, KEEP_RATIO * (now_seconds() - start));
+	study->keep_due = start + fmax(MIN_KEEP_SECONDS, KEEP_RATIO * (clock_seconds() - start));
 }

@@ -21,7 +21,7 @@ struct study {
 	LIST_OF(struct experiment) experiments;
 	/* The words that started it, which its results give so that they can be repeated. */
 	struct names command;
-	/* When the command started, by now_seconds(). */
+	/* When the command started, by clock_seconds(). */
 	double start;
 	/* Optional. Keeps a copy of a result that is not finished, in case the work is cut short. */
 	void (*keep)(void *context, const struct result *result, const char *stage);

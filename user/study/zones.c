@@ -239,6 +239,6 @@ void zones_note(struct experiment *experiment)
 			experiment,
 			"%s is padded or aligned to lines, which is taken to guard against false sharing.%s%s If only one thread writes it, give --no-zones.",
 			experiment->record.name,
-			filler.nr ? phrase(" Taken for filler: %s.", as_list(filler)) : "",
+			filler.nr ? phrase(" Taken for filler: %s.", phrase_list(filler)) : "",
 			text->str);
 }

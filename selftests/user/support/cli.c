@@ -162,7 +162,8 @@ struct experiment *experiment_of(const char *format, ...)
 	static const struct command command = {
 		.name = "test",
 		.operands = "TARGET",
-		.tables = { record_options, loop_options, pass_options, measure_options },
+		.tables = { options_for_record, options_for_loop, options_for_pass,
+			    options_for_measure },
 	};
 	g_autofree char *arguments = FORMATTED(format);
 	g_autofree char *line = g_strconcat("test ", arguments, NULL);

@@ -141,7 +141,8 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 /* Whether the init may set @field: by its name, or through the record as a whole. */
 static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
 {
-	for_each_node_of(node, reach) {
+	for_each_node_of(node, reach)
+	{
 		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
 									       NULL;
 
@@ -206,9 +207,9 @@ static int search_learnt(struct guard *guard, const struct search *search, bool 
 	guard->finding = program_printf(
 		search->program,
 		"%s goes either way with no pattern, but the same %s visits in every pass let the branch predictor learn it, as it could not in a program",
-		test_phrase(search, test), as_count(visits));
+		test_phrase(search, test), phrase_count(visits));
 	guard->remedy = program_printf(search->program, "Measure more than %s visits, with -n",
-				       as_count(PATTERN_LEARNABLE_VISITS));
+				       phrase_count(PATTERN_LEARNABLE_VISITS));
 	return 0;
 }
 

@@ -24,9 +24,10 @@
 static bool branches_on_contents(const struct body *body)
 {
 	for_each_definition(definition, body->reach)
-		for_each_node(node, definition->uses->len ? definition->root : NULL)
-			if (branch_test(node) && node->kind != CXCursor_ForStmt)
-				return true;
+		for_each_node(node, definition->uses->len ?
+					    definition->root :
+					    NULL) if (branch_test(node) &&
+						      node->kind != CXCursor_ForStmt) return true;
 	return false;
 }
 
@@ -36,11 +37,11 @@ static double addition_ns(void)
 	double best = G_MAXDOUBLE;
 
 	for (int try = 0; try < CHAIN_TRIES; try++) {
-		double start = now_seconds(), sum = 0;
+		double start = clock_seconds(), sum = 0;
 
 		for (int i = 0; i < CHAIN_ADDITIONS; i++)
 			ADD(sum, 1.0);
-		best = MIN(best, now_seconds() - start);
+		best = MIN(best, clock_seconds() - start);
 	}
 	return best * 1e9 / CHAIN_ADDITIONS;
 }
@@ -63,7 +64,8 @@ static void note_chain(struct program *program, const struct body *body)
 
 static void note_unset_variables(struct program *program, const struct body *body)
 {
-	for_each_definition(definition, body->reach) {
+	for_each_definition(definition, body->reach)
+	{
 		const struct variable *variable = reach_variable(program, definition);
 
 		if (variable && !variable->set_by_init && !variable->set_by_loop &&
@@ -110,7 +112,7 @@ static void note_table_size(struct program *program, const struct definition *fu
 	name = node_text(adapt_table(unit_find(&program->unit, function->name)));
 	experiment_note(program->experiment,
 			"%s holds at most %s records, so a larger count says nothing about it.",
-			name, as_count(room));
+			name, phrase_count(room));
 }
 
 static void note_adapter(struct program *program, const struct definition *function)
@@ -130,9 +132,8 @@ static void note_adapter(struct program *program, const struct definition *funct
 
 struct node *notes_overcounted_array(const struct body *body)
 {
-	for_each_node_of(node, body->reach)
-		if (node->traced && node->traced->access && type_is_array(node->type))
-			return node;
+	for_each_node_of(node, body->reach) if (node->traced && node->traced->access &&
+						type_is_array(node->type)) return node;
 	return NULL;
 }
 
