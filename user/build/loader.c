@@ -15,12 +15,12 @@ struct names loader_library_folders(const struct settings *settings)
 {
 	struct names flags = cflags_words(settings->cflags), folders = {};
 
-	for (u32 i = 0; i < flags.nr; i++) {
-		const char *flag = flags.at[i], *folder = NULL;
+	for_each(flag, flags) {
+		const char *folder = NULL;
 
 		if (!strncmp(flag, "-L", 2))
-			folder = flag[2] ? flag + 2 : flags.at[i + 1];
-		else if (cflags_is_input(flags, i) && strstr(flag, ".so"))
+			folder = flag[2] ? flag + 2 : flag_at[1];
+		else if (cflags_is_input(flags, flag_at - flags.at) && strstr(flag, ".so"))
 			folder = phrase_take(g_path_get_dirname(flag));
 		if (folder)
 			names_add(&folders, phrase_take(g_canonicalize_filename(folder, NULL)));

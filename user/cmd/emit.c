@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "emit/header.h"
-#include "measure/measure.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
+#include "emit/header.h"
+#include "measure/measure.h"
 #include "source/c/math_errno.h"
 #include "source/c/rewrite.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/progress.h"
 #include "base/destination.h"
 #include "base/interrupt.h"
+#include "base/progress.h"
 #include "build/inputs.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
