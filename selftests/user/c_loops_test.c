@@ -197,9 +197,9 @@ TEST(default_contents_are_valid)
 	double useful = number_at(cli_json("model %s -n 1000", path),
 				  "results.0.model.useful_bytes");
 
-	/* Each visit reads 36 bytes, and about half of them four more. */
-	EXPECT_GT(useful, 37500);
-	EXPECT_LT(useful, 38500);
+	/* Each visit reads 36 bytes, and all but about one in 32 four more. */
+	EXPECT_GT(useful, 39750);
+	EXPECT_LT(useful, 39960);
 }
 
 TEST(other_files_and_weak_flags)

@@ -70,7 +70,7 @@ TEST(a_cost_of_the_first_records_is_not_one_of_all)
 		"void layoutlab_init(struct s *s, long i) { table[s->k = i % 2048][0] = 1; }\n"
 		"int f(struct s *s) { return table[s->k % 2][0]; }\n");
 
-	EXPECT_GE(default_count(path, "0.01") * 64,
+	EXPECT_GE(default_count(path, "0.001") * 64,
 		  2 * study_machine(test_study())->last_cache_bytes);
 }
 

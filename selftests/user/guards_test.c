@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Branches that made-up values decide, and what each command may conclude in spite of them. */
+#include "source/c/pattern.h"
 #include "study/guard.h"
 #include "kselftest_harness.h"
 #include "measure/verdict.h"
@@ -148,16 +149,28 @@ TEST(a_short_pass_cannot_time_a_random_branch)
 	EXPECT_FALSE(is_learnt("i % 3", 2000));
 }
 
-TEST(a_made_up_flag_is_an_ordinary_guard_in_a_short_pass)
+TEST(a_made_up_pattern_is_an_ordinary_guard_in_a_short_pass)
 {
-	const char *path = scratch_file("a.c", "struct u { _Bool alive; float x; };\n"
-					       "void f(struct u *p) { if (p->alive) p->x++; }\n");
+	const char *path = scratch_file("a.c",
+					"struct u { int alive; float x; };\n"
+					"void f(struct u *p) { if (p->alive > 3) p->x++; }\n");
 	struct experiment *experiment __experiment = experiment_of("%s", path);
 	struct guard guard;
 
 	ASSERT_EQ(0, guard_of_loop(&guard, experiment, experiment->loops, 1000));
 	EXPECT_TRUE(guard.decides_fields);
 	EXPECT_FALSE(guard.costly);
+}
+
+TEST(a_made_up_flag_is_predictable)
+{
+	const char *path = scratch_file("a.c", "struct u { _Bool alive; float x; };\n"
+					       "void f(struct u *p) { if (p->alive) p->x++; }\n");
+	struct experiment *experiment __experiment = experiment_of("%s", path);
+	bool irregular;
+
+	ASSERT_EQ(0, pattern_is_irregular(&irregular, experiment, experiment->loops, 1000));
+	EXPECT_FALSE(irregular);
 }
 
 /* A backend with no clock: soa is twice as fast as aos, unless the loop touches too many fields. */

@@ -8,6 +8,12 @@
 /* Of the x87 format, whose other bytes are padding. */
 #define LONG_DOUBLE_BYTES (LDBL_MANT_DIG == 64 ? 10 : sizeof(long double))
 
+/*
+ * A flag is nearly always set, as an integer is never 0. If it were a coin toss, a loop that tests it
+ * would spend its time on mispredicted branches that layoutlab made up.
+ */
+static const u64 flag_values[] = { 0, [1 ... 31] = 1 };
+
 enum filler {
 	FILL_INTEGER,
 	FILL_BITS,
@@ -71,7 +77,8 @@ static void plan_integer(struct planner *planner, const struct part *part, struc
 		cell->range = values->len;
 		cell->values = experiment_keep(planner->experiment, g_array_free(values, false));
 	} else if (part->type.kind == TYPE_BOOL || value_bits < 2) {
-		cell->range = 2;
+		cell->range = ARRAY_SIZE(flag_values);
+		cell->values = flag_values;
 	} else {
 		cell->low = 1;
 		cell->range = MIN((1U << MIN(value_bits, 8)) - 1, MAX_INTEGER);

@@ -22,7 +22,7 @@ static int watch_passes(struct program *program, const struct loop *loop,
 			struct ll_lasting *lasting)
 {
 	const struct effects *effects = &((const struct body *)loop->body)->effects;
-	__attribute__((cleanup(driver_pass_clear))) struct driver_pass pass = {};
+	struct driver_pass pass __attribute__((cleanup(driver_pass_clear))) = {};
 	int err = driver_pass_init(&pass, program->experiment->diagnostics, spec);
 	u64 start = ll_host_clock_ns(), alike = 1;
 	bool changes = effects->hides_work;
