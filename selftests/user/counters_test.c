@@ -57,8 +57,8 @@ TEST_F(trial, breakpoints_count_the_loads_of_one_field_exactly)
 
 		ASSERT_EQ(i, counter_set_add(&set, &attr));
 	}
-	EXPECT_GT(set.nr_passes, 1);
-	EXPECT_LT(set.nr_passes, NR_WATCHED);
+	EXPECT_GT(set.nr_groups, 1);
+	EXPECT_LT(set.nr_groups, NR_WATCHED);
 	ASSERT_EQ(0, counter_set_count(&set, &workload, 1, counts));
 	for (int i = 0; i < NR_WATCHED; i++)
 		EXPECT_EQ(i % 2 ? 0 : PASSES, (long)counts[i]);
@@ -129,7 +129,7 @@ TEST(calibration_takes_true_counters_and_no_others)
 
 TEST(calibration_says_when_memory_runs_out)
 {
-	const struct counter_set set = { .nr_events = 1, .nr_passes = 1 };
+	const struct counter_set set = { .nr_events = 1, .nr_groups = 1 };
 	struct diagnostics diagnostics __diagnostics = {};
 	struct rlimit usual, low;
 	struct response response;

@@ -205,11 +205,11 @@ TEST(a_hybrid_cpu_counts_on_the_unit_of_its_core)
 	write_file(top, "cpu_atom", "type", "10\n");
 	EXPECT_TRUE(pmu_find(&pmu, top, 11));
 	EXPECT_FALSE(pmu.atom);
-	EXPECT_EQ(4, event_on(&raw, &pmu).type);
+	EXPECT_EQ(4, events_address(&raw, &pmu).type);
 	EXPECT_TRUE(pmu_find(&pmu, top, 18));
 	EXPECT_TRUE(pmu.atom);
-	EXPECT_EQ(10, event_on(&raw, &pmu).type);
-	EXPECT_EQ(10ULL << 32 | 1, event_on(&generic, &pmu).config);
+	EXPECT_EQ(10, events_address(&raw, &pmu).type);
+	EXPECT_EQ(10ULL << 32 | 1, events_address(&generic, &pmu).config);
 	EXPECT_FALSE(pmu_find(&pmu, top, 16));
 }
 

@@ -27,16 +27,15 @@ struct schedule {
 
 static int need_one_loop(const struct experiment *experiment)
 {
-	g_autoptr(GString) names = g_string_new(NULL);
+	struct names names = {};
 
 	if (experiment->nr_loops <= 1)
 		return experiment_need_loops(experiment);
 	for (u32 i = 0; i < experiment->nr_loops; i++)
-		g_string_append_printf(names, "%s%s", i ? ", " : "",
-				       experiment->loops[i].core.name);
+		names_add(&names, experiment->loops[i].core.name);
 	return bad_input(experiment->diagnostics,
 			 phrase("%s: explain takes one loop at a time", experiment->target),
-			 phrase("Choose one with --loop: %s.", names->str));
+			 phrase("Choose one with --loop: %s.", names_join(names, ", ")));
 }
 
 static double time_of(const struct result *result, const struct ll_layout *layout)
@@ -46,7 +45,7 @@ static double time_of(const struct result *result, const struct ll_layout *layou
 	return row ? row->ns_per_record.median : NAN;
 }
 
-/* The winner or, with no verdict, the fastest. Where that is aos, the question is why not soa. */
+/* Takes the winner or, with no verdict, the fastest. If that is aos, it takes soa. */
 static const struct ll_layout *layout_against_aos(const struct experiment *experiment,
 						  const struct result *result)
 {

@@ -18,7 +18,7 @@
 /* Longer than this, a name is no argument that anyone could use. */
 #define MAX_NAME_BYTES 2048
 
-struct candidate {
+struct ranked_layout {
 	const struct ll_layout *layout;
 	/* Equal for layouts that no loop can tell apart, but for where their groups start. */
 	u64 key;
@@ -26,16 +26,16 @@ struct candidate {
 	double total;
 };
 
-struct candidates {
-	LIST_OF(struct candidate);
+struct ranked_layouts {
+	LIST_OF(struct ranked_layout);
 };
 
-struct search {
+struct layout_search {
 	struct experiment *experiment;
 	struct usage usage;
 	struct geometry geometry;
 	/* The layouts that will be measured. */
-	struct candidates rivals;
+	struct ranked_layouts rivals;
 };
 
 static u64 code_key(const struct experiment *experiment, const struct ll_layout *layout)
@@ -48,10 +48,10 @@ static u64 code_key(const struct experiment *experiment, const struct ll_layout 
 	return key;
 }
 
-static struct candidate *assess(struct search *search, const struct ll_layout *layout)
+static struct ranked_layout *assess(struct layout_search *search, const struct ll_layout *layout)
 {
-	struct candidate *candidate = pool_object(&search->usage.pool, struct candidate, layout,
-						  code_key(search->experiment, layout));
+	struct ranked_layout *candidate = pool_object(&search->usage.pool, struct ranked_layout,
+						      layout, code_key(search->experiment, layout));
 
 	for (u32 i = 0; i < search->usage.nr_probes; i++) {
 		candidate->costs[i] = cost_of_layout(&search->usage.probes[i], layout,
@@ -81,7 +81,7 @@ static const struct ll_layout *eligible_layout(struct usage *usage, const char *
 /* On a tie, fewer groups come first, then fewer bytes, then the shorter name. */
 static int by_promise(const void *a, const void *b, void *unused)
 {
-	const struct candidate *left = *(void *const *)a, *right = *(void *const *)b;
+	const struct ranked_layout *left = *(void *const *)a, *right = *(void *const *)b;
 	u64 left_bytes = ll_layout_bytes(left->layout, 1),
 	    right_bytes = ll_layout_bytes(right->layout, 1);
 
@@ -95,9 +95,9 @@ static int by_promise(const void *a, const void *b, void *unused)
 }
 
 /* Those of @names that are fit to propose, the most promising first. */
-static struct candidates rank_candidates(struct search *search, struct names names)
+static struct ranked_layouts rank_candidates(struct layout_search *search, struct names names)
 {
-	struct candidates candidates = {};
+	struct ranked_layouts candidates = {};
 
 	for_each(name, names) {
 		const struct ll_layout *layout = eligible_layout(&search->usage, name);
@@ -115,8 +115,8 @@ static bool is_one_struct(const struct ll_layout *layout)
 }
 
 /* Whether @rival leaves @candidate no chance: far ahead in the mix, or behind it in no loop. */
-static bool outclasses(const struct search *search, const struct candidate *rival,
-		       const struct candidate *candidate)
+static bool outclasses(const struct layout_search *search, const struct ranked_layout *rival,
+		       const struct ranked_layout *candidate)
 {
 	double gain = 0;
 
@@ -127,7 +127,8 @@ static bool outclasses(const struct search *search, const struct candidate *riva
 }
 
 /* The name of a stock layout that no loop can tell from @candidate, or else its own. */
-static const char *plainest_name(struct search *search, const struct candidate *candidate)
+static const char *plainest_name(struct layout_search *search,
+				 const struct ranked_layout *candidate)
 {
 	for (const struct ll_stock_layout *stock = ll_stock_layouts; stock->name; stock++) {
 		const struct ll_layout *layout = eligible_layout(&search->usage, stock->name);
@@ -139,7 +140,7 @@ static const char *plainest_name(struct search *search, const struct candidate *
 }
 
 /* A struct has only other structs for rivals, since it is for users who cannot split theirs. */
-static bool has_chance(const struct search *search, const struct candidate *candidate)
+static bool has_chance(const struct layout_search *search, const struct ranked_layout *candidate)
 {
 	for_each(rival, search->rivals) {
 		if (rival->key == candidate->key)
@@ -154,9 +155,9 @@ static bool has_chance(const struct search *search, const struct candidate *cand
 }
 
 /* Adds up to @most of the layouts called @names to the experiment. */
-static int propose(struct search *search, struct names names, u32 most)
+static int propose(struct layout_search *search, struct names names, u32 most)
 {
-	struct candidates candidates = rank_candidates(search, names);
+	struct ranked_layouts candidates = rank_candidates(search, names);
 	struct experiment *experiment = search->experiment;
 	int err = 0;
 
@@ -188,7 +189,7 @@ static bool is_wanted(const struct experiment *experiment)
 
 static int run_search(struct experiment *experiment, u64 count)
 {
-	struct search search = { experiment };
+	struct layout_search search = { experiment };
 	int err;
 
 	if (experiment->settings->search && experiment->settings->no_search)
@@ -198,7 +199,7 @@ static int run_search(struct experiment *experiment, u64 count)
 	if (!is_wanted(experiment) || !experiment->nr_loops)
 		return 0;
 	err = geometry_get(&search.geometry, experiment->study, experiment->settings) ?:
-		      usage_init(&search.usage, experiment, count);
+		      search_usage_init(&search.usage, experiment, count);
 	for (u32 i = 0; !err && i < experiment->nr_layouts; i++)
 		list_add(&search.usage.pool, search.rivals,
 			 assess(&search, experiment->layouts[i]));

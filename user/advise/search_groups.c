@@ -99,7 +99,7 @@ struct merge {
 	double gain;
 };
 
-/* A cluster that was merged into another is left with no loops, as unused classes are from the start. */
+/* A cluster without loops is unused, or has been merged into another. */
 static bool best_merge(const struct usage *usage, const struct field_class *clusters,
 		       struct merge *best)
 {

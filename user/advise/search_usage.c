@@ -85,7 +85,7 @@ static bool join_fields(struct usage *usage, const struct field_class *fields, u
 	return true;
 }
 
-int usage_init(struct usage *usage, struct experiment *experiment, u64 count)
+int search_usage_init(struct usage *usage, struct experiment *experiment, u64 count)
 {
 	u32 nr_fields = experiment->record.nr_fields, mask;
 	g_autofree struct field_class *fields = NULL;

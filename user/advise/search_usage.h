@@ -31,7 +31,7 @@ struct usage {
 };
 
 /* Clear usage->pool afterwards, even if this fails. */
-int usage_init(struct usage *usage, struct experiment *experiment, u64 count);
+int search_usage_init(struct usage *usage, struct experiment *experiment, u64 count);
 
 /* These name the candidates. */
 struct names search_groupings(const struct usage *usage);

@@ -17,7 +17,7 @@
 
 typedef u64 __attribute__((vector_size(16))) quarter_line;
 
-struct reader {
+struct stream_reader {
 	struct ll_buffer buffer;
 	u64 bytes;
 	u32 streams[MAX_STREAMS];
@@ -42,7 +42,7 @@ static void read_streams(const char *memory, u32 streams, u64 length)
 
 static int sample(void *context, u32 candidate, double *ns)
 {
-	const struct reader *reader = context;
+	const struct stream_reader *reader = context;
 	u64 streams = reader->streams[candidate], passes = ll_div_up(SAMPLE_BYTES, reader->bytes);
 	/* Each stream starts a line further into a page than the last, as a layout's columns do. */
 	u64 length = (reader->bytes / LL_LINE_BYTES / streams - 1) / PAGE_LINES * PAGE_LINES + 1;
@@ -59,7 +59,7 @@ static int sample(void *context, u32 candidate, double *ns)
 int explain_streams(struct experiment *experiment, u64 bytes, u32 also, double seconds)
 {
 	u64 most = MAX_CACHES * experiment_machine(experiment)->last_cache_bytes;
-	struct reader reader = { .bytes = ll_min(bytes, most) };
+	struct stream_reader reader = { .bytes = ll_min(bytes, most) };
 	struct sampling sampling = { "streams", .sample = sample, .context = &reader,
 				     .seconds = seconds };
 	struct result *result = &experiment->result;

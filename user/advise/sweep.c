@@ -201,7 +201,7 @@ static int choose_counts(struct experiment *experiment, double seconds, u64 from
 		*first = ll_min(*first, experiment->settings->count);
 		return experiment_count(experiment, seconds, last);
 	}
-	/* The deadline is heeded only between counts, and the largest is traced before any is measured. */
+	/* The largest count is traced first, and no deadline can interrupt that. */
 	usual = *last;
 	err = count_afford(experiment, seconds / 2, last);
 	if (err || *last == usual)

@@ -29,7 +29,7 @@
 #endif
 
 /* A closed chain of lines, each of which starts with the address of the next. */
-struct chain {
+struct line_chain {
 	u64 nr_lines, steps;
 	/* From one line to its neighbour in memory. */
 	u64 pitch;
@@ -38,7 +38,7 @@ struct chain {
 	struct diagnostics *diagnostics;
 };
 
-static void **chain_line(const struct chain *chain, u64 i)
+static void **chain_line(const struct line_chain *chain, u64 i)
 {
 	/* Lines a page apart would all fall in one set, so each is a line further into its page. */
 	u64 skew = i * LL_LINE_BYTES % MIN(chain->pitch, LL_PAGE_BYTES);
@@ -46,7 +46,7 @@ static void **chain_line(const struct chain *chain, u64 i)
 	return (void **)(chain->memory + i * chain->pitch + skew);
 }
 
-static void link_chain(const struct chain *chain)
+static void link_chain(const struct line_chain *chain)
 {
 	struct ll_permutation shuffle;
 	void *first = NULL;
@@ -64,7 +64,7 @@ static void link_chain(const struct chain *chain)
 
 static int spin(void *context)
 {
-	u64 steps = ((const struct chain *)context)->steps;
+	u64 steps = ((const struct line_chain *)context)->steps;
 
 	asm volatile(COUNT_DOWN : "+r"(steps) : : "cc");
 	return 0;
@@ -73,7 +73,7 @@ static int spin(void *context)
 /* The sanitizer's own loads would miss too. */
 __attribute__((no_sanitize("address"))) static int chase(void *context)
 {
-	const struct chain *chain = context;
+	const struct line_chain *chain = context;
 	void **line = chain_line(chain, 0);
 
 	for (u64 steps = chain->steps; steps; steps--)
@@ -84,7 +84,7 @@ __attribute__((no_sanitize("address"))) static int chase(void *context)
 
 static int flush(void *context)
 {
-	const struct chain *chain = context;
+	const struct line_chain *chain = context;
 	u64 bytes = chain->nr_lines * chain->pitch;
 
 	for (u64 i = 0; i < chain->nr_lines; i++)
@@ -102,13 +102,13 @@ static int run_loop(struct diagnostics *diagnostics, const struct counter_set *s
 		    enum calibration_loop loop, struct response *responses)
 {
 	const u64 far = MISS_PAGES_APART * sysconf(_SC_PAGESIZE);
-	struct chain chains[NR_CALIBRATION_LOOPS] = {
+	struct line_chain chains[NR_CALIBRATION_LOOPS] = {
 		[CALIBRATE_SPIN] = { 1, SPIN_STEPS, LL_LINE_BYTES },
 		[CALIBRATE_HIT] = { HIT_LINES, HIT_STEPS, LL_LINE_BYTES },
 		[CALIBRATE_MISS] = { MISS_STEPS, MISS_STEPS, far, .shuffled = true },
 		[CALIBRATE_STREAM] = { STREAM_STEPS, STREAM_STEPS, LL_LINE_BYTES },
 	};
-	struct chain *chain = &chains[loop];
+	struct line_chain *chain = &chains[loop];
 	const struct workload workload = {
 		.setup = loop == CALIBRATE_MISS || loop == CALIBRATE_STREAM ? flush : NULL,
 		.run = loop == CALIBRATE_SPIN ? spin : chase,

@@ -35,7 +35,7 @@ EMBED_FILE(timed_template, "user/emit/templates/timed.in");
 #define BASELINE LL_VARIANT_neon
 #endif
 
-struct candidate {
+struct timed_call {
 	struct containers *containers;
 	work_fn *function;
 	u64 repeats;
@@ -191,41 +191,40 @@ void containers_clear(struct containers *containers)
 	free(containers->work.copies);
 }
 
-static int run(struct candidate *candidate)
+static int run(struct timed_call *timed)
 {
 	u64 start = ll_host_clock_ns();
-	int err = call(candidate->containers, candidate->function, candidate->repeats);
+	int err = call(timed->containers, timed->function, timed->repeats);
 
-	candidate->seconds = (double)(ll_host_clock_ns() - start) / 1e9;
+	timed->seconds = (double)(ll_host_clock_ns() - start) / 1e9;
 	return err;
 }
 
-static int sample(void *candidates, u32 number, double *ns)
+static int sample(void *calls, u32 number, double *ns)
 {
-	struct candidate *candidate = (struct candidate *)candidates + number;
-	int err = candidate->seconds < UNCACHED_SECONDS ? run(candidate) : 0;
+	struct timed_call *timed = (struct timed_call *)calls + number;
+	int err = timed->seconds < UNCACHED_SECONDS ? run(timed) : 0;
 
-	while (!err && candidate->seconds < SAMPLE_SECONDS) {
-		candidate->repeats *= 2;
-		err = run(candidate);
+	while (!err && timed->seconds < SAMPLE_SECONDS) {
+		timed->repeats *= 2;
+		err = run(timed);
 	}
-	err = err ?: run(candidate);
-	*ns = candidate->seconds * 1e9 / candidate->repeats;
+	err = err ?: run(timed);
+	*ns = timed->seconds * 1e9 / timed->repeats;
 	return err;
 }
 
 int containers_time(struct containers *containers, const char *function, const u32 *layouts, u32 nr,
 		    double seconds, struct call_time *times)
 {
-	struct candidate candidates[LL_MAX_LAYOUTS];
-	struct sampling sampling = { function, nr, sample, .context = candidates,
-				     .seconds = seconds };
+	struct timed_call calls[LL_MAX_LAYOUTS];
+	struct sampling sampling = { function, nr, sample, .context = calls, .seconds = seconds };
 	struct samples *samples;
 	int err;
 
 	for (u32 i = 0; i < nr; i++)
-		candidates[i] = (struct candidate){ containers,
-						    find(containers, layouts[i], function), 1 };
+		calls[i] = (struct timed_call){ containers, find(containers, layouts[i], function),
+						1 };
 	/* Pages that the heap has kept would spare a new container its faults. */
 	malloc_trim(0);
 	err = sampling_run_all(containers->experiment, sampling, &samples);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counting through libperf. The events of a pass are one group, so they start and stop together. */
+/* Counts through libperf. The events of a counter group start and stop together. */
 #include <math.h>
 #include <perf/evlist.h>
 #include <perf/evsel.h>
@@ -50,12 +50,12 @@ static int open_members(struct perf_evlist *group)
 	return err;
 }
 
-static int open_pass(struct perf_evlist *group, const struct counter_set *set, u32 pass)
+static int open_group(struct perf_evlist *group, const struct counter_set *set, u32 number)
 {
 	int err = group ? 0 : -ENOMEM;
 
 	for (u32 i = 0; i < set->nr_events && !err; i++) {
-		if (set->passes[i] == pass)
+		if (set->group_of[i] == number)
 			err = add_member(group, set->attrs[i]);
 	}
 	return err ?: open_members(group);
@@ -94,10 +94,10 @@ static int spin(void *unused)
 }
 
 /* A group may open and still never run: the NMI watchdog, for one, holds a counter. */
-static int try_pass(const struct counter_set *set, u32 pass)
+static int try_group(const struct counter_set *set, u32 number)
 {
 	struct perf_evlist *group __group = perf_evlist__new();
-	int err = open_pass(group, set, pass);
+	int err = open_group(group, set, number);
 
 	if (err)
 		return err;
@@ -113,11 +113,11 @@ int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr)
 	if (event == COUNTER_SET_MAX_EVENTS)
 		return -E2BIG;
 	set->attrs[set->nr_events++] = *attr;
-	for (u32 pass = 0; pass <= set->nr_passes; pass++) {
-		set->passes[event] = pass;
-		err = try_pass(set, pass);
+	for (u32 number = 0; number <= set->nr_groups; number++) {
+		set->group_of[event] = number;
+		err = try_group(set, number);
 		if (!err) {
-			set->nr_passes = MAX(set->nr_passes, pass + 1);
+			set->nr_groups = MAX(set->nr_groups, number + 1);
 			return (int)event;
 		}
 	}
@@ -125,16 +125,16 @@ int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr)
 	return err;
 }
 
-static int count_pass(const struct counter_set *set, u32 pass, const struct workload *workload,
-		      double *counts)
+static int count_group(const struct counter_set *set, u32 number, const struct workload *workload,
+		       double *counts)
 {
 	struct perf_evlist *group __group = perf_evlist__new();
-	bool opened = !open_pass(group, set, pass);
+	bool opened = !open_group(group, set, number);
 	int err = opened ? run_group(group, workload) : 0;
 	struct perf_evsel *member = NULL;
 
 	for (u32 i = 0; i < set->nr_events; i++) {
-		if (set->passes[i] != pass)
+		if (set->group_of[i] != number)
 			continue;
 		member = opened ? perf_evlist__next(group, member) : NULL;
 		counts[i] = member ? read_member(member) : NAN;
@@ -149,8 +149,8 @@ int counter_set_count(const struct counter_set *set, const struct workload *work
 	u32 nr_runs[COUNTER_SET_MAX_EVENTS] = {};
 
 	for (u32 repeat = 0; repeat < repeats; repeat++) {
-		for (u32 pass = 0; pass < set->nr_passes; pass++) {
-			int err = count_pass(set, pass, workload, counts);
+		for (u32 number = 0; number < set->nr_groups; number++) {
+			int err = count_group(set, number, workload, counts);
 
 			if (err)
 				return err;

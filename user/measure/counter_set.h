@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts any number of events on this thread, without multiplexing: more events, more passes. */
+/* Counts any number of events on this thread, in groups that each get a run of their own. */
 #ifndef MEASURE_COUNTER_SET_H
 #define MEASURE_COUNTER_SET_H
 
@@ -11,9 +11,9 @@
 
 /* Empty when zeroed. It holds no event open between calls. */
 struct counter_set {
-	u32 nr_events, nr_passes;
+	u32 nr_events, nr_groups;
 	struct perf_event_attr attrs[COUNTER_SET_MAX_EVENTS];
-	u32 passes[COUNTER_SET_MAX_EVENTS];
+	u32 group_of[COUNTER_SET_MAX_EVENTS];
 };
 
 struct workload {
@@ -24,13 +24,13 @@ struct workload {
 };
 
 /*
- * Puts an event in the first pass that has room, and returns its number. Fails in silence, with
+ * Puts an event in the first group that has room, and returns its number. Fails in silence, with
  * the errno of perf_event_open(), or with -EBUSY for an event that opens but gets no counter.
  */
 int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr);
 
 /*
- * Runs @workload @repeats times for each pass, and passes on its failure. An event's count is the
+ * Runs @workload @repeats times for each group, and passes on its failure. An event's count is the
  * median of the runs in which it had its counter throughout, or NAN if there was none.
  */
 int counter_set_count(const struct counter_set *set, const struct workload *workload, u32 repeats,

@@ -88,7 +88,7 @@ static bool happens_in_kernel(const struct event *event)
 static int add_event(struct counter_set *set, const struct event *event, const struct pmu *pmu,
 		     bool in_kernel)
 {
-	struct event addressed = pmu ? event_on(event, pmu) : *event;
+	struct event addressed = pmu ? events_address(event, pmu) : *event;
 	struct perf_event_attr attr = {
 		.type = addressed.type,
 		.config = addressed.config,
@@ -223,8 +223,8 @@ static int add_figures(struct counters *counters, char *const *names)
 					 phrase("--event %s: more than %d events", *names,
 						MAX_NAMED_EVENTS),
 					 "Count the rest in another run.");
-		err = event_by_name(&counters->study->diagnostics,
-				    &counters->figures[counters->nr_figures].named, *names);
+		err = events_look_up(&counters->study->diagnostics,
+				     &counters->figures[counters->nr_figures].named, *names);
 		if (err)
 			return err;
 		counters->figures[counters->nr_figures++].key = *names;
@@ -248,7 +248,7 @@ static void describe_quantity(const struct counters *counters, enum quantity qua
 static void describe(const struct counters *counters)
 {
 	counters->result->counting = (struct counting){ .table = counters->table->name,
-							.passes = counters->set.nr_passes };
+							.passes = counters->set.nr_groups };
 	for (u32 i = 0; i < counters->nr_figures; i++) {
 		const struct figure *figure = &counters->figures[i];
 
@@ -275,7 +275,7 @@ int counters_from_table(struct counters **created, struct study *study,
 	err = judge(counters, pmu);
 	if (err)
 		return err;
-	/* The second plan leaves out what failed calibration, which would only cost passes. */
+	/* The second plan leaves out what failed calibration, which would only cost further runs. */
 	plan(counters, pmu, in_kernel);
 	describe(counters);
 	*created = counters;

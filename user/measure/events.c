@@ -256,7 +256,7 @@ bool event_is_hardware(const struct event *event)
 	return event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT;
 }
 
-struct event event_on(const struct event *event, const struct pmu *pmu)
+struct event events_address(const struct event *event, const struct pmu *pmu)
 {
 	bool generic = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
 	struct event addressed = *event;

@@ -71,9 +71,9 @@ const struct cpu_events *events_for(const struct cpu_id *id, const struct pmu *p
 /* Whether a CPU's unit counts @event, and not the kernel itself. */
 bool event_is_hardware(const struct event *event);
 /* @event, addressed to @pmu. */
-struct event event_on(const struct event *event, const struct pmu *pmu);
+struct event events_address(const struct event *event, const struct pmu *pmu);
 
 /* Looks @name up in libpfm4. */
-int event_by_name(struct diagnostics *diagnostics, struct event *event, const char *name);
+int events_look_up(struct diagnostics *diagnostics, struct event *event, const char *name);
 
 #endif

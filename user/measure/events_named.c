@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events by name. A file of its own, since libpfm4 brings its own copy of the perf ABI. */
+/* Looks events up by name, in a file of its own because libpfm4 has its own copy of the perf ABI. */
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "base/suggest.h"
 #include "measure/events.h"
 
-static void add_names(GPtrArray *names, pfm_pmu_t unit)
+static void add_names(struct names *names, pfm_pmu_t unit)
 {
 	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
@@ -15,25 +15,24 @@ static void add_names(GPtrArray *names, pfm_pmu_t unit)
 		pfm_event_info_t info = { .size = sizeof(info) };
 
 		if (pfm_get_event_info(i, PFM_OS_NONE, &info) == PFM_SUCCESS)
-			g_ptr_array_add(names, g_ascii_strdown(info.name, -1));
+			names_add(names, phrase_take(g_ascii_strdown(info.name, -1)));
 	}
 }
 
 static int refuse_name(struct diagnostics *diagnostics, const char *name, int code)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *lower = g_ascii_strdown(name, (gssize)strcspn(name, ":."));
-	const char *near;
+	struct names names = {};
 
 	for (int unit = PFM_PMU_NONE; code == PFM_ERR_NOTFOUND && unit < PFM_PMU_MAX; unit++)
-		add_names(names, unit);
-	g_ptr_array_add(names, NULL);
-	near = suggest(lower, names_from((void *)names->pdata));
-	return bad_input(diagnostics, phrase("--event %s: %s.%s", name, pfm_strerror(code), near),
+		add_names(&names, unit);
+	return bad_input(diagnostics,
+			 phrase("--event %s: %s.%s", name, pfm_strerror(code),
+				suggest(lower, names)),
 			 "Give libpfm4's name for it on this CPU, or a raw code such as r0151.");
 }
 
-int event_by_name(struct diagnostics *diagnostics, struct event *event, const char *name)
+int events_look_up(struct diagnostics *diagnostics, struct event *event, const char *name)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	pfm_perf_encode_arg_t encoding = { .attr = &attr, .size = sizeof(encoding) };

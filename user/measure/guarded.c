@@ -15,7 +15,7 @@
 struct review {
 	const struct measurement *measurement;
 	struct result *result;
-	/* There is one for each loop. The first with a finding is reported, a costly one before others. */
+	/* One for each loop; and the one to report, which is a costly one if there is any. */
 	struct guard *guards, *first;
 };
 

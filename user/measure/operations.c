@@ -138,7 +138,7 @@ static int time_operation(struct containers *containers, const struct operation 
 	if (!err && operation->fresh)
 		err = containers_time(containers, operation->fresh, candidates, nr, seconds,
 				      timings->fresh);
-	/* In aos a projection is from_aos, timed again only as the baseline. It keeps its first time. */
+	/* In aos this is from_aos, timed again only as the baseline, so its first time stands. */
 	if (operation->projects) {
 		timings->touched[0] = touched;
 		timings->fresh[0] = fresh;

@@ -12,7 +12,7 @@
 #include "base/progress.h"
 #include "measure/sampling.h"
 
-/* An candidate that is surely this much slower than the leader needs no more samples. */
+/* A candidate that is surely this much slower than the leader needs no more samples. */
 #define LOSER_RATIO 1.15
 /* In a mix it also matters how much slower, to within this share. */
 #define MIXED_LOSER_SPREAD 0.1

@@ -21,26 +21,34 @@ struct user_trial {
 	const char *changes_at;
 	struct ll_host host;
 	struct ll_timing timing;
+	/* The reason for the last failure of the core. */
+	struct ll_error error;
 };
 
-static int status_of(const struct user_trial *user, int code, const struct ll_error *error)
+static int core_status(const struct user_trial *user, int code)
+{
+	return diagnostics_core(user->experiment->diagnostics, code, &user->error);
+}
+
+/* A failed check of the user's own loop is their input's fault, and gets its likeliest cause. */
+static int check_status(const struct user_trial *user, int code)
 {
 	bool users_fault = code == -EDOM && user->untrusted;
 
 	if (users_fault && fetestexcept(FE_INVALID))
 		return bad_input(
-			user->experiment->diagnostics, error->text,
+			user->experiment->diagnostics, user->error.text,
 			"It makes NaNs, whose bits vary. Give it valid records in layoutlab_init(T *r, size_t i).");
 	if (users_fault && user->changes_at)
 		return bad_input(
-			user->experiment->diagnostics, error->text,
+			user->experiment->diagnostics, user->error.text,
 			"It changes its own next pass, perhaps through state that cannot be put back.\n  Keep that state in the record, or in a plain variable of this file.",
 			.place = user->changes_at);
 	if (users_fault)
 		return bad_input(
-			user->experiment->diagnostics, error->text,
+			user->experiment->diagnostics, user->error.text,
 			"A loop must depend on its records alone: not on their addresses, earlier calls,\n  or uninitialised memory.");
-	return diagnostics_core(user->experiment->diagnostics, code, error);
+	return core_status(user, code);
 }
 
 static void user_release(void *trial)
@@ -56,11 +64,10 @@ static void user_release(void *trial)
 /* Preparing makes only first passes, so any subnormals in it are the program's own and not drift. */
 static int prepare_trial(struct user_trial *user, const struct ll_trial_spec *spec)
 {
-	struct ll_error error;
 	int err;
 
 	feclearexcept(FE_ALL_EXCEPT);
-	err = status_of(user, ll_trial_prepare(&user->trial, spec, &error), &error);
+	err = check_status(user, ll_trial_prepare(&user->trial, spec, &user->error));
 	if (err || !user->untrusted || user->host.subnormals != SUBNORMALS_FLUSH_RESULTS ||
 	    !fetestexcept(FE_UNDERFLOW))
 		return err;
@@ -107,21 +114,18 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 static int user_warm(void *trial, u32 layout, struct ll_outcome *outcome)
 {
 	struct user_trial *user = trial;
-	struct ll_error error;
 
 	supervise_name(user->loop);
 	feclearexcept(FE_ALL_EXCEPT);
-	return status_of(user, ll_trial_warm(user->trial, layout, outcome, &error), &error);
+	return check_status(user, ll_trial_warm(user->trial, layout, outcome, &user->error));
 }
 
 static int user_sample(void *trial, u32 layout, u64 passes)
 {
 	struct user_trial *user = trial;
-	struct ll_error error;
 
-	return diagnostics_core(user->experiment->diagnostics,
-				ll_trial_sample(user->trial, layout, passes, &user->timing, &error),
-				&error);
+	return core_status(user, ll_trial_sample(user->trial, layout, passes, &user->timing,
+						 &user->error));
 }
 
 static int user_timing(void *trial, struct ll_timing *timing)
@@ -132,20 +136,16 @@ static int user_timing(void *trial, struct ll_timing *timing)
 
 static int user_idle(void *trial, u64 slices)
 {
-	const struct user_trial *user = trial;
-	struct ll_error error;
+	struct user_trial *user = trial;
 
-	return diagnostics_core(user->experiment->diagnostics,
-				ll_trial_idle(user->trial, slices, &error), &error);
+	return core_status(user, ll_trial_idle(user->trial, slices, &user->error));
 }
 
 static int user_renew(void *trial)
 {
-	const struct user_trial *user = trial;
-	struct ll_error error;
+	struct user_trial *user = trial;
 
-	return diagnostics_core(user->experiment->diagnostics, ll_trial_renew(user->trial, &error),
-				&error);
+	return core_status(user, ll_trial_renew(user->trial, &user->error));
 }
 
 struct ll_trial *user_backend_trial(void *trial)
