@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/options.h"
-#include "cmd/output.h"
 #include "experiments/builtin.h"
 #include "report/format.h"
-#include "study/result.h"
 
 static const struct option_row list_options[] = {
 	{ "format", 0, "table|json", "the form of the list (default table)", option_choice,

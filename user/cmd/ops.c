@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advise/break_even.h"
-#include "base/machine.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "emit/header.h"

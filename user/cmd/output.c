@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "build/inputs.h"
-#include "cmd/options.h"
 #include "cmd/output.h"
 #include "cmd/partial.h"
 #include "report/report.h"

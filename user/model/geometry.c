@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/machine.h"
 #include "model/geometry.h"
-#include "model/model.h"
 #include "model/tlb.h"
 
 #define MAX_WAYS 4096

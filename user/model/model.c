@@ -7,7 +7,6 @@
  */
 #include "model/misses.h"
 #include "model/model.h"
-#include "model/periodic.h"
 #include "study/describe.h"
 
 #define TLB MODEL_CACHE_LEVELS

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <math.h>
-
 #include "base/suggest.h"
 #include "build/inputs.h"
 #include "source/choice.h"
