@@ -12,8 +12,8 @@
 int evidence_prepare(struct measurement *measurement, enum backend_choice choice,
 		     enum result_kind kind);
 
-/* Measures, with the counters and the model beside the times. */
-int evidence_gather(const struct measurement *measurement);
+/* Measures, with the counters and the model beside the times, which @measurement keeps. */
+int evidence_gather(struct measurement *measurement);
 
 /*
  * If errno may hold a loop of @done back, measures briefly with -fno-math-errno. Sets with_flag in

@@ -17,6 +17,8 @@ struct review {
 	struct result *result;
 	/* One for each loop; and the one to report, which is a costly one if there is any. */
 	struct guard *guards, *first;
+	/* A loop without a guard is the same at both extremes, so it is timed once. */
+	struct loop_times *times;
 };
 
 static void withhold(const struct experiment *experiment, struct result *result, const char *reason)
@@ -63,15 +65,20 @@ static int measure_extreme(const struct review *review, bool least, struct resul
 	const struct measurement measurement = { .experiment = &copy,
 						 .backend = real->backend,
 						 .count = real->count,
-						 .seconds = real->seconds * EXTREME_SHARE };
+						 .seconds = real->seconds * EXTREME_SHARE,
+						 .times = review->times };
 	g_autofree struct loop *loops = g_new(struct loop, copy.nr_loops);
 	const char *winner = review->result->verdict.layout;
 	struct settings settings = *copy.settings;
 	int err;
 
-	for (u32 i = 0; i < copy.nr_loops; i++)
+	for (u32 i = 0; i < copy.nr_loops; i++) {
 		loops[i] = described_loop(&copy.loops[i], least ? review->guards[i].least :
 								  copy.loops[i].core.access);
+		if (memcmp(review->guards[i].least, copy.loops[i].core.access,
+			   copy.record.nr_fields))
+			review->times[i] = (struct loop_times){};
+	}
 	copy.loops = loops;
 	/* Its notes are not about the user's loops. */
 	copy.result = (struct result){};
@@ -141,7 +148,7 @@ int verdict_check_guards(const struct measurement *measurement, struct result *r
 {
 	struct experiment *experiment = measurement->experiment;
 	g_autofree struct guard *guards = g_new(struct guard, experiment->nr_loops);
-	struct review review = { measurement, result, guards };
+	struct review review = { measurement, result, guards, .times = loop_times_new(experiment) };
 
 	if (result->withheld)
 		return 0;

@@ -86,7 +86,7 @@ int measure_choose_backend(struct measurement *measurement, enum backend_choice 
 int measure_run(const struct measurement *measurement, struct result *result)
 {
 	const struct experiment *experiment = measurement->experiment;
-	g_autofree struct loop_times *times = g_new0(struct loop_times, experiment->nr_loops);
+	struct loop_times *times = measurement->times ?: loop_times_new(experiment);
 	int err = 0;
 
 	result->backend = measurement->backend->name;
@@ -95,8 +95,10 @@ int measure_run(const struct measurement *measurement, struct result *result)
 					  ll_variant_name(experiment->settings->variant) };
 	result_no_verdict(result, "measuring was cut short");
 	for (u32 l = 0; l < experiment->nr_loops && !err; l++)
-		err = timing_run(measurement, &experiment->loops[l],
-				 measurement->seconds / experiment->nr_loops, &times[l], result);
+		if (!times[l].samples)
+			err = timing_run(measurement, &experiment->loops[l],
+					 measurement->seconds / experiment->nr_loops, &times[l],
+					 result);
 	if (!err) {
 		conclude(measurement, times, result);
 		err = verdict_check_guards(measurement, result);

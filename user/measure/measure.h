@@ -5,6 +5,8 @@
 
 #include "measure/counters.h"
 
+struct loop_times;
+
 struct measurement {
 	struct experiment *experiment;
 	const struct backend *backend;
@@ -17,6 +19,8 @@ struct measurement {
 	bool keep_partial;
 	/* Optional. Counts one more sample for each row, while its trial is still prepared. */
 	struct counters *counters;
+	/* Optional: gets each loop's times. A loop that has them already is not timed again. */
+	struct loop_times *times;
 };
 
 /*

@@ -22,6 +22,10 @@ struct loop_times {
 	const char *too_brief;
 };
 
+/* An empty entry for each loop of @experiment. */
+#define loop_times_new(experiment) \
+	pool_array(&(experiment)->study->pool, struct loop_times, (experiment)->nr_loops)
+
 /* Some of an experiment's loops, at one count. @times has an entry for each of its loops. */
 struct mix {
 	const struct experiment *experiment;

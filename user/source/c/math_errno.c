@@ -26,15 +26,29 @@ static struct node *find_function(const struct body *body, const char *pattern)
 	return NULL;
 }
 
+static struct node *hindering_call(const struct experiment *experiment, const struct loop *loop)
+{
+	const struct body *body = experiment->source == &c_source ? loop->body : NULL;
+	struct node *call = body ? find_function(body, SETS_ERRNO) : NULL;
+
+	if (!call || find_function(body, READS_ERRNO) ||
+	    compiler_defines(experiment->compiler, "__NO_MATH_ERRNO__"))
+		return NULL;
+	return call;
+}
+
+bool math_errno_hinders(const struct experiment *experiment, const struct loop *loop)
+{
+	return hindering_call(experiment, loop);
+}
+
 bool math_errno_note(struct experiment *experiment)
 {
-	for (u32 i = 0; experiment->source == &c_source && i < experiment->nr_loops; i++) {
-		const struct body *body = experiment->loops[i].body;
-		struct node *call = body ? find_function(body, SETS_ERRNO) : NULL;
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		struct node *call = hindering_call(experiment, &experiment->loops[i]);
 		g_autofree char *place = NULL, *name = NULL;
 
-		if (!call || find_function(body, READS_ERRNO) ||
-		    compiler_defines(experiment->compiler, "__NO_MATH_ERRNO__"))
+		if (!call)
 			continue;
 		place = node_place(call);
 		name = node_name(call);
@@ -42,7 +56,7 @@ bool math_errno_note(struct experiment *experiment)
 			experiment,
 			"%s: %s() may set errno, which can keep %s() from being vectorised. If your program does not read that errno, build it with " MATH_ERRNO_FLAG
 			" and give --cflags the same.",
-			place, name, body->loop.name);
+			place, name, experiment->loops[i].core.name);
 		return true;
 	}
 	return false;

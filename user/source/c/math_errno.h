@@ -7,6 +7,8 @@
 
 #define MATH_ERRNO_FLAG "-fno-math-errno"
 
+/* Whether @loop has such a call. */
+bool math_errno_hinders(const struct experiment *experiment, const struct loop *loop);
 /* If a chosen loop has such a call, notes its line and the flag, and returns true. */
 bool math_errno_note(struct experiment *experiment);
 
