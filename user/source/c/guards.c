@@ -141,8 +141,7 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 /* Whether the init may set @field: by its name, or through the record as a whole. */
 static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
 {
-	for_each_node_of(node, reach)
-	{
+	for_each_node_of(node, reach) {
 		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
 									       NULL;
 

@@ -24,10 +24,9 @@
 static bool branches_on_contents(const struct body *body)
 {
 	for_each_definition(definition, body->reach)
-		for_each_node(node, definition->uses->len ?
-					    definition->root :
-					    NULL) if (branch_test(node) &&
-						      node->kind != CXCursor_ForStmt) return true;
+		for_each_node(node, definition->uses->len ? definition->root : NULL)
+			if (branch_test(node) && node->kind != CXCursor_ForStmt)
+				return true;
 	return false;
 }
 
@@ -64,8 +63,7 @@ static void note_chain(struct program *program, const struct body *body)
 
 static void note_unset_variables(struct program *program, const struct body *body)
 {
-	for_each_definition(definition, body->reach)
-	{
+	for_each_definition(definition, body->reach) {
 		const struct variable *variable = reach_variable(program, definition);
 
 		if (variable && !variable->set_by_init && !variable->set_by_loop &&
@@ -132,8 +130,9 @@ static void note_adapter(struct program *program, const struct definition *funct
 
 struct node *notes_overcounted_array(const struct body *body)
 {
-	for_each_node_of(node, body->reach) if (node->traced && node->traced->access &&
-						type_is_array(node->type)) return node;
+	for_each_node_of(node, body->reach)
+		if (node->traced && node->traced->access && type_is_array(node->type))
+			return node;
 	return NULL;
 }
 
