@@ -160,10 +160,14 @@ TEST(constant_indices_are_followed_where_the_array_stays_whole)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(few); i++) {
-		EXPECT_TRUE(uses_few(few[i])) TH_LOG("%s", few[i]);
+		bool found = uses_few(few[i]);
+
+		EXPECT_TRUE(found) TH_LOG("%s", few[i]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		EXPECT_FALSE(uses_few(others[i])) TH_LOG("%s", others[i]);
+		bool found = uses_few(others[i]);
+
+		EXPECT_FALSE(found) TH_LOG("%s", others[i]);
 	}
 }
 
