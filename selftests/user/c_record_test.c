@@ -106,6 +106,9 @@ TEST(an_atomic_struct_is_one_field_in_dwarf_too)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct run run __run = shell("%s -gdwarf-5 -c %s -o %s.o", cases[i].compiler, path,
 					     path);
+
+		ASSERT_EQ(0, run.status);
+
 		json_auto_t *result = cli_json("show %s.o:r", path);
 		const json_t *fields = tree_at(result, "record.fields");
 
