@@ -97,6 +97,8 @@ TEST(every_reader_knows_a_partial_result)
 				     " -o whole.json");
 	const char *cut = scratch_path("cut.json"), *other = scratch_path("whole.json");
 
+	ASSERT_NE(0, run.status);
+	ASSERT_EQ(0, whole.status);
 	EXPECT_TRUE(g_str_has_prefix(table.out, "Cut short"));
 	EXPECT_TRUE(!!strstr(csv.out, ",cut_short"));
 	EXPECT_TRUE(cli_refuses(2, "cut.json was cut short", "compare %s %s", other, cut));
