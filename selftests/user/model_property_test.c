@@ -282,11 +282,9 @@ static void check_example(struct __test_metadata *_metadata, const struct exampl
 {
 	struct truth truth = brute_force(example);
 	struct misses misses[ARRAY_SIZE(levels)];
-	struct footprint footprint;
-	struct stream stream;
+	struct footprint footprint __footprint = footprint_of(pass, example->layout, LL_PAGE_BYTES,
+							      false);
 
-	stream_init(&stream, pass, example->layout, LL_PAGE_BYTES);
-	footprint_init(&footprint, &stream, false);
 	EXPECT_EQ(truth.useful_bytes, pass->useful_bytes);
 	EXPECT_EQ(truth.straddles, footprint.traffic.straddles);
 	for (u32 i = 0; i < ARRAY_SIZE(levels); i++)
@@ -304,8 +302,6 @@ static void check_example(struct __test_metadata *_metadata, const struct exampl
 		EXPECT_FALSE(misses[i].estimated);
 		EXPECT_EQ(second_pass_misses(&truth, level), misses[i].count);
 	}
-	footprint_clear(&footprint);
-	stream_clear(&stream);
 	g_array_unref(truth.lines);
 }
 
@@ -313,14 +309,14 @@ TEST(agrees_with_brute_force)
 {
 	for (u32 seed = 0; seed < NR_CASES; seed++) {
 		struct example example;
+		struct pool pool __pool = {};
 		struct pass pass;
 
 		make_example(&example, seed);
 		example.experiment.settings = &settings;
-		ASSERT_EQ(0, pass_init(&pass, &example.experiment, &example.loop, example.count,
-				       false));
+		ASSERT_EQ(0, pass_init(&pass, &pool, &example.experiment, &example.loop,
+				       example.count, false));
 		check_example(_metadata, &example, &pass);
-		pass_clear(&pass);
 		ll_layout_delete(example.layout);
 		ASSERT_TRUE(__test_passed(_metadata))
 		TH_LOG("seed %u", seed);

@@ -47,7 +47,7 @@ static struct gain gain_of(const struct result *passes, bool emulated, const cha
 static bool projection_serves(const struct ll_record *record, const struct ll_layout *layout,
 			      const struct loop *loop)
 {
-	g_autofree bool *hot = header_projected_groups(record, layout);
+	const bool *hot = header_projected_groups(record, layout);
 
 	for (u32 f = 0; f < record->nr_fields; f++)
 		if (loop->core.access[f] && !hot[layout->places[f].group])

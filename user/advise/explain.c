@@ -62,7 +62,7 @@ static const struct ll_layout *layout_against_aos(const struct experiment *exper
 		if (time_of(result, layout) < time_of(result, fastest))
 			fastest = layout;
 	}
-	if (!*winner && zones_kept(&experiment->record, fastest) &&
+	if (!*winner && !zones_breach(&experiment->record, fastest) &&
 	    time_of(result, fastest) * WIN_RATIO < time_of(result, experiment->layouts[0]))
 		return fastest;
 	return soa ?: fastest;

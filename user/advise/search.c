@@ -75,7 +75,7 @@ static const struct ll_layout *eligible_layout(struct usage *usage, const char *
 	if (strlen(name) > MAX_NAME_BYTES || ll_layout_new(&layout, usage->record, name, &error))
 		return NULL;
 	pool_adopt(&usage->pool, layout, delete_layout);
-	return zones_kept(usage->record, layout) ? layout : NULL;
+	return zones_breach(usage->record, layout) ? NULL : layout;
 }
 
 /* On a tie, fewer groups come first, then fewer bytes, then the shorter name. */
@@ -147,7 +147,7 @@ static bool has_chance(const struct layout_search *search, const struct ranked_l
 			return false;
 		if (is_one_struct(candidate->layout) && !is_one_struct(rival->layout))
 			continue;
-		if (zones_kept(search->usage.record, rival->layout) &&
+		if (!zones_breach(search->usage.record, rival->layout) &&
 		    outclasses(search, rival, candidate))
 			return false;
 	}

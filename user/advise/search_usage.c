@@ -15,21 +15,15 @@ static int by_falling_cost(const void *a, const void *b, void *unused)
 	return (left < right) - (left > right);
 }
 
-static void clear_probe(void *probe)
-{
-	cost_probe_clear(probe);
-}
-
 static int take_probes(struct usage *usage, struct experiment *experiment, u64 count)
 {
 	usage->probes = pool_array(&usage->pool, struct cost_probe, experiment->nr_loops);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		int err = cost_probe_init(&usage->probes[i], experiment, &experiment->loops[i],
-					  count);
+		int err = cost_probe_init(&usage->probes[i], &usage->pool, experiment,
+					  &experiment->loops[i], count);
 
 		if (err)
 			return err;
-		pool_adopt(&usage->pool, &usage->probes[i], clear_probe);
 	}
 	g_qsort_with_data(usage->probes, (int)experiment->nr_loops, sizeof(struct cost_probe),
 			  by_falling_cost, NULL);

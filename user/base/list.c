@@ -78,6 +78,12 @@ struct names names_from(const char *const *strings)
 	return names;
 }
 
+struct names names_split(const char *text, const char *separators)
+{
+	return names_from(pool_adopt(pool_scratch(), g_strsplit_set(text, separators, 0),
+				     (GDestroyNotify)g_strfreev));
+}
+
 void names_append(struct names *names, struct names more)
 {
 	for_each(name, more)

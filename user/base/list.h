@@ -113,6 +113,8 @@ static inline bool names_have(struct names names, const char *text)
 /* The strings of an array that ends with NULL. The array itself may be NULL. */
 struct names names_from(const char *const *strings);
 #define names_of(...) names_from((const char *const[]){ __VA_ARGS__, NULL })
+/* The parts of @text between any of the @separators. An empty text has none. */
+struct names names_split(const char *text, const char *separators);
 void names_append(struct names *names, struct names more);
 const char *names_join(struct names names, const char *separator);
 

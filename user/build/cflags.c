@@ -16,20 +16,8 @@
 
 static bool matches(const char *pattern, const char *word)
 {
-	g_autofree char *whole = g_strdup_printf("^(%s)$", pattern);
-
-	return g_regex_match_simple(whole, word, G_REGEX_RAW | G_REGEX_DOTALL, 0);
-}
-
-int cflags_check(struct diagnostics *diagnostics, const char *text)
-{
-	g_autoptr(GError) error = NULL;
-
-	if (!text || g_shell_parse_argv(text, NULL, NULL, &error) ||
-	    error->code == G_SHELL_ERROR_EMPTY_STRING)
-		return 0;
-	return bad_input(diagnostics, phrase("--cflags '%s': %s", text, error->message),
-			 "Quote it as you would for a shell.");
+	return g_regex_match_simple(phrase("^(%s)$", pattern), word, G_REGEX_RAW | G_REGEX_DOTALL,
+				    0);
 }
 
 struct names cflags_words(const char *text)

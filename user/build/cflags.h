@@ -6,9 +6,7 @@
 #include "base/diagnostics.h"
 #include "study/settings.h"
 
-/* Refuses a @text of --cflags that a shell could not split into words. It may be NULL. */
-int cflags_check(struct diagnostics *diagnostics, const char *text);
-/* The words of @text, in the scratch pool. There are none if cflags_check() would refuse it. */
+/* The words of @text, in the scratch pool. There are none if a shell could not split it. */
 struct names cflags_words(const char *text);
 
 /* Whether @flag lets two compilations of one loop round differently. */

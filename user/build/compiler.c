@@ -17,41 +17,23 @@
 /* With -flto, gcc adds the hooks of watch.c at link time, but reads this option from the object. */
 #define WATCHABLE_FLAGS "--param=asan-instrumentation-with-call-threshold=0"
 
-static const char *const weak_levels[] = { "-O0", "-Og", "-O1", "-O", "-Os", "-Oz", NULL };
-
 /* Generated code needs C99, and a file that has been preprocessed no longer needs these. */
 static const char *const old_dialects[] = { "-ansi",	  "-std=c89",	"-std=c90",
 					    "-std=gnu89", "-std=gnu90", NULL };
 
-static void compiler_delete(void *pointer)
-{
-	struct compiler *compiler = pointer;
-
-	g_hash_table_unref(compiler->objects);
-	g_hash_table_unref(compiler->generated);
-	g_free(compiler->macros);
-	g_free(compiler);
-}
-
 struct compiler *compiler_new(struct study *study, const struct settings *settings)
 {
-	struct compiler compiler = {
-		.settings = settings,
-		.diagnostics = &study->diagnostics,
-		.timed_step = STEP_BUILD,
-		.objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						 (GDestroyNotify)g_bytes_unref),
-		.generated = code_cache_new(),
-	};
-
-	return pool_adopt(&study->pool, g_memdup2(&compiler, sizeof(compiler)), compiler_delete);
+	return pool_object(&study->pool, struct compiler, settings, &study->diagnostics,
+			   &study->pool, .timed_step = STEP_BUILD,
+			   .generated = pool_adopt(&study->pool, code_cache_new(),
+						   (GDestroyNotify)g_hash_table_unref));
 }
 
 char *compiler_warning(struct compiler *compiler)
 {
 	const char *level = cflags_last(compiler->settings, "-O.*");
 
-	if (!level || !g_strv_contains(weak_levels, level))
+	if (!level || !names_have(names_of("-O0", "-Og", "-O1", "-O", "-Os", "-Oz"), level))
 		return NULL;
 	return g_strdup_printf(
 		"With %s the loops are not optimised for speed, which can reverse a verdict. Measure with -O2 or -O3.",
@@ -61,11 +43,17 @@ char *compiler_warning(struct compiler *compiler)
 int compiler_check(struct compiler *compiler)
 {
 	g_autofree char *output = NULL, *messages = NULL, *warning = NULL;
-	int err = cflags_check(compiler->diagnostics, compiler->settings->cflags);
+	const char *cflags = compiler->settings->cflags;
 	g_autoptr(GError) error = NULL;
 
-	if (err || *compiler->version)
-		return err;
+	if (*compiler->version)
+		return 0;
+	if (cflags && !g_shell_parse_argv(cflags, NULL, NULL, &error) &&
+	    error->code != G_SHELL_ERROR_EMPTY_STRING)
+		return bad_input(compiler->diagnostics,
+				 phrase("--cflags '%s': %s", cflags, error->message),
+				 "Quote it as you would for a shell.");
+	g_clear_error(&error);
 	/* Its version goes into results and its linker's messages are read, so neither may vary. */
 	setenv("LC_ALL", "C", 1);
 	if (!g_spawn_command_line_sync(phrase("%s --version", compiler->settings->cc ?: "cc"),
@@ -186,8 +174,9 @@ bool compiler_run(struct names command, char **output, const char **messages, GE
 	g_autofree char *errors = NULL;
 	int status;
 
-	if (!g_spawn_sync(NULL, (char **)command.at, NULL, G_SPAWN_SEARCH_PATH, machine_unpin, NULL,
-			  output, &errors, &status, error))
+	if (!g_spawn_sync(NULL, (char **)command.at, NULL,
+			  G_SPAWN_SEARCH_PATH | (output ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL),
+			  machine_unpin, NULL, output, &errors, &status, error))
 		return false;
 	*messages = status ? phrase("%s", g_strchomp(errors)) : NULL;
 	return true;
@@ -211,14 +200,13 @@ static int run_on(struct compiler *compiler, const char *path, const char *flags
 /* What follows the name in the definition of a predefined macro, or NULL. */
 static const char *definition_of(struct compiler *compiler, const char *macro)
 {
-	g_autofree char *line = g_strdup_printf("#define %s ", macro);
-	const char *found, *messages;
+	const char *line = phrase("#define %s ", macro), *found, *messages;
 
 	/* If the flags are wrong, the compilation that follows says so. */
-	if (!compiler->macros)
+	if (!compiler->macros) {
 		run_on(compiler, "/dev/null", "-w -E -dM -x c", "", &compiler->macros, &messages);
-	if (!compiler->macros)
-		compiler->macros = g_strdup("");
+		compiler->macros = pool_keep(compiler->pool, compiler->macros ?: g_strdup(""));
+	}
 	found = strstr(compiler->macros, line);
 	return found ? found + strlen(line) : NULL;
 }
@@ -256,26 +244,21 @@ int compiler_list_macros(struct compiler *compiler, const char *path, char **tex
 
 int compiler_check_syntax(struct compiler *compiler, const char *path)
 {
-	g_autofree char *output = NULL;
-
-	return read_file(compiler, path, "-w -fsyntax-only -x c", &output);
+	return read_file(compiler, path, "-w -fsyntax-only -x c", NULL);
 }
 
 int compiler_make_object(struct compiler *compiler, const char *path, const char *object)
 {
-	g_autofree char *output = NULL;
-
 	return read_file(compiler, path,
 			 phrase(OBJECT_FLAGS " " WATCHABLE_FLAGS " -o %s",
 				phrase_take(g_shell_quote(object))),
-			 &output);
+			 NULL);
 }
 
 int compiler_make_data(struct compiler *compiler, const char *path, const char *text, char **bytes,
 		       size_t *len)
 {
 	const char *folder, *source, *object, *messages = NULL;
-	g_autofree char *output = NULL;
 	struct pool pool __pool = {};
 	int err = file_make_folder(compiler->diagnostics, &pool, &folder);
 
@@ -288,7 +271,7 @@ int compiler_make_data(struct compiler *compiler, const char *path, const char *
 	err = err   ?:
 		      run_on(compiler, source, "-w -c",
 			     phrase("-O0 -g0 -fno-lto -o %s", phrase_take(g_shell_quote(object))),
-			     &output, &messages);
+			     NULL, &messages);
 	if (err || interrupt_pending())
 		return err ?: -EINTR;
 	if (messages)

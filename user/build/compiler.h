@@ -22,6 +22,7 @@ enum compiler_step {
 struct compiler {
 	const struct settings *settings;
 	struct diagnostics *diagnostics;
+	struct pool *pool;
 	/* The first line of its --version; "" until compiler_check() has passed. */
 	char version[128];
 	/* The definitions that it makes by itself, once they have been asked for. */
@@ -30,8 +31,10 @@ struct compiler {
 	enum compiler_step timed_step;
 	/* A bit for each variant that was seen to round as the user's build does not. */
 	u32 unfaithful;
-	/* The GBytes of the program's other files by path, and the code of generated.c by name. */
-	GHashTable *objects, *generated;
+	/* The program's other files, compiled. */
+	LIST_OF(struct object_file) objects;
+	/* The code of generated.c, by name. */
+	GHashTable *generated;
 };
 
 /* Runs nothing yet. @study frees it, and @settings must last as long. */
@@ -42,7 +45,7 @@ int compiler_check(struct compiler *compiler);
 /* The step's own flags, @flags, the user's options, @files and the libraries. Options may follow. */
 struct names compiler_command(struct compiler *compiler, enum compiler_step step, const char *flags,
 			      struct names files);
-/* Sets @output, for g_free(), to what @command prints; and @messages, if its status is not 0. */
+/* Sets any @output, for g_free(), to what @command prints; and @messages, if its status is not 0. */
 bool compiler_run(struct names command, char **output, const char **messages, GError **error);
 /* The step's own flags and those of --cflags that it passes on, as one line. */
 const char *compiler_flags(struct compiler *compiler, enum compiler_step step);

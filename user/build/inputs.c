@@ -60,7 +60,7 @@ static int spare_matches(struct study *study, const char *pattern, const char *t
 }
 
 /* What the compiler prints for @request, with the user's options and @source, which may be NULL. */
-static char *ask_compiler(struct compiler *compiler, const char *source, const char *request)
+static const char *ask_compiler(struct compiler *compiler, const char *source, const char *request)
 {
 	struct names files = source ? names_of("-x", "c", source, "-x", "none") : (struct names){};
 	struct names command = compiler_command(compiler, STEP_INPUTS, "-w", files);
@@ -69,56 +69,40 @@ static char *ask_compiler(struct compiler *compiler, const char *source, const c
 
 	names_append(&command, cflags_words(request));
 	compiler_run(command, &output, &messages, NULL);
-	return output;
+	return phrase_take(output);
 }
 
 /* Line markers miss what #embed reads, and gcc's -Wp,-MD,FILE sends the rules elsewhere. */
 static int spare_headers(struct study *study, struct compiler *compiler, const char *source)
 {
-	g_autofree char *rules = ask_compiler(compiler, source, LIST_HEADERS);
-	g_autofree char *text = ask_compiler(compiler, source, "-E");
+	const char *rules = ask_compiler(compiler, source, LIST_HEADERS);
+	const char *text = ask_compiler(compiler, source, "-E");
 
 	return spare_matches(study, "((?:\\\\[ \t]|\\S)+)", rules, unescape_make) ?:
 		       spare_matches(study, "^# \\d+ \"(.*)\"[ \\d]*$", text, g_strcompress);
 }
 
-static int spare_libraries(struct study *study, struct compiler *compiler)
-{
-	g_autofree char *list = ask_compiler(compiler, NULL, LIST_LIBRARIES);
-
-	/* An archive may come with a member in brackets, after it or before it. */
-	return spare_matches(study, "^(.+)$", list, g_strdup) ?:
-		       spare_matches(study, "([^()\n]+)", list, g_strdup);
-}
-
-static int spare_words(struct study *study, const char *text, u32 *budget);
-
 /* A file may be a word of its own, or part of one, as in -Wl,-T,FILE or -specs=FILE. */
-static int spare_word(struct study *study, const char *word, u32 *budget)
-{
-	g_auto(GStrv) parts = g_strsplit_set(word, *word == '-' ? ",=" : "", -1);
-	int err = 0;
-
-	for (char **part = parts; *part && !err && !g_str_has_prefix(word, "-D"); part++) {
-		bool response = **part == '@';
-		g_autofree char *text = NULL;
-
-		err = inputs_spare(study, *part + response);
-		if (err || !response || !*budget || !g_file_test(*part + 1, G_FILE_TEST_IS_REGULAR))
-			continue;
-		--*budget;
-		if (g_file_get_contents(*part + 1, &text, NULL, NULL))
-			err = spare_words(study, text, budget);
-	}
-	return err;
-}
-
 static int spare_words(struct study *study, const char *text, u32 *budget)
 {
 	int err = 0;
 
-	for_each(word, cflags_words(text))
-		err = err ?: spare_word(study, word, budget);
+	for_each(word, cflags_words(text)) {
+		g_auto(GStrv) parts = g_strsplit_set(word, *word == '-' ? ",=" : "", -1);
+
+		for (char **part = parts; *part && !err && !g_str_has_prefix(word, "-D"); part++) {
+			bool response = **part == '@';
+			g_autofree char *more = NULL;
+
+			err = inputs_spare(study, *part + response);
+			if (err || !response || !*budget ||
+			    !g_file_test(*part + 1, G_FILE_TEST_IS_REGULAR))
+				continue;
+			--*budget;
+			if (g_file_get_contents(*part + 1, &more, NULL, NULL))
+				err = spare_words(study, more, budget);
+		}
+	}
 	return err;
 }
 
@@ -126,6 +110,7 @@ int inputs_spare_flags(struct study *study)
 {
 	struct compiler *compiler = compiler_new(study, study->settings);
 	u32 budget = MAX_RESPONSE_FILES;
+	const char *list;
 	int err;
 
 	if (!replaces_a_file(study) || (!study->settings->cc && !study->settings->cflags))
@@ -133,7 +118,10 @@ int inputs_spare_flags(struct study *study)
 	err = spare_words(study, study->settings->cc, &budget);
 	err = err ?: spare_words(study, study->settings->cflags, &budget);
 	err = err ?: spare_headers(study, compiler, "/dev/null");
-	return err ?: spare_libraries(study, compiler);
+	list = err ? NULL : ask_compiler(compiler, NULL, LIST_LIBRARIES);
+	/* An archive may come with a member in brackets, after it or before it. */
+	err = err ?: spare_matches(study, "^(.+)$", list, g_strdup);
+	return err ?: spare_matches(study, "([^()\n]+)", list, g_strdup);
 }
 
 int inputs_spare_source(const struct experiment *experiment, const char *path)

@@ -51,32 +51,23 @@ int loader_refuse(struct diagnostics *diagnostics, char *messages)
 		"Name the libraries or the files that they need: --cflags '-lfoo other.c'");
 }
 
-/*
- * The temporary folder may be mounted noexec. The copy is never closed, since dlopen() would take
- * another file with the same descriptor for this one.
- */
-static int copy_to_memory(struct diagnostics *diagnostics, const char *path)
+int loader_open(struct diagnostics *diagnostics, const char *path, void **handle)
 {
 	g_autofree char *bytes = NULL;
+	fenv_t mode;
 	size_t size;
 	int fd, err = file_read(diagnostics, path, &bytes, &size);
 
 	if (err)
 		return err;
+	/*
+ * The temporary folder may be mounted noexec. The copy is never closed, since dlopen() would
+ * take another file with the same descriptor for this one.
+ */
 	fd = memfd_create("layoutlab-loops", MFD_CLOEXEC);
 	if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
 		return fail(diagnostics, phrase("cannot copy the compiled loops to memory: %s",
 						g_strerror(errno)));
-	return fd;
-}
-
-int loader_open(struct diagnostics *diagnostics, const char *path, void **handle)
-{
-	int fd = copy_to_memory(diagnostics, path);
-	fenv_t mode;
-
-	if (fd < 0)
-		return fd;
 	/* OpenMP threads in the user's code would spin against each other on the one CPU. */
 	setenv("OMP_THREAD_LIMIT", "1", 1);
 	/* The code may have constructors. That of -ffast-math would flush our subnormals to zero. */

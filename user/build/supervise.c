@@ -275,10 +275,12 @@ static void block_signals(sigset_t *signals, sigset_t *before)
 	sigprocmask(SIG_BLOCK, signals, before);
 }
 
-/* @folder is a template for mkdtemp(). */
-static int run(const struct supervised *command, struct worker_state *state, char *folder,
-	       int *stop)
+static int run(const struct supervised *command, struct worker_state *state, int *stop)
 {
+	const char *parent = getenv("TMPDIR");
+	char *folder = pool_keep(pool_scratch(),
+				 g_build_filename(parent && *parent ? parent : P_tmpdir,
+						  "layoutlab-XXXXXX", NULL));
 	pid_t worker, janitor = -1;
 	sigset_t signals, before;
 	siginfo_t end = {};
@@ -324,19 +326,14 @@ static int run(const struct supervised *command, struct worker_state *state, cha
 
 int supervise(const struct supervised *command, int *stop)
 {
-	const char *parent = getenv("TMPDIR");
-	g_autofree char *folder = NULL;
 	struct worker_state *state;
 	int err;
 
-	if (!parent || !*parent)
-		parent = P_tmpdir;
-	folder = g_build_filename(parent, "layoutlab-XXXXXX", NULL);
 	state = mmap(NULL, sizeof(*state), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
 	if (state == MAP_FAILED)
 		return fail(command->diagnostics, phrase("cannot map a page: %s", strerror(errno)));
-	err = run(command, state, folder, stop);
+	err = run(command, state, stop);
 	munmap(state, sizeof(*state));
 	return err;
 }

@@ -33,12 +33,7 @@ static const char *const variant_flags[LL_NR_VARIANTS] = { LL_NATIVE_VARIANTS(FL
 
 const char *toolchain_prelude(void)
 {
-	/* The text is a constant, so the process needs one copy. */
-	static char *prelude;
-
-	if (!prelude)
-		prelude = g_strconcat(toolchain_span, toolchain_support, NULL);
-	return prelude;
+	return phrase("%s%s", toolchain_span, toolchain_support);
 }
 
 u32 toolchain_variants(const struct experiment *experiment)
@@ -123,22 +118,28 @@ static int finish_job(struct compiler *compiler, struct job *job, void **handle,
 	return err;
 }
 
+struct object_file {
+	const char *path, *bytes;
+	size_t size;
+};
+
 /* The program's other files have no variants: its own build compiles them once, and so does this. */
 static int write_object(struct compiler *compiler, const char *path, const char *object)
 {
-	GBytes *bytes = g_hash_table_lookup(compiler->objects, path);
+	const struct object_file *known = list_with(compiler->objects, path, path);
 	size_t size;
 	char *data;
 	int err;
 
-	if (bytes)
-		return file_write(compiler->diagnostics, object, g_bytes_get_data(bytes, NULL),
-				  (ssize_t)g_bytes_get_size(bytes));
+	if (known)
+		return file_write(compiler->diagnostics, object, known->bytes,
+				  (ssize_t)known->size);
 	err = compiler_make_object(compiler, path, object);
 	err = err ?: file_read(compiler->diagnostics, object, &data, &size);
 	if (!err)
-		g_hash_table_insert(compiler->objects, g_strdup(path),
-				    g_bytes_new_take(data, size));
+		list_add_new(compiler->pool, compiler->objects,
+			     pool_printf(compiler->pool, "%s", path),
+			     pool_keep(compiler->pool, data), size);
 	return err;
 }
 

@@ -59,7 +59,7 @@ static int write_header(struct experiment *experiment, const struct options *opt
 	g_autofree enum ll_variant *variants = g_new0(enum ll_variant, experiment->nr_loops);
 	/* The baseline comes first, so the last layout is the one that was named. */
 	const struct ll_layout *layout = experiment->layouts[experiment->nr_layouts - 1];
-	g_autofree char *default_name = header_default_name(&experiment->record, layout);
+	const char *default_name = header_default_name(&experiment->record, layout);
 	struct header_spec spec = { .experiment = experiment,
 				    .layout = layout,
 				    .variants = variants,

@@ -5,17 +5,11 @@
 const char *copies_label(struct writer *writer, const struct run *run)
 {
 	const struct ll_field *fields = writer->record->fields;
-	const char *first = writer_keep(writer, names_identifier(fields[run->first_field].name));
+	const char *first = names_identifier(fields[run->first_field].name);
 
 	if (run->last_field == run->first_field)
 		return first;
-	return writer_format(writer, "%s to %s", first,
-			     writer_keep(writer, names_identifier(fields[run->last_field].name)));
-}
-
-static const char *in_layout(struct writer *writer, const struct run *run, const char *slot)
-{
-	return writer_address(writer, "group", run->first_field, slot);
+	return phrase("%s to %s", first, names_identifier(fields[run->last_field].name));
 }
 
 static void put_memcpy(struct writer *writer, const struct run *run, const char *to,
@@ -27,22 +21,16 @@ static void put_memcpy(struct writer *writer, const struct run *run, const char 
 
 void copies_read(struct writer *writer)
 {
-	for (u32 r = 0; r < writer->plan.runs->len; r++) {
-		const struct run *run = plan_run(&writer->plan, r);
-
-		put_memcpy(writer, run, writer_format(writer, "to + %u", run->offset),
-			   in_layout(writer, run, "i"));
-	}
+	for_each(run, writer->plan.runs)
+		put_memcpy(writer, run, phrase("to + %u", run->offset),
+			   writer_address(writer, "group", run->first_field, "i"));
 }
 
 void copies_write(struct writer *writer)
 {
-	for (u32 r = 0; r < writer->plan.runs->len; r++) {
-		const struct run *run = plan_run(&writer->plan, r);
-
-		put_memcpy(writer, run, in_layout(writer, run, "i"),
-			   writer_format(writer, "from + %u", run->offset));
-	}
+	for_each(run, writer->plan.runs)
+		put_memcpy(writer, run, writer_address(writer, "group", run->first_field, "i"),
+			   phrase("from + %u", run->offset));
 }
 
 void copies_copy(struct writer *writer)
@@ -56,12 +44,11 @@ void copies_copy(struct writer *writer)
 			      "\tmemcpy(group[%u] + i * %llu, group[%u] + from * %llu, %llu);\n", g,
 			      size, g, size, size);
 	}
-	for (u32 r = 0; layout->lanes > 1 && r < writer->plan.runs->len; r++) {
-		const struct run *run = plan_run(&writer->plan, r);
-
-		put_memcpy(writer, run, in_layout(writer, run, "i"),
-			   in_layout(writer, run, "from"));
-	}
+	if (layout->lanes > 1)
+		for_each(run, writer->plan.runs)
+			put_memcpy(writer, run,
+				   writer_address(writer, "group", run->first_field, "i"),
+				   writer_address(writer, "group", run->first_field, "from"));
 }
 
 static void put_lanes(struct writer *writer, const char *macro, bool backwards)

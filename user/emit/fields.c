@@ -14,8 +14,6 @@ struct accessor {
 	const char *inside;
 };
 
-#define accessor_at(writer, a) (&g_array_index((writer)->accessors, struct accessor, a))
-
 static bool is_bit_field(const struct member *member, const char *name)
 {
 	for (u32 b = 0; b < member->nr_bit_fields; b++)
@@ -24,60 +22,45 @@ static bool is_bit_field(const struct member *member, const char *name)
 	return false;
 }
 
-static void add_pointer(struct writer *writer, GHashTable *members, struct accessor accessor,
-			const char *name)
+static void add_pointer(struct writer *writer, GHashTable *members, u32 f, const char *name,
+			const char *type, const char *inside)
 {
-	const char *word = names_is_reserved(name) ? writer_format(writer, "%s_field", name) : name;
-
-	accessor.name = names_claim(writer, writer->taken, name, "_field");
-	accessor.member = names_claim(writer, members, word, "_field");
-	g_array_append_val(writer->accessors, accessor);
+	list_add_new(pool_scratch(), writer->accessors, f,
+		     names_claim(writer->taken, name, "_field"),
+		     .member = names_claim_member(members, name), .type = type, .inside = inside);
 }
 
 /* Only the user's compiler knows the types and places of an anonymous union's members. */
 static void add_union(struct writer *writer, GHashTable *members, u32 f)
 {
 	const struct ll_field *field = &writer->record->fields[f];
-	g_autofree char *all = g_strjoin(" ", field->name, field->aliases, NULL);
-	g_auto(GStrv) names = g_strsplit(all, " ", 0);
 
-	for (char **name = names; *name; name++) {
-		const struct accessor accessor = {
-			.field = f,
-			.type = writer_format(writer, "__typeof__(((%s *)0)->%s)", writer->type,
-					      *name),
-			.inside = writer_format(writer, " + (offsetof(%s, %s) - %u)", writer->type,
-						*name, field->offset),
-		};
-
-		if (writer->rewriter->is_addressable(writer->experiment, *name))
-			add_pointer(writer, members, accessor, *name);
-	}
+	for_each(name, names_split(phrase("%s %s", field->name, field->aliases ?: ""), " "))
+		if (*name && writer->rewriter->is_addressable(writer->experiment, name))
+			add_pointer(writer, members, f, name,
+				    phrase("__typeof__(((%s *)0)->%s)", writer->type, name),
+				    phrase(" + (offsetof(%s, %s) - %u)", writer->type, name,
+					   field->offset));
 }
 
 static void add_bit_field(struct writer *writer, u32 f, const struct bit_field *bits)
 {
-	struct accessor accessor = { f, writer_keep(writer, names_identifier(bits->name)), bits };
+	const char *name = names_identifier(bits->name);
 
-	while (g_hash_table_contains(writer->taken,
-				     writer_format(writer, "get_%s", accessor.name)) ||
-	       g_hash_table_contains(writer->taken, writer_format(writer, "set_%s", accessor.name)))
-		accessor.name = writer_format(writer, "%s_field", accessor.name);
-	names_claim(writer, writer->taken, writer_format(writer, "get_%s", accessor.name),
-		    "_field");
-	names_claim(writer, writer->taken, writer_format(writer, "set_%s", accessor.name),
-		    "_field");
-	g_array_append_val(writer->accessors, accessor);
+	while (g_hash_table_contains(writer->taken, phrase("get_%s", name)) ||
+	       g_hash_table_contains(writer->taken, phrase("set_%s", name)))
+		name = phrase("%s_field", name);
+	names_claim(writer->taken, phrase("get_%s", name), "_field");
+	names_claim(writer->taken, phrase("set_%s", name), "_field");
+	list_add_new(pool_scratch(), writer->accessors, f, name, bits);
 }
 
 void fields_name(struct writer *writer)
 {
-	static const char *const cursors_own[] = { "index", "ll_end", "ll_len", "ll_group" };
 	g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
 
-	writer->accessors = g_array_new(false, false, sizeof(struct accessor));
-	for (size_t i = 0; i < ARRAY_SIZE(cursors_own); i++)
-		g_hash_table_add(members, (void *)cursors_own[i]);
+	for_each(own, names_of("index", "ll_end", "ll_len", "ll_group"))
+		g_hash_table_add(members, (void *)own);
 
 	for (u32 f = 0; f < writer->record->nr_fields; f++) {
 		const struct member *member = &writer->experiment->members[f];
@@ -86,10 +69,7 @@ void fields_name(struct writer *writer)
 		if (writer->rewriter && !member->type)
 			add_union(writer, members, f);
 		else if (!is_bit_field(member, name))
-			add_pointer(writer, members,
-				    (struct accessor){ f, .type = record_field_type(writer, f),
-						       .inside = "" },
-				    name);
+			add_pointer(writer, members, f, name, record_field_type(writer, f), "");
 		for (u32 b = 0; b < member->nr_bit_fields; b++)
 			if (member->bit_fields[b].width <= MAX_BIT_FIELD_WIDTH)
 				add_bit_field(writer, f, &member->bit_fields[b]);
@@ -107,9 +87,9 @@ static u64 placed_align(const struct ll_layout *layout, u32 f)
 }
 
 /* "float *" or "void **" */
-static const char *pointer_to(struct writer *writer, const char *type)
+static const char *pointer_to(const char *type)
 {
-	return writer_format(writer, "%s%s*", type, g_str_has_suffix(type, "*") ? "" : " ");
+	return phrase("%s%s*", type, g_str_has_suffix(type, "*") ? "" : " ");
 }
 
 static void write_pointer(struct writer *writer, struct accessor *accessor)
@@ -119,14 +99,13 @@ static void write_pointer(struct writer *writer, struct accessor *accessor)
 
 	/* A member of a packed struct stays misaligned, and its pointer's type must say so. */
 	if (align < record_field_type_align(writer, accessor->field)) {
-		const char *name = names_claim(writer, writer->taken,
-					       writer_format(writer, "%s_t", accessor->name), "_");
+		const char *name = names_claim(writer->taken, phrase("%s_t", accessor->name), "_");
 
 		writer_printf(writer, "typedef %s @_%s __attribute__((aligned(%u)));\n",
 			      accessor->type, name, writer->record->fields[accessor->field].align);
-		accessor->type = writer_format(writer, "%s_%s", writer->name, name);
+		accessor->type = phrase("%s_%s", writer->name, name);
 	}
-	pointer = pointer_to(writer, accessor->type);
+	pointer = pointer_to(accessor->type);
 	writer_printf(
 		writer,
 		"LL_FUNCTION %s@_%s(struct @ *v, size_t i)\n{\n\treturn (%s)(void *)(%s%s);\n}\n\n",
@@ -138,9 +117,9 @@ static void write_bit_field(struct writer *writer, const struct accessor *access
 {
 	const struct bit_field *bits = accessor->bits;
 	const char *type = record_bit_field_type(writer, bits);
-	const char *place = writer_format(writer, "%s + %u, %u, %u",
-					  writer_address(writer, "v->group_", accessor->field, "i"),
-					  bits->offset / 8, bits->offset % 8, bits->width);
+	const char *place = phrase("%s + %u, %u, %u",
+				   writer_address(writer, "v->group_", accessor->field, "i"),
+				   bits->offset / 8, bits->offset % 8, bits->width);
 
 	writer_printf(writer,
 		      "LL_FUNCTION %s @_get_%s(const struct @ *v, size_t i)\n{\n"
@@ -154,49 +133,41 @@ static void write_bit_field(struct writer *writer, const struct accessor *access
 
 void fields_write_accessors(struct writer *writer)
 {
-	for (u32 a = 0; a < writer->accessors->len; a++) {
-		if (accessor_at(writer, a)->bits)
-			write_bit_field(writer, accessor_at(writer, a));
+	for_each(accessor, writer->accessors)
+		if (accessor->bits)
+			write_bit_field(writer, accessor);
 		else
-			write_pointer(writer, accessor_at(writer, a));
-	}
+			write_pointer(writer, accessor);
 }
 
 void fields_write_cursor_members(struct writer *writer)
 {
-	for (u32 a = 0; a < writer->accessors->len; a++) {
-		const struct accessor *accessor = accessor_at(writer, a);
-
+	for_each(accessor, writer->accessors)
 		if (!accessor->bits)
-			writer_printf(writer, "\t%s%s;\n", pointer_to(writer, accessor->type),
+			writer_printf(writer, "\t%s%s;\n", pointer_to(accessor->type),
 				      accessor->member);
-	}
 }
 
 void fields_write_cursor_enter(struct writer *writer)
 {
-	for (u32 a = 0; a < writer->accessors->len; a++) {
-		const struct accessor *accessor = accessor_at(writer, a);
-
+	for_each(accessor, writer->accessors)
 		if (!accessor->bits)
 			writer_printf(writer, "\tp->%s = (%s)(void *)(%s%s);\n", accessor->member,
-				      pointer_to(writer, accessor->type),
+				      pointer_to(accessor->type),
 				      writer_address(writer, "p->ll_group", accessor->field, "i"),
 				      accessor->inside);
-	}
 }
 
 void fields_write_cursor_advance(struct writer *writer)
 {
 	const struct ll_layout *layout = writer->layout;
 
-	for (u32 a = 0; a < writer->accessors->len; a++) {
-		const struct accessor *accessor = accessor_at(writer, a);
+	for_each(accessor, writer->accessors) {
 		const struct ll_place *place = &layout->places[accessor->field];
 
 		if (!accessor->bits)
 			writer_printf(writer, "\tp->%s = (%s)(void *)((char *)p->%s + %llu);\n",
-				      accessor->member, pointer_to(writer, accessor->type),
+				      accessor->member, pointer_to(accessor->type),
 				      accessor->member,
 				      layout->lanes > 1 ? place->step :
 							  layout->groups[place->group].block_bytes);

@@ -20,8 +20,6 @@ EMBED_FILE(loops_template, "user/emit/templates/loops.in");
 /* Inlining the copies of a record with more runs only slows the compiler. */
 #define MAX_INLINED_RUNS 20
 
-static void put_template(struct writer *writer, const char *template);
-
 static void write_groups(struct writer *writer)
 {
 	const struct ll_layout *layout = writer->layout;
@@ -32,7 +30,7 @@ static void write_groups(struct writer *writer)
 	writer_printf(writer, "static const struct ll_shape @_shapes_[$_GROUPS_] = {\n");
 	for (u32 g = 0; g < layout->nr_groups; g++) {
 		const struct ll_group *group = &layout->groups[g];
-		g_autofree char *first =
+		const char *first =
 			names_identifier(writer->record->fields[group->first_field].name);
 
 		writer_printf(writer, "\t{ %llu, %u, %d }, /* %s", group->block_bytes, group->start,
@@ -47,7 +45,6 @@ static void write_groups(struct writer *writer)
 static void write_shape(struct writer *writer)
 {
 	const struct plan *plan = &writer->plan;
-	g_autofree char *layout = g_strescape(writer->layout->name, NULL);
 	const struct {
 		const char *name;
 		u64 value;
@@ -68,110 +65,79 @@ static void write_shape(struct writer *writer)
 		      "/* A conversion that writes more than this bypasses the caches. */\n"
 		      "#ifndef $_STREAM_BYTES\n#define $_STREAM_BYTES %llu\n#endif\n\n",
 		      experiment_machine(writer->experiment)->last_cache_bytes / 2);
-	writer_printf(writer, "#define $_LAYOUT \"%s\"\n", layout);
+	writer_printf(writer, "#define $_LAYOUT \"%s\"\n",
+		      phrase_take(g_strescape(writer->layout->name, NULL)));
 	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
 		writer_printf(writer, "#define $_%s_ ((size_t)%llu) /* %s */\n", constants[i].name,
 			      constants[i].value, constants[i].meaning);
 	writer_printf(writer, "#define $_PART_ LL_%s\n",
-		      plan->runs->len > MAX_INLINED_RUNS ? "OUTLINE" : "INLINE");
+		      plan->runs.nr > MAX_INLINED_RUNS ? "OUTLINE" : "INLINE");
 	writer_printf(writer,
 		      "#define $_MAX_ ((size_t)PTRDIFF_MAX / 2 / $_BLOCK_BYTES_ * $_LANES_)\n\n");
 	write_groups(writer);
 }
 
-static void write_shifting(struct writer *writer)
-{
-	put_template(writer, writer->layout->lanes > 1 ? blocks_template : rows_template);
-}
-
-static void write_convert(struct writer *writer)
-{
-	put_template(writer, writer->plan.verbatim ? verbatim_template : convert_template);
-}
-
-static void write_loops(struct writer *writer)
-{
-	if (writer->loops->len)
-		put_template(writer, loops_template);
-}
-
-static const struct section {
+static const struct {
 	const char *name;
 	void (*write)(struct writer *writer);
-	const char *template;
 } sections[] = {
-	{ "support", .template = support_template },
-	{ "vectors", .template = vectors_template },
 	{ "record", record_write },
 	{ "shape", write_shape },
 	{ "accessors", fields_write_accessors },
-	{ "cursor", .template = cursor_template },
 	{ "cursor_members", fields_write_cursor_members },
 	{ "cursor_enter", fields_write_cursor_enter },
 	{ "cursor_advance", fields_write_cursor_advance },
-	{ "memory", .template = memory_template },
-	{ "records", .template = records_template },
 	{ "read", copies_read },
 	{ "write", copies_write },
 	{ "copy", copies_copy },
-	{ "shifting", write_shifting },
 	{ "lanes", copies_lanes },
-	{ "convert", write_convert },
 	{ "pack", steps_pack },
 	{ "pack_hot", steps_pack_hot },
 	{ "unpack", steps_unpack },
-	{ "loops", write_loops },
 	{ "loop_includes", loops_write_includes },
 	{ "loop_functions", loops_write_functions },
 };
 
 /* A marked line that names no section, such as the licence, is the template's own comment. */
-static void put_section(struct writer *writer, const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		if (strcmp(sections[i].name, name))
-			continue;
-		if (sections[i].write)
-			sections[i].write(writer);
-		else
-			put_template(writer, sections[i].template);
-	}
-}
-
 static void put_template(struct writer *writer, const char *template)
 {
-	g_auto(GStrv) lines = g_strsplit(template, "\n", 0);
+	const struct {
+		const char *name, *text;
+	} templates[] = {
+		{ "support", support_template },
+		{ "vectors", vectors_template },
+		{ "cursor", cursor_template },
+		{ "memory", memory_template },
+		{ "records", records_template },
+		{ "shifting", writer->layout->lanes > 1 ? blocks_template : rows_template },
+		{ "convert", writer->plan.verbatim ? verbatim_template : convert_template },
+		{ "loops", writer->loops.nr ? loops_template : "" },
+	};
 
-	/* The text ends with a newline, so the last of these is no line. */
-	for (char **line = lines; line[0] && line[1]; line++) {
-		if (g_str_has_prefix(*line, SECTION_MARK)) {
-			put_section(writer, *line + strlen(SECTION_MARK));
-		} else {
-			writer_puts(writer, *line);
-			writer_puts(writer, "\n");
-		}
+	for_each(line, names_split(template, "\n")) {
+		const char *name = g_str_has_prefix(line, SECTION_MARK) ?
+					   line + strlen(SECTION_MARK) :
+					   NULL;
+
+		/* The text ends with a newline, so the last part is no line. */
+		if (!name && line_at[1])
+			writer_puts(writer, phrase("%s\n", line));
+		for (size_t i = 0; name && i < ARRAY_SIZE(sections); i++)
+			if (!strcmp(sections[i].name, name))
+				sections[i].write(writer);
+		for (size_t i = 0; name && i < ARRAY_SIZE(templates); i++)
+			if (!strcmp(templates[i].name, name))
+				put_template(writer, templates[i].text);
 	}
 }
 
 static void take_names_in(struct writer *writer, const char *template)
 {
-	for (const char *at = template; at && (at = strstr(at, "@_"));) {
+	for (const char *at = template; (at = strstr(at, "@_"));) {
 		size_t len = strspn(at += 2, G_CSET_a_2_z "_");
 
-		g_hash_table_add(writer->taken, (void *)writer_keep(writer, g_strndup(at, len)));
+		g_hash_table_add(writer->taken, pool_printf(pool_scratch(), "%.*s", (int)len, at));
 	}
-}
-
-/* Of every template, so that a field's accessor has one name in all layouts. */
-static void take_api_names(struct writer *writer)
-{
-	static const char *const templates[] = {
-		cursor_template, memory_template,  records_template, rows_template,
-		blocks_template, convert_template, loops_template,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(templates); i++)
-		take_names_in(writer, templates[i]);
 }
 
 /* NULL unless the header builds on the user's own declarations. */
@@ -180,19 +146,17 @@ static const struct rewriter *rewriter_of(const struct header_spec *spec)
 	return spec->standalone ? NULL : spec->experiment->source->rewriter;
 }
 
-static char *record_type(const struct header_spec *spec)
+static const char *record_type(const struct header_spec *spec)
 {
-	const char *name = spec->experiment->record.name;
-	g_autofree char *tag = names_identifier(name);
+	const char *tag = names_identifier(spec->experiment->record.name);
 
 	if (rewriter_of(spec))
-		return g_strdup(rewriter_of(spec)->record_type(spec->experiment));
-	return g_strdup_printf("struct %s%s", tag, names_is_reserved(tag) ? "_record" : "");
+		return rewriter_of(spec)->record_type(spec->experiment);
+	return phrase("struct %s%s", tag, names_is_reserved(tag) ? "_record" : "");
 }
 
 void header_write(GString *out, const struct header_spec *spec)
 {
-	g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
 	struct writer writer = {
 		.out = out,
@@ -203,32 +167,28 @@ void header_write(GString *out, const struct header_spec *spec)
 		.rewriter = rewriter_of(spec),
 		.variants = spec->variants,
 		.taken = taken,
-		.kept = kept,
+		.upper_name = phrase_take(g_ascii_strup(spec->name, -1)),
+		.type = record_type(spec),
 	};
 
-	writer.upper_name = writer_keep(&writer, g_ascii_strup(spec->name, -1));
-	writer.type = writer_keep(&writer, record_type(spec));
 	plan_init(&writer.plan, writer.record, writer.layout);
-	take_api_names(&writer);
-	take_names_in(&writer, spec->appendix);
+	/* Of every template, so that a field's accessor has one name in all layouts. */
+	for_each(template,
+		 names_of(cursor_template, memory_template, records_template, rows_template,
+			  blocks_template, convert_template, loops_template, spec->appendix))
+		take_names_in(&writer, template);
 	loops_name(&writer);
 	fields_name(&writer);
 
 	put_template(&writer, header_template);
 	if (spec->appendix)
 		put_template(&writer, spec->appendix);
-
-	g_array_unref(writer.accessors);
-	g_array_unref(writer.loops);
-	plan_release(&writer.plan);
 }
 
-char *header_default_name(const struct ll_record *record, const struct ll_layout *layout)
+const char *header_default_name(const struct ll_record *record, const struct ll_layout *layout)
 {
-	g_autofree char *name = g_strdup_printf("%s_%s", record->name,
-						layout->custom ? "array" : layout->name);
-
-	return names_identifier(name);
+	return names_identifier(
+		phrase("%s_%s", record->name, layout->custom ? "array" : layout->name));
 }
 
 int header_check_layout(struct diagnostics *diagnostics, const struct ll_layout *layout)
@@ -245,8 +205,8 @@ int header_check_layout(struct diagnostics *diagnostics, const struct ll_layout 
 int header_check(const struct header_spec *spec)
 {
 	const struct experiment *experiment = spec->experiment;
-	g_autofree char *word = names_identifier(spec->name);
-	g_autofree char *type = record_type(spec);
+	const char *word = names_identifier(spec->name);
+	const char *type = record_type(spec);
 	const char *tag = strchr(type, ' ') ? strchr(type, ' ') + 1 : type;
 
 	if (strcmp(word, spec->name) || names_is_reserved(word) ||

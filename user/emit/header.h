@@ -22,16 +22,13 @@ struct header_spec {
 int header_check_layout(struct diagnostics *diagnostics, const struct ll_layout *layout);
 int header_check(const struct header_spec *spec);
 
-/* Such as "particle8_soa". The caller frees it. */
-char *header_default_name(const struct ll_record *record, const struct ll_layout *layout);
+/* Such as "particle8_soa". */
+const char *header_default_name(const struct ll_record *record, const struct ll_layout *layout);
 
 /* @spec has passed header_check(). */
 void header_write(GString *out, const struct header_spec *spec);
 
-/*
- * For each group, whether `project` copies it: it has a hot field, or no group has. The caller frees
- * the array.
- */
+/* For each group, whether `project` copies it: it has a hot field, or no group has. */
 bool *header_projected_groups(const struct ll_record *record, const struct ll_layout *layout);
 
 #endif

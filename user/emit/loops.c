@@ -29,8 +29,6 @@ struct named_loop {
 	enum ll_variant variant;
 };
 
-#define named_loop_at(writer, i) (&g_array_index((writer)->loops, struct named_loop, i))
-
 struct function {
 	const char *name;
 	const char *returns;
@@ -43,44 +41,27 @@ struct function {
 	enum ll_variant variant;
 };
 
-static const char *loop_prefix(struct writer *writer)
-{
-	return writer_format(writer, "ll_%s", writer->name);
-}
-
-/* A loop over pairs is of little use in any order but the user's own. */
-static bool takes_indices(const struct loop *loop)
-{
-	return loop->core.pair || loop->order.kind != LL_SEQUENTIAL;
-}
-
 /* One function may have been chosen twice, in two orders. */
 static struct named_loop *find_or_name(struct writer *writer, const struct loop *loop)
 {
-	struct named_loop named = { loop };
-
-	for (u32 i = 0; i < writer->loops->len; i++)
-		if (named_loop_at(writer, i)->loop->body == loop->body)
-			return named_loop_at(writer, i);
-	named.name = names_claim(writer, writer->taken, loop->core.name, "_loop");
-	g_array_append_val(writer->loops, named);
-	return named_loop_at(writer, writer->loops->len - 1);
+	return list_find(named, writer->loops, named->loop->body == loop->body) ?:
+		       list_add_new(pool_scratch(), writer->loops, loop,
+				    names_claim(writer->taken, loop->core.name, "_loop"));
 }
 
 void loops_name(struct writer *writer)
 {
-	writer->loops = g_array_new(false, false, sizeof(struct named_loop));
 	for (u32 i = 0; writer->rewriter && i < writer->experiment->nr_loops; i++) {
 		const struct loop *loop = &writer->experiment->loops[i];
 		struct named_loop *named = loop->body ? find_or_name(writer, loop) : NULL;
 
 		if (named && (named->loop == loop || loop->order.kind == LL_SEQUENTIAL))
 			named->variant = writer->variants[i];
-		if (named && takes_indices(loop) && !named->indexed)
-			named->indexed =
-				names_claim(writer, writer->taken,
-					    writer_format(writer, "%s_indexed", named->name),
-					    "_loop");
+		/* A loop over pairs is of little use in any order but the user's own. */
+		if (named && (loop->core.pair || loop->order.kind != LL_SEQUENTIAL) &&
+		    !named->indexed)
+			named->indexed = names_claim(writer->taken,
+						     phrase("%s_indexed", named->name), "_loop");
 	}
 }
 
@@ -111,8 +92,7 @@ static void put_function(struct writer *writer, const struct function *function)
 	}
 	if (variant->target) {
 		writer_printf(writer, "\n#ifdef __x86_64__\n");
-		put_variant(writer, function,
-			    writer_format(writer, ", target(\"%s\")", variant->target), suffix,
+		put_variant(writer, function, phrase(", target(\"%s\")", variant->target), suffix,
 			    function->call);
 		writer_printf(writer, "#endif\n");
 	}
@@ -134,45 +114,42 @@ static void put_function(struct writer *writer, const struct function *function)
 static const char *call_of(struct writer *writer, const struct loop *loop, const char *name,
 			   bool indexed, const struct c_pass *pass)
 {
-	g_autoptr(GString) groups = g_string_new(NULL);
+	struct names groups = {};
 
 	for (u32 f = 0; f < writer->record->nr_fields; f++) {
 		u32 group = writer->layout->places[f].group;
 
 		if (loop->core.access[f] &&
 		    ll_group_leader(writer->record, writer->layout, &loop->core, group) == f)
-			g_string_append_printf(groups, "ll_v->group_[%u], ", group);
+			names_add(&groups, phrase("ll_v->group_[%u], ", group));
 	}
-	return writer_format(writer,
-			     "%s_pass(%s%s,\n\t\tll_hidden_zero(), %s%s, 1, ll_hidden_zero()%s)",
-			     name, groups->str, indexed ? "ll_index" : "NULL",
-			     indexed ? "ll_count" : "ll_v->len", loop->core.pair ? " / 2 * 2" : "",
-			     pass->arguments);
+	return phrase("%s_pass(%s%s,\n\t\tll_hidden_zero(), %s%s, 1, ll_hidden_zero()%s)", name,
+		      names_join(groups, ""), indexed ? "ll_index" : "NULL",
+		      indexed ? "ll_count" : "ll_v->len", loop->core.pair ? " / 2 * 2" : "",
+		      pass->arguments);
 }
 
 /* The test of whether any pointer that the loop follows leads into the container; or NULL. */
 static const char *alias_test(struct writer *writer, const struct c_pass *pass, bool indices)
 {
-	const char *test =
-		indices ? writer_format(writer, "%s_holds_(ll_v, ll_index)", writer->name) : NULL;
+	const char *test = indices ? phrase("%s_holds_(ll_v, ll_index)", writer->name) : NULL;
 
 	for (const char **pointer = pass->pointers; *pointer; pointer++)
-		test = writer_format(writer, "%s%s%s_holds_(ll_v, %s)", test ?: "",
-				     test ? " || " : "", writer->name, *pointer);
+		test = phrase("%s%s%s_holds_(ll_v, %s)", test ?: "", test ? " || " : "",
+			      writer->name, *pointer);
 	return pass->may_alias ? NULL : test;
 }
 
 static void put_nest(struct writer *writer, const char *name, const struct gen_loop *gen,
 		     bool indexed)
 {
-	char *code = NULL;
+	g_autofree char *code = NULL;
 	size_t len;
 	FILE *out = open_memstream(&code, &len);
 
 	gen_pass(out, name, gen, writer->layout, indexed ? LL_WALK_INDEX : LL_WALK_RANGE);
 	fclose(out);
 	g_string_append(writer->out, code);
-	free(code);
 }
 
 static void put_loop(struct writer *writer, const struct named_loop *named,
@@ -180,13 +157,13 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 {
 	const struct loop *loop = named->loop;
 	const char *name = indexed ? named->indexed : named->name;
-	const char *nest = writer_format(writer, "%s_%s", loop_prefix(writer), name);
-	const char *aliased_nest = writer_format(writer, "%s_aliased", nest);
+	const char *nest = phrase("ll_%s_%s", writer->name, name);
+	const char *aliased_nest = phrase("%s_aliased", nest);
 	bool writes = ll_loop_accesses(writer->record, &loop->core, LL_WRITE);
 	struct gen_loop gen = {
 		.record = writer->record,
 		.loop = &loop->core,
-		.view = writer_format(writer, "struct %s_view", loop_prefix(writer)),
+		.view = phrase("struct ll_%s_view", writer->name),
 		.nr_viewed = writer->record->nr_fields,
 		.visit = pass->visit,
 		.may_alias = pass->may_alias,
@@ -201,14 +178,12 @@ static void put_loop(struct writer *writer, const struct named_loop *named,
 	const struct function function = {
 		.name = name,
 		.variant = named->variant,
-		.returns = gen.result ? writer_format(writer, "LL_SUM(%s)", gen.result) :
-					gen.returns,
-		.parameters = writer_format(
-			writer, "%sstruct %s *ll_v%s%s", writes ? "" : "const ", writer->name,
-			indexed ? ", const uint32_t *ll_index, size_t ll_count" : "",
-			pass->parameters),
-		.arguments = writer_format(writer, "ll_v%s%s",
-					   indexed ? ", ll_index, ll_count" : "", pass->arguments),
+		.returns = gen.result ? phrase("LL_SUM(%s)", gen.result) : gen.returns,
+		.parameters = phrase("%sstruct %s *ll_v%s%s", writes ? "" : "const ", writer->name,
+				     indexed ? ", const uint32_t *ll_index, size_t ll_count" : "",
+				     pass->parameters),
+		.arguments = phrase("ll_v%s%s", indexed ? ", ll_index, ll_count" : "",
+				    pass->arguments),
 		.call = call_of(writer, loop, nest, indexed, pass),
 		.aliased = alias_test(writer, pass, indexed && writes),
 		.aliased_call = call_of(writer, loop, aliased_nest, indexed, pass),
@@ -234,13 +209,13 @@ static void put_flags(struct writer *writer)
 
 void loops_write_functions(struct writer *writer)
 {
+	const char *prefix = phrase("ll_%s", writer->name);
+
 	put_flags(writer);
-	writer_printf(writer, "%s",
-		      writer->rewriter->view(writer->experiment, loop_prefix(writer)));
-	for (u32 i = 0; i < writer->loops->len; i++) {
-		const struct named_loop *named = named_loop_at(writer, i);
+	writer_printf(writer, "%s", writer->rewriter->view(writer->experiment, prefix));
+	for_each(named, writer->loops) {
 		struct c_pass pass = writer->rewriter->pass(writer->experiment, named->loop,
-							    loop_prefix(writer));
+							    prefix);
 		bool sums = pass.adds_up && !pass.whole,
 		     scalar = named->variant == LL_VARIANT_scalar;
 

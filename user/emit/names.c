@@ -14,7 +14,7 @@ static const char *const reserved_words[] = {
 	" union unix unsigned using virtual void volatile wchar_t while xor xor_eq ",
 };
 
-char *names_identifier(const char *text)
+const char *names_identifier(const char *text)
 {
 	char *word = g_strconcat(g_ascii_isdigit(*text) || !*text ? "_" : "", text, NULL);
 
@@ -22,12 +22,12 @@ char *names_identifier(const char *text)
 	for (char *c = word; *c; c++)
 		if (!g_ascii_isalnum(*c) && !(*c & 0x80 && g_utf8_validate(text, -1, NULL)))
 			*c = '_';
-	return word;
+	return phrase_take(word);
 }
 
 bool names_is_reserved(const char *word)
 {
-	g_autofree char *spaced = g_strdup_printf(" %s ", word);
+	const char *spaced = phrase(" %s ", word);
 
 	for (size_t i = 0; i < ARRAY_SIZE(reserved_words); i++)
 		if (strstr(reserved_words[i], spaced))
@@ -35,13 +35,18 @@ bool names_is_reserved(const char *word)
 	return false;
 }
 
-const char *names_claim(struct writer *writer, GHashTable *taken, const char *wanted,
-			const char *suffix)
+const char *names_claim(GHashTable *taken, const char *wanted, const char *suffix)
 {
-	const char *name = writer_keep(writer, names_identifier(wanted));
+	const char *name = names_identifier(wanted);
 
 	while (g_hash_table_contains(taken, name))
-		name = writer_format(writer, "%s%s", name, suffix);
+		name = phrase("%s%s", name, suffix);
 	g_hash_table_add(taken, (void *)name);
 	return name;
+}
+
+const char *names_claim_member(GHashTable *taken, const char *wanted)
+{
+	return names_claim(taken, names_is_reserved(wanted) ? phrase("%s_field", wanted) : wanted,
+			   "_field");
 }

@@ -6,6 +6,7 @@
  * registers: one store for each narrow field of each record would be slower than memory is.
  */
 #include "emit/writer.h"
+#include "study/zones.h"
 
 /* A shorter tile would leave the work between tiles showing. */
 #define MIN_TILE_BYTES (2 << 10)
@@ -16,17 +17,6 @@
 /* So many records fill a vector of any column. Very large ones go in short batches if they can. */
 #define BATCH VECTOR_BYTES
 #define SHORT_BATCH 4
-
-static bool is_verbatim(const struct ll_record *record, const struct ll_layout *layout)
-{
-	if (layout->lanes > 1 || layout->nr_groups > 1 ||
-	    layout->groups[0].block_bytes != record->size)
-		return false;
-	for (u32 f = 0; f < record->nr_fields; f++)
-		if (layout->places[f].offset != record->fields[f].offset)
-			return false;
-	return true;
-}
 
 static bool continues(const struct run *run, const struct ll_record *record,
 		      const struct ll_layout *layout, u32 f)
@@ -46,23 +36,20 @@ static void find_runs(struct plan *plan, const struct ll_record *record,
 	struct run *last = NULL;
 
 	if (plan->verbatim) {
-		struct run all = { 0, record->nr_fields - 1, record->fields[0].offset,
-				   record->size - record->fields[0].offset };
-
-		g_array_append_val(plan->runs, all);
+		list_add_new(pool_scratch(), plan->runs, 0, record->nr_fields - 1,
+			     record->fields[0].offset, record->size - record->fields[0].offset);
 		return;
 	}
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		const struct ll_field *field = &record->fields[f];
-		struct run run = { f, f, field->offset, field->size, layout->places[f].group };
 
 		if (last && continues(last, record, layout, f)) {
 			last->last_field = f;
 			last->size += field->size;
 			continue;
 		}
-		g_array_append_val(plan->runs, run);
-		last = plan_run(plan, plan->runs->len - 1);
+		last = list_add_new(pool_scratch(), plan->runs, f, f, field->offset, field->size,
+				    layout->places[f].group);
 	}
 }
 
@@ -85,11 +72,11 @@ static bool is_column(const struct run *run, const struct ll_layout *layout)
 /* Adds the window that starts at run @first, and returns where it ends; or 0 if there is none. */
 static u32 add_window(struct plan *plan, u32 first, const struct ll_layout *layout)
 {
-	struct window window = { plan_run(plan, first)->offset, VECTOR_BYTES };
+	struct window window = { plan->runs.at[first]->offset, VECTOR_BYTES };
 	u32 nr = 0, r;
 
-	for (r = first; r < plan->runs->len; r++) {
-		struct run *run = plan_run(plan, r);
+	for (r = first; r < plan->runs.nr; r++) {
+		struct run *run = plan->runs.at[r];
 		u32 at = run->offset - window.offset;
 
 		if (at + run->size > VECTOR_BYTES)
@@ -104,7 +91,8 @@ static u32 add_window(struct plan *plan, u32 first, const struct ll_layout *layo
 	/* Two columns among other runs do not repay a step of their own. */
 	if (nr < 2 || (nr == 2 && r - first > nr))
 		return 0;
-	g_array_append_val(plan->windows, window);
+	list_add(pool_scratch(), plan->windows,
+		 pool_keep(pool_scratch(), g_memdup2(&window, sizeof(window))));
 	plan->batch = ll_max(plan->batch, VECTOR_BYTES / window.unit);
 	return window.offset + VECTOR_BYTES;
 }
@@ -114,14 +102,12 @@ static void find_windows(struct plan *plan, const struct ll_record *record,
 {
 	u32 end = 0;
 
-	for (u32 r = 0; r < plan->runs->len; r++) {
-		struct run *run = plan_run(plan, r);
-
+	for_each(run, plan->runs) {
 		if (run->offset >= end && is_column(run, layout))
-			end = add_window(plan, r, layout) ?: end;
+			end = add_window(plan, run_at - plan->runs.at, layout) ?: end;
 		if (run->offset < end &&
-		    plan_window(plan, plan->windows->len - 1)
-				    ->at[run->offset + VECTOR_BYTES - end] == run)
+		    plan->windows.at[plan->windows.nr - 1]->at[run->offset + VECTOR_BYTES - end] ==
+			    run)
 			continue;
 		run->packed_bytes = run->size;
 		run->unpacked_bytes = run->size;
@@ -137,8 +123,8 @@ static void widen_runs(struct plan *plan, const struct ll_record *record,
 	/* Windows are unpacked first, so the excess must stop short of their next column. */
 	u32 limit = record->size;
 
-	for (u32 r = plan->runs->len; r--;) {
-		struct run *run = plan_run(plan, r);
+	for (u32 r = plan->runs.nr; r--;) {
+		struct run *run = plan->runs.at[r];
 		u32 wider = 1U << g_bit_storage(run->size);
 
 		if (!run->unpacked_bytes)
@@ -177,7 +163,7 @@ static void choose_tile(struct plan *plan, const struct ll_record *record,
 
 bool *header_projected_groups(const struct ll_record *record, const struct ll_layout *layout)
 {
-	bool *hot = g_new0(bool, layout->nr_groups), any = false;
+	bool *hot = pool_array(pool_scratch(), bool, layout->nr_groups), any = false;
 
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		hot[layout->places[f].group] |= record->fields[f].hot;
@@ -191,9 +177,7 @@ bool *header_projected_groups(const struct ll_record *record, const struct ll_la
 void plan_init(struct plan *plan, const struct ll_record *record, const struct ll_layout *layout)
 {
 	*plan = (struct plan){
-		.verbatim = is_verbatim(record, layout),
-		.runs = g_array_new(false, false, sizeof(struct run)),
-		.windows = g_array_new(false, false, sizeof(struct window)),
+		.verbatim = layout->nr_groups == 1 && zones_is_as_declared(record, layout),
 		.batch = record->size > MAX_BATCH_BYTES / BATCH ? SHORT_BATCH : BATCH,
 		.hot = header_projected_groups(record, layout),
 	};
@@ -205,11 +189,4 @@ void plan_init(struct plan *plan, const struct ll_record *record, const struct l
 	find_windows(plan, record, layout);
 	widen_runs(plan, record, layout);
 	choose_tile(plan, record, layout);
-}
-
-void plan_release(struct plan *plan)
-{
-	g_array_unref(plan->runs);
-	g_array_unref(plan->windows);
-	g_free(plan->hot);
 }

@@ -15,12 +15,12 @@ static bool is_basic(const char *type)
 		       type, 0, 0);
 }
 
-static const char *portable(struct writer *writer, const char *type)
+static const char *portable(const char *type)
 {
 	GString *text = g_string_new(type);
 
 	g_string_replace(text, "_Bool", "ll_bool", 0);
-	return writer_keep(writer, g_string_free(text, false));
+	return phrase_take(g_string_free(text, false));
 }
 
 /* NULL where the header can only give the field as bytes. */
@@ -38,14 +38,8 @@ static const char *declared_type(struct writer *writer, u32 field)
 	const char *type = known_type(writer, field);
 
 	if (!type)
-		return writer_format(writer, "unsigned char[%u]",
-				     writer->record->fields[field].size);
-	return portable(writer, type);
-}
-
-static const char *designator(struct writer *writer, u32 field)
-{
-	return writer_keep(writer, elements_designator(writer->record->fields[field].name));
+		return phrase("unsigned char[%u]", writer->record->fields[field].size);
+	return portable(type);
 }
 
 const char *record_field_type(struct writer *writer, u32 field)
@@ -54,9 +48,9 @@ const char *record_field_type(struct writer *writer, u32 field)
 
 	/* C++ scopes nested tags differently, so the member itself is the safest name of its type. */
 	if (writer->rewriter && !is_basic(known_type(writer, field)))
-		return writer_format(writer, "__typeof__(((%s *)0)->%s)", writer->type,
-				     designator(writer, field));
-	return strpbrk(type, "[(") ? writer_format(writer, "__typeof__(%s)", type) : type;
+		return phrase("__typeof__(((%s *)0)->%s)", writer->type,
+			      elements_designator(writer->record->fields[field].name));
+	return strpbrk(type, "[(") ? phrase("__typeof__(%s)", type) : type;
 }
 
 u32 record_field_type_align(const struct writer *writer, u32 field)
@@ -77,7 +71,7 @@ u32 record_field_type_align(const struct writer *writer, u32 field)
 const char *record_bit_field_type(struct writer *writer, const struct bit_field *bits)
 {
 	if (is_basic(bits->type) || (bits->type && writer->rewriter))
-		return portable(writer, bits->type);
+		return portable(bits->type);
 	return bits->is_signed ? "long long" : "unsigned long long";
 }
 
@@ -94,16 +88,6 @@ struct scope {
 	GHashTable *names;
 };
 
-static const char *member_name(struct writer *writer, struct scope *scope, const char *text,
-			       size_t len)
-{
-	const char *word = writer_keep(writer, g_strndup(text, len));
-
-	return names_claim(writer, scope->names,
-			   names_is_reserved(word) ? writer_format(writer, "%s_field", word) : word,
-			   "_field");
-}
-
 /* Makes the next member, whose type has @align, land at @offset. */
 static void pad_to(struct writer *writer, struct scope *scope, u64 offset, u32 align)
 {
@@ -114,11 +98,11 @@ static void pad_to(struct writer *writer, struct scope *scope, u64 offset, u32 a
 	scope->align = ll_max(scope->align, align);
 }
 
-static void declare_plain(struct writer *writer, struct scope *scope, u32 f, GString *checks)
+static void declare_plain(struct writer *writer, struct scope *scope, u32 f)
 {
 	const struct ll_field *field = &writer->record->fields[f];
 	const char *leaf = field->name + scope->prefix_len, *type = declared_type(writer, f);
-	const char *name = member_name(writer, scope, leaf, strlen(leaf));
+	const char *name = names_claim_member(scope->names, leaf);
 	u32 align = record_field_type_align(writer, f);
 	bool packed = align > scope->max_align || field->offset % align;
 	int base;
@@ -131,8 +115,8 @@ static void declare_plain(struct writer *writer, struct scope *scope, u32 f, GSt
 		      type[base - 1] == '*' ? "" : " ", name, type + base,
 		      packed ? " __attribute__((packed))" : "");
 	scope->end += field->size;
-	g_string_append_printf(checks, "LL_ASSERT(offsetof(%s, %s%s) == %u, " CHANGED ");\n",
-			       writer->type, scope->path, name, field->offset);
+	names_add(&writer->checks, phrase("LL_ASSERT(offsetof(%s, %s%s) == %u, " CHANGED ");\n",
+					  writer->type, scope->path, name, field->offset));
 }
 
 /* At the very next bit. Compilers disagree on packing one-byte types, so those are never packed. */
@@ -148,7 +132,7 @@ static void declare_bit_field(struct writer *writer, struct scope *scope,
 		narrow = false;
 	}
 	writer_printf(writer, "%s%s %s : %u%s;\n", scope->indent, type,
-		      member_name(writer, scope, leaf, strlen(leaf)), bits->width,
+		      names_claim_member(scope->names, leaf), bits->width,
 		      narrow ? "" : " __attribute__((packed))");
 }
 
@@ -179,22 +163,23 @@ static void declare_bits(struct writer *writer, struct scope *scope, u32 f)
 }
 
 static void declare_members(struct writer *writer, struct scope *scope, u32 first, u32 last,
-			    u64 limit, GString *checks);
+			    u64 limit);
 
 /* Declares the fields from @first to before @last as one member, which must end by @limit. */
 static void declare_nested(struct writer *writer, struct scope *outer, u32 first, u32 last,
-			   u64 limit, GString *checks)
+			   u64 limit)
 {
 	const struct ll_field *fields = writer->record->fields;
 	const char *word = fields[first].name + outer->prefix_len;
-	const char *name = member_name(writer, outer, word, strcspn(word, "."));
+	const char *name = names_claim_member(outer->names,
+					      phrase("%.*s", (int)strcspn(word, "."), word));
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GString) body = g_string_new(NULL);
 	u64 start = fields[first].offset, end = fields[last - 1].offset + fields[last - 1].size;
 	struct scope inner = {
 		.prefix_len = outer->prefix_len + strcspn(word, ".") + 1,
-		.path = writer_format(writer, "%s%s.", outer->path, name),
-		.indent = writer_format(writer, "%s\t", outer->indent),
+		.path = phrase("%s%s.", outer->path, name),
+		.indent = phrase("%s\t", outer->indent),
 		.max_align = ll_lowest_bit(start | outer->max_align),
 		.align = 1,
 		.end = start,
@@ -206,7 +191,7 @@ static void declare_nested(struct writer *writer, struct scope *outer, u32 first
 		inner.max_align /= 2;
 	/* The padding ahead of it depends on its alignment, which only its members tell. */
 	writer->out = body;
-	declare_members(writer, &inner, first, last, limit, checks);
+	declare_members(writer, &inner, first, last, limit);
 	writer->out = out;
 	pad_to(writer, outer, start, inner.align);
 	writer_printf(writer, "%sstruct {\n%s%s} %s;\n", outer->indent, body->str, outer->indent,
@@ -215,7 +200,7 @@ static void declare_nested(struct writer *writer, struct scope *outer, u32 first
 }
 
 static void declare_members(struct writer *writer, struct scope *scope, u32 first, u32 last,
-			    u64 limit, GString *checks)
+			    u64 limit)
 {
 	const struct ll_field *fields = writer->record->fields;
 
@@ -228,15 +213,15 @@ static void declare_members(struct writer *writer, struct scope *scope, u32 firs
 			next++;
 		if (dot)
 			declare_nested(writer, scope, f, next,
-				       next < last ? fields[next].offset : limit, checks);
+				       next < last ? fields[next].offset : limit);
 		else if (writer->experiment->members[f].nr_bit_fields)
 			declare_bits(writer, scope, f);
 		else
-			declare_plain(writer, scope, f, checks);
+			declare_plain(writer, scope, f);
 	}
 }
 
-static void declare(struct writer *writer, GString *checks)
+static void declare(struct writer *writer)
 {
 	const struct ll_record *record = writer->record;
 	const char *tag = writer->type + strlen("struct ");
@@ -247,7 +232,7 @@ static void declare(struct writer *writer, GString *checks)
 		      "/* Define this macro first to use a declaration of your own. */\n"
 		      "#ifndef LL_DECLARED_%s\n#define LL_DECLARED_%s\n@T {\n",
 		      tag, tag);
-	declare_members(writer, &scope, 0, record->nr_fields, record->size, checks);
+	declare_members(writer, &scope, 0, record->nr_fields, record->size);
 	if (ll_round_up(scope.end, record->align) != record->size)
 		pad_to(writer, &scope, record->size, 1);
 	if (scope.align < record->align)
@@ -256,7 +241,7 @@ static void declare(struct writer *writer, GString *checks)
 		writer_printf(writer, "};\n#endif\n");
 }
 
-static void check_users_fields(struct writer *writer, GString *checks)
+static void check_users_fields(struct writer *writer)
 {
 	for (u32 f = 0; f < writer->record->nr_fields; f++) {
 		const struct ll_field *field = &writer->record->fields[f];
@@ -264,27 +249,25 @@ static void check_users_fields(struct writer *writer, GString *checks)
 		/* Bit-fields have no offset to ask for, and an anonymous union has no name. */
 		if (!writer->experiment->members[f].type)
 			continue;
-		g_string_append_printf(
-			checks,
-			"LL_ASSERT(offsetof(%s, %s) == %u && sizeof(((%s *)0)->%s) == %u,\n\t  " CHANGED
-			");\n",
-			writer->type, designator(writer, f), field->offset, writer->type,
-			designator(writer, f), field->size);
+		names_add(
+			&writer->checks,
+			phrase("LL_ASSERT(offsetof(%s, %s) == %u && sizeof(((%s *)0)->%s) == %u,\n\t  " CHANGED
+			       ");\n",
+			       writer->type, elements_designator(field->name), field->offset,
+			       writer->type, elements_designator(field->name), field->size));
 	}
 }
 
 void record_write(struct writer *writer)
 {
-	g_autoptr(GString) checks = g_string_new(NULL);
-
 	if (writer->rewriter) {
 		writer_printf(
 			writer,
 			"/* Your declaration of @T must come first. If it changes, emit again. */\n");
-		check_users_fields(writer, checks);
+		check_users_fields(writer);
 	} else {
-		declare(writer, checks);
+		declare(writer);
 	}
 	writer_printf(writer, "LL_ASSERT(sizeof(@T) == %u, " CHANGED ");\n%s", writer->record->size,
-		      checks->str);
+		      names_join(writer->checks, ""));
 }

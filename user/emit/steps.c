@@ -14,7 +14,7 @@ struct conversion {
 	/* For each group, how many of its runs are still to be copied. */
 	u32 *runs_left;
 	/* The calls for the groups that the current step completes. */
-	GString *completed;
+	struct names completed;
 	/* Bytes of one record: those that the steps copy, and those that the steps so far have. */
 	u64 bytes, bytes_done;
 };
@@ -22,15 +22,14 @@ struct conversion {
 /* Where the byte at @offset of record k lies in the array. */
 static const char *in_array(const struct conversion *conversion, u32 offset)
 {
-	return writer_format(conversion->writer, "array + k * %u + %u",
-			     conversion->writer->record->size, offset);
+	return phrase("array + k * %u + %u", conversion->writer->record->size, offset);
 }
 
 /* Where @run of record k + @next lies in the layout. */
 static const char *in_layout(struct writer *writer, const struct run *run, u32 next)
 {
 	return writer_address(writer, "group", run->first_field,
-			      next ? writer_format(writer, "(i + k + %u)", next) : "(i + k)");
+			      next ? phrase("(i + k + %u)", next) : "(i + k)");
 }
 
 static bool takes(const struct conversion *conversion, const struct run *run)
@@ -46,13 +45,12 @@ static void count_run(struct conversion *conversion, const struct run *run)
 	if (--conversion->runs_left[run->group])
 		return;
 	if (conversion->packing)
-		g_string_append_printf(conversion->completed,
-				       "\t%s_stream_group_(out, group, %u);\n", writer->name,
-				       run->group);
+		names_add(&conversion->completed, phrase("\t%s_stream_group_(out, group, %u);\n",
+							 writer->name, run->group));
 	else if (writer->layout->nr_groups > 1)
-		g_string_append_printf(conversion->completed,
-				       "\t%s_fetch_group_(out, group, i, %u, 0, %u);\n",
-				       writer->name, run->group, writer->record->size);
+		names_add(&conversion->completed,
+			  phrase("\t%s_fetch_group_(out, group, i, %u, 0, %u);\n", writer->name,
+				 run->group, writer->record->size));
 }
 
 /* Returns how many of a record's bytes were the share of earlier steps. */
@@ -88,8 +86,8 @@ static void close_step(struct conversion *conversion, u32 nr, u64 start)
 	if (!conversion->packing && writer->layout->nr_groups == 1)
 		writer_printf(writer, "\t@_fetch_group_(out, group, i, 0, %llu, %llu);\n", start,
 			      share);
-	writer_printf(writer, "%s", conversion->completed->str);
-	g_string_truncate(conversion->completed, 0);
+	writer_printf(writer, "%s", names_join(conversion->completed, ""));
+	conversion->completed = (struct names){};
 }
 
 /* The runs that no window takes. */
@@ -100,8 +98,7 @@ static void put_plain_step(struct conversion *conversion)
 	u64 start = shared_out(conversion);
 
 	open_step(conversion, 1);
-	for (u32 r = 0; r < writer->plan.runs->len; r++) {
-		const struct run *run = plan_run(&writer->plan, r);
+	for_each(run, writer->plan.runs) {
 		const char *slot = in_layout(writer, run, 0);
 		const char *array = in_array(conversion, run->offset);
 
@@ -187,19 +184,16 @@ static void put_steps(struct writer *writer, bool packing, bool hot_only)
 {
 	const struct plan *plan = &writer->plan;
 	g_autofree u32 *runs_left = g_new0(u32, writer->layout->nr_groups);
-	g_autoptr(GString) completed = g_string_new(NULL);
-	struct conversion conversion = { writer, packing, hot_only, runs_left, completed };
-	u32 nr = plan->windows->len;
+	struct conversion conversion = { writer, packing, hot_only, runs_left };
+	u32 nr = plan->windows.nr;
 
-	for (u32 r = 0; r < plan->runs->len; r++) {
-		const struct run *run = plan_run(plan, r);
-
+	for_each(run, plan->runs) {
 		runs_left[run->group]++;
 		conversion.bytes += takes(&conversion, run) ? run->size : 0;
 	}
 	for (u32 w = 0; w < nr; w++) {
 		/* The last window may reach into the start of the next record, so it is written first. */
-		const struct window *window = plan_window(plan, packing ? w : nr - 1 - w);
+		const struct window *window = plan->windows.at[packing ? w : nr - 1 - w];
 
 		if (holds_column(&conversion, window, 0, VECTOR_BYTES))
 			put_window_step(&conversion, window);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
-/* Appends text to a header, and keeps the strings from which it is made. */
+/* Appends text to a header. */
 #include "gen/address.h"
 #include "emit/writer.h"
 
@@ -34,19 +34,12 @@ void writer_printf(struct writer *writer, const char *format, ...)
 	va_end(arguments);
 }
 
-const char *writer_keep(struct writer *writer, char *text)
-{
-	g_ptr_array_add(writer->kept, text);
-	return text;
-}
-
 const char *writer_address(struct writer *writer, const char *groups, u32 field, const char *slot)
 {
 	const struct ll_place *place = &writer->layout->places[field];
 	const struct gen_slot parts = gen_slot(writer->layout, slot);
 	const struct gen_address address = gen_address(writer->layout, field, &parts);
 
-	return writer_format(writer, "%s[%u]%s%s%s", groups, place->group, address.to_block,
-			     address.to_lane,
-			     place->offset ? writer_format(writer, " + %llu", place->offset) : "");
+	return phrase("%s[%u]%s%s%s", groups, place->group, address.to_block, address.to_lane,
+		      place->offset ? phrase(" + %llu", place->offset) : "");
 }

@@ -46,7 +46,7 @@ struct traffic {
 static struct traffic traffic(const struct operation *operation, const struct ll_record *record,
 			      const struct ll_layout *layout)
 {
-	g_autofree bool *hot = header_projected_groups(record, layout);
+	const bool *hot = header_projected_groups(record, layout);
 	struct traffic traffic = {};
 
 	for (u32 g = 0; g < layout->nr_groups; g++) {

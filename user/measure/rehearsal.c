@@ -12,6 +12,7 @@
 #define SMALL_BYTES (128 << 10)
 
 struct rehearsal {
+	struct pool pool;
 	struct pass traced;
 	/* The shapes of the records in a byte each, if they fit, so as to evict less; or NULL. */
 	u8 *shapes;
@@ -157,15 +158,16 @@ int rehearsal_new(struct rehearsal **rehearsal, struct experiment *experiment,
 {
 	struct rehearsal *made = g_new0(struct rehearsal, 1);
 	u64 count = contents->count;
-	int err = pass_init(&made->traced, experiment, loop, count, false);
+	int err = pass_init(&made->traced, &made->pool, experiment, loop, count, false);
 
 	if (err) {
+		pool_clear(&made->pool);
 		g_free(made);
 		return err;
 	}
 	*rehearsal = made;
 	if (made->traced.shapes.of_record && shapes_count(&made->traced.shapes) <= G_MAXUINT8) {
-		made->shapes = g_malloc(count);
+		made->shapes = pool_array(&made->pool, u8, count);
 		for (u64 i = 0; i < count; i++)
 			made->shapes[i] = pass_shape(&made->traced, i);
 	}
@@ -184,8 +186,7 @@ void rehearsal_delete(struct rehearsal *rehearsal)
 		return;
 	ll_store_delete(rehearsal->fresh);
 	ll_layout_delete(rehearsal->columns);
-	pass_clear(&rehearsal->traced);
+	pool_clear(&rehearsal->pool);
 	g_free(rehearsal->updated);
-	g_free(rehearsal->shapes);
 	g_free(rehearsal);
 }

@@ -19,21 +19,15 @@ u64 residency_bytes(struct experiment *experiment, const struct loop *loop,
 		    const struct ll_layout *layout, u64 count)
 {
 	struct loop untraced = *loop;
-	struct footprint footprint;
-	struct stream stream;
+	struct footprint footprint __footprint = {};
+	struct pool pool __pool = {};
 	struct pass pass;
-	u64 lines;
 
 	/* Only tracing can fail. */
 	untraced.body = NULL;
-	pass_init(&pass, experiment, &untraced, count, false);
-	stream_init(&stream, &pass, layout, LL_PAGE_BYTES);
-	footprint_init(&footprint, &stream, false);
-	lines = footprint_units(&footprint, LINE_SHIFT);
-	footprint_clear(&footprint);
-	stream_clear(&stream);
-	pass_clear(&pass);
-	return lines * LL_LINE_BYTES;
+	pass_init(&pass, &pool, experiment, &untraced, count, false);
+	footprint = footprint_of(&pass, layout, LL_PAGE_BYTES, false);
+	return footprint_units(&footprint, LINE_SHIFT) * LL_LINE_BYTES;
 }
 
 /* Sets @ns to the best time of a visit, in a pass over @share of the records. */

@@ -82,7 +82,7 @@ static bool beats(const struct mix *mix, u32 a, u32 b)
 
 static bool is_eligible(const struct mix *mix, u32 layout)
 {
-	return zones_kept(&mix->experiment->record, mix->experiment->layouts[layout]);
+	return !zones_breach(&mix->experiment->record, mix->experiment->layouts[layout]);
 }
 
 static bool is_simpler(const struct ll_layout *a, const struct ll_layout *b)

@@ -41,7 +41,7 @@ static bool log_is_scan(const struct ll_order *order)
 	return near > order->nr_logged / 2;
 }
 
-int cost_probe_init(struct cost_probe *probe, struct experiment *experiment,
+int cost_probe_init(struct cost_probe *probe, struct pool *pool, struct experiment *experiment,
 		    const struct loop *loop, u64 count)
 {
 	u64 visits = ll_order_entries(&loop->order, count, loop->core.pair);
@@ -56,19 +56,14 @@ int cost_probe_init(struct cost_probe *probe, struct experiment *experiment,
 		count = ll_max(ll_min(count, visits), 2);
 	}
 	small = ll_min(count, PROBE_ENTRIES * stand_in.order.stride);
-	err = pass_init(&probe->pass, experiment, &stand_in, small, false);
+	err = pass_init(&probe->pass, pool, experiment, &stand_in, small, false);
 	if (err)
 		return err;
 	probe->loop = loop;
 	probe->page_size = settings_page_size(experiment->settings);
 	probe->record_scale = (double)count / small;
-	probe->visit_scale = (double)visits / probe->pass.entries;
+	probe->mix_scale = loop->weight * ((double)visits / probe->pass.entries);
 	return 0;
-}
-
-void cost_probe_clear(struct cost_probe *probe)
-{
-	pass_clear(&probe->pass);
 }
 
 double *cost_field_shares(const struct cost_probe *probe)
@@ -100,18 +95,13 @@ static double miss_ns(const struct cost_probe *probe, u32 level)
 	return prices[level].scattered_ns * (probe->pass.order.kind == LL_CHASE ? CHASE_FACTOR : 1);
 }
 
-static double mix_scale(const struct cost_probe *probe)
-{
-	return probe->loop->weight * probe->visit_scale;
-}
-
 double cost_of_line(const struct cost_probe *probe)
 {
 	double ns = 0;
 
 	for (u32 level = 0; level < MODEL_CACHE_LEVELS; level++)
 		ns += miss_ns(probe, level);
-	return ns * probe->pass.entries * mix_scale(probe);
+	return ns * probe->pass.entries * probe->mix_scale;
 }
 
 static double miss_share(double bytes, double capacity)
@@ -141,7 +131,7 @@ static double load_ns(const struct cost_probe *probe, const struct ll_layout *la
 static double memory_ns(const struct cost_probe *probe, const struct footprint *footprint,
 			const struct geometry *geometry)
 {
-	const struct stream *stream = footprint->stream;
+	const struct stream *stream = &footprint->stream;
 	struct level tlb = geometry_tlb(geometry, stream->page_size);
 	double lines = footprint_units(footprint, LINE_SHIFT);
 	double bytes = lines * LL_LINE_BYTES * probe->record_scale;
@@ -166,14 +156,8 @@ static double memory_ns(const struct cost_probe *probe, const struct footprint *
 double cost_of_layout(const struct cost_probe *probe, const struct ll_layout *layout,
 		      const struct geometry *geometry)
 {
-	struct footprint footprint;
-	struct stream stream;
-	double ns;
+	struct footprint footprint __footprint = footprint_of(&probe->pass, layout,
+							      probe->page_size, false);
 
-	stream_init(&stream, &probe->pass, layout, probe->page_size);
-	footprint_init(&footprint, &stream, false);
-	ns = load_ns(probe, layout) + memory_ns(probe, &footprint, geometry);
-	footprint_clear(&footprint);
-	stream_clear(&stream);
-	return ns * mix_scale(probe);
+	return (load_ns(probe, layout) + memory_ns(probe, &footprint, geometry)) * probe->mix_scale;
 }

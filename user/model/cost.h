@@ -11,13 +11,12 @@ struct cost_probe {
 	struct pass pass;
 	const struct loop *loop;
 	u64 page_size;
-	/* The records that the whole pass reaches, and its visits, for each one of the probe's. */
-	double record_scale, visit_scale;
+	/* The records that the whole pass reaches, and its weighted visits, for each one of the probe's. */
+	double record_scale, mix_scale;
 };
 
-int cost_probe_init(struct cost_probe *probe, struct experiment *experiment,
+int cost_probe_init(struct cost_probe *probe, struct pool *pool, struct experiment *experiment,
 		    const struct loop *loop, u64 count);
-void cost_probe_clear(struct cost_probe *probe);
 
 /* For each field, the share of the visits that access it. The caller frees it. */
 double *cost_field_shares(const struct cost_probe *probe);

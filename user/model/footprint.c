@@ -26,12 +26,12 @@ static u64 list_count(const struct pass *pass, bool exact)
 
 static bool is_partly_listed(const struct footprint *footprint)
 {
-	return footprint->nr_listed && footprint->nr_listed < footprint->stream->pass.count;
+	return footprint->nr_listed && footprint->nr_listed < footprint->stream.pass.count;
 }
 
 static u64 scale_up(const struct footprint *footprint, u64 figure)
 {
-	return (__uint128_t)figure * footprint->stream->pass.count / footprint->nr_listed;
+	return (__uint128_t)figure * footprint->stream.pass.count / footprint->nr_listed;
 }
 
 struct lister {
@@ -55,21 +55,20 @@ static void add_lines(void *context, const u64 *lines, size_t nr)
 
 static void list_lines(struct footprint *footprint, bool exact)
 {
-	const struct stream *whole = footprint->stream;
+	const struct stream *whole = &footprint->stream;
 	struct pass pass = pass_without_repeats(&whole->pass);
 	struct lister lister = { &footprint->lines };
 	struct stream_traffic listed;
-	struct stream stream;
+	struct stream stream __stream = {};
 
 	footprint->nr_listed = list_count(&pass, exact);
 	if (is_partly_listed(footprint))
 		pass = pass_resized(&pass, footprint->nr_listed);
-	stream_init(&stream, &pass, whole->layout, whole->page_size);
+	stream = stream_of(&pass, whole->layout, whole->page_size);
 	listed = stream_play(&stream, 0, pass.entries, add_lines, &lister);
 	footprint->traffic = (struct stream_traffic){ scale_up(footprint, listed.runs),
 						      scale_up(footprint, listed.straddles),
 						      scale_up(footprint, listed.touches) };
-	stream_clear(&stream);
 }
 
 static void add_runs(void *context, const struct series *runs)
@@ -81,25 +80,28 @@ static void add_runs(void *context, const struct series *runs)
 	traffic->touches += series_lines(runs);
 }
 
-void footprint_init(struct footprint *footprint, const struct stream *stream, bool exact)
+struct footprint footprint_of(const struct pass *pass, const struct ll_layout *layout,
+			      u64 page_size, bool exact)
 {
-	struct outline outline = { .runs = add_runs, .context = &footprint->traffic };
+	struct footprint footprint = { stream_of(pass, layout, page_size) };
+	struct outline outline = { .runs = add_runs, .context = &footprint.traffic };
 
-	*footprint = (struct footprint){ stream };
-	if (periodic_applies(stream))
-		periodic_outline(stream, &outline);
+	if (periodic_applies(&footprint.stream))
+		periodic_outline(&footprint.stream, &outline);
 	else
-		list_lines(footprint, exact);
+		list_lines(&footprint, exact);
+	return footprint;
 }
 
 void footprint_clear(struct footprint *footprint)
 {
+	stream_clear(&footprint->stream);
 	bitset_clear(&footprint->lines);
 }
 
 bool footprint_is_estimate(const struct footprint *footprint)
 {
-	return is_partly_listed(footprint) || pass_partly_traced(&footprint->stream->pass);
+	return is_partly_listed(footprint) || pass_partly_traced(&footprint->stream.pass);
 }
 
 struct unit_counter {
@@ -128,7 +130,7 @@ static void count_unit(void *context, u64 unit)
 
 u64 footprint_units(const struct footprint *footprint, u32 shift)
 {
-	const struct stream *stream = footprint->stream;
+	const struct stream *stream = &footprint->stream;
 	struct unit_counter counter = { shift };
 	struct outline outline = { shift, count_extent, count_gaps, .context = &counter };
 	u64 most;
@@ -210,7 +212,7 @@ u64 footprint_crowded(const struct footprint *footprint, const struct level *lev
 	if (footprint->nr_listed)
 		bitset_visit(&footprint->lines, level->shift - LINE_SHIFT, load_unit, &loads);
 	else
-		periodic_outline(footprint->stream, &outline);
+		periodic_outline(&footprint->stream, &outline);
 	for (u64 set = 0, in_set = loads.everywhere; set < level->sets; set++) {
 		in_set += loads.steps[set];
 		crowded += in_set > level->ways ? in_set : 0;

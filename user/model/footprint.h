@@ -8,7 +8,7 @@
 #include "model/stream.h"
 
 struct footprint {
-	const struct stream *stream;
+	struct stream stream;
 	struct stream_traffic traffic;
 	/* Where there is no closed form: the lines of the first nr_listed records' pass. */
 	struct bitset lines;
@@ -16,8 +16,11 @@ struct footprint {
 };
 
 /* Unless @exact, a long pass with no closed form is judged by a shorter one. */
-void footprint_init(struct footprint *footprint, const struct stream *stream, bool exact);
+struct footprint footprint_of(const struct pass *pass, const struct ll_layout *layout,
+			      u64 page_size, bool exact);
 void footprint_clear(struct footprint *footprint);
+
+#define __footprint __attribute__((cleanup(footprint_clear)))
 
 bool footprint_is_estimate(const struct footprint *footprint);
 

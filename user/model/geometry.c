@@ -14,13 +14,12 @@ static bool parse_size(const char *text, u64 *value)
 	g_autofree char *suffix = g_ascii_strup(text + strlen(digits), -1);
 	const char *prefixes = "KMG";
 	const char *prefix = *suffix ? strchr(prefixes, *suffix) : NULL;
-	const char *const endings[] = { "", "B", "I", "IB", NULL };
 	char *end;
 	double size = g_ascii_strtod(digits, &end);
 
 	if (prefix)
 		size *= 1 << 10 * (prefix - prefixes + 1);
-	if (*end || !g_strv_contains(endings, suffix + !!prefix))
+	if (*end || !names_have(names_of("", "B", "I", "IB"), suffix + !!prefix))
 		return false;
 	if (size < 1 || size > MAX_CACHE_BYTES || size != (u64)size)
 		return false;
@@ -31,13 +30,12 @@ static bool parse_size(const char *text, u64 *value)
 /* Reads up to @max numbers between colons, and leaves the rest of @values as they are. */
 static bool parse_sizes(const char *text, u64 *values, u32 max)
 {
-	g_auto(GStrv) parts = g_strsplit(text, ":", -1);
-	u32 nr = g_strv_length(parts);
+	struct names parts = names_split(text, ":");
 
-	for (u32 i = 0; i < nr; i++)
-		if (i == max || !parse_size(parts[i], &values[i]))
+	for (u32 i = 0; i < parts.nr; i++)
+		if (i == max || !parse_size(parts.at[i], &values[i]))
 			return false;
-	return nr;
+	return parts.nr;
 }
 
 static bool is_line_size(u64 bytes)

@@ -5,11 +5,10 @@
  */
 #include "model/lru.h"
 
-void lru_init(struct lru *lru, const struct level *level)
+struct lru lru_of(const struct level *level)
 {
-	*lru = (struct lru){ *level };
-	lru->tags = g_new0(u64, level_units(level));
-	lru->firsts = g_new(u64, level_units(level));
+	return (struct lru){ *level, g_new0(u64, level_units(level)),
+			     g_new(u64, level_units(level)) };
 }
 
 void lru_clear(struct lru *lru)
@@ -53,8 +52,10 @@ static inline void touch_lines(struct lru *lru, const u64 *lines, size_t nr, u32
 	lru->misses += misses;
 }
 
-__attribute__((flatten)) void lru_touch(struct lru *lru, const u64 *lines, size_t nr)
+__attribute__((flatten)) void lru_touch(void *context, const u64 *lines, size_t nr)
 {
+	struct lru *lru = context;
+
 	/* The usual ways as constants, for which the search is unrolled. */
 	if (lru->level.ways == 8)
 		touch_lines(lru, lines, nr, 8);

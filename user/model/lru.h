@@ -16,10 +16,12 @@ struct lru {
 };
 
 /* Starts empty. */
-void lru_init(struct lru *lru, const struct level *level);
+struct lru lru_of(const struct level *level);
 void lru_clear(struct lru *lru);
 
-void lru_touch(struct lru *lru, const u64 *lines, size_t nr);
+#define __lru __attribute__((cleanup(lru_clear)))
+
+void lru_touch(void *lru, const u64 *lines, size_t nr);
 
 /* The misses that all the touches so far would take if they came again. Call it last. */
 u64 lru_repeat(struct lru *lru);

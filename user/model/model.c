@@ -21,7 +21,7 @@ static void set_figure(struct prediction *model, enum modelled figure, u64 value
 
 static void set_footprint(struct prediction *model, const struct footprint *footprint)
 {
-	const struct stream *stream = footprint->stream;
+	const struct stream *stream = &footprint->stream;
 	const struct pass *pass = &stream->pass;
 	bool estimated = footprint_is_estimate(footprint);
 	bool indexed = ll_order_walk(&pass->order) >= LL_WALK_INDEX;
@@ -38,19 +38,6 @@ static void set_footprint(struct prediction *model, const struct footprint *foot
 		   indexed ? ll_div_up(pass->entries * sizeof(u32), LL_LINE_BYTES) : 0, false);
 }
 
-static enum memory_level fits_in(const struct misses *misses)
-{
-	enum memory_level beyond = LEVEL_UNKNOWN;
-
-	for (u32 i = 0; i < MODEL_CACHE_LEVELS; i++) {
-		if (misses[i].holds)
-			return LEVEL_L1 + i;
-		if (misses[i].level.sets)
-			beyond = LEVEL_MEMORY;
-	}
-	return beyond;
-}
-
 static void set_misses(struct prediction *model, const struct footprint *footprint,
 		       const struct geometry *geometry)
 {
@@ -58,7 +45,7 @@ static void set_misses(struct prediction *model, const struct footprint *footpri
 
 	for (u32 i = 0; i < MODEL_CACHE_LEVELS; i++)
 		misses[i].level = geometry->caches[i];
-	misses[TLB].level = geometry_tlb(geometry, footprint->stream->page_size);
+	misses[TLB].level = geometry_tlb(geometry, footprint->stream.page_size);
 	misses_predict(misses, ARRAY_SIZE(misses), footprint, geometry->exact);
 
 	/* A cache is asked only for what the one before it lacks. */
@@ -68,27 +55,16 @@ static void set_misses(struct prediction *model, const struct footprint *footpri
 			misses[i].estimated |= misses[i - 1].estimated;
 		}
 
-	model->fits_in = fits_in(misses);
+	model->fits_in = LEVEL_UNKNOWN;
+	for (u32 i = MODEL_CACHE_LEVELS; i--;)
+		if (misses[i].holds)
+			model->fits_in = LEVEL_L1 + i;
+		else if (misses[i].level.sets && !model->fits_in)
+			model->fits_in = LEVEL_MEMORY;
 	for (u32 i = 0; i < ARRAY_SIZE(misses); i++)
 		if (misses[i].level.sets)
 			set_figure(model, MODEL_L1_MISSES + i, misses[i].count,
 				   misses[i].estimated);
-}
-
-static void model_row(const struct settings *settings, struct row *row, const struct pass *pass,
-		      const struct ll_layout *layout, const struct geometry *geometry)
-{
-	u64 asked_for = settings_page_size(settings);
-	struct footprint footprint;
-	struct stream stream;
-
-	stream_init(&stream, pass, layout, row->page_size ?: asked_for);
-	footprint_init(&footprint, &stream, geometry->exact);
-	row->model.traced = pass->shapes.nr_traced > 0;
-	set_footprint(&row->model, &footprint);
-	set_misses(&row->model, &footprint, geometry);
-	footprint_clear(&footprint);
-	stream_clear(&stream);
 }
 
 static void explain_missing(struct result *result, const struct prediction *model)
@@ -110,8 +86,9 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 		      const struct geometry *geometry)
 {
 	struct result *result = &experiment->result;
+	struct pool pool __pool = {};
 	struct pass pass;
-	int err = pass_init(&pass, experiment, loop, count, geometry->exact);
+	int err = pass_init(&pass, &pool, experiment, loop, count, geometry->exact);
 
 	if (err)
 		return err;
@@ -119,13 +96,18 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 		const struct ll_layout *layout = experiment->layouts[i];
 		struct row *row = result_row(result, loop->core.name, layout->name, count) ?:
 					  describe_row(result, loop, layout, count);
+		struct footprint footprint __footprint =
+			footprint_of(&pass, layout,
+				     row->page_size ?: settings_page_size(experiment->settings),
+				     geometry->exact);
 
-		model_row(experiment->settings, row, &pass, layout, geometry);
+		row->model.traced = pass.shapes.nr_traced > 0;
+		set_footprint(&row->model, &footprint);
+		set_misses(&row->model, &footprint, geometry);
 		if (loop->overcounted && row->model.traced)
 			row->model.estimated |= ((1U << NR_MODELLED) - 1) & ~UNTRACED;
 		explain_missing(result, &row->model);
 	}
-	pass_clear(&pass);
 	return 0;
 }
 

@@ -34,14 +34,14 @@ struct pass {
 	struct ll_permutation shuffle;
 	struct shapes shapes;
 	/* Of a logged order: each record that it visits, once. */
-	GArray *distinct;
+	const u32 *distinct;
+	u64 nr_distinct;
 	u64 useful_bytes;
 };
 
 /* Unless @exact, a loop is traced over no more records than it can visit quickly. */
-int pass_init(struct pass *pass, struct experiment *experiment, const struct loop *loop, u64 count,
-	      bool exact);
-void pass_clear(struct pass *pass);
+int pass_init(struct pass *pass, struct pool *pool, struct experiment *experiment,
+	      const struct loop *loop, u64 count, bool exact);
 
 /* The same loop over fewer records, in any order but a logged one. It borrows from @pass. */
 struct pass pass_resized(const struct pass *pass, u64 count);

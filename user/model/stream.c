@@ -70,26 +70,26 @@ static void add_runs(struct stream *stream, u32 shape, const u64 *bases)
 	stream->starts[shape + 1] = stream->starts[shape] + merged;
 }
 
-void stream_init(struct stream *stream, const struct pass *pass, const struct ll_layout *layout,
-		 u64 page_size)
+struct stream stream_of(const struct pass *pass, const struct ll_layout *layout, u64 page_size)
 {
 	g_autofree u64 *bases = g_new(u64, layout->nr_groups);
+	struct stream stream = { *pass, layout, page_size };
 	u64 end = 0;
 
-	*stream = (struct stream){ *pass, layout, page_size };
-	ll_layout_slots(&stream->slots, pass->count, pass->seed);
+	ll_layout_slots(&stream.slots, pass->count, pass->seed);
 	for (u32 g = 0; g < layout->nr_groups; g++) {
 		u64 start = layout->groups[g].start;
 		u64 bytes = start + ll_group_bytes(layout, g, pass->count);
 
 		bases[g] = reserve(&end, bytes, page_size) + start;
 	}
-	stream->pointer = (struct byte_run){ end, POINTER_BYTES, .size = POINTER_BYTES };
+	stream.pointer = (struct byte_run){ end, POINTER_BYTES, .size = POINTER_BYTES };
 
-	stream->runs = g_new(struct byte_run, pass->shapes.pieces->len + 1);
-	stream->starts = g_new0(u32, shapes_count(&pass->shapes) + 1);
+	stream.runs = g_new(struct byte_run, pass->shapes.pieces->len + 1);
+	stream.starts = g_new0(u32, shapes_count(&pass->shapes) + 1);
 	for (u32 shape = 0; shape < shapes_count(&pass->shapes); shape++)
-		add_runs(stream, shape, bases);
+		add_runs(&stream, shape, bases);
+	return stream;
 }
 
 void stream_clear(struct stream *stream)

@@ -31,9 +31,10 @@ struct stream {
 };
 
 /* Borrows from @pass. */
-void stream_init(struct stream *stream, const struct pass *pass, const struct ll_layout *layout,
-		 u64 page_size);
+struct stream stream_of(const struct pass *pass, const struct ll_layout *layout, u64 page_size);
 void stream_clear(struct stream *stream);
+
+#define __stream __attribute__((cleanup(stream_clear)))
 
 static inline u64 run_address(const struct byte_run *run, u64 lanes, u64 slot)
 {

@@ -31,13 +31,18 @@ struct reader {
 	FILE *file;
 	u64 line_number;
 	GArray *indices;
-	struct title titles[MAX_TITLES];
-	u32 nr_titles;
+	LIST_OF(struct title) titles;
 	/* What is left of the block. A NUL follows it. */
 	char *at, *end;
 	char block[BLOCK_BYTES + 1];
 	char line[MAX_LINE_BYTES + 1];
 };
+
+static int refuse(const struct reader *reader, const char *cause, const char *remedy)
+{
+	return bad_input(reader->diagnostics, cause, remedy,
+			 phrase("%s:%llu", reader->path, reader->line_number));
+}
 
 static int next_byte(struct reader *reader)
 {
@@ -58,15 +63,12 @@ static int next_line(struct reader *reader)
 	reader->line_number++;
 	while ((c = next_byte(reader)) != EOF && c != '\n' && c != '\r') {
 		if (!c)
-			return bad_input(
-				reader->diagnostics, "a NUL byte, as in binary or UTF-16 files",
-				"Save the indices as ASCII or UTF-8 text.",
-				.place = phrase("%s:%llu", reader->path, reader->line_number));
+			return refuse(reader, "a NUL byte, as in binary or UTF-16 files",
+				      "Save the indices as ASCII or UTF-8 text.");
 		if (len == MAX_LINE_BYTES)
-			return bad_input(
-				reader->diagnostics,
-				phrase("the line is longer than %d bytes", MAX_LINE_BYTES), ADVICE,
-				.place = phrase("%s:%llu", reader->path, reader->line_number));
+			return refuse(reader,
+				      phrase("the line is longer than %d bytes", MAX_LINE_BYTES),
+				      ADVICE);
 		reader->line[len++] = (char)c;
 	}
 	reader->line[len] = '\0';
@@ -116,21 +118,14 @@ static char *content_of(char *line)
 /* Whether a line that is no index would be taken for one by a reader, even on its own. */
 static bool is_spoilt_index(const char *text)
 {
-	static const char *const patterns[] = {
-		/* -1, 12x and 1.5, but not "2026 trace". */
-		("^[-+.,]*\\d(?![-+.,\\d]* " LETTER ")"),
-		/* [5], '5', a0 and ff have no word. */
-		"^[^a-z\\x80-\\xff]*(0x)?[\\da-f]+[^a-z\\x80-\\xff]*$",
-		/* "idx=5 t=1", "idx: 5" and "table[5]". */
-		("^[^\\s\\d]+\\s*(=\\s*-?\\d|[=:[(]" LAST_NUMBER ")"),
-		/* What programs print for a value that they lack. */
-		"^(-?nan|n/?a|null|none|\\(nil\\))$",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (matches(patterns[i], text))
-			return true;
-	return false;
+	/* -1, 12x and 1.5, but not "2026 trace". */
+	return matches("^[-+.,]*\\d(?![-+.,\\d]* " LETTER ")", text) ||
+	       /* [5], '5', a0 and ff have no word. */
+	       matches("^[^a-z\\x80-\\xff]*(0x)?[\\da-f]+[^a-z\\x80-\\xff]*$", text) ||
+	       /* "idx=5 t=1", "idx: 5" and "table[5]". */
+	       matches("^[^\\s\\d]+\\s*(=\\s*-?\\d|[=:[(]" LAST_NUMBER ")", text) ||
+	       /* What programs print for a value that they lack. */
+	       matches("^(-?nan|n/?a|null|none|\\(nil\\))$", text);
 }
 
 /* What lines from one printf() have in common; NULL if @text holds no number. */
@@ -160,32 +155,23 @@ static int take_title(struct reader *reader, const char *line)
 {
 	const char *text = phrase("%.*s", JUDGED_BYTES, line), *shape = phrase_take(shape_of(text));
 
-	for (struct title *title = reader->titles; title < reader->titles + reader->nr_titles;
-	     title++)
-		if ((shape && !g_strcmp0(title->shape, shape)) || reader->nr_titles == MAX_TITLES)
+	for_each(title, reader->titles)
+		if ((shape && !g_strcmp0(title->shape, shape)) || reader->titles.nr == MAX_TITLES)
 			return not_an_index(reader, title->line_number, title->text);
 	if (is_spoilt_index(text))
 		return not_an_index(reader, reader->line_number, text);
-	reader->titles[reader->nr_titles++] = (struct title){ reader->line_number, text, shape };
+	list_add_new(pool_scratch(), reader->titles, reader->line_number, text, shape);
 	return 0;
 }
 
 /* Decimal, or hexadecimal after 0x. One that is too large for 32 bits stays too large. */
 static bool parse_index(const char *text, u64 *index)
 {
-	u32 base = text[0] == '0' && g_ascii_tolower(text[1]) == 'x' && text[2] ? 16 : 10;
-	u64 value = 0;
+	bool hex = text[0] == '0' && g_ascii_tolower(text[1]) == 'x';
+	char *end;
 
-	for (text += base == 16 ? 2 : 0; *text; text++) {
-		u32 digit = *text >= '0' && *text <= '9' ? *text - '0' :
-							   g_ascii_xdigit_value(*text);
-
-		if (digit >= base)
-			return false;
-		value = ll_min(value * base + digit, LL_MAX_INDEXED_COUNT);
-	}
-	*index = value;
-	return true;
+	*index = strtoull(text, &end, hex ? 16 : 10);
+	return g_ascii_isdigit(*text) && !*end;
 }
 
 static int take_line(struct reader *reader)
@@ -200,20 +186,16 @@ static int take_line(struct reader *reader)
 		return reader->indices->len ? not_an_index(reader, reader->line_number, text) :
 					      take_title(reader, text);
 	if (index >= LL_MAX_INDEXED_COUNT)
-		return bad_input(reader->diagnostics,
-				 phrase("index %.40s is above the limit of %u", text, U32_MAX),
-				 ADVICE,
-				 .place = phrase("%s:%llu", reader->path, reader->line_number));
+		return refuse(reader, phrase("index %.40s is above the limit of %u", text, U32_MAX),
+			      ADVICE);
 	if (reader->count && index >= reader->count)
-		return bad_input(reader->diagnostics,
-				 phrase("index %llu is not below the count of %llu records", index,
-					reader->count),
-				 "Indices start at 0. Raise --count, or leave it out.",
-				 .place = phrase("%s:%llu", reader->path, reader->line_number));
+		return refuse(reader,
+			      phrase("index %llu is not below the count of %llu records", index,
+				     reader->count),
+			      "Indices start at 0. Raise --count, or leave it out.");
 	if (reader->indices->len == MAX_INDICES)
-		return bad_input(reader->diagnostics, phrase("more than %u indices", MAX_INDICES),
-				 "Keep a part of the log.",
-				 .place = phrase("%s:%llu", reader->path, reader->line_number));
+		return refuse(reader, phrase("more than %u indices", MAX_INDICES),
+			      "Keep a part of the log.");
 	entry = (u32)index;
 	g_array_append_val(reader->indices, entry);
 	return 0;
@@ -241,22 +223,6 @@ static void take_bare_numbers(struct reader *reader)
 	g_array_append_vals(reader->indices, numbers, nr);
 }
 
-static int take_lines(struct reader *reader)
-{
-	int err;
-
-	while ((err = next_line(reader)) > 0) {
-		err = take_line(reader);
-		if (err)
-			return err;
-		take_bare_numbers(reader);
-	}
-	if (!err && !reader->indices->len)
-		return bad_input(reader->diagnostics, phrase("%s holds no index", reader->path),
-				 ADVICE);
-	return err;
-}
-
 int indices_read(struct diagnostics *diagnostics, const char *path, u64 count, u32 **indices,
 		 u64 *nr)
 {
@@ -271,7 +237,14 @@ int indices_read(struct diagnostics *diagnostics, const char *path, u64 count, u
 		return bad_input(diagnostics,
 				 phrase("cannot open %s: %s", path, g_strerror(errno)));
 	reader->indices = g_array_new(false, false, sizeof(u32));
-	err = take_lines(reader);
+	while ((err = next_line(reader)) > 0) {
+		err = take_line(reader);
+		if (err)
+			break;
+		take_bare_numbers(reader);
+	}
+	if (!err && !reader->indices->len)
+		err = bad_input(diagnostics, phrase("%s holds no index", path), ADVICE);
 	fclose(reader->file);
 	*nr = err ? 0 : reader->indices->len;
 	*indices = (void *)g_array_free(reader->indices, err != 0);

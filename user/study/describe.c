@@ -37,7 +37,7 @@ static void describe_layout(struct result *result, const struct ll_record *recor
 		list_add_new(pool, result->layouts, layout->name, layout->lanes,
 			     layout->pointers != LL_DIRECT,
 			     (double)ll_layout_bytes(layout, layout->lanes) / layout->lanes,
-			     .ineligible = pool_keep(pool, zones_breach(record, layout)));
+			     .ineligible = pool_keep(pool, g_strdup(zones_breach(record, layout))));
 
 	for (u32 g = 0; g < layout->nr_groups; g++)
 		list_add_new(pool, described->groups, layout->groups[g].start,

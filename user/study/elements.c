@@ -49,61 +49,45 @@ bool elements_cover_record(const struct experiment *experiment, const u8 *access
 	return accessed;
 }
 
-/* Fills @fields with the record's fields as they are with whole arrays, and returns how many. */
-static u32 join_elements(const struct experiment *experiment, struct ll_field *fields)
-{
-	u32 nr = 0;
-
-	for (u32 f = 0; f < experiment->record.nr_fields; f++) {
-		const struct ll_field *field = &experiment->record.fields[f];
-
-		if (!continues_array(experiment, f))
-			fields[nr++] = *(experiment->members[f].whole ?: field);
-		fields[nr - 1].hot |= field->hot;
-		fields[nr - 1].starts_zone |= field->starts_zone;
-	}
-	return nr;
-}
-
-/* Gives @layout, which was made for the @joined fields, a place for each element. */
-static int place_elements(struct ll_layout *layout, const struct experiment *experiment,
-			  const struct ll_field *joined)
-{
-	const struct ll_record *record = &experiment->record;
-	struct ll_place *places = ll_calloc(record->nr_fields, sizeof(*places));
-
-	if (!places)
-		return fail(experiment->diagnostics, "out of memory");
-	for (u32 f = 0, j = -1; f < record->nr_fields; f++) {
-		j += !continues_array(experiment, f);
-		places[f] = layout->places[j];
-		places[f].offset += record->fields[f].offset - joined[j].offset;
-	}
-	for (u32 f = record->nr_fields; f--;)
-		layout->groups[places[f].group].first_field = f;
-	ll_free(layout->places);
-	layout->places = places;
-	return 0;
-}
-
+/* Makes the layout for the record as it is with whole arrays, and then places each element. */
 static int new_with_whole_arrays(struct ll_layout **layout, const struct experiment *experiment,
 				 const char *name)
 {
-	g_autofree struct ll_field *fields = g_new(struct ll_field, experiment->record.nr_fields);
-	struct ll_record record = experiment->record;
+	const struct ll_record *record = &experiment->record;
+	g_autofree struct ll_field *fields = g_new(struct ll_field, record->nr_fields);
+	struct ll_record joined = *record;
+	struct ll_place *places;
 	struct ll_error error;
 	int err;
 
-	record.nr_fields = join_elements(experiment, fields);
-	record.fields = fields;
-	err = diagnostics_core(experiment->diagnostics,
-			       ll_layout_new(layout, &record, name, &error), &error);
+	joined.fields = fields;
+	joined.nr_fields = 0;
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		if (!continues_array(experiment, f))
+			fields[joined.nr_fields++] = *(experiment->members[f].whole ?:
+							       &record->fields[f]);
+		fields[joined.nr_fields - 1].hot |= record->fields[f].hot;
+		fields[joined.nr_fields - 1].starts_zone |= record->fields[f].starts_zone;
+	}
+	err = ll_layout_new(layout, &joined, name, &error);
 	if (err)
-		return err;
-	err = place_elements(*layout, experiment, fields);
-	if (err)
+		return diagnostics_core(experiment->diagnostics, err, &error);
+
+	places = ll_calloc(record->nr_fields, sizeof(*places));
+	if (!places) {
 		ll_layout_delete(*layout);
-	return err;
+		return fail(experiment->diagnostics, "out of memory");
+	}
+	for (u32 f = 0, j = -1; f < record->nr_fields; f++) {
+		j += !continues_array(experiment, f);
+		places[f] = (*layout)->places[j];
+		places[f].offset += record->fields[f].offset - fields[j].offset;
+	}
+	for (u32 f = record->nr_fields; f--;)
+		(*layout)->groups[places[f].group].first_field = f;
+	ll_free((*layout)->places);
+	(*layout)->places = places;
+	return 0;
 }
 
 int elements_layout_new(struct ll_layout **layout, const struct experiment *experiment,
@@ -132,9 +116,9 @@ int elements_layout_new(struct ll_layout **layout, const struct experiment *expe
 	return err;
 }
 
-char *elements_designator(const char *name)
+const char *elements_designator(const char *name)
 {
 	g_autoptr(GRegex) regex = g_regex_new(SUBSCRIPT, G_REGEX_RAW, 0, NULL);
 
-	return g_regex_replace(regex, name, -1, 0, "[\\1]", 0, NULL);
+	return phrase_take(g_regex_replace(regex, name, -1, 0, "[\\1]", 0, NULL));
 }

@@ -26,7 +26,7 @@ bool elements_cover_record(const struct experiment *experiment, const u8 *access
 int elements_layout_new(struct ll_layout **layout, const struct experiment *experiment,
 			const char *name);
 
-/* A field's name as C has it, "s[2]" for "s.2"; for g_free(). */
-char *elements_designator(const char *name);
+/* A field's name as C has it, "s[2]" for "s.2". */
+const char *elements_designator(const char *name);
 
 #endif

@@ -137,7 +137,7 @@ void zones_mark(struct experiment *experiment)
 				      may_be_contended(experiment));
 }
 
-static bool is_as_declared(const struct ll_record *record, const struct ll_layout *layout)
+bool zones_is_as_declared(const struct ll_record *record, const struct ll_layout *layout)
 {
 	for (u32 f = 0; f < record->nr_fields; f++)
 		if (layout->places[f].group || layout->places[f].offset != record->fields[f].offset)
@@ -148,35 +148,9 @@ static bool is_as_declared(const struct ll_record *record, const struct ll_layou
 /* Where a field that is no filler lies. */
 struct span {
 	const char *name;
-	u32 group, zone;
-	u64 start, end;
+	u32 zone;
+	u64 group, start, end;
 };
-
-static int by_place(gconstpointer a, gconstpointer b)
-{
-	const struct span *left = a, *right = b;
-
-	if (left->group != right->group)
-		return left->group < right->group ? -1 : 1;
-	return (left->start > right->start) - (left->start < right->start);
-}
-
-static GArray *list_spans(const struct ll_record *record, const struct ll_layout *layout)
-{
-	GArray *spans = g_array_new(false, false, sizeof(struct span));
-
-	for (u32 f = 0, zone = 0; f < record->nr_fields; f++) {
-		const struct ll_field *field = &record->fields[f];
-		const struct ll_place *place = &layout->places[f];
-		struct span span = { field->name, place->group, zone += field->starts_zone,
-				     place->offset, place->offset + field->size };
-
-		if (!field->filler)
-			g_array_append_val(spans, span);
-	}
-	g_array_sort(spans, by_place);
-	return spans;
-}
 
 /* What starts here or later shares no line with the byte at @offset, in any block of @group. */
 static u64 line_end(const struct ll_group *group, u64 offset)
@@ -185,60 +159,61 @@ static u64 line_end(const struct ll_group *group, u64 offset)
 						    ll_round_up(offset + 1, LL_LINE_BYTES);
 }
 
-char *zones_breach(const struct ll_record *record, const struct ll_layout *layout)
+const char *zones_breach(const struct ll_record *record, const struct ll_layout *layout)
 {
-	g_autoptr(GArray) array = NULL;
-	const struct span *spans;
+	LIST_OF(struct span) spans = {};
+	struct pool pool __pool = {};
 
-	if (!record->fields->starts_zone || is_as_declared(record, layout))
+	if (!record->fields->starts_zone || zones_is_as_declared(record, layout))
 		return NULL;
-	array = list_spans(record, layout);
-	spans = (const struct span *)array->data;
-	for (u32 i = 1; i < array->len; i++)
-		if (spans[i].group == spans[i - 1].group && spans[i].zone != spans[i - 1].zone &&
-		    spans[i].start <
-			    line_end(&layout->groups[spans[i].group], spans[i - 1].end - 1))
-			return g_strdup_printf("%s and %s would share a line", spans[i - 1].name,
-					       spans[i].name);
-	for (u32 i = 0; i < array->len; i++)
-		if (layout->lanes > 1 || layout->groups[spans[i].group].block_bytes % LL_LINE_BYTES)
-			return g_strdup("neighbouring records would share a line");
+	for (u32 f = 0, zone = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+		const struct ll_place *place = &layout->places[f];
+
+		zone += field->starts_zone;
+		if (!field->filler)
+			list_add_new(&pool, spans, field->name, zone, place->group, place->offset,
+				     place->offset + field->size);
+	}
+	(void)list_sort(spans, start);
+	(void)list_sort(spans, group);
+	for_each(span, spans) {
+		const struct span *next = span_at[1];
+
+		if (next && next->group == span->group && next->zone != span->zone &&
+		    next->start < line_end(&layout->groups[span->group], span->end - 1))
+			return phrase("%s and %s would share a line", span->name, next->name);
+	}
+	for_each(span, spans)
+		if (layout->lanes > 1 || layout->groups[span->group].block_bytes % LL_LINE_BYTES)
+			return "neighbouring records would share a line";
 	return NULL;
-}
-
-bool zones_kept(const struct ll_record *record, const struct ll_layout *layout)
-{
-	g_autofree char *breach = zones_breach(record, layout);
-
-	return !breach;
 }
 
 void zones_note(struct experiment *experiment)
 {
 	LIST_OF(struct reason) breaches = {};
-	g_autoptr(GString) text = g_string_new(NULL);
-	struct names filler = {};
+	struct names filler = {}, sentences = {};
 
 	for (u32 f = 0; f < experiment->record.nr_fields; f++)
 		if (experiment->record.fields[f].filler)
 			names_add(&filler, experiment->record.fields[f].name);
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
-		char *breach = zones_breach(&experiment->record, layout);
+		const char *breach = zones_breach(&experiment->record, layout);
 
 		if (breach)
-			list_add_new(pool_scratch(), breaches, layout->name, phrase_take(breach));
+			list_add_new(pool_scratch(), breaches, layout->name, breach);
 	}
 	for_each_group(alike, breaches, text)
-		g_string_append_printf(
-			text, " Not eligible: %s, as %s.",
-			phrase_take(g_strjoinv(", ", (char **)list_names(*alike, name).at)),
-			alike->at[0]->text);
-	if (text->len)
+		names_add(&sentences,
+			  phrase(" Not eligible: %s, as %s.",
+				 names_join(list_names(*alike, name), ", "), alike->at[0]->text));
+	if (sentences.nr)
 		experiment_note(
 			experiment,
 			"%s is padded or aligned to lines, which is taken to guard against false sharing.%s%s If only one thread writes it, give --no-zones.",
 			experiment->record.name,
 			filler.nr ? phrase(" Taken for filler: %s.", phrase_list(filler)) : "",
-			text->str);
+			names_join(sentences, ""));
 }

@@ -14,10 +14,10 @@ bool zones_names_filler(const char *name);
 /* Settles filler and starts_zone in the fields of the record, once the loops are chosen. */
 void zones_mark(struct experiment *experiment);
 
-/* Whether @layout keeps zones, and records that have them, as far apart as the declaration does. */
-bool zones_kept(const struct ll_record *record, const struct ll_layout *layout);
-/* Why it does not, for g_free(); else NULL. */
-char *zones_breach(const struct ll_record *record, const struct ll_layout *layout);
+/* Whether @layout has each field where an array of the records has it. */
+bool zones_is_as_declared(const struct ll_record *record, const struct ll_layout *layout);
+/* Why @layout does not keep zones, and records that have them, as far apart as declared; or NULL. */
+const char *zones_breach(const struct ll_record *record, const struct ll_layout *layout);
 
 /* Notes which of the experiment's layouts no verdict may name, and why. */
 void zones_note(struct experiment *experiment);

@@ -20,26 +20,20 @@ static bool is_packed(const struct type *type)
 	return misaligned && ll_div_up(end, 8) == type->size;
 }
 
-/* The least alignment above @natural that moves @end to @place, or 0 if none is needed or does. */
-static u32 alignment_behind_gap(const struct type *type, u64 end, u64 place, u32 natural)
-{
-	if (ll_round_up(end, natural) >= place)
-		return 0;
-	for (u32 align = natural * 2; align <= ll_min(ll_lowest_bit(type->size), LL_MAX_ALIGN);
-	     align *= 2)
-		if (ll_round_up(end, align) == place)
-			return align;
-	return 0;
-}
-
 /* A gap that ends on a line is taken to be there for the line, though less might explain it. */
 static void account_for_gap(struct type *type, struct type_member *next, u64 end)
 {
 	u64 place = next ? next->bit_offset / 8 : type->size;
-	u32 align = alignment_behind_gap(type, end, place, next ? next->align : type->align);
+	u32 align = next ? next->align : type->align;
 
-	if (!align)
+	/* The least alignment above the natural one that moves @end to that place, if any does. */
+	if (ll_round_up(end, align) >= place)
 		return;
+	while (ll_round_up(end, align) != place) {
+		align *= 2;
+		if (align > ll_min(ll_lowest_bit(type->size), LL_MAX_ALIGN))
+			return;
+	}
 	if (place % LL_LINE_BYTES == 0 && type->size % LL_LINE_BYTES == 0) {
 		align = (u32)ll_max(align, LL_LINE_BYTES);
 		type->line_aligned = true;

@@ -37,21 +37,20 @@ static enum type_kind integer_kind(const struct btf *btf, const struct btf_type 
 static const struct {
 	const char *keyword;
 	enum type_kind kind;
-	bool refers;
 } kinds[] = {
-	[BTF_KIND_PTR] = { NULL, TYPE_POINTER, true },
+	[BTF_KIND_PTR] = { NULL, TYPE_POINTER },
 	[BTF_KIND_ARRAY] = { NULL, TYPE_ARRAY },
 	[BTF_KIND_STRUCT] = { "struct", TYPE_STRUCT },
 	[BTF_KIND_UNION] = { "union", TYPE_UNION },
 	[BTF_KIND_ENUM] = { "enum", TYPE_UNSIGNED },
 	[BTF_KIND_ENUM64] = { "enum", TYPE_UNSIGNED },
 	[BTF_KIND_FWD] = { "struct", TYPE_INCOMPLETE },
-	[BTF_KIND_TYPEDEF] = { NULL, TYPE_ALIAS, true },
-	[BTF_KIND_VOLATILE] = { NULL, TYPE_ALIAS, true },
-	[BTF_KIND_CONST] = { NULL, TYPE_ALIAS, true },
-	[BTF_KIND_RESTRICT] = { NULL, TYPE_ALIAS, true },
-	[BTF_KIND_TYPE_TAG] = { NULL, TYPE_ALIAS, true },
-	[BTF_KIND_FUNC_PROTO] = { NULL, TYPE_FUNCTION, true },
+	[BTF_KIND_TYPEDEF] = { NULL, TYPE_ALIAS },
+	[BTF_KIND_VOLATILE] = { NULL, TYPE_ALIAS },
+	[BTF_KIND_CONST] = { NULL, TYPE_ALIAS },
+	[BTF_KIND_RESTRICT] = { NULL, TYPE_ALIAS },
+	[BTF_KIND_TYPE_TAG] = { NULL, TYPE_ALIAS },
+	[BTF_KIND_FUNC_PROTO] = { NULL, TYPE_FUNCTION },
 	[BTF_KIND_FLOAT] = { NULL, TYPE_FLOAT },
 };
 
@@ -66,7 +65,7 @@ static void describe(const struct type_reader *reader, const void *handle, struc
 	entry->kind = btf_is_int(type) ? integer_kind(btf, type) : kinds[kind].kind;
 	entry->keyword = btf_is_fwd(type) && btf_kflag(type) ? "union" : kinds[kind].keyword;
 	entry->name = btf_is_type_tag(type) ? NULL : name_at(btf, type->name_off);
-	if (kinds[kind].refers)
+	if (btf_is_ptr(type) || btf_is_func_proto(type) || entry->kind == TYPE_ALIAS)
 		entry->target = handle_of(btf, type->type);
 	else
 		entry->size = type->size;
@@ -81,7 +80,7 @@ static void describe(const struct type_reader *reader, const void *handle, struc
 }
 
 static const char *list_members(const struct type_reader *reader, const void *handle,
-				GArray *members)
+				struct member_entries *members)
 {
 	const struct btf_type *type = handle;
 	const struct btf *btf = reader->priv;
@@ -91,20 +90,17 @@ static const char *list_members(const struct type_reader *reader, const void *ha
 	for (u32 i = 0; i < btf_vlen(type); i++) {
 		const struct btf_member *member = &btf_members(type)[i];
 		const struct btf_type *inner = handle_of(btf, member->type);
-		struct member_entry entry = {
-			.name = name_at(btf, member->name_off),
-			.type = inner,
-			.bit_offset = btf_member_bit_offset(type, i),
-			.bit_width = btf_member_bitfield_size(type, i),
-		};
+		struct member_entry *entry = list_add_new(members->pool, *members,
+							  name_at(btf, member->name_off), inner,
+							  btf_member_bit_offset(type, i),
+							  btf_member_bitfield_size(type, i));
 
 		/* The older encoding gives each width of bit-field an integer type of its own. */
 		if (!btf_kflag(type) && inner && btf_is_int(inner) &&
 		    btf_int_bits(inner) < 8 * inner->size) {
-			entry.bit_offset += btf_int_offset(inner);
-			entry.bit_width = btf_int_bits(inner);
+			entry->bit_offset += btf_int_offset(inner);
+			entry->bit_width = btf_int_bits(inner);
 		}
-		g_array_append_val(members, entry);
 	}
 	return NULL;
 }
@@ -117,86 +113,73 @@ static void scan(const struct type_reader *reader, struct lookup *lookup, bool t
 		const struct btf_type *type = btf__type_by_id(btf, id);
 
 		if (btf_is_composite(type) || btf_is_typedef(type) || btf_is_fwd(type))
-			lookup_offer(lookup, "", name_at(btf, type->name_off), type);
+			lookup_offer(lookup, "", name_at(btf, type->name_off), type, false);
 	}
 }
 
-static struct type_reader reader_of(struct btf *btf, const char *path)
+/* Its `priv` is NULL if @path has no BTF, and is freed with @pool. */
+static struct type_reader open_reader(struct pool *pool, const char *path, struct btf *base)
 {
+	/* libbpf's own messages would come ahead of ours, and say less. */
+	libbpf_set_print(NULL);
 	return (struct type_reader){
 		.path = path,
 		.lacks_alignment = true,
-		.priv = btf,
+		.priv = pool_adopt(pool, btf__parse_split(path, base), (GDestroyNotify)btf__free),
 		.describe = describe,
 		.list_members = list_members,
 		.scan = scan,
 	};
 }
 
-/* libbpf's own messages would come ahead of ours, and say less. */
-static struct btf *parse_quietly(const char *path, struct btf *base)
-{
-	libbpf_set_print(NULL);
-	return btf__parse_split(path, base);
-}
-
 int btf_load_file(struct experiment *experiment, const char *path, const char *wanted)
 {
-	struct btf *btf = parse_quietly(path, NULL);
-	struct type_reader reader = reader_of(btf, path);
-	int err = btf ? lookup_load(experiment, &reader, wanted) : -ENODATA;
+	struct pool pool __pool = {};
+	struct type_reader reader = open_reader(&pool, path, NULL);
 
-	btf__free(btf);
-	return err;
+	return reader.priv ? lookup_load(experiment, &reader, wanted) : -ENODATA;
 }
 
-/* -ENOENT, silently, if no loaded module defines it. */
-static int load_from_modules(struct experiment *experiment, struct btf *kernel, const char *wanted)
+/* If no loaded module defines it either, the kernel's reader says what there is instead. */
+static int load_from_modules(struct experiment *experiment, const struct type_reader *kernel,
+			     const char *wanted)
 {
 	g_autoptr(GDir) dir = g_dir_open(KERNEL_BTF_DIR, 0, NULL);
-	const char *name;
-	int err = -ENOENT;
 
-	while (err == -ENOENT && dir && (name = g_dir_read_name(dir))) {
-		g_autofree char *path = g_build_filename(KERNEL_BTF_DIR, name, NULL);
-		struct btf *btf = strcmp(path, KERNEL_BTF) != 0 ? parse_quietly(path, kernel) :
-								  NULL;
-		struct type_reader reader = reader_of(btf, path);
+	for (const char *name; dir && (name = g_dir_read_name(dir));) {
+		struct pool pool __pool = {};
+		struct type_reader reader;
 
-		if (btf && lookup_finds(&reader, wanted)) {
+		if (!strcmp(name, "vmlinux"))
+			continue;
+		reader = open_reader(&pool, phrase(KERNEL_BTF_DIR "/%s", name), kernel->priv);
+		if (reader.priv && lookup_finds(&reader, wanted)) {
 			experiment_note(experiment, "This is the definition in the module %s.",
 					name);
-			err = lookup_load(experiment, &reader, wanted);
+			return lookup_load(experiment, &reader, wanted);
 		}
-		btf__free(btf);
 	}
-	return err;
+	return lookup_load(experiment, kernel, wanted);
 }
 
 static int load(struct experiment *experiment, const char *target)
 {
 	const char *wanted = target + strlen(PREFIX);
-	struct type_reader reader;
-	struct btf *kernel;
-	int err = -ENOENT;
+	struct pool pool __pool = {};
+	struct type_reader kernel;
 
 	if (!*wanted)
 		return bad_input(experiment->diagnostics, phrase("'%s' names no type", target),
 				 "Name a struct, as in btf:task_struct.");
-	kernel = parse_quietly(KERNEL_BTF, NULL);
-	if (!kernel)
+	kernel = open_reader(&pool, KERNEL_BTF, NULL);
+	if (!kernel.priv)
 		return fail(experiment->diagnostics,
 			    phrase("cannot read the kernel's types from " KERNEL_BTF ": %s",
 				   g_strerror(errno)),
 			    phrase("Boot with CONFIG_DEBUG_INFO_BTF, or name a file: vmlinux:%s",
 				   wanted));
-	reader = reader_of(kernel, KERNEL_BTF);
-	if (!lookup_finds(&reader, wanted))
-		err = load_from_modules(experiment, kernel, wanted);
-	if (err == -ENOENT)
-		err = lookup_load(experiment, &reader, wanted);
-	btf__free(kernel);
-	return err;
+	return lookup_finds(&kernel, wanted) ? lookup_load(experiment, &kernel, wanted) :
+					       load_from_modules(experiment, &kernel, wanted);
 }
 
 static bool claims(const char *target)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads types from DWARF. */
+/* Reads types from DWARF. A handle is the address of a DIE, and `priv` is the struct units. */
 #include <dwarf.h>
 
 #include "source/debug/reader.h"
@@ -7,19 +7,6 @@
 
 /* With more debug information than this, the first definition that turns up ends the scan. */
 #define SMALL_FILE_BYTES (1 << 20)
-
-struct debug_file {
-	struct units *units;
-	bool cut_short;
-};
-
-/* A handle is the address of a DIE. */
-static Dwarf_Die *die_of(const struct type_reader *reader, const void *handle, Dwarf_Die *die)
-{
-	const struct debug_file *file = reader->priv;
-
-	return units_die(file->units, handle, die);
-}
 
 static Dwarf_Die *follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
 {
@@ -31,7 +18,6 @@ static Dwarf_Die *follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
 /* The same as a handle. In a package, libdw does not see the type units of the other files. */
 static const void *referent(const struct type_reader *reader, Dwarf_Die *die, unsigned int name)
 {
-	const struct debug_file *file = reader->priv;
 	Dwarf_Attribute attribute;
 	Dwarf_Die target;
 	u64 signature;
@@ -42,7 +28,7 @@ static const void *referent(const struct type_reader *reader, Dwarf_Die *die, un
 		const void *type;
 
 		memcpy(&signature, attribute.valp, sizeof(signature));
-		type = units_type(file->units, signature);
+		type = units_type(reader->priv, signature);
 		if (type)
 			return type;
 	}
@@ -54,7 +40,7 @@ static const void *type_of(const struct type_reader *reader, Dwarf_Die *die)
 	const void *handle = referent(reader, die, DW_AT_type);
 	Dwarf_Die type;
 
-	if (!handle || !die_of(reader, handle, &type))
+	if (!handle || !units_die(reader->priv, handle, &type))
 		return NULL;
 	return referent(reader, &type, DW_AT_signature) ?: handle;
 }
@@ -92,34 +78,6 @@ static enum type_kind encoded_kind(Dwarf_Die *die)
 	}
 }
 
-static void describe_base(Dwarf_Die *die, struct type_entry *entry)
-{
-	entry->kind = encoded_kind(die);
-	if (number_of(die, DW_AT_encoding, 0) == DW_ATE_complex_float)
-		entry->align = entry->size / 2;
-}
-
-static void describe_enum(Dwarf_Die *die, struct type_entry *entry)
-{
-	Dwarf_Die base;
-
-	if (follow(die, DW_AT_type, &base) && !dwarf_peel_type(&base, &base) &&
-	    encoded_kind(&base) == TYPE_SIGNED)
-		entry->kind = TYPE_SIGNED;
-}
-
-static void describe_atomic(Dwarf_Die *die, struct type_entry *entry)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Die unit;
-
-	entry->atomic = true;
-	if (dwarf_diecu(die, &unit, NULL, NULL))
-		entry->padded = strstr(
-			dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "",
-			"clang");
-}
-
 static void describe_pointer(Dwarf_Die *die, struct type_entry *entry)
 {
 	uint8_t address_size = 0;
@@ -135,36 +93,10 @@ static void describe_pointer(Dwarf_Die *die, struct type_entry *entry)
 	}
 }
 
-/* C++ leaves the type of nullptr unspecified, and an assembler any type. */
-static void describe_unspecified(Dwarf_Die *die, struct type_entry *entry)
-{
-	if (!entry->name || !strstr(entry->name, "nullptr"))
-		return;
-	entry->kind = TYPE_POINTER;
-	describe_pointer(die, entry);
-}
-
-static void describe_string(Dwarf_Die *die, struct type_entry *entry)
-{
-	entry->name = "character";
-	entry->align = 1;
-}
-
-/* Fortran counts from 1. */
-static u64 default_lower_bound(Dwarf_Die *die)
-{
-	Dwarf_Sword bound;
-	Dwarf_Die unit;
-
-	return dwarf_default_lower_bound(dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL)),
-					 &bound) ?
-		       0 :
-		       (u64)bound;
-}
-
 static void describe_array(Dwarf_Die *die, struct type_entry *entry)
 {
-	Dwarf_Die range;
+	Dwarf_Die range, unit;
+	Dwarf_Sword first = 0;
 
 	/* The elements are elsewhere, and the compiler does not describe what leads to them. */
 	if (dwarf_hasattr(die, DW_AT_data_location)) {
@@ -173,8 +105,10 @@ static void describe_array(Dwarf_Die *die, struct type_entry *entry)
 		return;
 	}
 	entry->vector = dwarf_hasattr(die, DW_AT_GNU_vector);
+	/* Fortran counts from 1. */
+	dwarf_default_lower_bound(dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL)), &first);
 	for_each_child(&range, die) {
-		u64 lower = number_of(&range, DW_AT_lower_bound, default_lower_bound(die));
+		u64 lower = number_of(&range, DW_AT_lower_bound, (u64)first);
 		/* A flexible array has neither. */
 		u64 length = number_of(&range, DW_AT_count,
 				       number_of(&range, DW_AT_upper_bound, lower - 1) + 1 - lower);
@@ -189,50 +123,78 @@ static void describe_array(Dwarf_Die *die, struct type_entry *entry)
 	}
 }
 
+static void refine(Dwarf_Die *die, struct type_entry *entry)
+{
+	Dwarf_Die other;
+
+	switch (dwarf_tag(die)) {
+	case DW_TAG_base_type:
+		entry->kind = encoded_kind(die);
+		if (number_of(die, DW_AT_encoding, 0) == DW_ATE_complex_float)
+			entry->align = entry->size / 2;
+		break;
+	case DW_TAG_enumeration_type:
+		if (follow(die, DW_AT_type, &other) && !dwarf_peel_type(&other, &other) &&
+		    encoded_kind(&other) == TYPE_SIGNED)
+			entry->kind = TYPE_SIGNED;
+		break;
+	case DW_TAG_unspecified_type:
+		/* C++ leaves the type of nullptr unspecified, and an assembler any type. */
+		if (entry->name && strstr(entry->name, "nullptr"))
+			entry->kind = TYPE_POINTER;
+		break;
+	case DW_TAG_string_type:
+		entry->name = "character";
+		entry->align = 1;
+		break;
+	case DW_TAG_atomic_type:
+		entry->atomic = true;
+		entry->padded = dwarf_diecu(die, &other, NULL, NULL) &&
+				strstr(units_text(&other, DW_AT_producer) ?: "", "clang");
+	}
+	if (entry->kind == TYPE_POINTER)
+		describe_pointer(die, entry);
+	else if (entry->kind == TYPE_ARRAY)
+		describe_array(die, entry);
+}
+
 static const struct {
-	int tag;
 	enum type_kind kind;
 	const char *keyword;
-	void (*refine)(Dwarf_Die *die, struct type_entry *entry);
 } tags[] = {
-	{ DW_TAG_base_type, TYPE_OTHER, NULL, describe_base },
-	{ DW_TAG_enumeration_type, TYPE_UNSIGNED, "enum", describe_enum },
-	{ DW_TAG_pointer_type, TYPE_POINTER, NULL, describe_pointer },
-	{ DW_TAG_reference_type, TYPE_POINTER, NULL, describe_pointer },
-	{ DW_TAG_rvalue_reference_type, TYPE_POINTER, NULL, describe_pointer },
-	{ DW_TAG_ptr_to_member_type, TYPE_POINTER, NULL, describe_pointer },
-	{ DW_TAG_unspecified_type, TYPE_INCOMPLETE, NULL, describe_unspecified },
-	{ DW_TAG_string_type, TYPE_OTHER, NULL, describe_string },
-	{ DW_TAG_array_type, TYPE_ARRAY, NULL, describe_array },
-	{ DW_TAG_structure_type, TYPE_STRUCT, "struct" },
-	{ DW_TAG_class_type, TYPE_STRUCT, "class" },
-	{ DW_TAG_union_type, TYPE_UNION, "union" },
-	{ DW_TAG_subroutine_type, TYPE_FUNCTION },
-	{ DW_TAG_typedef, TYPE_ALIAS },
-	{ DW_TAG_const_type, TYPE_ALIAS },
-	{ DW_TAG_volatile_type, TYPE_ALIAS },
-	{ DW_TAG_restrict_type, TYPE_ALIAS },
-	{ DW_TAG_atomic_type, TYPE_ALIAS, NULL, describe_atomic },
+	[DW_TAG_enumeration_type] = { TYPE_UNSIGNED, "enum" },
+	[DW_TAG_pointer_type] = { TYPE_POINTER },
+	[DW_TAG_reference_type] = { TYPE_POINTER },
+	[DW_TAG_rvalue_reference_type] = { TYPE_POINTER },
+	[DW_TAG_ptr_to_member_type] = { TYPE_POINTER },
+	[DW_TAG_string_type] = { TYPE_OTHER },
+	[DW_TAG_array_type] = { TYPE_ARRAY },
+	[DW_TAG_structure_type] = { TYPE_STRUCT, "struct" },
+	[DW_TAG_class_type] = { TYPE_STRUCT, "class" },
+	[DW_TAG_union_type] = { TYPE_UNION, "union" },
+	[DW_TAG_subroutine_type] = { TYPE_FUNCTION },
+	[DW_TAG_typedef] = { TYPE_ALIAS },
+	[DW_TAG_const_type] = { TYPE_ALIAS },
+	[DW_TAG_volatile_type] = { TYPE_ALIAS },
+	[DW_TAG_restrict_type] = { TYPE_ALIAS },
+	[DW_TAG_atomic_type] = { TYPE_ALIAS },
 };
 
 static void describe(const struct type_reader *reader, const void *handle, struct type_entry *entry)
 {
 	Dwarf_Die die;
 
-	if (!die_of(reader, handle, &die))
+	if (!units_die(reader->priv, handle, &die))
 		return;
 	entry->name = dwarf_diename(&die);
 	entry->size = number_of(&die, DW_AT_byte_size, 0);
 	entry->align = number_of(&die, DW_AT_alignment, 0);
 	entry->target = type_of(reader, &die);
-	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
-		if (tags[i].tag != dwarf_tag(&die))
-			continue;
-		entry->kind = tags[i].kind;
-		entry->keyword = tags[i].keyword;
-		if (tags[i].refine)
-			tags[i].refine(&die, entry);
+	if ((size_t)dwarf_tag(&die) < ARRAY_SIZE(tags)) {
+		entry->kind = tags[dwarf_tag(&die)].kind;
+		entry->keyword = tags[dwarf_tag(&die)].keyword;
 	}
+	refine(&die, entry);
 	if (dwarf_hasattr(&die, DW_AT_declaration) &&
 	    (!entry->size || entry->kind == TYPE_STRUCT || entry->kind == TYPE_UNION))
 		entry->kind = TYPE_INCOMPLETE;
@@ -262,27 +224,26 @@ static bool locate_member(Dwarf_Die *die, struct member_entry *member)
 }
 
 static const char *list_members(const struct type_reader *reader, const void *handle,
-				GArray *members)
+				struct member_entries *members)
 {
 	Dwarf_Die type, die;
 
-	for_each_child(&die, die_of(reader, handle, &type)) {
-		struct member_entry member = {};
+	for_each_child(&die, units_die(reader->priv, handle, &type)) {
+		struct member_entry *member;
 		int tag = dwarf_tag(&die);
 
 		/* A static member of a class is a declaration. */
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 		    dwarf_hasattr(&die, DW_AT_declaration))
 			continue;
-		member.name = dwarf_diename(&die);
-		member.type = type_of(reader, &die);
-		member.bit_width = number_of(&die, DW_AT_bit_size, 0);
-		member.align = number_of(&die, DW_AT_alignment, 0);
-		member.implicit = tag == DW_TAG_inheritance ||
-				  dwarf_hasattr(&die, DW_AT_artificial);
-		if (!locate_member(&die, &member))
+		member = list_add_new(members->pool, *members, dwarf_diename(&die),
+				      type_of(reader, &die),
+				      .bit_width = number_of(&die, DW_AT_bit_size, 0),
+				      .align = number_of(&die, DW_AT_alignment, 0),
+				      .implicit = tag == DW_TAG_inheritance ||
+						  dwarf_hasattr(&die, DW_AT_artificial));
+		if (!locate_member(&die, member))
 			return "has a virtual base or another member with no fixed place";
-		g_array_append_val(members, member);
 	}
 	return NULL;
 }
@@ -294,7 +255,7 @@ struct scanner {
 	GString *scope;
 	/* In a type unit gcc defines the type outside its scope. This has each declaration's scope. */
 	GHashTable *scopes;
-	bool in_type_unit;
+	bool in_type_unit, ignores_case;
 };
 
 static void offer(struct scanner *scanner, Dwarf_Die *die)
@@ -306,7 +267,8 @@ static void offer(struct scanner *scanner, Dwarf_Die *die)
 	else if (scanner->in_type_unit)
 		scope = g_hash_table_lookup(scanner->scopes,
 					    referent(scanner->reader, die, DW_AT_specification));
-	lookup_offer(scanner->lookup, scope ?: scanner->scope->str, dwarf_diename(die), die->addr);
+	lookup_offer(scanner->lookup, scope ?: scanner->scope->str, dwarf_diename(die), die->addr,
+		     scanner->ignores_case);
 }
 
 static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
@@ -336,7 +298,6 @@ static void scan_children(struct scanner *scanner, Dwarf_Die *parent, u32 depth)
 /* False if it stopped early. A .dwo file, which is @split, leads to no further one. */
 static bool scan_units(struct scanner *scanner, Dwarf *dwarf, bool split)
 {
-	const struct debug_file *file = scanner->reader->priv;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die top, inner;
 	uint8_t kind;
@@ -345,14 +306,13 @@ static bool scan_units(struct scanner *scanner, Dwarf *dwarf, bool split)
 		if (scanner->hasty && lookup_satisfied(scanner->lookup))
 			return false;
 		if (kind == DW_UT_skeleton && !split) {
-			units_follow(file->units, &top, inner.addr);
+			units_follow(scanner->reader->priv, &top, inner.addr);
 			if (inner.addr && !scan_units(scanner, dwarf_cu_getdwarf(inner.cu), true))
 				return false;
 		}
 		scanner->in_type_unit = kind == DW_UT_type || kind == DW_UT_split_type;
-		lookup_ignore_case(scanner->lookup,
-				   number_of(&top, DW_AT_identifier_case, DW_ID_case_sensitive) !=
-					   DW_ID_case_sensitive);
+		scanner->ignores_case = number_of(&top, DW_AT_identifier_case,
+						  DW_ID_case_sensitive) != DW_ID_case_sensitive;
 		scan_children(scanner, &top, 0);
 	}
 	return true;
@@ -372,47 +332,37 @@ static bool is_large(Dwarf *dwarf)
 static void scan(const struct type_reader *reader, struct lookup *lookup, bool thorough)
 {
 	g_autoptr(GString) scope = g_string_new(NULL);
-	struct debug_file *file = reader->priv;
+	struct units *units = reader->priv;
 	g_autoptr(GHashTable) scopes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	const GPtrArray *dwarfs = file->units->dwarfs;
 	struct scanner scanner = { reader,   lookup,
-				   thorough, !thorough && is_large(dwarfs->pdata[0]),
+				   thorough, !thorough && is_large(units->dwarfs.at[0]),
 				   scope,    scopes };
-	bool whole = true;
 
-	for (u32 i = 0; i < dwarfs->len && whole; i++)
-		whole = scan_units(&scanner, dwarfs->pdata[i], false);
-	file->cut_short = !whole;
+	units->cut_short = false;
+	for (size_t i = 0; i < units->dwarfs.nr && !units->cut_short; i++)
+		units->cut_short = !scan_units(&scanner, units->dwarfs.at[i], false);
 }
 
-static const char *unread(const struct type_reader *reader)
+static const char *origin(const struct type_reader *reader, const void *handle)
 {
-	return ((const struct debug_file *)reader->priv)->units->unread;
-}
-
-static char *origin(const struct type_reader *reader, const void *handle)
-{
-	const struct debug_file *file = reader->priv;
-	const char *path;
+	const struct units *units = reader->priv;
 	Dwarf_Die die;
 
-	if (!file->cut_short || !die_of(reader, handle, &die))
+	if (!units->cut_short || !units_die(units, handle, &die))
 		return NULL;
-	path = dwarf_decl_file(&die);
-	return g_strdup_printf("%s:%llu", path ?: "?", number_of(&die, DW_AT_decl_line, 0));
+	return phrase("%s:%llu", dwarf_decl_file(&die) ?: "?", number_of(&die, DW_AT_decl_line, 0));
 }
 
 int dwarf_load(struct experiment *experiment, struct units *units, const char *wanted)
 {
-	struct debug_file file = { .units = units };
 	const struct type_reader reader = {
 		.path = units->path,
-		.priv = &file,
+		.priv = units,
 		.describe = describe,
 		.list_members = list_members,
 		.scan = scan,
 		.origin = origin,
-		.unread = unread,
+		.unread = &units->unread,
 	};
 
 	return lookup_load(experiment, &reader, wanted);

@@ -34,43 +34,34 @@ static const char *still_compressed(Elf *elf)
 	return NULL;
 }
 
-/* The table of sections comes last, and libelf takes a file that has lost it as having none. */
-static bool is_whole(Elf *elf)
+/* The module for @path or, if that has no DWARF, for what its build ID or debug link leads to. */
+static Dwfl_Module *debug_module(Dwfl *session, const char *path)
 {
-	GElf_Ehdr header;
-
-	return gelf_getehdr(elf, &header) && (!header.e_shoff || elf_nextscn(elf, NULL));
-}
-
-/* The file that a build ID or a debug link leads to, as a module of its own; else @module. */
-static Dwfl_Module *separate_debug_file(Dwfl *session, Dwfl_Module *module, Elf *elf,
-					const char *path)
-{
-	GElf_Word crc = 0;
-	const char *link = dwelf_elf_gnu_debuglink(elf, &crc);
+	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1), *separate;
 	g_autofree char *found = NULL;
-	int fd = dwfl_standard_find_debuginfo(module, NULL, path, 0, path, link, crc, &found);
-	Dwfl_Module *separate = fd < 0 ? NULL : dwfl_report_offline(session, "", found ?: path, fd);
+	GElf_Word crc = 0;
+	const char *link;
+	Dwarf_Addr bias;
+	Elf *elf = dwfl_module_getelf(module, &bias);
+	int fd;
 
+	if (!elf || has_dwarf(elf))
+		return module;
+	link = dwelf_elf_gnu_debuglink(elf, &crc);
+	fd = dwfl_standard_find_debuginfo(module, NULL, path, 0, path, link, crc, &found);
+	separate = fd < 0 ? NULL : dwfl_report_offline(session, "", found ?: path, fd);
 	if (fd >= 0 && !separate)
 		close(fd);
 	return separate ?: module;
 }
 
-/* The module that holds the DWARF, if any does. */
-static Dwfl_Module *debug_module(Dwfl *session, const char *path)
-{
-	Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
-	Dwarf_Addr bias;
-	Elf *elf = dwfl_module_getelf(module, &bias);
-
-	return elf && !has_dwarf(elf) ? separate_debug_file(session, module, elf, path) : module;
-}
-
 static int explain_no_types(struct diagnostics *diagnostics, Elf *elf, const char *path,
 			    const char *wanted)
 {
-	if (!is_whole(elf))
+	GElf_Ehdr header;
+
+	/* The table of sections comes last, and libelf takes a file that has lost it as having none. */
+	if (!gelf_getehdr(elf, &header) || (header.e_shoff && !elf_nextscn(elf, NULL)))
 		return bad_input(
 			diagnostics, phrase("%s is not a whole ELF or BTF file", path),
 			"Name a program, library, object or module; a C file must end in .c or .h.");
@@ -107,7 +98,7 @@ static int load_file(struct experiment *experiment, const char *path, const char
 		err = dwarf_load(experiment, &units, wanted);
 	else if (err == -ENODATA)
 		err = btf_load_file(experiment, path, wanted);
-	units_close(&units);
+	pool_clear(&units.set.pool);
 	/* The fault may lie in a separate debug file. */
 	dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, NULL);
 	if (err == -ENODATA)
@@ -118,21 +109,18 @@ static int load_file(struct experiment *experiment, const char *path, const char
 }
 
 /* Both a path and a C++ name may hold colons: the file is the longest start that exists. */
-static char *file_in(const char *target)
+static const char *file_in(const char *target)
 {
-	for (size_t len = strlen(target); len; len--) {
-		char *path = !target[len] || target[len] == ':' ? g_strndup(target, len) : NULL;
-
-		if (path && g_file_test(path, G_FILE_TEST_EXISTS))
-			return path;
-		g_free(path);
-	}
-	return g_strndup(target, strcspn(target, ":"));
+	for (int len = (int)strlen(target); len; len--)
+		if ((!target[len] || target[len] == ':') &&
+		    !access(phrase("%.*s", len, target), F_OK))
+			return phrase("%.*s", len, target);
+	return phrase("%.*s", (int)strcspn(target, ":"), target);
 }
 
 static int load(struct experiment *experiment, const char *target)
 {
-	g_autofree char *path = file_in(target);
+	const char *path = file_in(target);
 	const char *wanted = target + strlen(path);
 
 	if (access(path, R_OK))

@@ -11,7 +11,7 @@ struct leaf {
 	struct ll_field field;
 	struct member member;
 	/* The full paths that it answers to, its own first. */
-	GPtrArray *paths;
+	struct names paths;
 	GArray *bit_fields;
 	/* Of a run of bit-fields: where its last bit ends. Its storage unit may end later. */
 	u64 end_bit;
@@ -21,7 +21,7 @@ struct leaf {
 
 struct flattener {
 	struct experiment *experiment;
-	GArray *leaves;
+	LIST_OF(struct leaf) leaves;
 	/* How many members, at any depth, have each name. */
 	GHashTable *uses;
 	u32 nr_names;
@@ -45,14 +45,12 @@ static bool is_aggregate(const struct type *type)
 
 static bool too_many(const struct flattener *flattener)
 {
-	return flattener->nr_names > MAX_NAMES || flattener->leaves->len > LL_MAX_FIELDS;
+	return flattener->nr_names > MAX_NAMES || flattener->leaves.nr > LL_MAX_FIELDS;
 }
 
 static struct leaf *last_leaf(const struct flattener *flattener)
 {
-	GArray *leaves = flattener->leaves;
-
-	return leaves->len ? &g_array_index(leaves, struct leaf, leaves->len - 1) : NULL;
+	return flattener->leaves.nr ? flattener->leaves.at[flattener->leaves.nr - 1] : NULL;
 }
 
 static void count_name(struct flattener *flattener, const char *name)
@@ -101,18 +99,22 @@ static bool splits(const struct type_member *member)
 	return type->kind == TYPE_STRUCT || type->nr_members == 1 || named_twin(type);
 }
 
+static const char *extend(const char *prefix, const char *name)
+{
+	return prefix && name ? phrase("%s%s.", prefix, name) : prefix;
+}
+
 /* Gives the last leaf the paths of @member and of all that is inside it. */
 static void add_paths(struct flattener *flattener, const struct type_member *member,
 		      const char *prefix, bool counted)
 {
-	g_autofree char *inner = member->name ? g_strconcat(prefix, member->name, ".", NULL) : NULL;
+	const char *inner = extend(prefix, member->name);
 
 	count_name(flattener, counted ? member->name : NULL);
 	if (member->name)
-		g_ptr_array_add(last_leaf(flattener)->paths,
-				g_strconcat(prefix, member->name, NULL));
+		names_add(&last_leaf(flattener)->paths, phrase("%s%s", prefix, member->name));
 	for (u32 i = 0; i < member->type->nr_members && !too_many(flattener); i++)
-		add_paths(flattener, &member->type->members[i], inner ?: prefix, counted);
+		add_paths(flattener, &member->type->members[i], inner, counted);
 }
 
 static void name_leaf(struct flattener *flattener, const struct type_member *member,
@@ -123,19 +125,6 @@ static void name_leaf(struct flattener *flattener, const struct type_member *mem
 		add_paths(flattener, member, scope->twin_prefix, false);
 }
 
-/* An anonymous union goes by a member that fills it, so that name and size agree where they can. */
-static void lead_with_widest(struct leaf *leaf, const struct type *type, const char *prefix)
-{
-	for (u32 i = 0; i < type->nr_members; i++) {
-		const struct type_member *member = &type->members[i];
-
-		if (member->name && !member->bit_width && member->type->size == type->size) {
-			g_ptr_array_add(leaf->paths, g_strconcat(prefix, member->name, NULL));
-			return;
-		}
-	}
-}
-
 static u32 end_of(const struct leaf *leaf)
 {
 	return leaf ? leaf->field.offset + leaf->field.size : 0;
@@ -144,7 +133,6 @@ static u32 end_of(const struct leaf *leaf)
 /* NULL if its first byte belongs to the leaf before, which then grows to @end. */
 static struct leaf *open_leaf(struct flattener *flattener, u32 offset, u32 end, u32 align)
 {
-	struct leaf leaf = { .field = { .offset = offset, .size = end - offset, .align = align } };
 	struct leaf *last = last_leaf(flattener);
 
 	/* A member may start inside the storage unit of the bit-fields before it. */
@@ -157,9 +145,8 @@ static struct leaf *open_leaf(struct flattener *flattener, u32 offset, u32 end, 
 		last->merged = true;
 		return NULL;
 	}
-	leaf.paths = g_ptr_array_new_with_free_func(g_free);
-	g_array_append_val(flattener->leaves, leaf);
-	return last_leaf(flattener);
+	return list_add_new(pool_scratch(), flattener->leaves,
+			    .field = { .offset = offset, .size = end - offset, .align = align });
 }
 
 static void add_whole(struct flattener *flattener, const struct type_member *member,
@@ -177,8 +164,13 @@ static void add_whole(struct flattener *flattener, const struct type_member *mem
 		leaf->member.holds_floats = unwrap(type)->holds_floats;
 		if (g_strcmp0(type->spelling, leaf->member.type))
 			leaf->member.spelling = type->spelling;
-		if (!member->name)
-			lead_with_widest(leaf, type, scope->prefix);
+	}
+	/* An anonymous union goes by a member that fills it, so that name and size agree if they can. */
+	for (u32 i = 0; leaf && !member->name && !leaf->paths.nr && i < type->nr_members; i++) {
+		const struct type_member *inner = &type->members[i];
+
+		if (inner->name && !inner->bit_width && inner->type->size == type->size)
+			names_add(&leaf->paths, phrase("%s%s", scope->prefix, inner->name));
 	}
 	name_leaf(flattener, member, scope);
 }
@@ -215,7 +207,10 @@ static void add_bits(struct flattener *flattener, const struct type_member *memb
 	run->field.align = (u32)ll_max(run->field.align, align);
 	run->end_bit = ll_max(run->end_bit, bit + bits.width);
 	run->member.spelling = "bit-fields";
-	run->bit_fields = run->bit_fields ?: g_array_new(false, false, sizeof(bits));
+	run->bit_fields = run->bit_fields ?:
+					    pool_adopt(&flattener->experiment->study->pool,
+						       g_array_new(false, false, sizeof(bits)),
+						       (GDestroyNotify)g_array_unref);
 	bits.offset = (u32)(bit - 8ULL * run->field.offset);
 	if (bits.name && bit >= 8ULL * run->field.offset)
 		g_array_append_val(run->bit_fields, bits);
@@ -225,21 +220,15 @@ static void add_bits(struct flattener *flattener, const struct type_member *memb
 static void add_members(struct flattener *flattener, const struct type *type,
 			const struct scope *scope);
 
-static char *extend(const char *prefix, const char *name)
-{
-	return prefix && name ? g_strconcat(prefix, name, ".", NULL) : g_strdup(prefix);
-}
-
 static void add_nested(struct flattener *flattener, const struct type_member *member,
 		       const struct scope *outer)
 {
 	const struct type_member *twin = named_twin(member->type);
-	g_autofree char *prefix = extend(outer->prefix, member->name);
-	g_autofree char *twin_prefix = twin ? extend(prefix, twin->name) :
-					      extend(outer->twin_prefix, member->name);
+	const char *prefix = extend(outer->prefix, member->name);
 	const struct scope scope = {
 		.prefix = prefix,
-		.twin_prefix = twin_prefix,
+		.twin_prefix = twin ? extend(prefix, twin->name) :
+				      extend(outer->twin_prefix, member->name),
 		.offset = outer->offset + (u32)(member->bit_offset / 8),
 		.max_align = (u32)ll_min(outer->max_align, member->align),
 		.depth = outer->depth + 1,
@@ -298,7 +287,7 @@ static void add_members(struct flattener *flattener, const struct type *type,
 {
 	for (u32 i = 0; i < type->nr_members && !too_many(flattener); i++) {
 		const struct type_member *member = &type->members[i];
-		u32 first = flattener->leaves->len;
+		u32 first = flattener->leaves.nr;
 		struct leaf *leaf;
 
 		if (member->bit_width)
@@ -307,9 +296,9 @@ static void add_members(struct flattener *flattener, const struct type *type,
 			add_nested(flattener, member, scope);
 		else
 			add_whole(flattener, member, scope);
-		if (first == flattener->leaves->len || too_many(flattener))
+		if (first == flattener->leaves.nr || too_many(flattener))
 			continue;
-		leaf = &g_array_index(flattener->leaves, struct leaf, first);
+		leaf = flattener->leaves.at[first];
 		leaf->member.starts_line |= member->starts_line;
 		if (scope->depth == 1)
 			constrain(&leaf->field, type, member);
@@ -317,36 +306,32 @@ static void add_members(struct flattener *flattener, const struct type *type,
 }
 
 /* A name that only one member has needs no path: sk_rcvbuf for inet_conn.icsk_inet.sk.sk_rcvbuf. */
-static void add_short_paths(const struct flattener *flattener, GPtrArray *paths)
+static void add_short_paths(const struct flattener *flattener, struct names *paths)
 {
-	for (u32 i = 0, nr = paths->len; i < nr; i++) {
-		for (const char *tail = paths->pdata[i]; (tail = strchr(tail, '.'));) {
+	for (u32 i = 0, nr = paths->nr; i < nr; i++) {
+		for (const char *tail = paths->at[i]; (tail = strchr(tail, '.'));) {
 			g_autofree char *name = g_strndup(tail + 1, strcspn(tail + 1, "."));
 
 			tail++;
 			if (GPOINTER_TO_SIZE(g_hash_table_lookup(flattener->uses, name)) == 1)
-				g_ptr_array_add(paths, g_strdup(tail));
+				names_add(paths, tail);
 		}
 	}
 }
 
-static char *join_aliases(const GPtrArray *paths, const char *name)
+static char *join_aliases(struct names paths, const char *name)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	GString *aliases = g_string_new(NULL);
+	struct names aliases = list_select(
+		path, paths, strcmp(path, name) && g_hash_table_add(seen, (void *)path));
 
-	g_hash_table_add(seen, (void *)name);
-	for (u32 i = 0; i < paths->len; i++)
-		if (g_hash_table_add(seen, paths->pdata[i]))
-			g_string_append_printf(aliases, aliases->len ? " %s" : "%s",
-					       (char *)paths->pdata[i]);
-	return g_string_free(aliases, !aliases->len);
+	return aliases.nr ? g_strjoinv(" ", (char **)aliases.at) : NULL;
 }
 
 /* A base class may repeat a name, and a struct of padding alone has none. */
 static char *distinct_name(const struct leaf *leaf, GHashTable *taken)
 {
-	const char *name = leaf->paths->len ? leaf->paths->pdata[0] : "bytes";
+	const char *name = list_first(leaf->paths) ?: "bytes";
 	char *chosen = g_strdup(name);
 
 	for (u32 suffix = leaf->field.offset; g_hash_table_contains(taken, chosen); suffix++) {
@@ -358,20 +343,17 @@ static char *distinct_name(const struct leaf *leaf, GHashTable *taken)
 }
 
 /* Whether it is called filler. A union of filler and a value has its lines to itself instead. */
-static void find_filler(const struct flattener *flattener, struct leaf *leaf)
+static void find_filler(struct leaf *leaf, struct leaf *next)
 {
 	const char *type = leaf->member.spelling ?: leaf->member.type;
-	u32 nr = 0;
+	size_t nr = list_select(path, leaf->paths, zones_names_filler(path)).nr;
 
-	for (u32 i = 0; i < leaf->paths->len; i++)
-		nr += zones_names_filler(leaf->paths->pdata[i]);
-	leaf->field.filler = nr == leaf->paths->len || (type && zones_names_filler(type));
-	if (!nr || nr == leaf->paths->len ||
-	    (leaf->field.offset | leaf->field.size) % LL_LINE_BYTES)
+	leaf->field.filler = nr == leaf->paths.nr || (type && zones_names_filler(type));
+	if (!nr || nr == leaf->paths.nr || (leaf->field.offset | leaf->field.size) % LL_LINE_BYTES)
 		return;
 	leaf->member.starts_line = true;
-	if (leaf != last_leaf(flattener))
-		leaf[1].member.starts_line = true;
+	if (next)
+		next->member.starts_line = true;
 }
 
 /* No power of two that is aligned to itself straddles two storage units, as no bit-field may. */
@@ -387,44 +369,29 @@ static void publish(struct flattener *flattener, struct leaf *leaf, GHashTable *
 	struct experiment *experiment = flattener->experiment;
 	struct ll_field *field = &leaf->field;
 
-	find_filler(flattener, leaf);
-	add_short_paths(flattener, leaf->paths);
+	add_short_paths(flattener, &leaf->paths);
 	field->name = experiment_keep(experiment, distinct_name(leaf, taken));
 	field->aliases = experiment_keep(experiment, join_aliases(leaf->paths, field->name));
 	field->align = (u32)ll_min(field->align, ll_lowest_bit(field->offset));
 	if (leaf->bit_fields) {
-		gsize nr;
-
 		field->align = (u32)ll_min(field->align, ll_lowest_bit(field->size));
 		if (!leaf->merged)
 			trim_run(field, leaf->end_bit);
-		leaf->member.bit_fields = experiment_keep(experiment,
-							  g_array_steal(leaf->bit_fields, &nr));
-		leaf->member.nr_bit_fields = (u32)nr;
+		leaf->member.bit_fields = (void *)leaf->bit_fields->data;
+		leaf->member.nr_bit_fields = leaf->bit_fields->len;
 	}
 	experiment_add_field(experiment, field, &leaf->member);
 }
 
-static void clear_leaf(void *element)
-{
-	struct leaf *leaf = element;
-
-	g_ptr_array_unref(leaf->paths);
-	if (leaf->bit_fields)
-		g_array_unref(leaf->bit_fields);
-}
-
 int type_flatten(struct experiment *experiment, const struct type *type)
 {
-	g_autoptr(GArray) leaves = g_array_new(false, false, sizeof(struct leaf));
 	g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-	struct flattener flattener = { .experiment = experiment, .leaves = leaves, .uses = uses };
+	struct flattener flattener = { .experiment = experiment, .uses = uses };
 	u32 align = (u32)ll_min(type->align, ll_lowest_bit(type->size));
 	struct type_member whole = { .type = type, .align = align };
 	const struct type holder = { .size = type->size, .nr_members = 1, .members = &whole };
 
-	g_array_set_clear_func(leaves, clear_leaf);
 	add_members(&flattener, &holder, &(struct scope){ .prefix = "", .max_align = align });
 	if (too_many(&flattener))
 		return bad_input(
@@ -437,7 +404,9 @@ int type_flatten(struct experiment *experiment, const struct type *type)
 				"The flexible array at the end of the record is not counted.");
 	experiment->record.size = type->size;
 	experiment->record.align = align;
-	for (u32 i = 0; i < leaves->len; i++)
-		publish(&flattener, &g_array_index(leaves, struct leaf, i), taken);
+	for_each(leaf, flattener.leaves) {
+		find_filler(leaf, leaf_at[1]);
+		publish(&flattener, leaf, taken);
+	}
 	return 0;
 }

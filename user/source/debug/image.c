@@ -4,9 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define NAME_BYTES 24
-
-static const char names[NR_IMAGE_SECTIONS][NAME_BYTES] = {
+const char image_names[NR_IMAGE_SECTIONS][IMAGE_NAME_BYTES] = {
 	[IMAGE_INFO] = ".debug_info",
 	[IMAGE_TYPES] = ".debug_types",
 	[IMAGE_ABBREV] = ".debug_abbrev",
@@ -20,31 +18,17 @@ static const char names[NR_IMAGE_SECTIONS][NAME_BYTES] = {
 struct head {
 	Elf64_Ehdr file;
 	Elf64_Shdr none, of_names, sections[NR_IMAGE_SECTIONS];
-	char names[NR_IMAGE_SECTIONS][NAME_BYTES];
+	char names[NR_IMAGE_SECTIONS][IMAGE_NAME_BYTES];
 };
 
-static void end_dwarf(void *dwarf)
+static void close_dwarf(void *dwarf)
 {
 	dwarf_end(dwarf);
 }
 
-static void end_elf(void *elf)
+static void close_elf(void *elf)
 {
 	elf_end(elf);
-}
-
-void image_set_init(struct image_set *set)
-{
-	set->dwarfs = g_ptr_array_new_with_free_func(end_dwarf);
-	set->elfs = g_ptr_array_new_with_free_func(end_elf);
-	set->buffers = g_ptr_array_new_with_free_func(g_free);
-}
-
-void image_set_clear(struct image_set *set)
-{
-	g_ptr_array_unref(set->dwarfs);
-	g_ptr_array_unref(set->elfs);
-	g_ptr_array_unref(set->buffers);
 }
 
 Elf *image_set_read(struct image_set *set, const char *path)
@@ -57,8 +41,7 @@ Elf *image_set_read(struct image_set *set, const char *path)
 	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	elf_cntl(elf, ELF_C_FDREAD);
 	close(fd);
-	g_ptr_array_add(set->elfs, elf);
-	return elf;
+	return pool_adopt(&set->pool, elf, close_elf);
 }
 
 const char *image_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
@@ -100,11 +83,6 @@ const Elf_Data *image_find(Elf *elf, const char *name)
 	return bytes_of(next_named(elf, NULL, name, &header), &header);
 }
 
-const Elf_Data *image_find_section(Elf *elf, enum image_section which)
-{
-	return image_find(elf, names[which]);
-}
-
 void image_add(struct image *image, enum image_section which, GString *data, const void *bytes,
 	       size_t size)
 {
@@ -127,15 +105,15 @@ static void write_head(struct head *head, const struct image *image, u64 distanc
 			  .e_shentsize = sizeof(Elf64_Shdr),
 			  .e_shnum = 2 + NR_IMAGE_SECTIONS,
 			  .e_shstrndx = 1 },
-		.of_names = { .sh_name = NAME_BYTES - 1,
+		.of_names = { .sh_name = IMAGE_NAME_BYTES - 1,
 			      .sh_type = SHT_STRTAB,
 			      .sh_offset = offsetof(struct head, names),
-			      .sh_size = sizeof(names) },
+			      .sh_size = sizeof(image_names) },
 	};
-	memcpy(head->names, names, sizeof(names));
+	memcpy(head->names, image_names, sizeof(image_names));
 	for (u32 i = 0; i < NR_IMAGE_SECTIONS; i++)
 		head->sections[i] = (Elf64_Shdr){
-			.sh_name = i * NAME_BYTES,
+			.sh_name = i * IMAGE_NAME_BYTES,
 			.sh_type = SHT_PROGBITS,
 			.sh_offset = distance + image->sections[i].offset,
 			.sh_size = image->sections[i].size,
@@ -149,15 +127,18 @@ void image_open(struct image_set *set, const struct image *images, u32 nr, GStri
 				       nr * sizeof(*heads) + data_bytes + 1);
 
 	memmove(heads + nr, heads, data_bytes);
-	g_ptr_array_add(set->buffers, heads);
+	pool_keep(&set->pool, heads);
 	for (u32 i = 0; i < nr; i++) {
 		u64 distance = (nr - i) * sizeof(*heads);
 		Elf *elf;
 
 		write_head(&heads[i], &images[i], distance);
-		elf = elf_memory((char *)&heads[i], distance + data_bytes);
-		g_ptr_array_add(set->elfs, elf);
-		g_ptr_array_add(set->dwarfs, elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL);
+		elf = pool_adopt(&set->pool, elf_memory((char *)&heads[i], distance + data_bytes),
+				 close_elf);
+		list_add(&set->pool, set->dwarfs,
+			 elf ? pool_adopt(&set->pool, dwarf_begin_elf(elf, DWARF_C_READ, NULL),
+					  close_dwarf) :
+			       NULL);
 	}
 }
 
@@ -165,10 +146,10 @@ bool image_is_scattered(Elf *elf)
 {
 	for (u32 which = IMAGE_INFO; which <= IMAGE_TYPES; which++) {
 		GElf_Shdr header;
-		Elf_Scn *first = next_named(elf, NULL, names[which], &header);
+		Elf_Scn *first = next_named(elf, NULL, image_names[which], &header);
 
-		if (first &&
-		    (header.sh_flags & SHF_GROUP || next_named(elf, first, names[which], &header)))
+		if (first && (header.sh_flags & SHF_GROUP ||
+			      next_named(elf, first, image_names[which], &header)))
 			return true;
 	}
 	return false;
@@ -186,7 +167,7 @@ Dwarf *image_gather(struct image_set *set, Elf *elf)
 		Elf_Scn *section = NULL;
 		GElf_Shdr header;
 
-		while ((section = next_named(elf, section, names[turn / 2], &header))) {
+		while ((section = next_named(elf, section, image_names[turn / 2], &header))) {
 			const Elf_Data *bytes = bytes_of(section, &header);
 
 			if (bytes &&
@@ -196,5 +177,5 @@ Dwarf *image_gather(struct image_set *set, Elf *elf)
 		}
 	}
 	image_open(set, &image, 1, data);
-	return set->dwarfs->pdata[set->dwarfs->len - 1];
+	return set->dwarfs.at[set->dwarfs.nr - 1];
 }

@@ -23,6 +23,10 @@ enum image_section {
 	NR_IMAGE_SECTIONS
 };
 
+#define IMAGE_NAME_BYTES 24
+
+extern const char image_names[NR_IMAGE_SECTIONS][IMAGE_NAME_BYTES];
+
 /* Where its sections lie in some data, which several images may share. */
 struct image {
 	struct {
@@ -32,11 +36,11 @@ struct image {
 
 /* All that has been opened, and is closed together. */
 struct image_set {
-	GPtrArray *dwarfs, *elfs, *buffers;
+	struct pool pool;
+	/* An item is NULL if libdw refused that image. */
+	LIST_OF(Dwarf) dwarfs;
 };
 
-void image_set_init(struct image_set *set);
-void image_set_clear(struct image_set *set);
 /* The file at @path, or NULL. It is closed with @set. */
 Elf *image_set_read(struct image_set *set, const char *path);
 
@@ -44,12 +48,11 @@ Elf *image_set_read(struct image_set *set, const char *path);
 const char *image_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 /* The inflated bytes of the first section called @name or @name.dwo, or NULL. */
 const Elf_Data *image_find(Elf *elf, const char *name);
-const Elf_Data *image_find_section(Elf *elf, enum image_section which);
 
 /* A section's parts must be added one after the other. */
 void image_add(struct image *image, enum image_section which, GString *data, const void *bytes,
 	       size_t size);
-/* Takes @data, and appends to the set's dwarfs one for each image: NULL if libdw refuses it. */
+/* Takes @data, and appends to the set's dwarfs one for each image. */
 void image_open(struct image_set *set, const struct image *images, u32 nr, GString *data);
 
 /* Whether @elf has units in sections that libdw would pass over. */

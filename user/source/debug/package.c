@@ -17,6 +17,13 @@ struct unit {
 	struct image shares;
 };
 
+struct package_units {
+	LIST_OF(struct unit);
+};
+
+/* What the units of one file have in common. */
+#define FILE_KEY shares.sections[IMAGE_ABBREV].offset
+
 static u32 word_at(const Elf_Data *index, u64 i)
 {
 	u32 word;
@@ -26,7 +33,7 @@ static u32 word_at(const Elf_Data *index, u64 i)
 }
 
 /* An index that is corrupt lists nothing. */
-static void list_units(const Elf_Data *index, bool is_type, GArray *units)
+static void list_units(const Elf_Data *index, bool is_type, struct package_units *units)
 {
 	u64 nr_words = index ? index->d_size / sizeof(u32) : 0, nr_columns, nr_rows, nr_slots,
 	    table;
@@ -41,42 +48,35 @@ static void list_units(const Elf_Data *index, bool is_type, GArray *units)
 		return;
 	for (u64 slot = 0; slot < nr_slots; slot++) {
 		u64 row = word_at(index, 4 + 2 * nr_slots + slot);
-		struct unit unit = { word_at(index, 4 + 2 * slot) |
-					     (u64)word_at(index, 5 + 2 * slot) << 32,
-				     is_type };
+		struct unit *unit;
 
 		if (!row || row > nr_rows)
 			continue;
+		unit = list_add_new(pool_scratch(), *units,
+				    word_at(index, 4 + 2 * slot) | (u64)word_at(index, 5 + 2 * slot)
+									   << 32,
+				    is_type);
 		for (u64 k = 0; k < nr_columns * ARRAY_SIZE(column_ids); k++) {
 			u64 column = table + k % nr_columns, which = k / nr_columns;
 
 			if (word_at(index, column) != column_ids[which])
 				continue;
-			unit.shares.sections[which].offset = word_at(index,
-								     column + row * nr_columns);
-			unit.shares.sections[which].size =
+			unit->shares.sections[which].offset = word_at(index,
+								      column + row * nr_columns);
+			unit->shares.sections[which].size =
 				word_at(index, column + (nr_rows + row) * nr_columns);
 		}
-		g_array_append_val(units, unit);
 	}
-}
-
-static int by_file(gconstpointer a, gconstpointer b)
-{
-	u64 left = ((const struct unit *)a)->shares.sections[IMAGE_ABBREV].offset;
-	u64 right = ((const struct unit *)b)->shares.sections[IMAGE_ABBREV].offset;
-
-	return (left > right) - (left < right);
 }
 
 /* Adds the shares of the @nr @units of one file, of which only the first has more than itself. */
 static void add_file(struct image *image, GString *data, const Elf_Data *const *sections,
-		     const struct unit *units, u32 nr)
+		     struct unit *const *units, u32 nr)
 {
 	for (u32 which = 0; which < ARRAY_SIZE(column_ids); which++) {
 		for (u32 i = 0; sections[which] && i < (which <= IMAGE_TYPES ? nr : 1); i++) {
-			u64 offset = units[i].shares.sections[which].offset;
-			u64 size = units[i].shares.sections[which].size;
+			u64 offset = units[i]->shares.sections[which].offset;
+			u64 size = units[i]->shares.sections[which].size;
 
 			if (offset + size <= sections[which]->d_size)
 				image_add(image, which, data,
@@ -87,39 +87,36 @@ static void add_file(struct image *image, GString *data, const Elf_Data *const *
 
 void package_open(struct image_set *set, Elf *elf, GHashTable *by_id)
 {
-	g_autoptr(GArray) array = g_array_new(false, false, sizeof(struct unit));
 	g_autoptr(GArray) images = g_array_new(false, false, sizeof(struct image));
 	const Elf_Data *sections[NR_IMAGE_SECTIONS];
 	GString *data = g_string_new(NULL);
 	struct image strings = {};
-	const struct unit *units;
-	u32 file = set->dwarfs->len;
+	struct package_units units = {};
+	u32 file = set->dwarfs.nr;
 
 	for (u32 which = 0; which < NR_IMAGE_SECTIONS; which++)
-		sections[which] = image_find_section(elf, which);
+		sections[which] = image_find(elf, image_names[which]);
 	if (sections[IMAGE_STR])
 		image_add(&strings, IMAGE_STR, data, sections[IMAGE_STR]->d_buf,
 			  sections[IMAGE_STR]->d_size);
 	/* The sort is stable, so each file's compilation unit stays ahead of its type units. */
-	list_units(image_find(elf, ".debug_cu_index"), false, array);
-	list_units(image_find(elf, ".debug_tu_index"), true, array);
-	g_array_sort(array, by_file);
-	units = (const struct unit *)array->data;
+	list_units(image_find(elf, ".debug_cu_index"), false, &units);
+	list_units(image_find(elf, ".debug_tu_index"), true, &units);
+	(void)list_sort(units, FILE_KEY);
 
-	for (u32 first = 0, end = 1; first < array->len; end++) {
+	for (u32 first = 0, end = 0; first < units.nr; first = end) {
 		struct image image = strings;
 
-		if (end < array->len && !by_file(&units[first], &units[end]))
-			continue;
-		add_file(&image, data, sections, units + first, end - first);
+		while (end < units.nr && units.at[first]->FILE_KEY == units.at[end]->FILE_KEY)
+			end++;
+		add_file(&image, data, sections, units.at + first, end - first);
 		g_array_append_val(images, image);
-		first = end;
 	}
 	image_open(set, (const struct image *)images->data, images->len, data);
-	for (u32 i = 0; i < array->len; i++) {
-		file += i && by_file(&units[i - 1], &units[i]);
-		if (!units[i].is_type && set->dwarfs->pdata[file])
-			g_hash_table_insert(by_id, g_memdup2(&units[i].id, sizeof(u64)),
-					    set->dwarfs->pdata[file]);
+	for (u32 i = 0; i < units.nr; i++) {
+		file += i && units.at[i - 1]->FILE_KEY != units.at[i]->FILE_KEY;
+		if (!units.at[i]->is_type && set->dwarfs.at[file])
+			g_hash_table_insert(by_id, g_memdup2(&units.at[i]->id, sizeof(u64)),
+					    set->dwarfs.at[file]);
 	}
 }

@@ -59,6 +59,12 @@ struct member_entry {
 	bool implicit;
 };
 
+struct member_entries {
+	struct pool *pool;
+
+	LIST_OF(struct member_entry);
+};
+
 struct lookup;
 
 /* A type is known by a handle that only its reader understands. */
@@ -72,25 +78,24 @@ struct type_reader {
 	/* Fills a zeroed @entry. */
 	void (*describe)(const struct type_reader *reader, const void *type,
 			 struct type_entry *entry);
-	/* Appends a struct member_entry for each member. Returns NULL, or why it cannot. */
+	/* Appends the members. Returns NULL, or why it cannot. */
 	const char *(*list_members)(const struct type_reader *reader, const void *type,
-				    GArray *members);
+				    struct member_entries *members);
 	/*
 	 * Calls lookup_offer() for each struct, union and typedef. Unless @thorough it may keep to
 	 * the likely places, and stop early once lookup_satisfied().
 	 */
 	void (*scan)(const struct type_reader *reader, struct lookup *lookup, bool thorough);
-	/* Optional. "file:line", for g_free(), if the scan may have left other definitions unseen. */
-	char *(*origin)(const struct type_reader *reader, const void *type);
-	/* Optional. A sentence on a part that the scan could not read, or NULL. */
-	const char *(*unread)(const struct type_reader *reader);
+	/* Optional. "file:line", if the scan may have left other definitions unseen. */
+	const char *(*origin)(const struct type_reader *reader, const void *type);
+	/* Optional. Where a scan leaves a sentence on a part that it could not read. */
+	const char *const *unread;
 };
 
 /* @scope is "" or, in C++, such as "outer::inner::". @name may be NULL. */
-void lookup_offer(struct lookup *lookup, const char *scope, const char *name, const void *type);
+void lookup_offer(struct lookup *lookup, const char *scope, const char *name, const void *type,
+		  bool ignore_case);
 bool lookup_satisfied(const struct lookup *lookup);
-/* Says whether the language of the names that follow ignores case. */
-void lookup_ignore_case(struct lookup *lookup, bool ignore);
 
 /* The one definition, in any unit, of the struct called @name that @declaration declares; or NULL. */
 const void *lookup_definition(const struct type_reader *reader, const void *declaration,

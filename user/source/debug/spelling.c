@@ -26,10 +26,10 @@ static const struct {
 	{ TYPE_POINTER, 8, "void *" },
 };
 
-char *type_identifier(const char *name)
+const char *type_identifier(struct pool *pool, const char *name)
 {
-	char *copy = g_strdup_printf("%s%.*s", g_ascii_isdigit(*name) || !*name ? "_" : "",
-				     MAX_NAME_BYTES, name);
+	char *copy = pool_printf(pool, "%s%.*s", g_ascii_isdigit(*name) || !*name ? "_" : "",
+				 MAX_NAME_BYTES, name);
 
 	return g_strcanon(copy, IDENTIFIER, '_');
 }
@@ -40,20 +40,21 @@ static void append_dimensions(GString *text, const struct type_entry *array)
 		g_string_append_printf(text, "[%llu]", array->dimensions[i]);
 }
 
-char *type_spell_plainly(const struct type_entry *entry, const struct type *element)
+const char *type_spell_plainly(struct pool *pool, const struct type_entry *entry,
+			       const struct type *element)
 {
 	if (element && element->plain) {
 		const char *inner = strchrnul(element->plain, '[');
 		GString *text = g_string_new_len(element->plain, inner - element->plain);
 
 		append_dimensions(text, entry);
-		return g_string_free(g_string_append(text, inner), false);
+		return pool_keep(pool, g_string_free(g_string_append(text, inner), false));
 	}
 	if (entry->size == 1 && !g_strcmp0(entry->name, "char"))
-		return g_strdup("char");
+		return "char";
 	for (size_t i = 0; i < ARRAY_SIZE(plain_types); i++)
 		if (plain_types[i].kind == entry->kind && plain_types[i].size == entry->size)
-			return g_strdup(plain_types[i].name);
+			return plain_types[i].name;
 	return NULL;
 }
 
@@ -75,7 +76,7 @@ static bool derive(GString *declarator, const struct type_entry *entry)
 }
 
 /* Qualifiers and parameters are left out: they take room and say nothing about the layout. */
-char *type_spell(const struct type_reader *reader, const void *handle)
+const char *type_spell(struct pool *pool, const struct type_reader *reader, const void *handle)
 {
 	g_autoptr(GString) declarator = g_string_new(NULL);
 	struct type_entry entry;
@@ -88,9 +89,9 @@ char *type_spell(const struct type_reader *reader, const void *handle)
 			reader->describe(reader, handle, &entry);
 		handle = entry.target;
 	} while (derive(declarator, &entry) && ++steps < MAX_SPELLING_STEPS);
-	text = g_strdup_printf("%s%s%.*s%s%s", entry.keyword ?: "", entry.keyword ? " " : "",
-			       MAX_NAME_BYTES, entry.name ?: "{...}",
-			       declarator->len && declarator->str[0] != '[' ? " " : "",
-			       declarator->str);
+	text = pool_printf(pool, "%s%s%.*s%s%s", entry.keyword ?: "", entry.keyword ? " " : "",
+			   MAX_NAME_BYTES, entry.name ?: "{...}",
+			   declarator->len && declarator->str[0] != '[' ? " " : "",
+			   declarator->str);
 	return g_strcanon(text, IDENTIFIER " *&()[]{}<>,.:-=", '_');
 }

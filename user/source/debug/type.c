@@ -7,6 +7,7 @@
 
 struct resolver {
 	struct experiment *experiment;
+	struct pool *pool;
 	const struct type_reader *reader;
 	/* From handle to type, so that the work grows with the entries and not with their uses. */
 	GHashTable *known;
@@ -52,7 +53,7 @@ static int resolve_scalar(struct resolver *resolver, const struct type_entry *en
 			  struct type *type)
 {
 	type->align = usable_alignment(entry->size) ?: 1;
-	type->plain = experiment_keep(resolver->experiment, type_spell_plainly(entry, NULL));
+	type->plain = type_spell_plainly(resolver->pool, entry, NULL);
 	if (type->plain && (entry->kind == TYPE_SIGNED || entry->kind == TYPE_UNSIGNED))
 		type->contents = LL_INTEGER;
 	type->holds_floats = entry->kind == TYPE_FLOAT;
@@ -111,8 +112,7 @@ static int resolve_array(struct resolver *resolver, const struct type_entry *ent
 	type->nesting = element->nesting;
 	type->holds_floats = element->holds_floats;
 	if (size == padded)
-		type->plain = experiment_keep(resolver->experiment,
-					      type_spell_plainly(entry, element));
+		type->plain = type_spell_plainly(resolver->pool, entry, element);
 	return set_size(resolver, type, padded);
 }
 
@@ -145,20 +145,13 @@ static int resolve_member(struct resolver *resolver, const struct member_entry *
 	if (entry->implicit && type->obstacle)
 		return refuse(resolver, type, type->obstacle);
 	if (entry->name)
-		member->name = experiment_keep(resolver->experiment, type_identifier(entry->name));
+		member->name = type_identifier(resolver->pool, entry->name);
 	if (entry->bit_width > 8ULL * type->size || entry->bit_offset > 8ULL * owner->size ||
 	    member_end_bit(member) > 8ULL * owner->size ||
 	    (!entry->bit_width && entry->bit_offset % 8))
 		return refuse(resolver, owner,
 			      "has a member that does not fit in it: the file is corrupt");
 	return 0;
-}
-
-static int by_offset(const void *left, const void *right)
-{
-	const struct member_entry *a = left, *b = right;
-
-	return (a->bit_offset > b->bit_offset) - (a->bit_offset < b->bit_offset);
 }
 
 /* The widest alignment that something of @size is likely to need. */
@@ -191,8 +184,7 @@ static void size_by_offsets(struct resolver *resolver, struct type *type)
 				member->type->undefined);
 		if (!member->type->sizeless)
 			continue;
-		sized = experiment_keep(resolver->experiment,
-					g_memdup2(member->type, sizeof(*sized)));
+		sized = pool_keep(resolver->pool, g_memdup2(member->type, sizeof(*sized)));
 		sized->size = (u32)(room_end(type, i) - member->bit_offset / 8);
 		sized->align = likely_alignment(sized->size);
 		sized->sizeless = false;
@@ -236,19 +228,18 @@ static void drop_overlaid(struct type *type)
 	type->nr_members = nr_kept;
 }
 
-static int resolve_members(struct resolver *resolver, GArray *entries, struct type *type)
+static int resolve_members(struct resolver *resolver, struct member_entries entries,
+			   struct type *type)
 {
 	u64 marked_bit = U64_MAX;
 
 	/* Only C promises the declared order. This sort is stable, which a union needs. */
-	g_array_sort(entries, by_offset);
-	type->members = experiment_keep(resolver->experiment,
-					g_new(struct type_member, entries->len));
-	for (u32 i = 0; i < entries->len; i++) {
+	(void)list_sort(entries, bit_offset);
+	type->members = pool_array(resolver->pool, struct type_member, entries.nr);
+	for_each(entry, entries) {
 		struct type_member *member = &type->members[type->nr_members];
 
-		if (resolve_member(resolver, &g_array_index(entries, struct member_entry, i), type,
-				   member))
+		if (resolve_member(resolver, entry, type, member))
 			return -EINVAL;
 		type->nesting = (u32)ll_max(type->nesting, member->type->nesting);
 		type->line_aligned |= member->starts_line;
@@ -271,8 +262,9 @@ static int resolve_members(struct resolver *resolver, GArray *entries, struct ty
 static int resolve_aggregate(struct resolver *resolver, const void *handle,
 			     const struct type_entry *entry, struct type *type)
 {
-	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct member_entry));
-	const char *why = resolver->reader->list_members(resolver->reader, handle, entries);
+	struct pool pool __pool = {};
+	struct member_entries entries = { &pool };
+	const char *why = resolver->reader->list_members(resolver->reader, handle, &entries);
 
 	if (why) {
 		type->kind = TYPE_OTHER;
@@ -307,6 +299,8 @@ static int resolve_incomplete(struct resolver *resolver, const void *handle,
 static int resolve_entry(struct resolver *resolver, const void *handle,
 			 const struct type_entry *entry, struct type *type)
 {
+	if (++resolver->depth > MAX_TYPE_DEPTH)
+		return refuse_nesting(resolver, type);
 	if (!handle || entry->kind == TYPE_FUNCTION)
 		return refuse(
 			resolver, type,
@@ -330,23 +324,16 @@ static const struct type *resolve(struct resolver *resolver, const void *handle)
 {
 	struct type *type = g_hash_table_lookup(resolver->known, handle);
 	struct type_entry entry = {};
-	int err;
 
 	if (type)
 		return type;
 	if (handle)
 		resolver->reader->describe(resolver->reader, handle, &entry);
-	type = experiment_keep(resolver->experiment, g_new0(struct type, 1));
-	type->kind = entry.kind;
-	type->spelling = experiment_keep(resolver->experiment,
-					 type_spell(resolver->reader, handle));
-	if (++resolver->depth > MAX_TYPE_DEPTH)
-		err = refuse_nesting(resolver, type);
-	else
-		err = resolve_entry(resolver, handle, &entry, type);
-	resolver->depth--;
-	if (err)
+	type = pool_object(resolver->pool, struct type, entry.kind,
+			   type_spell(resolver->pool, resolver->reader, handle));
+	if (resolve_entry(resolver, handle, &entry, type))
 		return NULL;
+	resolver->depth--;
 	if (entry.align) {
 		type->align = usable_alignment(entry.align);
 		type->line_aligned |= entry.align >= LL_LINE_BYTES;
@@ -359,7 +346,7 @@ const struct type *type_resolve(struct experiment *experiment, const struct type
 				const void *handle)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-	struct resolver resolver = { .experiment = experiment, .reader = reader, .known = known };
+	struct resolver resolver = { experiment, &experiment->study->pool, reader, known };
 	const struct type *type = resolve(&resolver, handle);
 
 	return type && type->obstacle && refuse(&resolver, type, type->obstacle) ? NULL : type;

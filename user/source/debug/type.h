@@ -63,11 +63,11 @@ const struct type *type_resolve(struct experiment *experiment, const struct type
  */
 void type_settle_alignment(struct type *type, bool infer);
 
-/* For g_free(). */
-char *type_spell(const struct type_reader *reader, const void *handle);
-char *type_spell_plainly(const struct type_entry *entry, const struct type *element);
+const char *type_spell(struct pool *pool, const struct type_reader *reader, const void *handle);
+const char *type_spell_plainly(struct pool *pool, const struct type_entry *entry,
+			       const struct type *element);
 /* A C identifier that is as near to @name as can be. */
-char *type_identifier(const char *name);
+const char *type_identifier(struct pool *pool, const char *name);
 
 /* Makes @type the experiment's record, with a field for each leaf. */
 int type_flatten(struct experiment *experiment, const struct type *type);

@@ -9,9 +9,11 @@
 struct units {
 	const char *path;
 	/* The Dwarfs to search, the file's own first. units_follow() appends to them. */
-	GPtrArray *dwarfs;
+	LIST_OF(Dwarf) dwarfs;
 	/* A sentence on the first part that could not be read, or NULL. */
-	char *unread;
+	const char *unread;
+	/* The last scan stopped before their end. */
+	bool cut_short;
 
 	struct image_set set;
 	/* By 64-bit ID: the skeletons that were followed, the package's files, type units' types. */
@@ -19,11 +21,14 @@ struct units {
 	u32 nr_typed;
 };
 
-/* @dwarf is libdw's reading of @elf, or NULL. -ENODATA, silently, if there are no units. */
+/*
+ * @dwarf is libdw's reading of @elf, or NULL. -ENODATA, silently, if there are no units.
+ * The caller clears the pool of `set` in any case.
+ */
 int units_open(struct diagnostics *diagnostics, struct units *units, Dwarf *dwarf, Elf *elf,
 	       const char *path);
-/* Is due whatever units_open() returned. */
-void units_close(struct units *units);
+/* The string attribute @name of @die, or NULL. */
+const char *units_text(Dwarf_Die *die, unsigned int name);
 
 /* Finds what @skeleton stands for, if libdw has not @found it or cannot read all of it. */
 void units_follow(struct units *units, Dwarf_Die *skeleton, bool found);
