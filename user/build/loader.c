@@ -61,9 +61,9 @@ int loader_open(struct diagnostics *diagnostics, const char *path, void **handle
 	if (err)
 		return err;
 	/*
- * The temporary folder may be mounted noexec. The copy is never closed, since dlopen() would
- * take another file with the same descriptor for this one.
- */
+	 * The temporary folder may be mounted noexec. The copy is never closed, since dlopen() would
+	 * take another file with the same descriptor for this one.
+	 */
 	fd = memfd_create("layoutlab-loops", MFD_CLOEXEC);
 	if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
 		return fail(diagnostics, phrase("cannot copy the compiled loops to memory: %s",

@@ -21,7 +21,8 @@ void lru_clear(struct lru *lru);
 
 #define __lru __attribute__((cleanup(lru_clear)))
 
-void lru_touch(void *lru, const u64 *lines, size_t nr);
+/* @context is the struct lru, so that a stream can be played into it. */
+void lru_touch(void *context, const u64 *lines, size_t nr);
 
 /* The misses that all the touches so far would take if they came again. Call it last. */
 u64 lru_repeat(struct lru *lru);
