@@ -255,6 +255,18 @@ TEST(unlike_runs_are_refused_by_name)
 				"compare " SAVED "model.json " SAVED "compare.json"));
 }
 
+TEST(a_loop_is_described_even_if_a_script_took_that_out_of_its_rows)
+{
+	json_auto_t *old = saved_result("run");
+	json_auto_t *new = saved_result_with("run", "\"described\":false", "\"described\":true");
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(tree_at(new, "results"), i, row)
+		json_object_del(row, "described");
+	EXPECT_TRUE(compared(old, new, "", 2, "described loop: false, then true"));
+}
+
 TEST(an_emulators_times_are_left_out)
 {
 	json_auto_t *old = run_taking(1, 0.01, "L1");

@@ -273,6 +273,10 @@ void format_load(struct result *result, const json_t *document)
 	keys_load(result_keys, result, document, &result->pool);
 	if (!json_object_get(document, "kind"))
 		result->kind = kind_by_keys(document);
+	/* A row says so too, unless a script has filtered that out. */
+	for_each(loop, result->loops)
+		for_each(row, result->rows)
+			row->described |= loop->described && !strcmp(row->loop, loop->name);
 	for_each(entry, result->break_even) {
 		load_never(&entry->converting, "never");
 		load_never(&entry->projecting, "");
