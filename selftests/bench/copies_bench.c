@@ -20,7 +20,7 @@ static const struct command command = {
 
 int main(int argc, char **argv)
 {
-	struct options options __attribute__((cleanup(options_clear))) = { OPTIONS_DEFAULTS };
+	struct options options = { OPTIONS_DEFAULTS };
 	struct study study
 		__attribute__((cleanup(study_clear))) = { &options.settings,
 							  { .notify = output_diagnostic } };

@@ -26,7 +26,7 @@ static struct run show_loop(const char *text)
 
 TEST(an_entry_has_its_parts_apart)
 {
-	const struct settings settings = { SETTINGS_DEFAULTS, .loops = (char *[]){ "f", NULL } };
+	const struct settings settings = { SETTINGS_DEFAULTS, .loops = ONE_LOOP("f") };
 	struct study study __attribute__((cleanup(study_clear))) = { &settings };
 	const char *path = scratch_file("a.c", RECORD "void f(struct r *r) { out(r); }\n");
 	const struct diagnostic *entry;

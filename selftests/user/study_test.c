@@ -67,7 +67,7 @@ TEST(one_file_is_measured_under_two_compilers_and_flags)
 TEST(an_experiment_keeps_the_settings_that_it_was_loaded_with)
 {
 	const struct settings own = { QUICK };
-	struct settings settings = { QUICK, .loops = (char *[]){ "sum_one", NULL },
+	struct settings settings = { QUICK, .loops = ONE_LOOP("sum_one"),
 				     .layouts = (char *[]){ "soa", NULL } };
 	struct study study __attribute__((cleanup(study_clear))) = { &own };
 	struct experiment *first, *second;

@@ -94,9 +94,6 @@ static int invoke(void *context)
 
 	study->start = clock_seconds();
 	study->keep = partial_keep;
-	list_add(&study->pool, study->command, "layoutlab");
-	for (char **word = invocation->options.argv + 1; *word; word++)
-		list_add(&study->pool, study->command, *word);
 	status = check_and_run(study, invocation->command, &invocation->options);
 	study_clear(study);
 	pool_clear(pool_scratch());
@@ -147,7 +144,10 @@ static int dispatch(struct invocation *invocation, int argc, char **argv)
 		return 0;
 	}
 
-	invocation->options.argv = g_strdupv(argv);
+	/* Parsing puts the words in another order. */
+	for (int i = 0; i < argc; i++)
+		list_add(&invocation->study.pool, invocation->study.command,
+			 i ? argv[i] : "layoutlab");
 	err = find_command(diagnostics, argv[1], &invocation->command) ?:
 		      options_parse(diagnostics, &invocation->options, invocation->command,
 				    argc - 1, argv + 1);
@@ -185,7 +185,7 @@ int main(int argc, char **argv)
 		status = fail(&invocation.study.diagnostics,
 			      phrase("cannot write to standard output: %s", g_strerror(errno)));
 	study_clear(&invocation.study);
-	options_clear(&invocation.options);
+	pool_clear(&invocation.options.pool);
 	if (status >= 0)
 		return status;
 	return status == -EINVAL ? EXIT_USAGE : status == -EINTR ? EXIT_INTERRUPTED : EXIT_FAILURE;

@@ -37,10 +37,12 @@ static int option_list(const struct option_use *use)
 {
 	char ***list = use->slot;
 	u32 nr = *list ? g_strv_length(*list) : 0;
+	char **longer = pool_array(use->pool, char *, nr + 2);
 
-	*list = g_renew(char *, *list, nr + 2);
-	(*list)[nr] = g_strdup(use->text);
-	(*list)[nr + 1] = NULL;
+	for (u32 i = 0; i < nr; i++)
+		longer[i] = (*list)[i];
+	longer[nr] = pool_printf(use->pool, "%s", use->text);
+	*list = longer;
 	return 0;
 }
 
@@ -124,7 +126,7 @@ const struct option_row options_for_record[] = {
 const struct option_row options_for_loop[] = {
 	{ "loop", 0, "NAME[,KEY=VALUE]",
 	  "a loop (default all); repeatable. Keys: weight=W, its passes in the mix; order=O; read=a+b and write=c describe a loop by its fields",
-	  option_list, SETTING(loops) },
+	  option_loop, SETTING(loops) },
 	{ "layout", 0, "LAYOUT",
 	  "aos, sorted, soa, soa-unstaggered, soa-elements, split, hybrid, aosoaN[-padded], pointers[-shuffled], a grouping such as 'x,y/*', a field order such as 'struct:y,x,*', or all; repeatable",
 	  option_list, SETTING(layouts) },
@@ -308,7 +310,7 @@ static int parse_rows(struct diagnostics *diagnostics, struct options *options,
 			return 1;
 		}
 		err = row->parse(&(struct option_use){ row, optarg, (char *)options + row->offset,
-						       diagnostics });
+						       &options->pool, diagnostics });
 	}
 	return err;
 }
@@ -318,6 +320,7 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 {
 	int nr_operands = count_operands(command);
 	struct option_rows rows = {};
+	struct loop_requests *loops = &options->settings.loops;
 	int err;
 
 	for (const struct option_row *const *table = command->tables; *table; table++)
@@ -328,6 +331,9 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 	err = parse_rows(diagnostics, options, command, rows, argc, argv);
 	if (err)
 		return err;
+	if (loops->nr == 1 && !strcmp(loops->at[0]->name, "all") && !loops->at[0]->weight &&
+	    !loops->at[0]->order && !loop_request_describes(loops->at[0]))
+		loops->nr = 0;
 	options->operands = argv + optind;
 	if (argc - optind > nr_operands)
 		return refuse_usage(diagnostics, command,
@@ -337,15 +343,4 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 		return refuse_usage(diagnostics, command,
 				    phrase("%s needs %s", command->name, command->operands));
 	return 0;
-}
-
-void options_clear(struct options *options)
-{
-	const struct settings *settings = &options->settings;
-	char **lists[] = { options->argv,     settings->add,	settings->includes,
-			   settings->defines, settings->loops,	settings->layouts,
-			   settings->args,    settings->events, settings->caches };
-
-	for (u32 i = 0; i < ARRAY_SIZE(lists); i++)
-		g_strfreev(lists[i]);
 }

@@ -8,9 +8,10 @@
 /* All that a command line says. */
 struct options {
 	struct settings settings;
-	/* The whole command line, and what follows the command's name apart from the options. */
-	char **argv;
+	/* What follows the command's name, apart from the options. */
 	char **operands;
+	/* It owns the lists. */
+	struct pool pool;
 
 	/* What only one command reads. */
 	struct {
@@ -39,6 +40,7 @@ struct option_use {
 	const char *text;
 	/* Where its value goes. */
 	void *slot;
+	struct pool *pool;
 	struct diagnostics *diagnostics;
 };
 
@@ -62,6 +64,7 @@ int option_flag(const struct option_use *use); /* bool */
 int option_text(const struct option_use *use); /* const char * */
 int option_count(const struct option_use *use); /* u64, from 1 */
 int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
+int option_loop(const struct option_use *use); /* struct loop_requests */
 /* int: the position of the text in the row's argument, which is "a|b|c". */
 int option_choice(const struct option_use *use);
 
@@ -97,7 +100,5 @@ struct command {
 /* Fills @options from what follows the command's name. Returns 1 once it has printed the help. */
 int options_parse(struct diagnostics *diagnostics, struct options *options,
 		  const struct command *command, int argc, char **argv);
-/* Frees the lists. */
-void options_clear(struct options *options);
 
 #endif

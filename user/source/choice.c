@@ -7,21 +7,6 @@
 #define MAX_LOOPS 256
 #define MAX_WEIGHT 1e12
 
-enum loop_key {
-	KEY_WEIGHT,
-	KEY_ORDER,
-	KEY_READ,
-	KEY_WRITE,
-	NR_KEYS
-};
-
-static const char *const keys[NR_KEYS] = {
-	[KEY_WEIGHT] = "weight=",
-	[KEY_ORDER] = "order=",
-	[KEY_READ] = "read=",
-	[KEY_WRITE] = "write=",
-};
-
 static int no_such_field(struct diagnostics *diagnostics, const struct ll_record *record,
 			 const char *name)
 {
@@ -143,45 +128,6 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 		       names.nr ? phrase("It has %s. ", names_join(names, ", ")) : "", name));
 }
 
-static enum loop_key key_at(const char *text)
-{
-	enum loop_key key = 0;
-
-	while (key < NR_KEYS && !g_str_has_prefix(text, keys[key]))
-		key++;
-	return key;
-}
-
-/* Cuts @text into its name and its @values. Only a path may hold a comma. */
-static int split_loop(struct diagnostics *diagnostics, char *text, const char *whole,
-		      const char *values[NR_KEYS])
-{
-	bool in_path = false;
-
-	for (char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
-		enum loop_key key = key_at(comma + 1);
-
-		if (key == NR_KEYS && in_path)
-			continue;
-		if (key == NR_KEYS)
-			return bad_input(
-				diagnostics,
-				phrase("--loop '%s': '%.*s' is none of weight=, order=, read= and write=",
-				       whole, (int)strcspn(comma + 1, ","), comma + 1),
-				"Join fields with +, as in read=a+b.");
-		if (values[key])
-			return bad_input(diagnostics,
-					 phrase("--loop '%s' has %s twice", whole, keys[key]));
-		*comma = '\0';
-		values[key] = comma + 1 + strlen(keys[key]);
-		in_path = key == KEY_ORDER && g_str_has_prefix(values[key], "file:");
-	}
-	if (!*text || key_at(text) != NR_KEYS)
-		return bad_input(diagnostics, phrase("--loop '%s' has no name", whole),
-				 "Start with one, as in scan,read=x.");
-	return 0;
-}
-
 static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *name,
 			const char *text)
 {
@@ -215,21 +161,16 @@ static int accept_loop(struct experiment *experiment, const char *name, const ch
 	return err;
 }
 
-static int choose_one(struct experiment *experiment, const char *text, bool refused)
+static int choose_one(struct experiment *experiment, const struct loop_request *request,
+		      bool refused)
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
-	char *name = experiment_keep(experiment, g_strdup(text));
-	const char *values[NR_KEYS] = {};
-	int err = split_loop(experiment->diagnostics, name, text, values);
+	int err = loop_request_describes(request) ? describe(experiment, loop, request->name,
+							     request->reads, request->writes) :
+						    find_loop(experiment, loop, request->name);
 
-	if (err)
-		return err;
-	if (values[KEY_READ] || values[KEY_WRITE])
-		err = describe(experiment, loop, name, values[KEY_READ], values[KEY_WRITE]);
-	else
-		err = find_loop(experiment, loop, name);
-	return diagnostics_first(err, accept_loop(experiment, name, values[KEY_WEIGHT],
-						  values[KEY_ORDER], refused || err));
+	return diagnostics_first(err, accept_loop(experiment, request->name, request->weight,
+						  request->order, refused || err));
 }
 
 static int choose_all(struct experiment *experiment)
@@ -254,10 +195,8 @@ static int choose_all(struct experiment *experiment)
 
 int choice_select_loops(struct experiment *experiment)
 {
-	bool all = !experiment->settings->loops ||
-		   (!strcmp(experiment->settings->loops[0], "all") &&
-		    !experiment->settings->loops[1]);
-	u32 nr = all ? experiment->source_loops->len : g_strv_length(experiment->settings->loops);
+	struct loop_requests requests = experiment->settings->loops;
+	u32 nr = requests.nr ?: experiment->source_loops->len;
 	int err = 0;
 
 	if (nr > MAX_LOOPS)
@@ -265,10 +204,9 @@ int choice_select_loops(struct experiment *experiment)
 				 phrase("there are %u loops; the limit is %u", nr, MAX_LOOPS),
 				 "Choose some with --loop.");
 	experiment->loops = experiment_keep(experiment, g_new0(struct loop, nr + 1));
-	if (all)
+	if (!requests.nr)
 		return choose_all(experiment);
-	for (u32 i = 0; i < nr; i++)
-		err = diagnostics_first(err, choose_one(experiment, experiment->settings->loops[i],
-							err));
+	for_each(request, requests)
+		err = diagnostics_first(err, choose_one(experiment, request, err));
 	return err;
 }

@@ -7,6 +7,7 @@
 #ifndef STUDY_SETTINGS_H
 #define STUDY_SETTINGS_H
 
+#include "base/list.h"
 #include "core/bounds.h"
 #include "core/variant.h"
 
@@ -15,6 +16,23 @@ enum backend_choice {
 	BACKEND_KERNEL,
 	BACKEND_USER
 };
+
+/* A loop that is asked for. With fields to read or write it is a described one. */
+struct loop_request {
+	char *name;
+	const char *weight, *order;
+	/* Fields, joined by "+". */
+	const char *reads, *writes;
+};
+
+struct loop_requests {
+	LIST_OF(struct loop_request);
+};
+
+static inline bool loop_request_describes(const struct loop_request *request)
+{
+	return request->reads || request->writes;
+}
 
 struct settings {
 	/* The record, and the compiler. */
@@ -25,8 +43,8 @@ struct settings {
 	char **includes;
 	char **defines;
 
-	/* The loops and the layouts. */
-	char **loops;
+	/* The loops and the layouts. No loop means all of them. */
+	struct loop_requests loops;
 	char **layouts;
 	const char *hot;
 	char **args;

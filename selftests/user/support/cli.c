@@ -154,7 +154,7 @@ void experiment_drop(struct experiment **experiment)
 	if (!own)
 		return;
 	study_clear(&own->study);
-	options_clear(&own->options);
+	pool_clear(&own->options.pool);
 }
 
 struct experiment *experiment_of(const char *format, ...)
@@ -170,12 +170,14 @@ struct experiment *experiment_of(const char *format, ...)
 	struct own_study *own = g_new(struct own_study, 1);
 	struct options *options = &own->options;
 	struct experiment *experiment;
+	char **argv;
 	int argc;
 
 	*own = (struct own_study){ { &options->settings, { .notify = output_diagnostic } },
 				   { OPTIONS_DEFAULTS } };
-	if (!g_shell_parse_argv(line, &argc, &options->argv, NULL) ||
-	    options_parse(&own->study.diagnostics, options, &command, argc, options->argv) ||
+	if (!g_shell_parse_argv(line, &argc, &argv, NULL) ||
+	    options_parse(&own->study.diagnostics, options, &command, argc,
+			  pool_adopt(&options->pool, argv, (void (*)(void *))g_strfreev)) ||
 	    target_load(&own->study, &options->settings, options->operands[0], &experiment))
 		give_up("there is no experiment %s", arguments);
 	return experiment;

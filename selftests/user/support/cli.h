@@ -40,6 +40,12 @@ double present_number_at(const json_t *json, const char *path);
 /* The first row of a result for @loop and @layout, which must be there. */
 json_t *row_of(const json_t *result, const char *loop, const char *layout);
 
+/* For the member `loops` of struct settings. */
+#define ONE_LOOP(name)                                                                           \
+	{                                                                                        \
+		.at = (struct loop_request *[]){ &(struct loop_request){ name }, NULL }, .nr = 1 \
+	}
+
 /* A path in a folder of the test's own, which goes when the test ends. The result is not freed. */
 const char *scratch_path(const char *name);
 /* The same, for a file that now holds @text. */

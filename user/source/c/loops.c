@@ -11,19 +11,9 @@
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 #define MAX_OFFERS 16
 
-const char *loops_asked_keys(const struct settings *settings, const struct definition *function)
-{
-	size_t len = strlen(function->name);
-
-	for (char **loop = settings->loops; loop && *loop; loop++)
-		if (!strncmp(*loop, function->name, len) && strcspn(*loop, ",") == len)
-			return *loop + len;
-	return NULL;
-}
-
 bool loops_is_asked_for(const struct settings *settings, const struct definition *function)
 {
-	return loops_asked_keys(settings, function);
+	return list_with(settings->loops, name, function->name);
 }
 
 bool loops_may_be(const struct settings *settings, const struct definition *function)
@@ -108,7 +98,7 @@ static void add_body(struct program *program, struct definition *function)
 	else
 		obstacle_find_any(program, &body);
 	pragma_check(program, &body,
-		     !program->experiment->settings->loops ||
+		     !program->experiment->settings->loops.nr ||
 			     loops_is_asked_for(program->experiment->settings, function));
 	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
 }

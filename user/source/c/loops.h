@@ -5,8 +5,6 @@
 
 #include "source/c/program.h"
 
-/* What follows the function's name in --loop, such as ",order=random"; else NULL. */
-const char *loops_asked_keys(const struct settings *settings, const struct definition *function);
 bool loops_is_asked_for(const struct settings *settings, const struct definition *function);
 /* A static function is a helper, unless --loop names it. */
 bool loops_may_be(const struct settings *settings, const struct definition *function);

@@ -114,6 +114,8 @@ static void append_fields(GString *text, const struct tally *tally, const char *
 static const char *description_of(struct program *program, const struct body *body,
 				  const struct tally *tally)
 {
+	const struct loop_request *request = list_with(program->experiment->settings->loops, name,
+						       body->function->name);
 	GString *text;
 
 	if (!obstacle_allows_description(program, body))
@@ -122,8 +124,10 @@ static const char *description_of(struct program *program, const struct body *bo
 	g_string_append(text, body->function->name);
 	append_fields(text, tally, ",read=", LL_READ);
 	append_fields(text, tally, ",write=", LL_WRITE);
-	g_string_append(text,
-			loops_asked_keys(program->experiment->settings, body->function) ?: "");
+	if (request && request->weight)
+		g_string_append_printf(text, ",weight=%s", request->weight);
+	if (request && request->order)
+		g_string_append_printf(text, ",order=%s", request->order);
 	return phrase_take(g_string_free(text, false));
 }
 

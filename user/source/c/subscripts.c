@@ -262,15 +262,13 @@ static void list_uses(struct splitter *splitter)
 	const GPtrArray *bodies = splitter->program->bodies;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-	for (char **loop = settings->loops; loop && *loop; loop++)
-		if (strstr(*loop, ",read=") || strstr(*loop, ",write="))
-			return;
+	if (list_find(request, settings->loops, loop_request_describes(request)))
+		return;
 	for (u32 i = 0; i < bodies->len; i++) {
 		const struct body *body = bodies->pdata[i];
 
 		if (reach_obstacle(body) ||
-		    (settings->loops && g_strcmp0(settings->loops[0], "all") &&
-		     !loops_is_asked_for(settings, body->function)))
+		    (settings->loops.nr && !loops_is_asked_for(settings, body->function)))
 			continue;
 		g_ptr_array_add(splitter->bodies, (void *)body);
 		for_each_definition(definition, body->reach) {
