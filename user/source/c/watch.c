@@ -115,7 +115,8 @@ static void on_access(const void *address, size_t size, const void *code)
 		add_to_hash(at + (size << 48));
 	else if (in_records)
 		on_record(at, size);
-	if (in_records || !watcher.watch.state)
+	/* A null pointer is left for the loop to fault on. */
+	if (in_records || !watcher.watch.state || !address)
 		return;
 	for (size_t done = 0; done < size; done += sizeof(watcher.pending[0].bytes)) {
 		struct old_bytes *old;
