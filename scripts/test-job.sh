@@ -46,6 +46,8 @@ job_host() {
 
 # This is the clang build of the CLI too.
 job_sanitize() {
+	# Before LLVM 17 the leak check misreads, by chance, a loaded library's thread-local block.
+	export ASAN_OPTIONS=intercept_tls_get_addr=0
 	host_tests '*_test' "$O/sanitize" CC=clang SANITIZE=1 OPT='-O1 -gline-tables-only'
 }
 

@@ -108,8 +108,11 @@ TEST(a_turkish_locale_changes_nothing)
 	EXPECT_TRUE(prints(
 		"UTF-8",
 		"localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8 && LOCPATH=$PWD LC_ALL=tr_TR.UTF-8 locale charmap"));
-	EXPECT_TRUE(prints("ns/record",
-			   "export LOCPATH=$PWD LC_ALL=tr_TR.UTF-8; layoutlab run a.c " SCALAR));
+	/* glibc leaks its copy of LOCPATH. */
+	scratch_file("leaks", "leak:argz_add_sep\n");
+	EXPECT_TRUE(prints(
+		"ns/record",
+		"export LSAN_OPTIONS=suppressions=$PWD/leaks LOCPATH=$PWD LC_ALL=tr_TR.UTF-8; layoutlab run a.c " SCALAR));
 }
 
 TEST(the_compiler_speaks_one_language)
