@@ -26,6 +26,26 @@ void *pool_adopt(struct pool *pool, void *object, void (*release)(void *object))
 	return object;
 }
 
+static void release_table(void *table)
+{
+	g_hash_table_unref(table);
+}
+
+GHashTable *pool_keep_table(struct pool *pool, GHashTable *table)
+{
+	return pool_adopt(pool, table, release_table);
+}
+
+static void release_array(void *array)
+{
+	g_array_unref(array);
+}
+
+GArray *pool_keep_array(struct pool *pool, GArray *array)
+{
+	return pool_adopt(pool, array, release_array);
+}
+
 void pool_clear(struct pool *pool)
 {
 	for (; pool->adopted; pool->adopted = pool->adopted->earlier)

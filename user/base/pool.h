@@ -17,11 +17,14 @@ struct pool {
 void *pool_keep(struct pool *pool, void *memory);
 /* The same for an @object that @release frees. Such objects go before the blocks, the latest first. */
 void *pool_adopt(struct pool *pool, void *object, void (*release)(void *object));
+GHashTable *pool_keep_table(struct pool *pool, GHashTable *table);
+GArray *pool_keep_array(struct pool *pool, GArray *array);
 char *pool_printf(struct pool *pool, const char *format, ...) __printf(2, 3);
 void pool_clear(struct pool *pool);
 
 #define __pool __attribute__((cleanup(pool_clear)))
 
+#define pool_table(pool, hash, equal) pool_keep_table(pool, g_hash_table_new(hash, equal))
 /* @nr zeroed objects. */
 #define pool_array(pool, type, nr) ((type *)pool_keep(pool, g_new0(type, nr)))
 /* One object, from the initialisers that follow. */

@@ -19,7 +19,7 @@ struct operand {
 	struct node *place;
 	/* A local that is declared alone, as that place, and gives way to the parameter. */
 	struct node *alias;
-	char *name;
+	const char *name;
 };
 
 struct adapter {
@@ -239,7 +239,7 @@ static bool is_never_set(struct unit *unit, const struct adapter *adapter, long 
 	    (clang.getCursorLinkage(variable->cursor) == CXLinkage_External &&
 	     node_declaration(place_root(adapter->table.place)).kind != CXCursor_ParmDecl))
 		return false;
-	for_each_definition(definition, unit->definitions)
+	for_each(definition, unit->definitions)
 		if (change_of(unit, definition, count))
 			return false;
 	return true;
@@ -287,12 +287,11 @@ static bool names_same(struct node *node, struct node *place)
 /* A helper, or another pointer, would use the count that the copy no longer does. */
 static void check_count_is_private(struct unit *unit, const struct adapter *adapter)
 {
-	g_autoptr(GPtrArray) reach = reach_of(unit, adapter->function);
 	struct node *count = adapter->count.place;
 
 	if (!count || type_is_const(clang.getCursorType(node_declaration(count))))
 		return;
-	for_each_definition(definition, reach) {
+	for_each(definition, reach_of(unit, adapter->function)) {
 		for_each_node(node, definition->root)
 			if (names_same(node, count) &&
 			    (definition != adapter->function || !is_same_place(node, count)))
@@ -325,8 +324,7 @@ static bool may_store(struct unit *unit, struct node *node, struct node *place)
 		return node_user(node)->kind != CXCursor_MemberRefExpr &&
 		       flow_of(unit, node).access & LL_WRITE;
 	if (indirect)
-		return clang.getCanonicalType(node->type).kind ==
-			       clang.getCanonicalType(place->type).kind &&
+		return type_kind(node->type) == type_kind(place->type) &&
 		       !type_is_array(node_inner(node->first)->type) &&
 		       flow_of(unit, node).access & LL_WRITE && address_of(unit, place);
 	return names_same(node, place) && flow_of(unit, node).access & LL_WRITE;
@@ -335,62 +333,54 @@ static bool may_store(struct unit *unit, struct node *node, struct node *place)
 /* The copy is given the value of @place once, where the original reads it again at each use. */
 static void check_holds_still(struct unit *unit, const struct adapter *adapter, struct node *place)
 {
-	g_autoptr(GPtrArray) reach = reach_of(unit, adapter->function);
+	struct definitions reach = reach_of(unit, adapter->function);
 	struct node *changer = reach_unseen_call(unit, reach);
 
 	if (!place || node_declaration(place).kind == CXCursor_ParmDecl ||
 	    type_is_array(place->type) ||
 	    type_is_const(clang.getCursorType(node_declaration(place))))
 		return;
-	if (clang.isVolatileQualifiedType(clang.getCanonicalType(place->type)) ||
-	    clang.getCanonicalType(place->type).kind == CXType_Atomic)
+	if (type_is_volatile(place->type) || type_kind(place->type) == CXType_Atomic)
 		refuse_node(adapter->function, place, PASS_VALUE, "may change during the loop");
 	for_each_node_of(node, reach)
 		if (!changer && may_store(unit, node, place))
 			changer = node;
 	if (changer)
 		refuse_node(adapter->function, changer, PASS_VALUE,
-			    phrase("may change %s during the loop", phrase_take(node_text(place))));
+			    phrase("may change %s during the loop", node_text(place)));
 }
 
 /* The alias's name comes to stand for its place, all through the function. */
 static void check_alias(const struct adapter *adapter, const struct operand *operand)
 {
-	for_each_node(node, adapter->function->body) {
-		g_autofree char *name = node_name(node);
-
-		if (operand->alias && !strcmp(name, operand->name) &&
-		    (node->kind == CXCursor_VarDecl || node->kind == CXCursor_DeclRefExpr) &&
+	for_each_node(node, operand->alias ? adapter->function->body : NULL)
+		if ((node->kind == CXCursor_VarDecl || node->kind == CXCursor_DeclRefExpr) &&
+		    !strcmp(node_name(node), operand->name) &&
 		    !clang.equalCursors(node_declaration(node), operand->alias->cursor))
 			refuse(adapter->function, node, "Rename one of them",
-			       "two variables are called %s", name);
-	}
+			       "two variables are called %s", operand->name);
 }
 
-/* Takes @name, and returns it lengthened until the function's text does not hold it. */
-static char *unused_name(const struct adapter *adapter, char *name)
+/* @name, lengthened until the function's text does not hold it. */
+static const char *unused_name(const struct adapter *adapter, const char *name)
 {
 	const struct node *root = adapter->function->root;
-	GString *unused = g_string_new(name);
 
-	while (g_strstr_len(root->text + root->start, root->end - root->start, unused->str))
-		g_string_append_c(unused, '_');
-	g_free(name);
-	return g_string_free(unused, false);
+	while (g_strstr_len(root->text + root->start, root->end - root->start, name))
+		name = phrase("%s_", name);
+	return name;
 }
 
 /* "world_count" for world->count. */
-static char *place_name(const struct adapter *adapter, struct node *place)
+static const char *place_name(const struct adapter *adapter, struct node *place)
 {
-	g_autofree char *outer = NULL, *name = node_name(place);
-
 	if (place->kind == CXCursor_DeclRefExpr)
-		return g_steal_pointer(&name);
-	outer = place_name(adapter, node_inner(place->first));
-	return unused_name(adapter, g_strconcat(outer, "_", name, NULL));
+		return node_name(place);
+	return unused_name(adapter, phrase("%s_%s", place_name(adapter, node_inner(place->first)),
+					   node_name(place)));
 }
 
-static char *operand_name(const struct adapter *adapter, const struct operand *operand)
+static const char *operand_name(const struct adapter *adapter, const struct operand *operand)
 {
 	return operand->alias ? node_name(operand->alias) : place_name(adapter, operand->place);
 }
@@ -407,13 +397,12 @@ static bool has_own_bytes(struct node *member)
 }
 
 /* A member of the holder is passed by itself. */
-static char *lift_member(struct unit *unit, struct adapter *adapter, struct node *member)
+static const char *lift_member(struct unit *unit, struct adapter *adapter, struct node *member)
 {
-	g_autofree char *type = clang_take(clang.getTypeSpelling(member->type));
-	g_autofree char *name = place_name(adapter, member);
+	const char *type = type_name(member->type);
+	const char *name = place_name(adapter, member);
 	bool changed = change_of(unit, adapter->function, member);
-	g_autofree char *declaration = g_strdup_printf(", %s %s%s ", type, changed ? "*" : "",
-						       name);
+	const char *declaration = phrase(", %s %s%s ", type, changed ? "*" : "", name);
 
 	if (strpbrk(type, "([") || (changed && !has_own_bytes(member)))
 		refuse_node(adapter->function, member, "Use a file-scope variable in its place",
@@ -424,7 +413,7 @@ static char *lift_member(struct unit *unit, struct adapter *adapter, struct node
 		cursor_mark_line(adapter->members, member->cursor);
 		g_string_append(adapter->members, declaration);
 	}
-	return g_strdup_printf(changed ? "(*%s)" : "%s", name);
+	return phrase(changed ? "(*%s)" : "%s", name);
 }
 
 static bool is_holder(const struct adapter *adapter, struct node *node)
@@ -432,24 +421,23 @@ static bool is_holder(const struct adapter *adapter, struct node *node)
 	return adapter->holder && node_refers_to(node, adapter->holder->cursor);
 }
 
-/* What stands for @node in the copy, for g_free(); NULL if it stays. */
-static char *replacement(struct unit *unit, struct adapter *adapter, struct node *node)
+/* What stands for @node in the copy; NULL if it stays. */
+static const char *replacement(struct unit *unit, struct adapter *adapter, struct node *node)
 {
 	const struct operand *table = &adapter->table, *count = &adapter->count;
 
 	if (node->kind == CXCursor_DeclStmt && node->first &&
 	    (node->first == table->alias || node->first == count->alias))
-		return g_strdup("");
+		return "";
 	if (node_is_function_name(node))
-		return g_strdup_printf("\"%s\"", adapter->function->name);
+		return phrase("\"%s\"", adapter->function->name);
 	if (node == adapter->bound || is_same_place(node, count->place))
-		return type_is_integer(node->type) ?
-			       g_strdup(count->name) :
-			       g_strdup_printf("(%s + %s)", table->name, count->name);
+		return type_is_integer(node->type) ? count->name :
+						     phrase("(%s + %s)", table->name, count->name);
 	/* Where the holder is only tested, any pointer that is not null will do. */
 	if (is_same_place(node, table->place) ||
 	    (is_holder(adapter, node) && node_is_only_tested(node)))
-		return g_strdup(table->name);
+		return table->name;
 	if (node->kind == CXCursor_MemberRefExpr && node->first &&
 	    is_holder(adapter, node_inner(node->first)))
 		return lift_member(unit, adapter, node);
@@ -459,21 +447,22 @@ static char *replacement(struct unit *unit, struct adapter *adapter, struct node
 	return NULL;
 }
 
-static char *adapted_body(struct unit *unit, struct adapter *adapter)
+static const char *adapted_body(struct unit *unit, struct adapter *adapter)
 {
 	struct node *body = adapter->function->body;
 	GString *out = g_string_new(NULL);
 	u32 at = body->start;
 
 	for_each_node(node, body) {
-		g_autofree char *text = node->start < at ? NULL : replacement(unit, adapter, node);
+		const char *text = node->start < at ? NULL : replacement(unit, adapter, node);
 
 		if (!text)
 			continue;
 		g_string_append(g_string_append_len(out, unit->text + at, node->start - at), text);
 		at = node->end;
 	}
-	return g_string_free(g_string_append_len(out, unit->text + at, body->end - at), false);
+	return phrase_take(
+		g_string_free(g_string_append_len(out, unit->text + at, body->end - at), false));
 }
 
 static bool is_dropped(const struct adapter *adapter, const struct node *parameter)
@@ -499,23 +488,21 @@ static void append_table(GString *out, const struct program *program, const stru
 {
 	const struct node *count = adapter->count.alias ?: adapter->count.place ?: adapter->counter;
 	CXType table = adapter->table.place->type;
-	g_autofree char *type = type_is_integer(count->type) ?
-					clang_take(clang.getTypeSpelling(count->type)) :
-					NULL;
 
 	g_string_append_printf(out, ", %s%s%s *%s, %s %s",
 			       type_is_const(type_target(table)) ? "const " : "",
 			       type_target_is_volatile(table) ? "volatile " : "",
 			       program->record_spelling, adapter->table.name,
-			       type ?: "unsigned long", adapter->count.name);
+			       type_is_integer(count->type) ? type_name(count->type) :
+							      "unsigned long",
+			       adapter->count.name);
 }
 
-char *adapt_text(struct program *program, struct definition *function)
+const char *adapt_text(struct program *program, struct definition *function)
 {
 	GString *out = g_string_new(NULL);
 	g_autoptr(GString) members = g_string_new(NULL), parameters = g_string_new(NULL);
-	CXType result = clang.getResultType(function->root->type);
-	g_autofree char *returns = clang_take(clang.getTypeSpelling(result)), *body = NULL;
+	const char *returns = type_name(clang.getResultType(function->root->type)), *body;
 	struct adapter adapter = { function };
 
 	plan(&adapter, program);
@@ -526,7 +513,7 @@ char *adapt_text(struct program *program, struct definition *function)
 		adapter.table.name = operand_name(&adapter, &adapter.table);
 		adapter.count.name = type_is_integer(adapter.bound->type) && adapter.count.place ?
 					     operand_name(&adapter, &adapter.count) :
-					     unused_name(&adapter, g_strdup("nr_records"));
+					     unused_name(&adapter, "nr_records");
 		check_bound(program, &adapter);
 		check_count_is_private(&program->unit, &adapter);
 		check_holds_still(&program->unit, &adapter, adapter.count.place);
@@ -545,7 +532,5 @@ char *adapt_text(struct program *program, struct definition *function)
 			       parameters->str + strlen(", "), members->str);
 	cursor_mark_line(out, function->body->cursor);
 	g_string_append_printf(out, "%s\n", body);
-	g_free(adapter.table.name);
-	g_free(adapter.count.name);
-	return g_string_free(out, is_refused(function));
+	return phrase_take(g_string_free(out, is_refused(function)));
 }

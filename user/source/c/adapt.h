@@ -11,7 +11,7 @@ struct node *adapt_table(struct definition *function);
 bool adapt_takes_table(const struct definition *function, struct node *name);
 /* Whether @function would be a loop if it had a loop's parameters. */
 bool adapt_is_needed(const struct program *program, struct definition *function);
-/* The definition of the copy that has them, for g_free(); or NULL, and @function is refused. */
-char *adapt_text(struct program *program, struct definition *function);
+/* The definition of the copy that has them; or NULL, and @function is refused. */
+const char *adapt_text(struct program *program, struct definition *function);
 
 #endif

@@ -19,7 +19,7 @@ struct checker {
 	struct definition *function;
 	struct array_loop *array;
 	/* Pointers to a record that are declared outside the body, and have been set inside it. */
-	GArray *assigned;
+	struct nodes assigned;
 };
 
 /* The subscript or the arithmetic that @name is the pointer of, or NULL. */
@@ -71,8 +71,7 @@ static bool holds_bound(const struct checker *checker, struct node *variable)
 	if (record_is_pointer(checker->program, variable->type))
 		return is_end(array, value, array->count);
 	return node_refers_to(value, array->count->cursor) &&
-	       clang.getCanonicalType(variable->type).kind ==
-		       clang.getCanonicalType(array->count->type).kind;
+	       type_kind(variable->type) == type_kind(array->count->type);
 }
 
 /* The loop whose header has the only mention of @variable, or NULL. */
@@ -185,17 +184,13 @@ static void check_outer_pointer(struct checker *checker, struct node *name, CXCu
 	struct node *parent = name->parent;
 
 	if (node_within(name, checker->array->body)) {
-		for (u32 i = 0; i < checker->assigned->len; i++) {
-			struct node *assignment = g_array_index(checker->assigned, struct node *,
-								i);
-
-			if (node_refers_to(assignment->first, variable) &&
-			    !node_within(name, assignment))
-				return;
-		}
+		if (list_find(assignment, checker->assigned,
+			      node_refers_to(assignment->first, variable) &&
+				      !node_within(name, assignment)))
+			return;
 		if (node_is_operator(parent, "=") && parent->first == name &&
 		    parent->parent == checker->array->body) {
-			g_array_append_val(checker->assigned, parent);
+			list_add(pool_scratch(), checker->assigned, parent);
 			return;
 		}
 	}
@@ -263,13 +258,12 @@ static void check_function(struct checker *checker)
 
 void array_check_loop(struct program *program, struct definition *function)
 {
-	g_autoptr(GArray) assigned = g_array_new(false, false, sizeof(struct node *));
 	struct array_loop array = {
 		.records = node_parameter(function->root, 0),
 		.count = node_parameter(function->root, 1),
 		.independent = true,
 	};
-	struct checker checker = { program, function, &array, assigned };
+	struct checker checker = { program, function, &array };
 
 	if (!array.count || !type_is_integer(array.count->type))
 		return;
@@ -280,5 +274,5 @@ void array_check_loop(struct program *program, struct definition *function)
 	if (!read_header(&checker))
 		return;
 	check_function(&checker);
-	function->array = g_memdup2(&array, sizeof(array));
+	function->array = pool_keep(program->pool, g_memdup2(&array, sizeof(array)));
 }

@@ -65,14 +65,10 @@ struct node *branch_loop_body(const struct node *loop)
 
 static struct node *label_of(const struct node *jump, struct node *function)
 {
-	g_autofree char *wanted = node_name(jump->first);
-
-	for_each_node(node, function) {
-		g_autofree char *name = node->kind == CXCursor_LabelStmt ? node_name(node) : NULL;
-
-		if (!g_strcmp0(name, wanted))
+	for_each_node(node, function)
+		if (node->kind == CXCursor_LabelStmt &&
+		    !strcmp(node_name(node), node_name(jump->first)))
 			return node;
-	}
 	return function;
 }
 

@@ -10,11 +10,12 @@
 
 /* The code that runs in a visit, and not before or after the loop. */
 struct visit {
+	struct pool *pool;
 	struct unit *unit;
 	const struct definition *function;
 	struct node *root;
-	/* Of struct node: those in `root` and in the functions that it comes to. */
-	GPtrArray *assignments, *arguments;
+	/* Those in `root` and in the functions that it comes to. */
+	struct nodes assignments, arguments;
 	GHashTable *seen;
 	bool branches;
 };
@@ -26,9 +27,9 @@ static void collect(struct visit *visit, struct node *root)
 
 		visit->branches |= branch_test(node) && !branch_is_loop(node);
 		if (node_is_assignment(node))
-			g_ptr_array_add(visit->assignments, node);
+			list_add(visit->pool, visit->assignments, node);
 		if (unit_parameter_for(visit->unit, node))
-			g_ptr_array_add(visit->arguments, node);
+			list_add(visit->pool, visit->arguments, node);
 		if (callee && !callee->in_system_header && g_hash_table_add(visit->seen, callee))
 			collect(visit, callee->body);
 	}
@@ -37,12 +38,10 @@ static void collect(struct visit *visit, struct node *root)
 /* What the first call in the visit passes for the pointer @name, if that is a helper's parameter. */
 static struct node *argument_for(const struct visit *visit, struct node *name)
 {
-	for (u32 i = 0; i < visit->arguments->len && type_has_target(name->type); i++)
-		if (node_refers_to(
-			    name,
-			    unit_parameter_for(visit->unit, visit->arguments->pdata[i])->cursor))
-			return visit->arguments->pdata[i];
-	return NULL;
+	if (!type_has_target(name->type))
+		return NULL;
+	return list_find(argument, visit->arguments,
+			 node_refers_to(name, unit_parameter_for(visit->unit, argument)->cursor));
 }
 
 /* The variable that @object lies in; NULL for a field, or for a place that may vary. */
@@ -51,7 +50,7 @@ static struct node *variable_of(const struct visit *visit, struct node *object)
 	long long index;
 
 	/* A helper that calls itself would pass its parameter on for ever. */
-	for (u32 hops = 0; hops <= visit->arguments->len;) {
+	for (u32 hops = 0; hops <= visit->arguments.nr;) {
 		struct node *argument;
 
 		object = node_inner(object);
@@ -100,8 +99,7 @@ static bool is_update(struct node *assignment)
 /* Whether the visit also stores something there that does not come from the last value. */
 static bool is_broken(const struct visit *visit, struct node *update, const struct node *name)
 {
-	for (u32 i = 0; i < visit->assignments->len; i++) {
-		struct node *other = visit->assignments->pdata[i];
+	for_each(other, visit->assignments) {
 		struct node *target = node_inner(other->first);
 		struct node *variable = variable_of(visit, target);
 
@@ -117,20 +115,13 @@ static bool is_broken(const struct visit *visit, struct node *update, const stru
 struct chain chain_find(struct program *program, const struct body *body)
 {
 	const struct definition *function = body->function;
-	g_autoptr(GPtrArray) assignments = g_ptr_array_new(), arguments = g_ptr_array_new();
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	struct visit visit = {
-		.unit = &program->unit,
-		.function = function,
-		.root = function->array ? function->array->body : function->body,
-		.assignments = assignments,
-		.arguments = arguments,
-		.seen = seen,
-	};
+	struct pool pool __pool = {};
+	struct visit visit = { &pool, &program->unit, function,
+			       function->array ? function->array->body : function->body,
+			       .seen = pool_table(&pool, NULL, NULL) };
 
 	collect(&visit, visit.root);
-	for (u32 i = 0; i < assignments->len; i++) {
-		struct node *update = assignments->pdata[i];
+	for_each(update, visit.assignments) {
 		struct node *name = is_update(update) ? variable_of(&visit, update->first) : NULL;
 
 		if (name && outlives_visit(&visit, name) && !is_broken(&visit, update, name))

@@ -149,7 +149,7 @@ static void add_use(const struct checker *checker, struct node *node)
 	struct flow flow;
 
 	for (struct node *next = node; next && use.part; next = member_above(next)) {
-		g_autofree char *name = node_name(next);
+		const char *name = node_name(next);
 
 		/* The compiler names anonymous members on the way. */
 		if (!*name)
@@ -169,9 +169,9 @@ static void add_use(const struct checker *checker, struct node *node)
 			    "Name each field, or make them one array", flow.escape);
 	use.access = flow.access;
 	use.addressed = flow.addressed;
-	use.first->use = g_memdup2(&use, sizeof(use));
+	use.first->use = list_add(checker->program->pool, checker->definition->uses,
+				  pool_keep(checker->program->pool, g_memdup2(&use, sizeof(use))));
 	(part_width(use.part) ? use.first : flow.extent)->traced = use.first->use;
-	g_ptr_array_add(checker->definition->uses, use.first->use);
 }
 
 static bool signature_has_record(const struct program *program, CXType function)
@@ -241,7 +241,6 @@ void check_definition(struct program *program, struct definition *definition)
 	if (definition->checked)
 		return;
 	definition->checked = true;
-	definition->uses = g_ptr_array_new_with_free_func(g_free);
 	for_each_node(node, definition->root) {
 		/* Of a variable, only the functions in its initialiser matter. */
 		if (!definition->body)

@@ -32,33 +32,49 @@ int clang_load(struct diagnostics *diagnostics)
 	return 0;
 }
 
-char *clang_take(CXString string)
+const char *intern_take(char *text)
+{
+	const char *interned = g_intern_string(text);
+
+	g_free(text);
+	return interned;
+}
+
+const char *clang_take(CXString string)
 {
 	GString *copy = g_string_new(clang.getCString(string));
 
 	clang.disposeString(string);
 	g_string_replace(copy, STAND_IN_PREFIX, "", 0);
-	return g_string_free(copy, false);
+	return intern_take(g_string_free(copy, false));
 }
 
-char *cursor_name(CXCursor cursor)
+const char *cursor_name(CXCursor cursor)
 {
-	char *name = clang_take(clang.getCursorSpelling(cursor));
+	const char *name = clang_take(clang.getCursorSpelling(cursor));
 
 	/* Newer versions describe an anonymous member in words. */
-	if (strchr(name, ' '))
-		*name = '\0';
-	return name;
+	return strchr(name, ' ') ? "" : name;
 }
 
-static enum CXTypeKind kind_of(CXType type)
+const char *type_name(CXType type)
+{
+	return clang_take(clang.getTypeSpelling(type));
+}
+
+bool type_is_volatile(CXType type)
+{
+	return clang.isVolatileQualifiedType(clang.getCanonicalType(type));
+}
+
+enum CXTypeKind type_kind(CXType type)
 {
 	return clang.getCanonicalType(type).kind;
 }
 
 bool type_is_array(CXType type)
 {
-	enum CXTypeKind kind = kind_of(type);
+	enum CXTypeKind kind = type_kind(type);
 
 	return kind == CXType_ConstantArray || kind == CXType_IncompleteArray ||
 	       kind == CXType_VariableArray;
@@ -66,7 +82,7 @@ bool type_is_array(CXType type)
 
 bool type_is_integer(CXType type)
 {
-	enum CXTypeKind kind = kind_of(type);
+	enum CXTypeKind kind = type_kind(type);
 
 	return (kind >= CXType_Bool && kind <= CXType_Int128) || kind == CXType_Enum;
 }
@@ -81,7 +97,7 @@ bool type_is_signed(CXType type)
 
 bool type_is_float(CXType type)
 {
-	enum CXTypeKind kind = kind_of(type);
+	enum CXTypeKind kind = type_kind(type);
 
 	return kind >= CXType_Float && kind <= CXType_LongDouble;
 }
@@ -122,7 +138,7 @@ bool type_target_is_volatile(CXType type)
 
 bool type_is_same_record(CXType a, CXType b)
 {
-	return kind_of(a) == CXType_Record &&
+	return type_kind(a) == CXType_Record &&
 	       clang.equalCursors(clang.getTypeDeclaration(clang.getCanonicalType(a)),
 				  clang.getTypeDeclaration(clang.getCanonicalType(b)));
 }
@@ -131,7 +147,7 @@ u64 type_size(CXType type)
 {
 	long long size;
 
-	if (type.kind == CXType_Invalid || kind_of(type) == CXType_Void)
+	if (type.kind == CXType_Invalid || type_kind(type) == CXType_Void)
 		return 0;
 	size = clang.Type_getSizeOf(type);
 	return size > 0 ? size : 0;

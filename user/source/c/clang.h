@@ -40,14 +40,22 @@ int clang_load(struct diagnostics *diagnostics);
 /* Goes before a keyword that libclang refuses, to name a typedef that stands in for it. */
 #define STAND_IN_PREFIX "ll_stand_in"
 
-/* A copy for g_free(), in place of @string, and without that prefix. */
-char *clang_take(CXString string);
+/*
+ * Disposes of @string, and returns its text without that prefix. Names, spellings and places are
+ * interned, so they are never freed, and asking again takes no more memory.
+ */
+const char *clang_take(CXString string);
+/* The same for a @text from g_malloc(). */
+const char *intern_take(char *text);
 
-/* For g_free(); "" if it has none. */
-char *cursor_name(CXCursor cursor);
+/* "" if it has none. */
+const char *cursor_name(CXCursor cursor);
+const char *type_name(CXType type);
 
 /* These look through typedefs. */
+enum CXTypeKind type_kind(CXType type);
 bool type_is_array(CXType type);
+bool type_is_volatile(CXType type);
 bool type_is_integer(CXType type);
 bool type_is_signed(CXType type);
 bool type_is_float(CXType type);

@@ -47,44 +47,27 @@ struct tracer {
 	struct access batch[TRACE_BATCH];
 };
 
-void compile_release(struct runtime *runtime)
-{
-	if (!runtime)
-		return;
-	g_hash_table_unref(runtime->repeats);
-	contents_delete(runtime->contents);
-	state_delete(runtime->state);
-	g_hash_table_unref(runtime->codes);
-	g_hash_table_unref(runtime->exact_codes);
-	g_hash_table_unref(runtime->noted);
-	g_free(runtime);
-}
-
 static int start_runtime(struct program *program)
 {
 	const struct experiment *experiment = program->experiment;
-	g_autofree char *source = NULL;
-	struct runtime *runtime;
+	struct pool *pool = program->pool;
+	struct state *state;
 	void *reference;
 	int err;
 
 	if (program->runtime)
 		return 0;
-	source = driver_reference(program);
-	err = toolchain_build_checked(experiment->compiler, source, "", &reference);
+	err = toolchain_build_checked(experiment->compiler, phrase_take(driver_reference(program)),
+				      "", &reference);
 	if (err)
 		return err;
-	runtime = g_new0(struct runtime, 1);
-	runtime->reference = reference;
-	runtime->codes = code_cache_new();
-	runtime->exact_codes = code_cache_new();
-	runtime->noted = g_hash_table_new(NULL, NULL);
-	runtime->state = state_new(program);
-	state_add_image(runtime->state, reference);
-	runtime->contents = contents_new(program, runtime->state,
-					 (init_fn *)dlsym(reference, "ll_init"));
-	runtime->repeats = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	program->runtime = runtime;
+	state = state_new(program);
+	state_add_image(state, reference);
+	program->runtime =
+		pool_object(pool, struct runtime, reference, state,
+			    contents_new(program, state, (init_fn *)dlsym(reference, "ll_init")),
+			    pool_table(pool, NULL, NULL), pool_keep_table(pool, code_cache_new()),
+			    pool_keep_table(pool, code_cache_new()), pool_table(pool, NULL, NULL));
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (experiment->loops[i].body)
 			notes_on_inputs(program, experiment->loops[i].body);
@@ -125,7 +108,7 @@ static int check_array_pass(const struct experiment *experiment, const struct lo
 {
 	const struct definition *function = ((const struct body *)loop->body)->function;
 	const struct array_loop *array = function->array;
-	g_autofree char *place = node_place(function->root);
+	const char *place = node_place(function->root);
 	u64 most = countable_records(loop->body);
 
 	if (!array)
@@ -151,7 +134,7 @@ static int find_lasting(struct program *program, const struct loop *loop,
 	int err;
 
 	if (!repeat) {
-		repeat = g_new0(struct repeat, 1);
+		repeat = pool_array(program->pool, struct repeat, 1);
 		g_hash_table_insert(runtime->repeats, (void *)loop->body, repeat);
 	}
 	err = repeat_find(repeat, program, runtime->state, loop, spec);
@@ -218,17 +201,16 @@ int compile_cost(struct experiment *experiment, const struct loop *loop, u64 cou
 	return time_reference(experiment->diagnostics, &spec, &cost->record_ns);
 }
 
-static char *code_key(const struct program *program, const struct loop *loop,
-		      const struct ll_layout *layout, enum ll_walk walk)
+static const char *code_key(const struct program *program, const struct loop *loop,
+			    const struct ll_layout *layout, enum ll_walk walk)
 {
-	return g_strdup_printf("%p %d %llx", loop->body, walk,
-			       ll_layout_code_key(&program->experiment->record, layout,
-						  &loop->core));
+	return phrase("%p %d %llx", loop->body, walk,
+		      ll_layout_code_key(&program->experiment->record, layout, &loop->core));
 }
 
-/* What one run of the compilers is to build: an array of struct request, and each one's key. */
+/* What one run of the compilers is to build: the requests, and each one's key. */
 struct batch {
-	GArray *requests;
+	struct requests requests;
 	GPtrArray *keys;
 };
 
@@ -236,13 +218,10 @@ static void request_missing(const struct program *program, struct batch *batch,
 			    const struct loop *loop, const struct ll_layout *const *layouts, u32 nr,
 			    enum ll_walk walk)
 {
-	for (u32 i = 0; i < nr; i++) {
-		g_autofree char *key = code_key(program, loop, layouts[i], walk);
-		struct request request = { loop, layouts[i], walk };
-
-		if (code_cache_request(program->runtime->codes, batch->keys, key))
-			g_array_append_val(batch->requests, request);
-	}
+	for (u32 i = 0; i < nr; i++)
+		if (code_cache_request(program->runtime->codes, batch->keys,
+				       code_key(program, loop, layouts[i], walk)))
+			list_add_new(pool_scratch(), batch->requests, loop, layouts[i], walk);
 }
 
 /* The other loops and layouts will be asked for next, and each run reads all of the headers. */
@@ -273,29 +252,26 @@ static void find_codes(const struct program *program, GHashTable *codes, const s
 		       const struct ll_trial_spec *spec, struct ll_code *code)
 {
 	for (u32 i = 0; i < spec->nr_layouts; i++) {
-		g_autofree char *key = code_key(program, loop, spec->layouts[i],
-						ll_order_walk(&spec->order));
-
-		code[i] = code_cache_get(codes, key);
+		code[i] = code_cache_get(codes, code_key(program, loop, spec->layouts[i],
+							 ll_order_walk(&spec->order)));
 	}
 }
 
 static int build_missing(struct program *program, const struct loop *loop,
 			 const struct ll_trial_spec *spec)
 {
-	g_autoptr(GArray) requests = g_array_new(false, false, sizeof(struct request));
 	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-	struct batch batch = { requests, keys };
+	struct batch batch = { .keys = keys };
 	void *handles[LL_NR_VARIANTS] = {};
 	g_autofree char *source = NULL;
 	int err;
 
 	request_missing(program, &batch, loop, spec->layouts, spec->nr_layouts,
 			ll_order_walk(&spec->order));
-	if (!requests->len)
+	if (!batch.requests.nr)
 		return 0;
 	request_ahead(program, &batch, loop);
-	source = driver_variants(program, (struct request *)requests->data, requests->len);
+	source = driver_variants(program, batch.requests);
 	err = toolchain_build(program->experiment->compiler, STEP_TIMED, source,
 			      toolchain_variants(program->experiment), handles);
 	if (err)

@@ -4,6 +4,7 @@
 #define C_COMPILE_H
 
 #include "source/c/program.h"
+#include "study/guard.h"
 
 /* The callbacks of c_source. */
 int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
@@ -13,6 +14,7 @@ int compile_trace(struct experiment *experiment, const struct loop *loop, u64 co
 		  void *context);
 int compile_cost(struct experiment *experiment, const struct loop *loop, u64 count,
 		 struct cost *cost);
-void compile_release(struct runtime *runtime);
+int guards_find(struct experiment *experiment, const struct loop *loop, u64 count,
+		struct guard *guard);
 
 #endif

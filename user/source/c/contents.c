@@ -18,7 +18,7 @@
 struct contents {
 	struct program *program;
 	struct state *state;
-	GArray *plan;
+	const GArray *plan;
 	init_fn *init;
 	/* It never moves, since the init may keep pointers into it. */
 	char *records;
@@ -33,7 +33,7 @@ struct contents {
 
 static u8 *new_mask(const struct program *program, enum bits_wanted wanted)
 {
-	u8 *mask = g_malloc0(program->experiment->record.size);
+	u8 *mask = pool_array(program->pool, u8, program->experiment->record.size);
 
 	mark_bits(program->top, wanted, mask);
 	return mask;
@@ -41,30 +41,18 @@ static u8 *new_mask(const struct program *program, enum bits_wanted wanted)
 
 struct contents *contents_new(struct program *program, struct state *state, init_fn *init)
 {
-	struct contents *contents = g_new0(struct contents, 1);
-
-	contents->program = program;
-	contents->state = state;
-	contents->init = init;
-	contents->plan = init ? NULL : fill_plan(program->experiment, program->top);
-	contents->pointer_bits = new_mask(program, POINTER_BITS);
-	contents->number_bits = new_mask(program, NUMBER_BITS);
-	contents->all_bits = new_mask(program, NUMBER_BITS | POINTER_BITS);
-	return contents;
+	return pool_object(program->pool, struct contents, program, state,
+			   init ? NULL : fill_plan(program->experiment, program->top), init,
+			   .pointer_bits = new_mask(program, POINTER_BITS),
+			   .number_bits = new_mask(program, NUMBER_BITS),
+			   .all_bits = new_mask(program, NUMBER_BITS | POINTER_BITS));
 }
 
-void contents_delete(struct contents *contents)
+static void unmap(void *pointer)
 {
-	if (!contents)
-		return;
-	if (contents->records)
-		munmap(contents->records, contents->reserved_bytes);
-	if (contents->plan)
-		g_array_unref(contents->plan);
-	g_free(contents->pointer_bits);
-	g_free(contents->number_bits);
-	g_free(contents->all_bits);
-	g_free(contents);
+	const struct contents *contents = pointer;
+
+	munmap(contents->records, contents->reserved_bytes);
 }
 
 /* Making up a value takes longer than a loop does to visit it, and most loops need few fields. */
@@ -148,6 +136,8 @@ static int reserve(struct contents *contents, u64 count)
 					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 		if (contents->records == MAP_FAILED)
 			contents->records = NULL;
+		else
+			pool_adopt(contents->program->pool, contents, unmap);
 	}
 	if (contents->records && bytes <= contents->reserved_bytes)
 		return 0;

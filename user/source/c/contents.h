@@ -9,7 +9,6 @@ struct contents;
 
 /* @init is NULL if the file has none. */
 struct contents *contents_new(struct program *program, struct state *state, init_fn *init);
-void contents_delete(struct contents *contents);
 
 /* Makes @spec's count of records ready for @loop, and sets its hooks. */
 int contents_prepare(struct contents *contents, const struct loop *loop, struct ll_contents *spec);

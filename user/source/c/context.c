@@ -29,18 +29,16 @@ static CXType object_type(const struct node *parameter)
 }
 
 /* What the user wrote for @parameter: an adapter's may stand for a member of the container. */
-static char *users_text(struct program *program, const struct body *body, struct node *parameter)
+static const char *users_text(struct program *program, const struct body *body,
+			      struct node *parameter)
 {
-	g_autofree char *name = node_name(parameter);
-
 	for_each_node(node, unit_find(&program->unit, body->function->name)->body) {
-		g_autofree char *text = node->kind == CXCursor_MemberRefExpr ? node_text(node) :
-									       NULL;
-		g_autoptr(GString) joined = g_string_new(text);
+		g_autoptr(GString) joined =
+			g_string_new(node->kind == CXCursor_MemberRefExpr ? node_text(node) : "");
 
 		g_string_replace(joined, "->", ".", 0);
-		if (text && !strcmp(g_strdelimit(joined->str, ".", '_'), name))
-			return g_steal_pointer(&text);
+		if (!strcmp(g_strdelimit(joined->str, ".", '_'), node_name(parameter)))
+			return node_text(node);
 	}
 	return node_text(parameter);
 }
@@ -48,7 +46,7 @@ static char *users_text(struct program *program, const struct body *body, struct
 void context_add(struct program *program, struct body *body, struct node *parameter)
 {
 	struct context context = { parameter, object_type(parameter) };
-	g_autofree char *text = users_text(program, body, parameter);
+	const char *text = users_text(program, body, parameter);
 	u64 size = type_size(context.type);
 	struct flow flow = {};
 
@@ -67,12 +65,13 @@ void context_add(struct program *program, struct body *body, struct node *parame
 	context.read = flow.access & LL_READ;
 	context.written = flow.access & LL_WRITE;
 	body->writes_context |= context.written;
-	g_array_append_val(body->contexts, context);
+	list_add(program->pool, body->contexts,
+		 pool_keep(program->pool, g_memdup2(&context, sizeof(context))));
 }
 
-static char *context_name(const struct context *context)
+static const char *context_name(const struct context *context)
 {
-	return g_strdup_printf("ll_context_%u", context->parameter->start);
+	return phrase("ll_context_%u", context->parameter->start);
 }
 
 static void print_bytes(FILE *out, const char *name, const char *suffix, const u8 *bytes, u64 size)
@@ -86,18 +85,16 @@ static void print_bytes(FILE *out, const char *name, const char *suffix, const u
 static void print_context(FILE *out, struct program *program, const struct context *context,
 			  u32 number, GString *hashes)
 {
-	g_autofree char *type = clang_take(clang.getTypeSpelling(context->type));
-	g_autoptr(GArray) plan = fill_plan(program->experiment, context->top);
-	g_autofree char *name = context_name(context);
+	const char *name = context_name(context);
 	u64 size = context->top->type.size;
 	g_autofree u8 *bytes = g_malloc0(size), *mask = g_malloc0(size);
 
-	fill_records(plan, (char *)bytes, size, number, 1, ~program->experiment->settings->seed,
-		     NULL);
+	fill_records(fill_plan(program->experiment, context->top), (char *)bytes, size, number, 1,
+		     ~program->experiment->settings->seed, NULL);
 	mark_bits(context->top, NUMBER_BITS, mask);
 	print_bytes(out, name, "start", bytes, size);
 	print_bytes(out, name, "mask", mask, size);
-	fprintf(out, "LL_DEFINE_CONTEXT(%s, %s);\n", name, type);
+	fprintf(out, "LL_DEFINE_CONTEXT(%s, %s);\n", name, type_name(context->type));
 	if (context->written)
 		g_string_append_printf(hashes, " + LL_HASH_CONTEXT(%s)", name);
 }
@@ -110,9 +107,8 @@ void print_contexts(FILE *out, struct program *program)
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		const struct body *body = experiment->loops[i].body;
 
-		for (u32 k = 0; body && k < body->contexts->len; k++)
-			print_context(out, program,
-				      &g_array_index(body->contexts, struct context, k), k, hashes);
+		for (u32 k = 0; body && k < body->contexts.nr; k++)
+			print_context(out, program, body->contexts.at[k], k, hashes);
 	}
 	fprintf(out, "LL_EXPORT unsigned long long ll_contexts(void)\n{\n\treturn %s;\n}\n",
 		hashes->str);
@@ -120,15 +116,13 @@ void print_contexts(FILE *out, struct program *program)
 
 void declare_contexts(GString *text, const struct body *body)
 {
-	for (u32 k = 0; k < body->contexts->len; k++) {
-		const struct context *context = &g_array_index(body->contexts, struct context, k);
-		g_autofree char *name = context_name(context);
-		g_autofree char *parameter = node_name(context->parameter);
-		CXType type = clang.getCanonicalType(context->parameter->type);
+	for_each(context, body->contexts) {
+		const char *name = context_name(context);
 
 		if (context->written)
 			g_string_append_printf(text, "\tLL_REWIND_CONTEXT(%s);\n", name);
-		g_string_append_printf(text, "\t__auto_type %s = %s%s.value;\n", parameter,
-				       type.kind == CXType_Pointer ? "&" : "", name);
+		g_string_append_printf(
+			text, "\t__auto_type %s = %s%s.value;\n", node_name(context->parameter),
+			type_kind(context->parameter->type) == CXType_Pointer ? "&" : "", name);
 	}
 }

@@ -45,11 +45,17 @@ static const char *const parser_flags[] = {
 	"-D__atomic_fetch_and=__atomic_fetch_and_",
 	"-D__atomic_fetch_or=__atomic_fetch_or_",
 	"-D__atomic_fetch_xor=__atomic_fetch_xor_",
+	NULL,
 };
 
 /* The flags of --cflags that change the members of a struct or their places. */
-static const char *const struct_flags[] = { "-fpack-struct",  "-fshort-enums", "-fms-extensions",
-					    "-mms-bitfields", "-fshort-wchar", "-malign-double" };
+static const char *const struct_flags[] = { "-fpack-struct",
+					    "-fshort-enums",
+					    "-fms-extensions",
+					    "-mms-bitfields",
+					    "-fshort-wchar",
+					    "-malign-double",
+					    NULL };
 
 /* For a keyword that clang knows and refuses. */
 #define STAND_IN(type, name) \
@@ -114,8 +120,7 @@ static void add_neon_types(GString *prelude)
 		g_autofree char *lower = g_ascii_strdown(element->name, -1);
 
 		for (u32 bits = 64; bits <= 128; bits *= 2) {
-			g_autofree char *shape = g_strdup_printf("%ux%u", element->bits,
-								 bits / element->bits);
+			const char *shape = phrase("%ux%u", element->bits, bits / element->bits);
 
 			g_string_append_printf(
 				prelude, "typedef %s __%s%s_t __attribute__((vector_size(%u)));\n",
@@ -129,64 +134,54 @@ static void add_neon_types(GString *prelude)
 	}
 }
 
-static void add_flag(struct dialect *dialect, const char *flag)
-{
-	g_ptr_array_add(dialect->flags, g_strdup(flag));
-}
-
-static void add_language(struct compiler *compiler, struct dialect *dialect)
+static void add_language(struct compiler *compiler, struct names *flags, GString *prelude)
 {
 	long version = compiler_value(compiler, "__STDC_VERSION__");
 	bool strict = compiler_defines(compiler, "__STRICT_ANSI__");
 	const char *year = version > C17 ? "2x" : version > 199901 ? "17" : version ? "99" : "89";
 
-	g_ptr_array_add(dialect->flags, g_strconcat("-std=", strict ? "c" : "gnu", year, NULL));
+	names_add(flags, phrase("-std=%s%s", strict ? "c" : "gnu", year));
 	if (version >= C23 ||
 	    (version > C17 && (compiler_value(compiler, "__GNUC__") >= KEYWORDS_GCC ||
 			       compiler_value(compiler, "__clang_major__") >= KEYWORDS_CLANG)))
-		g_string_append(dialect->prelude, c23_keywords);
+		g_string_append(prelude, c23_keywords);
 	/* gcc takes [[attributes]] in every dialect, and newer compilers this spelling too. */
-	add_flag(dialect, "-fdouble-square-bracket-attributes");
-	add_flag(dialect, "-D__typeof_unqual__=__typeof__");
+	names_add(flags, "-fdouble-square-bracket-attributes");
+	names_add(flags, "-D__typeof_unqual__=__typeof__");
 }
 
-static void add_target(struct compiler *compiler, struct dialect *dialect)
+static void add_target(struct compiler *compiler, struct names *flags, GString *prelude)
 {
-	add_flag(dialect, "-fsigned-char");
+	names_add(flags, "-fsigned-char");
 	for (const struct consequence *each = consequences;
 	     each < consequences + ARRAY_SIZE(consequences); each++) {
 		if (!compiler_defines(compiler, each->macro))
 			continue;
 		if (each->flag)
-			add_flag(dialect, each->flag);
-		g_string_append(dialect->prelude, each->prelude ?: "");
+			names_add(flags, each->flag);
+		g_string_append(prelude, each->prelude ?: "");
 	}
 	if (compiler_defines(compiler, "__aarch64__") && !compiler_defines(compiler, "__clang__"))
-		add_neon_types(dialect->prelude);
+		add_neon_types(prelude);
 }
 
-void dialect_init(struct compiler *compiler, struct dialect *dialect)
+struct dialect dialect_of(struct compiler *compiler, struct pool *pool)
 {
+	GString *prelude = g_string_new("#pragma GCC system_header\n");
+	struct names flags = names_from(parser_flags);
+	struct dialect dialect = {};
 	g_auto(GStrv) given = NULL;
 
-	dialect->flags = g_ptr_array_new_with_free_func(g_free);
-	dialect->prelude = g_string_new("#pragma GCC system_header\n");
-	for (size_t i = 0; i < ARRAY_SIZE(parser_flags); i++)
-		add_flag(dialect, parser_flags[i]);
-	add_language(compiler, dialect);
-	add_target(compiler, dialect);
+	add_language(compiler, &flags, prelude);
+	add_target(compiler, &flags, prelude);
 	g_shell_parse_argv(compiler->settings->cflags ?: "", NULL, &given, NULL);
-	for (char **flag = given; flag && *flag; flag++)
-		for (size_t i = 0; i < ARRAY_SIZE(struct_flags); i++)
-			if (g_str_has_prefix(*flag, struct_flags[i]))
-				add_flag(dialect, *flag);
-}
-
-void dialect_clear(struct dialect *dialect)
-{
-	g_clear_pointer(&dialect->flags, g_ptr_array_unref);
-	if (dialect->prelude)
-		g_string_free(dialect->prelude, true);
+	for_each(flag, names_from((void *)given))
+		if (list_find(start, names_from(struct_flags), g_str_has_prefix(flag, start)))
+			names_add(&flags, flag);
+	for_each(flag, flags)
+		list_add(pool, dialect.flags, g_intern_string(flag));
+	dialect.prelude = pool_keep(pool, g_string_free(prelude, false));
+	return dialect;
 }
 
 /*

@@ -11,14 +11,13 @@
 
 struct dialect {
 	/* For libclang. */
-	GPtrArray *flags;
+	struct names flags;
 	/* Stand-ins for the keywords and types that it lacks. They are parsed, never compiled. */
-	GString *prelude;
+	const char *prelude;
 };
 
 /* Asks the compiler for its language and its target. */
-void dialect_init(struct compiler *compiler, struct dialect *dialect);
-void dialect_clear(struct dialect *dialect);
+struct dialect dialect_of(struct compiler *compiler, struct pool *pool);
 
 /* What libclang is to read in place of @text, with everything at the same offset. For g_free(). */
 char *dialect_text(const char *text);

@@ -20,14 +20,6 @@ struct driver {
 	size_t len;
 };
 
-static void keep_reach(struct unit *unit, struct definition *root, GHashTable *kept)
-{
-	g_autoptr(GPtrArray) reach = reach_of(unit, root);
-
-	for (u32 i = 0; i < reach->len; i++)
-		g_hash_table_add(kept, reach->pdata[i]);
-}
-
 static GHashTable *functions_that_may_run(struct program *program)
 {
 	const struct experiment *experiment = program->experiment;
@@ -38,12 +30,12 @@ static GHashTable *functions_that_may_run(struct program *program)
 		const struct body *body = experiment->loops[i].body;
 
 		if (body)
-			keep_reach(unit, body->function, kept);
+			reach_mark(unit, body->function, kept);
 	}
-	for_each_definition(definition, unit->definitions) {
+	for_each(definition, unit->definitions) {
 		/* An attribute may make a function run by itself, as a constructor does. */
 		if (definition == program->init || node_has_attribute(definition->root))
-			keep_reach(unit, definition, kept);
+			reach_mark(unit, definition, kept);
 	}
 	return kept;
 }
@@ -54,13 +46,13 @@ static void print_user_code(const struct driver *driver)
 	g_autoptr(GHashTable) kept = functions_that_may_run(driver->program);
 	const struct unit *unit = &driver->program->unit;
 	/* Another file may call any of them. */
-	u32 at = 0, nr = cflags_have_inputs(unit->compiler->settings) ? 0 : unit->definitions->len;
+	bool keep_all = cflags_have_inputs(unit->compiler->settings);
+	u32 at = 0;
 
-	for (u32 i = 0; i < nr; i++) {
-		const struct definition *function = unit->definitions->pdata[i];
+	for_each(function, unit->definitions) {
 		const struct node *body = function->body;
 
-		if (!body || body->kind != CXCursor_CompoundStmt ||
+		if (keep_all || !body || body->kind != CXCursor_CompoundStmt ||
 		    g_hash_table_contains(kept, function) ||
 		    clang.getCursorLinkage(function->cursor) != CXLinkage_External)
 			continue;
@@ -74,7 +66,7 @@ static void print_user_code(const struct driver *driver)
 	fputs(unit->text + at, driver->out);
 
 	/* An inline definition makes no code until some declaration asks for it. */
-	for_each_definition(function, unit->definitions) {
+	for_each(function, unit->definitions) {
 		if (clang.Cursor_isFunctionInlined(function->cursor))
 			fprintf(driver->out, "\nextern __typeof__(%s) %s;", function->name,
 				function->name);
@@ -98,13 +90,12 @@ static void print_assertions(const struct driver *driver, const struct part *par
 
 static void print_variables(const struct driver *driver)
 {
-	const GArray *variables = driver->program->variables;
 	g_autoptr(GHashTable) used = functions_that_may_run(driver->program);
 	g_autoptr(GString) rewinds = g_string_new(NULL);
 	g_autoptr(GString) places = g_string_new(NULL);
 
-	for (u32 i = 0; i < variables->len; i++) {
-		const struct variable *variable = &g_array_index(variables, struct variable, i);
+	for (u32 i = 0; i < driver->program->variables.nr; i++) {
+		const struct variable *variable = driver->program->variables.at[i];
 		const char *name = variable->definition->name;
 
 		/* That of a loop which is not chosen may be in a file which is not given. */
@@ -196,25 +187,25 @@ static const char *print_fold(const struct driver *driver, const struct body *bo
 }
 
 /* What starts each pass. The scalars are volatile, or the compiler would fold them into the code. */
-static char *pass_start(const struct program *program, const struct body *body)
+static const char *pass_start(const struct program *program, const struct body *body)
 {
 	GString *text = g_string_new(NULL);
 
-	for_each_number(parameter, body) {
-		g_autofree char *type = clang_take(clang.getTypeSpelling(parameter->type));
-		g_autofree char *name = node_name(parameter),
-				*value = arguments_value(program->experiment->settings, parameter);
+	for_each(parameter, body->numbers) {
+		const char *type = type_name(parameter->type);
+		const char *name = node_name(parameter);
 
 		g_string_append_printf(
 			text, "\tstatic volatile %s ll_given_%s = %s;\n\t%s %s = ll_given_%s;\n",
-			type, name, value, type, name, name);
+			type, name, arguments_value(program->experiment->settings, parameter), type,
+			name, name);
 	}
 	declare_contexts(text, body);
 	if (program->has_state)
 		g_string_append(text, "\tll_ran = 1;\n");
 	if (body->loop.indivisible)
 		g_string_append(text, "\tll_rewind();\n");
-	return g_string_free(text, false);
+	return phrase_take(g_string_free(text, false));
 }
 
 /* Writes what the functions of one loop share, and says how to generate them. */
@@ -224,8 +215,7 @@ static struct gen_loop print_pass(const struct driver *driver, const struct loop
 	struct experiment *experiment = program->experiment;
 	const struct body *body = loop->body;
 	struct c_pass pass = rewrite_body(program, body, "ll", traced);
-	g_autofree char *start = pass_start(program, body);
-	char *fold = experiment_keep(experiment, g_strconcat("ll_fold_", body->loop.name, NULL));
+	const char *fold = phrase("ll_fold_%s", body->loop.name);
 	struct gen_loop gen = {
 		.record = &experiment->record,
 		.loop = &loop->core,
@@ -233,7 +223,7 @@ static struct gen_loop print_pass(const struct driver *driver, const struct loop
 		.nr_viewed = program->record.nr_fields,
 		.visit = pass.visit,
 		.may_alias = pass.may_alias,
-		.before = experiment_keep(experiment, g_strconcat(start, pass.before, NULL)),
+		.before = phrase("%s%s", pass_start(program, body), pass.before),
 	};
 	const char *bits;
 
@@ -244,8 +234,7 @@ static struct gen_loop print_pass(const struct driver *driver, const struct loop
 		gen.returns = pass.result;
 		gen.fold = fold;
 	} else if (bits) {
-		gen.visit = experiment_keep(experiment,
-					    g_strdup_printf("%s(%s)", fold, pass.visit));
+		gen.visit = phrase("%s(%s)", fold, pass.visit);
 		gen.result = bits;
 	}
 	return gen;
@@ -255,10 +244,8 @@ static void print_function(const struct driver *driver, const char *name,
 			   const struct gen_loop *gen, const struct ll_layout *layout,
 			   enum ll_walk walk)
 {
-	g_autofree char *inner = g_strconcat(name, "_code", NULL);
-
-	gen_function(driver->out, inner, gen, layout, walk);
-	fprintf(driver->out, "LL_EXPORT ll_loop_fn *const %s = %s;\n", name, inner);
+	gen_function(driver->out, phrase("%s_code", name), gen, layout, walk);
+	fprintf(driver->out, "LL_EXPORT ll_loop_fn *const %s = %s_code;\n", name, name);
 }
 
 static void print_reference(const struct driver *driver, const struct body *body,
@@ -266,12 +253,11 @@ static void print_reference(const struct driver *driver, const struct body *body
 {
 	struct c_pass pass = rewrite_body(driver->program, body, "ll", false);
 	const struct array_loop *array = body->function->array;
-	g_autofree char *start = pass_start(driver->program, body);
-	g_autofree char *call = g_strdup_printf("(%s)(ll_a%s%s)", body->function->symbol,
-						array		? ", ll_n" :
-						body->loop.pair ? ", ll_b" :
-								  "",
-						pass.arguments);
+	const char *call = phrase("(%s)(ll_a%s%s)", body->function->symbol,
+				  array		  ? ", ll_n" :
+				  body->loop.pair ? ", ll_b" :
+						    "",
+				  pass.arguments);
 	const char *walk = !array ? "LL_EACH" : array->independent ? "LL_SINGLY" : "LL_GATHERED";
 
 	fprintf(driver->out,
@@ -279,7 +265,8 @@ static void print_reference(const struct driver *driver, const struct body *body
 		"{\n\tLL_SUM(%s) ll_sum = ll_sink;\n\n"
 		"\tfor (unsigned long ll_pass = 0; ll_pass < ll_span->passes; ll_pass++) {\n%s\n"
 		"\t\t%s(%u, ",
-		body->loop.name, gen->result ?: "long long", start, walk, 1 + body->loop.pair);
+		body->loop.name, gen->result ?: "long long", pass_start(driver->program, body),
+		walk, 1 + body->loop.pair);
 	if (pass.result)
 		fprintf(driver->out, "ll_sum += ll_fold_%s(%s)", body->loop.name, call);
 	else
@@ -302,20 +289,19 @@ char *driver_reference(struct program *program)
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		const struct loop *loop = &experiment->loops[i];
 		const struct body *body = loop->body;
-		g_autofree char *name = NULL;
 		struct gen_loop gen;
 
 		if (!body)
 			continue;
-		name = g_strconcat("ll_traced_", body->loop.name, NULL);
 		gen = print_pass(&driver, loop, true);
-		print_function(&driver, name, &gen, experiment->layouts[0], LL_WALK_INDEX);
+		print_function(&driver, phrase("ll_traced_%s", body->loop.name), &gen,
+			       experiment->layouts[0], LL_WALK_INDEX);
 		print_reference(&driver, body, &gen);
 	}
 	return driver_close(&driver);
 }
 
-char *driver_variants(struct program *program, const struct request *requests, u32 nr)
+char *driver_variants(struct program *program, struct requests requests)
 {
 	struct driver driver = { program };
 	struct gen_loop gen = {};
@@ -324,21 +310,18 @@ char *driver_variants(struct program *program, const struct request *requests, u
 	/* It does not run here, but with -flto the compiler must see what it may set in other files. */
 	if (program->init && cflags_have_inputs(program->experiment->settings))
 		fputs("LL_DEFINE_INIT\n", driver.out);
-	for (u32 i = 0; i < nr; i++) {
-		g_autofree char *name = g_strdup_printf("ll_loop_%u", i);
-
-		if (!i || requests[i].loop->body != requests[i - 1].loop->body)
-			gen = print_pass(&driver, requests[i].loop, false);
-		print_function(&driver, name, &gen, requests[i].layout, requests[i].walk);
+	for (u32 i = 0; i < requests.nr; i++) {
+		if (!i || requests.at[i]->loop->body != requests.at[i - 1]->loop->body)
+			gen = print_pass(&driver, requests.at[i]->loop, false);
+		print_function(&driver, phrase("ll_loop_%u", i), &gen, requests.at[i]->layout,
+			       requests.at[i]->walk);
 	}
 	return driver_close(&driver);
 }
 
 ll_loop_fn *driver_find_loop(void *handle, const char *kind, const char *name)
 {
-	g_autofree char *symbol = g_strconcat("ll_", kind, "_", name, NULL);
-
-	return *(ll_loop_fn **)dlsym(handle, symbol);
+	return *(ll_loop_fn **)dlsym(handle, phrase("ll_%s_%s", kind, name));
 }
 
 int driver_pass_init(struct driver_pass *pass, struct diagnostics *diagnostics,

@@ -37,8 +37,12 @@ struct request {
 	enum ll_walk walk;
 };
 
-/* Exports ll_loop_N for each of the @nr requests, of which those for one loop come together. */
-char *driver_variants(struct program *program, const struct request *requests, u32 nr);
+struct requests {
+	LIST_OF(struct request);
+};
+
+/* Exports ll_loop_N for each of the @requests, of which those for one loop come together. */
+char *driver_variants(struct program *program, struct requests requests);
 
 /* Fresh records in aos, and a span that lists a whole pass, as the traced and watched loops take it. */
 struct driver_pass {

@@ -7,7 +7,6 @@
 #include "source/c/array.h"
 #include "source/c/branch.h"
 #include "source/c/context.h"
-#include "source/c/effects.h"
 #include "source/c/for.h"
 #include "source/c/reach.h"
 #include "source/c/record.h"
@@ -28,7 +27,7 @@ static const char *const watched_calls[] = { "memcpy", "memmove", "memset", NULL
 static bool has_other_pointer(struct program *program, struct node *root)
 {
 	for_each_node(node, root)
-		if (clang.getCanonicalType(node->type).kind == CXType_Pointer &&
+		if (type_kind(node->type) == CXType_Pointer &&
 		    !record_is_pointer(program, node->type) &&
 		    (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr ||
 		     node->kind == CXCursor_CallExpr || node->kind == CXCursor_CStyleCastExpr ||
@@ -59,7 +58,7 @@ static bool depends_on_values(struct node *node)
 	return (node->kind == CXCursor_UnexposedExpr && node->first != node->last) ||
 	       may_divide_by_zero(node) ||
 	       (node_is_operator(node, "*") && node->first == node->last) ||
-	       clang.getCanonicalType(node->type).kind == CXType_LongDouble;
+	       type_kind(node->type) == CXType_LongDouble;
 }
 
 static bool may_run_long(struct node *node)
@@ -88,31 +87,25 @@ static bool is_plain_target(const struct body *body, struct node *assignment)
 {
 	struct node *target = node_inner(assignment->first);
 
-	if (target->kind == CXCursor_DeclRefExpr || target->use)
-		return true;
-	for (u32 i = 0; i < body->contexts->len; i++)
-		if (target->first &&
-		    node_refers_to(
-			    node_inner(target->first),
-			    g_array_index(body->contexts, struct context, i).parameter->cursor))
-			return true;
-	return false;
+	return target->kind == CXCursor_DeclRefExpr || target->use ||
+	       (target->first &&
+		list_find(context, body->contexts,
+			  node_refers_to(node_inner(target->first), context->parameter->cursor)));
 }
 
 static void read_call(struct program *program, struct reading *reading, struct node *call)
 {
-	const struct definition *callee = unit_referenced(&program->unit, node_inner(call->first));
-	g_autofree char *name = node_name(call);
+	const char *name = node_name(call);
 	bool allocates = g_regex_match_simple(ALLOCATORS, name, G_REGEX_RAW, 0);
 
-	if (callee && callee->body && !callee->in_system_header)
+	if (unit_callee(&program->unit, call))
 		return;
 	reading->varies = true;
 	reading->effects.costly_branches |= !g_regex_match_simple(QUICK_CALLS, name, G_REGEX_RAW,
 								  0);
-	reading->effects.calls_out |= !g_str_has_prefix(name, "__builtin_") &&
-				      !clang.Location_isInSystemHeader(clang.getCursorLocation(
-					      node_declaration(node_inner(call->first))));
+	reading->effects.calls_out |=
+		!g_str_has_prefix(name, "__builtin_") &&
+		!cursor_in_system_header(node_declaration(node_inner(call->first)));
 	for_each_argument(argument, call) {
 		if (!type_has_target(argument->type) ||
 		    node_inner(argument)->kind == CXCursor_StringLiteral)
@@ -156,19 +149,14 @@ static void read_definition(struct program *program, struct reading *reading,
 /* The first store to a field that the loop reads too, or NULL. */
 static struct node *first_update(const struct program *program, const struct body *body)
 {
-	for (u32 i = 0; i < body->reach->len; i++) {
-		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
+	u32 field;
 
-		for (u32 k = 0; k < uses->len; k++) {
-			const struct use *use = uses->pdata[k];
-			u32 field;
-
+	for_each(definition, body->reach)
+		for_each(use, definition->uses)
 			if (use->access & LL_WRITE &&
 			    part_fields(use->part, &program->record, &field) &&
 			    body->loop.access[field] & LL_READ)
 				return use->first;
-		}
-	}
 	return NULL;
 }
 
@@ -178,17 +166,16 @@ struct effects effects_of(struct program *program, const struct body *body)
 	struct reading reading = { body };
 	struct effects *effects = &reading.effects;
 
-	for (u32 i = 0; i < body->reach->len; i++)
-		read_definition(program, &reading, body->reach->pdata[i]);
+	for_each(definition, body->reach)
+		read_definition(program, &reading, definition);
 	effects->costly_branches |= reach_is_recursive(&program->unit, body->function);
 	effects->writes_elsewhere = reading.elsewhere;
 	effects->may_change = reading.varies && (update || program->has_state ||
 						 reading.elsewhere || effects->calls_out);
 	effects->hides_work = effects->calls_out || (reading.passes_address && update);
-	effects->place = experiment_keep(program->experiment,
-					 node_place(reading.elsewhere	       ?:
-							    update	       ?:
-							    reading.assignment ?:
-							    body->function->root));
+	effects->place = node_place(reading.elsewhere	       ?:
+					    update	       ?:
+					    reading.assignment ?:
+								 body->function->root);
 	return *effects;
 }

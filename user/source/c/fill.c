@@ -51,13 +51,12 @@ bool has_pointer(const struct part *part)
 static enum CXChildVisitResult add_enumerator(CXCursor cursor, CXCursor parent, CXClientData values)
 {
 	if (cursor.kind == CXCursor_EnumConstantDecl) {
-		g_autofree char *name = cursor_name(cursor);
 		u64 value = clang.getEnumConstantDeclValue(cursor);
 
 		/* By custom such a name counts the others, and would index past their tables. */
 		if (!((GArray *)values)->len ||
-		    !g_regex_match_simple("(^|_)(count|max|num|nr|last|end)(_|$)|^n_|count$", name,
-					  G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		    !g_regex_match_simple("(^|_)(count|max|num|nr|last|end)(_|$)|^n_|count$",
+					  cursor_name(cursor), G_REGEX_CASELESS | G_REGEX_RAW, 0))
 			g_array_append_val(values, value);
 	}
 	return CXChildVisit_Continue;
@@ -89,7 +88,7 @@ static void plan_part(struct planner *planner, const struct part *part, u64 base
 
 static void plan_array(struct planner *planner, const struct part *part, u64 offset)
 {
-	enum CXTypeKind kind = clang.getCanonicalType(part->element->declared).kind;
+	enum CXTypeKind kind = type_kind(part->element->declared);
 	u32 first = planner->cells->len, step = part->element->type.size, nr;
 
 	if (kind == CXType_Char_S || kind == CXType_Char_U) {
@@ -139,7 +138,7 @@ GArray *fill_plan(struct experiment *experiment, const struct part *top)
 	struct planner planner = { experiment, g_array_new(false, false, sizeof(struct cell)) };
 
 	plan_part(&planner, top, 0);
-	return planner.cells;
+	return pool_keep_array(&experiment->study->pool, planner.cells);
 }
 
 static void set_bits(u8 *bytes, u64 shift, u64 width, u64 value)

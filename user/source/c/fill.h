@@ -7,7 +7,7 @@
 
 bool has_pointer(const struct part *part);
 
-/* For g_array_unref(). Pointers are left out, so they stay null. */
+/* The study keeps it. Pointers are left out, so they stay null. */
 GArray *fill_plan(struct experiment *experiment, const struct part *top);
 
 /*

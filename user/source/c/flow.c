@@ -17,7 +17,8 @@ struct search {
 	/* The variables and functions that a pointer has passed through, each with its room. */
 	GHashTable *seen;
 	/* For flow_list_steps(); else NULL. */
-	GPtrArray *steps;
+	struct nodes *steps;
+	struct pool *pool;
 };
 
 /* The functions of libc whose last argument is the number of bytes that they touch. */
@@ -36,7 +37,7 @@ static void escape(struct search *search, const char *how)
 static void add_step(struct search *search, struct node *node)
 {
 	if (search->steps)
-		g_ptr_array_add(search->steps, node);
+		list_add(search->pool, *search->steps, node);
 }
 
 static bool first_time(struct search *search, const struct node *name, u64 room)
@@ -277,9 +278,9 @@ struct flow flow_of(struct unit *unit, struct node *lvalue)
 					run(search, follow_object, lvalue, type_size(lvalue->type));
 }
 
-void flow_list_steps(struct unit *unit, struct node *lvalue, GPtrArray *steps)
+void flow_list_steps(struct unit *unit, struct node *lvalue, struct pool *pool, struct nodes *steps)
 {
-	run((struct search){ unit, .steps = steps }, follow_object, lvalue,
+	run((struct search){ unit, .steps = steps, pool }, follow_object, lvalue,
 	    type_size(lvalue->type));
 }
 

@@ -21,7 +21,8 @@ struct flow {
 /* What is done to the object that @lvalue names, directly and through pointers to it. */
 struct flow flow_of(struct unit *unit, struct node *lvalue);
 /* Each subscript, sum, step, `*` and library call that a pointer into @lvalue comes to. */
-void flow_list_steps(struct unit *unit, struct node *lvalue, GPtrArray *steps);
+void flow_list_steps(struct unit *unit, struct node *lvalue, struct pool *pool,
+		     struct nodes *steps);
 /* As flow_of(), for the @size bytes that a parameter points to. */
 struct flow flow_from(struct unit *unit, struct node *parameter, u64 size);
 /* The same for whatever the pointer that @lvalue holds points to. */

@@ -5,10 +5,9 @@
  * inputs that layoutlab supplies, then for the fields that the init forgets, and last for branches
  * on real values that so short a pass lets the processor learn.
  */
-#include "source/c/guards.h"
+#include "source/c/compile.h"
 
 #include "base/phrase.h"
-#include "source/c/compile.h"
 #include "source/c/pattern.h"
 #include "source/c/reach.h"
 #include "source/c/record.h"
@@ -42,7 +41,7 @@ static int trace_fields(struct search *search)
 		return 0;
 	if (ll_order_check(&loop->order, count, loop->core.pair, &error))
 		count = search->count;
-	search->touched = g_new0(bool, experiment->record.nr_fields);
+	search->touched = pool_array(pool_scratch(), bool, experiment->record.nr_fields);
 	return compile_trace(experiment, loop, count, mark_touched, search->touched);
 }
 
@@ -72,9 +71,7 @@ static bool is_guarded(const struct visit_access *access)
 /* "`TEST` at FILE:LINE" */
 static const char *test_phrase(const struct search *search, const struct node *test)
 {
-	g_autofree char *place = node_place(test), *text = node_text(test);
-
-	return program_printf(search->program, "`%s` at %s", text, place);
+	return program_printf(search->program, "`%s` at %s", node_text(test), node_place(test));
 }
 
 static void describe(struct guard *guard, const struct search *search,
@@ -82,7 +79,7 @@ static void describe(struct guard *guard, const struct search *search,
 {
 	struct experiment *experiment = search->program->experiment;
 	const struct ll_loop *loop = &search->loop->core;
-	u8 *least = experiment_keep(experiment, g_new0(u8, experiment->record.nr_fields));
+	u8 *least = pool_array(&experiment->study->pool, u8, experiment->record.nr_fields);
 	const struct ll_loop lean = { .access = least };
 
 	for_each(access, accesses)
@@ -105,7 +102,8 @@ static void describe(struct guard *guard, const struct search *search,
 static int search_guard(struct guard *guard, struct search *search, const bool *fields,
 			bool if_untouched)
 {
-	struct made_up *made_up = made_up_new(search->program, search->loop->body, fields);
+	struct pool pool __pool = {};
+	struct made_up *made_up = made_up_new(&pool, search->program, search->loop->body, fields);
 	struct visit_accesses accesses = visit_accesses(search->program, search->loop->body,
 							made_up);
 	int err = 0;
@@ -134,18 +132,16 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 		else
 			describe(guard, search, accesses, access);
 	}
-	made_up_delete(made_up);
 	return err;
 }
 
 /* Whether the init may set @field: by its name, or through the record as a whole. */
-static bool init_sets(struct program *program, const GPtrArray *reach, const struct ll_field *field)
+static bool init_sets(struct program *program, struct definitions reach,
+		      const struct ll_field *field)
 {
 	for_each_node_of(node, reach) {
-		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
-									       NULL;
-
-		if (name && ll_field_matches(field, name, strlen(name)))
+		if (node->kind == CXCursor_MemberRefExpr &&
+		    ll_field_matches(field, node_name(node), strlen(node_name(node))))
 			return true;
 		if (node->kind == CXCursor_DeclRefExpr && record_is_pointer(program, node->type) &&
 		    node_user(node)->kind != CXCursor_MemberRefExpr &&
@@ -159,7 +155,7 @@ static bool init_sets(struct program *program, const GPtrArray *reach, const str
 static int search_unset(struct guard *guard, struct search *search, bool *fields)
 {
 	struct program *program = search->program;
-	g_autoptr(GPtrArray) reach = reach_of(&program->unit, program->init);
+	struct definitions reach = reach_of(&program->unit, program->init);
 
 	for (u32 f = 0; f < program->record.nr_fields; f++)
 		fields[f] = search->loop->core.access[f] &&
@@ -170,14 +166,12 @@ static int search_unset(struct guard *guard, struct search *search, bool *fields
 /* The first test at which the contents of the records decide which fields are touched, or NULL. */
 static const struct node *test_of_contents(const struct search *search, bool *fields)
 {
-	struct made_up *made_up;
-	struct visit_accesses accesses;
+	struct pool pool __pool = {};
+	const struct made_up *made_up;
 
 	memset(fields, true, search->program->record.nr_fields);
-	made_up = made_up_new(search->program, search->loop->body, fields);
-	accesses = visit_accesses(search->program, search->loop->body, made_up);
-	made_up_delete(made_up);
-	for_each(access, accesses)
+	made_up = made_up_new(&pool, search->program, search->loop->body, fields);
+	for_each(access, visit_accesses(search->program, search->loop->body, made_up))
 		if (is_guarded(access) && access->field != VISIT_WORK)
 			return access->entry.test;
 	return NULL;
@@ -225,8 +219,5 @@ int guards_find(struct experiment *experiment, const struct loop *loop, u64 coun
 	err = search_guard(guard, &search, fields, false);
 	if (!err && !guard->finding && program->init)
 		err = search_unset(guard, &search, fields);
-	if (!err)
-		err = search_learnt(guard, &search, fields);
-	g_free(search.touched);
-	return err;
+	return err ?: search_learnt(guard, &search, fields);
 }

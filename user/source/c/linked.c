@@ -17,6 +17,7 @@ struct symbol {
 };
 
 struct linked {
+	struct pool *pool;
 	/* From "file/name" to struct symbol. */
 	GHashTable *symbols;
 	struct segment segment;
@@ -71,56 +72,40 @@ struct segment linked_segment(void *handle)
 	return segment_of(map_of(handle));
 }
 
-static void segment_clear(void *element)
+struct segments linked_libraries(struct pool *pool, const struct settings *settings, void *handle)
 {
-	g_free(((struct segment *)element)->saved);
-}
-
-GArray *linked_libraries(const struct settings *settings, void *handle)
-{
-	GArray *segments = g_array_new(false, false, sizeof(struct segment));
+	struct segments segments = {};
 	struct names folders = loader_library_folders(settings);
 
-	g_array_set_clear_func(segments, segment_clear);
 	for (const struct link_map *map = map_of(handle)->l_next; map; map = map->l_next) {
 		g_autofree char *path = g_canonicalize_filename(map->l_name, NULL);
 		g_autofree char *folder = g_path_get_dirname(path);
 		struct segment segment = segment_of(map);
 
 		if (segment.size && names_have(folders, folder))
-			g_array_append_val(segments, segment);
+			list_add_new(pool, segments, segment.data, segment.size);
 	}
 	return segments;
-}
-
-static void symbol_delete(void *pointer)
-{
-	struct symbol *symbol = pointer;
-
-	g_free(symbol->first);
-	g_free(symbol);
 }
 
 static void add_symbol(struct linked *linked, const char *file, const char *name, uintptr_t address,
 		       size_t size)
 {
 	size_t offset = address - (uintptr_t)linked->segment.data;
-	struct symbol symbol = { .size = size };
-	GString *key;
+	char *key, *data;
 
 	/* The loops' own statics have another form in each compilation, and state.c copies them. */
 	if (!size || offset >= linked->segment.size || !strcmp(file, TOOLCHAIN_SOURCE) ||
 	    g_str_has_prefix(name, "ll_"))
 		return;
-	key = g_string_new(NULL);
-	g_string_printf(key, "%s/%s", file, name);
+	key = pool_printf(linked->pool, "%s/%s", file, name);
 	/* Files in two folders may have one name. They come in the same sequence in every image. */
-	while (g_hash_table_contains(linked->symbols, key->str))
-		g_string_append_c(key, '/');
-	symbol.address = linked->segment.data + offset;
-	symbol.first = g_memdup2(symbol.address, size);
-	g_hash_table_insert(linked->symbols, g_string_free(key, false),
-			    g_memdup2(&symbol, sizeof(symbol)));
+	while (g_hash_table_contains(linked->symbols, key))
+		key = pool_printf(linked->pool, "%s/", key);
+	data = linked->segment.data + offset;
+	g_hash_table_insert(linked->symbols, key,
+			    pool_object(linked->pool, struct symbol, data, size,
+					pool_keep(linked->pool, g_memdup2(data, size))));
 }
 
 /* A file's static variables follow a symbol that has the file's name. */
@@ -144,17 +129,17 @@ static void read_table(struct linked *linked, Elf *elf, Elf_Scn *section, size_t
 	}
 }
 
-struct linked *linked_new(const struct settings *settings, void *handle)
+struct linked *linked_new(struct pool *pool, const struct settings *settings, void *handle)
 {
-	struct linked *linked = g_new(struct linked, 1);
-	Elf_Scn *section = NULL;
 	const struct link_map *map = map_of(handle);
+	struct linked *linked = pool_object(pool, struct linked, pool,
+					    pool_table(pool, g_str_hash, g_str_equal),
+					    segment_of(map));
+	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	Elf *elf;
 	int fd;
 
-	linked->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, symbol_delete);
-	linked->segment = segment_of(map);
 	if (!cflags_have_inputs(settings))
 		return linked;
 	elf_version(EV_CURRENT);
@@ -168,12 +153,6 @@ struct linked *linked_new(const struct settings *settings, void *handle)
 	return linked;
 }
 
-void linked_delete(struct linked *linked)
-{
-	g_hash_table_unref(linked->symbols);
-	g_free(linked);
-}
-
 void linked_copy(struct linked *from, const struct linked *to)
 {
 	GHashTableIter iterator;
@@ -185,7 +164,7 @@ void linked_copy(struct linked *from, const struct linked *to)
 		struct symbol *symbol = value;
 
 		if (symbol->first && memcmp(symbol->first, symbol->address, symbol->size))
-			g_clear_pointer(&symbol->first, g_free);
+			symbol->first = NULL;
 		if (!symbol->first && namesake && namesake->size == symbol->size)
 			memcpy(namesake->address, symbol->address, symbol->size);
 	}

@@ -18,14 +18,17 @@ struct segment {
 };
 
 struct segment linked_segment(void *handle);
-/* Of struct segment: those of the user's own shared libraries that @handle was the first to load. */
-GArray *linked_libraries(const struct settings *settings, void *handle);
+struct segments {
+	LIST_OF(struct segment);
+};
+
+/* Those of the user's own shared libraries that @handle was the first to load. */
+struct segments linked_libraries(struct pool *pool, const struct settings *settings, void *handle);
 
 struct linked;
 
 /* Lists the variables of the image at @handle, as they are now. */
-struct linked *linked_new(const struct settings *settings, void *handle);
-void linked_delete(struct linked *linked);
+struct linked *linked_new(struct pool *pool, const struct settings *settings, void *handle);
 
 /* Copies each variable of @from that has changed since it was listed to its namesake in @to. */
 void linked_copy(struct linked *from, const struct linked *to);

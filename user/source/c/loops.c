@@ -51,7 +51,9 @@ static void check_signature(struct program *program, struct body *body)
 		if (record_is_involved(program, parameter->type))
 			refuse(function, parameter, SIGNATURES, "%s() has no loop's parameters",
 			       function->name);
-		else if (!type_is_number(parameter->type))
+		else if (type_is_number(parameter->type))
+			list_add(program->pool, body->numbers, parameter);
+		else
 			context_add(program, body, parameter);
 	}
 	if (record_is_type(program, result) || record_is_pointer(program, result))
@@ -63,7 +65,7 @@ static void check_signature(struct program *program, struct body *body)
 }
 
 /* The text of the copy that --loop asks for, if @function needs one and is not refused. */
-static char *chosen_copy(struct program *program, struct definition *function)
+static const char *chosen_copy(struct program *program, struct definition *function)
 {
 	if (!loops_may_be(program->experiment->settings, function) ||
 	    !loops_is_asked_for(program->experiment->settings, function) || is_adapter(function) ||
@@ -75,40 +77,39 @@ static char *chosen_copy(struct program *program, struct definition *function)
 /* The copies take their originals' names, and the file is parsed again with them. */
 static int adapt_chosen(struct program *program, const char *wanted)
 {
-	g_autoptr(GString) copies = g_string_new(NULL);
-	struct unit *unit = &program->unit;
+	struct names copies = {};
 
-	for_each_definition(function, unit->definitions) {
-		g_autofree char *copy = chosen_copy(program, function);
+	for_each(function, program->unit.definitions) {
+		const char *copy = chosen_copy(program, function);
 
-		g_string_append(copies, copy ?: "");
+		if (copy)
+			names_add(&copies, copy);
 	}
-	return copies->len ? unit_append(unit, copies->str) ?: record_find(program, wanted) : 0;
+	return copies.nr ? unit_append(&program->unit, names_join(copies, "")) ?:
+			   record_find(program, wanted) :
+			   0;
 }
 
 static void add_body(struct program *program, struct definition *function)
 {
-	struct body body = { function };
+	struct body *body = list_add_new(program->pool, program->bodies, function,
+					 reach_of(&program->unit, function));
 
 	function->abandoned = is_refused(function);
-	body.contexts = g_array_new(false, false, sizeof(struct context));
-	body.reach = reach_of(&program->unit, function);
 	if (takes_record(program, function))
-		check_signature(program, &body);
+		check_signature(program, body);
 	else
-		obstacle_find_any(program, &body);
-	pragma_check(program, &body,
+		obstacle_find_any(program, body);
+	pragma_check(program, body,
 		     !program->experiment->settings->loops.nr ||
 			     loops_is_asked_for(program->experiment->settings, function));
-	g_ptr_array_add(program->bodies, g_memdup2(&body, sizeof(body)));
 }
 
 /* Whether it is measured as it stands, or else owed a reason. */
 static bool needs_body(struct program *program, struct definition *function)
 {
-	g_autofree char *copy = chosen_copy(program, function);
-
-	if (copy || !loops_may_be(program->experiment->settings, function))
+	if (chosen_copy(program, function) ||
+	    !loops_may_be(program->experiment->settings, function))
 		return false;
 	if (loops_is_asked_for(program->experiment->settings, function))
 		return takes_record(program, function) || reach_has_record(program, function);
@@ -120,13 +121,12 @@ int loops_find(struct program *program, const char *wanted)
 {
 	int err = adapt_chosen(program, wanted);
 
-	for (u32 i = 0; !err && i < program->unit.definitions->len; i++) {
-		struct definition *function = program->unit.definitions->pdata[i];
-
+	if (err)
+		return err;
+	for_each(function, program->unit.definitions)
 		if (needs_body(program, function))
 			add_body(program, function);
-	}
-	return err;
+	return 0;
 }
 
 static bool is_offered(struct program *program, struct definition *function)
@@ -135,35 +135,28 @@ static bool is_offered(struct program *program, struct definition *function)
 	    loops_is_asked_for(program->experiment->settings, function) ||
 	    !strcmp(function->name, "main"))
 		return false;
-	for (u32 i = 0; i < program->bodies->len; i++)
-		if (reach_includes(program->bodies->pdata[i], function))
-			return false;
+	if (list_find(body, program->bodies, reach_includes(body, function)))
+		return false;
 	return adapt_is_needed(program, function) ||
-	       (!program->bodies->len && takes_record(program, function));
+	       (!program->bodies.nr && takes_record(program, function));
 }
 
 void loops_offer_others(struct program *program)
 {
-	const GPtrArray *definitions = program->unit.definitions;
-	g_autoptr(GPtrArray) offered = g_ptr_array_new();
-	g_autoptr(GString) choices = g_string_new(NULL);
+	struct definitions offered = {};
 
-	for (u32 i = 0; i < definitions->len && offered->len < MAX_OFFERS; i++) {
-		struct definition *function = definitions->pdata[i];
-
-		if (!is_offered(program, function))
-			continue;
-		g_ptr_array_add(offered, function);
-		g_string_append_printf(choices, " --loop %s", function->name);
-	}
-	for_each_definition(function, offered) {
-		g_autofree char *place = node_place(function->root);
-		struct diagnostics *obstacles = diagnostics_new(&program->experiment->study->pool);
+	for_each(function, program->unit.definitions)
+		if (offered.nr < MAX_OFFERS && is_offered(program, function))
+			list_add(pool_scratch(), offered, function);
+	for_each(function, offered) {
+		struct diagnostics *obstacles = diagnostics_new(program->pool);
 		struct loop loop = { .core.name = function->name, .obstacles = obstacles };
 
 		diagnose(obstacles, DIAGNOSTIC_BAD_INPUT,
 			 phrase("%s() is measured only if --loop names it", function->name),
-			 phrase("Choose from:%s", choices->str), place);
+			 phrase("Choose from: --loop %s",
+				names_join(list_names(offered, name), " --loop ")),
+			 node_place(function->root));
 		experiment_add_loop(program->experiment, &loop);
 	}
 }

@@ -202,23 +202,19 @@ static void mark_inputs(struct made_up *made_up)
 {
 	const struct body *body = made_up->body;
 
-	for_each_number(parameter, body) {
-		g_autofree char *name = node_name(parameter);
-
+	for_each(parameter, body->numbers) {
 		if (!arguments_is_given(made_up->program->experiment->settings, parameter))
 			mark_name(made_up, parameter,
 				  program_printf(made_up->program,
-						 "Give the real one with --arg %s=VALUE", name));
+						 "Give the real one with --arg %s=VALUE",
+						 node_name(parameter)));
 	}
-	for (u32 i = 0; i < body->contexts->len; i++) {
-		const struct context *context = &g_array_index(body->contexts, struct context, i);
-		g_autofree char *name = node_name(context->parameter);
-
+	for_each(context, body->contexts) {
 		mark_name(made_up, context->parameter,
 			  program_printf(made_up->program, "%s, to choose %s", context_remedy(body),
-					 name));
+					 node_name(context->parameter)));
 	}
-	for_each_definition(definition, body->reach) {
+	for_each(definition, body->reach) {
 		if (is_unset(made_up, definition))
 			mark_name(made_up, definition->root,
 				  program_printf(made_up->program, "Set %s in " INIT_NAME "()",
@@ -238,32 +234,22 @@ static void mark_fields(struct made_up *made_up, const struct use *use, const bo
 					       use->part->path, program->record_spelling);
 }
 
-struct made_up *made_up_new(struct program *program, const struct body *body, const bool *fields)
+struct made_up *made_up_new(struct pool *pool, struct program *program, const struct body *body,
+			    const bool *fields)
 {
-	struct made_up *made_up = g_new0(struct made_up, 1);
-
-	made_up->program = program;
-	made_up->body = body;
-	made_up->names = g_hash_table_new(NULL, NULL);
-	made_up->skipped = g_hash_table_new(NULL, NULL);
-	made_up->fields = g_new0(const char *, program->record.nr_fields);
+	struct made_up *made_up =
+		pool_object(pool, struct made_up, program, body,
+			    pool_array(pool, const char *, program->record.nr_fields),
+			    pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL));
 	for_each_node_of(node, body->reach)
 		if (node->use)
 			mark_fields(made_up, node->use, fields);
 	mark_inputs(made_up);
 	do {
 		made_up->changed = false;
-		for_each_definition(definition, body->reach)
+		for_each(definition, body->reach)
 			for_each_node(node, definition->body)
 				spread(made_up, definition, node);
 	} while (made_up->changed);
 	return made_up;
-}
-
-void made_up_delete(struct made_up *made_up)
-{
-	g_hash_table_unref(made_up->names);
-	g_hash_table_unref(made_up->skipped);
-	g_free(made_up->fields);
-	g_free(made_up);
 }

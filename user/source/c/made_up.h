@@ -8,8 +8,8 @@
 struct made_up;
 
 /* @fields says of each field whether its contents are made up. */
-struct made_up *made_up_new(struct program *program, const struct body *body, const bool *fields);
-void made_up_delete(struct made_up *made_up);
+struct made_up *made_up_new(struct pool *pool, struct program *program, const struct body *body,
+			    const bool *fields);
 
 /*
  * If @expression depends on a made-up value, a sentence without its full stop that says how to give

@@ -11,18 +11,11 @@ static struct node *find_function(const struct body *body, const char *pattern)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 
-	for (u32 i = 0; i < body->reach->len; i++) {
-		for_each_node(node, ((struct definition *)body->reach->pdata[i])->root) {
-			g_autofree char *name = NULL;
-
-			if (node->kind != CXCursor_DeclRefExpr ||
-			    node_declaration(node).kind != CXCursor_FunctionDecl)
-				continue;
-			name = node_name(node);
-			if (g_regex_match(regex, name, 0, NULL))
-				return node;
-		}
-	}
+	for_each_node_of(node, body->reach)
+		if (node->kind == CXCursor_DeclRefExpr &&
+		    node_declaration(node).kind == CXCursor_FunctionDecl &&
+		    g_regex_match(regex, node_name(node), 0, NULL))
+			return node;
 	return NULL;
 }
 
@@ -46,17 +39,14 @@ bool math_errno_note(struct experiment *experiment)
 {
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		struct node *call = hindering_call(experiment, &experiment->loops[i]);
-		g_autofree char *place = NULL, *name = NULL;
 
 		if (!call)
 			continue;
-		place = node_place(call);
-		name = node_name(call);
 		experiment_note(
 			experiment,
 			"%s: %s() may set errno, which can keep %s() from being vectorised. If your program does not read that errno, build it with " MATH_ERRNO_FLAG
 			" and give --cflags the same.",
-			place, name, experiment->loops[i].core.name);
+			node_place(call), node_name(call), experiment->loops[i].core.name);
 		return true;
 	}
 	return false;

@@ -4,6 +4,7 @@
 #define MAX_QUOTE 60
 
 struct builder {
+	struct pool *pool;
 	struct node *parent;
 	u32 depth;
 	bool *too_deep;
@@ -17,25 +18,22 @@ u32 location_offset(CXSourceLocation location)
 	return offset;
 }
 
-static struct node *leaf_new(CXCursor cursor, const char *text)
+static struct node *leaf_new(struct pool *pool, CXCursor cursor, const char *text)
 {
 	CXSourceRange extent = clang.getCursorExtent(cursor);
-	struct node *node = g_new0(struct node, 1);
+	u32 start = location_offset(clang.getRangeStart(extent));
 
-	node->cursor = cursor;
-	node->kind = cursor.kind;
-	node->type = clang.getCursorType(cursor);
-	node->text = text;
-	node->start = location_offset(clang.getRangeStart(extent));
-	node->end = MAX(node->start, location_offset(clang.getRangeEnd(extent)));
-	return node;
+	return pool_object(pool, struct node, cursor, cursor.kind, clang.getCursorType(cursor),
+			   .text = text, .start = start,
+			   .end = MAX(start, location_offset(clang.getRangeEnd(extent))));
 }
 
 static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor unused, CXClientData data)
 {
 	const struct builder *builder = data;
-	struct node *parent = builder->parent, *node = leaf_new(cursor, parent->text);
-	struct builder below = { node, builder->depth + 1, builder->too_deep };
+	struct node *parent = builder->parent,
+		    *node = leaf_new(builder->pool, cursor, parent->text);
+	struct builder below = { builder->pool, node, builder->depth + 1, builder->too_deep };
 
 	node->parent = parent;
 	*(parent->last ? &parent->last->next : &parent->first) = node;
@@ -47,23 +45,12 @@ static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor unused, CXCli
 	return CXChildVisit_Continue;
 }
 
-struct node *node_new(CXCursor cursor, const char *text, bool *too_deep)
+struct node *node_new(struct pool *pool, CXCursor cursor, const char *text, bool *too_deep)
 {
-	struct builder builder = { leaf_new(cursor, text), 0, too_deep };
+	struct builder builder = { pool, leaf_new(pool, cursor, text), 0, too_deep };
 
 	clang.visitChildren(cursor, add_child, &builder);
 	return builder.parent;
-}
-
-void node_delete(struct node *root)
-{
-	while (root && root->first) {
-		struct node *child = root->first;
-
-		root->first = child->next;
-		node_delete(child);
-	}
-	g_free(root);
 }
 
 struct node *node_walk(const struct node *root, const struct node *node)
@@ -75,18 +62,17 @@ struct node *node_walk(const struct node *root, const struct node *node)
 	return node == root ? NULL : node->next;
 }
 
-char *node_name(const struct node *node)
+const char *node_name(const struct node *node)
 {
-	char *name = cursor_name(node->cursor);
+	const char *name = cursor_name(node->cursor);
 
 	/* In C23 a parameter needs no name, but the code that passes it a value needs one. */
 	if (*name || node->kind != CXCursor_ParmDecl)
 		return name;
-	g_free(name);
-	return g_strdup_printf("ll_unnamed_%d", 1 + node_argument_number(node));
+	return intern_take(g_strdup_printf("ll_unnamed_%d", 1 + node_argument_number(node)));
 }
 
-char *node_text(const struct node *node)
+const char *node_text(const struct node *node)
 {
 	GString *text = g_string_new(NULL);
 
@@ -98,40 +84,45 @@ char *node_text(const struct node *node)
 	}
 	if (text->len == MAX_QUOTE)
 		g_string_append(text, "...");
-	return g_string_free(text, false);
+	return intern_take(g_string_free(text, false));
 }
 
-char *location_place(CXSourceLocation location)
+const char *location_place(CXSourceLocation location)
 {
-	g_autofree char *file = NULL;
 	unsigned int line;
 	CXString name;
 
 	clang.getPresumedLocation(location, &name, &line, NULL);
-	file = clang_take(name);
-	return g_strdup_printf("%s:%u", file, line);
+	return intern_take(g_strdup_printf("%s:%u", clang_take(name), line));
 }
 
 void cursor_mark_line(GString *out, CXCursor cursor)
 {
-	g_autofree char *place = location_place(clang.getCursorLocation(cursor)), *file = NULL;
-	char *line = strrchr(place, ':');
+	const char *place = cursor_place(cursor), *colon = strrchr(place, ':');
 
-	*line++ = '\0';
-	file = g_strescape(place, NULL);
-	g_string_append_printf(out, "\n# %s \"%s\"\n", line, file);
+	g_string_append_printf(out, "\n# %s \"%s\"\n", colon + 1,
+			       intern_take(g_strescape(intern_take(g_strndup(place, colon - place)),
+						       NULL)));
 }
 
-char *node_place(const struct node *node)
+const char *cursor_place(CXCursor cursor)
 {
-	return location_place(clang.getCursorLocation(node->cursor));
+	return location_place(clang.getCursorLocation(cursor));
+}
+
+bool cursor_in_system_header(CXCursor cursor)
+{
+	return clang.Location_isInSystemHeader(clang.getCursorLocation(cursor));
+}
+
+const char *node_place(const struct node *node)
+{
+	return cursor_place(node->cursor);
 }
 
 bool node_is_spelt_as(const struct node *node, const struct node *other)
 {
-	g_autofree char *text = node_text(node), *other_text = node_text(other);
-
-	return !strcmp(text, other_text);
+	return !strcmp(node_text(node), node_text(other));
 }
 
 struct node *node_in_sizeof(const struct node *node)
@@ -184,9 +175,8 @@ bool node_is_function_name(const struct node *node)
 {
 	static const char *const names[] = { "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__",
 					     "__builtin_FUNCTION()", NULL };
-	g_autofree char *text = node->kind == CXCursor_UnexposedExpr ? node_text(node) : NULL;
 
-	return text && g_strv_contains(names, text);
+	return node->kind == CXCursor_UnexposedExpr && g_strv_contains(names, node_text(node));
 }
 
 bool node_is_wrapper(const struct node *node)
@@ -251,13 +241,14 @@ bool node_is_null(struct node *node)
 
 bool node_is_named(const struct node *node, const char *pattern)
 {
-	g_autofree char *name = NULL, *whole = NULL;
+	g_autofree char *whole = NULL;
 
 	if (node->kind != CXCursor_CallExpr && node->kind != CXCursor_DeclRefExpr)
 		return false;
-	name = node_name(node->kind == CXCursor_CallExpr ? node_inner(node->first) : node);
 	whole = g_strdup_printf("^(__builtin_)?(%s)$", pattern);
-	return g_regex_match_simple(whole, name, G_REGEX_RAW, 0);
+	return g_regex_match_simple(
+		whole, node_name(node->kind == CXCursor_CallExpr ? node_inner(node->first) : node),
+		G_REGEX_RAW, 0);
 }
 
 bool node_is_called(struct node *node)
@@ -344,10 +335,7 @@ bool cursor_is_local(CXCursor cursor)
 
 bool cursor_is_library(CXCursor cursor)
 {
-	g_autofree char *name = cursor_name(cursor);
-
-	return g_str_has_prefix(name, "__") ||
-	       clang.Location_isInSystemHeader(clang.getCursorLocation(cursor));
+	return g_str_has_prefix(cursor_name(cursor), "__") || cursor_in_system_header(cursor);
 }
 
 struct node *node_initialiser(const struct node *declaration)

@@ -35,11 +35,14 @@ struct node {
 	struct use *use, *traced;
 };
 
+struct nodes {
+	LIST_OF(struct node);
+};
+
 /* Expressions nest this deep at the most; deeper ones are left out, and set @too_deep. */
 #define MAX_SYNTAX_DEPTH 4096
 
-struct node *node_new(CXCursor cursor, const char *text, bool *too_deep);
-void node_delete(struct node *root);
+struct node *node_new(struct pool *pool, CXCursor cursor, const char *text, bool *too_deep);
 
 /* The next node under @root, parents first. */
 struct node *node_walk(const struct node *root, const struct node *node);
@@ -52,16 +55,18 @@ struct node *node_walk(const struct node *root, const struct node *node);
 	for (struct node *each = (parent)->first; each; each = each->next)
 
 u32 location_offset(CXSourceLocation location);
-/* "file:line", for g_free(). */
-char *location_place(CXSourceLocation location);
+/* "file:line" */
+const char *location_place(CXSourceLocation location);
+const char *cursor_place(CXCursor cursor);
+bool cursor_in_system_header(CXCursor cursor);
 
 /* Appends a line marker, so that messages about the generated text after it give @cursor's place. */
 void cursor_mark_line(GString *out, CXCursor cursor);
 
-/* These three are for g_free(). The text is on one line; the place is "file:line". */
-char *node_name(const struct node *node);
-char *node_text(const struct node *node);
-char *node_place(const struct node *node);
+/* The text is on one line; the place is "file:line". */
+const char *node_name(const struct node *node);
+const char *node_text(const struct node *node);
+const char *node_place(const struct node *node);
 
 bool node_is_spelt_as(const struct node *node, const struct node *other);
 /* The sizeof or _Alignof that it is inside, or NULL. */

@@ -23,8 +23,8 @@
 
 static bool branches_on_contents(const struct body *body)
 {
-	for_each_definition(definition, body->reach)
-		for_each_node(node, definition->uses->len ? definition->root : NULL)
+	for_each(definition, body->reach)
+		for_each_node(node, definition->uses.nr ? definition->root : NULL)
 			if (branch_test(node) && node->kind != CXCursor_ForStmt)
 				return true;
 	return false;
@@ -48,14 +48,13 @@ static double addition_ns(void)
 static void note_chain(struct program *program, const struct body *body)
 {
 	struct chain chain = chain_find(program, body);
-	g_autofree char *name = chain.name ? node_name(chain.name) : NULL;
 
-	if (!name)
+	if (!chain.name)
 		return;
 	experiment_note(
 		program->experiment,
 		"%s() keeps its source order, so each update of %s waits for the last: about %.1f ns here. %s",
-		body->loop.name, name, addition_ns(),
+		body->loop.name, node_name(chain.name), addition_ns(),
 		chain.guarded ?
 			"If most records take part, that chain bounds any layout that comes near this time." :
 			"That chain, not memory, bounds any layout that comes near this time.");
@@ -63,7 +62,7 @@ static void note_chain(struct program *program, const struct body *body)
 
 static void note_unset_variables(struct program *program, const struct body *body)
 {
-	for_each_definition(definition, body->reach) {
+	for_each(definition, body->reach) {
 		const struct variable *variable = reach_variable(program, definition);
 
 		if (variable && !variable->set_by_init && !variable->set_by_loop &&
@@ -102,29 +101,25 @@ u64 notes_table_capacity(struct program *program, const struct definition *funct
 static void note_table_size(struct program *program, const struct definition *function)
 {
 	u64 room = notes_table_capacity(program, function);
-	g_autofree char *name = NULL;
 
 	if (!room ||
 	    (program->experiment->settings->count && program->experiment->settings->count <= room))
 		return;
-	name = node_text(adapt_table(unit_find(&program->unit, function->name)));
 	experiment_note(program->experiment,
 			"%s holds at most %s records, so a larger count says nothing about it.",
-			name, phrase_count(room));
+			node_text(adapt_table(unit_find(&program->unit, function->name))),
+			phrase_count(room));
 }
 
 static void note_adapter(struct program *program, const struct definition *function)
 {
-	g_autoptr(GString) parameters = g_string_new(NULL);
+	struct names parameters = {};
 	const struct node *parameter;
 
-	for (int n = 0; (parameter = node_parameter(function->root, n)); n++) {
-		g_autofree char *text = node_text(parameter);
-
-		g_string_append_printf(parameters, "%s%s", n ? ", " : "", text);
-	}
+	for (int n = 0; (parameter = node_parameter(function->root, n)); n++)
+		names_add(&parameters, node_text(parameter));
 	experiment_note(program->experiment, "%s() is measured as if it took (%s).", function->name,
-			parameters->str);
+			names_join(parameters, ", "));
 	note_table_size(program, function);
 }
 
@@ -144,8 +139,7 @@ static void note_overcount(struct program *program, const struct body *body)
 		experiment_note(
 			program->experiment,
 			"%s: %s is used through a pointer, so the model counts all of it. Its figures for %s() are upper bounds.",
-			phrase_take(node_place(array)), phrase_take(node_text(array)),
-			body->loop.name);
+			node_place(array), node_text(array), body->loop.name);
 }
 
 void notes_on_inputs(struct program *program, const struct body *body)
@@ -154,24 +148,20 @@ void notes_on_inputs(struct program *program, const struct body *body)
 		note_adapter(program, body->function);
 	note_unset_variables(program, body);
 	note_overcount(program, body);
-	for_each_number(parameter, body) {
-		g_autofree char *name = node_name(parameter);
-
+	for_each(parameter, body->numbers) {
 		if (!arguments_is_given(program->experiment->settings, parameter))
 			experiment_note(
 				program->experiment,
 				"%s() is called with %s = 1. To change that: --arg %s=VALUE",
-				body->loop.name, name, name);
+				body->loop.name, node_name(parameter), node_name(parameter));
 	}
-	for (u32 i = 0; i < body->contexts->len; i++) {
-		const struct context *context = &g_array_index(body->contexts, struct context, i);
-		g_autofree char *name = node_name(context->parameter);
-
+	for_each(context, body->contexts) {
 		if (context->written && !context->read)
 			continue;
 		experiment_note(program->experiment,
 				"%s() is given small random numbers for %s. %s, to choose them.",
-				body->loop.name, name, context_remedy(body));
+				body->loop.name, node_name(context->parameter),
+				context_remedy(body));
 	}
 	if (!program->init && branches_on_contents(body))
 		experiment_note(

@@ -262,10 +262,10 @@ static void check_loops(const struct finder *finder, struct definition *definiti
 
 void obstacle_find_in_loops(struct program *program, struct definition *function)
 {
-	size_t before = function->obstacles.entries.nr;
+	size_t before = function->obstacles->entries.nr;
 
 	check_loops(&(struct finder){ program, function }, function);
-	function->irregular = function->obstacles.entries.nr > before;
+	function->irregular = function->obstacles->entries.nr > before;
 }
 
 void obstacle_find_any(struct program *program, const struct body *body)
@@ -273,8 +273,8 @@ void obstacle_find_any(struct program *program, const struct body *body)
 	const struct finder finder = { program, body->function, true };
 
 	body->function->irregular = true;
-	for (u32 i = body->reach->len; i--;) {
-		struct definition *definition = body->reach->pdata[i];
+	for (u32 i = body->reach.nr; i--;) {
+		struct definition *definition = body->reach.at[i];
 
 		if (!definition->body)
 			continue;
@@ -343,7 +343,7 @@ static bool is_undescribed(struct program *program, const struct definition *def
 
 bool obstacle_allows_description(struct program *program, const struct body *body)
 {
-	for_each_definition(definition, body->reach)
+	for_each(definition, body->reach)
 		for_each_node(node, definition->has_views ? definition->body : NULL)
 			if (is_undescribed(program, definition, node))
 				return false;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "source/c/probe.h"
+#include "source/c/part.h"
 
 #define MAX_PARTS (16 * LL_MAX_FIELDS)
 
 struct builder {
-	struct experiment *experiment;
+	struct pool *pool;
 	const char *record;
 	u32 nr_parts;
 	bool too_large;
@@ -33,43 +33,40 @@ static enum CXVisitorResult list_field(CXCursor cursor, CXClientData data)
 }
 
 /* A name for the type that holds in C and in C++, where a tag may be scoped or missing. */
-static char *portable_name(const struct builder *builder, const struct part *part)
+static const char *portable_name(const struct builder *builder, const struct part *part)
 {
 	CXType type = clang.getCanonicalType(part->declared);
 
 	if (part_width(part)) {
 		if (type.kind == CXType_Enum)
 			type = clang.getEnumDeclIntegerType(clang.getTypeDeclaration(type));
-		return clang_take(clang.getTypeSpelling(clang.getCanonicalType(type)));
+		return type_name(clang.getCanonicalType(type));
 	}
 	if (!g_regex_match_simple("\\(|\\b(struct|union|enum|_Bool|bool|restrict|_Complex)\\b",
 				  part->type.spelling, G_REGEX_RAW, 0))
-		return g_strdup(part->type.spelling);
+		return part->type.spelling;
 	if (!part->member || !part->member->name || !builder->record)
 		return NULL;
-	return g_strdup_printf("__typeof__(((%s *)0)->%s)", builder->record, part->path);
+	return pool_printf(builder->pool, "__typeof__(((%s *)0)->%s)", builder->record, part->path);
 }
 
 /* An unnamed type is spelt with its place in the file, which is of no use in a table. */
-static char *readable_name(CXType type)
+static const char *readable_name(CXType type)
 {
-	char *spelling = clang_take(clang.getTypeSpelling(type));
-	char *place = strstr(spelling, "(unnamed") ?: strstr(spelling, "(anonymous");
-	char *keyword_end = place ? memrchr(spelling, ' ', place - spelling) : NULL;
+	const char *spelling = type_name(type);
+	const char *place = strstr(spelling, "(unnamed") ?: strstr(spelling, "(anonymous");
+	const char *keyword_end = place ? memrchr(spelling, ' ', place - spelling) : NULL;
 
-	if (keyword_end)
-		*keyword_end = '\0';
-	return spelling;
+	return keyword_end ? intern_take(g_strndup(spelling, keyword_end - spelling)) : spelling;
 }
 
 static void describe(struct builder *builder, struct part *part, u32 depth);
 
 static void add_member(struct builder *builder, struct part *parent, CXCursor cursor, u32 depth)
 {
-	struct experiment *experiment = builder->experiment;
 	struct type_member *member = &parent->type.members[parent->type.nr_members++];
-	struct part *part = experiment_keep(experiment, g_new0(struct part, 1));
-	char *name = experiment_keep(experiment, cursor_name(cursor));
+	struct part *part = pool_array(builder->pool, struct part, 1);
+	const char *name = cursor_name(cursor);
 
 	member->name = *name ? name : NULL;
 	member->type = &part->type;
@@ -81,14 +78,12 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 	part->bit = parent->bit + member->bit_offset;
 	part->path = parent->path;
 	if (member->name)
-		part->path = experiment_keep(experiment,
-					     g_strconcat(parent->path, *parent->path ? "." : "",
-							 name, NULL));
+		part->path = pool_printf(builder->pool, "%s%s%s", parent->path,
+					 *parent->path ? "." : "", name);
 	describe(builder, part, depth + 1);
 
 	/* The leaves of a volatile struct would not be volatile. */
-	member->whole = part->type.kind == TYPE_UNION ||
-			clang.isVolatileQualifiedType(clang.getCanonicalType(part->declared));
+	member->whole = part->type.kind == TYPE_UNION || type_is_volatile(part->declared);
 	member->align = MIN(part->type.align, parent->type.align);
 	member->starts_line = member->align >= LL_LINE_BYTES;
 }
@@ -99,8 +94,7 @@ static void add_members(struct builder *builder, struct part *part, CXType type,
 
 	clang.Type_visitFields(type, list_field, cursors);
 	builder->too_large |= cursors->len > LL_MAX_FIELDS;
-	part->type.members = experiment_keep(builder->experiment,
-					     g_new0(struct type_member, cursors->len + 1));
+	part->type.members = pool_array(builder->pool, struct type_member, cursors->len + 1);
 	for (u32 i = 0; i < cursors->len && !builder->too_large; i++) {
 		CXCursor cursor = g_array_index(cursors, CXCursor, i);
 		CXType own = clang.getCursorType(cursor);
@@ -121,7 +115,6 @@ static CXType element_type(CXType declared, CXType canonical)
 
 static void describe(struct builder *builder, struct part *part, u32 depth)
 {
-	struct experiment *experiment = builder->experiment;
 	CXType type = clang.getCanonicalType(part->declared);
 	bool atomic = type.kind == CXType_Atomic;
 
@@ -131,8 +124,8 @@ static void describe(struct builder *builder, struct part *part, u32 depth)
 	part->type.kind = atomic && type.kind == CXType_Record ? TYPE_ARRAY : kind_of(type);
 	part->type.size = type_size(part->declared);
 	part->type.align = MAX(clang.Type_getAlignOf(part->declared), 1);
-	part->type.spelling = experiment_keep(experiment, readable_name(part->declared));
-	part->type.plain = experiment_keep(experiment, portable_name(builder, part));
+	part->type.spelling = readable_name(part->declared);
+	part->type.plain = portable_name(builder, part);
 	part->type.contents = type_is_integer(type) ? LL_INTEGER : LL_BYTES;
 	part->type.holds_floats = part->type.kind == TYPE_FLOAT;
 	if (type.kind == CXType_Float || type.kind == CXType_Double)
@@ -142,7 +135,7 @@ static void describe(struct builder *builder, struct part *part, u32 depth)
 	if (builder->too_large)
 		return;
 	if (part->type.kind == TYPE_ARRAY) {
-		part->element = experiment_keep(experiment, g_new0(struct part, 1));
+		part->element = pool_array(builder->pool, struct part, 1);
 		part->element->declared = element_type(part->declared, type);
 		part->element->cursor = part->cursor;
 		part->element->path = "";
@@ -171,7 +164,6 @@ static void check_declaration(struct reading *reading, CXCursor cursor)
 {
 	CXSourceLocation location = clang.getCursorLocation(cursor);
 	const struct parse_error *error;
-	g_autofree char *place = NULL;
 
 	if (reading->err ||
 	    !g_hash_table_add(reading->seen, GUINT_TO_POINTER(location_offset(location))))
@@ -181,12 +173,11 @@ static void check_declaration(struct reading *reading, CXCursor cursor)
 		clang.visitChildren(cursor, check_mention, reading);
 	if (reading->err || (!error && !clang.isInvalidDeclaration(cursor)))
 		return;
-	place = error ? g_strdup(error->place) : location_place(location);
 	reading->err =
 		bad_input(reading->unit->compiler->diagnostics,
 			  phrase("libclang cannot read this part of the record: %s",
 				 error ? error->message : "its declaration is not valid for clang"),
-			  PART_REMEDY, .place = place);
+			  PART_REMEDY, .place = error ? error->place : location_place(location));
 }
 
 /* What a pointer leads to has no bearing on the layout. */
@@ -211,7 +202,7 @@ int part_check_read(const struct unit *unit, CXType type)
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	struct reading reading = { unit, seen };
 
-	if (unit->errors->len)
+	if (unit->errors.nr)
 		check_declaration(&reading, clang.getTypeDeclaration(type));
 	return reading.err;
 }
@@ -219,9 +210,9 @@ int part_check_read(const struct unit *unit, CXType type)
 int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
 	     const char *spelling)
 {
-	struct builder builder = { experiment, spelling };
-	struct part *part = experiment_keep(experiment, g_new0(struct part, 1));
-	g_autofree char *name = readable_name(type);
+	struct builder builder = { &experiment->study->pool, spelling };
+	struct part *part = pool_array(builder.pool, struct part, 1);
+	const char *name = readable_name(type);
 
 	if (!type_size(type) || type_size(type) > LL_MAX_RECORD_BYTES)
 		return bad_input(experiment->diagnostics,
@@ -246,21 +237,21 @@ int part_new(struct part **top, struct experiment *experiment, const struct unit
 static void copy_part(struct builder *builder, const struct part *model, const struct part *parent,
 		      struct type_member *member, const char *path)
 {
-	struct experiment *experiment = builder->experiment;
-	struct part *part = experiment_keep(experiment, g_memdup2(model, sizeof(*model)));
+	struct part *part = pool_keep(builder->pool, g_memdup2(model, sizeof(*model)));
 
 	member->type = &part->type;
 	part->member = member;
-	part->path = experiment_keep(experiment, g_strdup(path));
+	part->path = path;
 	part->bit = parent->bit + member->bit_offset;
-	part->type.plain = experiment_keep(experiment, portable_name(builder, part));
-	part->type.members = experiment_keep(experiment,
-					     g_memdup2(model->type.members,
-						       model->type.nr_members * sizeof(*member)));
+	part->type.plain = portable_name(builder, part);
+	part->type.members =
+		pool_keep(builder->pool,
+			  g_memdup2(model->type.members, model->type.nr_members * sizeof(*member)));
 	for (u32 i = 0; i < part->type.nr_members; i++) {
 		struct type_member *inner = &part->type.members[i];
-		g_autofree char *below = g_strconcat(path, inner->name ? "." : NULL, inner->name,
-						     NULL);
+		const char *below = inner->name ?
+					    pool_printf(builder->pool, "%s.%s", path, inner->name) :
+					    path;
 
 		/* Such members would have the same names in every element. */
 		member->whole |= !inner->name || inner->bit_width;
@@ -270,19 +261,19 @@ static void copy_part(struct builder *builder, const struct part *model, const s
 
 void part_split(struct part *array, struct experiment *experiment, const char *spelling)
 {
-	struct builder builder = { experiment, spelling };
+	struct builder builder = { &experiment->study->pool, spelling };
 	const struct part *element = g_steal_pointer(&array->element);
 	struct type *type = &array->type;
 
 	type->kind = TYPE_STRUCT;
 	type->nr_members = type->size / element->type.size;
-	type->members = experiment_keep(experiment, g_new0(struct type_member, type->nr_members));
+	type->members = pool_array(&experiment->study->pool, struct type_member, type->nr_members);
 	array->member->whole = false;
 	for (u32 i = 0; i < type->nr_members; i++) {
-		g_autofree char *path = g_strdup_printf("%s[%u]", array->path, i);
+		char *path = pool_printf(builder.pool, "%s[%u]", array->path, i);
 
 		type->members[i] = (struct type_member){
-			.name = experiment_keep(experiment, g_strdup_printf("%u", i)),
+			.name = pool_printf(builder.pool, "%u", i),
 			.bit_offset = 8ULL * i * element->type.size,
 			.align = MIN(element->type.align, array->member->align),
 			.whole = element->type.kind == TYPE_UNION,

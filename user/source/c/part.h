@@ -49,6 +49,12 @@ int part_check_read(const struct unit *unit, CXType type);
 int part_new(struct part **top, struct experiment *experiment, const struct unit *unit, CXType type,
 	     const char *spelling);
 
+/*
+ * probe.c: gives @top, whose type is @spelling, and all its parts the compiler's sizes, alignments
+ * and offsets. Where these cannot be matched with the members that libclang saw, it refuses.
+ */
+int probe_record(struct part *top, const struct unit *unit, const char *spelling);
+
 /* Turns an array into a struct whose members are its elements, called "0", "1" and so on. */
 void part_split(struct part *array, struct experiment *experiment, const char *spelling);
 

@@ -107,14 +107,14 @@ static bool hides_loop(const struct body *body, const struct definition *definit
 static void refuse_pragma(const struct body *body, const struct pragma *pragma, const char *cause,
 			  const char *remedy)
 {
-	refuse_place(body->function, phrase_take(location_place(pragma->location)), remedy,
+	refuse_place(body->function, location_place(pragma->location), remedy,
 		     phrase("`%s` %s", pragma->text, cause));
 }
 
 static void note_pragma(struct names *notes, const struct pragma *pragma, const char *what)
 {
-	names_add(notes, phrase("%s: `%s` %s", phrase_take(location_place(pragma->location)),
-				pragma->text, what));
+	names_add(notes,
+		  phrase("%s: `%s` %s", location_place(pragma->location), pragma->text, what));
 }
 
 static void refuse_inexact(const struct body *body, const struct pragma *pragma)
@@ -135,7 +135,7 @@ static void check_inside(struct program *program, const struct body *body,
 		bool on_loop = array && is_on_loop(unit, pragma, array);
 
 		if (hides_loop(body, definition, pragma)) {
-			diagnostics_clear(&body->function->obstacles);
+			diagnostics_clear(body->function->obstacles);
 			body->function->abandoned = false;
 			refuse_pragma(
 				body, pragma,
@@ -165,11 +165,9 @@ static void check_inside(struct program *program, const struct body *body,
 
 static bool is_in_function(const struct unit *unit, const struct pragma *pragma)
 {
-	for_each_definition(definition, unit->definitions)
-		if (pragma->start > definition->root->start &&
-		    pragma->start < definition->root->end)
-			return true;
-	return false;
+	return list_find(definition, unit->definitions,
+			 pragma->start > definition->root->start &&
+				 pragma->start < definition->root->end);
 }
 
 /* Goes back from the function, past what has been pushed and popped again. */
@@ -205,7 +203,7 @@ void pragma_check(struct program *program, const struct body *body, bool chosen)
 {
 	struct names notes = {};
 
-	for_each_definition(definition, body->reach)
+	for_each(definition, body->reach)
 		check_inside(program, body, definition, &notes);
 	check_before(program, body, &notes);
 	for_each(note, notes)

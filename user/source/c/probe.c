@@ -6,7 +6,7 @@
  * to ask for: the constant holds a sample of its struct, in which just its bits are set.
  */
 #include "build/compiler.h"
-#include "source/c/probe.h"
+#include "source/c/part.h"
 
 /* Starts the constant, by which it is found in the object. */
 #define MAGIC 0x9d3c6a51e7b4f208ULL
@@ -50,9 +50,8 @@ static void ask_members(struct probe *probe, const struct part *part, u32 owner,
 /* @object is an expression of the part's type. @owner numbers the type that it is a member of. */
 static void ask_part(struct probe *probe, const struct part *part, const char *object, u32 owner)
 {
-	enum CXTypeKind kind = clang.getCanonicalType(part->declared).kind;
+	enum CXTypeKind kind = type_kind(part->declared);
 	u32 id = probe->nr_types++;
-	g_autofree char *inner = NULL;
 
 	g_hash_table_insert(probe->positions, (void *)part, GUINT_TO_POINTER(probe->nr_numbers));
 	cursor_mark_line(probe->types, part->cursor);
@@ -68,11 +67,10 @@ static void ask_part(struct probe *probe, const struct part *part, const char *o
 	ask_members(probe, part, id, part->type.size);
 
 	if (part->element && kind == CXType_Atomic)
-		inner = g_strdup_printf("(*(__typeof__((void)0, *(ll_type%u *)0) *)0)", id);
+		ask_part(probe, part->element,
+			 phrase("(*(__typeof__((void)0, *(ll_type%u *)0) *)0)", id), id);
 	else if (kind == CXType_ConstantArray)
-		inner = g_strdup_printf("(*(ll_type%u *)0)[0]", id);
-	if (inner)
-		ask_part(probe, part->element, inner, id);
+		ask_part(probe, part->element, phrase("(*(ll_type%u *)0)[0]", id), id);
 }
 
 static void ask_bit_field(struct probe *probe, const struct part *part, u32 owner, u32 owner_bytes)
@@ -95,17 +93,14 @@ static void ask_members(struct probe *probe, const struct part *part, u32 owner,
 {
 	for (u32 i = 0; i < part->type.nr_members; i++) {
 		const struct part *child = part_child(part, i);
-		g_autofree char *object = NULL;
 
-		if (!child->member->name) {
+		if (!child->member->name)
 			ask_members(probe, child, owner, owner_bytes);
-		} else if (part_width(child)) {
+		else if (part_width(child))
 			ask_bit_field(probe, child, owner, owner_bytes);
-		} else {
-			object = g_strdup_printf("((ll_type%u *)0)->%s", owner,
-						 child->member->name);
-			ask_part(probe, child, object, owner);
-		}
+		else
+			ask_part(probe, child,
+				 phrase("((ll_type%u *)0)->%s", owner, child->member->name), owner);
 	}
 }
 
@@ -114,7 +109,7 @@ static char *declarations_of(const struct unit *unit)
 {
 	char *text = g_strdup(unit->text);
 
-	for_each_definition(function, unit->definitions) {
+	for_each(function, unit->definitions) {
 		const struct node *body = function->body;
 
 		if (!body || body->kind != CXCursor_CompoundStmt ||
@@ -145,12 +140,10 @@ static bool was_asked(const struct probe *probe, const struct part *part)
 static int refuse_part(struct diagnostics *diagnostics, const struct part *part,
 		       const char *subject)
 {
-	g_autofree char *place = location_place(clang.getCursorLocation(part->cursor));
-
 	return bad_input(diagnostics,
 			 phrase("libclang and the compiler disagree on %s %s", subject,
 				*part->path ? part->path : part->type.spelling),
-			 PART_REMEDY, .place = place);
+			 PART_REMEDY, .place = cursor_place(part->cursor));
 }
 
 /* Sets the width of a bit-field, and *@bit to its place in the nearest struct that has a name. */
@@ -297,13 +290,12 @@ int probe_record(struct part *top, const struct unit *unit, const char *spelling
 	g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
 	struct probe probe = { unit->compiler->diagnostics, types, members, numbers, samples,
 			       .positions = positions };
-	g_autofree char *record = g_strdup_printf("(*(%s *)0)", spelling);
 	g_autofree char *text = declarations_of(unit), *source = NULL, *object = NULL;
 	const u64 magic = MAGIC;
 	size_t len;
 	int err;
 
-	ask_part(&probe, top, record, 0);
+	ask_part(&probe, top, phrase("(*(%s *)0)", spelling), 0);
 	source = g_strdup_printf(
 		"%s\n%s__extension__ const struct ll_probe {\n\tunsigned long long numbers[%u];\n"
 		"%s} ll_probe = { { %#llx,\n%s},\n%s};\n",

@@ -8,7 +8,6 @@
 #ifndef C_PROGRAM_H
 #define C_PROGRAM_H
 
-#include "source/c/effects.h"
 #include "source/c/part.h"
 #include "source/c/rewrite.h"
 
@@ -25,15 +24,34 @@ struct use {
 	bool addressed;
 };
 
+/* How one pass of a loop may bear on the next, as far as its text tells. */
+struct effects {
+	/* It changes something, and its branches, addresses or calls depend on values. */
+	bool may_change;
+	/* A branch may decide more than a few operations: a loop, a call, or a long formula. */
+	bool costly_branches;
+	/* It may store through a pointer to something other than a record or a context. */
+	bool writes_elsewhere;
+	/* It calls another file's function, which may have variables of its own. */
+	bool calls_out;
+	/* It may allocate or free, so memory that it writes may be gone afterwards. */
+	bool allocates;
+	/* Part of the work that it may change is in a function that cannot be watched. */
+	bool hides_work;
+	/* The file and line of the likeliest such change. */
+	const char *place;
+};
+
 /* A loop of the file. */
 struct body {
 	struct definition *function;
 	/* Every function and variable that it may come to, itself last; callees before callers. */
-	GPtrArray *reach;
+	struct definitions reach;
 	/* The number of its first parameter after the records. */
 	int first_scalar;
-	/* Of struct context: those of these parameters that are not plain numbers. */
-	GArray *contexts;
+	/* Those of these parameters that are plain numbers, and the others. */
+	struct nodes numbers;
+	LIST_OF(struct context) contexts;
 	bool writes_context;
 	struct ll_loop loop;
 	/* Why there is nothing to measure, though it may serve as a helper; or NULL. */
@@ -47,6 +65,8 @@ struct body {
 
 struct program {
 	struct experiment *experiment;
+	/* The study's, which owns all of this. */
+	struct pool *pool;
 	struct unit unit;
 
 	CXType record_type;
@@ -57,11 +77,9 @@ struct program {
 	/* The name of each declared field's pointer in the view. */
 	const char **view_members;
 
-	/* Of struct body. */
-	GPtrArray *bodies;
+	LIST_OF(struct body) bodies;
 	struct definition *init;
-	/* Of struct variable. */
-	GArray *variables;
+	LIST_OF(struct variable) variables;
 	/* A loop leaves something behind outside the records. */
 	bool has_state;
 
@@ -70,6 +88,9 @@ struct program {
 };
 
 /* A text that is freed with the experiment. */
-#define program_printf(program, ...) pool_printf(&(program)->experiment->study->pool, __VA_ARGS__)
+#define program_printf(program, ...) pool_printf((program)->pool, __VA_ARGS__)
+
+/* Needs the accesses of @body. */
+struct effects effects_of(struct program *program, const struct body *body);
 
 #endif

@@ -10,8 +10,9 @@
 /* The generators of libc, whose state a check must put back. */
 #define GENERATORS "rand|random|[dlm]rand48"
 
+/* @reach is NULL if only @seen is wanted. */
 static void add_reach(struct unit *unit, struct definition *definition, GHashTable *seen,
-		      GPtrArray *reach)
+		      struct definitions *reach)
 {
 	for_each_node(node, definition->root) {
 		struct definition *next = unit_referenced(unit, node);
@@ -19,16 +20,23 @@ static void add_reach(struct unit *unit, struct definition *definition, GHashTab
 		if (next && !next->in_system_header && g_hash_table_add(seen, next))
 			add_reach(unit, next, seen, reach);
 	}
-	g_ptr_array_add(reach, definition);
+	if (reach)
+		list_add(&unit->pool, *reach, definition);
 }
 
-GPtrArray *reach_of(struct unit *unit, struct definition *root)
+void reach_mark(struct unit *unit, struct definition *root, GHashTable *seen)
+{
+	if (g_hash_table_add(seen, root))
+		add_reach(unit, root, seen, NULL);
+}
+
+struct definitions reach_of(struct unit *unit, struct definition *root)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	GPtrArray *reach = g_ptr_array_new();
+	struct definitions reach = {};
 
-	g_hash_table_add(seen, root);
-	add_reach(unit, root, seen, reach);
+	if (root && g_hash_table_add(seen, root))
+		add_reach(unit, root, seen, &reach);
 	return reach;
 }
 
@@ -36,18 +44,15 @@ const struct definition *reach_obstacle(const struct body *body)
 {
 	if (is_refused(body->function))
 		return body->function;
-	for_each_definition(definition, body->reach)
-		if (is_refused(definition))
-			return definition;
-	return NULL;
+	return list_find(definition, body->reach, is_refused(definition));
 }
 
 bool reach_includes(const struct body *body, const struct definition *definition)
 {
-	return g_ptr_array_find(body->reach, definition, NULL);
+	return list_find(each, body->reach, each == definition);
 }
 
-struct node *reach_unseen_call(struct unit *unit, const GPtrArray *reach)
+struct node *reach_unseen_call(struct unit *unit, struct definitions reach)
 {
 	for_each_node_of(node, reach) {
 		struct node *name = node->kind == CXCursor_CallExpr ? node_inner(node->first) :
@@ -64,9 +69,8 @@ struct node *reach_unseen_call(struct unit *unit, const GPtrArray *reach)
 bool reach_is_recursive(struct unit *unit, struct definition *function)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) reach = g_ptr_array_new();
 
-	add_reach(unit, function, seen, reach);
+	add_reach(unit, function, seen, NULL);
 	return g_hash_table_contains(seen, function);
 }
 
@@ -81,7 +85,7 @@ struct node *reach_static_local(struct node *function)
 }
 
 /* The first of @functions that may change @variable. @stepped says if any does so by ++, += or the like. */
-static struct definition *changer(struct unit *unit, GPtrArray *functions,
+static struct definition *changer(struct unit *unit, struct definitions functions,
 				  struct definition *variable, bool *stepped)
 {
 	struct definition *found = NULL;
@@ -97,8 +101,8 @@ static struct definition *changer(struct unit *unit, GPtrArray *functions,
 	return found;
 }
 
-static void add_variable(struct program *program, struct definition *definition, GPtrArray *loops,
-			 GPtrArray *init)
+static void add_variable(struct program *program, struct definition *definition,
+			 struct definitions loops, struct definitions init)
 {
 	struct variable variable = { definition };
 	struct unit *unit = &program->unit;
@@ -112,16 +116,14 @@ static void add_variable(struct program *program, struct definition *definition,
 	variable.set_by_init = changer(unit, init, definition, &ignored);
 	variable.set_by_loop = changer(unit, loops, definition, &variable.stepped);
 	program->has_state |= variable.set_by_loop;
-	g_array_append_val(program->variables, variable);
+	list_add(program->pool, program->variables,
+		 pool_keep(program->pool, g_memdup2(&variable, sizeof(variable))));
 }
 
 const struct variable *reach_variable(const struct program *program,
 				      const struct definition *definition)
 {
-	for (u32 i = 0; i < program->variables->len; i++)
-		if (g_array_index(program->variables, struct variable, i).definition == definition)
-			return &g_array_index(program->variables, struct variable, i);
-	return NULL;
+	return list_find(variable, program->variables, variable->definition == definition);
 }
 
 static bool is_new_address(struct program *program, struct node *node)
@@ -135,7 +137,7 @@ static bool is_new_address(struct program *program, struct node *node)
 	return node->kind == CXCursor_StringLiteral || node_is_operator(node, "&");
 }
 
-static bool reach_has(struct program *program, const GPtrArray *reach,
+static bool reach_has(struct program *program, struct definitions reach,
 		      bool (*test)(struct program *, struct node *))
 {
 	for_each_node_of(node, reach)
@@ -149,15 +151,20 @@ bool reach_makes_addresses(struct program *program, const struct body *body)
 	return reach_has(program, body->reach, is_new_address);
 }
 
+static gboolean mentions_record(void *definition, void *unused, void *program)
+{
+	for_each_node(node, ((struct definition *)definition)->body)
+		if (record_is_involved(program, node->type))
+			return true;
+	return false;
+}
+
 bool reach_has_record(struct program *program, struct definition *function)
 {
-	g_autoptr(GPtrArray) reach = reach_of(&program->unit, function);
+	g_autoptr(GHashTable) reach = g_hash_table_new(NULL, NULL);
 
-	for_each_definition(definition, reach)
-		for_each_node(node, definition->body)
-			if (record_is_involved(program, node->type))
-				return true;
-	return false;
+	reach_mark(&program->unit, function, reach);
+	return g_hash_table_find(reach, mentions_record, program);
 }
 
 static bool is_effect(struct program *program, struct node *node)
@@ -166,8 +173,7 @@ static bool is_effect(struct program *program, struct node *node)
 		return !unit_referenced(&program->unit, node_inner(node->first));
 	if (node_is_assignment(node))
 		return !node_is_local(node->first);
-	return node->kind == CXCursor_GCCAsmStmt ||
-	       clang.isVolatileQualifiedType(clang.getCanonicalType(node->type));
+	return node->kind == CXCursor_GCCAsmStmt || type_is_volatile(node->type);
 }
 
 u8 reach_accesses(const struct body *body)
@@ -193,25 +199,21 @@ static bool draws_numbers(struct program *program, struct node *node)
 
 void reach_find_variables(struct program *program)
 {
-	g_autoptr(GPtrArray) init = program->init ? reach_of(&program->unit, program->init) :
-						    g_ptr_array_new();
+	struct definitions init = reach_of(&program->unit, program->init), loops = {};
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) loops = g_ptr_array_new();
 
-	for (u32 i = 0; i < program->bodies->len; i++) {
-		const struct body *body = program->bodies->pdata[i];
-
+	for_each(body, program->bodies) {
 		program->has_state |= body->writes_context;
 		if (!reach_obstacle(body) && g_hash_table_add(seen, body->function))
-			add_reach(&program->unit, body->function, seen, loops);
+			add_reach(&program->unit, body->function, seen, &loops);
 	}
 	program->has_state |= reach_has(program, loops, draws_numbers);
-	for_each_definition(definition, loops) {
+	for_each(definition, loops) {
 		struct node *kept = reach_static_local(definition->root);
 
 		add_variable(program, definition, loops, init);
 		program->has_state |= !!kept;
-		if (kept && g_ptr_array_find(init, definition, NULL))
+		if (kept && list_find(each, init, each == definition))
 			refuse(definition, kept, "Declare it at file scope",
 			       "%s() keeps a static variable that " INIT_NAME
 			       "() and the loop would share",

@@ -15,12 +15,14 @@ struct variable {
 	bool stepped;
 };
 
-GPtrArray *reach_of(struct unit *unit, struct definition *root);
+struct definitions reach_of(struct unit *unit, struct definition *root);
+/* Adds the reach of @root to the set @seen. */
+void reach_mark(struct unit *unit, struct definition *root, GHashTable *seen);
 bool reach_includes(const struct body *body, const struct definition *definition);
 /* The first definition in @body's reach that has a cause for refusal, or NULL. */
 const struct definition *reach_obstacle(const struct body *body);
 /* The first call in @reach to code that is neither in the file nor a library's, or NULL. */
-struct node *reach_unseen_call(struct unit *unit, const GPtrArray *reach);
+struct node *reach_unseen_call(struct unit *unit, struct definitions reach);
 /* Whether a direct or indirect call may come back to @function. */
 bool reach_is_recursive(struct unit *unit, struct definition *function);
 /* The declaration of a static variable in @function that is not const, or NULL. */

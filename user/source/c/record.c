@@ -10,22 +10,24 @@ static CXType declared_type(CXType type)
 	return clang.getCursorType(clang.getTypeDeclaration(clang.getCanonicalType(type)));
 }
 
-/* "body" or "order_t". */
-static char *short_name(CXType type)
-{
-	g_autofree char *spelling = clang_take(clang.getTypeSpelling(declared_type(type)));
+struct candidates {
+	LIST_OF(CXType);
+};
 
-	return g_strdup(spelling + (g_str_has_prefix(spelling, "struct ") ? strlen("struct ") : 0));
+/* "body" or "order_t". */
+static const char *short_name(CXType type)
+{
+	const char *spelling = type_name(declared_type(type));
+
+	return spelling + (g_str_has_prefix(spelling, "struct ") ? strlen("struct ") : 0);
 }
 
-static void add_candidate(GArray *candidates, CXType type)
+static void add_candidate(struct candidates *candidates, CXType type)
 {
-	if (!type_is_struct(type) || !type_size(type))
-		return;
-	for (u32 i = 0; i < candidates->len; i++)
-		if (type_is_same_record(g_array_index(candidates, CXType, i), type))
-			return;
-	g_array_append_val(candidates, type);
+	if (type_is_struct(type) && type_size(type) &&
+	    !list_find(known, *candidates, type_is_same_record(*known, type)))
+		list_add(pool_scratch(), *candidates,
+			 pool_keep(pool_scratch(), g_memdup2(&type, sizeof(type))));
 }
 
 /* The struct that @function takes first or, if that only holds a table, the table's. */
@@ -46,54 +48,44 @@ static CXType taken_type(const struct settings *settings, struct definition *fun
 	return taken;
 }
 
-static void add_taken(GArray *candidates, CXType type)
+static void add_taken(struct candidates *candidates, CXType type)
 {
-	if (!clang.Location_isInSystemHeader(
-		    clang.getCursorLocation(clang.getTypeDeclaration(type))))
+	if (!cursor_in_system_header(clang.getTypeDeclaration(type)))
 		add_candidate(candidates, type);
 }
 
 /* The evidence, from the strongest down. */
-static void list_candidates(const struct program *program, GArray *candidates)
+static void list_candidates(const struct program *program, struct candidates *candidates)
 {
-	const struct unit *unit = &program->unit;
+	const struct settings *settings = program->experiment->settings;
 
 	if (program->init && node_parameter(program->init->root, 0))
 		add_taken(candidates, type_target(node_parameter(program->init->root, 0)->type));
-	for (int asked = 1; asked >= 0 && !candidates->len; asked--)
-		for (u32 i = 0; i < unit->definitions->len; i++)
-			if (loops_may_be(program->experiment->settings,
-					 unit->definitions->pdata[i]) &&
-			    loops_is_asked_for(program->experiment->settings,
-					       unit->definitions->pdata[i]) == asked)
-				add_taken(candidates, taken_type(program->experiment->settings,
-								 unit->definitions->pdata[i]));
-	if (candidates->len)
+	for (int asked = 1; asked >= 0 && !candidates->nr; asked--)
+		for_each(function, program->unit.definitions)
+			if (loops_may_be(settings, function) &&
+			    loops_is_asked_for(settings, function) == asked)
+				add_taken(candidates, taken_type(settings, function));
+	if (candidates->nr)
 		return;
-	for (u32 i = 0; i < unit->types->len; i++) {
-		CXCursor cursor = g_array_index(unit->types, CXCursor, i);
-
-		if (unit_in_main_file(unit, cursor))
-			add_candidate(candidates, clang.getCursorType(cursor));
-	}
+	for_each(cursor, program->unit.types)
+		if (unit_in_main_file(&program->unit, *cursor))
+			add_candidate(candidates, clang.getCursorType(*cursor));
 }
 
 /* A struct that is a member of another, as a vector is, is a part of the record. */
-static enum CXVisitorResult drop_member(CXCursor cursor, CXClientData data)
+static enum CXVisitorResult drop_member(CXCursor cursor, CXClientData candidates)
 {
-	GArray *candidates = data;
-
-	for (u32 i = 0; i < candidates->len; i++)
-		if (type_is_same_record(g_array_index(candidates, CXType, i),
-					clang.getCursorType(cursor)))
-			g_array_remove_index(candidates, i);
+	for_each(type, *(struct candidates *)candidates)
+		if (type_is_same_record(*type, clang.getCursorType(cursor)))
+			type->kind = CXType_Invalid;
 	return CXVisit_Continue;
 }
 
 /* Of a container and what it holds, the second is more likely to be meant. */
-static CXType likeliest(const struct unit *unit, const GArray *candidates)
+static CXType likeliest(const struct unit *unit, CXType first)
 {
-	for_each_definition(function, unit->definitions) {
+	for_each(function, unit->definitions) {
 		const struct node *table = loops_may_be(unit->compiler->settings, function) ?
 						   adapt_table(function) :
 						   NULL;
@@ -101,82 +93,76 @@ static CXType likeliest(const struct unit *unit, const GArray *candidates)
 		if (table)
 			return type_target(table->type);
 	}
-	return g_array_index(candidates, CXType, 0);
+	return first;
 }
 
 static int infer_record(struct program *program)
 {
-	g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(CXType));
-	g_autoptr(GString) names = g_string_new(NULL);
-	g_autoptr(GArray) all = NULL;
-	g_autofree char *example = NULL;
+	struct candidates all = {}, candidates = {};
+	struct names names = {};
 
-	list_candidates(program, candidates);
-	all = g_array_copy(candidates);
-	for (u32 i = 0; i < all->len; i++)
-		clang.Type_visitFields(clang.getCanonicalType(g_array_index(all, CXType, i)),
-				       drop_member, candidates);
-	if (!candidates->len)
+	list_candidates(program, &all);
+	for_each(type, all)
+		add_candidate(&candidates, *type);
+	for_each(type, all)
+		clang.Type_visitFields(clang.getCanonicalType(*type), drop_member, &candidates);
+	candidates.any = list_select(type, candidates, type->kind != CXType_Invalid).any;
+	if (!candidates.nr)
 		return bad_input(program->experiment->diagnostics,
 				 phrase("%s defines no struct, and has no function that takes one",
 					program->unit.path),
 				 phrase("Name a struct from one of its headers: %s:STRUCT",
 					program->unit.path));
-	program->record_type = g_array_index(candidates, CXType, 0);
-	if (candidates->len == 1)
+	program->record_type = *candidates.at[0];
+	if (candidates.nr == 1)
 		return 0;
-	for (u32 i = 0; i < candidates->len; i++) {
-		g_autofree char *name = short_name(g_array_index(candidates, CXType, i));
-
-		g_string_append_printf(names, "%s%s", i ? ", " : "", name);
-	}
-	example = short_name(likeliest(&program->unit, candidates));
+	for_each(type, candidates)
+		names_add(&names, short_name(*type));
 	return bad_input(program->experiment->diagnostics,
-			 phrase("more than one struct could be the record: %s", names->str),
-			 phrase("Name one: %s:%s", program->unit.path, example),
+			 phrase("more than one struct could be the record: %s",
+				names_join(names, ", ")),
+			 phrase("Name one: %s:%s", program->unit.path,
+				short_name(likeliest(&program->unit, program->record_type))),
 			 .place = program->unit.path);
 }
 
-/* The place of a struct called @wanted that is declared in a function, for g_free(); or NULL. */
-static char *local_struct(const struct unit *unit, const char *wanted)
+/* The place of a struct called @wanted that is declared in a function; or NULL. */
+static const char *local_struct(const struct unit *unit, const char *wanted)
 {
 	for_each_node_of(node, unit->definitions)
 		if ((node->kind == CXCursor_StructDecl || node->kind == CXCursor_TypedefDecl) &&
-		    !strcmp(phrase_take(node_name(node)), wanted))
+		    !strcmp(node_name(node), wanted))
 			return node_place(node);
 	return NULL;
 }
 
 static int find_named_record(struct program *program, const char *wanted)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	const struct unit *unit = &program->unit;
-	g_autofree char *place = NULL;
-	const char *near;
+	struct names names = {};
+	const char *place;
 	CXCursor other = {};
 
 	if (g_str_has_prefix(wanted, "struct "))
 		wanted += strlen("struct ");
-	for (u32 i = 0; i < unit->types->len; i++) {
-		CXCursor cursor = g_array_index(unit->types, CXCursor, i);
+	for_each(cursor, unit->types) {
+		const char *name = cursor_name(*cursor);
 
-		program->record_type = clang.getCursorType(cursor);
+		program->record_type = clang.getCursorType(*cursor);
 		if (!type_is_struct(program->record_type)) {
-			if (!strcmp(phrase_take(cursor_name(cursor)), wanted))
-				other = cursor;
+			if (!strcmp(name, wanted))
+				other = *cursor;
 			continue;
 		}
-		g_ptr_array_add(names, cursor_name(cursor));
-		if (*wanted && !strcmp(names->pdata[names->len - 1], wanted))
+		names_add(&names, name);
+		if (*wanted && !strcmp(name, wanted))
 			return 0;
 	}
 	if (other.kind)
 		return bad_input(
 			program->experiment->diagnostics,
-			phrase("%s: %s is %s",
-			       phrase_take(location_place(clang.getCursorLocation(other))), wanted,
-			       clang.getCanonicalType(clang.getCursorType(other)).kind ==
-					       CXType_Record ?
+			phrase("%s: %s is %s", cursor_place(other), wanted,
+			       type_kind(clang.getCursorType(other)) == CXType_Record ?
 				       "a union" :
 				       "no struct"),
 			"Name a struct. For a union, compile with -g and name the object.");
@@ -185,10 +171,9 @@ static int find_named_record(struct program *program, const char *wanted)
 		return bad_input(program->experiment->diagnostics,
 				 phrase("%s: %s is declared in a function", place, wanted),
 				 "Move it to file scope, or compile with -g and name the object.");
-	g_ptr_array_add(names, NULL);
-	near = suggest(wanted, names_from((void *)names->pdata));
 	return bad_input(program->experiment->diagnostics,
-			 phrase("%s has no struct called '%s'.%s", unit->path, wanted, near),
+			 phrase("%s has no struct called '%s'.%s", unit->path, wanted,
+				suggest(wanted, names)),
 			 "Give a struct's tag, or a typedef of it.");
 }
 
@@ -205,7 +190,6 @@ static int check_init(const struct program *program)
 {
 	const struct node *root = program->init->root;
 	const struct node *record = node_parameter(root, 0), *number = node_parameter(root, 1);
-	g_autofree char *place = node_place(root);
 
 	if (number && !node_parameter(root, 2) && record_is_pointer(program, record->type) &&
 	    type_is_integer(number->type))
@@ -213,7 +197,7 @@ static int check_init(const struct program *program)
 	return bad_input(program->experiment->diagnostics, INIT_NAME " does not fit the record",
 			 phrase("Declare it as: void " INIT_NAME "(%s *r, size_t i)",
 				program->record_spelling),
-			 .place = place);
+			 .place = node_place(root));
 }
 
 int record_find(struct program *program, const char *wanted)
@@ -229,9 +213,8 @@ int record_find(struct program *program, const char *wanted)
 	err = part_check_read(&program->unit, program->record_type);
 	if (err)
 		return err;
-	program->record_spelling = experiment_keep(experiment, clang_take(clang.getTypeSpelling(
-								       program->record_type)));
-	experiment->record.name = experiment_keep(experiment, short_name(program->record_type));
+	program->record_spelling = type_name(program->record_type);
+	experiment->record.name = short_name(program->record_type);
 	if (program->init && init_is_for_another(program))
 		program->init = NULL;
 	return program->init ? check_init(program) : 0;

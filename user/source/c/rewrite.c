@@ -1,28 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT-0
 /* Writes the copies of a loop and of what it calls, and cuts a whole-array loop into its parts. */
-#include "source/c/alias.h"
 #include "source/c/array.h"
 #include "source/c/record.h"
 #include "source/c/splice.h"
-#include "source/c/statics.h"
 #include "base/phrase.h"
 #include "build/compiler.h"
 
-#define keep_printf(splicer, ...) \
-	experiment_keep((splicer)->program->experiment, g_strdup_printf(__VA_ARGS__))
-
-static char *type_text(const struct splicer *splicer, CXType type)
+static const char *type_text(const struct splicer *splicer, CXType type)
 {
-	g_autofree char *spelling = clang_take(clang.getTypeSpelling(type));
-	g_autofree char *name = strpbrk(spelling, "([") ?
-					g_strdup_printf("__typeof__(%s)", spelling) :
-					g_strdup(spelling);
+	const char *name = type_name(type);
 
 	if (record_is_pointer(splicer->program, type))
-		return g_strdup_printf("%sstruct %s_view *",
-				       type_is_const(type_target(type)) ? "const " : "",
-				       splicer->prefix);
-	return splice_type_name(splicer, name);
+		return phrase("%sstruct %s_view *",
+			      type_is_const(type_target(type)) ? "const " : "", splicer->prefix);
+	return splice_type_name(splicer,
+				strpbrk(name, "([") ? phrase("__typeof__(%s)", name) : name);
 }
 
 /* The parenthesis after the name. */
@@ -38,38 +30,32 @@ static void print_copy(struct splicer *splicer, GString *out, struct definition 
 		       const char *name)
 {
 	struct node *root = definition->root;
-	g_autofree char *type = NULL, *text = NULL;
 
-	if (definition->body) {
-		type = type_text(splicer, clang.getResultType(root->type));
-		text = splice_text(splicer, root, parameters_start(definition), root->end);
-		g_string_append_printf(out, "\nstatic inline %s%s\n%s%s\n",
-				       definition->has_views ?
-					       "__attribute__((__always_inline__)) " :
-					       "",
-				       type, name, text);
-	} else {
-		type = type_text(splicer, root->type);
-		text = splice_text(splicer, root, root->last->start, root->end);
-		g_string_append_printf(out, "\nstatic %s %s = %s;\n", type, name, text);
-	}
+	if (definition->body)
+		g_string_append_printf(
+			out, "\nstatic inline %s%s\n%s%s\n",
+			definition->has_views ? "__attribute__((__always_inline__)) " : "",
+			type_text(splicer, clang.getResultType(root->type)), name,
+			splice_text(splicer, root, parameters_start(definition), root->end));
+	else
+		g_string_append_printf(out, "\nstatic %s %s = %s;\n",
+				       type_text(splicer, root->type), name,
+				       splice_text(splicer, root, root->last->start, root->end));
 }
 
 static void print_copies(struct splicer *splicer, GString *out, const struct body *body)
 {
-	for_each_definition(definition, body->reach) {
-		const char *loop = body->function->name;
-		char *name;
+	for_each(definition, body->reach) {
+		const char *loop = body->function->name, *name;
 
 		if (definition->array || !statics_needs_copy(splicer->program, body, definition))
 			continue;
 		if (definition == body->function)
-			name = g_strdup_printf("%s_%s_visit", splicer->prefix, loop);
+			name = phrase("%s_%s_visit", splicer->prefix, loop);
 		else
-			name = g_strdup_printf("%s_%s_with_%s", splicer->prefix, loop,
-					       definition->name);
+			name = phrase("%s_%s_with_%s", splicer->prefix, loop, definition->name);
 		print_copy(splicer, out, definition, name);
-		g_hash_table_insert(splicer->copies, definition, name);
+		g_hash_table_insert(splicer->copies, definition, (void *)name);
 	}
 }
 
@@ -81,11 +67,11 @@ static void read_scalars(struct splicer *splicer, const struct body *body, struc
 	pass->arguments = "";
 	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
 	     n++) {
-		g_autofree char *type = type_text(splicer, parameter->type);
-		g_autofree char *name = node_name(parameter);
-
-		pass->parameters = keep_printf(splicer, "%s, %s %s", pass->parameters, type, name);
-		pass->arguments = keep_printf(splicer, "%s, %s", pass->arguments, name);
+		pass->parameters = program_printf(splicer->program, "%s, %s %s", pass->parameters,
+						  type_text(splicer, parameter->type),
+						  node_name(parameter));
+		pass->arguments = program_printf(splicer->program, "%s, %s", pass->arguments,
+						 node_name(parameter));
 	}
 }
 
@@ -105,14 +91,15 @@ static void declare_parameters(struct splicer *splicer, const struct definition 
 			       GString *before)
 {
 	const struct array_loop *array = function->array;
-	g_autofree char *records = node_name(array->records), *count = node_name(array->count);
-	g_autofree char *type = type_text(splicer, array->count->type);
 
 	/* All that is left to do with the array's address is to find that it is not null. */
 	if (survives(function, array->records->cursor))
-		g_string_append_printf(before, "\tconst void *%s = &ll_n;\n", records);
+		g_string_append_printf(before, "\tconst void *%s = &ll_n;\n",
+				       node_name(array->records));
 	if (survives(function, array->count->cursor))
-		g_string_append_printf(before, "\t%s %s = ll_n;\n", type, count);
+		g_string_append_printf(before, "\t%s %s = ll_n;\n",
+				       type_text(splicer, array->count->type),
+				       node_name(array->count));
 }
 
 /* A pragma just before the loop was meant for that loop. */
@@ -133,17 +120,16 @@ static void cut_array_loop(struct splicer *splicer, const struct definition *fun
 	const struct array_loop *array = function->array;
 	struct node *root = function->root, *init = array->loop->first;
 	bool declared = init->kind == CXCursor_DeclStmt;
-	g_autofree char *head = text_before_loop(splicer, function);
-	g_autofree char *start = splice_text(splicer, root, init->start,
-					     (declared ? init->first : init)->end);
+	const char *head = text_before_loop(splicer, function);
+	const char *start = splice_text(splicer, root, init->start,
+					(declared ? init->first : init)->end);
 	/* The extent of an expression statement stops short of its semicolon. */
 	u32 end = array->loop->end + strspn(root->text + array->loop->end, "\n\f ");
 	bool open = root->text[array->loop->end - 1] != ';' && root->text[end] == ';';
-	g_autofree char *body = splice_text(splicer, root, array->body->start,
-					    open ? end + 1 : array->loop->end);
-	g_autofree char *tail = splice_text(splicer, root, open ? end + 1 : array->loop->end,
-					    function->body->end - 1);
-	g_autofree char *counter = cursor_name(array->counter);
+	const char *body = splice_text(splicer, root, array->body->start,
+				       open ? end + 1 : array->loop->end);
+	char *tail = splice_text(splicer, root, open ? end + 1 : array->loop->end,
+				 function->body->end - 1);
 	g_autoptr(GString) before = g_string_new(NULL), visit = g_string_new("do { ");
 	bool counts = !array->walks_pointer && (!declared || survives(function, array->counter));
 
@@ -155,51 +141,51 @@ static void cut_array_loop(struct splicer *splicer, const struct definition *fun
 		g_string_append_printf(visit, "%.*s= &ll_a; ", (int)strcspn(start, "="), start);
 	g_string_append_printf(visit, counts && array->continues ? "do %s while (0);" : "%s", body);
 	if (counts)
-		g_string_append_printf(visit, " %s++;", counter);
+		g_string_append_printf(visit, " %s++;", cursor_name(array->counter));
 
 	pass->whole = true;
-	pass->before = keep_printf(splicer, "%s", before->str);
-	pass->visit = keep_printf(splicer, "%s } while (0)", visit->str);
-	pass->after = keep_printf(splicer, "%s%s\n", counts ? "\t}\n" : "",
-				  g_strchomp(tail) + strspn(tail, "\n"));
+	pass->before = program_printf(splicer->program, "%s", before->str);
+	pass->visit = program_printf(splicer->program, "%s } while (0)", visit->str);
+	pass->after = program_printf(splicer->program, "%s%s\n", counts ? "\t}\n" : "",
+				     g_strchomp(tail) + strspn(tail, "\n"));
 }
 
 /* Two views of one record are two objects, but they point to the same fields. */
-static char *identity_function(const struct splicer *splicer, const struct body *body)
+static const char *identity_function(const struct splicer *splicer, const struct body *body)
 {
-	return g_strdup_printf("\nstatic inline __attribute__((__always_inline__)) const void *\n"
-			       "%s(const struct %s_view *record)\n"
-			       "{\n\treturn record ? record->%s : NULL;\n}\n",
-			       splicer->identity, splicer->prefix,
-			       splicer->program->view_members[body->loop.first_field]);
+	return phrase("\nstatic inline __attribute__((__always_inline__)) const void *\n"
+		      "%s(const struct %s_view *record)\n"
+		      "{\n\treturn record ? record->%s : NULL;\n}\n",
+		      splicer->identity, splicer->prefix,
+		      splicer->program->view_members[body->loop.first_field]);
 }
 
 struct c_pass rewrite_body(struct program *program, const struct body *body, const char *prefix,
 			   bool traced)
 {
-	g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	g_autofree char *identity = g_strdup_printf("%s_%s_identity", prefix, body->function->name);
-	struct splicer splicer = { program, prefix, copies, identity, .traced = traced };
+	g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+	struct splicer splicer = { program, prefix, copies,
+				   phrase("%s_%s_identity", prefix, body->function->name),
+				   .traced = traced };
 	CXType result = clang.getResultType(body->function->root->type);
 	g_autoptr(GString) helpers = g_string_new(NULL);
 	struct c_pass pass = { .before = "", .after = "" };
-	g_autofree char *preface = NULL;
 
 	print_copies(&splicer, helpers, body);
 	read_scalars(&splicer, body, &pass);
 	alias_find(program, body, &pass);
 	pass.adds_up = type_is_number(result);
 	if (type_size(result))
-		pass.result = experiment_keep(program->experiment, type_text(&splicer, result));
+		pass.result = g_intern_string(type_text(&splicer, result));
 	if (body->function->array)
 		cut_array_loop(&splicer, body->function, &pass);
 	else
-		pass.visit = keep_printf(&splicer, "%s(&ll_a%s%s)",
-					 (char *)g_hash_table_lookup(copies, body->function),
-					 body->loop.pair ? ", &ll_b" : "", pass.arguments);
-	if (splicer.compares)
-		preface = identity_function(&splicer, body);
-	pass.helpers = keep_printf(&splicer, "%s%s", preface ?: "", helpers->str);
+		pass.visit = program_printf(program, "%s(&ll_a%s%s)",
+					    (char *)g_hash_table_lookup(copies, body->function),
+					    body->loop.pair ? ", &ll_b" : "", pass.arguments);
+	pass.helpers = program_printf(program, "%s%s",
+				      splicer.compares ? identity_function(&splicer, body) : "",
+				      helpers->str);
 	return pass;
 }
 
@@ -212,7 +198,7 @@ static void set_macros_aside(struct program *program, const struct body *body, s
 	if (compiler_list_macros(program->experiment->compiler, program->unit.path, &macros))
 		return;
 	for_each_node_of(node, body->reach) {
-		const char *name = phrase_take(node_name(node));
+		const char *name = node_name(node);
 		const char *pop = phrase("#pragma pop_macro(\"%s\")\n", name);
 
 		if ((node->kind != CXCursor_DeclRefExpr && node->kind != CXCursor_MemberRefExpr) ||

@@ -82,7 +82,18 @@ struct rewriter {
 };
 
 struct body;
+struct definition;
 struct program;
+
+void view_name_members(struct program *program);
+/* Sets the pointers and may_alias of @pass. */
+void alias_find(struct program *program, const struct body *body, struct c_pass *pass);
+/*
+ * What takes a record must be copied. So are the file's own helpers and constant tables,
+ * where a copy is as good as the original: a header that holds the loop may be used without the file.
+ */
+bool statics_needs_copy(struct program *program, const struct body *body,
+			struct definition *definition);
 
 /* c_pass(), with LL_TRACE() and LL_TRACE_FIELD() around each access if @traced. */
 struct c_pass rewrite_body(struct program *program, const struct body *body, const char *prefix,

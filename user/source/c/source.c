@@ -6,14 +6,12 @@
 #include "source/c/arguments.h"
 #include "source/c/check.h"
 #include "source/c/compile.h"
-#include "source/c/guards.h"
 #include "source/c/loops.h"
 #include "source/c/notes.h"
 #include "source/c/obstacle.h"
 #include "source/c/reach.h"
 #include "source/c/record.h"
 #include "source/c/subscripts.h"
-#include "source/c/view.h"
 
 static bool has_c_suffix(const char *path)
 {
@@ -43,7 +41,7 @@ static void check_body(struct program *program, struct body *body)
 {
 	struct definition *function = body->function;
 
-	for_each_definition(definition, body->reach) {
+	for_each(definition, body->reach) {
 		check_definition(program, definition);
 		if (definition->array && definition != function)
 			refuse(function, function->root, "Measure that loop itself",
@@ -59,23 +57,6 @@ static void check_body(struct program *program, struct body *body)
 			"returns nothing and changes nothing, so the compiler would remove it";
 }
 
-/* Calls @visit for each use in the body's reach: its own first, as they are likely to run first. */
-static void visit_uses(const struct body *body, void (*visit)(const struct use *, void *),
-		       void *context)
-{
-	for (u32 i = body->reach->len; i--;) {
-		const GPtrArray *uses = ((struct definition *)body->reach->pdata[i])->uses;
-
-		for (u32 k = 0; k < uses->len; k++)
-			visit(uses->pdata[k], context);
-	}
-}
-
-static void keep_whole(const struct use *use, void *unused)
-{
-	use->part->member->whole = true;
-}
-
 struct tally {
 	const struct ll_record *record;
 	u8 *access;
@@ -84,9 +65,8 @@ struct tally {
 	u32 read, accessed;
 };
 
-static void tally_use(const struct use *use, void *context)
+static void tally_use(struct tally *tally, const struct use *use)
 {
-	struct tally *tally = context;
 	u32 first, end = part_fields(use->part, tally->record, &first);
 	u8 access = use->access ?: use->addressed * LL_READ;
 
@@ -134,20 +114,20 @@ static const char *description_of(struct program *program, const struct body *bo
 static const struct diagnostics *list_obstacles(struct program *program, const struct body *body,
 						const struct tally *tally)
 {
-	struct diagnostics *listed = diagnostics_new(&program->experiment->study->pool);
+	struct diagnostics *listed = diagnostics_new(program->pool);
 	const struct definition *function = body->function;
-	g_autofree char *place = node_place(function->root);
 	bool vague = is_refused(function) && (function->irregular || function->abandoned);
 	struct diagnostics all __diagnostics = {};
 
 	if (body->idleness)
 		diagnose(listed, DIAGNOSTIC_BAD_INPUT,
 			 phrase("%s() %s", function->name, body->idleness),
-			 "Return what it computes from the fields, or choose another loop.", place);
-	diagnostics_add_all(&all, &function->obstacles);
+			 "Return what it computes from the fields, or choose another loop.",
+			 node_place(function->root));
+	diagnostics_add_all(&all, function->obstacles);
 	/* The helpers of such a function may hold its loop, which has not been looked for there. */
-	for (u32 i = 0; i < body->reach->len && !vague; i++)
-		diagnostics_add_all(&all, &((struct definition *)body->reach->pdata[i])->obstacles);
+	for (u32 i = 0; i < body->reach.nr && !vague; i++)
+		diagnostics_add_all(&all, body->reach.at[i]->obstacles);
 	for (size_t i = 0; i < MIN(all.entries.nr, MAX_OBSTACLES); i++) {
 		struct diagnostic entry = *all.entries.at[i];
 
@@ -161,33 +141,26 @@ static const struct diagnostics *list_obstacles(struct program *program, const s
 	return listed;
 }
 
-static bool steps_variable(const struct program *program, const struct body *body)
-{
-	for (u32 i = 0; i < program->variables->len; i++) {
-		const struct variable *variable = &g_array_index(program->variables,
-								 struct variable, i);
-
-		if (variable->stepped && reach_includes(body, variable->definition))
-			return true;
-	}
-	return false;
-}
-
 static void add_loop(struct program *program, struct body *body)
 {
 	struct experiment *experiment = program->experiment;
-	u8 *access = experiment_keep(experiment, g_new0(u8, program->record.nr_fields + 1));
-	bool *follows = experiment_keep(experiment, g_new0(bool, program->record.nr_fields + 1));
+	u8 *access = pool_array(&experiment->study->pool, u8, program->record.nr_fields + 1);
+	bool *follows = pool_array(&experiment->study->pool, bool, program->record.nr_fields + 1);
 	struct tally tally = { &program->record, access, follows, U32_MAX, U32_MAX };
 	struct loop loop = { .body = body };
 
-	visit_uses(body, tally_use, &tally);
+	/* Its own uses come first, as they are likely to run first. */
+	for (u32 i = body->reach.nr; i--;)
+		for_each(use, body->reach.at[i]->uses)
+			tally_use(&tally, use);
 	body->follows = follows;
 	body->loop.name = body->function->name;
 	body->loop.access = access;
 	body->loop.first_field = tally.read != U32_MAX ? tally.read : tally.accessed;
 	body->loop.indivisible = body->function->array || body->writes_context ||
-				 steps_variable(program, body);
+				 list_find(variable, program->variables,
+					   variable->stepped &&
+						   reach_includes(body, variable->definition));
 	body->effects = effects_of(program, body);
 	program->has_state |= body->effects.writes_elsewhere || body->effects.calls_out;
 	loop.core = body->loop;
@@ -217,9 +190,10 @@ static int add_fields(struct program *program)
 	const struct ll_record *record = &experiment->record;
 	int err;
 
-	for (u32 i = 0; i < program->bodies->len; i++)
-		if (!reach_obstacle(program->bodies->pdata[i]))
-			visit_uses(program->bodies->pdata[i], keep_whole, NULL);
+	for_each(body, list_select(each, program->bodies, !reach_obstacle(each)))
+		for_each(definition, body->reach)
+			for_each(use, definition->uses)
+				use->part->member->whole = true;
 	err = type_flatten(experiment, &program->top->type) ?: subscripts_split(program);
 	if (err)
 		return err;
@@ -232,15 +206,6 @@ static int add_fields(struct program *program)
 		if (node->kind == CXCursor_MemberRefExpr)
 			mark_mentioned(experiment, program->top, node_declaration(node));
 	return 0;
-}
-
-static void body_delete(void *pointer)
-{
-	struct body *body = pointer;
-
-	g_array_unref(body->contexts);
-	g_ptr_array_unref(body->reach);
-	g_free(body);
 }
 
 static int check_file(struct diagnostics *diagnostics, const char *path)
@@ -261,49 +226,34 @@ static int load(struct experiment *experiment, const char *target)
 {
 	const char *wanted;
 	g_autofree char *path = split_target(target, &wanted);
+	struct pool *pool = &experiment->study->pool;
 	struct program *program;
 	int err = check_file(experiment->diagnostics, path) ?:
 							      inputs_spare_source(experiment, path);
 
 	if (err)
 		return err;
-	program = g_new0(struct program, 1);
-	program->experiment = experiment;
-	program->bodies = g_ptr_array_new_with_free_func(body_delete);
-	program->variables = g_array_new(false, false, sizeof(struct variable));
+	program = pool_object(pool, struct program, experiment, pool);
 	experiment->priv = program;
-	err = unit_read(&program->unit, experiment->compiler, path) ?:
-		      record_find(program, wanted)		    ?:
-								      loops_find(program, wanted);
+	err = unit_read(&program->unit, pool, experiment->compiler, path) ?:
+		      record_find(program, wanted)			  ?:
+		      loops_find(program, wanted);
 	if (!err)
 		err = part_new(&program->top, experiment, &program->unit, program->record_type,
 			       program->record_spelling);
 	if (err)
 		return err;
 
-	for (u32 i = 0; i < program->bodies->len; i++)
-		check_body(program, program->bodies->pdata[i]);
+	for_each(body, program->bodies)
+		check_body(program, body);
 	reach_find_variables(program);
 	err = arguments_check(program) ?: add_fields(program);
 	if (err)
 		return err;
-	for (u32 i = 0; i < program->bodies->len; i++)
-		add_loop(program, program->bodies->pdata[i]);
+	for_each(body, program->bodies)
+		add_loop(program, body);
 	loops_offer_others(program);
 	return 0;
-}
-
-static void release(struct experiment *experiment)
-{
-	struct program *program = experiment->priv;
-
-	if (!program)
-		return;
-	compile_release(program->runtime);
-	g_array_unref(program->variables);
-	g_ptr_array_unref(program->bodies);
-	unit_clear(&program->unit);
-	g_free(program);
 }
 
 static const struct rewriter rewriter = {
@@ -324,5 +274,4 @@ const struct source c_source = {
 	.cost = compile_cost,
 	.guard = guards_find,
 	.rewriter = &rewriter,
-	.release = release,
 };

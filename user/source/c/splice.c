@@ -80,7 +80,7 @@ char *splice_type_name(const struct splicer *splicer, const char *name)
 	GString *out = g_string_new(NULL);
 
 	copy_tokens(out, name, name + strlen(name), splicer->prefix, 1);
-	return g_string_free(out, false);
+	return pool_keep(pool_scratch(), g_string_free(out, false));
 }
 
 static void copy_to(struct splicer *splicer, u32 offset)
@@ -151,17 +151,16 @@ static void replace_use(struct splicer *splicer, const struct use *use)
 	const struct part *part = program->top;
 
 	for (struct node *node = use->first;; node = node->parent) {
-		g_autofree char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) :
-									       NULL;
+		const char *name = node->kind == CXCursor_MemberRefExpr ? node_name(node) : "";
 		u32 start = location_offset(clang.getCursorLocation(node->cursor));
 
 		if (node->kind == CXCursor_ArraySubscriptExpr) {
 			u32 index = 0;
 
 			subscript_of(node_inner(node->first), &index);
-			name = g_strdup_printf("%u", index);
+			name = phrase("%u", index);
 		}
-		if (!name || !*name)
+		if (!*name)
 			continue;
 		if (node->kind == CXCursor_ArraySubscriptExpr)
 			replace(splicer, node->first->end, node->end, "%s", "");
@@ -246,5 +245,5 @@ char *splice_text(struct splicer *splicer, struct node *root, u32 start, u32 end
 	splicer->end = end;
 	splice_node(splicer, root);
 	copy_to(splicer, end);
-	return g_string_free(g_steal_pointer(&splicer->out), false);
+	return pool_keep(pool_scratch(), g_string_free(g_steal_pointer(&splicer->out), false));
 }

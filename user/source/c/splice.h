@@ -20,10 +20,10 @@ struct splicer {
 	u32 at, end, indent_unit;
 };
 
-/* The text of @root from offset @start up to @end, for g_free(). */
+/* The text of @root from offset @start up to @end, in the scratch pool. */
 char *splice_text(struct splicer *splicer, struct node *root, u32 start, u32 end);
 
-/* The type @name in words that C and C++ share, for g_free(). */
+/* The type @name in words that C and C++ share, in the scratch pool. */
 char *splice_type_name(const struct splicer *splicer, const char *name);
 
 #endif

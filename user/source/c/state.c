@@ -21,69 +21,48 @@ struct image {
 
 struct state {
 	const struct program *program;
-	GArray *images;
-	/* Of struct segment: the shared libraries, of which all images use one copy. */
-	GArray *libraries;
+	LIST_OF(struct image) images;
+	/* The shared libraries, of which all images use one copy. */
+	struct segments libraries;
 	/* Of struct old_bytes: what loops change through pointers. And the set of their places. */
 	GArray *kept;
 	GHashTable *kept_places;
 };
 
-static void image_clear(void *element)
-{
-	struct image *image = element;
-
-	g_free(image->places);
-	g_free(image->segment.saved);
-	linked_delete(image->linked);
-}
-
 struct state *state_new(const struct program *program)
 {
-	struct state *state = g_new0(struct state, 1);
-
-	state->program = program;
-	state->images = g_array_new(false, false, sizeof(struct image));
-	g_array_set_clear_func(state->images, image_clear);
-	state->kept = g_array_new(false, false, sizeof(struct old_bytes));
-	state->kept_places = g_hash_table_new(NULL, NULL);
-	return state;
-}
-
-void state_delete(struct state *state)
-{
-	g_array_unref(state->images);
-	g_clear_pointer(&state->libraries, g_array_unref);
-	g_array_unref(state->kept);
-	g_hash_table_unref(state->kept_places);
-	g_free(state);
+	return pool_object(program->pool, struct state, program,
+			   .kept = pool_keep_array(program->pool,
+						   g_array_new(false, false,
+							       sizeof(struct old_bytes))),
+			   .kept_places = pool_table(program->pool, NULL, NULL));
 }
 
 static void save(const struct state *state, struct segment *segment)
 {
 	if (!state->program->has_state)
 		return;
-	g_free(segment->saved);
-	segment->saved = g_memdup2(segment->data, segment->size);
+	segment->saved = segment->saved ?:
+					  pool_array(state->program->pool, char, segment->size + 1);
+	memcpy(segment->saved, segment->data, segment->size);
 }
 
 static void save_libraries(const struct state *state)
 {
-	for (u32 i = 0; i < state->libraries->len; i++)
-		save(state, &g_array_index(state->libraries, struct segment, i));
+	for_each(library, state->libraries)
+		save(state, library);
 }
 
 static void publish_to(const struct state *state, struct image *image)
 {
-	const struct image *first = &g_array_index(state->images, struct image, 0);
-	const GArray *variables = state->program->variables;
+	const struct image *first = state->images.at[0];
 
 	if (image != first)
 		linked_copy(first->linked, image->linked);
-	for (u32 i = 0; i < variables->len; i++) {
+	for (u32 i = 0; i < state->program->variables.nr; i++) {
 		const struct variable_place *place = &image->places[i];
 
-		if (image != first && g_array_index(variables, struct variable, i).set_by_init)
+		if (image != first && state->program->variables.at[i]->set_by_init)
 			memmove(place->address, first->places[i].address, place->size);
 		if (place->start)
 			memcpy(place->start, place->address, place->size);
@@ -93,23 +72,23 @@ static void publish_to(const struct state *state, struct image *image)
 
 void state_add_image(struct state *state, void *handle)
 {
+	const struct program *program = state->program;
 	variables_fn *list = (variables_fn *)dlsym(handle, "ll_variables");
-	struct image image = {
-		.ran = dlsym(handle, "ll_ran"),
-		.contexts = (contexts_fn *)dlsym(handle, "ll_contexts"),
-		.segment = linked_segment(handle),
-		.linked = linked_new(state->program->experiment->settings, handle),
-		.places = g_new0(struct variable_place, state->program->variables->len + 1),
-	};
+	struct image *image = pool_object(
+		program->pool, struct image, dlsym(handle, "ll_ran"),
+		(contexts_fn *)dlsym(handle, "ll_contexts"),
+		pool_array(program->pool, struct variable_place, program->variables.nr + 1),
+		linked_segment(handle),
+		linked_new(program->pool, program->experiment->settings, handle));
 
 	state_rewind(state);
-	list(image.places);
-	if (!state->libraries) {
-		state->libraries = linked_libraries(state->program->experiment->settings, handle);
+	list(image->places);
+	if (!state->images.nr) {
+		state->libraries = linked_libraries(program->pool, program->experiment->settings,
+						    handle);
 		save_libraries(state);
 	}
-	g_array_append_val(state->images, image);
-	publish_to(state, &g_array_index(state->images, struct image, state->images->len - 1));
+	publish_to(state, list_add(program->pool, state->images, image));
 }
 
 void state_keep(struct state *state, const struct old_bytes *old)
@@ -124,8 +103,8 @@ void state_publish(struct state *state)
 	save_libraries(state);
 	g_array_set_size(state->kept, 0);
 	g_hash_table_remove_all(state->kept_places);
-	for (u32 i = 0; i < state->images->len; i++)
-		publish_to(state, &g_array_index(state->images, struct image, i));
+	for_each(image, state->images)
+		publish_to(state, image);
 }
 
 static u64 hash_bytes(const char *bytes, size_t size, u64 hash)
@@ -149,11 +128,10 @@ static bool holds_numbers(CXType type)
 
 static u64 hash_changes(const struct state *state, const struct image *image)
 {
-	const GArray *variables = state->program->variables;
 	u64 sum = 0;
 
-	for (u32 i = 0; i < variables->len; i++) {
-		const struct variable *variable = &g_array_index(variables, struct variable, i);
+	for (u32 i = 0; i < state->program->variables.nr; i++) {
+		const struct variable *variable = state->program->variables.at[i];
 		const struct variable_place *place = &image->places[i];
 		size_t offset = (uintptr_t)place->address - (uintptr_t)image->segment.data;
 
@@ -169,8 +147,8 @@ u64 state_rewind(struct state *state)
 {
 	u64 hash = 0;
 
-	for (u32 i = 0; i < state->images->len && state->program->has_state; i++) {
-		struct image *image = &g_array_index(state->images, struct image, i);
+	for (u32 i = 0; i < state->images.nr && state->program->has_state; i++) {
+		struct image *image = state->images.at[i];
 
 		/* A pointer that the init set may lead any image's loop into the first image. */
 		if (i && !*image->ran)
@@ -179,12 +157,9 @@ u64 state_rewind(struct state *state)
 		memcpy(image->segment.data, image->segment.saved, image->segment.size);
 		hash -= image->contexts();
 	}
-	for (u32 i = 0; state->libraries && i < state->libraries->len; i++) {
-		const struct segment *library = &g_array_index(state->libraries, struct segment, i);
-
+	for_each(library, state->libraries)
 		if (library->saved)
 			memcpy(library->data, library->saved, library->size);
-	}
 	/* Where two overlap, the earlier is the older. */
 	for (u32 i = state->kept->len; i--;) {
 		const struct old_bytes *old = &g_array_index(state->kept, struct old_bytes, i);

@@ -11,7 +11,6 @@
 struct state;
 
 struct state *state_new(const struct program *program);
-void state_delete(struct state *state);
 
 /* The first image is the reference's, in which the init runs. */
 void state_add_image(struct state *state, void *handle);

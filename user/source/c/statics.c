@@ -7,7 +7,6 @@
 #include "source/c/flow.h"
 #include "source/c/reach.h"
 #include "source/c/record.h"
-#include "source/c/statics.h"
 
 static bool address_matters(struct unit *unit, struct node *mention)
 {
@@ -118,7 +117,7 @@ int c_check_statics(struct experiment *experiment, const struct loop *loop)
 	struct program *program = experiment->priv;
 	const struct body *body = loop->body;
 
-	for_each_definition(definition, body->reach) {
+	for_each(definition, body->reach) {
 		struct node *own = definition->has_views ? own_object(program, definition) : NULL;
 		struct node *object = own ?: object_of_each_file(program, body, definition);
 		const char *why =
@@ -136,12 +135,11 @@ int c_check_statics(struct experiment *experiment, const struct loop *loop)
 		if (object)
 			return bad_input(experiment->diagnostics,
 					 phrase("%s %s",
-						phrase_take(string ? node_text(object) :
-								     node_name(object)),
+						string ? node_text(object) : node_name(object),
 						why),
 					 phrase("%s, or choose other loops than %s() with --loop.",
 						remedy, body->function->name),
-					 phrase_take(node_place(object)));
+					 node_place(object));
 	}
 	return 0;
 }

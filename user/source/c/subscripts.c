@@ -23,7 +23,8 @@
 struct splitter {
 	struct program *program;
 	/* The chosen loops, and their uses of fields. */
-	GPtrArray *bodies, *uses;
+	LIST_OF(struct body) bodies;
+	LIST_OF(struct use) uses;
 	u32 nr_added;
 	/* Why the first array that stays whole does so, as "file:line: cause"; or NULL. */
 	const char *obstacle;
@@ -145,14 +146,15 @@ static u64 indices_of_step(struct unit *unit, const struct body *body, struct no
 
 static bool uses_few_elements(struct unit *unit, const struct body *body, const struct part *array)
 {
-	g_autoptr(GPtrArray) steps = g_ptr_array_new();
+	struct pool pool __pool = {};
+	struct nodes steps = {};
 	u64 size = array->element->type.size, set = 0;
 
 	for_each_node_of(node, body->reach)
 		if (node->use && node->use->part == array)
-			flow_list_steps(unit, node->use->last, steps);
-	for (u32 i = 0; i < steps->len; i++)
-		set |= indices_of_step(unit, body, steps->pdata[i], size);
+			flow_list_steps(unit, node->use->last, &pool, &steps);
+	for_each(step, steps)
+		set |= indices_of_step(unit, body, step, size);
 	return set && __builtin_popcountll(set) < MIN(array->type.size / size, LAST_INDEX + 1);
 }
 
@@ -160,14 +162,12 @@ static bool uses_few_elements(struct unit *unit, const struct body *body, const 
 static bool keep_whole(struct splitter *splitter, const struct part *array, struct node *node,
 		       const char *what)
 {
-	g_autofree char *place = node_place(node), *text = node_text(node);
 	struct program *program = splitter->program;
-	const char *obstacle = program_printf(program, "%s: %s %s", place, text, what);
+	const char *obstacle = program_printf(program, "%s: %s %s", node_place(node),
+					      node_text(node), what);
 
 	splitter->obstacle = splitter->obstacle ?: obstacle;
-	for (u32 i = 0; i < splitter->bodies->len; i++) {
-		struct body *body = splitter->bodies->pdata[i];
-
+	for_each(body, splitter->bodies) {
 		if (!body->whole_array && uses_few_elements(&program->unit, body, array))
 			body->whole_array = program_printf(
 				program,
@@ -191,8 +191,7 @@ static bool claim_fields(struct splitter *splitter, const struct part *array)
 	u64 added = array->type.size / array->element->type.size * nr_leaves(array->element) - 1;
 	struct node *used = NULL;
 
-	for (u32 i = 0; i < splitter->uses->len; i++) {
-		const struct use *use = splitter->uses->pdata[i];
+	for_each(use, splitter->uses) {
 		struct node *element;
 		u32 index;
 
@@ -208,7 +207,7 @@ static bool claim_fields(struct splitter *splitter, const struct part *array)
 	}
 	if (!used)
 		return false;
-	if (clang.isVolatileQualifiedType(clang.getCanonicalType(array->declared)))
+	if (type_is_volatile(array->declared))
 		return keep_whole(splitter, array, used, "is volatile");
 	if (splitter->nr_added + added > MAX_ADDED_FIELDS ||
 	    splitter->program->experiment->record.nr_fields > LL_MAX_FIELDS - MAX_ADDED_FIELDS)
@@ -229,8 +228,7 @@ static void follow_subscript(struct use *use)
 	for (struct node *node = node_wrapped(use->last)->parent;
 	     node->kind == CXCursor_MemberRefExpr && !use->part->member->whole;
 	     node = node_wrapped(node)->parent) {
-		g_autofree char *name = node_name(node);
-		struct part *member = part_find(use->part, name);
+		struct part *member = part_find(use->part, node_name(node));
 
 		if (!member)
 			break;
@@ -247,9 +245,9 @@ static void split_arrays(struct splitter *splitter, struct part *part)
 	if (part->element && type_is_array(part->declared) &&
 	    part->type.size > part->element->type.size && claim_fields(splitter, part)) {
 		part_split(part, program->experiment, program->record_spelling);
-		for (u32 i = 0; i < splitter->uses->len; i++)
-			if (((struct use *)splitter->uses->pdata[i])->part == part)
-				follow_subscript(splitter->uses->pdata[i]);
+		for_each(use, splitter->uses)
+			if (use->part == part)
+				follow_subscript(use);
 	}
 	for (u32 i = 0; (!part->member || !part->member->whole) && i < part->type.nr_members; i++)
 		split_arrays(splitter, part_child(part, i));
@@ -259,22 +257,19 @@ static void split_arrays(struct splitter *splitter, struct part *part)
 static void list_uses(struct splitter *splitter)
 {
 	const struct settings *settings = splitter->program->experiment->settings;
-	const GPtrArray *bodies = splitter->program->bodies;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	if (list_find(request, settings->loops, loop_request_describes(request)))
 		return;
-	for (u32 i = 0; i < bodies->len; i++) {
-		const struct body *body = bodies->pdata[i];
-
+	for_each(body, splitter->program->bodies) {
 		if (reach_obstacle(body) ||
 		    (settings->loops.nr && !loops_is_asked_for(settings, body->function)))
 			continue;
-		g_ptr_array_add(splitter->bodies, (void *)body);
-		for_each_definition(definition, body->reach) {
-			if (g_hash_table_add(seen, (void *)definition))
-				g_ptr_array_extend(splitter->uses, definition->uses, NULL, NULL);
-		}
+		list_add(pool_scratch(), splitter->bodies, body);
+		for_each(definition, body->reach)
+			if (g_hash_table_add(seen, definition))
+				for_each(use, definition->uses)
+					list_add(pool_scratch(), splitter->uses, use);
 	}
 }
 
@@ -305,8 +300,7 @@ static int flatten_again(struct program *program)
 
 int subscripts_split(struct program *program)
 {
-	g_autoptr(GPtrArray) bodies = g_ptr_array_new(), uses = g_ptr_array_new();
-	struct splitter splitter = { program, bodies, uses };
+	struct splitter splitter = { program };
 
 	if (!elements_are_wanted(program->experiment->settings))
 		return 0;

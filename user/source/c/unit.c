@@ -6,48 +6,32 @@
 #define PARSED_NAME "layoutlab.c"
 #define MAX_TEXT_BYTES (256U << 20)
 
-static void definition_delete(void *pointer)
-{
-	struct definition *definition = pointer;
-
-	if (definition->uses)
-		g_ptr_array_unref(definition->uses);
-	node_delete(definition->root);
-	g_free(definition->array);
-	diagnostics_clear(&definition->obstacles);
-	g_free(definition->symbol);
-	g_free(definition);
-}
-
 static bool takes_obstacles(const struct definition *definition)
 {
-	return !definition->abandoned && definition->obstacles.entries.nr <= MAX_OBSTACLES;
+	return !definition->abandoned && definition->obstacles->entries.nr <= MAX_OBSTACLES;
 }
 
 void refuse_place(struct definition *definition, const char *place, const char *remedy,
 		  const char *cause)
 {
 	if (takes_obstacles(definition))
-		diagnose(&definition->obstacles, DIAGNOSTIC_BAD_INPUT, cause, remedy, place);
+		diagnose(definition->obstacles, DIAGNOSTIC_BAD_INPUT, cause, remedy, place);
 }
 
 void refuse(struct definition *definition, const struct node *where, const char *remedy,
 	    const char *format, ...)
 {
-	g_autofree char *place = NULL, *cause = NULL;
-	size_t nr = definition->obstacles.entries.nr;
+	size_t nr = definition->obstacles->entries.nr;
 
 	if (!takes_obstacles(definition))
 		return;
-	place = node_place(where);
 	for (size_t i = 0; i < nr; i++)
 		if (where->start < definition->refused[i].end &&
 		    definition->refused[i].start < where->end &&
-		    !strcmp(place, definition->obstacles.entries.at[i]->place))
+		    !strcmp(node_place(where), definition->obstacles->entries.at[i]->place))
 			return;
-	cause = format_arguments(format);
-	refuse_place(definition, place, remedy, cause);
-	if (definition->obstacles.entries.nr > nr) {
+	refuse_place(definition, node_place(where), remedy, intern_take(format_arguments(format)));
+	if (definition->obstacles->entries.nr > nr) {
 		definition->refused[nr].start = where->start;
 		definition->refused[nr].end = where->end;
 	}
@@ -56,9 +40,7 @@ void refuse(struct definition *definition, const struct node *where, const char 
 void refuse_node(struct definition *definition, const struct node *node, const char *remedy,
 		 const char *what)
 {
-	g_autofree char *text = node_text(node);
-
-	refuse(definition, node, remedy, "%s %s", text, what);
+	refuse(definition, node, remedy, "%s %s", node_text(node), what);
 }
 
 /* The flags after a line marker's file name: 1 enters a file, and 3 is a system header. */
@@ -72,7 +54,7 @@ static bool marker_has(const char *line, size_t len, char flag)
 /* Collects and removes the #include lines that the preprocessor was asked to leave. */
 static void scan_directives(struct unit *unit)
 {
-	g_autofree char *pending = NULL;
+	const char *pending = NULL;
 	bool in_system = false;
 	size_t len;
 
@@ -81,16 +63,17 @@ static void scan_directives(struct unit *unit)
 
 		len = strcspn(line, "\n");
 		if (g_str_has_prefix(line, "#include") || g_str_has_prefix(line, "#import")) {
-			g_clear_pointer(&pending, g_free);
+			pending = NULL;
 			if (!in_system && g_str_has_prefix(line, "#include <"))
-				pending = g_strndup(line, strcspn(line, ">\n") + 1);
+				pending = pool_printf(unit->keeper, "%.*s\n",
+						      (int)strcspn(line, ">\n") + 1, line);
 			memset(line, ' ', len);
 			memset(plain, ' ', len);
 		} else if (line[0] == '#' && line[1] == ' ' && g_ascii_isdigit(line[2])) {
 			in_system = marker_has(line, len, '3');
 			if (pending && in_system && marker_has(line, len, '1')) {
-				g_string_append_printf(unit->includes, "%s\n", pending);
-				g_clear_pointer(&pending, g_free);
+				list_add(unit->keeper, unit->includes, pending);
+				pending = NULL;
 			}
 			memset(plain, '\f', len);
 		}
@@ -103,12 +86,11 @@ static int parse(struct unit *unit)
 	g_autofree char *text = dialect_text(unit->text);
 	struct CXUnsavedFile files[] = {
 		{ PARSED_NAME, text, strlen(text) },
-		{ DIALECT_PRELUDE, dialect->prelude->str, dialect->prelude->len },
+		{ DIALECT_PRELUDE, dialect->prelude, strlen(dialect->prelude) },
 	};
 
-	if (clang.parseTranslationUnit2(unit->index, files->Filename,
-					(const char *const *)dialect->flags->pdata,
-					(int)dialect->flags->len, files, ARRAY_SIZE(files), 0,
+	if (clang.parseTranslationUnit2(unit->index, files->Filename, dialect->flags.at,
+					(int)dialect->flags.nr, files, ARRAY_SIZE(files), 0,
 					&unit->parsed))
 		return bad_input(unit->compiler->diagnostics, "libclang cannot read it",
 				 "Check --cflags, or try --cc clang.", .place = unit->path);
@@ -118,9 +100,7 @@ static int parse(struct unit *unit)
 /* The offsets of the prelude are not those of the text. */
 static bool is_stand_in(CXSourceLocation location)
 {
-	g_autofree char *place = location_place(location);
-
-	return g_str_has_prefix(place, DIALECT_PRELUDE);
+	return g_str_has_prefix(location_place(location), DIALECT_PRELUDE);
 }
 
 /* Returns whether any is outside the system headers. */
@@ -135,13 +115,9 @@ static bool collect_errors(struct unit *unit)
 
 		if (clang.getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
 		    !is_stand_in(location)) {
-			struct parse_error error = {
-				location_offset(location),
-				location_place(location),
-				clang_take(clang.getDiagnosticSpelling(diagnostic)),
-			};
-
-			g_array_append_val(unit->errors, error);
+			list_add_new(&unit->pool, unit->errors, location_offset(location),
+				     location_place(location),
+				     clang_take(clang.getDiagnosticSpelling(diagnostic)));
 			in_user_code |= !clang.Location_isInSystemHeader(location);
 		}
 		clang.disposeDiagnostic(diagnostic);
@@ -157,12 +133,10 @@ CXSourceLocation unit_location(const struct unit *unit, u32 offset)
 
 bool unit_in_main_file(const struct unit *unit, CXCursor cursor)
 {
-	g_autofree char *file = NULL;
 	CXString name;
 
 	clang.getPresumedLocation(clang.getCursorLocation(cursor), &name, NULL, NULL);
-	file = clang_take(name);
-	return !strcmp(file, unit->path);
+	return !strcmp(clang_take(name), unit->path);
 }
 
 const struct parse_error *unit_error_in(const struct unit *unit, CXCursor cursor)
@@ -171,15 +145,9 @@ const struct parse_error *unit_error_in(const struct unit *unit, CXCursor cursor
 	u32 start = location_offset(clang.getRangeStart(extent));
 	u32 end = location_offset(clang.getRangeEnd(extent));
 
-	for (u32 i = 0; i < unit->errors->len && !is_stand_in(clang.getCursorLocation(cursor));
-	     i++) {
-		const struct parse_error *error = &g_array_index(unit->errors, struct parse_error,
-								 i);
-
-		if (error->offset >= start && error->offset < end)
-			return error;
-	}
-	return NULL;
+	return list_find(error, unit->errors,
+			 error->offset >= start && error->offset < end &&
+				 !is_stand_in(clang.getCursorLocation(cursor)));
 }
 
 /* Most of a system header is never needed, so a tree is built at the first use. */
@@ -191,8 +159,9 @@ static struct definition *with_tree(struct unit *unit, struct definition *defini
 
 	if (!definition || definition->root)
 		return definition;
-	root = node_new(definition->cursor, unit->plain, &too_deep);
+	root = node_new(&unit->pool, definition->cursor, unit->plain, &too_deep);
 	definition->root = root;
+	definition->obstacles = diagnostics_new(&unit->pool);
 	if (root->kind == CXCursor_FunctionDecl)
 		definition->body = root->last ?: root;
 	if (too_deep)
@@ -220,24 +189,19 @@ static bool defines_something(CXCursor cursor)
 
 static void add_definition(struct unit *unit, CXCursor cursor)
 {
+	const char *symbol = cursor_name(cursor);
 	struct definition *definition;
 
-	definition = g_new0(struct definition, 1);
-	definition->symbol = cursor_name(cursor);
-	definition->name = definition->symbol;
-	if (g_str_has_prefix(definition->symbol, ADAPTER_PREFIX))
-		definition->name += strlen(ADAPTER_PREFIX);
-	definition->cursor = cursor;
-	if (g_hash_table_contains(unit->named, definition->symbol)) {
-		definition_delete(definition);
+	if (g_hash_table_contains(unit->named, symbol))
 		return;
-	}
-	g_hash_table_insert(unit->named, definition->symbol, definition);
-	definition->in_system_header =
-		clang.Location_isInSystemHeader(clang.getCursorLocation(cursor));
+	definition = pool_object(&unit->pool, struct definition, symbol, symbol, cursor);
+	if (g_str_has_prefix(symbol, ADAPTER_PREFIX))
+		definition->name += strlen(ADAPTER_PREFIX);
+	g_hash_table_insert(unit->named, (void *)symbol, definition);
+	definition->in_system_header = cursor_in_system_header(cursor);
 	if (!definition->in_system_header) {
 		definition->in_main_file = unit_in_main_file(unit, cursor);
-		g_ptr_array_add(unit->definitions, with_tree(unit, definition));
+		list_add(&unit->pool, unit->definitions, with_tree(unit, definition));
 	}
 }
 
@@ -248,7 +212,8 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 	if (cursor.kind == CXCursor_TypedefDecl ||
 	    ((cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl) &&
 	     clang.isCursorDefinition(cursor)))
-		g_array_append_val(unit->types, cursor);
+		list_add(&unit->pool, unit->types,
+			 pool_keep(&unit->pool, g_memdup2(&cursor, sizeof(cursor))));
 	if (defines_something(cursor))
 		add_definition(unit, cursor);
 	return CXChildVisit_Continue;
@@ -266,8 +231,10 @@ static int parse_text(struct unit *unit)
 {
 	int err;
 
-	unit->plain = g_strdup(unit->text);
+	unit->plain = pool_keep(&unit->pool, g_strdup(unit->text));
+	unit->named = pool_table(&unit->pool, g_str_hash, g_str_equal);
 	scan_directives(unit);
+	unit->index = clang.createIndex(0, 0);
 	err = parse(unit);
 	/* The user's compiler decides what is an error, and says it in the words that they know. */
 	if (!err && collect_errors(unit))
@@ -280,33 +247,24 @@ static int parse_text(struct unit *unit)
 	return err;
 }
 
-static void forget_parse(struct unit *unit)
+static void unit_clear(void *pointer)
 {
-	for (u32 i = 0; i < unit->errors->len; i++) {
-		g_free(g_array_index(unit->errors, struct parse_error, i).place);
-		g_free(g_array_index(unit->errors, struct parse_error, i).message);
-	}
-	g_array_set_size(unit->errors, 0);
-	g_array_set_size(unit->types, 0);
-	g_ptr_array_set_size(unit->definitions, 0);
-	g_hash_table_remove_all(unit->named);
+	struct unit *unit = pointer;
+
+	pool_clear(&unit->pool);
 	g_clear_pointer(&unit->parsed, clang.disposeTranslationUnit);
-	g_clear_pointer(&unit->plain, g_free);
+	g_clear_pointer(&unit->index, clang.disposeIndex);
+	g_free(unit->text);
 }
 
-int unit_read(struct unit *unit, struct compiler *compiler, const char *path)
+int unit_read(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path)
 {
 	int err;
 
 	/* The compiler would take such a name for an option, or for a file of options. */
-	unit->path = g_strconcat(strchr("-@", *path) ? "./" : "", path, NULL);
-	unit->compiler = compiler;
-	unit->includes = g_string_new(NULL);
-	unit->definitions = g_ptr_array_new();
-	unit->types = g_array_new(false, false, sizeof(CXCursor));
-	unit->errors = g_array_new(false, false, sizeof(struct parse_error));
-	unit->named = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, definition_delete);
-
+	*unit = (struct unit){ compiler, keeper,
+			       pool_printf(keeper, "%s%s", strchr("-@", *path) ? "./" : "", path) };
+	pool_adopt(keeper, unit, unit_clear);
 	err = compiler_preprocess(compiler, unit->path, &unit->text) ?:
 		      clang_load(compiler->diagnostics);
 	if (err)
@@ -316,32 +274,22 @@ int unit_read(struct unit *unit, struct compiler *compiler, const char *path)
 				 phrase("more than %u MiB once preprocessed", MAX_TEXT_BYTES >> 20),
 				 "Move the record and its loops to a file of their own.",
 				 .place = path);
-	dialect_init(compiler, &unit->dialect);
-	unit->index = clang.createIndex(0, 0);
+	unit->dialect = dialect_of(compiler, keeper);
 	return parse_text(unit);
 }
 
 int unit_append(struct unit *unit, const char *text)
 {
-	g_autofree char *before = unit->text;
+	char *longer = g_strconcat(unit->text, text, NULL);
 
-	forget_parse(unit);
-	unit->text = g_strconcat(before, text, NULL);
+	unit_clear(unit);
+	*unit = (struct unit){ unit->compiler,
+			       unit->keeper,
+			       unit->path,
+			       longer,
+			       .includes = unit->includes,
+			       .dialect = unit->dialect };
 	return parse_text(unit);
-}
-
-void unit_clear(struct unit *unit)
-{
-	forget_parse(unit);
-	g_array_unref(unit->errors);
-	g_array_unref(unit->types);
-	g_ptr_array_unref(unit->definitions);
-	g_hash_table_unref(unit->named);
-	g_string_free(unit->includes, true);
-	g_clear_pointer(&unit->index, clang.disposeIndex);
-	dialect_clear(&unit->dialect);
-	g_free(unit->text);
-	g_free(unit->path);
 }
 
 struct definition *unit_find(struct unit *unit, const char *name)
@@ -351,15 +299,12 @@ struct definition *unit_find(struct unit *unit, const char *name)
 
 struct definition *unit_referenced(struct unit *unit, struct node *node)
 {
-	g_autofree char *name = NULL;
-
 	if (node->kind != CXCursor_DeclRefExpr || node->resolved)
 		return node->referenced;
 	node->resolved = true;
 	if (clang.getCursorLinkage(node_declaration(node)) <= CXLinkage_NoLinkage)
 		return NULL;
-	name = node_name(node);
-	node->referenced = unit_find(unit, name);
+	node->referenced = unit_find(unit, node_name(node));
 	return node->referenced;
 }
 
@@ -381,10 +326,7 @@ struct node *unit_parameter_for(struct unit *unit, struct node *node)
 
 struct definition *unit_owner(struct unit *unit, const struct node *node)
 {
-	g_autofree char *name = NULL;
-
 	while (node->parent)
 		node = node->parent;
-	name = node_name(node);
-	return unit_find(unit, name);
+	return unit_find(unit, node_name(node));
 }

@@ -17,7 +17,7 @@
 
 /* A function or a file-scope variable. */
 struct definition {
-	char *symbol;
+	const char *symbol;
 	/* For people: the symbol without that prefix. */
 	const char *name;
 	CXCursor cursor;
@@ -28,7 +28,7 @@ struct definition {
 	bool in_main_file;
 
 	/* Why it cannot be rewritten, weightiest first. Their remedies have no full stop yet. */
-	struct diagnostics obstacles;
+	struct diagnostics *obstacles;
 	/* The text that each is about. One more than can be listed tells that there are more. */
 	struct {
 		u32 start, end;
@@ -42,25 +42,23 @@ struct definition {
 	bool checked;
 	/* It has pointers to records, so its copy takes views. */
 	bool has_views;
-	/* Of struct use. */
-	GPtrArray *uses;
+	LIST_OF(struct use) uses;
 	/* Set if it is a loop over the whole array. */
 	struct array_loop *array;
 };
 
-/* These two take an array of definitions. In the second, `break` goes on to the next definition. */
-#define for_each_definition(each, array)                                        \
-	for (struct definition **each##_at = (void *)(array)->pdata, *each;     \
-	     each##_at && (void **)each##_at < (array)->pdata + (array)->len && \
-	     (each = *each##_at);                                               \
-	     each##_at++)
-#define for_each_node_of(each, array)            \
-	for_each_definition(each##_owner, array) \
+struct definitions {
+	LIST_OF(struct definition);
+};
+
+/* Takes a list of definitions. `break` goes on to the next definition. */
+#define for_each_node_of(each, list) \
+	for_each(each##_owner, list) \
 		for_each_node(each, each##_owner->root)
 
 static inline bool is_refused(const struct definition *definition)
 {
-	return definition->obstacles.entries.nr;
+	return definition->obstacles->entries.nr;
 }
 
 static inline bool is_adapter(const struct definition *definition)
@@ -71,36 +69,40 @@ static inline bool is_adapter(const struct definition *definition)
 /* What libclang could not read, though the user's compiler may. */
 struct parse_error {
 	u32 offset;
-	char *place, *message;
+	const char *place, *message;
 };
 
 struct unit {
 	struct compiler *compiler;
-	char *path;
+	/* Owns what outlasts a parse. */
+	struct pool *keeper;
+	const char *path;
 	/* As the compiler takes it. */
 	char *text;
 	/* The same length, with each line marker blanked into form feeds. */
 	char *plain;
 	/* The #include lines of system headers. */
-	GString *includes;
-	/* Those of the user's files, in their order. */
-	GPtrArray *definitions;
-	/* The cursors of all file-scope structs, unions and typedefs. */
-	GArray *types;
-
+	struct names includes;
 	struct dialect dialect;
 	CXIndex index;
+
+	/* Owns the rest, which lasts until the text is parsed again. */
+	struct pool pool;
+	/* Those of the user's files, in their order. */
+	struct definitions definitions;
+	/* All file-scope structs, unions and typedefs. */
+	LIST_OF(CXCursor) types;
+
 	CXTranslationUnit parsed;
 	/* By name, system headers' too. */
 	GHashTable *named;
-	GArray *errors;
+	LIST_OF(struct parse_error) errors;
 };
 
-/* unit_clear() follows, whether or not it fails. */
-int unit_read(struct unit *unit, struct compiler *compiler, const char *path);
+/* @unit is cleared with @keeper, whether or not this fails. */
+int unit_read(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path);
 /* Parses the file again with @text at its end. No node, cursor or definition outlives that. */
 int unit_append(struct unit *unit, const char *text);
-void unit_clear(struct unit *unit);
 
 /* These return NULL for what the file does not define. */
 struct definition *unit_find(struct unit *unit, const char *name);

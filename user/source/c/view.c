@@ -3,9 +3,13 @@
  * The view. Each field is wrapped in a struct of its own, so that the compiler still knows that
  * a->x and b->y never overlap, and so that bit-fields and unions keep their members.
  */
-#include "source/c/view.h"
+#include "source/c/program.h"
 
 #define MAX_PAD_BITS 64
+
+struct slots {
+	LIST_OF(const struct part);
+};
 
 struct wrapper {
 	GString *out;
@@ -31,7 +35,8 @@ bool c_is_addressable(const struct experiment *experiment, const char *path)
 
 const char *c_system_includes(const struct experiment *experiment)
 {
-	return ((const struct program *)experiment->priv)->unit.includes->str;
+	return g_intern_string(
+		names_join(((const struct program *)experiment->priv)->unit.includes, ""));
 }
 
 /* No member has a field's own name, so an access that was not rewritten cannot compile. */
@@ -56,13 +61,13 @@ void view_name_members(struct program *program)
 	}
 }
 
-static void list_slots(const struct part *part, const struct ll_record *record, GPtrArray **slots)
+static void list_slots(const struct part *part, const struct ll_record *record, struct slots *slots)
 {
 	u32 field;
 
 	if (part_is_slot(part, record)) {
 		part_fields(part, record, &field);
-		g_ptr_array_add(slots[field], (void *)part);
+		list_add(pool_scratch(), slots[field], part);
 		return;
 	}
 	for (u32 i = 0; i < part->type.nr_members; i++)
@@ -71,8 +76,8 @@ static void list_slots(const struct part *part, const struct ll_record *record, 
 
 static bool is_pointed_to(const struct program *program, CXType type)
 {
-	for (u32 i = 0; i < program->bodies->len; i++)
-		for_each_node_of(node, ((const struct body *)program->bodies->pdata[i])->reach)
+	for_each(body, program->bodies)
+		for_each_node_of(node, body->reach)
 			if (type_has_target(node->type) &&
 			    type_is_same_record(type_target(node->type), type))
 				return true;
@@ -120,40 +125,36 @@ static void print_pad_bits(GString *out, u64 bits)
 		g_string_append_printf(out, " unsigned long long : %llu;", MIN(bits, MAX_PAD_BITS));
 }
 
-static bool is_run(const GPtrArray *slots)
+static bool is_run(struct slots slots)
 {
 	u64 end = 0;
 
-	for (u32 i = 0; i < slots->len; i++) {
-		const struct part *slot = slots->pdata[i];
-
+	for_each(slot, slots) {
 		if (!part_width(slot) || slot->bit < end)
 			return false;
 		end = slot->bit + part_width(slot);
 	}
-	return slots->len;
+	return slots.nr;
 }
 
-static void print_run(const struct wrapper *wrapper, const GPtrArray *slots)
+static void print_run(const struct wrapper *wrapper, struct slots slots)
 {
 	u64 end = 0;
 
-	for (u32 i = 0; i < slots->len; i++) {
-		const struct part *slot = slots->pdata[i];
-
+	for_each(slot, slots) {
 		print_pad_bits(wrapper->out, bit_in_field(wrapper, slot) - end);
 		print_member(wrapper, slot);
 		end = bit_in_field(wrapper, slot) + part_width(slot);
 	}
 }
 
-static void print_union(const struct wrapper *wrapper, const GPtrArray *slots)
+static void print_union(const struct wrapper *wrapper, struct slots slots)
 {
 	GString *out = wrapper->out;
 
 	g_string_append(out, " __extension__ union {");
-	for (u32 i = 0; i < slots->len; i++) {
-		const struct part *slot = slots->pdata[i];
+	for (u32 i = 0; i < slots.nr; i++) {
+		const struct part *slot = slots.at[i];
 		u64 bit = bit_in_field(wrapper, slot);
 		bool packed = part_width(slot) || bit / 8 % slot->type.align;
 
@@ -170,15 +171,13 @@ static void print_union(const struct wrapper *wrapper, const GPtrArray *slots)
 	g_string_append(out, " };");
 }
 
-static void print_wrapper(const struct wrapper *wrapper, const char *name, const GPtrArray *slots)
+static void print_wrapper(const struct wrapper *wrapper, const char *name, struct slots slots)
 {
-	const struct part *only = slots->len == 1 ? slots->pdata[0] : NULL;
-	bool run = is_run(slots), packed = run;
+	const struct part *only = slots.nr == 1 ? slots.at[0] : NULL;
+	bool run = is_run(slots);
+	bool packed = run || list_find(slot, slots, slot->type.align > wrapper->field->align);
 	GString *out = wrapper->out;
 
-	for (u32 i = 0; i < slots->len; i++)
-		packed |= ((const struct part *)slots->pdata[i])->type.align >
-			  wrapper->field->align;
 	g_string_append(out, "struct ");
 	if (packed)
 		g_string_append_printf(out, "__attribute__((__packed__, __aligned__(%u))) ",
@@ -190,7 +189,7 @@ static void print_wrapper(const struct wrapper *wrapper, const char *name, const
 		print_run(wrapper, slots);
 	else if (only && !bit_in_field(wrapper, only))
 		print_member(wrapper, only);
-	else if (slots->len)
+	else if (slots.nr)
 		print_union(wrapper, slots);
 	else
 		g_string_append(out, " char ll_pad;");
@@ -201,7 +200,7 @@ const char *c_view(struct experiment *experiment, const char *prefix)
 {
 	const struct program *program = experiment->priv;
 	const struct ll_record *record = &program->record;
-	g_autofree GPtrArray **slots = g_new(GPtrArray *, record->nr_fields);
+	g_autofree struct slots *slots = g_new0(struct slots, record->nr_fields);
 	struct wrapper wrapper = { g_string_new(NULL), prefix };
 	GString *out = wrapper.out;
 
@@ -209,14 +208,11 @@ const char *c_view(struct experiment *experiment, const char *prefix)
 			       "#ifdef __cplusplus\ntypedef bool %s_view_bool;\n"
 			       "#else\ntypedef _Bool %s_view_bool;\n#endif\n\n",
 			       prefix, prefix);
-	for (u32 f = 0; f < record->nr_fields; f++)
-		slots[f] = g_ptr_array_new();
 	list_slots(program->top, record, slots);
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		wrapper.field = &record->fields[f];
 		wrapper.may_alias = is_shared(program, program->top, f);
 		print_wrapper(&wrapper, program->view_members[f], slots[f]);
-		g_ptr_array_unref(slots[f]);
 	}
 
 	g_string_append_printf(out, "\nstruct %s_view {\n", prefix);

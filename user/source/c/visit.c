@@ -95,8 +95,7 @@ static void walk_node(struct walk *walk, struct node *node);
 /* Returns its number. It is guarded on any path if @cause is not NULL. */
 static u32 list_access(struct walk *walk, u32 field, struct node *cause)
 {
-	list_add_new(&walk->program->experiment->study->pool, walk->accesses, field,
-		     { ACCESS_GUARDED, cause });
+	list_add_new(walk->program->pool, walk->accesses, field, { ACCESS_GUARDED, cause });
 	return walk->accesses.nr - 1;
 }
 
@@ -158,12 +157,11 @@ static void add_use(struct walk *walk, struct pointee pointee, struct node *name
 	for (name = node_outer(name);
 	     name->parent->kind == CXCursor_ArraySubscriptExpr && name == name->parent->first;
 	     name = node_outer(name->parent)) {
-		g_autofree char *text = node_text(name->next);
-
 		if (node_is_constant(name->next, &index))
 			g_string_append_printf(element, "[%lld]", index);
 		else
-			g_string_append_printf(element, "[%s in %u]", text, walk->turn);
+			g_string_append_printf(element, "[%s in %u]", node_text(name->next),
+					       walk->turn);
 	}
 	for (u32 f = first; f < end; f++)
 		add_access(walk, f, pointee.second, element->str);
@@ -429,8 +427,8 @@ static void walk_call(struct walk *walk, struct node *call)
 /* What a pointer in a record leads to may be one more miss. */
 static bool leads_elsewhere(struct node *member)
 {
-	return clang.getCanonicalType(member->type).kind == CXType_Pointer &&
-	       node_is_implicit_cast(member->parent) && !node_is_only_tested(member);
+	return type_kind(member->type) == CXType_Pointer && node_is_implicit_cast(member->parent) &&
+	       !node_is_only_tested(member);
 }
 
 /* Whether @node gives a local a value that does not depend on the way that the walk has come. */

@@ -204,14 +204,15 @@ static const struct {
 int watch_build(struct program *program, struct state *state, const struct loop *loop,
 		ll_loop_fn **code)
 {
-	const struct request request = { loop, program->experiment->layouts[0], LL_WALK_INDEX };
-	g_autoptr(GString) source = g_string_new(NULL);
-	g_autofree char *loops = driver_variants(program, &request, 1);
+	struct request request = { loop, program->experiment->layouts[0], LL_WALK_INDEX };
+	g_autofree char *loops = driver_variants(
+		program,
+		(struct requests){ .at = (struct request *[]){ &request, NULL }, .nr = 1 });
+	g_autoptr(GString) source = g_string_new(loops);
 	bool is_clang = strstr(program->experiment->compiler->version, "clang");
 	void *handle;
 	int err;
 
-	g_string_append(source, loops);
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
 		g_string_append_printf(
 			source,
