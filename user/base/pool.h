@@ -25,6 +25,7 @@ void pool_clear(struct pool *pool);
 #define __pool __attribute__((cleanup(pool_clear)))
 
 #define pool_table(pool, hash, equal) pool_keep_table(pool, g_hash_table_new(hash, equal))
+#define pool_copy(pool, object) pool_keep(pool, g_memdup2(&(object), sizeof(object)))
 /* @nr zeroed objects. */
 #define pool_array(pool, type, nr) ((type *)pool_keep(pool, g_new0(type, nr)))
 /* One object, from the initialisers that follow. */

@@ -106,12 +106,11 @@ static bool walks_by_index(struct adapter *adapter, const struct for_header *hea
 	adapter->bound = header->limit;
 	if (!node_is_constant_of(header->start, 0))
 		return false;
-	for_each_node(node, body)
-		if ((node->kind == CXCursor_ArraySubscriptExpr || node_is_operator(node, "+")) &&
-		    node_refers_to(node_inner(node->last), node_declaration(header->counter)) &&
-		    take_table(adapter, node_inner(node->first), record))
-			return true;
-	return false;
+	return node_find(
+		node, body,
+		(node->kind == CXCursor_ArraySubscriptExpr || node_is_operator(node, "+")) &&
+			node_refers_to(node_inner(node->last), node_declaration(header->counter)) &&
+			take_table(adapter, node_inner(node->first), record));
 }
 
 static bool walks_by_pointer(struct adapter *adapter, const struct for_header *header,
@@ -166,11 +165,12 @@ static bool plan(struct adapter *adapter, const struct program *program)
 	long long constant;
 
 	if (!find_table(adapter, &program->record_type)) {
-		for_each_child(child, root)
-			if (child->kind == CXCursor_ParmDecl &&
-			    record_is_pointer(program, child->type))
-				return child != first;
-		return false;
+		const struct node *taken =
+			node_find_child(child, root,
+					child->kind == CXCursor_ParmDecl &&
+						record_is_pointer(program, child->type));
+
+		return taken && taken != first;
 	}
 	if (!is_parameter(adapter, adapter->table.place, 0))
 		return !first || !record_is_pointer(program, first->type);
@@ -239,10 +239,7 @@ static bool is_never_set(struct unit *unit, const struct adapter *adapter, long 
 	    (clang.getCursorLinkage(variable->cursor) == CXLinkage_External &&
 	     node_declaration(place_root(adapter->table.place)).kind != CXCursor_ParmDecl))
 		return false;
-	for_each(definition, unit->definitions)
-		if (change_of(unit, definition, count))
-			return false;
-	return true;
+	return !list_find(definition, unit->definitions, change_of(unit, definition, count));
 }
 
 /* An integer right after the records is their count, so any other parameter bounds only a part. */
@@ -277,13 +274,6 @@ static void check_bound(struct program *program, const struct adapter *adapter)
 		check_length_is_unused(adapter, constant);
 }
 
-static bool names_same(struct node *node, struct node *place)
-{
-	return node->kind == place->kind &&
-	       clang.equalCursors(clang.getCanonicalCursor(node_declaration(node)),
-				  clang.getCanonicalCursor(node_declaration(place)));
-}
-
 /* A helper, or another pointer, would use the count that the copy no longer does. */
 static void check_count_is_private(struct unit *unit, const struct adapter *adapter)
 {
@@ -291,50 +281,21 @@ static void check_count_is_private(struct unit *unit, const struct adapter *adap
 
 	if (!count || type_is_const(clang.getCursorType(node_declaration(count))))
 		return;
-	for_each(definition, reach_of(unit, adapter->function)) {
+	for_each(definition, reach_of(unit, adapter->function))
 		for_each_node(node, definition->root)
-			if (names_same(node, count) &&
+			if (node_names_same(node, count) &&
 			    (definition != adapter->function || !is_same_place(node, count)))
 				refuse_node(
 					adapter->function, node,
 					"Pass the count to what reads it, and change it in the caller",
 					"may be the loop's count, which layoutlab sets");
-	}
-}
-
-/* The first `&place` in the file, or NULL. */
-static struct node *address_of(const struct unit *unit, struct node *place)
-{
-	for_each_node_of(node, unit->definitions)
-		if (node_is_operator(node, "&") && node->first == node->last &&
-		    names_same(node_inner(node->first), place))
-			return node;
-	return NULL;
-}
-
-/* Whether @node may store to @place under another name, through a pointer or with its whole struct. */
-static bool may_store(struct unit *unit, struct node *node, struct node *place)
-{
-	CXCursor outer = clang.getCursorSemanticParent(node_declaration(place));
-	bool indirect = node_is_operator(node, "*") || node->kind == CXCursor_ArraySubscriptExpr;
-
-	if (!clang.isExpression(node->kind) || node != node_inner(node))
-		return false;
-	if (type_is_same_record(node->type, clang.getCursorType(outer)))
-		return node_user(node)->kind != CXCursor_MemberRefExpr &&
-		       flow_of(unit, node).access & LL_WRITE;
-	if (indirect)
-		return type_kind(node->type) == type_kind(place->type) &&
-		       !type_is_array(node_inner(node->first)->type) &&
-		       flow_of(unit, node).access & LL_WRITE && address_of(unit, place);
-	return names_same(node, place) && flow_of(unit, node).access & LL_WRITE;
 }
 
 /* The copy is given the value of @place once, where the original reads it again at each use. */
 static void check_holds_still(struct unit *unit, const struct adapter *adapter, struct node *place)
 {
 	struct definitions reach = reach_of(unit, adapter->function);
-	struct node *changer = reach_unseen_call(unit, reach);
+	struct node *changer;
 
 	if (!place || node_declaration(place).kind == CXCursor_ParmDecl ||
 	    type_is_array(place->type) ||
@@ -342,9 +303,8 @@ static void check_holds_still(struct unit *unit, const struct adapter *adapter, 
 		return;
 	if (type_is_volatile(place->type) || type_kind(place->type) == CXType_Atomic)
 		refuse_node(adapter->function, place, PASS_VALUE, "may change during the loop");
-	for_each_node_of(node, reach)
-		if (!changer && may_store(unit, node, place))
-			changer = node;
+	changer = reach_unseen_call(unit, reach) ?:
+			  node_find_in(node, reach, flow_may_store(unit, node, place));
 	if (changer)
 		refuse_node(adapter->function, changer, PASS_VALUE,
 			    phrase("may change %s during the loop", node_text(place)));

@@ -17,7 +17,7 @@ static bool loads_pointer(const struct program *program, struct node *node)
 	    record_is_involved(program, node->type) || node_is_only_tested(node))
 		return false;
 	user = node_user(node);
-	if (node_is_operator(user, "==") || node_is_operator(user, "!=") ||
+	if (node_is_operator(user, "==", "!=") ||
 	    (node_is_operator(user, "=") && node_is_only_tested(user) &&
 	     !node_is_local(user->first)))
 		return false;
@@ -32,11 +32,10 @@ static bool loads_pointer(const struct program *program, struct node *node)
 /* Stepping a pointer keeps it within its object, so only a new value counts. */
 static bool is_repointed(const struct body *body, struct node *name)
 {
-	for_each_node_of(node, body->reach)
-		if ((node_is_operator(node, "=") || node_is_operator(node, "&")) &&
-		    node_declared_at(node_inner(node->first)) == node_declared_at(name))
-			return true;
-	return false;
+	return node_find_in(node, body->reach,
+			    node_is_operator(node, "=", "&") &&
+				    node_declared_at(node_inner(node->first)) ==
+					    node_declared_at(name));
 }
 
 /* Whether the name means the same at the start of the header's function. */

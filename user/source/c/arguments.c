@@ -80,8 +80,8 @@ const char *arguments_value(const struct settings *settings, const struct node *
 
 int arguments_check(const struct program *program)
 {
-	const struct settings *settings = program->experiment->settings;
-	struct diagnostics *diagnostics = program->experiment->diagnostics;
+	const struct settings *settings = program->settings;
+	struct diagnostics *diagnostics = program->diagnostics;
 	struct names names = {};
 	int err = 0;
 

@@ -274,5 +274,5 @@ void array_check_loop(struct program *program, struct definition *function)
 	if (!read_header(&checker))
 		return;
 	check_function(&checker);
-	function->array = pool_keep(program->pool, g_memdup2(&array, sizeof(array)));
+	function->array = pool_copy(program->pool, array);
 }

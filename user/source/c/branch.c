@@ -45,8 +45,7 @@ struct node *branch_test(const struct node *node)
 			       node->first :
 			       NULL;
 	default:
-		return node_is_operator(node, "&&") || node_is_operator(node, "||") ? node->first :
-										      NULL;
+		return node_is_operator(node, "&&", "||") ? node->first : NULL;
 	}
 }
 
@@ -63,13 +62,38 @@ struct node *branch_loop_body(const struct node *loop)
 	return loop->kind == CXCursor_DoStmt ? loop->first : loop->last;
 }
 
+/* Whether it is `while (x > 6) x -= 6;`, which brings a value back into its range. */
+static bool wraps(struct node *loop)
+{
+	struct node *step = loop->last;
+
+	if (step->kind == CXCursor_CompoundStmt && step->first && step->first == step->last)
+		step = step->first;
+	if (loop->kind != CXCursor_WhileStmt || !node_inner(loop->first)->first ||
+	    !node_is_operator(step, "-=", "+="))
+		return false;
+	for_each_node(node, step->last)
+		if (node->kind == CXCursor_CallExpr || node_is_spelt_as(node, step->first))
+			return false;
+	return node_is_spelt_as(node_inner(node_inner(loop->first)->first), step->first);
+}
+
+u32 branch_few_turns(struct node *loop, u32 most)
+{
+	struct for_header header;
+	long long turns;
+
+	if (wraps(loop) || (loop->kind == CXCursor_DoStmt && node_is_constant_of(loop->last, 0)))
+		return 1;
+	if (!for_header_read(&header, loop) || !node_is_constant(header.limit, &turns))
+		return 0;
+	return turns <= most ? MAX(turns, 1) : 0;
+}
+
 static struct node *label_of(const struct node *jump, struct node *function)
 {
-	for_each_node(node, function)
-		if (node->kind == CXCursor_LabelStmt &&
-		    !strcmp(node_name(node), node_name(jump->first)))
-			return node;
-	return function;
+	return node_find(node, function, node->kind == CXCursor_LabelStmt && !strcmp(node_name(node), node_name(jump->first))) ?:
+		       function;
 }
 
 struct node *branch_target(const struct node *jump)

@@ -13,6 +13,8 @@ struct node *branch_test(const struct node *node);
 /* The innermost loop that evaluates @node at each turn, or NULL. */
 struct node *branch_loop_around(const struct node *node);
 struct node *branch_loop_body(const struct node *loop);
+/* The turns of a loop that makes at most @most; 0 for any other. */
+u32 branch_few_turns(struct node *loop, u32 most);
 
 /*
  * The statement that a `break` leaves, the loop's body that a `continue` leaves, the function that a

@@ -90,10 +90,8 @@ static bool is_update(struct node *assignment)
 		return true;
 	if (node_inner(assignment->last)->kind != CXCursor_BinaryOperator)
 		return false;
-	for_each_node(node, assignment->last)
-		if (node_is_spelt_as(node, node_inner(assignment->first)))
-			return true;
-	return false;
+	return node_find(node, assignment->last,
+			 node_is_spelt_as(node, node_inner(assignment->first)));
 }
 
 /* Whether the visit also stores something there that does not come from the last value. */

@@ -4,7 +4,6 @@
  * parameters, and is only passed on or used to name a member. All else is refused.
  */
 #include "source/c/array.h"
-#include "source/c/check.h"
 #include "source/c/flow.h"
 #include "source/c/obstacle.h"
 #include "source/c/reach.h"
@@ -59,8 +58,7 @@ static void check_origin(const struct checker *checker, struct node *node)
 		    !record_is_pointer(checker->program, node->first->type))) {
 		refuse_node(checker->definition, node, USE_FIELDS, "casts to a record");
 	} else if (!node_is_implicit_cast(node) && node->kind != CXCursor_ConditionalOperator &&
-		   !node_is_operator(node, "&") && !node_is_operator(node, "=") &&
-		   !node_is_operator(node, ",")) {
+		   !node_is_operator(node, "&", "=", ",")) {
 		refuse_node(checker->definition, node, IN_LOGGED_ORDER,
 			    "is arithmetic on a record's address, which depends on the layout");
 	}
@@ -98,7 +96,7 @@ static void check_consumer(const struct checker *checker, struct node *node)
 		  record_is_involved(checker->program, parent->type)) ||
 		 (pointer && node_is_only_tested(node)))
 		return;
-	else if (node_is_operator(parent, "==") || node_is_operator(parent, "!="))
+	else if (node_is_operator(parent, "==", "!="))
 		node->compared = !node_is_null(node);
 	else if (node_is_implicit_cast(parent) && parent->parent->kind == CXCursor_CallExpr)
 		refuse_node(checker->definition, parent->parent, USE_FIELDS,
@@ -170,7 +168,7 @@ static void add_use(const struct checker *checker, struct node *node)
 	use.access = flow.access;
 	use.addressed = flow.addressed;
 	use.first->use = list_add(checker->program->pool, checker->definition->uses,
-				  pool_keep(checker->program->pool, g_memdup2(&use, sizeof(use))));
+				  pool_copy(checker->program->pool, use));
 	(part_width(use.part) ? use.first : flow.extent)->traced = use.first->use;
 }
 

@@ -124,6 +124,11 @@ CXType type_target(CXType type)
 	return type_is_array(type) ? clang.getArrayElementType(type) : clang.getPointeeType(type);
 }
 
+CXType type_element(CXType type)
+{
+	return type_is_array(type) ? type_element(type_target(type)) : type;
+}
+
 bool type_has_target(CXType type)
 {
 	return type_target(type).kind != CXType_Invalid;

@@ -65,6 +65,8 @@ bool type_is_struct(CXType type);
 bool type_is_const(CXType type);
 /* What a pointer points to, or an array's element; else an invalid type. */
 CXType type_target(CXType type);
+/* Without any of its dimensions. */
+CXType type_element(CXType type);
 bool type_has_target(CXType type);
 bool type_target_is_volatile(CXType type);
 /* Whether both are the same struct or union. */

@@ -8,7 +8,6 @@
 #include <dlfcn.h>
 
 #include "build/code_cache.h"
-#include "build/compiler.h"
 #include "build/supervise.h"
 #include "build/toolchain.h"
 #include "base/bitset.h"
@@ -16,7 +15,8 @@
 #include "source/c/array.h"
 #include "source/c/compile.h"
 #include "source/c/notes.h"
-#include "source/c/repeat.h"
+#include "source/c/contents.h"
+#include "source/c/watch.h"
 
 #define TRACE_BATCH 4096
 /* The cost of a loop is that of so many records, which stay in a small cache. */
@@ -28,12 +28,8 @@ struct runtime {
 	void *reference;
 	struct state *state;
 	struct contents *contents;
-	/* From a body to its struct repeat. */
-	GHashTable *repeats;
 	/* By code_key(): what is timed, and its exact form if that differs. */
 	GHashTable *codes, *exact_codes;
-	/* The bodies whose times have had their note. */
-	GHashTable *noted;
 };
 
 struct tracer {
@@ -66,8 +62,8 @@ static int start_runtime(struct program *program)
 	program->runtime =
 		pool_object(pool, struct runtime, reference, state,
 			    contents_new(program, state, (init_fn *)dlsym(reference, "ll_init")),
-			    pool_table(pool, NULL, NULL), pool_keep_table(pool, code_cache_new()),
-			    pool_keep_table(pool, code_cache_new()), pool_table(pool, NULL, NULL));
+			    pool_keep_table(pool, code_cache_new()),
+			    pool_keep_table(pool, code_cache_new()));
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		if (experiment->loops[i].body)
 			notes_on_inputs(program, experiment->loops[i].body);
@@ -126,22 +122,6 @@ static int check_array_pass(const struct experiment *experiment, const struct lo
 	return 0;
 }
 
-static int find_lasting(struct program *program, const struct loop *loop,
-			const struct ll_trial_spec *spec, struct ll_lasting *lasting)
-{
-	struct runtime *runtime = program->runtime;
-	struct repeat *repeat = g_hash_table_lookup(runtime->repeats, loop->body);
-	int err;
-
-	if (!repeat) {
-		repeat = pool_array(program->pool, struct repeat, 1);
-		g_hash_table_insert(runtime->repeats, (void *)loop->body, repeat);
-	}
-	err = repeat_find(repeat, program, runtime->state, loop, spec);
-	*lasting = repeat->lasting;
-	return err;
-}
-
 static int prepare(struct experiment *experiment, const struct loop *loop,
 		   struct ll_trial_spec *spec)
 {
@@ -157,7 +137,7 @@ static int prepare(struct experiment *experiment, const struct loop *loop,
 	err = contents_prepare(program->runtime->contents, loop, &spec->contents);
 	/* What the loop changes on the heap must be known before any other pass changes it. */
 	if (!err && body->effects.writes_elsewhere)
-		err = find_lasting(program, loop, spec, &(struct ll_lasting){});
+		err = repeat_find(program, program->runtime->state, loop, spec);
 	return err;
 }
 
@@ -239,22 +219,28 @@ static void request_ahead(const struct program *program, struct batch *batch,
 					experiment->nr_layouts, ll_order_walk(&loop->order));
 }
 
-static void add_codes(struct program *program, GHashTable *codes, const GPtrArray *keys,
-		      void *const handles[LL_NR_VARIANTS])
+static int add_codes(struct program *program, GHashTable *codes, enum compiler_step step,
+		     const char *source, const GPtrArray *keys)
 {
+	void *handles[LL_NR_VARIANTS] = {};
+	int err = toolchain_build(program->experiment->compiler, step, source,
+				  toolchain_variants(program->experiment), handles);
+
+	if (err)
+		return err;
 	for (u32 variant = 0; variant < LL_NR_VARIANTS; variant++)
 		if (handles[variant])
 			state_add_image(program->runtime->state, handles[variant]);
 	code_cache_add(codes, keys, handles);
+	return 0;
 }
 
 static void find_codes(const struct program *program, GHashTable *codes, const struct loop *loop,
 		       const struct ll_trial_spec *spec, struct ll_code *code)
 {
-	for (u32 i = 0; i < spec->nr_layouts; i++) {
+	for (u32 i = 0; i < spec->nr_layouts; i++)
 		code[i] = code_cache_get(codes, code_key(program, loop, spec->layouts[i],
 							 ll_order_walk(&spec->order)));
-	}
 }
 
 static int build_missing(struct program *program, const struct loop *loop,
@@ -262,7 +248,6 @@ static int build_missing(struct program *program, const struct loop *loop,
 {
 	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
 	struct batch batch = { .keys = keys };
-	void *handles[LL_NR_VARIANTS] = {};
 	g_autofree char *source = NULL;
 	int err;
 
@@ -272,31 +257,23 @@ static int build_missing(struct program *program, const struct loop *loop,
 		return 0;
 	request_ahead(program, &batch, loop);
 	source = driver_variants(program, batch.requests);
-	err = toolchain_build(program->experiment->compiler, STEP_TIMED, source,
-			      toolchain_variants(program->experiment), handles);
-	if (err)
+	err = add_codes(program, program->runtime->codes, STEP_TIMED, source, keys);
+	if (err || !compiler_is_inexact(program->experiment->compiler))
 		return err;
-
-	add_codes(program, program->runtime->codes, keys, handles);
-	if (!compiler_is_inexact(program->experiment->compiler))
-		return 0;
-	err = toolchain_build(program->experiment->compiler, STEP_EXACT, source,
-			      toolchain_variants(program->experiment), handles);
-	if (!err)
-		add_codes(program, program->runtime->exact_codes, keys, handles);
-	return err;
+	return add_codes(program, program->runtime->exact_codes, STEP_EXACT, source, keys);
 }
 
 int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
 		 struct ll_code *code)
 {
 	struct program *program = experiment->priv;
-	const struct body *body = loop->body;
+	struct body *body = (struct body *)loop->body;
 	int err = prepare(experiment, loop, spec) ?: build_missing(program, loop, spec);
 
-	spec->contents.lasting = (struct ll_lasting){};
 	if (!err && body->effects.may_change)
-		err = find_lasting(program, loop, spec, &spec->contents.lasting);
+		err = repeat_find(program, program->runtime->state, loop, spec);
+	spec->contents.lasting = body->effects.may_change ? body->repeat.lasting :
+							    (struct ll_lasting){};
 	if (err)
 		return err;
 	find_codes(program, program->runtime->codes, loop, spec, code);
@@ -306,8 +283,9 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 		find_codes(program, program->runtime->exact_codes, loop, spec, exact);
 		spec->exact_code = experiment_keep(experiment, exact);
 	}
-	if (g_hash_table_add(program->runtime->noted, (void *)body))
+	if (!body->noted)
 		notes_on_times(program, body);
+	body->noted = true;
 	supervise_name(body->loop.name);
 	return 0;
 }

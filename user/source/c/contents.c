@@ -141,7 +141,7 @@ static int reserve(struct contents *contents, u64 count)
 	}
 	if (contents->records && bytes <= contents->reserved_bytes)
 		return 0;
-	diagnose(contents->program->experiment->diagnostics, DIAGNOSTIC_FAILURE,
+	diagnose(contents->program->diagnostics, DIAGNOSTIC_FAILURE,
 		 phrase("%llu records need %llu MiB of memory for " INIT_NAME "() alone", count,
 			ll_div_up(bytes, 1 << 20)),
 		 "Lower --count.");
@@ -209,7 +209,7 @@ static int check_pointers(const struct contents *contents, const struct loop *lo
 				continue;
 			if (points_into_records(contents, at, count))
 				return bad_input(
-					contents->program->experiment->diagnostics,
+					contents->program->diagnostics,
 					phrase(INIT_NAME
 					       "() points %s into the records, and %s() reads it",
 					       field->name, loop->core.name),

@@ -65,8 +65,7 @@ void context_add(struct program *program, struct body *body, struct node *parame
 	context.read = flow.access & LL_READ;
 	context.written = flow.access & LL_WRITE;
 	body->writes_context |= context.written;
-	list_add(program->pool, body->contexts,
-		 pool_keep(program->pool, g_memdup2(&context, sizeof(context))));
+	list_add(program->pool, body->contexts, pool_copy(program->pool, context));
 }
 
 static const char *context_name(const struct context *context)
@@ -90,7 +89,7 @@ static void print_context(FILE *out, struct program *program, const struct conte
 	g_autofree u8 *bytes = g_malloc0(size), *mask = g_malloc0(size);
 
 	fill_records(fill_plan(program->experiment, context->top), (char *)bytes, size, number, 1,
-		     ~program->experiment->settings->seed, NULL);
+		     ~program->settings->seed, NULL);
 	mark_bits(context->top, NUMBER_BITS, mask);
 	print_bytes(out, name, "start", bytes, size);
 	print_bytes(out, name, "mask", mask, size);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "build/compiler.h"
 #include "source/c/clang.h"
 #include "source/c/dialect.h"
 
@@ -190,16 +189,14 @@ struct dialect dialect_of(struct compiler *compiler, struct pool *pool)
  */
 static gboolean reword(const GMatchInfo *match, GString *out, gpointer unused)
 {
-	g_autofree char *constant = g_match_info_fetch(match, 1), *words = NULL;
-	g_autofree char *qualifiers = g_match_info_fetch(match, 2);
+	const char *constant = phrase_take(g_match_info_fetch(match, 1)) ?: "";
+	const char *qualifiers = phrase_take(g_match_info_fetch(match, 2)) ?: "";
 	int start, end;
 
 	g_match_info_fetch_pos(match, 0, &start, &end);
-	if (constant && *constant)
-		words = g_strconcat("enum { ", constant, "};", NULL);
-	else
-		words = g_strconcat("__typeof__(", qualifiers && *qualifiers ? "" : "0,", NULL);
-	g_string_append_printf(out, "%-*s", end - start, words);
+	g_string_append_printf(out, "%-*s", end - start,
+			       *constant ? phrase("enum { %s};", constant) :
+					   phrase("__typeof__(%s", *qualifiers ? "" : "0,"));
 	return false;
 }
 

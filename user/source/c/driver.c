@@ -197,8 +197,8 @@ static const char *pass_start(const struct program *program, const struct body *
 
 		g_string_append_printf(
 			text, "\tstatic volatile %s ll_given_%s = %s;\n\t%s %s = ll_given_%s;\n",
-			type, name, arguments_value(program->experiment->settings, parameter), type,
-			name, name);
+			type, name, arguments_value(program->settings, parameter), type, name,
+			name);
 	}
 	declare_contexts(text, body);
 	if (program->has_state)
@@ -308,7 +308,7 @@ char *driver_variants(struct program *program, struct requests requests)
 
 	driver_open(&driver);
 	/* It does not run here, but with -flto the compiler must see what it may set in other files. */
-	if (program->init && cflags_have_inputs(program->experiment->settings))
+	if (program->init && cflags_have_inputs(program->settings))
 		fputs("LL_DEFINE_INIT\n", driver.out);
 	for (u32 i = 0; i < requests.nr; i++) {
 		if (!i || requests.at[i]->loop->body != requests.at[i - 1]->loop->body)

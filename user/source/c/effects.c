@@ -20,29 +20,44 @@
 #define FEW_OPERATIONS 16
 #define FEW_TURNS 4
 
+/* Those that effects_cost() takes for an instruction or two. */
+#define CHEAP_FUNCTIONS \
+	"l*abs|f(abs|min|max)f?|sqrtf?|copysignf?|floorf?|ceilf?|expect|mem.*|(popcount|c[lt]z)l*|is(nan|inf.*|finite)|prefetch"
+#define DIVISION_COST 4
+
 /* The watched copy sees how much these do. */
 static const char *const watched_calls[] = { "memcpy", "memmove", "memset", NULL };
 
 /* Whether @root has a pointer that may lead to something other than a record. */
 static bool has_other_pointer(struct program *program, struct node *root)
 {
-	for_each_node(node, root)
-		if (type_kind(node->type) == CXType_Pointer &&
-		    !record_is_pointer(program, node->type) &&
-		    (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr ||
-		     node->kind == CXCursor_CallExpr || node->kind == CXCursor_CStyleCastExpr ||
-		     node->kind == CXCursor_ArraySubscriptExpr))
-			return true;
-	return false;
+	return node_find(node, root,
+			 type_kind(node->type) == CXType_Pointer &&
+				 !record_is_pointer(program, node->type) &&
+				 (node->kind == CXCursor_DeclRefExpr ||
+				  node->kind == CXCursor_MemberRefExpr ||
+				  node->kind == CXCursor_CallExpr ||
+				  node->kind == CXCursor_CStyleCastExpr ||
+				  node->kind == CXCursor_ArraySubscriptExpr));
+}
+
+u32 effects_cost(struct node *node)
+{
+	if (node->kind == CXCursor_CallExpr)
+		return node_is_named(node, "sqrtf?") ? DIVISION_COST :
+						       node_is_named(node, CHEAP_FUNCTIONS);
+	if (node_is_operator(node, "/", "/=", "%", "%="))
+		return DIVISION_COST;
+	return node->kind == CXCursor_CompoundAssignOperator ||
+	       (node->kind == CXCursor_BinaryOperator && !node_is_operator(node, "="));
 }
 
 static bool may_divide_by_zero(struct node *node)
 {
 	long long value;
 
-	return (node_is_operator(node, "/") || node_is_operator(node, "%") ||
-		node_is_operator(node, "/=") || node_is_operator(node, "%=")) &&
-	       type_is_integer(node->type) && !node_is_constant(node->last, &value);
+	return node_is_operator(node, "/", "%", "/=", "%=") && type_is_integer(node->type) &&
+	       !node_is_constant(node->last, &value);
 }
 
 /* Whether what @node costs, or where it leads, may depend on a value. */

@@ -34,7 +34,7 @@ struct cell {
 };
 
 struct planner {
-	struct experiment *experiment;
+	struct pool *pool;
 	GArray *cells;
 };
 
@@ -74,7 +74,7 @@ static void plan_integer(struct planner *planner, const struct part *part, struc
 
 		clang.visitChildren(clang.getTypeDeclaration(type), add_enumerator, values);
 		cell->range = values->len;
-		cell->values = experiment_keep(planner->experiment, g_array_free(values, false));
+		cell->values = pool_keep(planner->pool, g_array_free(values, false));
 	} else if (part->type.kind == TYPE_BOOL || value_bits < 2) {
 		cell->range = ARRAY_SIZE(flag_values);
 		cell->values = flag_values;
@@ -135,10 +135,11 @@ static void plan_part(struct planner *planner, const struct part *part, u64 base
 
 GArray *fill_plan(struct experiment *experiment, const struct part *top)
 {
-	struct planner planner = { experiment, g_array_new(false, false, sizeof(struct cell)) };
+	struct planner planner = { &experiment->study->pool,
+				   g_array_new(false, false, sizeof(struct cell)) };
 
 	plan_part(&planner, top, 0);
-	return pool_keep_array(&experiment->study->pool, planner.cells);
+	return pool_keep_array(planner.pool, planner.cells);
 }
 
 static void set_bits(u8 *bytes, u64 shift, u64 width, u64 value)

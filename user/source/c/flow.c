@@ -225,7 +225,7 @@ static void follow_object(struct search *search, struct node *node, u64 room)
 	if (parent->kind == CXCursor_MemberRefExpr) {
 		follow_object(search, parent, type_size(parent->type));
 	} else if (parent->kind == CXCursor_ArraySubscriptExpr ||
-		   node_is_operator(parent, "__real__") || node_is_operator(parent, "__imag__")) {
+		   node_is_operator(parent, "__real__", "__imag__")) {
 		follow_object(search, parent, room);
 	} else if (node_is_operator(parent, "&") ||
 		   (node_is_implicit_cast(parent) && type_is_array(node->type))) {
@@ -282,6 +282,25 @@ void flow_list_steps(struct unit *unit, struct node *lvalue, struct pool *pool, 
 {
 	run((struct search){ unit, .steps = steps, pool }, follow_object, lvalue,
 	    type_size(lvalue->type));
+}
+
+bool flow_may_store(struct unit *unit, struct node *node, struct node *place)
+{
+	CXCursor outer = clang.getCursorSemanticParent(node_declaration(place));
+
+	if (!clang.isExpression(node->kind) || node != node_inner(node))
+		return false;
+	if (type_is_same_record(node->type, clang.getCursorType(outer)))
+		return node_user(node)->kind != CXCursor_MemberRefExpr &&
+		       flow_of(unit, node).access & LL_WRITE;
+	if (!node_is_operator(node, "*") && node->kind != CXCursor_ArraySubscriptExpr)
+		return node_names_same(node, place) && flow_of(unit, node).access & LL_WRITE;
+	return type_kind(node->type) == type_kind(place->type) &&
+	       !type_is_array(node_inner(node->first)->type) &&
+	       flow_of(unit, node).access & LL_WRITE &&
+	       node_find_in(address, unit->definitions,
+			    node_is_operator(address, "&") && address->first == address->last &&
+				    node_names_same(node_inner(address->first), place));
 }
 
 struct flow flow_from_value(struct unit *unit, struct node *lvalue)

@@ -28,4 +28,7 @@ struct flow flow_from(struct unit *unit, struct node *parameter, u64 size);
 /* The same for whatever the pointer that @lvalue holds points to. */
 struct flow flow_from_value(struct unit *unit, struct node *lvalue);
 
+/* Whether @node may store to @place under another name, through a pointer or with its whole struct. */
+bool flow_may_store(struct unit *unit, struct node *node, struct node *place);
+
 #endif

@@ -7,7 +7,6 @@
  */
 #include "source/c/compile.h"
 
-#include "base/phrase.h"
 #include "source/c/pattern.h"
 #include "source/c/reach.h"
 #include "source/c/record.h"
@@ -57,21 +56,12 @@ static bool was_reached(const struct search *search, const struct made_up *made_
 		end = part_fields(test->use->part, &search->program->record, &first);
 		return memchr(search->touched + first, true, end - first);
 	}
-	for_each_child(child, test)
-		if (was_reached(search, made_up, child))
-			return true;
-	return !test->first;
+	return !test->first || node_find_child(child, test, was_reached(search, made_up, child));
 }
 
-static bool is_guarded(const struct visit_access *access)
+static const char *test_phrase(const struct node *test)
 {
-	return access->entry.certainty == ACCESS_GUARDED;
-}
-
-/* "`TEST` at FILE:LINE" */
-static const char *test_phrase(const struct search *search, const struct node *test)
-{
-	return program_printf(search->program, "`%s` at %s", node_text(test), node_place(test));
+	return phrase("`%s` at %s", node_text(test), node_place(test));
 }
 
 static void describe(struct guard *guard, const struct search *search,
@@ -91,7 +81,7 @@ static void describe(struct guard *guard, const struct search *search,
 	guard->decides_fields = true;
 	guard->finding = program_printf(search->program,
 					"made-up values decide %s, and so whether %s() touches %s",
-					test_phrase(search, guarded->entry.test), loop->name,
+					test_phrase(guarded->entry.test), loop->name,
 					experiment->record.fields[guarded->field].name);
 }
 
@@ -112,7 +102,8 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 		struct node *test = access->entry.test;
 		bool work = access->field == VISIT_WORK;
 
-		if (!is_guarded(access) || (work ? guard->costly : guard->decides_fields))
+		if (access->entry.certainty != ACCESS_GUARDED ||
+		    (work ? guard->costly : guard->decides_fields))
 			continue;
 		err = trace_fields(search);
 		if (err)
@@ -123,12 +114,12 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 		guard->costly |= work;
 		if (guard->decides_fields)
 			continue;
-		guard->remedy = made_up_remedy(made_up, test);
+		guard->remedy = g_intern_string(made_up_remedy(made_up, test));
 		if (work)
 			guard->finding = program_printf(
 				search->program,
 				"made-up values decide %s, and so how much work %s() does",
-				test_phrase(search, test), search->loop->core.name);
+				test_phrase(test), search->loop->core.name);
 		else
 			describe(guard, search, accesses, access);
 	}
@@ -172,7 +163,7 @@ static const struct node *test_of_contents(const struct search *search, bool *fi
 	memset(fields, true, search->program->record.nr_fields);
 	made_up = made_up_new(&pool, search->program, search->loop->body, fields);
 	for_each(access, visit_accesses(search->program, search->loop->body, made_up))
-		if (is_guarded(access) && access->field != VISIT_WORK)
+		if (access->entry.certainty == ACCESS_GUARDED && access->field != VISIT_WORK)
 			return access->entry.test;
 	return NULL;
 }
@@ -200,7 +191,7 @@ static int search_learnt(struct guard *guard, const struct search *search, bool 
 	guard->finding = program_printf(
 		search->program,
 		"%s goes either way with no pattern, but the same %s visits in every pass let the branch predictor learn it, as it could not in a program",
-		test_phrase(search, test), phrase_count(visits));
+		test_phrase(test), phrase_count(visits));
 	guard->remedy = program_printf(search->program, "Measure more than %s visits, with -n",
 				       phrase_count(PATTERN_LEARNABLE_VISITS));
 	return 0;

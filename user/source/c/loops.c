@@ -4,14 +4,14 @@
 #include "source/c/context.h"
 #include "source/c/loops.h"
 #include "source/c/obstacle.h"
-#include "source/c/pragma.h"
 #include "source/c/reach.h"
 #include "source/c/record.h"
 
 #define SIGNATURES "Start with (T *r), (T *a, T *b) or (T *records, size_t n)"
 #define MAX_OFFERS 16
 
-bool loops_is_asked_for(const struct settings *settings, const struct definition *function)
+const struct loop_request *loops_request(const struct settings *settings,
+					 const struct definition *function)
 {
 	return list_with(settings->loops, name, function->name);
 }
@@ -20,16 +20,15 @@ bool loops_may_be(const struct settings *settings, const struct definition *func
 {
 	return function->body && strcmp(function->name, INIT_NAME) &&
 	       (clang.getCursorLinkage(function->cursor) == CXLinkage_External ||
-		loops_is_asked_for(settings, function));
+		loops_request(settings, function));
 }
 
 static bool takes_record(const struct program *program, const struct definition *function)
 {
-	for_each_child(child, function->root)
-		if (child->kind == CXCursor_ParmDecl && (record_is_type(program, child->type) ||
-							 record_is_pointer(program, child->type)))
-			return true;
-	return false;
+	return node_find_child(child, function->root,
+			       child->kind == CXCursor_ParmDecl &&
+				       (record_is_type(program, child->type) ||
+					record_is_pointer(program, child->type)));
 }
 
 static void check_signature(struct program *program, struct body *body)
@@ -67,8 +66,8 @@ static void check_signature(struct program *program, struct body *body)
 /* The text of the copy that --loop asks for, if @function needs one and is not refused. */
 static const char *chosen_copy(struct program *program, struct definition *function)
 {
-	if (!loops_may_be(program->experiment->settings, function) ||
-	    !loops_is_asked_for(program->experiment->settings, function) || is_adapter(function) ||
+	if (!loops_may_be(program->settings, function) ||
+	    !loops_request(program->settings, function) || is_adapter(function) ||
 	    !adapt_is_needed(program, function))
 		return NULL;
 	return adapt_text(program, function);
@@ -101,17 +100,15 @@ static void add_body(struct program *program, struct definition *function)
 	else
 		obstacle_find_any(program, body);
 	pragma_check(program, body,
-		     !program->experiment->settings->loops.nr ||
-			     loops_is_asked_for(program->experiment->settings, function));
+		     !program->settings->loops.nr || loops_request(program->settings, function));
 }
 
 /* Whether it is measured as it stands, or else owed a reason. */
 static bool needs_body(struct program *program, struct definition *function)
 {
-	if (chosen_copy(program, function) ||
-	    !loops_may_be(program->experiment->settings, function))
+	if (chosen_copy(program, function) || !loops_may_be(program->settings, function))
 		return false;
-	if (loops_is_asked_for(program->experiment->settings, function))
+	if (loops_request(program->settings, function))
 		return takes_record(program, function) || reach_has_record(program, function);
 	return takes_record(program, function) &&
 	       (is_refused(function) || !adapt_is_needed(program, function));
@@ -132,8 +129,7 @@ int loops_find(struct program *program, const char *wanted)
 static bool is_offered(struct program *program, struct definition *function)
 {
 	if (!function->body || !function->in_main_file || function == program->init ||
-	    loops_is_asked_for(program->experiment->settings, function) ||
-	    !strcmp(function->name, "main"))
+	    loops_request(program->settings, function) || !strcmp(function->name, "main"))
 		return false;
 	if (list_find(body, program->bodies, reach_includes(body, function)))
 		return false;

@@ -5,7 +5,9 @@
 
 #include "source/c/program.h"
 
-bool loops_is_asked_for(const struct settings *settings, const struct definition *function);
+/* What --loop asks of @function, or NULL if it does not name it. */
+const struct loop_request *loops_request(const struct settings *settings,
+					 const struct definition *function);
 /* A static function is a helper, unless --loop names it. */
 bool loops_may_be(const struct settings *settings, const struct definition *function);
 /* Makes the bodies, and checks their signatures. */

@@ -202,24 +202,19 @@ static void mark_inputs(struct made_up *made_up)
 {
 	const struct body *body = made_up->body;
 
-	for_each(parameter, body->numbers) {
-		if (!arguments_is_given(made_up->program->experiment->settings, parameter))
+	for_each(parameter, body->numbers)
+		if (!arguments_is_given(made_up->program->settings, parameter))
 			mark_name(made_up, parameter,
-				  program_printf(made_up->program,
-						 "Give the real one with --arg %s=VALUE",
-						 node_name(parameter)));
-	}
-	for_each(context, body->contexts) {
+				  phrase("Give the real one with --arg %s=VALUE",
+					 node_name(parameter)));
+	for_each(context, body->contexts)
 		mark_name(made_up, context->parameter,
-			  program_printf(made_up->program, "%s, to choose %s", context_remedy(body),
-					 node_name(context->parameter)));
-	}
-	for_each(definition, body->reach) {
+			  phrase("%s, to choose %s", context_remedy(body),
+				 node_name(context->parameter)));
+	for_each(definition, body->reach)
 		if (is_unset(made_up, definition))
 			mark_name(made_up, definition->root,
-				  program_printf(made_up->program, "Set %s in " INIT_NAME "()",
-						 definition->name));
-	}
+				  phrase("Set %s in " INIT_NAME "()", definition->name));
 }
 
 static void mark_fields(struct made_up *made_up, const struct use *use, const bool *fields)
@@ -229,9 +224,8 @@ static void mark_fields(struct made_up *made_up, const struct use *use, const bo
 
 	for (u32 f = first; f < end; f++)
 		if (fields[f] && !made_up->fields[f])
-			made_up->fields[f] =
-				program_printf(program, "Set %s in " INIT_NAME "(%s *r, size_t i)",
-					       use->part->path, program->record_spelling);
+			made_up->fields[f] = phrase("Set %s in " INIT_NAME "(%s *r, size_t i)",
+						    use->part->path, program->record_spelling);
 }
 
 struct made_up *made_up_new(struct pool *pool, struct program *program, const struct body *body,

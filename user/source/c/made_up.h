@@ -13,7 +13,7 @@ struct made_up *made_up_new(struct pool *pool, struct program *program, const st
 
 /*
  * If @expression depends on a made-up value, a sentence without its full stop that says how to give
- * the real one; else NULL. It is freed with the experiment.
+ * the real one; else NULL. It is in the scratch pool.
  */
 const char *made_up_remedy(const struct made_up *made_up, struct node *expression);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/target.h"
-#include "build/compiler.h"
 #include "source/c/math_errno.h"
 #include "source/c/program.h"
 
@@ -11,12 +10,10 @@ static struct node *find_function(const struct body *body, const char *pattern)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 
-	for_each_node_of(node, body->reach)
-		if (node->kind == CXCursor_DeclRefExpr &&
-		    node_declaration(node).kind == CXCursor_FunctionDecl &&
-		    g_regex_match(regex, node_name(node), 0, NULL))
-			return node;
-	return NULL;
+	return node_find_in(node, body->reach,
+			    node->kind == CXCursor_DeclRefExpr &&
+				    node_declaration(node).kind == CXCursor_FunctionDecl &&
+				    g_regex_match(regex, node_name(node), 0, NULL));
 }
 
 static struct node *hindering_call(const struct experiment *experiment, const struct loop *loop)

@@ -139,7 +139,7 @@ bool node_within(const struct node *node, const struct node *ancestor)
 	return node;
 }
 
-bool node_is_operator(const struct node *node, const char *spelling)
+bool node_has_spelling(const struct node *node, const char *const *spellings)
 {
 	u32 from = node->start, to = node->end;
 
@@ -156,13 +156,17 @@ bool node_is_operator(const struct node *node, const char *spelling)
 		from++;
 	while (from < to && g_ascii_isspace(node->text[to - 1]))
 		to--;
-	return to - from == strlen(spelling) && !memcmp(node->text + from, spelling, to - from);
+	for (; *spellings; spellings++)
+		if (to - from == strlen(*spellings) &&
+		    !memcmp(node->text + from, *spellings, to - from))
+			return true;
+	return false;
 }
 
 bool node_is_assignment(const struct node *node)
 {
-	return node->kind == CXCursor_CompoundAssignOperator || node_is_operator(node, "=") ||
-	       node_is_operator(node, "++") || node_is_operator(node, "--");
+	return node->kind == CXCursor_CompoundAssignOperator ||
+	       node_is_operator(node, "=", "++", "--");
 }
 
 bool node_is_implicit_cast(const struct node *node)
@@ -265,7 +269,7 @@ bool node_is_only_tested(struct node *node)
 	parent = node->parent;
 	if (node->type.kind == CXType_Bool)
 		return true;
-	if (node_is_operator(parent, "==") || node_is_operator(parent, "!="))
+	if (node_is_operator(parent, "==", "!="))
 		return node_is_null(node == parent->first ? parent->last : parent->first);
 	switch (parent->kind) {
 	case CXCursor_ConditionalOperator:
@@ -283,8 +287,7 @@ bool node_is_only_tested(struct node *node)
 	case CXCursor_LabelStmt:
 		return true;
 	default:
-		return node_is_operator(parent, "!") || node_is_operator(parent, "&&") ||
-		       node_is_operator(parent, "||") ||
+		return node_is_operator(parent, "!", "&&", "||") ||
 		       (node_is_operator(parent, ",") && node == parent->first);
 	}
 }
@@ -321,10 +324,14 @@ bool node_refers_to(struct node *node, CXCursor declaration)
 
 bool node_mentions(struct node *root, CXCursor declaration)
 {
-	for_each_node(node, root)
-		if (node_refers_to(node, declaration))
-			return true;
-	return false;
+	return node_find(node, root, node_refers_to(node, declaration));
+}
+
+bool node_names_same(const struct node *node, const struct node *other)
+{
+	return node->kind == other->kind &&
+	       clang.equalCursors(clang.getCanonicalCursor(node_declaration(node)),
+				  clang.getCanonicalCursor(node_declaration(other)));
 }
 
 bool cursor_is_local(CXCursor cursor)
@@ -350,18 +357,12 @@ struct node *node_initialiser(const struct node *declaration)
 
 bool node_has_attribute(const struct node *declaration)
 {
-	for_each_child(child, declaration)
-		if (clang.isAttribute(child->kind))
-			return true;
-	return false;
+	return node_find_child(child, declaration, clang.isAttribute(child->kind));
 }
 
 struct node *node_parameter(const struct node *function, int n)
 {
-	for_each_child(child, function)
-		if (child->kind == CXCursor_ParmDecl && !n--)
-			return child;
-	return NULL;
+	return node_find_child(child, function, child->kind == CXCursor_ParmDecl && !n--);
 }
 
 int node_argument_number(const struct node *node)

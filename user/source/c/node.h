@@ -54,6 +54,23 @@ struct node *node_walk(const struct node *root, const struct node *node);
 #define for_each_child(each, parent) \
 	for (struct node *each = (parent)->first; each; each = each->next)
 
+/* The first node under @root, or the first child of @parent, for which @condition holds; or NULL. */
+#define node_find(each, root, condition) node_search(for_each_node, each, root, condition)
+#define node_find_child(each, parent, condition) \
+	node_search(for_each_child, each, parent, condition)
+#define node_search(walk, each, start, condition) \
+	({                                        \
+		__label__ done;                   \
+		struct node *each##_found = NULL; \
+		walk(each, start) if (condition)  \
+		{                                 \
+			each##_found = each;      \
+			goto done;                \
+		}                                 \
+done:                                             \
+		each##_found;                     \
+	})
+
 u32 location_offset(CXSourceLocation location);
 /* "file:line" */
 const char *location_place(CXSourceLocation location);
@@ -72,8 +89,10 @@ bool node_is_spelt_as(const struct node *node, const struct node *other);
 /* The sizeof or _Alignof that it is inside, or NULL. */
 struct node *node_in_sizeof(const struct node *node);
 bool node_within(const struct node *node, const struct node *ancestor);
-/* Whether it is a unary, binary or assignment operator spelt @spelling. */
-bool node_is_operator(const struct node *node, const char *spelling);
+/* Whether it is a unary, binary or assignment operator with one of the spellings that follow. */
+#define node_is_operator(node, ...) \
+	node_has_spelling(node, (const char *const[]){ __VA_ARGS__, NULL })
+bool node_has_spelling(const struct node *node, const char *const *spellings);
 /* Whether it is =, +=, ++ or the like, which change their first operand. */
 bool node_is_assignment(const struct node *node);
 bool node_is_implicit_cast(const struct node *node);
@@ -102,6 +121,8 @@ bool node_is_only_tested(struct node *node);
 bool node_refers_to(struct node *node, CXCursor declaration);
 /* The same for any node under @root. */
 bool node_mentions(struct node *root, CXCursor declaration);
+/* Whether both name one variable or one member, through any of its declarations. */
+bool node_names_same(const struct node *node, const struct node *other);
 /* The declaration that it names; its own if it is one. */
 CXCursor node_declaration(const struct node *node);
 /* Where the first such declaration is. It identifies a variable or a function. */

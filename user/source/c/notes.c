@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/clock.h"
 #include "build/cflags.h"
-#include "build/compiler.h"
-#include "base/phrase.h"
 #include "source/c/adapt.h"
 #include "source/c/arguments.h"
 #include "source/c/branch.h"
@@ -23,11 +21,8 @@
 
 static bool branches_on_contents(const struct body *body)
 {
-	for_each(definition, body->reach)
-		for_each_node(node, definition->uses.nr ? definition->root : NULL)
-			if (branch_test(node) && node->kind != CXCursor_ForStmt)
-				return true;
-	return false;
+	return node_find_in(node, list_select(each, body->reach, each->uses.nr),
+			    branch_test(node) && node->kind != CXCursor_ForStmt);
 }
 
 /* The time from one floating-point addition to the next that needs its result. */
@@ -82,7 +77,7 @@ void notes_on_times(struct program *program, const struct body *body)
 	if (warning)
 		experiment_note(program->experiment, "%s", warning);
 	math_errno_note(program->experiment);
-	if (!cflags_reassociate(program->experiment->settings))
+	if (!cflags_reassociate(program->settings))
 		note_chain(program, body);
 }
 
@@ -102,8 +97,7 @@ static void note_table_size(struct program *program, const struct definition *fu
 {
 	u64 room = notes_table_capacity(program, function);
 
-	if (!room ||
-	    (program->experiment->settings->count && program->experiment->settings->count <= room))
+	if (!room || (program->settings->count && program->settings->count <= room))
 		return;
 	experiment_note(program->experiment,
 			"%s holds at most %s records, so a larger count says nothing about it.",
@@ -125,10 +119,8 @@ static void note_adapter(struct program *program, const struct definition *funct
 
 struct node *notes_overcounted_array(const struct body *body)
 {
-	for_each_node_of(node, body->reach)
-		if (node->traced && node->traced->access && type_is_array(node->type))
-			return node;
-	return NULL;
+	return node_find_in(node, body->reach,
+			    node->traced && node->traced->access && type_is_array(node->type));
 }
 
 static void note_overcount(struct program *program, const struct body *body)
@@ -148,13 +140,12 @@ void notes_on_inputs(struct program *program, const struct body *body)
 		note_adapter(program, body->function);
 	note_unset_variables(program, body);
 	note_overcount(program, body);
-	for_each(parameter, body->numbers) {
-		if (!arguments_is_given(program->experiment->settings, parameter))
+	for_each(parameter, body->numbers)
+		if (!arguments_is_given(program->settings, parameter))
 			experiment_note(
 				program->experiment,
 				"%s() is called with %s = 1. To change that: --arg %s=VALUE",
 				body->loop.name, node_name(parameter), node_name(parameter));
-	}
 	for_each(context, body->contexts) {
 		if (context->written && !context->read)
 			continue;

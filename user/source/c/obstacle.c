@@ -23,8 +23,7 @@ struct finder {
 /* The table of `table[index]` or `table + index`, with @index set; else NULL. */
 static struct node *table_of(const struct program *program, struct node *node, struct node **index)
 {
-	if ((node->kind != CXCursor_ArraySubscriptExpr && !node_is_operator(node, "+") &&
-	     !node_is_operator(node, "-")) ||
+	if ((node->kind != CXCursor_ArraySubscriptExpr && !node_is_operator(node, "+", "-")) ||
 	    !record_is_pointer(program, node->first->type) || !type_is_integer(node->last->type) ||
 	    node_is_constant_of(node->last, 0))
 		return NULL;
@@ -49,8 +48,8 @@ static struct node *loop_that_steps(struct node *name)
 {
 	CXCursor variable = node_declaration(name);
 
-	for (struct node *loop = branch_loop_around(name); loop; loop = branch_loop_around(loop)) {
-		for_each_node(node, loop) {
+	for (struct node *loop = branch_loop_around(name); loop; loop = branch_loop_around(loop))
+		for_each_node(node, loop)
 			if (node_is_assignment(node) && branch_loop_around(node) == loop &&
 			    node_refers_to(node_inner(node->first), variable) &&
 			    (!node_is_operator(node, "=") ||
@@ -58,15 +57,13 @@ static struct node *loop_that_steps(struct node *name)
 			      node_mentions(node->last, variable))) &&
 			    (loop->kind != CXCursor_ForStmt || !node_within(node, loop->last)))
 				return loop;
-		}
-	}
 	return NULL;
 }
 
 /* The loop whose counter @index is, or NULL. */
 static struct node *counted_by(struct node *index)
 {
-	if (node_is_operator(index, "++") || node_is_operator(index, "--"))
+	if (node_is_operator(index, "++", "--"))
 		index = node_inner(index->first);
 	return index->kind == CXCursor_DeclRefExpr ? loop_that_steps(index) : NULL;
 }
@@ -77,8 +74,8 @@ static bool is_neighbour(struct node *index)
 
 	if (node_is_operator(index, "%"))
 		index = node_inner(index->first);
-	return (node_is_operator(index, "+") || node_is_operator(index, "-")) &&
-	       counted_by(node_inner(index->first)) && node_is_constant(index->last, &distance);
+	return node_is_operator(index, "+", "-") && counted_by(node_inner(index->first)) &&
+	       node_is_constant(index->last, &distance);
 }
 
 static const char *index_fault(struct node *table, struct node *index)
@@ -161,10 +158,9 @@ static long long step_of(struct node *assignment)
 
 	if (assignment->kind == CXCursor_UnaryOperator)
 		return 1;
-	if (node_is_operator(assignment, "+=") || node_is_operator(assignment, "-="))
+	if (node_is_operator(assignment, "+=", "-="))
 		node_is_constant(sum, &step);
-	else if (node_is_operator(assignment, "=") &&
-		 (node_is_operator(sum, "+") || node_is_operator(sum, "-")) &&
+	else if (node_is_operator(assignment, "=") && node_is_operator(sum, "+", "-") &&
 		 node_is_spelt_as(sum->first, assignment->first))
 		node_is_constant(sum->last, &step);
 	return llabs(step);
@@ -187,10 +183,8 @@ static const char *remedy_of_loop(const struct finder *finder, struct node *loop
 	}
 	if (nr_steps != 1 || !stride || branch_loop_around(loop))
 		return IN_LOGGED_ORDER;
-	return stride == 1 ?
-		       ONE_RECORD :
-		       program_printf(finder->program,
-				      ONE_RECORD ", and give that --order stride:%lld", stride);
+	return stride == 1 ? ONE_RECORD :
+			     phrase(ONE_RECORD ", and give that --order stride:%lld", stride);
 }
 
 static void check_header(const struct finder *finder, struct node *loop, struct node *table,

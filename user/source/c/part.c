@@ -184,10 +184,7 @@ static void check_declaration(struct reading *reading, CXCursor cursor)
 static enum CXChildVisitResult check_mention(CXCursor cursor, CXCursor parent, CXClientData data)
 {
 	CXCursor named = clang.getCursorReferenced(cursor);
-	CXType type = clang.getCursorType(parent);
-
-	while (type_is_array(type))
-		type = type_target(type);
+	CXType type = type_element(clang.getCursorType(parent));
 	/* An enumerator's value depends on those before it. */
 	if (named.kind == CXCursor_EnumConstantDecl)
 		named = clang.getCursorSemanticParent(named);

@@ -10,20 +10,18 @@ struct paths paths_new(void)
 
 struct paths paths_copy(const struct paths *paths)
 {
-	struct paths copy;
+	struct paths copy = *paths;
 
-	if (!paths->entries)
-		return *paths;
-	copy = paths_new();
-	g_array_append_vals(copy.entries, paths->entries->data, paths->entries->len);
-	copy.idle = paths->idle;
+	if (paths->entries)
+		copy.entries = g_array_append_vals(paths_new().entries, paths->entries->data,
+						   paths->entries->len);
 	return copy;
 }
 
 void paths_clear(struct paths *paths)
 {
 	g_clear_pointer(&paths->entries, g_array_unref);
-	paths->idle = NULL;
+	*paths = (struct paths){};
 }
 
 struct paths_entry paths_get(const struct paths *paths, u32 access)

@@ -28,6 +28,8 @@ struct paths {
 	 * more than whether there is a pass to measure, unless that path goes on to make an access.
 	 */
 	struct node *idle;
+	/* The most arithmetic on any path, and how much of that made-up values may spare. */
+	u64 cost, guarded_cost;
 };
 
 struct paths paths_new(void);

@@ -4,10 +4,8 @@
  * which the generator replaces, and one at file scope stays behind in the user's file.
  */
 #include "build/cflags.h"
-#include "build/compiler.h"
 #include "source/c/array.h"
 #include "source/c/chain.h"
-#include "source/c/pragma.h"
 
 #define KEYWORD "#pragma "
 

@@ -5,7 +5,6 @@
  * back from the object. Nothing is run, so a cross compiler serves too. A bit-field has no offset
  * to ask for: the constant holds a sample of its struct, in which just its bits are set.
  */
-#include "build/compiler.h"
 #include "source/c/part.h"
 
 /* Starts the constant, by which it is found in the object. */
@@ -36,12 +35,7 @@ enum number {
 
 static __printf(2, 3) void ask(struct probe *probe, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_string_append_vprintf(probe->numbers, format, arguments);
-	va_end(arguments);
-	g_string_append(probe->numbers, ",\n");
+	g_string_append_printf(probe->numbers, "%s,\n", phrase_take(format_arguments(format)));
 	probe->nr_numbers++;
 }
 

@@ -42,6 +42,15 @@ struct effects {
 	const char *place;
 };
 
+/* For how many passes a loop repeats the work of its first. */
+struct repeat {
+	ll_loop_fn *code;
+	/* What was last watched, and the answer. */
+	u64 count;
+	enum ll_order_kind order;
+	struct ll_lasting lasting;
+};
+
 /* A loop of the file. */
 struct body {
 	struct definition *function;
@@ -61,12 +70,17 @@ struct body {
 	struct effects effects;
 	/* Why an array of which it uses a few elements was not split, with the way out; or NULL. */
 	const char *whole_array;
+	/* What watching its passes has shown, and whether its times have had their notes. */
+	struct repeat repeat;
+	bool noted;
 };
 
 struct program {
 	struct experiment *experiment;
-	/* The study's, which owns all of this. */
+	/* The study's. The pool owns all of this. */
 	struct pool *pool;
+	const struct settings *settings;
+	struct diagnostics *diagnostics;
 	struct unit unit;
 
 	CXType record_type;
@@ -90,6 +104,15 @@ struct program {
 /* A text that is freed with the experiment. */
 #define program_printf(program, ...) pool_printf((program)->pool, __VA_ARGS__)
 
+/* Finds the uses of fields, marks the nodes to rewrite, and refuses all else that names a record. */
+void check_definition(struct program *program, struct definition *definition);
+/*
+ * Refuses @body if the compiler obeys a pragma that the measured copy cannot. If @chosen, it notes
+ * each other pragma that the copy lacks.
+ */
+void pragma_check(struct program *program, const struct body *body, bool chosen);
+/* What the operator or the call @node costs, in additions; 0 for a call that may cost anything. */
+u32 effects_cost(struct node *node);
 /* Needs the accesses of @body. */
 struct effects effects_of(struct program *program, const struct body *body);
 

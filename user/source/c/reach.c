@@ -33,11 +33,10 @@ void reach_mark(struct unit *unit, struct definition *root, GHashTable *seen)
 struct definitions reach_of(struct unit *unit, struct definition *root)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	struct definitions reach = {};
 
-	if (root && g_hash_table_add(seen, root))
-		add_reach(unit, root, seen, &reach);
-	return reach;
+	if (!root->reach.nr && g_hash_table_add(seen, root))
+		add_reach(unit, root, seen, &root->reach);
+	return root->reach;
 }
 
 const struct definition *reach_obstacle(const struct body *body)
@@ -52,18 +51,17 @@ bool reach_includes(const struct body *body, const struct definition *definition
 	return list_find(each, body->reach, each == definition);
 }
 
+static bool is_unseen(struct unit *unit, struct node *name)
+{
+	return node_declaration(name).kind != CXCursor_FunctionDecl ||
+	       (!unit_referenced(unit, name) && !cursor_is_library(node_declaration(name)));
+}
+
 struct node *reach_unseen_call(struct unit *unit, struct definitions reach)
 {
-	for_each_node_of(node, reach) {
-		struct node *name = node->kind == CXCursor_CallExpr ? node_inner(node->first) :
-								      NULL;
-
-		if (name &&
-		    (node_declaration(name).kind != CXCursor_FunctionDecl ||
-		     (!unit_referenced(unit, name) && !cursor_is_library(node_declaration(name)))))
-			return node;
-	}
-	return NULL;
+	return node_find_in(node, reach,
+			    node->kind == CXCursor_CallExpr &&
+				    is_unseen(unit, node_inner(node->first)));
 }
 
 bool reach_is_recursive(struct unit *unit, struct definition *function)
@@ -76,12 +74,10 @@ bool reach_is_recursive(struct unit *unit, struct definition *function)
 
 struct node *reach_static_local(struct node *function)
 {
-	for_each_node(node, function)
-		if (node->kind == CXCursor_VarDecl && node->parent &&
-		    clang.Cursor_getStorageClass(node->cursor) == CX_SC_Static &&
-		    !type_is_const(node->type))
-			return node;
-	return NULL;
+	return node_find(node, function,
+			 node->kind == CXCursor_VarDecl && node->parent &&
+				 clang.Cursor_getStorageClass(node->cursor) == CX_SC_Static &&
+				 !type_is_const(node->type));
 }
 
 /* The first of @functions that may change @variable. @stepped says if any does so by ++, += or the like. */
@@ -116,8 +112,7 @@ static void add_variable(struct program *program, struct definition *definition,
 	variable.set_by_init = changer(unit, init, definition, &ignored);
 	variable.set_by_loop = changer(unit, loops, definition, &variable.stepped);
 	program->has_state |= variable.set_by_loop;
-	list_add(program->pool, program->variables,
-		 pool_keep(program->pool, g_memdup2(&variable, sizeof(variable))));
+	list_add(program->pool, program->variables, pool_copy(program->pool, variable));
 }
 
 const struct variable *reach_variable(const struct program *program,
@@ -137,26 +132,15 @@ static bool is_new_address(struct program *program, struct node *node)
 	return node->kind == CXCursor_StringLiteral || node_is_operator(node, "&");
 }
 
-static bool reach_has(struct program *program, struct definitions reach,
-		      bool (*test)(struct program *, struct node *))
-{
-	for_each_node_of(node, reach)
-		if (node->parent && test(program, node))
-			return true;
-	return false;
-}
-
 bool reach_makes_addresses(struct program *program, const struct body *body)
 {
-	return reach_has(program, body->reach, is_new_address);
+	return node_find_in(node, body->reach, node->parent && is_new_address(program, node));
 }
 
 static gboolean mentions_record(void *definition, void *unused, void *program)
 {
-	for_each_node(node, ((struct definition *)definition)->body)
-		if (record_is_involved(program, node->type))
-			return true;
-	return false;
+	return !!node_find(node, ((struct definition *)definition)->body,
+			   record_is_involved(program, node->type));
 }
 
 bool reach_has_record(struct program *program, struct definition *function)
@@ -189,25 +173,23 @@ bool reach_has_effect(struct program *program, const struct body *body)
 {
 	/* An intrinsic or an atomic operation writes a field without an assignment. */
 	return type_size(clang.getResultType(body->function->root->type)) ||
-	       reach_accesses(body) & LL_WRITE || reach_has(program, body->reach, is_effect);
-}
-
-static bool draws_numbers(struct program *program, struct node *node)
-{
-	return node_is_named(node, GENERATORS);
+	       reach_accesses(body) & LL_WRITE ||
+	       node_find_in(node, body->reach, node->parent && is_effect(program, node));
 }
 
 void reach_find_variables(struct program *program)
 {
-	struct definitions init = reach_of(&program->unit, program->init), loops = {};
+	struct definitions init = {}, loops = {};
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
+	if (program->init)
+		init = reach_of(&program->unit, program->init);
 	for_each(body, program->bodies) {
 		program->has_state |= body->writes_context;
 		if (!reach_obstacle(body) && g_hash_table_add(seen, body->function))
 			add_reach(&program->unit, body->function, seen, &loops);
 	}
-	program->has_state |= reach_has(program, loops, draws_numbers);
+	program->has_state |= !!node_find_in(node, loops, node_is_named(node, GENERATORS));
 	for_each(definition, loops) {
 		struct node *kept = reach_static_local(definition->root);
 

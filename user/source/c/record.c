@@ -3,7 +3,6 @@
 #include "source/c/adapt.h"
 #include "source/c/loops.h"
 #include "source/c/record.h"
-#include "base/phrase.h"
 
 static CXType declared_type(CXType type)
 {
@@ -26,8 +25,7 @@ static void add_candidate(struct candidates *candidates, CXType type)
 {
 	if (type_is_struct(type) && type_size(type) &&
 	    !list_find(known, *candidates, type_is_same_record(*known, type)))
-		list_add(pool_scratch(), *candidates,
-			 pool_keep(pool_scratch(), g_memdup2(&type, sizeof(type))));
+		list_add(pool_scratch(), *candidates, pool_copy(pool_scratch(), type));
 }
 
 /* The struct that @function takes first or, if that only holds a table, the table's. */
@@ -40,7 +38,7 @@ static CXType taken_type(const struct settings *settings, struct definition *fun
 	if (!table)
 		return taken;
 	if (!first || !type_is_struct(taken))
-		return loops_is_asked_for(settings, function) ? type_target(table->type) : taken;
+		return loops_request(settings, function) ? type_target(table->type) : taken;
 	if (table->kind == CXCursor_MemberRefExpr &&
 	    node_refers_to(node_inner(table->first), first->cursor) &&
 	    (!type_is_array(table->type) || type_size(table->type) > MAX_PART_BYTES))
@@ -57,14 +55,14 @@ static void add_taken(struct candidates *candidates, CXType type)
 /* The evidence, from the strongest down. */
 static void list_candidates(const struct program *program, struct candidates *candidates)
 {
-	const struct settings *settings = program->experiment->settings;
+	const struct settings *settings = program->settings;
 
 	if (program->init && node_parameter(program->init->root, 0))
 		add_taken(candidates, type_target(node_parameter(program->init->root, 0)->type));
 	for (int asked = 1; asked >= 0 && !candidates->nr; asked--)
 		for_each(function, program->unit.definitions)
 			if (loops_may_be(settings, function) &&
-			    loops_is_asked_for(settings, function) == asked)
+			    !!loops_request(settings, function) == asked)
 				add_taken(candidates, taken_type(settings, function));
 	if (candidates->nr)
 		return;
@@ -108,7 +106,7 @@ static int infer_record(struct program *program)
 		clang.Type_visitFields(clang.getCanonicalType(*type), drop_member, &candidates);
 	candidates.any = list_select(type, candidates, type->kind != CXType_Invalid).any;
 	if (!candidates.nr)
-		return bad_input(program->experiment->diagnostics,
+		return bad_input(program->diagnostics,
 				 phrase("%s defines no struct, and has no function that takes one",
 					program->unit.path),
 				 phrase("Name a struct from one of its headers: %s:STRUCT",
@@ -118,7 +116,7 @@ static int infer_record(struct program *program)
 		return 0;
 	for_each(type, candidates)
 		names_add(&names, short_name(*type));
-	return bad_input(program->experiment->diagnostics,
+	return bad_input(program->diagnostics,
 			 phrase("more than one struct could be the record: %s",
 				names_join(names, ", ")),
 			 phrase("Name one: %s:%s", program->unit.path,
@@ -126,21 +124,20 @@ static int infer_record(struct program *program)
 			 .place = program->unit.path);
 }
 
-/* The place of a struct called @wanted that is declared in a function; or NULL. */
-static const char *local_struct(const struct unit *unit, const char *wanted)
+/* A struct called @wanted that is declared in a function; or NULL. */
+static const struct node *local_struct(const struct unit *unit, const char *wanted)
 {
-	for_each_node_of(node, unit->definitions)
-		if ((node->kind == CXCursor_StructDecl || node->kind == CXCursor_TypedefDecl) &&
-		    !strcmp(node_name(node), wanted))
-			return node_place(node);
-	return NULL;
+	return node_find_in(node, unit->definitions,
+			    (node->kind == CXCursor_StructDecl ||
+			     node->kind == CXCursor_TypedefDecl) &&
+				    !strcmp(node_name(node), wanted));
 }
 
 static int find_named_record(struct program *program, const char *wanted)
 {
 	const struct unit *unit = &program->unit;
 	struct names names = {};
-	const char *place;
+	const struct node *local;
 	CXCursor other = {};
 
 	if (g_str_has_prefix(wanted, "struct "))
@@ -160,18 +157,19 @@ static int find_named_record(struct program *program, const char *wanted)
 	}
 	if (other.kind)
 		return bad_input(
-			program->experiment->diagnostics,
+			program->diagnostics,
 			phrase("%s: %s is %s", cursor_place(other), wanted,
 			       type_kind(clang.getCursorType(other)) == CXType_Record ?
 				       "a union" :
 				       "no struct"),
 			"Name a struct. For a union, compile with -g and name the object.");
-	place = local_struct(unit, wanted);
-	if (place)
-		return bad_input(program->experiment->diagnostics,
-				 phrase("%s: %s is declared in a function", place, wanted),
+	local = local_struct(unit, wanted);
+	if (local)
+		return bad_input(program->diagnostics,
+				 phrase("%s: %s is declared in a function", node_place(local),
+					wanted),
 				 "Move it to file scope, or compile with -g and name the object.");
-	return bad_input(program->experiment->diagnostics,
+	return bad_input(program->diagnostics,
 			 phrase("%s has no struct called '%s'.%s", unit->path, wanted,
 				suggest(wanted, names)),
 			 "Give a struct's tag, or a typedef of it.");
@@ -194,7 +192,7 @@ static int check_init(const struct program *program)
 	if (number && !node_parameter(root, 2) && record_is_pointer(program, record->type) &&
 	    type_is_integer(number->type))
 		return 0;
-	return bad_input(program->experiment->diagnostics, INIT_NAME " does not fit the record",
+	return bad_input(program->diagnostics, INIT_NAME " does not fit the record",
 			 phrase("Declare it as: void " INIT_NAME "(%s *r, size_t i)",
 				program->record_spelling),
 			 .place = node_place(root));

@@ -5,7 +5,7 @@
  * of passes, and then all of them for at least two, since any record may be the one with the work.
  * The core never makes more passes than were seen to be alike before it restores the contents.
  */
-#include "source/c/repeat.h"
+#include "source/c/contents.h"
 #include "source/c/watch.h"
 
 #define EXCERPT_RECORDS 256
@@ -23,7 +23,7 @@ static int watch_passes(struct program *program, const struct loop *loop,
 {
 	const struct effects *effects = &((const struct body *)loop->body)->effects;
 	struct driver_pass pass __attribute__((cleanup(driver_pass_clear))) = {};
-	int err = driver_pass_init(&pass, program->experiment->diagnostics, spec);
+	int err = driver_pass_init(&pass, program->diagnostics, spec);
 	u64 start = ll_host_clock_ns(), alike = 1;
 	bool changes = effects->hides_work;
 	struct ll_error error;
@@ -53,13 +53,14 @@ static int watch_passes(struct program *program, const struct loop *loop,
 			program->experiment,
 			"%s: %s() changes its own next pass, through state that cannot be put back; keep that state in the record or in a variable of this file",
 			effects->place, loop->core.name);
-	return diagnostics_core(program->experiment->diagnostics, err, &error);
+	return diagnostics_core(program->diagnostics, err, &error);
 }
 
-int repeat_find(struct repeat *repeat, struct program *program, struct state *state,
-		const struct loop *loop, const struct ll_trial_spec *spec)
+int repeat_find(struct program *program, struct state *state, const struct loop *loop,
+		const struct ll_trial_spec *spec)
 {
 	const struct effects *effects = &((const struct body *)loop->body)->effects;
+	struct repeat *repeat = &((struct body *)loop->body)->repeat;
 	struct ll_lasting *lasting = &repeat->lasting;
 	struct ll_trial_spec all = *spec, excerpt;
 	struct watch watch = { .exact = effects->costly_branches };

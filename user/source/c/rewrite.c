@@ -3,8 +3,6 @@
 #include "source/c/array.h"
 #include "source/c/record.h"
 #include "source/c/splice.h"
-#include "base/phrase.h"
-#include "build/compiler.h"
 
 static const char *type_text(const struct splicer *splicer, CXType type)
 {
@@ -67,11 +65,10 @@ static void read_scalars(struct splicer *splicer, const struct body *body, struc
 	pass->arguments = "";
 	for (int n = body->first_scalar; (parameter = node_parameter(body->function->root, n));
 	     n++) {
-		pass->parameters = program_printf(splicer->program, "%s, %s %s", pass->parameters,
-						  type_text(splicer, parameter->type),
-						  node_name(parameter));
-		pass->arguments = program_printf(splicer->program, "%s, %s", pass->arguments,
-						 node_name(parameter));
+		pass->parameters = phrase("%s, %s %s", pass->parameters,
+					  type_text(splicer, parameter->type),
+					  node_name(parameter));
+		pass->arguments = phrase("%s, %s", pass->arguments, node_name(parameter));
 	}
 }
 
@@ -80,11 +77,9 @@ static bool survives(const struct definition *function, CXCursor variable)
 {
 	const struct array_loop *array = function->array;
 
-	for_each_node(node, function->body)
-		if (node_refers_to(node, variable) && !node_user(node)->role &&
-		    !array_in_header(array, node))
-			return true;
-	return false;
+	return node_find(node, function->body,
+			 node_refers_to(node, variable) && !node_user(node)->role &&
+				 !array_in_header(array, node));
 }
 
 static void declare_parameters(struct splicer *splicer, const struct definition *function,
@@ -144,10 +139,10 @@ static void cut_array_loop(struct splicer *splicer, const struct definition *fun
 		g_string_append_printf(visit, " %s++;", cursor_name(array->counter));
 
 	pass->whole = true;
-	pass->before = program_printf(splicer->program, "%s", before->str);
-	pass->visit = program_printf(splicer->program, "%s } while (0)", visit->str);
-	pass->after = program_printf(splicer->program, "%s%s\n", counts ? "\t}\n" : "",
-				     g_strchomp(tail) + strspn(tail, "\n"));
+	pass->before = phrase("%s", before->str);
+	pass->visit = phrase("%s } while (0)", visit->str);
+	pass->after = phrase("%s%s\n", counts ? "\t}\n" : "",
+			     g_strchomp(tail) + strspn(tail, "\n"));
 }
 
 /* Two views of one record are two objects, but they point to the same fields. */
@@ -176,16 +171,15 @@ struct c_pass rewrite_body(struct program *program, const struct body *body, con
 	alias_find(program, body, &pass);
 	pass.adds_up = type_is_number(result);
 	if (type_size(result))
-		pass.result = g_intern_string(type_text(&splicer, result));
+		pass.result = type_text(&splicer, result);
 	if (body->function->array)
 		cut_array_loop(&splicer, body->function, &pass);
 	else
-		pass.visit = program_printf(program, "%s(&ll_a%s%s)",
-					    (char *)g_hash_table_lookup(copies, body->function),
-					    body->loop.pair ? ", &ll_b" : "", pass.arguments);
-	pass.helpers = program_printf(program, "%s%s",
-				      splicer.compares ? identity_function(&splicer, body) : "",
-				      helpers->str);
+		pass.visit = phrase("%s(&ll_a%s%s)",
+				    (char *)g_hash_table_lookup(copies, body->function),
+				    body->loop.pair ? ", &ll_b" : "", pass.arguments);
+	pass.helpers = phrase("%s%s", splicer.compares ? identity_function(&splicer, body) : "",
+			      helpers->str);
 	return pass;
 }
 

@@ -2,7 +2,7 @@
 /*
  * A user's loops, rewritten against a view: a struct with one pointer for each field. The same text
  * is measured and emitted. It follows the user's own declarations, is C11 and C++17, and each name
- * that it declares starts with the prefix. All strings are freed with the experiment.
+ * that it declares starts with the prefix. The strings last until the scratch pool is cleared.
  */
 #ifndef C_REWRITE_H
 #define C_REWRITE_H

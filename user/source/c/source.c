@@ -4,7 +4,6 @@
 
 #include "build/inputs.h"
 #include "source/c/arguments.h"
-#include "source/c/check.h"
 #include "source/c/compile.h"
 #include "source/c/loops.h"
 #include "source/c/notes.h"
@@ -20,21 +19,20 @@ static bool has_c_suffix(const char *path)
 	return !g_ascii_strcasecmp(suffix, ".c") || !g_ascii_strcasecmp(suffix, ".h");
 }
 
-/* The file's name, for g_free(); @wanted is the struct after it, or NULL. */
-static char *split_target(const char *target, const char **wanted)
+/* The file's name; @wanted is the struct after it, or NULL. */
+static const char *split_target(const char *target, const char **wanted)
 {
 	const char *colon = has_c_suffix(target) ? NULL : strrchr(target, ':');
 
 	*wanted = colon && colon[1] ? colon + 1 : NULL;
-	return colon ? g_strndup(target, colon - target) : g_strdup(target);
+	return colon ? phrase_take(g_strndup(target, colon - target)) : target;
 }
 
 static bool claims(const char *target)
 {
 	const char *wanted;
-	g_autofree char *path = split_target(target, &wanted);
 
-	return has_c_suffix(path);
+	return has_c_suffix(split_target(target, &wanted));
 }
 
 static void check_body(struct program *program, struct body *body)
@@ -80,35 +78,28 @@ static void tally_use(struct tally *tally, const struct use *use)
 	}
 }
 
-static void append_fields(GString *text, const struct tally *tally, const char *key, u8 how)
+static const char *fields_of(const struct tally *tally, const char *key, u8 how)
 {
-	for (u32 f = 0; f < tally->record->nr_fields; f++) {
-		if (!(tally->access[f] & how))
-			continue;
-		g_string_append_printf(text, "%s%s", key, tally->record->fields[f].name);
-		key = "+";
-	}
+	struct names names = {};
+
+	for (u32 f = 0; f < tally->record->nr_fields; f++)
+		if (tally->access[f] & how)
+			names_add(&names, tally->record->fields[f].name);
+	return names.nr ? phrase(",%s=%s", key, names_join(names, "+")) : "";
 }
 
 /* How the first way out ends: with the option that describes the loop, if one can. */
 static const char *description_of(struct program *program, const struct body *body,
 				  const struct tally *tally)
 {
-	const struct loop_request *request = list_with(program->experiment->settings->loops, name,
-						       body->function->name);
-	GString *text;
+	const struct loop_request *request = loops_request(program->settings, body->function);
 
 	if (!obstacle_allows_description(program, body))
 		return ".";
-	text = g_string_new(", or describe the loop: --loop ");
-	g_string_append(text, body->function->name);
-	append_fields(text, tally, ",read=", LL_READ);
-	append_fields(text, tally, ",write=", LL_WRITE);
-	if (request && request->weight)
-		g_string_append_printf(text, ",weight=%s", request->weight);
-	if (request && request->order)
-		g_string_append_printf(text, ",order=%s", request->order);
-	return phrase_take(g_string_free(text, false));
+	return phrase(", or describe the loop: --loop %s%s%s%s%s", body->function->name,
+		      fields_of(tally, "read", LL_READ), fields_of(tally, "write", LL_WRITE),
+		      request && request->weight ? phrase(",weight=%s", request->weight) : "",
+		      request && request->order ? phrase(",order=%s", request->order) : "");
 }
 
 static const struct diagnostics *list_obstacles(struct program *program, const struct body *body,
@@ -144,8 +135,8 @@ static const struct diagnostics *list_obstacles(struct program *program, const s
 static void add_loop(struct program *program, struct body *body)
 {
 	struct experiment *experiment = program->experiment;
-	u8 *access = pool_array(&experiment->study->pool, u8, program->record.nr_fields + 1);
-	bool *follows = pool_array(&experiment->study->pool, bool, program->record.nr_fields + 1);
+	u8 *access = pool_array(program->pool, u8, program->record.nr_fields + 1);
+	bool *follows = pool_array(program->pool, bool, program->record.nr_fields + 1);
 	struct tally tally = { &program->record, access, follows, U32_MAX, U32_MAX };
 	struct loop loop = { .body = body };
 
@@ -225,7 +216,7 @@ static int check_file(struct diagnostics *diagnostics, const char *path)
 static int load(struct experiment *experiment, const char *target)
 {
 	const char *wanted;
-	g_autofree char *path = split_target(target, &wanted);
+	const char *path = split_target(target, &wanted);
 	struct pool *pool = &experiment->study->pool;
 	struct program *program;
 	int err = check_file(experiment->diagnostics, path) ?:
@@ -233,7 +224,8 @@ static int load(struct experiment *experiment, const char *target)
 
 	if (err)
 		return err;
-	program = pool_object(pool, struct program, experiment, pool);
+	program = pool_object(pool, struct program, experiment, pool, experiment->settings,
+			      experiment->diagnostics);
 	experiment->priv = program;
 	err = unit_read(&program->unit, pool, experiment->compiler, path) ?:
 		      record_find(program, wanted)			  ?:

@@ -95,12 +95,8 @@ static void copy_to(struct splicer *splicer, u32 offset)
 static __printf(4, 5) void replace(struct splicer *splicer, u32 start, u32 end, const char *format,
 				   ...)
 {
-	va_list arguments;
-
 	copy_to(splicer, start);
-	va_start(arguments, format);
-	g_string_append_vprintf(splicer->out, format, arguments);
-	va_end(arguments);
+	g_string_append(splicer->out, phrase_take(format_arguments(format)));
 	splicer->at = MAX(splicer->at, end);
 }
 

@@ -78,14 +78,12 @@ void state_add_image(struct state *state, void *handle)
 		program->pool, struct image, dlsym(handle, "ll_ran"),
 		(contexts_fn *)dlsym(handle, "ll_contexts"),
 		pool_array(program->pool, struct variable_place, program->variables.nr + 1),
-		linked_segment(handle),
-		linked_new(program->pool, program->experiment->settings, handle));
+		linked_segment(handle), linked_new(program->pool, program->settings, handle));
 
 	state_rewind(state);
 	list(image->places);
 	if (!state->images.nr) {
-		state->libraries = linked_libraries(program->pool, program->experiment->settings,
-						    handle);
+		state->libraries = linked_libraries(program->pool, program->settings, handle);
 		save_libraries(state);
 	}
 	publish_to(state, list_add(program->pool, state->images, image));
@@ -121,9 +119,7 @@ static u64 hash_bytes(const char *bytes, size_t size, u64 hash)
 /* Addresses differ from image to image, and padding from compilation to compilation. */
 static bool holds_numbers(CXType type)
 {
-	while (type_is_array(type))
-		type = type_target(type);
-	return type_is_number(type) && type_size(type) <= sizeof(u64);
+	return type_is_number(type_element(type)) && type_size(type_element(type)) <= sizeof(u64);
 }
 
 static u64 hash_changes(const struct state *state, const struct image *image)

@@ -18,11 +18,10 @@ static bool address_matters(struct unit *unit, struct node *mention)
 static bool address_matters_in(struct unit *unit, const struct body *body,
 			       const struct definition *variable)
 {
-	for_each_node_of(node, body->reach)
-		if (unit_referenced(unit, node) == variable &&
-		    (variable->body ? !node_is_called(node) : address_matters(unit, node)))
-			return true;
-	return false;
+	return node_find_in(node, body->reach,
+			    unit_referenced(unit, node) == variable &&
+				    (variable->body ? !node_is_called(node) :
+						      address_matters(unit, node)));
 }
 
 /* Whether the file compares the address in a field or in a global with another string's. */
@@ -56,34 +55,26 @@ static bool is_own_object(struct program *program, struct node *function, struct
 	if (node->kind != CXCursor_VarDecl ||
 	    clang.Cursor_getStorageClass(node->cursor) != CX_SC_Static)
 		return false;
-	for_each_node(mention, function)
-		if (node_refers_to(mention, node->cursor) &&
-		    (!type_is_const(node->type) || address_matters(unit, mention)))
-			return true;
-	return false;
+	return node_find(mention, function,
+			 node_refers_to(mention, node->cursor) &&
+				 (!type_is_const(node->type) || address_matters(unit, mention)));
 }
 
 /* The static variable or the string in @function that a copy of it must not have its own of. */
 static struct node *own_object(struct program *program, const struct definition *function)
 {
-	for_each_node(node, function->body)
-		if (is_own_object(program, function->body, node))
-			return node;
-	return NULL;
+	return node_find(node, function->body, is_own_object(program, function->body, node));
 }
 
 static bool is_plain_table(struct definition *variable)
 {
-	CXType element = variable->root->type;
-
-	while (type_is_array(element))
-		element = type_target(element);
 	for_each_node(node, variable->root)
 		if (node->kind == CXCursor_DeclRefExpr &&
 		    node_declaration(node).kind != CXCursor_EnumConstantDecl)
 			return false;
 	return type_is_const(variable->root->type) && clang.isCursorDefinition(variable->cursor) &&
-	       type_is_number(element) && variable->root->last->end == variable->root->end;
+	       type_is_number(type_element(variable->root->type)) &&
+	       variable->root->last->end == variable->root->end;
 }
 
 bool statics_needs_copy(struct program *program, const struct body *body,

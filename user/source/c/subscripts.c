@@ -167,13 +167,12 @@ static bool keep_whole(struct splitter *splitter, const struct part *array, stru
 					      node_text(node), what);
 
 	splitter->obstacle = splitter->obstacle ?: obstacle;
-	for_each(body, splitter->bodies) {
+	for_each(body, splitter->bodies)
 		if (!body->whole_array && uses_few_elements(&program->unit, body, array))
 			body->whole_array = program_printf(
 				program,
 				"%s() uses only part of %s, which no layout here splits (%s). Index it by constants in the chosen loops, or make those elements members",
 				body->function->name, array->path, obstacle);
-	}
 	return false;
 }
 
@@ -256,14 +255,14 @@ static void split_arrays(struct splitter *splitter, struct part *part)
 /* Lists none if a loop is described, since then none is compiled. */
 static void list_uses(struct splitter *splitter)
 {
-	const struct settings *settings = splitter->program->experiment->settings;
+	const struct settings *settings = splitter->program->settings;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	if (list_find(request, settings->loops, loop_request_describes(request)))
 		return;
 	for_each(body, splitter->program->bodies) {
 		if (reach_obstacle(body) ||
-		    (settings->loops.nr && !loops_is_asked_for(settings, body->function)))
+		    (settings->loops.nr && !loops_request(settings, body->function)))
 			continue;
 		list_add(pool_scratch(), splitter->bodies, body);
 		for_each(definition, body->reach)
@@ -302,17 +301,16 @@ int subscripts_split(struct program *program)
 {
 	struct splitter splitter = { program };
 
-	if (!elements_are_wanted(program->experiment->settings))
+	if (!elements_are_wanted(program->settings))
 		return 0;
 	list_uses(&splitter);
 	split_arrays(&splitter, program->top);
 	if (splitter.nr_added)
 		return flatten_again(program);
-	for (char **name = program->experiment->settings->layouts;
-	     splitter.obstacle && name && *name; name++)
+	for (char **name = program->settings->layouts; splitter.obstacle && name && *name; name++)
 		if (elements_are_parted(*name))
 			return bad_input(
-				program->experiment->diagnostics,
+				program->diagnostics,
 				phrase("%s, so layout '%s' cannot split the array",
 				       splitter.obstacle, *name),
 				"Choose the other loops with --loop, or take --layout soa.");

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build/cflags.h"
-#include "build/compiler.h"
 #include "source/c/unit.h"
 
 #define PARSED_NAME "layoutlab.c"
@@ -212,8 +211,7 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
 	if (cursor.kind == CXCursor_TypedefDecl ||
 	    ((cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl) &&
 	     clang.isCursorDefinition(cursor)))
-		list_add(&unit->pool, unit->types,
-			 pool_keep(&unit->pool, g_memdup2(&cursor, sizeof(cursor))));
+		list_add(&unit->pool, unit->types, pool_copy(&unit->pool, cursor));
 	if (defines_something(cursor))
 		add_definition(unit, cursor);
 	return CXChildVisit_Continue;

@@ -15,6 +15,10 @@
 /* How many are listed for one loop. */
 #define MAX_OBSTACLES 10
 
+struct definitions {
+	LIST_OF(struct definition);
+};
+
 /* A function or a file-scope variable. */
 struct definition {
 	const char *symbol;
@@ -38,6 +42,9 @@ struct definition {
 	/* Its loop over the records is not a plain one, so there is no telling which it visits. */
 	bool irregular;
 
+	/* What reach_of() found. */
+	struct definitions reach;
+
 	/* The rest is filled in by check_definition(). */
 	bool checked;
 	/* It has pointers to records, so its copy takes views. */
@@ -47,14 +54,12 @@ struct definition {
 	struct array_loop *array;
 };
 
-struct definitions {
-	LIST_OF(struct definition);
-};
-
 /* Takes a list of definitions. `break` goes on to the next definition. */
 #define for_each_node_of(each, list) \
 	for_each(each##_owner, list) \
 		for_each_node(each, each##_owner->root)
+
+#define node_find_in(each, list, condition) node_search(for_each_node_of, each, list, condition)
 
 static inline bool is_refused(const struct definition *definition)
 {

@@ -76,12 +76,9 @@ static void list_slots(const struct part *part, const struct ll_record *record, 
 
 static bool is_pointed_to(const struct program *program, CXType type)
 {
-	for_each(body, program->bodies)
-		for_each_node_of(node, body->reach)
-			if (type_has_target(node->type) &&
-			    type_is_same_record(type_target(node->type), type))
-				return true;
-	return false;
+	return list_find(body, program->bodies,
+			 node_find_in(node, body->reach,
+				      type_is_same_record(type_target(node->type), type)));
 }
 
 /* A pointer to a nested struct may lead to its leaves, though their wrappers are of other types. */

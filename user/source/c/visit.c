@@ -21,26 +21,15 @@
 
 /* A guard before more arithmetic than this, in additions, decides more than a cache miss costs. */
 #define MAX_GUARDED_COST 32
-#define DIVISION_COST 4
 /* A table of up to this size stays in any first-level cache, whichever entries are used. */
 #define SMALL_TABLE_BYTES (32 << 10)
 
-/* These take an instruction or two. */
-#define CHEAP_FUNCTIONS \
-	"l*abs|f(abs|min|max)f?|sqrtf?|copysignf?|floorf?|ceilf?|expect|mem.*|(popcount|c[lt]z)l*|is(nan|inf.*|finite)|prefetch"
 #define FATAL_FUNCTIONS "unreachable|trap|__assert_fail|abort|_?exit"
-
-/* The ways by which the walk may have come to a point. */
-struct ways {
-	struct paths paths;
-	/* The most arithmetic on any, and how much of that made-up values may spare. */
-	u64 cost, guarded_cost;
-};
 
 struct jump {
 	/* As branch_target() gives it. */
 	const struct node *target;
-	struct ways ways;
+	struct paths ways;
 	struct node *test;
 };
 
@@ -59,7 +48,7 @@ struct frame {
 	/* The innermost test of made-up values that the walk is under. */
 	struct node *test;
 	/* For the innermost `switch`: the paths that come to its cases, and its test if made up. */
-	struct ways *cases;
+	struct paths *cases;
 	struct node *cases_test;
 	bool has_default;
 	u32 first_jump;
@@ -69,7 +58,7 @@ struct walk {
 	struct program *program;
 	const struct made_up *made_up;
 	struct frame *frame;
-	struct ways ways;
+	struct paths ways;
 	GArray *jumps;
 	struct visit_accesses accesses;
 	/* From a text that identifies an access to its number, plus one. */
@@ -89,6 +78,8 @@ struct walk {
 };
 
 #define KEY(name) GUINT_TO_POINTER(node_declared_at(name))
+#define known_as(walk, name) \
+	((const struct pointee *)g_hash_table_lookup((walk)->pointees, KEY(name)))
 
 static void walk_node(struct walk *walk, struct node *node);
 
@@ -106,13 +97,13 @@ static void add_access(struct walk *walk, u32 field, bool second, const char *el
 			     list_access(walk, field, NULL) + 1;
 
 	g_hash_table_insert(walk->numbers, key, GUINT_TO_POINTER(number));
-	paths_add(&walk->ways.paths, number - 1);
+	paths_add(&walk->ways, number - 1);
 }
 
 /* No two pieces of such work are taken to cost the same. */
 static void add_work(struct walk *walk)
 {
-	paths_add(&walk->ways.paths, list_access(walk, VISIT_WORK, NULL));
+	paths_add(&walk->ways, list_access(walk, VISIT_WORK, NULL));
 }
 
 static void add_decided_work(struct walk *walk, struct node *cause)
@@ -121,24 +112,18 @@ static void add_decided_work(struct walk *walk, struct node *cause)
 		list_access(walk, VISIT_WORK, cause);
 }
 
-static struct ways copy_ways(struct ways ways)
+/* Adds @other to the walk's paths, and frees it. @test is as for paths_join(). */
+static void join(struct walk *walk, struct paths other, struct node *test)
 {
-	ways.paths = paths_copy(&ways.paths);
-	return ways;
-}
-
-/* Adds @other to the walk's ways, and frees it. @test is as for paths_join(). */
-static void join(struct walk *walk, struct ways other, struct node *test)
-{
-	struct ways *ways = &walk->ways;
+	struct paths *ways = &walk->ways;
 	u64 spared = MAX(ways->guarded_cost, other.guarded_cost),
 	    cost = MAX(ways->cost, other.cost);
 	u64 least = MIN(ways->cost - ways->guarded_cost, other.cost - other.guarded_cost);
-	bool chosen = test && ways->paths.entries && other.paths.entries;
+	bool chosen = test && ways->entries && other.entries;
 	/* A path that has done nothing decides no more than whether there is a pass to measure. */
-	bool idle = chosen && (!ways->paths.entries->len || !other.paths.entries->len);
+	bool idle = chosen && (!ways->entries->len || !other.entries->len);
 
-	paths_join(&ways->paths, other.paths, test);
+	paths_join(ways, other, test);
 	ways->cost = cost;
 	ways->guarded_cost = chosen && !idle ? cost - least : spared;
 	if (chosen && cost - least > MAX_GUARDED_COST && spared <= MAX_GUARDED_COST) {
@@ -176,8 +161,7 @@ static struct pointee pointee_of(const struct walk *walk, struct node *pointer)
 		pointer = node_inner(pointer->first);
 	for (struct node *node = pointer; node; node = node->first) {
 		const struct pointee *known = node->kind == CXCursor_DeclRefExpr ?
-						      g_hash_table_lookup(walk->pointees,
-									  KEY(node)) :
+						      known_as(walk, node) :
 						      NULL;
 
 		if (node->use && node->use->last == pointer && node->use->addressed)
@@ -192,20 +176,17 @@ static struct pointee pointee_of(const struct walk *walk, struct node *pointer)
 /* Whether @table, an array or a pointer, may lead to more than a small table. */
 static bool is_large(const struct walk *walk, struct node *table)
 {
-	const struct pointee *known;
 	struct node *offset;
 
 	table = node_inner(table);
 	if (node_is_local(table) &&
-	    !(type_is_array(table->type) && node_declaration(table).kind == CXCursor_VarDecl)) {
-		known = g_hash_table_lookup(walk->pointees, KEY(table));
-		return known && known->large;
-	}
+	    !(type_is_array(table->type) && node_declaration(table).kind == CXCursor_VarDecl))
+		return known_as(walk, table) && known_as(walk, table)->large;
 	if (type_is_array(table->type))
 		return !type_size(table->type) || type_size(table->type) > SMALL_TABLE_BYTES;
 	if (table->kind == CXCursor_CStyleCastExpr)
 		return is_large(walk, table->last);
-	if (node_is_operator(table, "&") || node_is_operator(table, "+"))
+	if (node_is_operator(table, "&", "+"))
 		return for_address_parts(table, &offset) &&
 		       is_large(walk, for_address_parts(table, &offset));
 	return type_has_target(table->type);
@@ -234,7 +215,7 @@ static struct node *made_up_test(struct walk *walk, struct node *test)
 	return test;
 }
 
-static void set_aside(struct walk *walk, const struct node *target, struct ways ways,
+static void set_aside(struct walk *walk, const struct node *target, struct paths ways,
 		      struct node *test)
 {
 	struct jump jump = { target, ways, test };
@@ -250,7 +231,7 @@ static void jump_to(struct walk *walk, const struct node *target)
 	for (u32 i = walk->frame->first_jump; i < walk->jumps->len && !test; i++)
 		test = g_array_index(walk->jumps, struct jump, i).test;
 	set_aside(walk, target, walk->ways, test);
-	walk->ways = (struct ways){};
+	walk->ways = (struct paths){};
 }
 
 /* The last jump parted from these paths last, so it joins them first. NULL is the end of the call. */
@@ -270,10 +251,10 @@ static void land(struct walk *walk, const struct node *target)
 static void walk_choice(struct walk *walk, struct node *test, struct node *one, struct node *other)
 {
 	struct node *outer = walk->frame->test, *made_up = made_up_test(walk, test);
-	struct ways start, first;
+	struct paths start, first;
 
 	walk_node(walk, test);
-	start = copy_ways(walk->ways);
+	start = paths_copy(&walk->ways);
 	walk->frame->test = made_up ?: outer;
 	walk_node(walk, one);
 	first = walk->ways;
@@ -286,11 +267,11 @@ static void walk_choice(struct walk *walk, struct node *test, struct node *one, 
 static void walk_switch(struct walk *walk, struct node *statement)
 {
 	struct frame *frame = walk->frame, outer = *frame;
-	struct ways cases;
+	struct paths cases;
 
 	walk_node(walk, statement->first);
 	cases = walk->ways;
-	walk->ways = (struct ways){};
+	walk->ways = (struct paths){};
 	frame->cases = &cases;
 	frame->cases_test = made_up_test(walk, statement->first);
 	frame->test = frame->cases_test ?: frame->test;
@@ -298,7 +279,7 @@ static void walk_switch(struct walk *walk, struct node *statement)
 	walk_node(walk, statement->last);
 	land(walk, statement);
 	if (frame->has_default)
-		paths_clear(&cases.paths);
+		paths_clear(&cases);
 	else
 		join(walk, cases, frame->cases_test);
 	*frame = outer;
@@ -311,44 +292,15 @@ static void walk_case(struct walk *walk, struct node *label)
 	frame->has_default |= label->kind == CXCursor_DefaultStmt;
 	/* The `switch` may be around the loop over the records. */
 	if (frame->cases)
-		join(walk, copy_ways(*frame->cases), frame->cases_test);
+		join(walk, paths_copy(frame->cases), frame->cases_test);
 	walk_node(walk, label->last);
-}
-
-/* Whether it is `while (x > 6) x -= 6;`, which brings a value back into its range. */
-static bool wraps(struct node *loop)
-{
-	struct node *step = loop->last;
-
-	if (step->kind == CXCursor_CompoundStmt && step->first && step->first == step->last)
-		step = step->first;
-	if (loop->kind != CXCursor_WhileStmt || !node_inner(loop->first)->first ||
-	    !(node_is_operator(step, "-=") || node_is_operator(step, "+=")))
-		return false;
-	for_each_node(node, step->last)
-		if (node->kind == CXCursor_CallExpr || node_is_spelt_as(node, step->first))
-			return false;
-	return node_is_spelt_as(node_inner(node_inner(loop->first)->first), step->first);
-}
-
-/* The most turns of a short loop; 0 for any other. */
-static u32 short_turns(struct node *loop)
-{
-	struct for_header header;
-	long long turns;
-
-	if (wraps(loop) || (loop->kind == CXCursor_DoStmt && node_is_constant_of(loop->last, 0)))
-		return 1;
-	if (!for_header_read(&header, loop) || !node_is_constant(header.limit, &turns))
-		return 0;
-	return turns <= SHORT_LOOP_TURNS ? MAX(turns, 1) : 0;
 }
 
 static void walk_test(struct walk *walk, struct node *loop, struct node *test)
 {
 	walk_node(walk, test);
 	if (made_up_test(walk, test))
-		set_aside(walk, loop, copy_ways(walk->ways), test);
+		set_aside(walk, loop, paths_copy(&walk->ways), test);
 }
 
 /* Two turns show whether a later one depends on made-up values. Any other loop is taken to run. */
@@ -356,7 +308,8 @@ static void walk_loop(struct walk *walk, struct node *loop)
 {
 	bool tests_last = loop->kind == CXCursor_DoStmt;
 	struct node *test = branch_test(loop), *body = branch_loop_body(loop);
-	u32 outer = walk->turn, most = short_turns(loop), turns = most == 1 ? 1 : 2;
+	u32 outer = walk->turn, most = branch_few_turns(loop, SHORT_LOOP_TURNS),
+	    turns = most == 1 ? 1 : 2;
 	u64 repeats = walk->repeats;
 
 	for (struct node *part = loop->first; part != body && part != test; part = part->next)
@@ -411,17 +364,14 @@ static void walk_call(struct walk *walk, struct node *call)
 		add_decided_work(walk, made_up_test(walk, call->first));
 	else if (node_is_named(call, "mem.*") && made_up_test(walk, call->last))
 		add_decided_work(walk, call);
-	if (enters) {
+	if (enters)
 		walk_function(walk, callee, callee->body);
-	} else if (node_is_named(call, FATAL_FUNCTIONS)) {
-		paths_clear(&walk->ways.paths);
-		walk->ways = (struct ways){};
-	} else if (node_is_named(call, CHEAP_FUNCTIONS)) {
-		walk->ways.cost += walk->repeats *
-				   (node_is_named(call, "sqrtf?") ? DIVISION_COST : 1);
-	} else {
+	else if (node_is_named(call, FATAL_FUNCTIONS))
+		paths_clear(&walk->ways);
+	else if (effects_cost(call))
+		walk->ways.cost += walk->repeats * effects_cost(call);
+	else
 		add_work(walk);
-	}
 }
 
 /* What a pointer in a record leads to may be one more miss. */
@@ -437,15 +387,6 @@ static bool sets_local(const struct walk *walk, struct node *node)
 	return node_is_operator(node, "=") && !walk->frame->test && node_is_local(node->first);
 }
 
-static u32 cost_of(struct node *node)
-{
-	if (node_is_operator(node, "/") || node_is_operator(node, "/=") ||
-	    node_is_operator(node, "%") || node_is_operator(node, "%="))
-		return DIVISION_COST;
-	return node->kind == CXCursor_CompoundAssignOperator ||
-	       (node->kind == CXCursor_BinaryOperator && !node_is_operator(node, "="));
-}
-
 /* Made-up values are few and small, so as indices they would keep any table in the cache. */
 static bool indexes_large_table(struct walk *walk, struct node *node)
 {
@@ -459,7 +400,7 @@ static void walk_expression(struct walk *walk, struct node *node)
 
 	for_each_child(child, node)
 		walk_node(walk, child);
-	walk->ways.cost += walk->repeats * cost_of(node);
+	walk->ways.cost += walk->repeats * effects_cost(node);
 	if (indexes_large_table(walk, node))
 		add_decided_work(walk, node);
 	if (node->use && node->use->access) {
@@ -533,37 +474,35 @@ static void walk_node(struct walk *walk, struct node *node)
 struct visit_accesses visit_accesses(struct program *program, const struct body *body,
 				     const struct made_up *made_up)
 {
-	g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-							      NULL);
-	g_autoptr(GHashTable) pointees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(struct jump));
+	struct pool pool __pool = {};
 	const struct definition *function = body->function;
 	struct walk walk = {
 		.program = program,
 		.made_up = made_up,
-		.ways.paths = paths_new(),
+		.ways = paths_new(),
 		.repeats = 1,
-		.jumps = jumps,
-		.numbers = numbers,
-		.pointees = pointees,
+		.jumps = pool_keep_array(&pool, g_array_new(false, false, sizeof(struct jump))),
+		.numbers = pool_keep_table(&pool, g_hash_table_new_full(g_str_hash, g_str_equal,
+									g_free, NULL)),
+		.pointees = pool_keep_table(&pool, g_hash_table_new_full(NULL, NULL, NULL, g_free)),
 	};
 	struct pointee second = { .second = true };
 
 	if (body->loop.pair)
-		g_hash_table_insert(pointees, KEY(node_parameter(function->root, 1)),
+		g_hash_table_insert(walk.pointees, KEY(node_parameter(function->root, 1)),
 				    g_memdup2(&second, sizeof(second)));
 	walk_function(&walk, function, function->array ? function->array->body : function->body);
 	for (u32 i = 0; i < walk.accesses.nr; i++)
 		if (!walk.accesses.at[i]->entry.test)
-			walk.accesses.at[i]->entry = paths_get(&walk.ways.paths, i);
+			walk.accesses.at[i]->entry = paths_get(&walk.ways, i);
 	add_decided_work(&walk, walk.costly_test);
-	if (!walk.ways.paths.idle)
+	if (!walk.ways.idle)
 		add_decided_work(&walk, walk.idle_test);
 	/* What the walk did not come to may depend on any test. */
 	if (walk.exhausted && walk.first_test) {
 		add_decided_work(&walk, walk.first_test);
 		list_access(&walk, body->loop.first_field, walk.first_test);
 	}
-	paths_clear(&walk.ways.paths);
+	paths_clear(&walk.ways);
 	return walk.accesses;
 }

@@ -12,7 +12,6 @@
 #include <signal.h>
 #include <stdint.h>
 
-#include "build/compiler.h"
 #include "build/toolchain.h"
 #include "source/c/watch.h"
 

@@ -31,4 +31,11 @@ void watch_first(const struct watch *watch);
  */
 bool watch_repeats(void);
 
+/*
+ * repeat.c: sets the repeat of @loop for @spec, whose contents are prepared, and has @state undo what
+ * it changes on the heap. It withholds the verdict if restoring does not bring back the first pass's work.
+ */
+int repeat_find(struct program *program, struct state *state, const struct loop *loop,
+		const struct ll_trial_spec *spec);
+
 #endif
