@@ -22,8 +22,6 @@ struct experiment *experiment_new(struct study *study, const struct settings *se
 
 void experiment_clear(struct experiment *experiment)
 {
-	if (experiment->source->release)
-		experiment->source->release(experiment);
 	for (u32 i = 0; i < experiment->nr_layouts; i++)
 		ll_layout_delete((struct ll_layout *)experiment->layouts[i]);
 	result_clear(&experiment->result);

@@ -102,8 +102,6 @@ struct source {
 		     struct guard *guard);
 	/* Optional. The record and its loops are C text, which an emitted header can build on. */
 	const struct rewriter *rewriter;
-	/* Optional. Frees `priv`. */
-	void (*release)(struct experiment *experiment);
 };
 
 struct experiment {

@@ -34,11 +34,6 @@ static const char *real_value(CXType type, const char *text)
 	return phrase("%a", value);
 }
 
-static enum CXChildVisitResult match_enumerator(CXCursor cursor, CXCursor parent, CXClientData name)
-{
-	return strcmp(cursor_name(cursor), name) ? CXChildVisit_Continue : CXChildVisit_Break;
-}
-
 static bool read_magnitude(const char *text, u64 *value)
 {
 	guint64 hexadecimal;
@@ -62,7 +57,8 @@ static const char *integer_value(CXType type, const char *text)
 	u64 magnitude;
 
 	if (type.kind == CXType_Enum &&
-	    clang.visitChildren(clang.getTypeDeclaration(type), match_enumerator, (void *)text))
+	    list_find(each, cursor_children(clang.getTypeDeclaration(type)),
+		      !strcmp(cursor_name(*each), text)))
 		return text;
 	if (!read_magnitude(text + negative, &magnitude) || (negative && !is_signed) ||
 	    magnitude > (U64_MAX >> (64 - bits)) + negative)

@@ -92,8 +92,11 @@ u32 branch_few_turns(struct node *loop, u32 most)
 
 static struct node *label_of(const struct node *jump, struct node *function)
 {
-	return node_find(node, function, node->kind == CXCursor_LabelStmt && !strcmp(node_name(node), node_name(jump->first))) ?:
-		       function;
+	struct node *label = node_find(node, function,
+				       node->kind == CXCursor_LabelStmt &&
+					       !strcmp(node_name(node), node_name(jump->first)));
+
+	return label ?: function;
 }
 
 struct node *branch_target(const struct node *jump)

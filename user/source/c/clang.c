@@ -57,6 +57,34 @@ const char *cursor_name(CXCursor cursor)
 	return strchr(name, ' ') ? "" : name;
 }
 
+static enum CXVisitorResult list_field(CXCursor cursor, CXClientData list)
+{
+	list_push(pool_scratch(), list, pool_copy(pool_scratch(), cursor));
+	return CXVisit_Continue;
+}
+
+static enum CXChildVisitResult list_child(CXCursor cursor, CXCursor parent, CXClientData list)
+{
+	list_field(cursor, list);
+	return CXChildVisit_Continue;
+}
+
+struct cursors cursor_children(CXCursor cursor)
+{
+	struct cursors children = {};
+
+	clang.visitChildren(cursor, list_child, &children);
+	return children;
+}
+
+struct cursors type_fields(CXType type)
+{
+	struct cursors fields = {};
+
+	clang.Type_visitFields(clang.getCanonicalType(type), list_field, &fields);
+	return fields;
+}
+
 const char *type_name(CXType type)
 {
 	return clang_take(clang.getTypeSpelling(type));

@@ -52,6 +52,14 @@ const char *intern_take(char *text);
 const char *cursor_name(CXCursor cursor);
 const char *type_name(CXType type);
 
+struct cursors {
+	LIST_OF(CXCursor);
+};
+
+/* Both are in the scratch pool. */
+struct cursors cursor_children(CXCursor cursor);
+struct cursors type_fields(CXType type);
+
 /* These look through typedefs. */
 enum CXTypeKind type_kind(CXType type);
 bool type_is_array(CXType type);

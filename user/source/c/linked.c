@@ -16,13 +16,6 @@ struct symbol {
 	char *first;
 };
 
-struct linked {
-	struct pool *pool;
-	/* From "file/name" to struct symbol. */
-	GHashTable *symbols;
-	struct segment segment;
-};
-
 struct search {
 	const struct link_map *map;
 	struct segment found;
@@ -65,11 +58,6 @@ static struct segment segment_of(const struct link_map *map)
 
 	dl_iterate_phdr(find_segment, &search);
 	return search.found;
-}
-
-struct segment linked_segment(void *handle)
-{
-	return segment_of(map_of(handle));
 }
 
 struct segments linked_libraries(struct pool *pool, const struct settings *settings, void *handle)

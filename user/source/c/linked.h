@@ -17,7 +17,6 @@ struct segment {
 	char *saved;
 };
 
-struct segment linked_segment(void *handle);
 struct segments {
 	LIST_OF(struct segment);
 };
@@ -25,7 +24,12 @@ struct segments {
 /* Those of the user's own shared libraries that @handle was the first to load. */
 struct segments linked_libraries(struct pool *pool, const struct settings *settings, void *handle);
 
-struct linked;
+struct linked {
+	struct pool *pool;
+	/* From "file/name" to its symbol. */
+	GHashTable *symbols;
+	struct segment segment;
+};
 
 /* Lists the variables of the image at @handle, as they are now. */
 struct linked *linked_new(struct pool *pool, const struct settings *settings, void *handle);

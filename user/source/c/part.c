@@ -26,12 +26,6 @@ static enum type_kind kind_of(CXType type)
 	return clang.getElementType(type).kind == CXType_Invalid ? TYPE_OTHER : TYPE_ARRAY;
 }
 
-static enum CXVisitorResult list_field(CXCursor cursor, CXClientData data)
-{
-	g_array_append_val(data, cursor);
-	return CXVisit_Continue;
-}
-
 /* A name for the type that holds in C and in C++, where a tag may be scoped or missing. */
 static const char *portable_name(const struct builder *builder, const struct part *part)
 {
@@ -90,18 +84,16 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 
 static void add_members(struct builder *builder, struct part *part, CXType type, u32 depth)
 {
-	g_autoptr(GArray) cursors = g_array_new(false, false, sizeof(CXCursor));
+	struct cursors fields = type_fields(type);
 
-	clang.Type_visitFields(type, list_field, cursors);
-	builder->too_large |= cursors->len > LL_MAX_FIELDS;
-	part->type.members = pool_array(builder->pool, struct type_member, cursors->len + 1);
-	for (u32 i = 0; i < cursors->len && !builder->too_large; i++) {
-		CXCursor cursor = g_array_index(cursors, CXCursor, i);
-		CXType own = clang.getCursorType(cursor);
+	builder->too_large |= fields.nr > LL_MAX_FIELDS;
+	part->type.members = pool_array(builder->pool, struct type_member, fields.nr + 1);
+	for (u32 i = 0; i < fields.nr && !builder->too_large; i++) {
+		CXType own = clang.getCursorType(*fields.at[i]);
 
 		part->type.open_ended = type_is_array(own) && !type_size(own);
-		if (clang.getFieldDeclBitWidth(cursor) && type_size(own))
-			add_member(builder, part, cursor, depth);
+		if (clang.getFieldDeclBitWidth(*fields.at[i]) && type_size(own))
+			add_member(builder, part, *fields.at[i], depth);
 	}
 }
 

@@ -21,10 +21,14 @@ static const char *short_name(CXType type)
 	return spelling + (g_str_has_prefix(spelling, "struct ") ? strlen("struct ") : 0);
 }
 
+static bool is_listed(struct candidates candidates, CXType type)
+{
+	return list_find(known, candidates, type_is_same_record(*known, type));
+}
+
 static void add_candidate(struct candidates *candidates, CXType type)
 {
-	if (type_is_struct(type) && type_size(type) &&
-	    !list_find(known, *candidates, type_is_same_record(*known, type)))
+	if (type_is_struct(type) && type_size(type) && !is_listed(*candidates, type))
 		list_add(pool_scratch(), *candidates, pool_copy(pool_scratch(), type));
 }
 
@@ -71,15 +75,6 @@ static void list_candidates(const struct program *program, struct candidates *ca
 			add_candidate(candidates, clang.getCursorType(*cursor));
 }
 
-/* A struct that is a member of another, as a vector is, is a part of the record. */
-static enum CXVisitorResult drop_member(CXCursor cursor, CXClientData candidates)
-{
-	for_each(type, *(struct candidates *)candidates)
-		if (type_is_same_record(*type, clang.getCursorType(cursor)))
-			type->kind = CXType_Invalid;
-	return CXVisit_Continue;
-}
-
 /* Of a container and what it holds, the second is more likely to be meant. */
 static CXType likeliest(const struct unit *unit, CXType first)
 {
@@ -96,15 +91,15 @@ static CXType likeliest(const struct unit *unit, CXType first)
 
 static int infer_record(struct program *program)
 {
-	struct candidates all = {}, candidates = {};
+	struct candidates all = {}, members = {}, candidates;
 	struct names names = {};
 
 	list_candidates(program, &all);
+	/* A struct that is a member of another, as a vector is, is a part of the record. */
 	for_each(type, all)
-		add_candidate(&candidates, *type);
-	for_each(type, all)
-		clang.Type_visitFields(clang.getCanonicalType(*type), drop_member, &candidates);
-	candidates.any = list_select(type, candidates, type->kind != CXType_Invalid).any;
+		for_each(field, type_fields(*type))
+			add_candidate(&members, clang.getCursorType(*field));
+	candidates = list_select(type, all, !is_listed(members, *type));
 	if (!candidates.nr)
 		return bad_input(program->diagnostics,
 				 phrase("%s defines no struct, and has no function that takes one",

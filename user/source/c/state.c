@@ -15,7 +15,6 @@ struct image {
 	int *ran;
 	contexts_fn *contexts;
 	struct variable_place *places;
-	struct segment segment;
 	struct linked *linked;
 };
 
@@ -47,12 +46,6 @@ static void save(const struct state *state, struct segment *segment)
 	memcpy(segment->saved, segment->data, segment->size);
 }
 
-static void save_libraries(const struct state *state)
-{
-	for_each(library, state->libraries)
-		save(state, library);
-}
-
 static void publish_to(const struct state *state, struct image *image)
 {
 	const struct image *first = state->images.at[0];
@@ -67,24 +60,25 @@ static void publish_to(const struct state *state, struct image *image)
 		if (place->start)
 			memcpy(place->start, place->address, place->size);
 	}
-	save(state, &image->segment);
+	save(state, &image->linked->segment);
 }
 
 void state_add_image(struct state *state, void *handle)
 {
 	const struct program *program = state->program;
 	variables_fn *list = (variables_fn *)dlsym(handle, "ll_variables");
-	struct image *image = pool_object(
-		program->pool, struct image, dlsym(handle, "ll_ran"),
-		(contexts_fn *)dlsym(handle, "ll_contexts"),
-		pool_array(program->pool, struct variable_place, program->variables.nr + 1),
-		linked_segment(handle), linked_new(program->pool, program->settings, handle));
+	struct image *image = pool_object(program->pool, struct image, dlsym(handle, "ll_ran"),
+					  (contexts_fn *)dlsym(handle, "ll_contexts"),
+					  pool_array(program->pool, struct variable_place,
+						     program->variables.nr + 1),
+					  linked_new(program->pool, program->settings, handle));
 
 	state_rewind(state);
 	list(image->places);
 	if (!state->images.nr) {
 		state->libraries = linked_libraries(program->pool, program->settings, handle);
-		save_libraries(state);
+		for_each(library, state->libraries)
+			save(state, library);
 	}
 	publish_to(state, list_add(program->pool, state->images, image));
 }
@@ -98,7 +92,8 @@ void state_keep(struct state *state, const struct old_bytes *old)
 
 void state_publish(struct state *state)
 {
-	save_libraries(state);
+	for_each(library, state->libraries)
+		save(state, library);
 	g_array_set_size(state->kept, 0);
 	g_hash_table_remove_all(state->kept_places);
 	for_each(image, state->images)
@@ -129,12 +124,14 @@ static u64 hash_changes(const struct state *state, const struct image *image)
 	for (u32 i = 0; i < state->program->variables.nr; i++) {
 		const struct variable *variable = state->program->variables.at[i];
 		const struct variable_place *place = &image->places[i];
-		size_t offset = (uintptr_t)place->address - (uintptr_t)image->segment.data;
+		size_t offset = (uintptr_t)place->address - (uintptr_t)image->linked->segment.data;
 
 		/* A thread-local variable lies elsewhere. */
-		if (offset < image->segment.size && holds_numbers(variable->definition->root->type))
+		if (offset < image->linked->segment.size &&
+		    holds_numbers(variable->definition->root->type))
 			sum += hash_bytes(place->address, place->size, i + 1) -
-			       hash_bytes(image->segment.saved + offset, place->size, i + 1);
+			       hash_bytes(image->linked->segment.saved + offset, place->size,
+					  i + 1);
 	}
 	return sum;
 }
@@ -150,7 +147,8 @@ u64 state_rewind(struct state *state)
 		if (i && !*image->ran)
 			continue;
 		hash += hash_changes(state, image) + image->contexts();
-		memcpy(image->segment.data, image->segment.saved, image->segment.size);
+		memcpy(image->linked->segment.data, image->linked->segment.saved,
+		       image->linked->segment.size);
 		hash -= image->contexts();
 	}
 	for_each(library, state->libraries)

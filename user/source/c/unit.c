@@ -204,29 +204,9 @@ static void add_definition(struct unit *unit, CXCursor cursor)
 	}
 }
 
-static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-	struct unit *unit = data;
-
-	if (cursor.kind == CXCursor_TypedefDecl ||
-	    ((cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl) &&
-	     clang.isCursorDefinition(cursor)))
-		list_add(&unit->pool, unit->types, pool_copy(&unit->pool, cursor));
-	if (defines_something(cursor))
-		add_definition(unit, cursor);
-	return CXChildVisit_Continue;
-}
-
-/* A loop may step a variable of a file that is linked in, just as it may one of its own. */
-static enum CXChildVisitResult add_extern(CXCursor cursor, CXCursor parent, CXClientData unit)
-{
-	if (cursor.kind == CXCursor_VarDecl && type_size(clang.getCursorType(cursor)))
-		add_definition(unit, cursor);
-	return CXChildVisit_Continue;
-}
-
 static int parse_text(struct unit *unit)
 {
+	struct cursors all;
 	int err;
 
 	unit->plain = pool_keep(&unit->pool, g_strdup(unit->text));
@@ -237,12 +217,24 @@ static int parse_text(struct unit *unit)
 	/* The user's compiler decides what is an error, and says it in the words that they know. */
 	if (!err && collect_errors(unit))
 		err = compiler_check_syntax(unit->compiler, unit->path);
-	if (!err)
-		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_declaration,
-				    unit);
-	if (!err && cflags_have_inputs(unit->compiler->settings))
-		clang.visitChildren(clang.getTranslationUnitCursor(unit->parsed), add_extern, unit);
-	return err;
+	if (err)
+		return err;
+	all = cursor_children(clang.getTranslationUnitCursor(unit->parsed));
+	for_each(cursor, all) {
+		if (cursor->kind == CXCursor_TypedefDecl ||
+		    ((cursor->kind == CXCursor_StructDecl || cursor->kind == CXCursor_UnionDecl) &&
+		     clang.isCursorDefinition(*cursor)))
+			list_add(&unit->pool, unit->types, pool_copy(&unit->pool, *cursor));
+		if (defines_something(*cursor))
+			add_definition(unit, *cursor);
+	}
+	/* A loop may step a variable of a file that is linked in, just as it may one of its own. */
+	if (cflags_have_inputs(unit->compiler->settings))
+		for_each(cursor, all)
+			if (cursor->kind == CXCursor_VarDecl &&
+			    type_size(clang.getCursorType(*cursor)))
+				add_definition(unit, *cursor);
+	return 0;
 }
 
 static void unit_clear(void *pointer)
@@ -281,12 +273,10 @@ int unit_append(struct unit *unit, const char *text)
 	char *longer = g_strconcat(unit->text, text, NULL);
 
 	unit_clear(unit);
-	*unit = (struct unit){ unit->compiler,
-			       unit->keeper,
-			       unit->path,
-			       longer,
-			       .includes = unit->includes,
-			       .dialect = unit->dialect };
+	unit->text = longer;
+	unit->definitions = (struct definitions){};
+	unit->types.any = (struct any_list){};
+	unit->errors.any = (struct any_list){};
 	return parse_text(unit);
 }
 

@@ -215,14 +215,6 @@ static struct node *made_up_test(struct walk *walk, struct node *test)
 	return test;
 }
 
-static void set_aside(struct walk *walk, const struct node *target, struct paths ways,
-		      struct node *test)
-{
-	struct jump jump = { target, ways, test };
-
-	g_array_append_val(walk->jumps, jump);
-}
-
 static void jump_to(struct walk *walk, const struct node *target)
 {
 	struct node *test = walk->frame->test;
@@ -230,7 +222,7 @@ static void jump_to(struct walk *walk, const struct node *target)
 	/* A jump that is still to land decided too whether the walk came here. */
 	for (u32 i = walk->frame->first_jump; i < walk->jumps->len && !test; i++)
 		test = g_array_index(walk->jumps, struct jump, i).test;
-	set_aside(walk, target, walk->ways, test);
+	g_array_append_vals(walk->jumps, &(struct jump){ target, walk->ways, test }, 1);
 	walk->ways = (struct paths){};
 }
 
@@ -300,7 +292,8 @@ static void walk_test(struct walk *walk, struct node *loop, struct node *test)
 {
 	walk_node(walk, test);
 	if (made_up_test(walk, test))
-		set_aside(walk, loop, paths_copy(&walk->ways), test);
+		g_array_append_vals(walk->jumps,
+				    &(struct jump){ loop, paths_copy(&walk->ways), test }, 1);
 }
 
 /* Two turns show whether a later one depends on made-up values. Any other loop is taken to run. */
@@ -343,19 +336,13 @@ static void walk_function(struct walk *walk, const struct definition *function, 
 	walk->frame = frame.caller;
 }
 
-static bool can_enter(const struct walk *walk, const struct definition *callee)
-{
-	for (const struct frame *frame = walk->frame; frame; frame = frame->caller)
-		if (frame->function == callee)
-			return false;
-	return callee;
-}
-
 static void walk_call(struct walk *walk, struct node *call)
 {
 	struct definition *callee = unit_callee(&walk->program->unit, call);
-	bool enters = can_enter(walk, callee);
+	bool enters = callee;
 
+	for (const struct frame *frame = walk->frame; frame; frame = frame->caller)
+		enters &= frame->function != callee;
 	walk_node(walk, call->first);
 	for_each_argument(argument, call)
 		walk_value(walk, argument,
@@ -396,22 +383,18 @@ static bool indexes_large_table(struct walk *walk, struct node *node)
 
 static void walk_expression(struct walk *walk, struct node *node)
 {
-	struct pointee pointee = {};
-
 	for_each_child(child, node)
 		walk_node(walk, child);
 	walk->ways.cost += walk->repeats * effects_cost(node);
 	if (indexes_large_table(walk, node))
 		add_decided_work(walk, node);
 	if (node->use && node->use->access) {
-		pointee = (struct pointee){ node->use, pointee_of(walk, node->first).second };
-		add_use(walk, pointee, node->use->last);
+		add_use(walk, (struct pointee){ node->use, pointee_of(walk, node->first).second },
+			node->use->last);
 		if (leads_elsewhere(node->use->last))
 			add_work(walk);
-	} else if (node->kind == CXCursor_DeclRefExpr) {
-		pointee = pointee_of(walk, node);
-		if (pointee.use)
-			add_use(walk, pointee, node);
+	} else if (node->kind == CXCursor_DeclRefExpr && pointee_of(walk, node).use) {
+		add_use(walk, pointee_of(walk, node), node);
 	}
 }
 
