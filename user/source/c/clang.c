@@ -32,9 +32,22 @@ int clang_load(struct diagnostics *diagnostics)
 	return 0;
 }
 
+/* GLib's own table of this kind abandons its array whenever that grows. */
+const char *intern(const char *text)
+{
+	static GStringChunk *texts;
+	static GMutex lock;
+
+	g_mutex_lock(&lock);
+	texts = texts ?: g_string_chunk_new(BUFSIZ);
+	text = text ? g_string_chunk_insert_const(texts, text) : NULL;
+	g_mutex_unlock(&lock);
+	return text;
+}
+
 const char *intern_take(char *text)
 {
-	const char *interned = g_intern_string(text);
+	const char *interned = intern(text);
 
 	g_free(text);
 	return interned;

@@ -45,7 +45,8 @@ int clang_load(struct diagnostics *diagnostics);
  * interned, so they are never freed, and asking again takes no more memory.
  */
 const char *clang_take(CXString string);
-/* The same for a @text from g_malloc(). */
+/* These intern any @text. The second frees it. */
+const char *intern(const char *text);
 const char *intern_take(char *text);
 
 /* "" if it has none. */

@@ -178,7 +178,7 @@ struct dialect dialect_of(struct compiler *compiler, struct pool *pool)
 		if (list_find(start, names_from(struct_flags), g_str_has_prefix(flag, start)))
 			names_add(&flags, flag);
 	for_each(flag, flags)
-		list_add(pool, dialect.flags, g_intern_string(flag));
+		list_add(pool, dialect.flags, intern(flag));
 	dialect.prelude = pool_keep(pool, g_string_free(prelude, false));
 	return dialect;
 }

@@ -114,7 +114,7 @@ static int search_guard(struct guard *guard, struct search *search, const bool *
 		guard->costly |= work;
 		if (guard->decides_fields)
 			continue;
-		guard->remedy = g_intern_string(made_up_remedy(made_up, test));
+		guard->remedy = intern(made_up_remedy(made_up, test));
 		if (work)
 			guard->finding = program_printf(
 				search->program,

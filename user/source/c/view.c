@@ -35,8 +35,7 @@ bool c_is_addressable(const struct experiment *experiment, const char *path)
 
 const char *c_system_includes(const struct experiment *experiment)
 {
-	return g_intern_string(
-		names_join(((const struct program *)experiment->priv)->unit.includes, ""));
+	return names_join(((const struct program *)experiment->priv)->unit.includes, "");
 }
 
 /* No member has a field's own name, so an access that was not rewritten cannot compile. */
