@@ -58,18 +58,21 @@ struct node *node_walk(const struct node *root, const struct node *node);
 #define node_find(each, root, condition) node_search(for_each_node, each, root, condition)
 #define node_find_child(each, parent, condition) \
 	node_search(for_each_child, each, parent, condition)
-#define node_search(walk, each, start, condition) \
-	({                                        \
-		__label__ done;                   \
-		struct node *each##_found = NULL; \
-		walk(each, start) if (condition)  \
-		{                                 \
-			each##_found = each;      \
-			goto done;                \
-		}                                 \
-done:                                             \
-		each##_found;                     \
+/* clang-format off */
+#define node_search(walk, each, start, condition)      \
+	({                                             \
+		__label__ done;                        \
+		struct node *each##_found = NULL;      \
+		walk(each, start) {                    \
+			if (condition) {               \
+				each##_found = each;   \
+				goto done;             \
+			}                              \
+		}                                      \
+done:                                                  \
+		each##_found;                          \
 	})
+/* clang-format on */
 
 u32 location_offset(CXSourceLocation location);
 /* "file:line" */
