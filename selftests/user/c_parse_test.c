@@ -12,13 +12,7 @@
 
 static const struct loop *source_loop(const struct experiment *experiment, const char *name)
 {
-	for (u32 i = 0; i < experiment->source_loops->len; i++) {
-		const struct loop *loop = &g_array_index(experiment->source_loops, struct loop, i);
-
-		if (!strcmp(loop->core.name, name))
-			return loop;
-	}
-	return NULL;
+	return list_with(experiment->source_loops, core.name, name);
 }
 
 static int field_number(const struct experiment *experiment, const char *name)
@@ -139,7 +133,7 @@ TEST(each_refusal_has_its_line_and_a_way_forward)
 		EXPECT_NE(NULL, strstr(phrase("%s %s", first->cause, first->remedy), marker.reason))
 		TH_LOG("%s: %s", marker.function, first->cause);
 	}
-	EXPECT_EQ(markers->len + 1, experiment->source_loops->len);
+	EXPECT_EQ(markers->len + 1, experiment->source_loops.nr);
 	ASSERT_EQ(1, experiment->nr_loops);
 	EXPECT_STREQ("sound", experiment->loops[0].core.name);
 }

@@ -25,24 +25,23 @@ struct compiler *compiler_new(struct study *study, const struct settings *settin
 {
 	return pool_object(&study->pool, struct compiler, settings, &study->diagnostics,
 			   &study->pool, .timed_step = STEP_BUILD,
-			   .generated = pool_adopt(&study->pool, code_cache_new(),
-						   (GDestroyNotify)g_hash_table_unref));
+			   .generated = pool_keep_table(&study->pool, code_cache_new()));
 }
 
-char *compiler_warning(struct compiler *compiler)
+const char *compiler_warning(struct compiler *compiler)
 {
 	const char *level = cflags_last(compiler->settings, "-O.*");
 
 	if (!level || !names_have(names_of("-O0", "-Og", "-O1", "-O", "-Os", "-Oz"), level))
 		return NULL;
-	return g_strdup_printf(
+	return phrase(
 		"With %s the loops are not optimised for speed, which can reverse a verdict. Measure with -O2 or -O3.",
 		level);
 }
 
 int compiler_check(struct compiler *compiler)
 {
-	g_autofree char *output = NULL, *messages = NULL, *warning = NULL;
+	g_autofree char *output = NULL, *messages = NULL;
 	const char *cflags = compiler->settings->cflags;
 	g_autoptr(GError) error = NULL;
 
@@ -62,9 +61,8 @@ int compiler_check(struct compiler *compiler)
 				 phrase("cannot run the C compiler: %s", error->message),
 				 "Install gcc, or name one with --cc.");
 	g_strlcpy(compiler->version, g_strdelimit(output, "\n", '\0'), sizeof(compiler->version));
-	warning = compiler_warning(compiler);
-	if (warning)
-		warn(compiler->diagnostics, warning);
+	if (compiler_warning(compiler))
+		warn(compiler->diagnostics, compiler_warning(compiler));
 	return 0;
 }
 

@@ -59,8 +59,8 @@ bool compiler_defines(struct compiler *compiler, const char *macro);
 /* The number that it gives such a macro, or 0. */
 long compiler_value(struct compiler *compiler, const char *macro);
 
-/* What is amiss with --cflags, for g_free(); or NULL. */
-char *compiler_warning(struct compiler *compiler);
+/* What is amiss with --cflags, or NULL. */
+const char *compiler_warning(struct compiler *compiler);
 
 /* Sets @text, for g_free(), to the preprocessed file, with its #include lines left in. */
 int compiler_preprocess(struct compiler *compiler, const char *path, char **text);

@@ -252,10 +252,9 @@ int pass_init(struct pass *pass, struct pool *pool, struct experiment *experimen
 	u64 nr_traced;
 
 	*pass = pass_resized(&whole, count);
-	pass->shapes.pieces = pool_adopt(pool, g_array_new(false, false, sizeof(struct piece)),
-					 (GDestroyNotify)g_array_unref);
-	pass->shapes.starts = pool_adopt(pool, g_array_new(false, false, sizeof(u32)),
-					 (GDestroyNotify)g_array_unref);
+	pass->shapes.pieces = pool_keep_array(pool,
+					      g_array_new(false, false, sizeof(struct piece)));
+	pass->shapes.starts = pool_keep_array(pool, g_array_new(false, false, sizeof(u32)));
 	g_array_append_val(pass->shapes.starts, start);
 	if (pass->order.kind == LL_FILE)
 		find_distinct(pass, pool);

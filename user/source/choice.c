@@ -13,11 +13,8 @@ static int no_such_field(struct diagnostics *diagnostics, const struct ll_record
 	struct names names = {};
 
 	for (u32 f = 0; f < record->nr_fields; f++) {
-		g_auto(GStrv) aliases = g_strsplit(record->fields[f].aliases ?: "", " ", 0);
-
 		names_add(&names, record->fields[f].name);
-		for (char **alias = aliases; *alias; alias++)
-			names_add(&names, phrase("%s", *alias));
+		names_append(&names, names_split(record->fields[f].aliases ?: "", " "));
 	}
 	return bad_input(diagnostics,
 			 phrase("%s has no field '%s'.%s", record->name, name,
@@ -28,22 +25,21 @@ static int no_such_field(struct diagnostics *diagnostics, const struct ll_record
 int choice_mark_fields(const struct experiment *experiment, const char *names,
 		       const char *separators, u8 how, u8 *access)
 {
-	g_auto(GStrv) words = g_strsplit_set(names, separators, 0);
 	const struct ll_record *record = &experiment->record;
 	int err = 0;
 
-	for (char **word = words; *word; word++) {
-		size_t len = strlen(g_strstrip(*word));
+	for_each(word, names_split(names, separators)) {
+		size_t len = strlen(g_strstrip((char *)word));
 		bool found = false;
 
 		for (u32 f = 0; f < record->nr_fields; f++) {
-			if (ll_field_matches(&record->fields[f], *word, len)) {
+			if (ll_field_matches(&record->fields[f], word, len)) {
 				access[f] |= how;
 				found = true;
 			}
 		}
 		if (!found)
-			err = no_such_field(experiment->diagnostics, record, *word);
+			err = no_such_field(experiment->diagnostics, record, word);
 	}
 	return err;
 }
@@ -109,16 +105,14 @@ static int describe(struct experiment *experiment, struct loop *loop, const char
 
 static int find_loop(const struct experiment *experiment, struct loop *loop, const char *name)
 {
-	const GArray *all = experiment->source_loops;
-	struct names names = {};
+	const struct loop *found = list_with(experiment->source_loops, core.name, name);
+	struct names names = list_names(experiment->source_loops, core.name);
 
-	for (u32 i = 0; i < all->len; i++) {
-		*loop = g_array_index(all, struct loop, i);
-		if (!strcmp(loop->core.name, name))
-			return loop->obstacles ? diagnostics_add_all(experiment->diagnostics,
-								     loop->obstacles) :
-						 0;
-		names_add(&names, loop->core.name);
+	if (found) {
+		*loop = *found;
+		return loop->obstacles ?
+			       diagnostics_add_all(experiment->diagnostics, loop->obstacles) :
+			       0;
 	}
 	return bad_input(
 		experiment->diagnostics,
@@ -128,25 +122,13 @@ static int find_loop(const struct experiment *experiment, struct loop *loop, con
 		       names.nr ? phrase("It has %s. ", names_join(names, ", ")) : "", name));
 }
 
-static int parse_weight(struct diagnostics *diagnostics, struct loop *loop, const char *name,
-			const char *text)
-{
-	char *end;
-
-	loop->weight = g_ascii_strtod(text, &end);
-	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
-		return bad_input(diagnostics,
-				 phrase("loop %s: weight '%s' is not a number from %g to %g", name,
-					text, 1 / MAX_WEIGHT, MAX_WEIGHT));
-	return 0;
-}
-
 /* Completes the loop that follows the chosen ones, and counts it in unless something is @refused. */
 static int accept_loop(struct experiment *experiment, const char *name, const char *weight,
 		       const char *order, bool refused)
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
-	int err;
+	int err = 0;
+	char *end;
 
 	for (const struct loop *earlier = experiment->loops; earlier < loop; earlier++)
 		if (!strcmp(earlier->core.name, name))
@@ -155,7 +137,11 @@ static int accept_loop(struct experiment *experiment, const char *name, const ch
 					 "Give it once, with a weight.");
 	if (!order)
 		order = experiment->settings->order ?: "sequential";
-	err = parse_weight(experiment->diagnostics, loop, name, weight ?: "1");
+	loop->weight = g_ascii_strtod(weight ?: "1", &end);
+	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
+		err = bad_input(experiment->diagnostics,
+				phrase("loop %s: weight '%s' is not a number from %g to %g", name,
+				       weight, 1 / MAX_WEIGHT, MAX_WEIGHT));
 	err = diagnostics_first(err, set_order(experiment, loop, order, refused || err));
 	experiment->nr_loops += !err && !refused;
 	return err;
@@ -177,9 +163,7 @@ static int choose_all(struct experiment *experiment)
 {
 	int err = 0;
 
-	for (u32 i = 0; i < experiment->source_loops->len && !err; i++) {
-		const struct loop *loop = &g_array_index(experiment->source_loops, struct loop, i);
-
+	for_each(loop, experiment->source_loops) {
 		if (loop->obstacles) {
 			const struct diagnostic *first = loop->obstacles->entries.at[0];
 
@@ -189,6 +173,8 @@ static int choose_all(struct experiment *experiment)
 		}
 		experiment->loops[experiment->nr_loops] = *loop;
 		err = accept_loop(experiment, loop->core.name, NULL, NULL, false);
+		if (err)
+			break;
 	}
 	return err;
 }
@@ -196,7 +182,7 @@ static int choose_all(struct experiment *experiment)
 int choice_select_loops(struct experiment *experiment)
 {
 	struct loop_requests requests = experiment->settings->loops;
-	u32 nr = requests.nr ?: experiment->source_loops->len;
+	u32 nr = requests.nr ?: experiment->source_loops.nr;
 	int err = 0;
 
 	if (nr > MAX_LOOPS)

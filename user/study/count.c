@@ -108,17 +108,8 @@ static u64 logged_count(const struct experiment *experiment)
 	return count;
 }
 
-/* A verdict beyond the caches would be wrong for a table that never leaves them. */
-static u64 fit_tables(const struct experiment *experiment, u64 count)
-{
-	for (u32 i = 0; i < experiment->nr_loops; i++)
-		if (experiment->loops[i].capacity)
-			count = ll_min(count, ll_max(experiment->loops[i].capacity,
-						     count_fewest(experiment)));
-	return count;
-}
-
-int count_default(struct experiment *experiment, double seconds, u64 *count)
+/* Twice the last-level cache, or what a logged order needs, or what can be measured in @seconds. */
+static int count_default(struct experiment *experiment, double seconds, u64 *count)
 {
 	u64 size = experiment->record.size, usual;
 	int err;
@@ -129,10 +120,33 @@ int count_default(struct experiment *experiment, double seconds, u64 *count)
 	usual = ll_max(ll_div_up(2 * experiment_machine(experiment)->last_cache_bytes, size),
 		       MIN_DEFAULT_COUNT);
 	usual = ll_max(ll_min(usual, machine_free_bytes() / DEFAULT_MEMORY_SHARE / size), 2);
-	usual = fit_tables(experiment, usual);
+	/* A verdict beyond the caches would be wrong for a table that never leaves them. */
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		if (experiment->loops[i].capacity)
+			usual = ll_min(usual, ll_max(experiment->loops[i].capacity,
+						     count_fewest(experiment)));
 	*count = usual;
 	err = count_afford(experiment, seconds, count);
 	if (!err && *count < usual)
 		count_note_lowered(experiment, usual, *count);
 	return err;
+}
+
+int experiment_count(struct experiment *experiment, double seconds, u64 *count)
+{
+	int err;
+
+	*count = experiment->settings->count;
+	err = *count ? 0 : count_default(experiment, seconds, count);
+	if (err)
+		return err;
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+		struct ll_error error;
+
+		if (ll_order_check(&loop->order, *count, loop->core.pair, &error))
+			return bad_input(experiment->diagnostics,
+					 phrase("loop %s: %s", loop->core.name, error.text));
+	}
+	return 0;
 }

@@ -15,7 +15,4 @@ u64 count_fewest(const struct experiment *experiment);
 int count_afford(struct experiment *experiment, double seconds, u64 *count);
 void count_note_lowered(struct experiment *experiment, u64 usual, u64 count);
 
-/* Twice the last-level cache, or what a logged order needs, or what can be measured in @seconds. */
-int count_default(struct experiment *experiment, double seconds, u64 *count);
-
 #endif

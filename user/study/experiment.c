@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "study/count.h"
 #include "study/elements.h"
 
 /* Enough to see nearly any loop touch a field. */
@@ -11,13 +10,14 @@
 struct experiment *experiment_new(struct study *study, const struct settings *settings,
 				  const struct source *source, const char *target)
 {
-	return list_add_new(&study->pool, study->experiments, .study = study,
-			    .settings = pool_keep(&study->pool,
-						  g_memdup2(settings, sizeof(*settings))),
-			    .diagnostics = &study->diagnostics, .source = source, .target = target,
-			    .field_array = g_array_new(false, false, sizeof(struct ll_field)),
-			    .member_array = g_array_new(false, false, sizeof(struct member)),
-			    .source_loops = g_array_new(false, false, sizeof(struct loop)));
+	return list_add_new(
+		&study->pool, study->experiments, .study = study,
+		.settings = pool_keep(&study->pool, g_memdup2(settings, sizeof(*settings))),
+		.diagnostics = &study->diagnostics, .source = source, .target = target,
+		.field_array = pool_keep_array(&study->pool,
+					       g_array_new(false, false, sizeof(struct ll_field))),
+		.member_array = pool_keep_array(&study->pool,
+						g_array_new(false, false, sizeof(struct member))));
 }
 
 void experiment_clear(struct experiment *experiment)
@@ -25,9 +25,6 @@ void experiment_clear(struct experiment *experiment)
 	for (u32 i = 0; i < experiment->nr_layouts; i++)
 		ll_layout_delete((struct ll_layout *)experiment->layouts[i]);
 	result_clear(&experiment->result);
-	g_array_unref(experiment->field_array);
-	g_array_unref(experiment->member_array);
-	g_array_unref(experiment->source_loops);
 }
 
 void experiment_withhold(struct experiment *experiment, const char *format, ...)
@@ -48,16 +45,15 @@ void experiment_add_field(struct experiment *experiment, const struct ll_field *
 
 void experiment_add_loop(struct experiment *experiment, const struct loop *loop)
 {
+	struct pool *pool = &experiment->study->pool;
+	struct loop *copy = pool_keep(pool, g_memdup2(loop, sizeof(*loop)));
 	u32 nr_fields = experiment->record.nr_fields;
-	u8 *access = g_malloc0(nr_fields + (experiment->settings->add ?
-						    g_strv_length(experiment->settings->add) :
-						    0));
-	struct loop copy = *loop;
+	u8 *access = pool_array(
+		pool, u8, nr_fields + names_from((const char **)experiment->settings->add).nr);
 
 	if (loop->core.access)
 		memcpy(access, loop->core.access, nr_fields);
-	copy.core.access = experiment_keep(experiment, access);
-	g_array_append_val(experiment->source_loops, copy);
+	list_add(pool, experiment->source_loops, copy)->core.access = access;
 }
 
 int experiment_add_layout(struct experiment *experiment, const char *name)
@@ -121,10 +117,9 @@ int experiment_need_loops(const struct experiment *experiment)
 
 	if (experiment->nr_loops)
 		return 0;
-	if (experiment->source_loops->len)
-		return diagnostics_add_all(
-			experiment->diagnostics,
-			g_array_index(experiment->source_loops, struct loop, 0).obstacles);
+	if (experiment->source_loops.nr)
+		return diagnostics_add_all(experiment->diagnostics,
+					   experiment->source_loops.at[0]->obstacles);
 	return bad_input(
 		experiment->diagnostics, phrase("%s comes with no loop", record->name),
 		phrase("Describe one by its fields and the order of its visits: --loop scan,read=%s,order=ORDER",
@@ -171,23 +166,4 @@ double experiment_seconds(const struct experiment *experiment)
 {
 	return experiment->settings->seconds ?:
 		       FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
-}
-
-int experiment_count(struct experiment *experiment, double seconds, u64 *count)
-{
-	int err;
-
-	*count = experiment->settings->count;
-	err = *count ? 0 : count_default(experiment, seconds, count);
-	if (err)
-		return err;
-	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		const struct loop *loop = &experiment->loops[i];
-		struct ll_error error;
-
-		if (ll_order_check(&loop->order, *count, loop->core.pair, &error))
-			return bad_input(experiment->diagnostics,
-					 phrase("loop %s: %s", loop->core.name, error.text));
-	}
-	return 0;
 }

@@ -134,7 +134,9 @@ struct experiment {
 	const char *withheld;
 	struct result result;
 
-	GArray *field_array, *member_array, *source_loops;
+	/* All that the source has, chosen or not. */
+	LIST_OF(struct loop) source_loops;
+	GArray *field_array, *member_array;
 };
 
 /* Adds an empty one to @study, which clears it in the end. The lists of @settings are not copied. */

@@ -72,7 +72,7 @@ static void note_unset_variables(struct program *program, const struct body *bod
 
 void notes_on_times(struct program *program, const struct body *body)
 {
-	g_autofree char *warning = compiler_warning(program->experiment->compiler);
+	const char *warning = compiler_warning(program->experiment->compiler);
 
 	if (warning)
 		experiment_note(program->experiment, "%s", warning);

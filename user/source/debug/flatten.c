@@ -208,9 +208,8 @@ static void add_bits(struct flattener *flattener, const struct type_member *memb
 	run->end_bit = ll_max(run->end_bit, bit + bits.width);
 	run->member.spelling = "bit-fields";
 	run->bit_fields = run->bit_fields ?:
-					    pool_adopt(&flattener->experiment->study->pool,
-						       g_array_new(false, false, sizeof(bits)),
-						       (GDestroyNotify)g_array_unref);
+					    pool_keep_array(&flattener->experiment->study->pool,
+							    g_array_new(false, false, sizeof(bits)));
 	bits.offset = (u32)(bit - 8ULL * run->field.offset);
 	if (bits.name && bit >= 8ULL * run->field.offset)
 		g_array_append_val(run->bit_fields, bits);

@@ -9,9 +9,8 @@
 
 static GHashTable *id_table_new(struct units *units)
 {
-	return pool_adopt(&units->set.pool,
-			  g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-			  (GDestroyNotify)g_hash_table_unref);
+	return pool_keep_table(&units->set.pool,
+			       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL));
 }
 
 static const char *beside(const char *path, const char *name)
