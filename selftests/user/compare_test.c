@@ -142,6 +142,21 @@ TEST(a_slower_machine_does_not_excuse_one_layout_that_fell_behind_the_others)
 	EXPECT_TRUE(compared(old, new, "", 0, "Cannot tell"));
 }
 
+TEST(a_layout_that_fills_the_shared_cache_is_not_held_to_the_others)
+{
+	json_auto_t *old = run_taking(1, 0.02, "L3");
+	json_auto_t *new = run_taking(1.05, 0.02, "L3");
+	json_auto_t *slow = run_taking(1.3, 0.02, "L3");
+	double l3 = number_at(new, "machine.caches.2.bytes");
+
+	json_object_update(row_of(new, "move", "split"), row_of(slow, "move", "split"));
+	set_in_rows(new, "yardstick", "memory_ns", 1.3);
+	set_in_rows(new, "model", "touched_bytes", l3 / 4);
+	EXPECT_TRUE(compared(old, new, "", 3, "Regression: move in split is 30% slower"));
+	set_in_rows(new, "model", "touched_bytes", l3);
+	EXPECT_TRUE(compared(old, new, "", 0, "Cannot tell"));
+}
+
 TEST(across_kernels_a_slower_yardstick_is_a_finding)
 {
 	static const struct {
@@ -184,6 +199,15 @@ TEST(where_a_slowdown_could_be_hidden_it_cannot_tell)
 	EXPECT_TRUE(compared(old, on_faster, "", 0, "Cannot tell"));
 	EXPECT_TRUE(compared(old, on_slower, "", 0, "Cannot tell"));
 	EXPECT_TRUE(compared(old, other_code, "", 0, "Cannot tell"));
+}
+
+TEST(a_baseline_with_a_wide_lower_half_is_noisy)
+{
+	json_auto_t *old = run_taking(1, 0.02, "L2");
+	json_auto_t *new = run_taking(1.3, 0.02, "L2");
+
+	set_in_rows(old, "ns_per_record", "low", 0.7);
+	EXPECT_TRUE(compared(old, new, "", 0, "Cannot tell"));
 }
 
 TEST(a_median_that_rose_alone_is_noise)

@@ -162,6 +162,15 @@ static double excused(const struct comparison *comparison, const struct row *old
 	return kernels_differ(comparison) ? 1 : drift_of_machine(old, new);
 }
 
+/* Such a layout moves with the run's share of that cache, and other layouts need not follow. */
+static bool fills_shared_cache(const struct result *result, const struct row *row)
+{
+	const struct cache *l3 = list_find(cache, result->machine.caches, cache->level == 3);
+
+	return l3 && row->model.fits_in == LEVEL_L3 &&
+	       2 * row->model.figures[MODEL_TOUCHED_BYTES] > l3->bytes;
+}
+
 /* @peers has the pairs at the count of @pair. */
 static void judge_time(const struct comparison *comparison, const struct row_pair *pair,
 		       struct row_pairs peers, struct result *result)
@@ -170,13 +179,15 @@ static void judge_time(const struct comparison *comparison, const struct row_pai
 	struct change *change = add_change(result, CHANGED_TIME, new, old->ns_per_record.median,
 					   new->ns_per_record.median);
 	double ratio = change->new / change->old, threshold = 1 + comparison->threshold;
+	double among = fills_shared_cache(comparison->new, new) ? NAN :
+								  drift_limit_among(pair, peers);
 	double within = drift_within(old, new);
 	/* A faster machine can hide a slowdown, and so can intervals that are wider than it. */
 	double worst = ratio * drift_of_machine(new, old) *
 		       (within > fmax(threshold, NOTABLE_DRIFT) ? within : 1);
 
-	change->limit = fmax(threshold, fmin(drift_limit(old, new, excused(comparison, old, new)),
-					     drift_limit_among(pair, peers)));
+	change->limit = fmax(threshold,
+			     fmin(drift_limit(old, new, excused(comparison, old, new)), among));
 	if (ratio > change->limit)
 		change->finding = CHANGE_WORSE;
 	else if (worst > threshold)

@@ -71,13 +71,16 @@ static double skew(const struct row *old, const struct row *new)
 	return fmax(uncertainty(new) - uncertainty(old), 0);
 }
 
-/* The old time may have been higher, though not by as much as its outliers suggest. */
+/*
+ * The old time may have been higher, though not by as much as its outliers suggest. A wide lower half
+ * shows a noisy run too.
+ */
 double drift_within(const struct row *old, const struct row *new)
 {
 	struct interval time = old->ns_per_record;
+	double higher = fmin(log(time.high / time.median), 2 * uncertainty(old));
 
-	return exp(
-		hypot(fmin(log(time.high / time.median), 2 * uncertainty(old)), uncertainty(new)));
+	return exp(hypot(fmax(higher, uncertainty(old)), uncertainty(new)));
 }
 
 double drift_limit(const struct row *old, const struct row *new, double machine)
