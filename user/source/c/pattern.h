@@ -6,7 +6,7 @@
 #include "study/experiment.h"
 
 /*
- * Every timed pass takes its branches in the same sequence. A Zen 3 core learns 16,000 random ones
+ * Every timed pass takes its branches in the same sequence. A Zen 5 core learns 16,000 random ones
  * by heart, which makes them ten times cheaper, and still knows half of this many.
  */
 #define PATTERN_LEARNABLE_VISITS 32768
