@@ -5,10 +5,12 @@
 # include from itself and from the lines below its own, and only report/ and cmd/ may use JSON.
 
 layers='cmd
+	tune
 	advise report
+	profile
 	measure
 	model
-	emit
+	emit rewrite
 	source
 	build
 	study

@@ -37,8 +37,9 @@ USER_CFLAGS = $(call user_cflags,$(OPT))
 loop_cflags = -std=gnu11 -Wall -Ikmod $(LL_LOOP_FLAGS) $(LL_FLAGS_$1) -DLL_VARIANT=$1 \
 	$(if $(filter scalar,$1),$(SANITIZERS) $(if $(SANITIZE),-O1)) $(EXTRA_CFLAGS)
 
-USER_SRCS := $(sort $(shell find user -name '*.c')) $(addprefix kmod/,$(LL_CORE_SRCS)) \
-	$(filter-out kmod/gen/main.c,$(wildcard kmod/gen/*.c))
+# What is in a folder called runtime goes into users' programs and builds, and not into the CLI.
+USER_SRCS := $(sort $(shell find user -name '*.c' -not -path '*/runtime/*')) \
+	$(addprefix kmod/,$(LL_CORE_SRCS)) $(filter-out kmod/gen/main.c,$(wildcard kmod/gen/*.c))
 # The timed code is the slowest to compile, so a build may borrow it from another's folder.
 LOOPS_FROM ?= $(O)
 LOOP_OBJS := $(foreach v,$(LL_VARIANTS), \

@@ -74,6 +74,10 @@ struct settings {
 	bool exact;
 
 	/* These hold for a whole study, so an experiment's own are not read. */
+	/* A whole program: how it is built, its tree, and what follows "--". */
+	const char *build;
+	const char *root;
+	char **command;
 	/* -1 for the one that the thread is on. */
 	int cpu;
 	/* How long one call of the user's code may take, in seconds. */

@@ -202,8 +202,8 @@ static gboolean reword(const GMatchInfo *match, GString *out, gpointer unused)
 
 char *dialect_text(const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new(INTEGER_CONSTANT "|" UNQUALIFIED, G_REGEX_RAW, 0,
-					      NULL);
+	g_autoptr(GRegex) regex = g_regex_new(INTEGER_CONSTANT "|" UNQUALIFIED,
+					      G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 
 	return g_regex_replace_eval(regex, text, -1, 0, 0, reword, NULL, NULL);
 }

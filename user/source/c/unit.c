@@ -88,12 +88,11 @@ static int parse(struct unit *unit)
 		{ DIALECT_PRELUDE, dialect->prelude, strlen(dialect->prelude) },
 	};
 
-	if (clang.parseTranslationUnit2(unit->index, files->Filename, dialect->flags.at,
-					(int)dialect->flags.nr, files, ARRAY_SIZE(files), 0,
-					&unit->parsed))
-		return bad_input(unit->compiler->diagnostics, "libclang cannot read it",
-				 "Check --cflags, or try --cc clang.", .place = unit->path);
-	return 0;
+	return clang.parseTranslationUnit2(unit->index, files->Filename, dialect->flags.at,
+					   (int)dialect->flags.nr, files, ARRAY_SIZE(files), 0,
+					   &unit->parsed) ?
+		       -EINVAL :
+		       0;
 }
 
 /* The offsets of the prelude are not those of the text. */
@@ -102,26 +101,22 @@ static bool is_stand_in(CXSourceLocation location)
 	return g_str_has_prefix(location_place(location), DIALECT_PRELUDE);
 }
 
-/* Returns whether any is outside the system headers. */
-static bool collect_errors(struct unit *unit)
+static void collect_errors(struct unit *unit)
 {
 	u32 nr = clang.getNumDiagnostics(unit->parsed);
-	bool in_user_code = false;
 
 	for (u32 i = 0; i < nr; i++) {
 		CXDiagnostic diagnostic = clang.getDiagnostic(unit->parsed, i);
 		CXSourceLocation location = clang.getDiagnosticLocation(diagnostic);
 
 		if (clang.getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-		    !is_stand_in(location)) {
+		    !is_stand_in(location))
 			list_add_new(&unit->pool, unit->errors, location_offset(location),
 				     location_place(location),
-				     clang_take(clang.getDiagnosticSpelling(diagnostic)));
-			in_user_code |= !clang.Location_isInSystemHeader(location);
-		}
+				     clang_take(clang.getDiagnosticSpelling(diagnostic)),
+				     clang.Location_isInSystemHeader(location));
 		clang.disposeDiagnostic(diagnostic);
 	}
-	return in_user_code;
 }
 
 CXSourceLocation unit_location(const struct unit *unit, u32 offset)
@@ -204,7 +199,7 @@ static void add_definition(struct unit *unit, CXCursor cursor)
 	}
 }
 
-static int parse_text(struct unit *unit)
+int unit_parse(struct unit *unit)
 {
 	struct cursors all;
 	int err;
@@ -214,11 +209,9 @@ static int parse_text(struct unit *unit)
 	scan_directives(unit);
 	unit->index = clang.createIndex(0, 0);
 	err = parse(unit);
-	/* The user's compiler decides what is an error, and says it in the words that they know. */
-	if (!err && collect_errors(unit))
-		err = compiler_check_syntax(unit->compiler, unit->path);
 	if (err)
 		return err;
+	collect_errors(unit);
 	all = cursor_children(clang.getTranslationUnitCursor(unit->parsed));
 	for_each(cursor, all) {
 		if (cursor->kind == CXCursor_TypedefDecl ||
@@ -247,25 +240,43 @@ static void unit_clear(void *pointer)
 	g_free(unit->text);
 }
 
-int unit_read(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path)
+int unit_init(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path,
+	      char *text)
 {
-	int err;
-
-	/* The compiler would take such a name for an option, or for a file of options. */
-	*unit = (struct unit){ compiler, keeper,
-			       pool_printf(keeper, "%s%s", strchr("-@", *path) ? "./" : "", path) };
+	*unit = (struct unit){ compiler, keeper, path, text };
 	pool_adopt(keeper, unit, unit_clear);
-	err = compiler_preprocess(compiler, unit->path, &unit->text) ?:
-		      clang_load(compiler->diagnostics);
-	if (err)
-		return err;
-	if (strlen(unit->text) > MAX_TEXT_BYTES)
+	if (strlen(text) > MAX_TEXT_BYTES)
 		return bad_input(compiler->diagnostics,
 				 phrase("more than %u MiB once preprocessed", MAX_TEXT_BYTES >> 20),
 				 "Move the record and its loops to a file of their own.",
 				 .place = path);
 	unit->dialect = dialect_of(compiler, keeper);
-	return parse_text(unit);
+	return clang_load(compiler->diagnostics);
+}
+
+/* The user's compiler decides what is an error, and says it in the words that they know. */
+static int parse_and_check(struct unit *unit)
+{
+	if (unit_parse(unit))
+		return bad_input(unit->compiler->diagnostics, "libclang cannot read it",
+				 "Check --cflags, or try --cc clang.", .place = unit->path);
+	if (list_find(error, unit->errors, !error->in_system_header))
+		return compiler_check_syntax(unit->compiler, unit->path);
+	return 0;
+}
+
+int unit_read(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path)
+{
+	/* The compiler would take such a name for an option, or for a file of options. */
+	const char *name = pool_printf(keeper, "%s%s", strchr("-@", *path) ? "./" : "", path);
+	char *text = NULL;
+	int err = compiler_preprocess(compiler, name, &text);
+
+	if (err) {
+		g_free(text);
+		return err;
+	}
+	return unit_init(unit, keeper, compiler, name, text) ?: parse_and_check(unit);
 }
 
 int unit_append(struct unit *unit, const char *text)
@@ -277,7 +288,7 @@ int unit_append(struct unit *unit, const char *text)
 	unit->definitions = (struct definitions){};
 	unit->types.any = (struct any_list){};
 	unit->errors.any = (struct any_list){};
-	return parse_text(unit);
+	return parse_and_check(unit);
 }
 
 struct definition *unit_find(struct unit *unit, const char *name)

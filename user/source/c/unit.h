@@ -75,6 +75,7 @@ static inline bool is_adapter(const struct definition *definition)
 struct parse_error {
 	u32 offset;
 	const char *place, *message;
+	bool in_system_header;
 };
 
 struct unit {
@@ -106,6 +107,11 @@ struct unit {
 
 /* @unit is cleared with @keeper, whether or not this fails. */
 int unit_read(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path);
+/* The same for a @text that is preprocessed already, which it takes over. It parses nothing yet. */
+int unit_init(struct unit *unit, struct pool *keeper, struct compiler *compiler, const char *path,
+	      char *text);
+/* Adds no diagnostic, and so may run on several threads, for units that have different keepers. */
+int unit_parse(struct unit *unit);
 /* Parses the file again with @text at its end. No node, cursor or definition outlives that. */
 int unit_append(struct unit *unit, const char *text);
 
