@@ -194,6 +194,18 @@ const struct option_row options_for_model[] = {
 	{},
 };
 
+const struct option_row options_for_program[] = {
+	{ "build", 0, "COMMAND", "the shell command that builds the program (default make)",
+	  option_text, SETTING(build) },
+	{ "root", 0, "DIR", "copy this wider tree, for a build that reaches into ..", option_text,
+	  SETTING(root) },
+	{ "timeout", 0, "SECONDS",
+	  "stop a run of the program after this long (default " G_STRINGIFY(
+		  SETTINGS_PROGRAM_TIMEOUT) ")",
+	  option_real, SETTING(timeout) },
+	{},
+};
+
 const struct option_row options_for_output[] = {
 	{ "format", 0, "FORMAT", "table, json, csv or html (default: from -o, else table)",
 	  option_text, SETTING(format) },
@@ -238,9 +250,10 @@ static int count_operands(const struct command *command)
 
 static void print_help(const struct command *command, struct option_rows rows)
 {
-	printf("usage: layoutlab %s%s%s [OPTION]...\n\n%c%s.\n", command->name,
+	printf("usage: layoutlab %s%s%s [OPTION]...%s\n\n%c%s.\n", command->name,
 	       count_operands(command) ? " " : "", command->operands ?: "",
-	       g_ascii_toupper(command->summary[0]), command->summary + 1);
+	       command->runs_program ? " -- COMMAND..." : "", g_ascii_toupper(command->summary[0]),
+	       command->summary + 1);
 	if (command->run_on_target)
 		puts("TARGET is a built-in's name, FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
 	putchar('\n');
@@ -315,6 +328,18 @@ static int parse_rows(struct diagnostics *diagnostics, struct options *options,
 	return err;
 }
 
+/* Takes "--" and what follows it off the command line. Returns how many words are left. */
+static int split_program(struct settings *settings, int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++) {
+		if (!strcmp(argv[i], "--")) {
+			settings->command = argv[i + 1] ? argv + i + 1 : NULL;
+			return i;
+		}
+	}
+	return argc;
+}
+
 int options_parse(struct diagnostics *diagnostics, struct options *options,
 		  const struct command *command, int argc, char **argv)
 {
@@ -323,14 +348,25 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 	struct loop_requests *loops = &options->settings.loops;
 	int err;
 
-	for (const struct option_row *const *table = command->tables; *table; table++)
+	for (const struct option_row *const *table = command->tables; *table; table++) {
+		if (*table == options_for_program)
+			options->settings.timeout = SETTINGS_PROGRAM_TIMEOUT;
 		for (const struct option_row *row = *table; row->help; row++)
 			list_add(pool_scratch(), rows, row);
+	}
 	list_add(pool_scratch(), rows, &help_row);
 
+	if (command->runs_program)
+		argc = split_program(&options->settings, argc, argv);
 	err = parse_rows(diagnostics, options, command, rows, argc, argv);
 	if (err)
 		return err;
+	if (command->runs_program && !options->settings.command)
+		return bad_input(diagnostics,
+				 phrase("%s needs the command that runs your program, after --",
+					command->name),
+				 phrase("For example: layoutlab %s -- ./sim input.dat",
+					command->name));
 	if (loops->nr == 1 && !strcmp(loops->at[0]->name, "all") && !loops->at[0]->weight &&
 	    !loops->at[0]->order && !loop_request_describes(loops->at[0]))
 		loops->nr = 0;

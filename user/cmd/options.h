@@ -71,7 +71,7 @@ int option_choice(const struct option_use *use);
 extern const struct option_row options_for_record[], options_for_loop[], options_for_pass[],
 	options_for_search[];
 extern const struct option_row options_for_measure[], options_for_counter[], options_for_model[];
-extern const struct option_row options_for_output[];
+extern const struct option_row options_for_output[], options_for_program[];
 
 struct command {
 	const char *name;
@@ -89,6 +89,8 @@ struct command {
 	 */
 	int (*run)(struct study *study, const struct options *options);
 	int (*run_on_target)(struct experiment *experiment, const struct options *options);
+	/* It needs "-- COMMAND...", which goes to the settings. */
+	bool runs_program;
 	/* It sets the member of struct settings that has this name. */
 	bool whole_arrays;
 	/* It times something, so a signal or a crash leaves a partial result to report. */

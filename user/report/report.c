@@ -20,6 +20,7 @@ static const section_t sections[][8] = {
 			   section_lines_fetched, section_layouts },
 	[RESULT_OPS] = { section_break_even, section_operations, section_layouts },
 	[RESULT_COMPARE] = { section_regressions, section_changes },
+	[RESULT_PROFILE] = {},
 };
 
 void report_draw(GString *out, const struct result *result, const struct medium *medium,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "study/result.h"
 
-const char *const result_kinds[] = { "show",  "model", "run",	  "explain",
-				     "sweep", "ops",   "compare", NULL };
+const char *const result_kinds[] = { "show", "model",	"run",	   "explain", "sweep",
+				     "ops",  "compare", "profile", NULL };
 const char *const result_modelled_names[] = {
 	"useful_bytes", "touched_bytes", "lines",     "pages",	   "page_size", "straddles",
 	"index_lines",	"l1_misses",	 "l2_misses", "l3_misses", "tlb_walks", NULL,

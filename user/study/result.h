@@ -8,6 +8,7 @@
 #define STUDY_RESULT_H
 
 #include "study/findings.h"
+#include "study/profile.h"
 
 enum result_kind {
 	RESULT_SHOW,
@@ -17,6 +18,7 @@ enum result_kind {
 	RESULT_SWEEP,
 	RESULT_OPS,
 	RESULT_COMPARE,
+	RESULT_PROFILE,
 };
 
 /* Ends with NULL. */
@@ -115,6 +117,7 @@ struct result {
 	struct sweep_findings sweep;
 	LIST_OF(struct break_even) break_even;
 	struct comparison_findings comparison;
+	struct profile profile;
 };
 
 /* Appends a row that has no figures yet. */

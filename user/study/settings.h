@@ -80,7 +80,7 @@ struct settings {
 	char **command;
 	/* -1 for the one that the thread is on. */
 	int cpu;
-	/* How long one call of the user's code may take, in seconds. */
+	/* How long one call of the user's code, or one run of their program, may take; in seconds. */
 	double timeout;
 	const char *format;
 	const char *output;
@@ -90,6 +90,9 @@ static inline u64 settings_page_size(const struct settings *settings)
 {
 	return settings->huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES;
 }
+
+/* The timeout of a command that works on a whole program. */
+#define SETTINGS_PROGRAM_TIMEOUT 600
 
 /* Initialisers, which others may follow. */
 #define SETTINGS_DEFAULTS \
