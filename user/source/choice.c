@@ -136,8 +136,8 @@ static int accept_loop(struct experiment *experiment, const char *name, const ch
 					 phrase("loop %s is chosen twice", name),
 					 "Give it once, with a weight.");
 	if (!order)
-		order = experiment->settings->order ?: "sequential";
-	loop->weight = g_ascii_strtod(weight ?: "1", &end);
+		order = experiment->settings->order ?: loop->order_name ?: "sequential";
+	loop->weight = g_ascii_strtod(weight ?: phrase_exact(loop->weight ?: 1), &end);
 	if (*end || !(loop->weight >= 1 / MAX_WEIGHT && loop->weight <= MAX_WEIGHT))
 		err = bad_input(experiment->diagnostics,
 				phrase("loop %s: weight '%s' is not a number from %g to %g", name,

@@ -114,7 +114,7 @@ static int count_default(struct experiment *experiment, double seconds, u64 *cou
 	u64 size = experiment->record.size, usual;
 	int err;
 
-	*count = logged_count(experiment);
+	*count = logged_count(experiment) ?: experiment->usual_count;
 	if (*count)
 		return 0;
 	usual = ll_max(ll_div_up(2 * experiment_machine(experiment)->last_cache_bytes, size),

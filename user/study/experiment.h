@@ -122,6 +122,9 @@ struct experiment {
 	u32 nr_declared;
 	u32 declared_size;
 
+	/* How many records the source's program has; 0 if there is no telling. */
+	u64 usual_count;
+
 	/* The chosen loops: those of --loop, else all that the source can run. There may be none. */
 	u32 nr_loops;
 	struct loop *loops;
@@ -147,7 +150,7 @@ void experiment_clear(struct experiment *experiment);
 /* For sources. These copy the structs, but not what they point to: see experiment_keep(). */
 void experiment_add_field(struct experiment *experiment, const struct ll_field *field,
 			  const struct member *member);
-/* Comes after the last field. The loop's accesses are copied, and weight and order are not read. */
+/* Comes after the last field. Its accesses are copied, and any weight and order_name are defaults. */
 void experiment_add_loop(struct experiment *experiment, const struct loop *loop);
 
 /* Returns @memory, which is freed with the study. */

@@ -26,6 +26,10 @@ struct profile_field {
 	bool starts_line, is_array, holds_floats;
 
 	double reads, writes;
+	/* How often its address was taken and handed on. */
+	double passed;
+	/* Nothing read it, wrote it or could have reached it. No reads and no writes are not enough. */
+	bool untouched;
 	/* Empty unless several threads touch the record. */
 	struct thread_uses threads;
 };
@@ -85,7 +89,7 @@ enum placement {
 struct proposal {
 	/* As patch takes it. */
 	const char *layout;
-	/* The lines that an average visit fetches, as declared and in this layout. */
+	/* The lines that an average visit touches, as declared and in this layout. */
 	double lines_before, lines_after;
 	/* By how many times the modelled cost of the record's loops falls. */
 	double gain;
@@ -106,7 +110,7 @@ struct profile_record {
 
 	/* Of the program's time, from 0 to 1: in code that touches the record or works for it. */
 	double time_share;
-	/* The part of that share which is in the functions that such code calls in libraries. */
+	/* The part of that share which is in functions to which it is handed, such as free(). */
 	double library_share;
 	/* The sum of the fields' reads and writes. */
 	double accesses;
@@ -128,7 +132,7 @@ struct profile_records {
 };
 
 struct profile_function {
-	/* The file is a source of the tree, or else a library's name. */
+	/* The name is NULL without a symbol. The file is a source of the tree, or a library's name. */
 	const char *name, *file;
 	double time_share;
 	/* By the names of a row's counters. Empty without a PMU. */
