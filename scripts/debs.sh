@@ -7,6 +7,7 @@
 # the host without a foreign architecture or a guest's kernel.
 
 KERNEL_SOURCE_PACKAGE=${KERNEL_SOURCE_PACKAGE:-linux-source-6.12}
+DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # An unrelated source that is down fails the update, but does not matter if libc6 is listed.
 update_lists() {
@@ -32,7 +33,8 @@ add_security_archive() {
 	update_lists
 }
 
-fetch_lists() {
+# configure_apt ARCH: keep apt's state in the current directory.
+configure_apt() {
 	mkdir -p lists/partial
 	cat >apt.conf <<-END
 		#clear APT::Update;
@@ -47,6 +49,10 @@ fetch_lists() {
 		Dir::Cache::pkgcache "pkgcache.bin";
 		Dir::Cache::srcpkgcache "srcpkgcache.bin";
 	END
+}
+
+fetch_lists() {
+	configure_apt "$1"
 	update_lists && add_security_archive
 }
 
@@ -74,6 +80,36 @@ unpack() {
 		dpkg-deb -x "$deb" . || return
 		rm "$deb"
 	done
+}
+
+# The host's own lists say where its Debian archive is. Sources come from Debian 12 on any host,
+# since recipes are written for its versions.
+fetch_source_lists() {
+	local archive
+
+	# shellcheck disable=SC2016 # apt fills it in.
+	archive=$(private_apt "$(dpkg --print-architecture)" get indextargets \
+		--format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+	[[ -n $archive ]] || die "apt lists no Debian archive to take source packages from"
+	configure_apt "$(dpkg --print-architecture)"
+	echo "deb-src [signed-by=$DEBIAN_KEYRING] $archive bookworm main" >sources.list
+	cat >>apt.conf <<-END
+		Dir::Etc::SourceList "$PWD/sources.list";
+		Dir::Etc::SourceParts "none";
+	END
+	quietly apt-get -c apt.conf update
+}
+
+# unpack_source PACKAGE DIR: a source package with Debian's patches applied, as the new DIR.
+unpack_source() {
+	local lists=$CACHE/apt/source download
+
+	[[ ! -e $lists/.complete ]] || find "$lists/.complete" -mtime +0 -delete
+	cached "$lists" fetch_source_lists >&2
+	download=$(mktemp -d "$2.XXXXXX")
+	(cd "$download" && quietly apt-get -c "$lists/apt.conf" source -d --only-source "$1") &&
+		quietly dpkg-source --no-copy --no-check -x "$download"/*.dsc "$2" &&
+		rm -rf "$download" "$2/.pc"
 }
 
 fetch_kernel_tarball() {
