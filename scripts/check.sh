@@ -12,7 +12,7 @@ cd "$TOP"
 # Each row takes under 20 s on two cores, and has its slowest tests first.
 folder_tests() {
 	case $1 in
-	user/advise/*) echo sweep search zones explain compare ;;
+	user/advise/*) echo sweep search search_writers zones explain compare ;;
 	user/build/*) echo c_flags supervise subnormals description inputs ;;
 	user/cmd/*) echo run cut_short saved doctor ;;
 	user/emit/*) echo emit_property emit ops ;;

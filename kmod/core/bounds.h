@@ -6,6 +6,8 @@
 #define LL_VERSION "0.1.0"
 
 #define LL_LINE_BYTES 64
+/* Some CPUs fetch lines in aligned pairs. */
+#define LL_LINE_PAIR_BYTES 128
 #define LL_PAGE_BYTES 4096
 #define LL_HUGE_PAGE_BYTES (2UL << 20)
 
@@ -14,6 +16,9 @@
 #define LL_MAX_ALIGN LL_PAGE_BYTES
 #define LL_MAX_LANES 65536
 #define LL_MAX_LAYOUTS 64
+#define LL_MAX_THREADS 256
+/* Of those that run at the same time. */
+#define LL_MAX_CONCURRENT_LOOPS 64
 #define LL_MAX_COUNT (1ULL << 38)
 /* Index lists hold 32-bit entries. */
 #define LL_MAX_INDEXED_COUNT (1ULL << 32)

@@ -2,7 +2,8 @@
 /*
  * A layout's name is either a row of named_layouts, which says where the hot fields go and where
  * the cold ones, or a list of fields. A list is read word by word: a slash ends a group, a bar
- * starts a cache line, and the fields that no word names go where the star stood.
+ * starts a cache line and two start a pair of lines, and the fields that no word names go where the
+ * star stood.
  */
 #include "grouping.h"
 
@@ -116,8 +117,8 @@ struct listing {
 	u32 nr_listed;
 	/* Where the star stood: in which group, and after how many fields. */
 	u32 rest_group, rest_at;
-	/* Whether a bar stands before the next word, and whether one stood before the star. */
-	bool after_bar, rest_after_bar;
+	/* What the bars before the next word ask for, and what those before the star did. */
+	u8 line_bytes, rest_line_bytes;
 };
 
 static int list_field(struct listing *list, u32 f, struct ll_error *error)
@@ -129,8 +130,8 @@ static int list_field(struct listing *list, u32 f, struct ll_error *error)
 			       layout->name, list->record->fields[f].name);
 	layout->places[f].group = layout->nr_groups;
 	list->sequence[list->nr_listed++] = f;
-	layout->places[f].starts_line = list->after_bar;
-	list->after_bar = false;
+	layout->places[f].line_bytes = list->line_bytes;
+	list->line_bytes = 0;
 	return 0;
 }
 
@@ -184,7 +185,7 @@ static int list_word(struct listing *list, const char *word, size_t len, struct 
 			return ll_fail(error, -EINVAL, "layout '%.64s' has * twice", layout->name);
 		list->rest_group = layout->nr_groups;
 		list->rest_at = list->nr_listed;
-		list->rest_after_bar = list->after_bar;
+		list->rest_line_bytes = list->line_bytes;
 		return 0;
 	}
 	for (size_t dots = 0; dots + 1 < len; dots++)
@@ -213,8 +214,8 @@ static int list_rest(struct listing *list, struct ll_error *error)
 					"layout '%.64s' leaves out %.64s; * stands for the rest",
 					layout->name, list->record->fields[f].name);
 			layout->places[f].group = list->rest_group;
-			layout->places[f].starts_line = list->rest_after_bar;
-			list->rest_after_bar = false;
+			layout->places[f].line_bytes = list->rest_line_bytes;
+			list->rest_line_bytes = 0;
 			*at++ = f;
 		}
 		used |= layout->places[f].group == list->rest_group;
@@ -258,7 +259,11 @@ static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 				"layout '%.64s': | belongs in one struct, as in struct:a|b,*, or at the start of a group",
 				layout->name);
 		if (separator == '/' && *word == '|') {
-			list.after_bar = true;
+			list.line_bytes = LL_LINE_BYTES;
+			word++;
+		}
+		if (list.line_bytes && *word == '|') {
+			list.line_bytes = LL_LINE_PAIR_BYTES;
 			word++;
 		}
 		len = strcspn(word, ",/|");
@@ -267,7 +272,7 @@ static int parse_list(struct ll_grouping *grouping, struct ll_layout *layout,
 			return err;
 		separator = word[len];
 		layout->nr_groups += separator == '/' || !separator;
-		list.after_bar = separator == '|';
+		list.line_bytes = separator == '|' ? LL_LINE_BYTES : 0;
 		word += len + 1;
 	} while (separator);
 	return list_rest(&list, error);

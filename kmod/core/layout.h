@@ -30,8 +30,11 @@ struct ll_place {
 	/* From one lane to the next. */
 	u32 step;
 	u32 group;
-	/* The name has a bar before it, which starts a line there or, in a grouping, at each block. */
-	bool starts_line;
+	/*
+	 * 0, or the alignment that bars before its name ask for: a line for one, and a pair of lines
+	 * for two. That starts there or, in a grouping, at each block.
+	 */
+	u8 line_bytes;
 };
 
 struct ll_layout {
@@ -68,6 +71,12 @@ extern const struct ll_stock_layout ll_stock_layouts[];
 int ll_layout_new(struct ll_layout **layout, const struct ll_record *record, const char *name,
 		  struct ll_error *error);
 void ll_layout_delete(struct ll_layout *layout);
+
+/* The bars that ask in a layout's name for as much of @align as they can. */
+static inline const char *ll_bars(u32 align)
+{
+	return align >= LL_LINE_PAIR_BYTES ? "||" : align >= LL_LINE_BYTES ? "|" : "";
+}
 
 /* From slot 0 to @slot, for a field whose lanes are @step apart. */
 static inline u64 ll_slot_offset(u64 slot, u64 lanes, u64 block_bytes, u64 step)

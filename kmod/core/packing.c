@@ -22,10 +22,15 @@ static void append_field(struct ll_layout *layout, const struct ll_record *recor
 	group->align = ll_max(group->align, unit.align);
 }
 
-static void start_line(struct ll_group *group)
+static void obey_bars(struct ll_layout *layout, u32 f)
 {
-	group->block_bytes = ll_round_up(group->block_bytes, LL_LINE_BYTES);
-	group->align = ll_max(group->align, LL_LINE_BYTES);
+	const struct ll_place *place = &layout->places[f];
+	struct ll_group *group = &layout->groups[place->group];
+
+	if (!place->line_bytes)
+		return;
+	group->block_bytes = ll_round_up(group->block_bytes, place->line_bytes);
+	group->align = ll_max(group->align, place->line_bytes);
 }
 
 static void put_member(struct ll_layout *layout, const struct ll_record *record,
@@ -69,7 +74,7 @@ static bool lists_whole(const struct ll_layout *layout, const struct ll_member *
 {
 	for (u32 i = 1; i < member->end - member->first; i++)
 		if (i == nr || sequence[i] != member->first + i ||
-		    layout->places[sequence[i]].starts_line)
+		    layout->places[sequence[i]].line_bytes)
 			return false;
 	return true;
 }
@@ -80,8 +85,7 @@ static void place_in_sequence(struct ll_layout *layout, const struct ll_record *
 	for (u32 i = 0; i < record->nr_fields;) {
 		struct ll_member member = ll_record_member(record, sequence[i]);
 
-		if (layout->places[sequence[i]].starts_line)
-			start_line(layout->groups);
+		obey_bars(layout, sequence[i]);
 		if (layout->custom &&
 		    lists_whole(layout, &member, sequence + i, record->nr_fields - i)) {
 			append_member(layout, record, &member, member.spans_zones);
@@ -98,8 +102,7 @@ static void place_by_alignment(struct ll_layout *layout, const struct ll_record 
 			       const u32 *sequence)
 {
 	for (u32 f = 0; f < record->nr_fields; f++)
-		if (layout->places[f].starts_line)
-			start_line(&layout->groups[layout->places[f].group]);
+		obey_bars(layout, f);
 	for (u32 align = LL_MAX_ALIGN; align; align /= 2)
 		for (u32 i = 0; i < record->nr_fields; i++)
 			if (ll_field_unit(&record->fields[sequence[i]]).align == align)

@@ -87,3 +87,29 @@ void search_name_fields(GString *name, bool *named, const struct ll_record *reco
 			named[fields[i++]] = true;
 	}
 }
+
+const char *search_name_struct(const struct ll_record *record, const u32 *fields, const u8 *bars,
+			       const bool *used)
+{
+	u32 nr_fields = record->nr_fields, nr_listed = nr_fields, start = 0;
+	g_autofree bool *named = g_new0(bool, nr_fields);
+	GString *name = g_string_new("struct:");
+
+	g_string_append(name, ll_bars(bars[0]));
+	/* The star stands for the unused ones at the end, if they are in the declared order. */
+	while (nr_listed && !used[fields[nr_listed - 1]] &&
+	       (nr_listed == nr_fields ||
+		(!bars[nr_listed] && fields[nr_listed - 1] < fields[nr_listed])))
+		nr_listed--;
+	for (u32 end = 1; end <= nr_listed; end++) {
+		if (end < nr_listed && !bars[end])
+			continue;
+		search_name_fields(name, named, record, fields + start, end - start);
+		if (end < nr_fields)
+			g_string_append(name, bars[end] ? ll_bars(bars[end]) : ",");
+		start = end;
+	}
+	if (nr_listed < nr_fields)
+		g_string_append_c(name, '*');
+	return phrase_take(g_string_free(name, false));
+}

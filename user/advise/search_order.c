@@ -99,9 +99,7 @@ static GArray *order_members(const struct usage *usage, const struct ordering *o
 	for (u32 f = 0, stretch = 0; f < record->nr_fields;) {
 		const struct ll_field *field = &record->fields[f];
 		struct ranked_member ranked = { ll_record_member(record, f) };
-		/* Anywhere but first, a member that is aligned to a line would leave a hole. */
-		bool stays = field->pinned || ranked.member.spans_zones ||
-			     (ranked.member.align >= LL_LINE_BYTES && (!f || field->starts_zone));
+		bool stays = search_member_stays(record, &ranked.member);
 
 		stretch += stays || field->starts_zone;
 		ranked.keys[0] = stretch;
@@ -114,54 +112,32 @@ static GArray *order_members(const struct usage *usage, const struct ordering *o
 	return members;
 }
 
-/* @fields has all of them, and @bars says for each place there whether a line starts. */
-static char *name_struct(const struct usage *usage, const u32 *fields, const bool *bars)
-{
-	u32 nr_fields = usage->record->nr_fields, nr_listed = nr_fields, start = 0;
-	g_autofree bool *named = g_new0(bool, nr_fields);
-	GString *name = g_string_new(bars[0] ? "struct:|" : "struct:");
-
-	/* The star stands for the unused ones at the end, if they are in the declared order. */
-	while (nr_listed && !usage->classes[usage->class_of[fields[nr_listed - 1]]].ever &&
-	       (nr_listed == nr_fields ||
-		(!bars[nr_listed] && fields[nr_listed - 1] < fields[nr_listed])))
-		nr_listed--;
-	for (u32 end = 1; end <= nr_listed; end++) {
-		if (end < nr_listed && !bars[end])
-			continue;
-		search_name_fields(name, named, usage->record, fields + start, end - start);
-		if (end < nr_fields)
-			g_string_append_c(name, bars[end] ? '|' : ',');
-		start = end;
-	}
-	if (nr_listed < nr_fields)
-		g_string_append_c(name, '*');
-	return g_string_free(name, false);
-}
-
-static char *name_order(const struct usage *usage, const struct ordering *ordering)
+static const char *name_order(const struct usage *usage, const struct ordering *ordering)
 {
 	const struct ll_record *record = usage->record;
 	g_autoptr(GArray) members = order_members(usage, ordering);
 	g_autofree u32 *fields = g_new0(u32, record->nr_fields);
-	g_autofree bool *bars = g_new0(bool, record->nr_fields);
+	g_autofree u8 *bars = g_new0(u8, record->nr_fields);
+	g_autofree bool *used = g_new0(bool, record->nr_fields);
 	bool leading = true;
 
-	bars[0] = record->fields->starts_zone && record->align < LL_LINE_BYTES;
+	if (record->fields->starts_zone && record->align < LL_LINE_BYTES)
+		bars[0] = LL_LINE_BYTES;
 	for (u32 i = 0, nr = 0; i < members->len; i++) {
 		const struct ll_member *member =
 			&g_array_index(members, struct ranked_member, i).member;
 		bool pinned = record->fields[member->first].pinned;
 
-		if (nr)
-			bars[nr] = usage->zone_of[member->first] !=
-					   usage->zone_of[fields[nr - 1]] ||
-				   (ordering->fresh_line && leading && !pinned);
+		if (nr && (usage->zone_of[member->first] != usage->zone_of[fields[nr - 1]] ||
+			   (ordering->fresh_line && leading && !pinned)))
+			bars[nr] = LL_LINE_BYTES;
 		leading &= pinned;
-		for (u32 f = member->first; f < member->end; f++)
+		for (u32 f = member->first; f < member->end; f++) {
+			used[f] = usage->classes[usage->class_of[f]].ever;
 			fields[nr++] = f;
+		}
 	}
-	return name_struct(usage, fields, bars);
+	return search_name_struct(record, fields, bars, used);
 }
 
 struct names search_orders(const struct usage *usage)
@@ -172,7 +148,7 @@ struct names search_orders(const struct usage *usage)
 		for (u32 choices = 0; choices < 4; choices++) {
 			struct ordering ordering = { nr_loops, choices & 1, choices & 2 };
 
-			search_add_name(&names, phrase_take(name_order(usage, &ordering)));
+			search_add_name(&names, name_order(usage, &ordering));
 		}
 	}
 	return names;

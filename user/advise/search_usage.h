@@ -49,5 +49,22 @@ static inline void search_add_name(struct names *names, const char *name)
  */
 void search_name_fields(GString *name, bool *named, const struct ll_record *record,
 			const u32 *fields, u32 nr);
+/*
+ * Names one struct that has all the @fields in that order. @bars has the line_bytes of each place in
+ * it. @used tells for each field whether its place matters.
+ */
+const char *search_name_struct(const struct ll_record *record, const u32 *fields, const u8 *bars,
+			       const bool *used);
+
+/* Whether no other member may pass @member. */
+static inline bool search_member_stays(const struct ll_record *record,
+				       const struct ll_member *member)
+{
+	const struct ll_field *field = &record->fields[member->first];
+
+	/* Anywhere but first, a member that is aligned to a line would leave a hole. */
+	return field->pinned || member->spans_zones ||
+	       (member->align >= LL_LINE_BYTES && (!member->first || field->starts_zone));
+}
 
 #endif

@@ -147,14 +147,14 @@ static const char *separator(const struct ll_layout *layout, bool one_struct, co
 {
 	const struct ll_place *place = &layout->places[field];
 	/* A bar changes nothing for a group that is aligned to a line without one. */
-	bool bar = one_struct ? place->starts_line :
-				layout->groups[place->group].align >= LL_LINE_BYTES;
+	const char *bars = ll_bars(one_struct ? place->line_bytes :
+						layout->groups[place->group].align);
 
 	if (!before)
-		return bar ? "|" : "";
+		return bars;
 	if (place->group != layout->places[*before].group)
-		return bar ? "/|" : "/";
-	return bar && one_struct ? "|" : ",";
+		return phrase("/%s", bars);
+	return *bars && one_struct ? bars : ",";
 }
 
 /* A custom record's fields have no names in the module, so a grouping is spelt anew, by index. */
