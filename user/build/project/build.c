@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A makefile may miss a dependency, so no build is left to decide what is out of date. The code that
+ * must be made again is given a time before that of every source, which any build system that goes by
+ * times acts on. Then the compiler's commands are checked: if a file was passed over all the same, the
+ * build is done again from the user's files.
+ */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/progress.h"
+#include "build/project/observer.h"
+
+struct build {
+	struct workspace *workspace;
+	struct new_files changes;
+	const struct substitution *substitution;
+	/* For each compilation, whether it must be compiled. */
+	bool *needed;
+	struct observer observer;
+	struct outcome outcome;
+};
+
+static const char *build_log(const struct workspace *workspace)
+{
+	return phrase("%s/build.log", workspace->project.scratch);
+}
+
+/* @observer is optional. */
+static int run_build(struct workspace *workspace, struct observer *observer,
+		     struct outcome *outcome)
+{
+	const struct project *project = &workspace->project;
+	struct process process = {
+		names_of("/bin/sh", "-c",
+			 relocate_word(workspace, workspace_build_command(workspace))),
+		workspace_environment(workspace->environment, names_of(LOCAL_COMPILERS)),
+		phrase_take(g_canonicalize_filename(project->below, project->tree)),
+		-1,
+		build_log(workspace),
+		build_log(workspace),
+	};
+	int err = observer ? observer_attach(observer, &process) : 0;
+
+	err = err ?: process_run(workspace, &process, outcome);
+	if (observer)
+		observer_detach(observer);
+	return err ?: outcome->interrupted ? -EINTR : 0;
+}
+
+static const char *describe_failure(const struct workspace *workspace,
+				    const struct outcome *outcome)
+{
+	g_autoptr(GString) text = g_string_new(project_describe_end(outcome));
+
+	g_string_replace(text, workspace->project.tree, workspace->project.root, 0);
+	return phrase("the build, '%s', %s", workspace_build_command(workspace), text->str);
+}
+
+static int take_version(struct workspace *workspace, const char *pack, struct version **version)
+{
+	*version = pool_array(workspace->pool, struct version, 1);
+	return workspace_new_snapshot(workspace, pack, &(*version)->snapshot) ?:
+		       snapshot_take(&workspace->copy, (*version)->snapshot);
+}
+
+int workspace_build_original(struct workspace *workspace)
+{
+	struct observer observer = { workspace, .first = true };
+	struct project *project = &workspace->project;
+	struct outcome outcome;
+	int err;
+
+	mkdir(phrase("%s/" PREPROCESSED_NAME, workspace->home), 0700);
+	progress_show("building", 0);
+	err = snapshot_restore(&workspace->copy, workspace->source) ?:
+		      run_build(workspace, &observer, &outcome);
+	if (err)
+		return err;
+	if (outcome.status)
+		return bad_input(
+			workspace->diagnostics, describe_failure(workspace, &outcome),
+			"Give the command that builds the program with --build. If it needs files above this folder, add --root.");
+	project->build_seconds = outcome.wall_seconds;
+	return take_version(workspace, phrase("%s/" PACK_NAME, workspace->home), &project->original) ?:
+		       compilations_collect(&observer);
+}
+
+int workspace_write_changes(struct workspace *workspace, struct new_files changes)
+{
+	for_each(change, changes) {
+		const char *full = workspace_file(workspace, change->path);
+		const char *folder = phrase_take(g_path_get_dirname(full));
+		int err;
+
+		if (!project_path(&workspace->project, "/", folder))
+			return fail(workspace->diagnostics, "it lies outside the folder",
+				    .place = change->path);
+		g_mkdir_with_parents(folder, 0700);
+		unlink(full);
+		err = file_write(workspace->diagnostics, full, change->text, (ssize_t)change->len);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* The objects that need not be made again. For libtool, make goes by NAME.lo and not .libs/NAME.o. */
+static GHashTable *spared_objects(const struct build *build)
+{
+	GHashTable *spared = pool_table(pool_scratch(), g_str_hash, g_str_equal);
+
+	for (int needed = 0; needed < 2; needed++) {
+		for_each(each, build->workspace->translations) {
+			const char *folder = phrase_take(g_path_get_dirname(each->output));
+			const char *stand_in = phrase_take(g_canonicalize_filename(
+				phrase("%s%s", g_str_has_suffix(folder, "/.libs") ? "../" : "",
+				       command_renamed(each->output, ".lo")),
+				folder));
+
+			if (build->needed[each->compilation] != needed)
+				continue;
+			for_each(name, names_of(each->output, stand_in))
+				if (needed)
+					g_hash_table_remove(spared, name);
+				else
+					g_hash_table_add(spared, (void *)name);
+		}
+	}
+	return spared;
+}
+
+static void age_code(const struct build *build)
+{
+	const struct timespec times[] = { snapshot_aged(), snapshot_aged() };
+	GHashTable *spared = spared_objects(build);
+
+	for_each(entry, build->workspace->copy.current->entries) {
+		const char *full;
+
+		if (entry->kind == ENTRY_PLAIN)
+			continue;
+		full = workspace_file(build->workspace, entry->path);
+		if (entry->kind == ENTRY_PRECOMPILED)
+			unlink(full);
+		else if (entry->kind == ENTRY_PROGRAM || !g_hash_table_contains(spared, full))
+			utimensat(AT_FDCWD, full, times, 0);
+	}
+}
+
+/* A compilation that was needed and did not take place, or NULL. */
+static const struct compilation *passed_over(const struct build *build)
+{
+	const struct project *project = &build->workspace->project;
+	bool *done = pool_array(pool_scratch(), bool, project->compilations.nr);
+
+	for_each(file, build->observer.files) {
+		const struct translation *original = observer_original(build->workspace,
+								       &file->translation);
+
+		if (original)
+			done[original->compilation] = true;
+	}
+	for (u32 i = 0; i < project->compilations.nr; i++)
+		if (build->needed[i] && !done[i])
+			return project->compilations.at[i];
+	return NULL;
+}
+
+static int build_from(struct build *build, const struct snapshot *start)
+{
+	struct workspace *workspace = build->workspace;
+	int err = snapshot_restore(&workspace->copy, start) ?:
+			  workspace_write_changes(workspace, build->changes);
+
+	if (err)
+		return err;
+	age_code(build);
+	build->observer = (struct observer){ workspace, .substitution = build->substitution };
+	return run_build(workspace, &build->observer, &build->outcome);
+}
+
+/* A command such as "mkdir build && cd build && cmake .." works only once. */
+static int build_somehow(struct build *build)
+{
+	struct workspace *workspace = build->workspace;
+	int err;
+
+	if (!workspace->builds_only_once) {
+		err = build_from(build, workspace->project.original->snapshot);
+		if (err || (build->outcome.status &&
+			    (workspace->builds_again || build->observer.compiler_failed)))
+			return err;
+		if (!build->outcome.status && !passed_over(build)) {
+			workspace->builds_again = true;
+			return 0;
+		}
+	}
+	err = build_from(build, workspace->source);
+	workspace->builds_only_once |= !err && !build->outcome.status;
+	return err;
+}
+
+static int finish(struct workspace *workspace, int err, const struct outcome *outcome,
+		  struct version **version)
+{
+	if (!err && outcome->status)
+		err = fail(workspace->diagnostics, describe_failure(workspace, outcome));
+	err = err ?: take_version(workspace, NULL, version);
+	return diagnostics_first(err,
+				 project_show(&workspace->project, workspace->project.original));
+}
+
+static int build_version(struct build *build, struct version **version)
+{
+	struct workspace *workspace = build->workspace;
+	int err = build_somehow(build);
+
+	if (!err && !build->outcome.status && passed_over(build))
+		err = fail(
+			workspace->diagnostics,
+			phrase("'%s' did not compile it again, so its code would be stale",
+			       workspace_build_command(workspace)),
+			"Give --build a command that does the same each time, such as 'make clean && make'.",
+			passed_over(build)->path);
+	return finish(workspace, err, &build->outcome, version);
+}
+
+int project_build_changed(struct project *project, struct new_files changes,
+			  struct version **version)
+{
+	struct build build = { workspace_of(project), changes,
+			       .needed = pool_array(pool_scratch(), bool,
+						    project->compilations.nr) };
+
+	for (u32 i = 0; i < project->compilations.nr; i++)
+		build.needed[i] =
+			list_find(change, changes,
+				  names_have(project->compilations.at[i]->reads, change->path));
+	return build_version(&build, version);
+}
+
+int project_build_substituted(struct project *project, const struct substitution *substitution,
+			      struct version **version)
+{
+	struct build build = { workspace_of(project), .substitution = substitution,
+			       .needed = pool_array(pool_scratch(), bool,
+						    project->compilations.nr) };
+
+	for (u32 i = 0; substitution->files && i < project->compilations.nr; i++)
+		build.needed[i] = substitution->files[i];
+	return build_version(&build, version);
+}
+
+static int apply_diff(struct workspace *workspace, const char *diff, size_t len)
+{
+	const char *path = phrase("%s/changes.patch", workspace->project.scratch);
+	struct process process = {
+		names_of("patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "-i",
+			 path),
+		workspace->environment,
+		workspace->project.tree,
+		-1,
+		build_log(workspace),
+		build_log(workspace),
+	};
+	struct outcome outcome;
+	int err = file_write(workspace->diagnostics, path, diff, (ssize_t)len) ?:
+			  process_run(workspace, &process, &outcome);
+
+	if (err || outcome.interrupted)
+		return err ?: -EINTR;
+	return outcome.status ? fail(workspace->diagnostics,
+				     phrase("patch -p1 %s", project_describe_end(&outcome))) :
+				0;
+}
+
+int project_build_patched(struct project *project, const char *diff, size_t len,
+			  struct version **version)
+{
+	struct workspace *workspace = workspace_of(project);
+	struct outcome outcome = {};
+	int err = snapshot_restore(&workspace->copy, workspace->source) ?:
+			  apply_diff(workspace, diff, len)		?:
+			  run_build(workspace, NULL, &outcome);
+
+	return finish(workspace, err, &outcome, version);
+}

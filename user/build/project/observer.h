@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sees each command that a build gives a compiler, by way of the shim, and may change it. */
+#ifndef PROJECT_OBSERVER_H
+#define PROJECT_OBSERVER_H
+
+#include "build/project/command.h"
+#include "build/project/process.h"
+
+/* A C file of the tree that a command compiled. */
+struct compiled_file {
+	struct translation translation;
+	const struct driver_command *command;
+	/* These two only in the first build. The time is that of the file as it was compiled. */
+	const char *preprocessed;
+	struct timespec mtime;
+	/* Optional. Is set if the file that stands for it does not compile. */
+	bool *fell_back;
+};
+
+/* All of it is in the scratch pool. */
+struct observer {
+	struct workspace *workspace;
+	/* The first build preprocesses each file too, and adds debug information. */
+	bool first;
+	/* Optional. */
+	const struct substitution *substitution;
+
+	/* Those that succeeded, without the probes. */
+	LIST_OF(const struct driver_command) commands;
+	LIST_OF(struct compiled_file) files;
+
+	bool compiler_failed;
+
+	int folder, socket;
+	/* From a process's number to its struct started. */
+	GHashTable *started;
+	u32 nr_files;
+};
+
+/* Makes @process report to @observer. Call observer_detach() whatever this returns. */
+int observer_attach(struct observer *observer, struct process *process);
+void observer_detach(struct observer *observer);
+
+/* The step of the first build that @translation repeats, or NULL. */
+const struct translation *observer_original(const struct workspace *workspace,
+					    const struct translation *translation);
+
+/* compilations.c: fills in the project from what the first build did. */
+int compilations_collect(const struct observer *observer);
+
+#endif

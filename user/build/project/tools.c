@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The two files of build/runtime, which the CLI carries inside it. */
+#include <stdint.h>
+
+#include "build/project/workspace.h"
+
+#ifndef RUNTIME_FOLDER
+#define RUNTIME_FOLDER "build/user/build/runtime"
+#endif
+
+#define EMBED_TOOL(symbol, name)                                                     \
+	asm(".pushsection .rodata\n" #symbol ":\n.incbin \"" RUNTIME_FOLDER "/" name \
+	    "\"\n" #symbol "_end:\n.popsection");                                    \
+	extern const char symbol[] __attribute__((visibility("hidden")));            \
+	extern const char symbol##_end[] __attribute__((visibility("hidden")))
+
+EMBED_TOOL(project_keeper, KEEPER_NAME);
+EMBED_TOOL(project_shim, SHIM_NAME);
+
+static int write_tool(struct workspace *workspace, const char *name, const char *start,
+		      const char *end)
+{
+	const char *path = phrase("%s/%s", workspace->home, name);
+
+	snapshot_remove(path);
+	return file_write(workspace->diagnostics, path, start, (ssize_t)((uintptr_t)end - (uintptr_t)start)) ?:
+		       chmod(path, 0700);
+}
+
+int workspace_write_tools(struct workspace *workspace)
+{
+	return write_tool(workspace, KEEPER_NAME, project_keeper, project_keeper_end) ?:
+		       write_tool(workspace, SHIM_NAME, project_shim, project_shim_end);
+}
