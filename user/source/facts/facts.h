@@ -6,6 +6,10 @@
 #include "build/project.h"
 #include "source/c/part.h"
 
+struct sites {
+	LIST_OF(struct site);
+};
+
 struct facts_file {
 	const struct compilation *compilation;
 	/* Its number among the files, and among the project's compilations. */
@@ -14,6 +18,10 @@ struct facts_file {
 	struct unit unit;
 	/* The structs that it defines outside the system's headers, in functions too. */
 	LIST_OF(struct struct_definition) structs;
+
+	/* See sites_of(). */
+	struct sites sites;
+	bool has_sites;
 
 	struct pool pool;
 	/* From a definition's offset to its struct struct_definition. */

@@ -28,23 +28,21 @@ struct site {
 	u32 bytes;
 	/* LL_READ and LL_WRITE, or one of the two above. */
 	u8 how;
+	bool atomic;
 
-	/* The expression; and the one around it that reads it, assigns to it or is its address. */
+	/* The expression; and the one that reads it, assigns to it or is its address, if known. */
 	struct node *node, *value;
 	struct node *base;
 	enum site_base base_kind;
 	/* The first subscript of an array in the record, as p->a[i] in p->a[i].x; or NULL. */
 	struct node *element;
-	/* For memcpy() and the like of whole records: the arguments whose product is the bytes. */
-	struct node *length[2];
+	/* For memcpy() and the like of many records: the argument that counts units of so many bytes. */
+	struct node *length;
+	u64 unit_bytes;
 
 	struct definition *function;
 	/* The innermost for, while or do that repeats it, in that function; or NULL. */
 	struct node *loop;
-};
-
-struct sites {
-	LIST_OF(struct site);
 };
 
 /*
@@ -53,8 +51,33 @@ struct sites {
  */
 struct sites sites_of(const struct facts *facts, struct facts_file *file);
 
+/* A `do ... while (0)` is no loop. */
+bool sites_is_loop(const struct node *node);
 /* The innermost loop that repeats @node, or NULL. */
 struct node *sites_loop_of(const struct node *node);
+/* Whether running its parent can run @node: not so for the operand of sizeof, say. */
+bool sites_is_evaluated(const struct node *node);
+/* Whether an array of @type is a table of records, and so not a field of the struct that it is in. */
+bool sites_is_table(CXType type);
+
+/* site_calls.c: what a call does with the memory that the argument @pointer leads to. */
+struct pointer_use {
+	/* LL_READ and LL_WRITE; 0 if there is no telling. */
+	u8 how;
+	bool atomic;
+	/* It is known to leave that memory alone, as free() does. */
+	bool opaque;
+	/* How much it touches, if unit_bytes is not 0: so many bytes, times any `length`. */
+	struct node *length;
+	u64 unit_bytes;
+};
+
+struct pointer_use sites_pointer_use(struct node *pointer);
+/* The interned word that a call or a builtin starts with, without "__builtin_"; or "". */
+const char *sites_callee_name(const struct node *call);
+/* The type whose size a sizeof under @root takes, if that is a struct or an array of one. */
+struct facts_record *sites_sized_record(const struct facts *facts, const struct facts_file *file,
+					struct node *root);
 
 /* The fields that @site means, from *@first up to the one returned. See facts_record_load(). */
 u32 site_fields(const struct site *site, const struct part *top, const struct ll_record *record,
