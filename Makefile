@@ -17,7 +17,7 @@ MAKEFLAGS += --no-print-directory
 parallel_make = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # These install packages first, so what depends on the packages is left to a second make.
-SETUP_GOALS := quickstart check test lint vm bench deb
+SETUP_GOALS := quickstart check test test-all corpus lint vm bench deb
 
 .PHONY: all module install uninstall clean help $(SETUP_GOALS)
 
@@ -68,8 +68,17 @@ check:
 	@scripts/check.sh $(TESTS)
 
 test:
-	@scripts/packages.sh build vm arm64 debug deb test
+	@scripts/packages.sh build vm arm64 debug deb test corpus
 	@scripts/test.sh $(ONLY)
+
+# The jobs of "make test" that are too long for CI come after it.
+test-all: test
+	@$(MAKE) corpus
+
+corpus:
+	@scripts/packages.sh build corpus corpus-all
+	@$(parallel_make) $(O)/layoutlab
+	@selftests/corpus/run.sh $(ONLY)
 
 lint:
 	@scripts/lint.sh
@@ -77,7 +86,8 @@ lint:
 bench:
 	@scripts/packages.sh build bench
 	@$(parallel_make) $(O)/layoutlab
-	@status=0; for script in $(filter-out %/common.sh,$(sort $(wildcard selftests/bench/*.sh))); do \
+	@status=0; for script in selftests/bench/*.sh; do \
+		[ -x $$script ] || continue; \
 		LAYOUTLAB=$(abspath $(O))/layoutlab $$script || status=1; \
 	done; exit $$status
 
@@ -107,6 +117,8 @@ help:
 	@echo 'make vm [GUEST=NAME]  a shell in a QEMU guest, with the module loaded'
 	@echo 'make check [TESTS=..] run the tests closest to the changed files, or those named'
 	@echo 'make test [ONLY=JOB]  install packages and run the tests, guests included'
+	@echo 'make test-all         the same, then make corpus'
+	@echo 'make corpus [ONLY=..] profile, patch and tune programs from Debian'
 	@echo 'make lint             install packages and run the static checks'
 	@echo 'make bench            install the peers and compare with them'
 	@echo 'make install          into PREFIX ($(PREFIX)), below DESTDIR; also uninstall'

@@ -16,7 +16,11 @@ declare -A groups=(
 		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release dwz gfortran"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"
-	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind jq time"
+	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind jq time hyperfine patch"
+	[corpus]="dpkg-dev debian-archive-keyring python3 jq ccache patch bsdextrautils wamerican
+		libicu-dev"
+	[corpus-all]="hyperfine autoconf automake libtool cmake meson bison flex libfl-dev gettext
+		netpbm libgd-dev libgmp-dev libpcap0.8-dev zlib1g-dev ncompress"
 )
 
 installed() {

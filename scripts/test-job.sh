@@ -93,6 +93,11 @@ job_kselftest() {
 	finish
 }
 
+job_corpus() {
+	build_in "$O" layoutlab
+	selftests/corpus/run.sh profile patch an ed tinycdb
+}
+
 job_setup() {
 	selftests/setup/scripts_test.sh
 }

@@ -1,0 +1,4 @@
+CFLAGS ?= -O2 -g -Wall
+LDLIBS = -pthread
+
+churn: churn.c

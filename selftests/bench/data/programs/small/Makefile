@@ -1,0 +1,3 @@
+CFLAGS ?= -O2 -g -Wall
+
+small: small.c

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# A month of a small site's log.
+
+kind='log analyser, autoconf'
+build='make LIBS="-lgd -lpng -lz -lm" webalizer'
+workload='./webalizer -Q -i -b -p -n example -o report access.log && grep -v "^#" report/webalizer.current'
+
+prepare() {
+	autoconf
+	./configure --disable-dns
+	mkdir report
+	generate weblog 500000 >access.log
+}
