@@ -133,14 +133,16 @@ $(O)/kmod/%_vector_$1.o: kmod/%_vector.c kmod/sources.mk
 endef
 $(foreach v,$(LL_VARIANTS),$(eval $(call variant_rules,$v)))
 
-# These two run in users' builds, so they are never sanitised. The CLI carries them inside it.
-runtime_cc = $(CC) -std=gnu11 -D_GNU_SOURCE -Iuser -O1 $(WARNINGS) $(filter -W%,$(EXTRA_CFLAGS)) \
+# These run in users' builds and programs, so they are never sanitised. The CLI carries them inside it.
+PROJECT_TOOLS := $(addprefix $(O)/user/build/runtime/,keeper shim.so clocks.so)
+tool_cc = $(CC) -std=gnu11 -D_GNU_SOURCE -Iuser -O1 $(WARNINGS) $(filter -W%,$(EXTRA_CFLAGS)) \
 	$(LDFLAGS) -s -o $@ $<
-$(O)/user/build/runtime/keeper: user/build/runtime/keeper.c user/build/runtime/keeper.h
-	$(call say,CC) $(runtime_cc)
-$(O)/user/build/runtime/shim.so: user/build/runtime/shim.c user/build/runtime/shim.h
-	$(call say,CC) $(runtime_cc) -shared -fPIC
-$(O)/user/build/project/tools.o: $(O)/user/build/runtime/keeper $(O)/user/build/runtime/shim.so
+$(PROJECT_TOOLS): $(wildcard user/build/runtime/*.h)
+$(O)/user/build/runtime/keeper: $(O)/%: %.c
+	$(call say,CC) $(tool_cc)
+$(filter %.so,$(PROJECT_TOOLS)): $(O)/%.so: %.c
+	$(call say,CC) $(tool_cc) -shared -fPIC
+$(O)/user/build/project/tools.o: $(PROJECT_TOOLS)
 $(O)/user/build/project/tools.o: private USER_CPPFLAGS += -DRUNTIME_FOLDER='"$(O)/user/build/runtime"'
 
 $(O)/user/build/toolchain.o: kmod/sources.mk

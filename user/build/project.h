@@ -89,8 +89,15 @@ int project_show(struct project *project, struct version *version);
 int project_build_changed(struct project *project, struct new_files changes,
 			  struct version **version);
 
-/* Applies @diff with patch -p1 to a clean copy, and builds that with nothing of layoutlab's. */
-int project_build_patched(struct project *project, const char *diff, size_t len,
+/* The same, with all of its C compiled with @flags as well. */
+int project_build_with_flags(struct project *project, struct new_files changes, struct names flags,
+			     struct version **version);
+
+/*
+ * Applies @diff with patch -p1 to a clean copy, in the working folder or in @folder as seen from there.
+ * Then builds that with nothing of layoutlab's.
+ */
+int project_build_patched(struct project *project, const char *diff, size_t len, const char *folder,
 			  struct version **version);
 
 struct substitution {
@@ -136,6 +143,8 @@ struct launch {
 	double timeout;
 	/* It finds the files as the last run left them, and that run's output stays. */
 	bool follows;
+	/* Its clocks run fast, so that any timing that it prints is another. */
+	bool fast_clocks;
 };
 
 struct outcome {

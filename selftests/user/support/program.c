@@ -59,3 +59,37 @@ struct project *program_open(const char *build, const char *command)
 		g_error("the program does not build");
 	return project;
 }
+
+const char *program_read(const char *path)
+{
+	char *text = NULL;
+
+	g_file_get_contents(path, &text, NULL, NULL);
+	return phrase_take(text) ?: "(missing)";
+}
+
+const char *program_output(struct project *project, struct version *version)
+{
+	struct outcome outcome;
+
+	if (project_run(project, version, &(struct launch){}, &outcome) ||
+	    project_check_ran(project, &outcome))
+		return "(failed)";
+	return outcome.status ? project_describe_end(&outcome) : program_read(outcome.out);
+}
+
+const char *program_state(void)
+{
+	struct run run __run = shell("find . -printf '%%p %%s %%C@\\n' | sort | cksum");
+
+	return phrase("%s", run.out);
+}
+
+bool program_shell(const char *command)
+{
+	struct run run __run = shell("%s", command);
+
+	if (run.status)
+		fprintf(stderr, "# %s: %s%s\n", command, run.out, run.err);
+	return !run.status;
+}

@@ -6,6 +6,10 @@
 #include "build/project.h"
 #include "cli.h"
 
+/* Builds take long on a loaded machine. Include this file after the harness. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 300
+
 /*
  * Makes a new folder the working one, writes files in it and returns its path. The arguments are
  * paths, each followed by its text; one that starts with "#!" can be run. The cache is a scratch
@@ -20,5 +24,14 @@ void program_add(const char *path, const char *text);
 struct study *program_study(const char *build, const char *command);
 /* Its project, which must build. */
 struct project *program_open(const char *build, const char *command);
+
+/* The text of a file, in the scratch pool. */
+const char *program_read(const char *path);
+/* What @version prints when it is run, or how it fails. */
+const char *program_output(struct project *project, struct version *version);
+/* A text that changes if anything in the working folder does. */
+const char *program_state(void);
+/* Whether @command succeeds in the working folder; else says why not. */
+bool program_shell(const char *command);
 
 #endif

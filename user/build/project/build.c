@@ -15,6 +15,7 @@ struct build {
 	struct workspace *workspace;
 	struct new_files changes;
 	const struct substitution *substitution;
+	struct names flags;
 	/* For each compilation, whether it must be compiled. */
 	bool *needed;
 	struct observer observer;
@@ -30,12 +31,11 @@ static const char *build_log(const struct workspace *workspace)
 static int run_build(struct workspace *workspace, struct observer *observer,
 		     struct outcome *outcome)
 {
-	const struct project *project = &workspace->project;
 	struct process process = {
 		names_of("/bin/sh", "-c",
 			 relocate_word(workspace, workspace_build_command(workspace))),
 		workspace_environment(workspace->environment, names_of(LOCAL_COMPILERS)),
-		phrase_take(g_canonicalize_filename(project->below, project->tree)),
+		workspace_folder(workspace),
 		-1,
 		build_log(workspace),
 		build_log(workspace),
@@ -176,7 +176,8 @@ static int build_from(struct build *build, const struct snapshot *start)
 	if (err)
 		return err;
 	age_code(build);
-	build->observer = (struct observer){ workspace, .substitution = build->substitution };
+	build->observer = (struct observer){ workspace, .substitution = build->substitution,
+					     .flags = build->flags };
 	return run_build(workspace, &build->observer, &build->outcome);
 }
 
@@ -226,18 +227,25 @@ static int build_version(struct build *build, struct version **version)
 	return finish(workspace, err, &build->outcome, version);
 }
 
-int project_build_changed(struct project *project, struct new_files changes,
-			  struct version **version)
+int project_build_with_flags(struct project *project, struct new_files changes, struct names flags,
+			     struct version **version)
 {
-	struct build build = { workspace_of(project), changes,
+	struct build build = { workspace_of(project), changes, .flags = flags,
 			       .needed = pool_array(pool_scratch(), bool,
 						    project->compilations.nr) };
 
 	for (u32 i = 0; i < project->compilations.nr; i++)
 		build.needed[i] =
+			flags.nr ||
 			list_find(change, changes,
 				  names_have(project->compilations.at[i]->reads, change->path));
 	return build_version(&build, version);
+}
+
+int project_build_changed(struct project *project, struct new_files changes,
+			  struct version **version)
+{
+	return project_build_with_flags(project, changes, (struct names){}, version);
 }
 
 int project_build_substituted(struct project *project, const struct substitution *substitution,
@@ -252,14 +260,14 @@ int project_build_substituted(struct project *project, const struct substitution
 	return build_version(&build, version);
 }
 
-static int apply_diff(struct workspace *workspace, const char *diff, size_t len)
+static int apply_diff(struct workspace *workspace, const char *diff, size_t len, const char *folder)
 {
 	const char *path = phrase("%s/changes.patch", workspace->project.scratch);
 	struct process process = {
-		names_of("patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "-i",
-			 path),
+		names_of("patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "-d",
+			 folder, "-i", path),
 		workspace->environment,
-		workspace->project.tree,
+		workspace_folder(workspace),
 		-1,
 		build_log(workspace),
 		build_log(workspace),
@@ -275,13 +283,13 @@ static int apply_diff(struct workspace *workspace, const char *diff, size_t len)
 				0;
 }
 
-int project_build_patched(struct project *project, const char *diff, size_t len,
+int project_build_patched(struct project *project, const char *diff, size_t len, const char *folder,
 			  struct version **version)
 {
 	struct workspace *workspace = workspace_of(project);
 	struct outcome outcome = {};
-	int err = snapshot_restore(&workspace->copy, workspace->source) ?:
-			  apply_diff(workspace, diff, len)		?:
+	int err = snapshot_restore(&workspace->copy, workspace->source)	  ?:
+			  apply_diff(workspace, diff, len, folder ?: ".") ?:
 			  run_build(workspace, NULL, &outcome);
 
 	return finish(workspace, err, &outcome, version);

@@ -81,7 +81,7 @@ static void prune(const char *cache)
 
 		if (fd < 0)
 			continue;
-		for_each(passing, names_of(COPY_NAME, KEEPER_NAME, SHIM_NAME))
+		for_each(passing, names_of(COPY_NAME, KEEPER_NAME, SHIM_NAME, CLOCKS_NAME))
 			snapshot_remove(phrase("%s/%s", home->path, passing));
 		snapshot_walk(home->path, add_size, &home->nr_bytes);
 		if (isnan(home->age) || nr == MAX_HOMES ||
@@ -100,12 +100,14 @@ static void leave(void *context)
 	struct workspace *workspace = context;
 
 	snapshot_remove(in_home(workspace, COPY_NAME));
-	if (!workspace->cached)
+	if (!workspace->cached) {
+		close(workspace->home_fd);
 		return;
+	}
 	g_file_set_contents_full(in_home(workspace, OUTPUTS_NAME),
 				 names_join(workspace->own_outputs, "\n"), -1,
 				 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-	close(workspace->lock);
+	close(workspace->home_fd);
 	prune(phrase_take(g_path_get_dirname(workspace->home)));
 }
 
@@ -127,8 +129,8 @@ static bool enter_cache(struct workspace *workspace)
 	    g_mkdir_with_parents(home, 0700) || access(home, W_OK))
 		return false;
 	workspace->home = pool_keep(workspace->pool, realpath(home, NULL));
-	workspace->lock = workspace->home ? lock(workspace->home) : -1;
-	return workspace->lock >= 0;
+	workspace->home_fd = workspace->home ? lock(workspace->home) : -1;
+	return workspace->home_fd >= 0;
 }
 
 int cache_open(struct workspace *workspace)
@@ -139,7 +141,8 @@ int cache_open(struct workspace *workspace)
 	if (!workspace->cached) {
 		workspace->home = pool_printf(workspace->pool, "%s/home",
 					      workspace->project.scratch);
-		if (mkdir(workspace->home, 0700))
+		workspace->home_fd = mkdir(workspace->home, 0700) ? -1 : lock(workspace->home);
+		if (workspace->home_fd < 0)
 			return fail(workspace->diagnostics,
 				    phrase("%s: %s", workspace->home, strerror(errno)));
 	}

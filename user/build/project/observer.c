@@ -124,9 +124,9 @@ static struct names complete(const struct observer *observer, const struct drive
 {
 	const struct substitution *substitution = observer->substitution;
 
-	if (!observer->first && !substitution)
-		return words;
-	words = command_with_debug_information(words);
+	if (observer->first || substitution)
+		words = command_with_debug_information(words);
+	names_append(&words, observer->flags);
 	if (substitution && command->links && substitution->link.nr) {
 		names_append(&words, names_of("-x", "none"));
 		names_append(&words, substitution->link);
@@ -250,24 +250,14 @@ static int serve(void *context, struct pollfd *awaited)
 	return 0;
 }
 
-static const char *prepended(struct names environment, const char *name, const char *value)
-{
-	const char *old = g_environ_getenv((char **)environment.at, name);
-
-	return phrase("%s=%s%s%s", name, value, old ? ":" : "", old ?: "");
-}
-
 int observer_attach(struct observer *observer, struct process *process)
 {
 	struct sockaddr_un address = { AF_UNIX };
-	const char *folder;
 
 	observer->started = pool_table(pool_scratch(), g_str_hash, g_str_equal);
-	observer->folder = open(observer->workspace->home, O_PATH | O_CLOEXEC);
 	observer->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	/* This name is short enough for a socket, and has no space at which LD_PRELOAD would split. */
-	folder = phrase("/proc/%d/fd/%d", getpid(), observer->folder);
-	snprintf(address.sun_path, sizeof(address.sun_path), "%s/" SOCKET_NAME, folder);
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s",
+		 workspace_short_name(observer->workspace, SOCKET_NAME));
 	unlink(address.sun_path);
 	if (bind(observer->socket, (struct sockaddr *)&address, sizeof(address)) ||
 	    listen(observer->socket, SOMAXCONN))
@@ -276,13 +266,8 @@ int observer_attach(struct observer *observer, struct process *process)
 				   strerror(errno)),
 			    "Set XDG_CACHE_HOME to a folder on a local disk.");
 	process->environment = workspace_environment(
-		process->environment,
-		names_of(phrase(SHIM_VARIABLE "=%s", address.sun_path),
-			 prepended(process->environment, "LD_PRELOAD",
-				   phrase("%s/" SHIM_NAME, folder)),
-			 /* A sanitised program that the build runs would object to the shim. */
-			 prepended(process->environment, "ASAN_OPTIONS",
-				   "verify_asan_link_order=0")));
+		workspace_preload(observer->workspace, process->environment, SHIM_NAME),
+		names_of(phrase(SHIM_VARIABLE "=%s", address.sun_path)));
 	process->serve = serve;
 	process->context = observer;
 	process->awaited = (struct pollfd){ observer->socket, POLLIN };
@@ -291,7 +276,6 @@ int observer_attach(struct observer *observer, struct process *process)
 
 void observer_detach(struct observer *observer)
 {
-	unlinkat(observer->folder, SOCKET_NAME, 0);
+	unlink(workspace_short_name(observer->workspace, SOCKET_NAME));
 	close(observer->socket);
-	close(observer->folder);
 }

@@ -24,6 +24,8 @@ struct observer {
 	bool first;
 	/* Optional. */
 	const struct substitution *substitution;
+	/* For each command that compiles or links. */
+	struct names flags;
 
 	/* Those that succeeded, without the probes. */
 	LIST_OF(const struct driver_command) commands;
@@ -31,7 +33,7 @@ struct observer {
 
 	bool compiler_failed;
 
-	int folder, socket;
+	int socket;
 	/* From a process's number to its struct started. */
 	GHashTable *started;
 	u32 nr_files;

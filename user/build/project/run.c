@@ -50,7 +50,7 @@ int project_run(struct project *project, struct version *version, const struct l
 	struct launch bounded = *launch;
 	struct process process = {
 		.environment = workspace_environment(workspace->environment, launch->environment),
-		.directory = phrase_take(g_canonicalize_filename(project->below, project->tree)),
+		.directory = workspace_folder(workspace),
 		.in = -1,
 		.out = g_intern_string(phrase("%s/%s.out", project->scratch, name)),
 		.err = g_intern_string(phrase("%s/%s.err", project->scratch, name)),
@@ -58,6 +58,12 @@ int project_run(struct project *project, struct version *version, const struct l
 	};
 	int watcher, err = launch->follows ? 0 : project_show(project, version);
 
+	/* The last run's files may still be mapped. */
+	unlink(process.out);
+	unlink(process.err);
+	if (launch->fast_clocks)
+		process.environment = workspace_preload(workspace, process.environment,
+							CLOCKS_NAME);
 	bounded.timeout = launch->timeout ?: settings->timeout;
 	for_each(word, names_from(launch->command ?: (const char *const *)settings->command))
 		names_add(&process.command, reach(workspace, word));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The two files of build/runtime, which the CLI carries inside it. */
+/* The tools of build/runtime, which the CLI carries inside it. */
 #include <stdint.h>
+#include <unistd.h>
 
 #include "build/project/workspace.h"
 
@@ -16,6 +17,7 @@
 
 EMBED_TOOL(project_keeper, KEEPER_NAME);
 EMBED_TOOL(project_shim, SHIM_NAME);
+EMBED_TOOL(project_clocks, CLOCKS_NAME);
 
 static int write_tool(struct workspace *workspace, const char *name, const char *start,
 		      const char *end)
@@ -29,6 +31,30 @@ static int write_tool(struct workspace *workspace, const char *name, const char 
 
 int workspace_write_tools(struct workspace *workspace)
 {
-	return write_tool(workspace, KEEPER_NAME, project_keeper, project_keeper_end) ?:
-		       write_tool(workspace, SHIM_NAME, project_shim, project_shim_end);
+	return write_tool(workspace, KEEPER_NAME, project_keeper, project_keeper_end)	?:
+		       write_tool(workspace, SHIM_NAME, project_shim, project_shim_end) ?:
+		       write_tool(workspace, CLOCKS_NAME, project_clocks, project_clocks_end);
+}
+
+const char *workspace_short_name(const struct workspace *workspace, const char *name)
+{
+	return phrase("/proc/%d/fd/%d/%s", getpid(), workspace->home_fd, name);
+}
+
+static const char *prepended(struct names environment, const char *name, const char *value)
+{
+	const char *old = g_environ_getenv((char **)environment.at, name);
+
+	return phrase("%s=%s%s%s", name, value, old ? ":" : "", old ?: "");
+}
+
+struct names workspace_preload(const struct workspace *workspace, struct names environment,
+			       const char *name)
+{
+	/* A sanitised program would object to a library that comes before its own. */
+	return workspace_environment(environment,
+				     names_of(prepended(environment, "LD_PRELOAD",
+							workspace_short_name(workspace, name)),
+					      prepended(environment, "ASAN_OPTIONS",
+							"verify_asan_link_order=0")));
 }

@@ -32,7 +32,8 @@ struct workspace {
 	/* Holds the copy, the tools and the preprocessed files. It is in the cache if `cached`. */
 	const char *home;
 	bool cached;
-	int lock;
+	/* The home, open and locked. */
+	int home_fd;
 	/* The ways in which a file may spell the root. */
 	struct names root_names;
 	/* The user's own, with paths that lead to the copy. */
@@ -73,6 +74,12 @@ static inline const char *workspace_file(const struct workspace *workspace, cons
 	return phrase_take(g_build_filename(workspace->project.tree, path, NULL));
 }
 
+/* The user's working folder, in the copy. */
+static inline const char *workspace_folder(const struct workspace *workspace)
+{
+	return workspace_file(workspace, workspace->project.below);
+}
+
 #define workspace_keep(workspace, text) ((const char *)pool_printf((workspace)->pool, "%s", text))
 
 /* open.c */
@@ -99,10 +106,16 @@ const char *relocate_link(const struct workspace *workspace, const char *path);
 /* For the file @full, in which Meson keeps Python objects. */
 int relocate_pickle(const struct workspace *workspace, const char *full, GString *bytes);
 
-/* tools.c: writes the keeper and the shim to `home`. */
+/* tools.c: writes these to `home`. */
 #define KEEPER_NAME "keeper"
 #define SHIM_NAME "shim.so"
+#define CLOCKS_NAME "clocks.so"
 int workspace_write_tools(struct workspace *workspace);
+/* A path for @name in `home` that is short enough for a socket, and has no space in it. */
+const char *workspace_short_name(const struct workspace *workspace, const char *name);
+/* @environment, with the tool @name preloaded. */
+struct names workspace_preload(const struct workspace *workspace, struct names environment,
+			       const char *name);
 
 /* build.c: builds `source`, and fills in the project. */
 int workspace_build_original(struct workspace *workspace);
