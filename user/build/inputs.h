@@ -3,6 +3,7 @@
 #ifndef BUILD_INPUTS_H
 #define BUILD_INPUTS_H
 
+#include "build/project.h"
 #include "study/experiment.h"
 
 /* Refuses an output that would replace @input. Whoever reads a user's file calls this first. */
@@ -13,6 +14,13 @@ int inputs_spare_flags(struct study *study);
 int inputs_spare_source(const struct experiment *experiment, const char *path);
 /* What this process has mapped at present: debug files that libdw found, and shared libraries. */
 int inputs_spare_mapped(struct study *study);
+
+/*
+ * These refuse a @path to write, which may be NULL, that is part of the user's program: a makefile or
+ * a file that their commands name; and a source or a header of @project.
+ */
+int inputs_spare_commands(struct study *study, const char *path);
+int inputs_spare_project(const struct project *project, const char *path);
 
 /* These bracket the user's code that may load data. The first returns the handle for the second. */
 int inputs_watch(struct study *study);

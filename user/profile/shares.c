@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A record's share is meant as a bound on what its layout could gain. A load that misses holds up
+ * the instructions around it, and a compiler mixes a loop's lines freely, so a sample counts for each
+ * record that its innermost loop touches, inlined functions included. A sample in code that touches
+ * none counts for the records that its caller handed to it, as to free() or qsort(). Two rules then
+ * take off what no layout could change. An access costs at most a miss, so a loop cannot be charged
+ * more than its accesses allow. And a record whose instances all stay in L1 is charged only the time
+ * that no larger one is.
+ */
+#include "profile/shares.h"
+#include "profile/regions.h"
+
+/* More than a miss with its page walk takes, and than a hit. */
+#define MISS_NS 1000
+#define HIT_NS 10
+#define RESIDENT_BYTES 4096
+
+/* The time of one record in one loop, by one kind of touch. */
+struct account {
+	struct profile_record *record;
+	/* NULL where the counts have no such loop. */
+	struct profile_loop *loop;
+	enum touch_kind kind;
+	double ns;
+};
+
+/* The accounts that a stack counts for, at most one for each record. */
+struct charge {
+	double ns;
+	LIST_OF(struct account) accounts;
+};
+
+struct ledger {
+	struct profile *profile;
+	/* Of all the samples. */
+	double ns;
+	struct pool pool;
+	struct regions *regions;
+	/* From a name to its record, and from a touch to its account. */
+	GHashTable *records, *by_touch;
+	LIST_OF(struct account) accounts;
+};
+
+static bool is_resident(const struct profile_record *record)
+{
+	return record->live * (double)record->size <= RESIDENT_BYTES && !record->false_sharing.nr &&
+	       !record->true_sharing.nr;
+}
+
+static struct profile_loop *loop_of(const struct profile_record *record,
+				    const struct region *region)
+{
+	return list_find(loop, record->loops,
+			 loop->outside_loops != region->is_loop &&
+				 (!region->is_loop || loop->line == region->line) &&
+				 !strcmp(loop->function, region->function) &&
+				 !strcmp(loop->file, region->path));
+}
+
+static struct account *account_of(struct ledger *ledger, struct profile_record *record,
+				  const struct touch *touch)
+{
+	struct account *account = g_hash_table_lookup(ledger->by_touch, touch);
+	struct profile_loop *loop;
+
+	if (account)
+		return account;
+	loop = loop_of(record, touch->origin);
+	account =
+		list_find(each, ledger->accounts, each->record == record && each->loop == loop && each->kind == touch->kind) ?:
+			list_add_new(&ledger->pool, ledger->accounts, record, loop, touch->kind);
+	g_hash_table_insert(ledger->by_touch, (void *)touch, account);
+	return account;
+}
+
+/* The most time that its accesses could have taken. */
+static double allowed_ns(const struct ledger *ledger, const struct account *account)
+{
+	double accesses = account->loop ? account->loop->accesses : account->record->accesses;
+	enum ending ending = ledger->profile->counted.ending;
+
+	/* A run that was stopped has counted less than the timed one did. */
+	if (account->kind != TOUCH_ACCESS || ending == ENDING_TIMED_OUT ||
+	    ending == ENDING_INTERRUPTED)
+		return INFINITY;
+	return accesses * (is_resident(account->record) ? HIT_NS : MISS_NS);
+}
+
+/* NULL if the profile has no such record, or if such a touch cannot cost it anything. */
+static struct profile_record *record_of(const struct ledger *ledger, const struct touch *touch)
+{
+	struct profile_record *record = g_hash_table_lookup(ledger->records, touch->record->name);
+
+	return record && (touch->kind == TOUCH_ACCESS || !is_resident(record)) ? record : NULL;
+}
+
+/* Of a record's accounts, the charge takes the first that can bear the whole run, or else the largest. */
+static void charge_touch(struct ledger *ledger, struct charge *charge, const struct touch *touch)
+{
+	struct profile_record *record = record_of(ledger, touch);
+	struct account *account = record ? account_of(ledger, record, touch) : NULL;
+
+	if (!account)
+		return;
+	for_each(earlier, charge->accounts) {
+		if (earlier->record != record)
+			continue;
+		if (allowed_ns(ledger, earlier) < fmin(allowed_ns(ledger, account), ledger->ns))
+			*earlier_at = account;
+		return;
+	}
+	list_add(&ledger->pool, charge->accounts, account);
+}
+
+/* Goes out through the inlined functions, as far as the first loop. */
+static void charge_frames(struct ledger *ledger, struct charge *charge, struct frames frames)
+{
+	for_each(frame, frames) {
+		const struct function_regions *function = regions_of(ledger->regions, frame);
+		const struct region *region = function ? regions_at(function, frame) : NULL;
+
+		if (!region)
+			continue;
+		for_each(touch, function->touches)
+			if (touch->kind <= TOUCH_POINTER &&
+			    (touch->region == region || frame_is_within(frame, touch)))
+				charge_touch(ledger, charge, touch);
+		if (region->is_loop)
+			break;
+	}
+}
+
+/*
+ * Charges what the call at @frame hands on, of the kinds up to @last. Returns whether to ask its
+ * caller too, since it knows no record, and so may be a wrapper.
+ */
+static bool charge_call(struct ledger *ledger, struct charge *charge, const struct frame *frame,
+			enum touch_kind last)
+{
+	const struct function_regions *function = regions_of(ledger->regions, frame);
+
+	if (!function)
+		return true;
+	for_each(touch, function->touches)
+		if (touch->kind >= TOUCH_LENT_MEMBER && touch->kind <= last &&
+		    frame_is_within(frame, touch))
+			charge_touch(ledger, charge, touch);
+	return !list_find(touch, function->touches,
+			  record_of(ledger, touch) && !is_resident(record_of(ledger, touch)));
+}
+
+/*
+ * The program's own functions show their accesses, unless they get a pointer to a member. What a
+ * library does with a whole record cannot be seen.
+ */
+static void charge_callers(struct ledger *ledger, struct charge *charge, const struct stack *stack)
+{
+	const struct frame *leaf = stack->leaf ? list_first(stack->leaf->frames) : NULL;
+	enum touch_kind last = leaf && regions_of(ledger->regions, leaf) ? TOUCH_LENT_MEMBER :
+									   TOUCH_LENT_RECORD;
+
+	for (size_t i = 1; leaf && i < stack->leaf->frames.nr; i++)
+		if (!charge_call(ledger, charge, stack->leaf->frames.at[i], last))
+			return;
+	for (struct address *const *caller = stack->callers; *caller; caller++)
+		for_each(frame, (*caller)->frames)
+			if (!charge_call(ledger, charge, frame, last))
+				return;
+}
+
+static bool charges_more_than_l1(const struct charge *charge)
+{
+	return list_find(account, charge->accounts, !is_resident(account->record));
+}
+
+static struct charge *charge_stack(struct ledger *ledger, const struct stack *stack)
+{
+	struct charge *charge = pool_object(&ledger->pool, struct charge, stack->weight);
+
+	if (stack->leaf)
+		charge_frames(ledger, charge, stack->leaf->frames);
+	/* An interrupt comes after the instruction that was held up. */
+	if (stack->leaf && !charges_more_than_l1(charge))
+		charge_frames(ledger, charge, stack->leaf->before);
+	if (!charges_more_than_l1(charge))
+		charge_callers(ledger, charge, stack);
+	for_each(account, charge->accounts)
+		account->ns += charge->ns;
+	return charge;
+}
+
+static double plausible_part(const struct ledger *ledger, const struct account *account)
+{
+	return fmin(allowed_ns(ledger, account) / account->ns, 1);
+}
+
+static void settle(struct ledger *ledger, const struct charge *charge, double share)
+{
+	double of_larger = 0, of_any = 0;
+
+	for_each(account, charge->accounts)
+		if (!is_resident(account->record))
+			of_larger = fmax(of_larger, plausible_part(ledger, account));
+	for_each(account, charge->accounts) {
+		double part = plausible_part(ledger, account);
+
+		if (is_resident(account->record))
+			part = fmin(part, 1 - of_larger);
+		of_any = fmax(of_any, part);
+		account->record->time_share += part * share;
+		if (account->kind >= TOUCH_LENT_MEMBER)
+			account->record->library_share += part * share;
+		if (account->loop)
+			account->loop->time_share += part * share;
+	}
+	ledger->profile->records_share += of_any * share;
+}
+
+void shares_assign(struct profile *profile, struct facts *facts, const struct samples *samples,
+		   double whole)
+{
+	struct ledger ledger = { profile, samples->ns };
+	LIST_OF(struct charge) charges = {};
+
+	ledger.regions = regions_new(&ledger.pool, facts);
+	ledger.records = pool_table(&ledger.pool, g_str_hash, g_str_equal);
+	ledger.by_touch = pool_table(&ledger.pool, NULL, NULL);
+	profile->records_share = 0;
+	for_each(record, profile->records) {
+		g_hash_table_insert(ledger.records, (void *)record->name, record);
+		record->time_share = record->library_share = 0;
+		for_each(loop, record->loops)
+			loop->time_share = 0;
+	}
+	for_each(stack, samples->stacks)
+		if (stack->event == EVENT_TIME)
+			list_add(&ledger.pool, charges, charge_stack(&ledger, stack));
+	for_each(charge, charges)
+		settle(&ledger, charge, whole * charge->ns / samples->ns);
+	/* Rounding must not take a sum past the whole. */
+	profile->records_share = fmin(profile->records_share, whole);
+	for_each(record, profile->records)
+		record->time_share = fmin(record->time_share, whole);
+	pool_clear(&ledger.pool);
+}
