@@ -3,16 +3,22 @@
 #ifndef ADVISE_PROPOSALS_H
 #define ADVISE_PROPOSALS_H
 
-#include "source/facts/facts.h"
+#include "study/study.h"
+
+struct facts;
 
 /* Fills the empty @result with a complete profile: profile_gather(), and then the proposals. */
 int proposals_profile(struct facts *facts, struct result *result);
 
-/*
- * An experiment of @study with @record's fields, its costly loops as described ones, their orders
- * and weights, and its live count. It has the layout aos, and any that @settings name.
- */
-int proposals_experiment(struct study *study, const struct settings *settings,
-			 const struct profile_record *record, struct experiment **experiment);
+/* Gives each record of @result's profile its proposals, or the reason why it has none. */
+void proposals_add(struct study *study, struct result *result);
+
+/* Sets the modelled figures of @proposal, which names a layout of @record. False if it cannot. */
+bool proposals_model(struct study *study, const struct profile_record *record,
+		     struct proposal *proposal);
+
+/* proposals_sharing.c: layouts of @declared, the fields of @record, without its false sharing. */
+struct names proposals_against_sharing(const struct profile_record *record,
+				       const struct ll_record *declared);
 
 #endif

@@ -33,6 +33,10 @@ static int check_subject(struct study *study, const struct options *options,
 	if (result->kind == RESULT_COMPARE)
 		return bad_input(&study->diagnostics, phrase("%s is itself a comparison", path),
 				 "Give the result of a command such as model or run.");
+	if (result->profile.program.nr || result->kind == RESULT_PROFILE)
+		return bad_input(&study->diagnostics, phrase("%s is about a whole program", path),
+				 phrase("Compare what layoutlab model or run saves for %s:RECORD.",
+					path));
 	if (result->cut_short)
 		return bad_input(
 			&study->diagnostics,

@@ -10,6 +10,7 @@
 #include "cmd/options.h"
 #include "cmd/output.h"
 #include "cmd/partial.h"
+#include "cmd/target.h"
 #include "source/target.h"
 #include "study/experiment.h"
 
@@ -82,7 +83,7 @@ static int check_and_run(struct study *study, const struct command *command,
 	if (err || command->run)
 		return err ?: command->run(study, options);
 	settings.whole_arrays = command->whole_arrays;
-	err = target_load(study, &settings, options->operands[0], &experiment);
+	err = target_open(study, &settings, options->operands[0], &experiment);
 	return err ?: command->run_on_target(experiment, options);
 }
 

@@ -255,7 +255,7 @@ static void print_help(const struct command *command, struct option_rows rows)
 	       command->runs_program ? " -- COMMAND..." : "", g_ascii_toupper(command->summary[0]),
 	       command->summary + 1);
 	if (command->run_on_target)
-		puts("TARGET is a built-in's name, FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
+		puts("TARGET is a built-in's name, FILE.c[:STRUCT], ELF:TYPE, btf:TYPE or\nPROFILE.json[:RECORD].");
 	putchar('\n');
 	for_each(row, rows)
 		print_row(row);

@@ -42,12 +42,15 @@ void section_caveats(struct page *page)
 	bool timed = list_find(row, result->rows, row_is_timed(row));
 
 	say_aliases(page);
-	if (!timed && !result->notes.nr && !result->unavailable.nr)
+	if (!timed && !result->notes.nr && !result->unavailable.nr && !result->profile.samples &&
+	    !result->profile.not_profiled.nr)
 		return;
 	page_say(page, ROLE_HEADING, "Notes");
 	for_each(note, result->notes)
 		page_say(page, ROLE_NOTE, "%s", note);
 	section_starts(page);
+	if (result->kind == RESULT_PROFILE)
+		section_profile_notes(page);
 	if (timed)
 		say_scope(page);
 	say_unavailable(page);
@@ -64,12 +67,13 @@ static void say_command(struct page *page)
 {
 	static const char *const options[] = { "--format", "--output", "-o", NULL };
 	struct names words = {};
-	bool is_value = false;
+	bool is_value = false, is_program = false;
 
 	for_each(word, page->result->command) {
-		if (!is_value &&
-		    !g_regex_match_simple("^(-o|--output|--format)", word, G_REGEX_RAW, 0))
+		if (is_program || (!is_value && !g_regex_match_simple("^(-o|--output|--format)",
+								      word, G_REGEX_RAW, 0)))
 			names_add(&words, word);
+		is_program |= !strcmp(word, "--");
 		is_value = !is_value && g_strv_contains(options, word);
 	}
 	if (words.nr)

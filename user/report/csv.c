@@ -69,6 +69,35 @@ static json_t *flat_rows(const json_t *document)
 	return rows;
 }
 
+/* A profile gives the fields of all its records. */
+static json_t *profile_rows(const json_t *document)
+{
+	static const char *const of_record[][2] = { { "record", "name" },
+						    { "record_size", "size" },
+						    { "time_share", "time_share" },
+						    { "live", "live" },
+						    { "placement", "placement" } };
+	static const char *const of_field[] = { "name",	  "offset", "size",	"reads",
+						"writes", "passed", "untouched" };
+	json_t *rows = json_array(), *record, *field;
+	size_t r, f;
+
+	json_array_foreach(member(document, "records", NULL), r, record) {
+		json_array_foreach(member(record, "fields", NULL), f, field) {
+			json_t *row = json_object();
+
+			for (size_t i = 0; i < ARRAY_SIZE(of_record); i++)
+				json_object_set(row, of_record[i][0],
+						member(record, of_record[i][1], NULL));
+			for (size_t i = 0; i < ARRAY_SIZE(of_field); i++)
+				json_object_set(row, of_field[i], member(field, of_field[i], NULL));
+			json_object_set(row, "cut_short", member(document, "cut_short", NULL));
+			json_array_append_new(rows, row);
+		}
+	}
+	return rows;
+}
+
 static void write_text(GString *out, const char *text)
 {
 	bool formula, quoted;
@@ -130,7 +159,8 @@ static struct names columns_of(const json_t *rows)
 
 void report_csv(GString *out, const json_t *document)
 {
-	json_auto_t *rows = flat_rows(document);
+	json_auto_t *rows = member(document, "records", NULL) ? profile_rows(document) :
+								flat_rows(document);
 	struct names columns = columns_of(rows);
 	const json_t *row;
 	size_t n;

@@ -6,9 +6,12 @@
 #define TIMED (ONLY(RUN) | ONLY(EXPLAIN) | ONLY(SWEEP))
 #define MODELLED (TIMED | ONLY(MODEL))
 #define ROWS (MODELLED | ONLY(OPS))
+/* Those that are about a whole program, and not about one record. */
+#define PROGRAMS ONLY(PROFILE)
 
 static const char *const units[] = { "", "record", "call", NULL };
 static const char *const changed_figures[] = { "size", "lines", "time", "yardstick", NULL };
+static const char *const field_kinds[] = { "bytes", "integer", "float", NULL };
 static const char *const cause_findings[] = { "",	"accounts", "part",    "none",
 					      "widens", "masked",   "unclear", NULL };
 
@@ -196,12 +199,87 @@ static const struct key change_keys[] = {
 	KEY(change, finding, .words = result_change_findings), {}
 };
 
+static const struct key thread_keys[] = {
+	KEY(thread_use, thread), KEY(thread_use, reads, WHOLE), KEY(thread_use, writes, WHOLE), {}
+};
+
+static const struct key nested_keys[] = {
+	KEY(ll_nested, offset), KEY(ll_nested, size), KEY(ll_nested, align), {}
+};
+
+static const struct key unit_keys[] = { KEY(ll_unit, size), KEY(ll_unit, align), {} };
+
+#define CORE_KEY(member, ...) KEY_AS(#member, profile_field, core.member, __VA_ARGS__)
+static const struct key profile_field_keys[] = {
+	CORE_KEY(name), CORE_KEY(offset), CORE_KEY(size), KEY(profile_field, reads, WHOLE),
+	KEY(profile_field, writes, WHOLE), KEY(profile_field, passed, WHOLE),
+	KEY(profile_field, untouched),
+	LIST("threads", profile_field, threads, thread_keys, .flags = OPTIONAL),
+	CORE_KEY(align), CORE_KEY(kind, .words = field_kinds), KEY(profile_field, type, NULLABLE),
+	KEY(profile_field, spelling, OPTIONAL), CORE_KEY(aliases, OPTIONAL),
+	OBJECT("nested", profile_field, core.nested, nested_keys, .flags = OPTIONAL),
+	OBJECT("unit", profile_field, core.unit, unit_keys, .flags = OPTIONAL),
+	CORE_KEY(pinned, OPTIONAL), CORE_KEY(filler, OPTIONAL),
+	KEY(profile_field, starts_line, OPTIONAL), KEY(profile_field, is_array, OPTIONAL),
+	KEY(profile_field, holds_floats, OPTIONAL), {}
+};
+
+static const struct key profile_loop_keys[] = {
+	KEY(profile_loop, name), KEY(profile_loop, file), KEY(profile_loop, line),
+	KEY(profile_loop, last_line), KEY(profile_loop, function), KEY(profile_loop, outside_loops),
+	KEY(profile_loop, time_share), KEY(profile_loop, order, NULLABLE), KEY(profile_loop, fields),
+	KEY(profile_loop, reads), KEY(profile_loop, writes), KEY(profile_loop, atomics, OPTIONAL),
+	KEY(profile_loop, accesses, WHOLE), KEY(profile_loop, visits, WHOLE),
+	KEY(profile_loop, passes, WHOLE),
+	LIST("threads", profile_loop, threads, thread_keys, .flags = OPTIONAL), {}
+};
+
+static const struct key sharing_keys[] = {
+	KEY(sharing, fields), KEY(sharing, written), KEY(sharing, neighbours), KEY(sharing, threads),
+	KEY(sharing, accesses, WHOLE), {}
+};
+
+static const struct key proposal_keys[] = {
+	KEY(proposal, layout), KEY_AS("modelled_gain", proposal, gain),
+	KEY(proposal, lines_before), KEY(proposal, lines_after), KEY(proposal, parts_writers), {}
+};
+
+static const struct key profile_record_keys[] = {
+	KEY(profile_record, name), KEY(profile_record, file, NULLABLE), KEY(profile_record, line),
+	KEY(profile_record, size), KEY(profile_record, align), KEY(profile_record, time_share),
+	KEY(profile_record, library_share), KEY(profile_record, accesses, WHOLE),
+	KEY(profile_record, live, WHOLE),
+	KEY(profile_record, placement, NULLABLE, .words = profile_placements),
+	LIST("fields", profile_record, fields, profile_field_keys),
+	LIST("loops", profile_record, loops, profile_loop_keys),
+	LIST("false_sharing", profile_record, false_sharing, sharing_keys),
+	LIST("true_sharing", profile_record, true_sharing, sharing_keys),
+	LIST("proposals", profile_record, proposals, proposal_keys),
+	KEY(profile_record, no_proposal, OPTIONAL), {}
+};
+
+static const struct key function_keys[] = {
+	KEY(profile_function, name, NULLABLE), KEY(profile_function, file),
+	KEY(profile_function, time_share),
+	MAP("counters", profile_function, counters, figure_keys, .flags = OPTIONAL), {}
+};
+
+static const struct key profile_run_keys[] = {
+	KEY(profile_run, ending, OPTIONAL, .words = profile_endings),
+	KEY(profile_run, status, FOLLOWS), KEY(profile_run, wall_seconds, FOLLOWS),
+	KEY(profile_run, cpu_seconds, FOLLOWS), KEY(profile_run, peak_bytes, FOLLOWS | NULLABLE), {}
+};
+
+static const struct key unprofiled_keys[] = { KEY(unprofiled, file), KEY(unprofiled, reason), {} };
+
+#define PROFILE_KEY(member, flags) KEY_AS(#member, result, profile.member, FOLLOWS | (flags))
 static const struct key result_keys[] = {
 	KEY(result, kind, .words = result_kinds), KEY(result, command),
-	KEY(result, target, OPTIONAL), OBJECT("record", result, record, record_keys),
+	KEY(result, target, OPTIONAL),
+	OBJECT("record", result, record, record_keys, .kinds = ~PROGRAMS),
 	KEY(result, notes), KEY(result, cut_short, OPTIONAL),
-	MAP("unavailable", result, unavailable, reason_keys, .kinds = ROWS | ONLY(SHOW)),
-	LIST("layouts", result, layouts, layout_keys, .flags = FOLLOWS),
+	MAP("unavailable", result, unavailable, reason_keys, .kinds = ROWS | ONLY(SHOW) | PROGRAMS),
+	LIST("layouts", result, layouts, layout_keys, .kinds = ROWS | ONLY(SHOW)),
 	KEY(result, seed, EXACT, ROWS),
 	OBJECT("machine", result, machine, format_machine_keys, .flags = OPTIONAL),
 	LIST("loops", result, loops, loop_keys, .kinds = ROWS),
@@ -231,7 +309,17 @@ static const struct key result_keys[] = {
 	KEY_AS("threshold", result, comparison.threshold, .kinds = ONLY(COMPARE)),
 	LIST("changes", result, comparison.changes, change_keys, .flags = FOLLOWS),
 	KEY_AS("matched", result, comparison.matched, FOLLOWS),
-	KEY_AS("regression", result, comparison.regression, FOLLOWS), {}
+	KEY_AS("regression", result, comparison.regression, FOLLOWS),
+
+	LIST("records", result, profile.records, profile_record_keys, .kinds = PROGRAMS),
+	LIST("functions", result, profile.functions, function_keys, .flags = FOLLOWS),
+	LIST("not_profiled", result, profile.not_profiled, unprofiled_keys, .flags = FOLLOWS),
+	PROFILE_KEY(program, 0), PROFILE_KEY(build, NULLABLE), PROFILE_KEY(sampler, NULLABLE),
+	PROFILE_KEY(samples, 0), PROFILE_KEY(threads, NULLABLE), PROFILE_KEY(records_share, 0),
+	PROFILE_KEY(kernel_share, 0), PROFILE_KEY(waiting_share, 0),
+	OBJECT("timed_run", result, profile.timed, profile_run_keys, .flags = FOLLOWS | NULLABLE),
+	OBJECT("counted_run", result, profile.counted, profile_run_keys, .flags = FOLLOWS | NULLABLE),
+	MAP("totals", result, profile.counters, figure_keys, .flags = FOLLOWS), {}
 };
 /* clang-format on */
 
@@ -252,7 +340,7 @@ static enum result_kind kind_by_keys(const json_t *document)
 	} marks[] = {
 		{ "crossovers", RESULT_SWEEP }, { "causes", RESULT_EXPLAIN },
 		{ "break_even", RESULT_OPS },	{ "verdict", RESULT_RUN },
-		{ "results", RESULT_MODEL },
+		{ "results", RESULT_MODEL },	{ "records", RESULT_PROFILE },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)

@@ -12,8 +12,10 @@ const char *html_escaped(const char *text)
 
 static void html_begin(struct page *page)
 {
-	const char *title = html_escaped(phrase(
-		"layoutlab %s: %s", result_kinds[page->result->kind], page->result->record.name));
+	const struct result *result = page->result;
+	const char *subject = list_first(result->profile.program) ?: result->record.name;
+	const char *title =
+		html_escaped(phrase("layoutlab %s: %s", result_kinds[result->kind], subject ?: ""));
 
 	html_add(page,
 		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

@@ -97,7 +97,8 @@ void html_chart(struct page *page, const struct chart *chart)
 		 chart->x_title);
 }
 
-static const char *const use_classes[NR_USES] = { "used", "wasted", "padding" };
+static const char *const use_classes[NR_USES] = { "used", "written", "seldom", "wasted",
+						  "padding" };
 
 static void draw_span(struct page *page, const struct map *map, const struct map_span *span)
 {
@@ -112,8 +113,10 @@ static void draw_span(struct page *page, const struct map *map, const struct map
 
 static void draw_map(struct page *page, const struct map *map)
 {
-	html_add(page, "<figure>\n<figcaption><b>%s</b> %s</figcaption>\n",
-		 html_escaped(map->title), map->caption);
+	html_add(page, "<figure>\n");
+	if (map->title)
+		html_add(page, "<figcaption><b>%s</b> %s</figcaption>\n", html_escaped(map->title),
+			 map->caption);
 	for_each(line, map->lines) {
 		if (line->skipped)
 			html_add(page, "<small>%s not drawn</small>\n",

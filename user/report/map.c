@@ -6,12 +6,16 @@
 #define MAX_RECORD_LINES 256
 #define MAX_LAYOUT_LINES 16
 #define MAX_LOOP_LINES 8
+#define MAX_TERMINAL_USE_LINES 4
+#define MAX_PAGE_USE_LINES 32
 #define POINTER_BYTES 8
 
 /* What a picture shows. */
 struct map_subject {
 	/* The names of the fields in use. */
 	GHashTable *used;
+	/* Optional. From each name to its use, in place of used or wasted. */
+	GHashTable *uses;
 	/* Draw the lines of the other fields too. */
 	bool all_fields;
 	/* How many records the picture is about. */
@@ -86,6 +90,11 @@ static struct map_span byte_at(const struct map_group *group, const struct map_s
 	if (lane >= group->lanes || (offset - slot->offset) % slot->step >= slot->size)
 		return padding;
 	record = address / group->block_bytes * group->lanes + lane;
+	if (subject->uses)
+		return (struct map_span){
+			1, GPOINTER_TO_INT(g_hash_table_lookup(subject->uses, slot->name)),
+			slot->name
+		};
 	used = slot->used && (subject->sequential || record < subject->records);
 	return (struct map_span){ 1, used ? USE_USED : USE_WASTED, slot->name, record };
 }
@@ -102,6 +111,9 @@ static void add_line(struct map *map, const struct map_group *group,
 	for (u32 i = 0; i < LL_LINE_BYTES; i++) {
 		struct map_span byte = byte_at(group, subject, number * LL_LINE_BYTES + i);
 
+		/* The next record may lie anywhere. */
+		if (subject->uses && number * LL_LINE_BYTES + i >= group->block_bytes)
+			break;
 		if (last && last->name == byte.name && last->record == byte.record) {
 			last->bytes++;
 		} else {
@@ -217,11 +229,12 @@ static void say_maps(struct page *page, size_t nr_layouts, struct map_subject su
 
 void map_draw_record(struct page *page, size_t nr_layouts)
 {
-	static const char *const legend[NR_USES] = { "hot", "other fields", "padding" };
-	static const char *const plain[NR_USES] = { NULL, "fields", "padding" };
+	static const char *const legend[NR_USES] = { "hot", [USE_WASTED] = "other fields",
+						     "padding" };
+	static const char *const plain[NR_USES] = { [USE_WASTED] = "fields", "padding" };
 	g_autoptr(GHashTable) hot = g_hash_table_new(g_str_hash, g_str_equal);
 	u64 size = CLAMP(page->result->record.size, 1, LL_MAX_RECORD_BYTES);
-	struct map_subject subject = { hot, true, 1, true, MAX_LAYOUT_LINES };
+	struct map_subject subject = { hot, NULL, true, 1, true, MAX_LAYOUT_LINES };
 
 	for_each(field, page->result->record.fields)
 		if (field->hot)
@@ -235,11 +248,13 @@ void map_draw_record(struct page *page, size_t nr_layouts)
 
 void map_draw_loop(struct page *page, const struct result_loop *loop)
 {
-	static const char *const legend[NR_USES] = { "used", "fetched but wasted", "padding" };
+	static const char *const legend[NR_USES] = { "used", [USE_WASTED] = "fetched but wasted",
+						     "padding" };
 	g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
 	bool sequential = !strcmp(loop->order, "sequential");
-	struct map_subject subject = { used, false, sequential ? SEQUENTIAL_RECORDS : 1, sequential,
-				       MAX_LOOP_LINES };
+	struct map_subject subject = { used,	   NULL,
+				       false,	   sequential ? SEQUENTIAL_RECORDS : 1,
+				       sequential, MAX_LOOP_LINES };
 
 	for_each(name, loop->reads)
 		g_hash_table_add(used, (void *)name);
@@ -247,4 +262,32 @@ void map_draw_loop(struct page *page, const struct result_loop *loop)
 		g_hash_table_add(used, (void *)name);
 	if (g_hash_table_size(used))
 		say_maps(page, page->result->layouts.nr, subject, legend);
+}
+
+void map_draw_uses(struct page *page, const struct profile_record *record, const enum map_use *uses)
+{
+	static const char *const legend[NR_USES] = { "read", "written", "seldom used",
+						     "never touched", "padding" };
+	g_autoptr(GHashTable) often = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+	u64 most = page->medium->shows_all ? MAX_PAGE_USE_LINES : MAX_TERMINAL_USE_LINES;
+	/* Of a record that is too long, only the lines in much use are drawn. */
+	struct map_subject subject = { often, by_name, record->size <= most * LL_LINE_BYTES,
+				       1,     false,   most };
+	struct map_group group = { "", 1, MAX(record->size, 1) };
+	struct result_group places = {};
+	struct map map = { .legend = legend };
+
+	for (size_t i = 0; i < record->fields.nr; i++) {
+		const struct ll_field *field = &record->fields.at[i]->core;
+
+		g_hash_table_insert(by_name, (void *)field->name, GINT_TO_POINTER(uses[i]));
+		if (uses[i] < USE_SELDOM)
+			g_hash_table_add(often, (void *)field->name);
+		list_add_new(pool_scratch(), places.fields, field->name, field->offset, field->size,
+			     field->size);
+	}
+	group.slots = slots_of(&places, &subject);
+	if (add_group(&map, &group, &subject))
+		page->medium->maps(page, &map, 1);
 }

@@ -8,6 +8,9 @@
 
 enum map_use {
 	USE_USED,
+	/* Only a profile has these two. */
+	USE_WRITTEN,
+	USE_SELDOM,
 	USE_WASTED,
 	USE_PADDING,
 	NR_USES
@@ -31,6 +34,7 @@ struct map_line {
 };
 
 struct map {
+	/* The title is NULL where the text before says what it shows. */
 	const char *title, *caption;
 	/* What each use is called. */
 	const char *const *legend;
@@ -43,5 +47,8 @@ struct map {
 void map_draw_record(struct page *page, size_t nr_layouts);
 /* For each layout, the lines that @loop fetches at the start of a pass. */
 void map_draw_loop(struct page *page, const struct result_loop *loop);
+/* The lines of one @record, whose fields have these @uses. */
+void map_draw_uses(struct page *page, const struct profile_record *record,
+		   const enum map_use *uses);
 
 #endif

@@ -20,7 +20,8 @@ static const section_t sections[][8] = {
 			   section_lines_fetched, section_layouts },
 	[RESULT_OPS] = { section_break_even, section_operations, section_layouts },
 	[RESULT_COMPARE] = { section_regressions, section_changes },
-	[RESULT_PROFILE] = {},
+	[RESULT_PROFILE] = { section_profile_answer, section_profile_records,
+			     section_profile_details, section_profile_functions },
 };
 
 void report_draw(GString *out, const struct result *result, const struct medium *medium,

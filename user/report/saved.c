@@ -72,7 +72,7 @@ static int check(struct diagnostics *diagnostics, const json_t *tree, const char
 			phrase("Run layoutlab %s again.", kind));
 	fault = schema_fault(tree);
 	/* The schema requires a record only by a condition, which schema_fault() does not follow. */
-	if (!fault && !json_object_get(tree, "record"))
+	if (!fault && !json_object_get(tree, "record") && !json_object_get(tree, "records"))
 		fault = "record is missing";
 	if (fault)
 		return bad_input(diagnostics,

@@ -63,6 +63,13 @@ void section_points(struct page *page);
 void section_regressions(struct page *page);
 void section_changes(struct page *page);
 
+/* profile.c */
+void section_profile_answer(struct page *page);
+void section_profile_records(struct page *page);
+void section_profile_details(struct page *page);
+void section_profile_functions(struct page *page);
+void section_profile_notes(struct page *page);
+
 /* caveats.c */
 void section_caveats(struct page *page);
 void section_setup(struct page *page);

@@ -10,6 +10,8 @@
 #define STYLE_BOLD "\033[1m"
 #define STYLE_DIM "\033[2m"
 #define STYLE_BLUE "\033[1;34m"
+#define STYLE_RED "\033[1;31m"
+#define STYLE_CYAN "\033[36m"
 #define STYLE_YELLOW "\033[33m"
 #define STYLE_RESET "\033[0m"
 

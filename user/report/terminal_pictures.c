@@ -127,24 +127,25 @@ static const struct {
 	char fill;
 	const char *style;
 } uses[NR_USES] = {
-	[USE_USED] = { '=', STYLE_BLUE },
-	[USE_WASTED] = { '-', NULL },
+	[USE_USED] = { '=', STYLE_BLUE },      [USE_WRITTEN] = { '#', STYLE_RED },
+	[USE_SELDOM] = { '~', STYLE_CYAN },    [USE_WASTED] = { '-', NULL },
 	[USE_PADDING] = { '.', STYLE_YELLOW },
 };
 
-/* A character for each byte. */
-static void draw_span(struct page *page, const struct map_span *span)
+/* A character for each byte. If the uses are the point of the picture, no name may hide one. */
+static void draw_span(struct page *page, const struct map *map, const struct map_span *span)
 {
+	u32 room = span->bytes - (map->legend[USE_WRITTEN] && span->bytes > 1);
 	char text[LL_LINE_BYTES];
 	const char *name = span->name;
 
 	memset(text, uses[span->use].fill, span->bytes);
 	if (name) {
 		/* Of pos.x and pos.y, the ends are what tells them apart. */
-		if (strlen(name) >= span->bytes && strrchr(name, '.'))
+		if (strlen(name) >= room && strrchr(name, '.'))
 			name = strrchr(name, '.') + 1;
 		text[0] = '|';
-		for (u32 i = 1; i < span->bytes && *name; i++, name++)
+		for (u32 i = 1; i < room && *name; i++, name++)
 			text[i] = g_ascii_isgraph(*name) ? *name : '?';
 	}
 	terminal_styled(page, uses[span->use].style, text, span->bytes);
@@ -152,15 +153,17 @@ static void draw_span(struct page *page, const struct map_span *span)
 
 static void draw_map(struct page *page, const struct map *map)
 {
-	terminal_gap(page);
-	terminal_wrapped(page, STYLE_BOLD, phrase("%s: %s", map->title, map->caption), 0);
+	if (map->title) {
+		terminal_gap(page);
+		terminal_wrapped(page, STYLE_BOLD, phrase("%s: %s", map->title, map->caption), 0);
+	}
 	for_each(line, map->lines) {
 		if (line->skipped)
 			g_string_append_printf(page->out, "%*s (%s)\n", MAP_MARGIN, "",
 					       phrase_plural(line->skipped, "more line"));
 		g_string_append_printf(page->out, "%*.*s ", MAP_MARGIN, MAP_MARGIN, line->label);
 		for (u32 j = 0; j < line->nr_spans; j++)
-			draw_span(page, &line->spans[j]);
+			draw_span(page, map, &line->spans[j]);
 		g_string_append_c(page->out, '\n');
 	}
 	if (map->cut)
@@ -171,8 +174,10 @@ void terminal_maps(struct page *page, const struct map *maps, size_t nr)
 {
 	for (size_t i = 0; i < nr; i++)
 		draw_map(page, &maps[i]);
-	terminal_gap(page);
-	g_string_append(page->out, "A character is a byte:  | starts a field");
+	if (maps->title)
+		terminal_gap(page);
+	g_string_append(page->out,
+			maps->title ? "A character is a byte:  | starts a field" : "A byte each:");
 	for (int use = 0; use < NR_USES; use++) {
 		if (maps->legend[use])
 			g_string_append_printf(page->out, "  %c %s", uses[use].fill,

@@ -27,7 +27,7 @@ static int unknown_target(struct diagnostics *diagnostics, const char *target)
 		names_add(&names, builtin->record.name);
 	return bad_input(
 		diagnostics, phrase("unknown target '%s'.%s", target, suggest(target, names)),
-		"Give a built-in (see layoutlab list), FILE.c[:STRUCT], ELF:TYPE or btf:TYPE.");
+		"Give a built-in (see layoutlab list), FILE.c[:STRUCT], ELF:TYPE, btf:TYPE or PROFILE.json:RECORD.");
 }
 
 /* As the compiler would append a number of that size, or an array of them. */
@@ -149,13 +149,10 @@ static int choose(struct experiment *experiment)
 	return diagnostics_first(err, choose_layouts(experiment, !loops_err));
 }
 
-int target_load(struct study *study, const struct settings *settings, const char *target,
-		struct experiment **experiment)
+int target_load_from(struct study *study, const struct settings *settings,
+		     const struct source *source, void *priv, const char *target,
+		     struct experiment **experiment)
 {
-	const struct source *source = target_source(target);
-
-	if (!source)
-		return unknown_target(&study->diagnostics, target);
 	if (settings->args && source != &c_source)
 		return bad_input(
 			&study->diagnostics,
@@ -163,6 +160,17 @@ int target_load(struct study *study, const struct settings *settings, const char
 			       settings->args[0], target),
 			"Leave --arg out.");
 	*experiment = experiment_new(study, settings, source, target);
+	(*experiment)->priv = priv;
 	(*experiment)->compiler = compiler_new(study, (*experiment)->settings);
 	return load_record(*experiment, target) ?: choose(*experiment);
+}
+
+int target_load(struct study *study, const struct settings *settings, const char *target,
+		struct experiment **experiment)
+{
+	const struct source *source = target_source(target);
+
+	if (!source)
+		return unknown_target(&study->diagnostics, target);
+	return target_load_from(study, settings, source, NULL, target, experiment);
 }

@@ -34,3 +34,30 @@ const char *wording_caches(struct caches caches)
 		names_add(&words, phrase("L%u %s", cache->level, phrase_bytes(cache->bytes)));
 	return phrase_list(words);
 }
+
+static const char *ending_of(const struct profile_run *run, const char *subject)
+{
+	switch (run->ending) {
+	case ENDING_EXITED:
+		return run->status ? phrase("%s ended with exit status %u", subject, run->status) :
+				     NULL;
+	case ENDING_KILLED:
+		return phrase("%s was killed by signal %u (%s)", subject, run->status,
+			      strsignal((int)ll_min(run->status, INT_MAX)));
+	case ENDING_TIMED_OUT:
+		return phrase("%s was stopped by --timeout", subject);
+	case ENDING_INTERRUPTED:
+		return phrase("%s was interrupted", subject);
+	default:
+		return NULL;
+	}
+}
+
+const char *wording_ending(const struct profile *profile)
+{
+	const char *counted = ending_of(&profile->counted, "the run that counts accesses");
+
+	if (profile->counted.ending > ENDING_EXITED && profile->timed.ending == ENDING_EXITED)
+		return counted;
+	return ending_of(&profile->timed, "the program") ?: counted;
+}

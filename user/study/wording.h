@@ -13,5 +13,7 @@ const char *wording_subject(const struct result *result);
 const char *wording_described(const struct result *result);
 /* "L1 32 KiB and L2 1 MiB". */
 const char *wording_caches(struct caches caches);
+/* "the program was killed by signal 11 (Segmentation fault)"; NULL if its runs ended well. */
+const char *wording_ending(const struct profile *profile);
 
 #endif

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A profile as a whole: the answer, the records by cost, and the functions. */
+#include "report/profile.h"
+#include "report/sections.h"
+
+/* Less of the time than this leaves nothing to gain. */
+#define MIN_GAINFUL_SHARE 0.03
+#define MIN_LISTED_SHARE 0.01
+#define MAX_TERMINAL_ROWS 4
+#define MAX_PAGE_ROWS 50
+#define MAX_PAGE_DETAILS 12
+#define MAX_NAMED_FILES 4
+
+/* The one that the answer is about. */
+static const struct profile_record *leading_record(const struct profile *profile)
+{
+	return list_find(record, profile->records, record->proposals.nr) ?:
+		       list_first(profile->records);
+}
+
+static bool has_nothing_to_gain(const struct profile *profile)
+{
+	const struct profile_record *record = list_first(profile->records);
+
+	return !record || record->time_share < MIN_GAINFUL_SHARE;
+}
+
+static double access_share(const struct profile *profile, const struct profile_record *record)
+{
+	double all = 0;
+
+	for_each(each, profile->records)
+		all += each->accesses;
+	return record->accesses / all;
+}
+
+static void say_no_record(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+	const char *reason = result_reason(page->result, "records");
+	const char *where = profile->not_profiled.nr ? " in the files that were profiled" : "";
+
+	if (*reason || page->result->cut_short || profile->timed.status)
+		page_say_why(page, ROLE_VERDICT, reason, "No access to a struct was counted");
+	else
+		page_say(page, ROLE_VERDICT, "Nothing to gain here: this run accessed no struct%s.",
+			 where);
+}
+
+static void say_next_step(struct page *page, const struct profile_record *record)
+{
+	const struct profile *profile = &page->result->profile;
+	const struct proposal *best = record->proposals.at[0];
+	struct names words = names_of("layoutlab", "tune");
+
+	page_say(page, ROLE_DETAIL, "%s To time it in your program, and get a patch:",
+		 best->parts_writers ? phrase("The layout %s would end the false sharing.",
+					      page_layout(page, best->layout)) :
+				       phrase("The model proposes %s, which is %s.",
+					      page_layout(page, best->layout),
+					      profile_layout_words(best->layout)));
+	if (g_strcmp0(profile->build, "make"))
+		names_append(&words, names_of("--build", profile->build ?: ""));
+	for_each(word, page->result->command) {
+		if (!strcmp(word, "--"))
+			break;
+		if (g_str_has_prefix(word, "--root"))
+			names_append(&words, names_of(word, strchr(word, '=') ? NULL : word_at[1]));
+	}
+	names_add(&words, "--");
+	names_append(&words, profile->program);
+	page->medium->command(page, words);
+}
+
+static void say_leading_record(struct page *page, const struct profile_record *record)
+{
+	const char *sharing = record->false_sharing.nr ? ", and its threads share lines falsely" :
+							 "";
+
+	if (isnan(record->time_share))
+		page_say(page, ROLE_VERDICT,
+			 "%s has %s of the accesses to structs%s. Its time is not known.",
+			 record->name, phrase_percent(access_share(&page->result->profile, record)),
+			 sharing);
+	else
+		page_say(page, ROLE_VERDICT, "%s of the time is in code that touches %s%s.",
+			 phrase_percent(record->time_share), record->name, sharing);
+	/* Past this, the bound turns on the last few samples, and says nothing. */
+	if (record->time_share < 0.8)
+		page_say(page, ROLE_DETAIL, "So no layout of it can gain more than about %s.",
+			 phrase_ratio(1 / (1 - record->time_share)));
+	if (record->proposals.nr)
+		say_next_step(page, record);
+	else if (record->no_proposal)
+		page_say(page, ROLE_DETAIL, "No layout is proposed: %s.", record->no_proposal);
+}
+
+void section_profile_answer(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+	const char *ending = wording_ending(profile);
+
+	if (ending)
+		page_say(page, page->result->cut_short ? ROLE_DETAIL : ROLE_TEXT, "%c%s.",
+			 g_ascii_toupper(*ending), ending + 1);
+	if (!profile->records.nr)
+		say_no_record(page);
+	else if (has_nothing_to_gain(profile))
+		page_say(page, ROLE_VERDICT, "Nothing to gain here: %s",
+			 profile->records.at[0]->time_share > 0 ?
+				 phrase("the costliest struct, %s, takes %s of the time.",
+					profile->records.at[0]->name,
+					phrase_percent(profile->records.at[0]->time_share)) :
+				 "no sample fell in code that touches a struct.");
+	else
+		say_leading_record(page, leading_record(profile));
+}
+
+static void add_record(struct page *page, const struct profile_record *record, bool marked)
+{
+	const struct proposal *best = list_first(record->proposals);
+
+	table_row(page, marked);
+	table_add(page, "record", cell_text(record->name));
+	table_add(page, "time", cell_percent(record->time_share));
+	table_add(page, "bytes", cell_count((double)record->size));
+	table_add(page, "live", profile_cell_estimate(record->live));
+	table_add(page, "accesses", profile_cell_count(record->accesses));
+	table_add(page, "lie", cell_text(profile_placement_words(record->placement)));
+	table_add(page, "proposed",
+		  cell_text(!best				      ? NULL :
+			    best->parts_writers			      ? "line breaks" :
+			    g_str_has_prefix(best->layout, "struct:") ? "field order" :
+			    strchr(best->layout, '/')		      ? "grouping" :
+									best->layout));
+}
+
+void section_profile_records(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+	const struct profile_record *leading = leading_record(profile);
+	size_t most = page->medium->shows_all ? MAX_PAGE_ROWS : MAX_TERMINAL_ROWS, nr = 0;
+
+	if (page->medium->shows_all && profile->records.nr)
+		page_say(page, ROLE_HEADING, "Records, costliest first");
+	for_each(record, profile->records) {
+		if (record != leading && (nr >= most || (record->time_share < MIN_LISTED_SHARE &&
+							 !page->medium->shows_all)))
+			continue;
+		add_record(page, record, record == leading && record->proposals.nr);
+		nr++;
+	}
+	/* The details that follow say as much about one record. */
+	if (nr < 2 && !page->medium->shows_all && !has_nothing_to_gain(profile))
+		page->table = (struct table){};
+	table_end(page);
+}
+
+void section_profile_details(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+	const struct profile_record *leading = leading_record(profile);
+	size_t nr = 0;
+
+	if (leading && (page->medium->shows_all || !has_nothing_to_gain(profile)))
+		profile_say_record(page, leading);
+	for_each(record, profile->records) {
+		if (record == leading)
+			continue;
+		if (page->medium->shows_all && ++nr < MAX_PAGE_DETAILS &&
+		    (!(record->time_share < MIN_LISTED_SHARE) || record->false_sharing.nr))
+			profile_say_record(page, record);
+		else if (!(record->time_share < MIN_LISTED_SHARE))
+			profile_say_sharing(page, record);
+	}
+}
+
+static void add_function(struct page *page, const struct profile_function *function)
+{
+	static const char *const counters[][2] = { { "l1_fills", "L1 fills" },
+						   { "l2_fills", "L2 fills" },
+						   { "tlb_walks", "TLB walks" },
+						   { "prefetches", "prefetches" } };
+
+	table_row(page, false);
+	table_add(page, "function", cell_text(function->name ?: "(no symbol)"));
+	table_add(page, "time", cell_percent(function->time_share));
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
+		table_add(page, counters[i][1],
+			  profile_cell_estimate(figures_get(function->counters, counters[i][0])));
+	table_add(page, "in", (struct cell){ COLUMN_ASIDE, function->file });
+}
+
+/* A terminal has room for them only if they were counted, or if the records explain nothing. */
+void section_profile_functions(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+	size_t most = page->medium->shows_all ? MAX_PAGE_ROWS : MAX_TERMINAL_ROWS;
+
+	if (!profile->functions.nr || (!page->medium->shows_all && !has_nothing_to_gain(profile) &&
+				       !profile->functions.at[0]->counters.nr))
+		return;
+	page_say(page, ROLE_HEADING, "Where the time goes");
+	for (size_t i = 0; i < MIN(profile->functions.nr, most); i++)
+		if (!i || profile->functions.at[i]->time_share >= MIN_LISTED_SHARE / 2)
+			add_function(page, profile->functions.at[i]);
+	table_end(page);
+}
+
+void section_profile_notes(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+
+	for_each_group(alike, profile->not_profiled, reason)
+		page_say_why(page, ROLE_NOTE, alike->at[0]->reason, "Not profiled: %s",
+			     profile_some_names(list_names(*alike, file), page->medium->shows_all ?
+										  MAX_PAGE_ROWS :
+										  MAX_NAMED_FILES));
+	if (page->medium->shows_all && profile->samples)
+		page_say(
+			page, ROLE_NOTE,
+			"Time comes from %s of the unchanged program, which ran for %s s. Accesses were counted in a second run. A ~ marks an estimate.",
+			phrase_plural((double)profile->samples, "sample"),
+			phrase_figure(profile->timed.wall_seconds));
+	else if (profile->records.nr)
+		page_say(
+			page, ROLE_NOTE,
+			"A ~ marks an estimate. -o FILE.html gives more records, fields and loops.");
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the sections of a profile say about one record. */
+#ifndef REPORT_PROFILE_H
+#define REPORT_PROFILE_H
+
+#include "report/page.h"
+
+/* Its lines, fields, loops, sharing and proposals, under a heading. */
+void profile_say_record(struct page *page, const struct profile_record *record);
+void profile_say_sharing(struct page *page, const struct profile_record *record);
+
+/* "in arrays"; NULL if it is not known. */
+const char *profile_placement_words(enum placement placement);
+/* What kind of layout @name is, as in "an array for each field". */
+const char *profile_layout_words(const char *name);
+/* "a, b and 7 more" */
+const char *profile_some_names(struct names names, size_t most);
+
+/* "12.3M", and "~12.3M". */
+struct cell profile_cell_count(double count);
+struct cell profile_cell_estimate(double count);
+
+#endif
