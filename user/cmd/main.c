@@ -16,7 +16,8 @@
 
 #define COMMANDS(X) \
 	X(list)     \
-	X(show) X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(report) X(compare) X(doctor)
+	X(show)     \
+	X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(patch) X(report) X(compare) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ENTRY(name) &name##_command,

@@ -33,7 +33,7 @@ int option_text(const struct option_use *use)
 	return *use->text ? 0 : bad_value(use, use->row->argument);
 }
 
-static int option_list(const struct option_use *use)
+int option_list(const struct option_use *use)
 {
 	char ***list = use->slot;
 	u32 nr = *list ? g_strv_length(*list) : 0;

@@ -19,6 +19,10 @@ struct options {
 		int variant;
 	} emit;
 	struct {
+		const char *header;
+		char **vectorised;
+	} patch;
+	struct {
 		u64 from;
 	} sweep;
 	struct {
@@ -62,6 +66,7 @@ struct option_row {
 /* Parsers, by the type of the slot. */
 int option_flag(const struct option_use *use); /* bool */
 int option_text(const struct option_use *use); /* const char * */
+int option_list(const struct option_use *use); /* char **, one more each time */
 int option_count(const struct option_use *use); /* u64, from 1 */
 int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
 int option_loop(const struct option_use *use); /* struct loop_requests */

@@ -3,7 +3,8 @@
  * Changes to a program. They are asked for in the preprocessed text, which is what the syntax trees
  * describe, and are made in the text that the user wrote. Ask at every place that needs a change, in
  * every file: the requests that come from one macro or one header become one change there. Nothing
- * fails before edits_apply(), which lists what could not be done.
+ * fails before edits_apply(), which lists what could not be done. Where only some uses of a macro
+ * need a change in its body, those uses are written out.
  *
  * In new text a newline takes on the file's line ending and the indentation of the place, and each
  * tab at the start of a line is one more level, in the file's style. All texts are copied.
@@ -36,7 +37,8 @@ struct edits *edits_new(struct originals *originals, struct pool *pool,
 /*
  * Replaces @whole by @text, in which @0 stands for @whole itself, and @1, @2 and so on for the
  * stretches that follow, which lie inside it. These keep their spelling, their macros and the edits
- * within them, and may be moved, repeated or left out. Two at signs stand for one.
+ * within them, and may be moved, repeated or left out. @-1 is what lies between @1 and @2, and two at
+ * signs stand for one.
  *
  *	edits_replace(edits, base, "body_cold(@0)");
  *	edits_replace(edits, access, "body_y(@1)[@2]", array, index);
@@ -49,6 +51,14 @@ struct edits *edits_new(struct originals *originals, struct pool *pool,
 	edits_replace_parts(edits, text, (const struct stretch[]){ whole, __VA_ARGS__ })
 /* The same, with @whole as the first of the @parts. */
 void edits_replace_parts(struct edits *edits, const char *text, const struct stretch *parts);
+/* As edits_replace(), but outside the earlier edits of the same @whole. */
+void edits_enclose(struct edits *edits, struct stretch whole, const char *text);
+/* Whether the first token of @stretch is written in a macro's body. */
+bool edits_is_in_macro(struct edits *edits, struct stretch stretch);
+/* Whether the ends of the @nr @parts do lie in one such piece. */
+bool edits_can_replace(struct edits *edits, const struct stretch *parts, u32 nr);
+/* For a change that does no harm: if a macro's body has @token, its other uses change as well. */
+void edits_replace_everywhere(struct edits *edits, struct stretch token, const char *text);
 
 /*
  * Add whole @lines, which may be directives, before or after the file-scope declaration or function
@@ -64,10 +74,13 @@ void edits_add_file(struct edits *edits, struct stretch beside, const char *name
 /* Whether the program's files, its headers or its macros have the identifier @name anywhere. */
 bool edits_name_is_taken(struct edits *edits, const char *name);
 
+/* Adds @lines to the end of @file, but only when edits_apply() sees whether it compiles. */
+void edits_add_check(struct edits *edits, const struct facts_file *file, const char *lines);
+
 /*
  * Makes the new files. It checks that they preprocess to just what was asked for, and that they
- * compile with no new warning.
+ * compile with no new warning. The @notes are in the scratch pool.
  */
-int edits_apply(struct edits *edits, struct new_files *files);
+int edits_apply(struct edits *edits, struct new_files *files, struct names *notes);
 
 #endif

@@ -11,6 +11,9 @@
 
 struct members;
 
+/* "" for an anonymous one. */
+const char *members_name(CXCursor field);
+
 /* These add what stands in their way to the obstacles of @edits, and then return -EINVAL. */
 int members_read(struct edits *edits, const struct facts_record *record, struct members **members);
 

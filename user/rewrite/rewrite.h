@@ -20,6 +20,10 @@ enum rewrite_kind {
 	NR_REWRITE_KINDS
 };
 
+/* NR_REWRITE_KINDS for a layout that no patch can give, which the second function refuses. */
+enum rewrite_kind rewrite_kind_of(const char *layout);
+int rewrite_check_layout(struct diagnostics *diagnostics, const char *layout);
+
 /*
  * What stands in the way of every layout of this @kind. It compiles nothing. Where the list is empty,
  * rewrite_patch() may still find obstacles to one layout.

@@ -10,7 +10,7 @@
 #include "source/facts/facts.h"
 
 /* What a layout changes. Most change several. */
-enum change {
+enum change_kind {
 	/* The offsets of members. */
 	CHANGE_ORDER = 1 << 0,
 	CHANGE_SIZE = 1 << 1,

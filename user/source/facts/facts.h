@@ -96,6 +96,9 @@ struct facts_record *facts_record_of(const struct facts *facts, const struct fac
 /* The record that a user calls @name, with or without "struct". */
 int facts_record_named(const struct facts *facts, const char *name, struct facts_record **record);
 
+/* How C names the struct at the end of its file; NULL if it cannot. */
+const char *facts_record_spelling(const struct struct_definition *definition);
+
 /*
  * Gives the empty @experiment the fields of @record, as the program's compiler places them. @top is
  * set to its members as the first definition has them. This runs the compiler once.

@@ -183,8 +183,7 @@ int facts_record_named(const struct facts *facts, const char *name, struct facts
 	return 0;
 }
 
-/* How C names the struct at the end of the file; NULL if it cannot. */
-static const char *spelling_of(const struct struct_definition *definition)
+const char *facts_record_spelling(const struct struct_definition *definition)
 {
 	const struct facts_record *record = definition->record;
 
@@ -206,7 +205,7 @@ int facts_record_load(const struct facts_record *record, struct experiment *expe
 	const struct unit *unit = &definition->file->unit;
 
 	experiment->record.name = record->name;
-	return part_check_read(unit, definition->type)						  ?:
-		       part_new(top, experiment, unit, definition->type, spelling_of(definition)) ?:
+	return part_check_read(unit, definition->type) ?:
+		       part_new(top, experiment, unit, definition->type, facts_record_spelling(definition)) ?:
 		       type_flatten(experiment, &(*top)->type);
 }
