@@ -111,6 +111,14 @@ TEST(one_command_with_a_response_file_in_a_folder_with_spaces)
 		       "./sim");
 }
 
+TEST(a_makefile_that_is_not_safe_in_parallel)
+{
+	program_write(SOURCES, "Makefile",
+		      "all: libv.a link\nlink: main.o\n\tcc -o sim main.o libv.a\n"
+		      "libv.a: value.c\n\tsleep 0.3; cc -c value.c; ar rc $@ value.o\n");
+	check_versions(_metadata, NULL, "./sim");
+}
+
 TEST(a_build_that_works_only_once)
 {
 	program_write(SOURCES);

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A makefile may miss a dependency, so no build is left to decide what is out of date. The code that
- * must be made again is given a time before that of every source, which any build system that goes by
- * times acts on. Then the compiler's commands are checked: if a file was passed over all the same, the
- * build is done again from the user's files.
+ * must be made again is removed; or, where the build may not know how to make it, it is given a time
+ * before that of every source. Then the result is checked: each file that had to be compiled was, and
+ * each program is back. With nothing stale to link, a makefile that is not safe in parallel can only
+ * fail, so that is tried first, then the command as it is, and then the same from the user's files.
  */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/progress.h"
 #include "build/project/observer.h"
+
+#define MAX_JOBS 8
 
 struct build {
 	struct workspace *workspace;
@@ -28,13 +31,13 @@ static const char *build_log(const struct workspace *workspace)
 }
 
 /* @observer is optional. */
-static int run_build(struct workspace *workspace, struct observer *observer,
-		     struct outcome *outcome)
+static int run_build(struct workspace *workspace, struct names environment,
+		     struct observer *observer, struct outcome *outcome)
 {
 	struct process process = {
 		names_of("/bin/sh", "-c",
 			 relocate_word(workspace, workspace_build_command(workspace))),
-		workspace_environment(workspace->environment, names_of(LOCAL_COMPILERS)),
+		workspace_environment(environment, names_of(LOCAL_COMPILERS)),
 		workspace_folder(workspace),
 		-1,
 		build_log(workspace),
@@ -74,7 +77,7 @@ int workspace_build_original(struct workspace *workspace)
 	mkdir(phrase("%s/" PREPROCESSED_NAME, workspace->home), 0700);
 	progress_show("building", 0);
 	err = snapshot_restore(&workspace->copy, workspace->source) ?:
-		      run_build(workspace, &observer, &outcome);
+		      run_build(workspace, workspace->environment, &observer, &outcome);
 	if (err)
 		return err;
 	if (outcome.status)
@@ -130,32 +133,42 @@ static GHashTable *spared_objects(const struct build *build)
 	return spared;
 }
 
-static void age_code(const struct build *build)
+static bool is_linked(const struct project *project, const struct entry *entry)
+{
+	return entry->kind == ENTRY_PROGRAM && !snapshot_is_aged(entry->mtime) &&
+	       list_with(project->links, output, entry->path);
+}
+
+static void outdate_code(const struct build *build)
 {
 	const struct timespec times[] = { snapshot_aged(), snapshot_aged() };
+	const struct workspace *workspace = build->workspace;
 	GHashTable *spared = spared_objects(build);
 
-	for_each(entry, build->workspace->copy.current->entries) {
+	for_each(entry, workspace->copy.current->entries) {
 		const char *full;
 
-		if (entry->kind == ENTRY_PLAIN)
+		if (entry->kind == ENTRY_PLAIN || snapshot_is_aged(entry->mtime))
 			continue;
-		full = workspace_file(build->workspace, entry->path);
-		if (entry->kind == ENTRY_PRECOMPILED)
+		full = workspace_file(workspace, entry->path);
+		if (entry->kind == ENTRY_OBJECT && g_hash_table_contains(spared, full))
+			continue;
+		if (entry->kind != ENTRY_PROGRAM || is_linked(&workspace->project, entry))
 			unlink(full);
-		else if (entry->kind == ENTRY_PROGRAM || !g_hash_table_contains(spared, full))
+		else
 			utimensat(AT_FDCWD, full, times, 0);
 	}
 }
 
-/* A compilation that was needed and did not take place, or NULL. */
-static const struct compilation *passed_over(const struct build *build)
+/* A file that had to be compiled or linked and was not; or NULL. */
+static const char *passed_over(const struct build *build)
 {
-	const struct project *project = &build->workspace->project;
+	const struct workspace *workspace = build->workspace;
+	const struct project *project = &workspace->project;
 	bool *done = pool_array(pool_scratch(), bool, project->compilations.nr);
 
 	for_each(file, build->observer.files) {
-		const struct translation *original = observer_original(build->workspace,
+		const struct translation *original = observer_original(workspace,
 								       &file->translation);
 
 		if (original)
@@ -163,43 +176,58 @@ static const struct compilation *passed_over(const struct build *build)
 	}
 	for (u32 i = 0; i < project->compilations.nr; i++)
 		if (build->needed[i] && !done[i])
-			return project->compilations.at[i];
+			return project->compilations.at[i]->path;
+	for_each(entry, project->original->snapshot->entries)
+		if (is_linked(project, entry) &&
+		    access(workspace_file(workspace, entry->path), F_OK))
+			return entry->path;
 	return NULL;
 }
 
-static int build_from(struct build *build, const struct snapshot *start)
+static int build_in(struct build *build, enum build_way way)
 {
 	struct workspace *workspace = build->workspace;
-	int err = snapshot_restore(&workspace->copy, start) ?:
+	struct names environment = workspace->environment;
+	int err = snapshot_restore(&workspace->copy, way == BUILD_AFRESH ? workspace->source :
+					workspace->project.original->snapshot) ?:
 			  workspace_write_changes(workspace, build->changes);
 
 	if (err)
 		return err;
-	age_code(build);
+	outdate_code(build);
+	if (way == BUILD_IN_PARALLEL)
+		environment = workspace_environment(
+			environment,
+			names_of(phrase("MAKEFLAGS=-j%u", MIN(g_get_num_processors(), MAX_JOBS))));
 	build->observer = (struct observer){ workspace, .substitution = build->substitution,
 					     .flags = build->flags };
-	return run_build(workspace, &build->observer, &build->outcome);
+	return run_build(workspace, environment, &build->observer, &build->outcome);
 }
 
-/* A command such as "mkdir build && cd build && cmake .." works only once. */
+/* "make clean all" would do both at once. */
+static bool may_run_in_parallel(const struct workspace *workspace)
+{
+	return !strstr(workspace_build_command(workspace), "clean") &&
+	       !g_environ_getenv((char **)workspace->environment.at, "MAKEFLAGS");
+}
+
+/* The next build starts with the way that worked. No way mends a file that does not compile. */
 static int build_somehow(struct build *build)
 {
 	struct workspace *workspace = build->workspace;
-	int err;
+	enum build_way way = MAX(workspace->way, may_run_in_parallel(workspace) ? 0 : BUILD_AGAIN);
 
-	if (!workspace->builds_only_once) {
-		err = build_from(build, workspace->project.original->snapshot);
-		if (err || (build->outcome.status &&
-			    (workspace->builds_again || build->observer.compiler_failed)))
-			return err;
-		if (!build->outcome.status && !passed_over(build)) {
-			workspace->builds_again = true;
+	for (;; way++) {
+		int err = build_in(build, way);
+
+		if (!err && !build->outcome.status && !passed_over(build)) {
+			workspace->way = way;
 			return 0;
 		}
+		if (err || way == BUILD_AFRESH ||
+		    (way == BUILD_AGAIN && build->outcome.status && build->observer.source_failed))
+			return err;
 	}
-	err = build_from(build, workspace->source);
-	workspace->builds_only_once |= !err && !build->outcome.status;
-	return err;
 }
 
 static int finish(struct workspace *workspace, int err, const struct outcome *outcome,
@@ -220,10 +248,10 @@ static int build_version(struct build *build, struct version **version)
 	if (!err && !build->outcome.status && passed_over(build))
 		err = fail(
 			workspace->diagnostics,
-			phrase("'%s' did not compile it again, so its code would be stale",
+			phrase("'%s' did not make it again, so its code would be stale",
 			       workspace_build_command(workspace)),
 			"Give --build a command that does the same each time, such as 'make clean && make'.",
-			passed_over(build)->path);
+			passed_over(build));
 	return finish(workspace, err, &build->outcome, version);
 }
 
@@ -290,7 +318,7 @@ int project_build_patched(struct project *project, const char *diff, size_t len,
 	struct outcome outcome = {};
 	int err = snapshot_restore(&workspace->copy, workspace->source)	  ?:
 			  apply_diff(workspace, diff, len, folder ?: ".") ?:
-			  run_build(workspace, NULL, &outcome);
+			  run_build(workspace, workspace->environment, NULL, &outcome);
 
 	return finish(workspace, err, &outcome, version);
 }

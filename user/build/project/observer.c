@@ -207,7 +207,7 @@ static void on_end(struct observer *observer, const char *pid, bool failed, GStr
 		return;
 	}
 	g_hash_table_remove(observer->started, pid);
-	observer->compiler_failed |= started && failed;
+	observer->source_failed |= started && failed && started->files.nr;
 	if (!started || failed)
 		return;
 	list_add(pool_scratch(), observer->commands, started->command);

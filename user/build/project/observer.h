@@ -31,7 +31,8 @@ struct observer {
 	LIST_OF(const struct driver_command) commands;
 	LIST_OF(struct compiled_file) files;
 
-	bool compiler_failed;
+	/* A C file of the tree did not compile. */
+	bool source_failed;
 
 	int socket;
 	/* From a process's number to its struct started. */

@@ -18,6 +18,13 @@ struct translation {
 	u32 compilation;
 };
 
+/* How a changed tree is built, from the quickest to the surest. */
+enum build_way {
+	BUILD_IN_PARALLEL,
+	BUILD_AGAIN,
+	BUILD_AFRESH,
+};
+
 struct version {
 	struct snapshot *snapshot;
 	/* A run has been seen to use what its build made. */
@@ -50,8 +57,7 @@ struct workspace {
 	struct names own_outputs;
 
 	LIST_OF(struct translation) translations;
-	/* Whether the build command has been seen to work, or to fail, in a tree that it has built. */
-	bool builds_again, builds_only_once;
+	enum build_way way;
 
 	struct input *input;
 	/* What project_path() has found. */
