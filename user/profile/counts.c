@@ -48,11 +48,12 @@ static int build_library(struct gathering *gathering)
 	const struct plan *plan = gathering->plan;
 	const struct compilation *first = gathering->project->compilations.at[0];
 	const char *source = in_scratch(gathering, "counters.c"), *messages = NULL;
-	struct names command = names_of(
-		first->compiler, "-O2", "-std=gnu11", "-fPIC", "-w", "-c", "-o", gathering->library,
-		source, phrase("-DNR_COUNTERS=%u", plan->counters->len),
-		phrase("-DNR_RECORDS=%zu", plan->facts->records.nr),
-		phrase("-DCOUNTERS_PATH=\"%s\"", phrase_take(g_strescape(gathering->counts, NULL))));
+	struct names command = names_of(first->compiler, "-O2", "-std=gnu11", "-fPIC", "-w", "-c",
+					"-o", gathering->library, source,
+					phrase("-DNR_COUNTERS=%u", plan->counters->len),
+					phrase("-DNR_RECORDS=%zu", plan->facts->records.nr),
+					phrase("-DCOUNTERS_PATH=\"%s\"",
+					       phrase_take(g_strescape(gathering->counts, NULL))));
 	int err = file_write(gathering->diagnostics, source, counters_source, -1) ?:
 			  file_write(gathering->diagnostics, in_scratch(gathering, "counters.h"),
 				     counters_header, -1);
@@ -107,7 +108,7 @@ static int run(struct gathering *gathering, struct version *version)
 	struct result *result = gathering->result;
 	struct outcome outcome;
 	struct tally tally;
-	int err = tally_create(gathering->plan, gathering->counts) ?:
+	int err = tally_create(gathering->plan, gathering->counts)				 ?:
 			  project_run(gathering->project, version, &(struct launch){}, &outcome) ?:
 			  tally_read(&tally, gathering->plan, gathering->counts);
 
@@ -117,9 +118,10 @@ static int run(struct gathering *gathering, struct version *version)
 	result->profile.counted = profile_run_of(&outcome);
 	result->profile.threads = MAX(tally.nr_threads, 1);
 	if (tally.nr_lost_threads)
-		result_note(result,
-			    "The accesses of %s are not counted: more than %d ran at once, or the program could not open the file of counts.",
-			    phrase_plural(tally.nr_lost_threads, "thread"), MAX_SLABS);
+		result_note(
+			result,
+			"The accesses of %s are not counted: more than %d ran at once, or the program could not open the file of counts.",
+			phrase_plural(tally.nr_lost_threads, "thread"), MAX_SLABS);
 	return records_add(&tally, result);
 }
 
@@ -134,7 +136,8 @@ int counts_gather(struct facts *facts, struct result *result)
 	gathering.plan = plan_new(facts, pool);
 	gathering.counts = in_scratch(&gathering, "counts");
 	gathering.library = in_scratch(&gathering, "counters.o");
-	substitution.files = gathering.instrumented = pool_array(pool, const char *, facts->files.nr);
+	substitution.files = gathering.instrumented = pool_array(pool, const char *,
+								 facts->files.nr);
 	substitution.fell_back = gathering.fell_back = pool_array(pool, bool, facts->files.nr);
 	list_add(pool, substitution.link, gathering.library);
 	list_add(pool, substitution.link, "-lpthread");

@@ -11,11 +11,9 @@ static const struct allocator {
 	const char *name;
 	int size, factor, result;
 } allocators[] = {
-	{ "malloc", 0, -1, -1 },       { "valloc", 0, -1, -1 },
-	{ "calloc", 1, 0, -1 },	       { "realloc", 1, -1, -1 },
-	{ "reallocarray", 2, 1, -1 },  { "aligned_alloc", 1, -1, -1 },
-	{ "memalign", 1, -1, -1 },     { "mmap", 1, -1, -1 },
-	{ "posix_memalign", 2, -1, 0 },
+	{ "malloc", 0, -1, -1 },   { "valloc", 0, -1, -1 },	 { "calloc", 1, 0, -1 },
+	{ "realloc", 1, -1, -1 },  { "reallocarray", 2, 1, -1 }, { "aligned_alloc", 1, -1, -1 },
+	{ "memalign", 1, -1, -1 }, { "mmap", 1, -1, -1 },	 { "posix_memalign", 2, -1, 0 },
 };
 
 static const char *const freeing[] = { "free", "realloc", "reallocarray", "munmap", NULL };
@@ -62,11 +60,11 @@ static struct allocation library_allocation(struct walk *walk, struct node *call
 	for (const struct allocator *each = allocators; each < allocators + ARRAY_SIZE(allocators);
 	     each++)
 		if (!strcmp(each->name, name))
-			return (struct allocation){
-				converted_record(walk, call) ?: sized_record(walk, call),
-				argument_at(call, each->size), argument_at(call, each->factor),
-				argument_at(call, each->result)
-			};
+			return (struct allocation){ converted_record(walk, call) ?:
+							    sized_record(walk, call),
+						    argument_at(call, each->size),
+						    argument_at(call, each->factor),
+						    argument_at(call, each->result) };
 	return (struct allocation){};
 }
 
@@ -96,7 +94,7 @@ static struct allocation own_allocation(struct walk *walk, struct node *call, co
 	if (found.size && node_inner(found.size)->kind == CXCursor_UnaryExpr &&
 	    (strcasestr(name, "calloc") || strcasestr(name, "array") ||
 	     g_str_has_suffix(name, "_n")))
-		found.factor = is_count(before) ? before :
+		found.factor = is_count(before)		  ? before :
 			       is_count(found.size->next) ? found.size->next :
 							    NULL;
 	return found;
@@ -134,8 +132,8 @@ static void hook(struct walk *walk, struct node *call, const struct allocation *
 	}
 	keep_argument(walk, allocation->result, plan_text(walk, "%sr", id));
 	wraps_add(walk->wraps, call->start, call->end,
-		  plan_text(walk, "({unsigned long %ss=0,%sf=1;void **%sr=0;__auto_type %s=", id, id,
-			    id, id),
+		  plan_text(walk, "({unsigned long %ss=0,%sf=1;void **%sr=0;__auto_type %s=", id,
+			    id, id, id),
 		  plan_text(walk, ";__ll_allocated(%u,%s,%s);%s;})", allocation->record->number,
 			    allocation->result ? plan_text(walk, "%s?0:*%sr", id, id) : id, count,
 			    id));
@@ -160,6 +158,6 @@ void allocations_hook(struct walk *walk, struct node *call)
 	    node_find(node, call, node->kind == CXCursor_CompoundLiteralExpr))
 		return;
 	walk->plan->records[allocation.record->number].grown |= strcasestr(name, "realloc") ||
-								 strcasestr(name, "resize");
+								strcasestr(name, "resize");
 	hook(walk, call, &allocation);
 }

@@ -68,8 +68,8 @@ static struct home *home_of(struct homes *homes, const struct counted_loop *code
 	home = g_hash_table_lookup(homes->by_place, key);
 	if (!home) {
 		home = list_add_new(pool, homes->all, code);
-		home->fields =
-			pool_array(pool, struct field_counts, homes->tallied->record->fields.nr);
+		home->fields = pool_array(pool, struct field_counts,
+					  homes->tallied->record->fields.nr);
 		g_hash_table_insert(homes->by_place, (void *)key, home);
 	}
 	home->passes += total_of(code->passes);
@@ -191,8 +191,8 @@ static void add_counter(struct homes *homes, const struct counter *counter)
 {
 	struct movement movement = order_observe(homes->tallied, counter, ANY_CALLER);
 	double visits = visits_of(counter, movement);
-	const struct counted_loop *loop =
-		counter->loop ? climb(counter->loop, movement, &visits) : NULL;
+	const struct counted_loop *loop = counter->loop ? climb(counter->loop, movement, &visits) :
+							  NULL;
 	struct home *home = loop ? home_of(homes, loop) :
 				   home_of_function(homes, counter->sites.at[0]);
 

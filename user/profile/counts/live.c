@@ -125,7 +125,8 @@ static enum placement placement_of(const struct tallied *tallied, const struct a
 							  PLACEMENT_MIXED;
 	if (!addresses->nr)
 		return list_find(counted, tallied->planned->counted,
-				 counted->counter->total && counted->site->base_kind != BASE_LOCAL) ?
+				 counted->counter->total &&
+					 counted->site->base_kind != BASE_LOCAL) ?
 			       PLACEMENT_UNKNOWN :
 			       PLACEMENT_VARIABLES;
 	if (tallied->embedded && addresses->adjacent < NEARLY_ALL * addresses->nr &&
@@ -149,7 +150,7 @@ static double used_of_array(const struct tallied *tallied, const struct addresse
 	double pass = tallied->longest_pass;
 
 	return pass <= 1.25 * addresses->spanned + 64 * sqrt(pass) ? MAX(pass, addresses->spanned) :
-								    addresses->spanned;
+								     addresses->spanned;
 }
 
 /* An array may have more room than records. */

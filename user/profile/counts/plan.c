@@ -27,8 +27,9 @@ static bool starts_threads(const struct definition *function)
 {
 	const struct node *body = function->body;
 
-	return body && (plan_has_text(body, "thread_create") || plan_has_text(body, "thrd_create") ||
-			plan_has_text(body, "thread_new") || plan_has_text(body, "#pragma omp"));
+	return body &&
+	       (plan_has_text(body, "thread_create") || plan_has_text(body, "thrd_create") ||
+		plan_has_text(body, "thread_new") || plan_has_text(body, "#pragma omp"));
 }
 
 static GPtrArray *new_table(struct pool *pool, u32 reserved)
@@ -41,21 +42,21 @@ static GPtrArray *new_table(struct pool *pool, u32 reserved)
 
 struct plan *plan_new(struct facts *facts, struct pool *pool)
 {
-	return pool_object(
-		pool, struct plan, facts, pool,
-		!!list_find(file, facts->files,
-			    list_find(function, file->unit.definitions, starts_threads(function))),
-		new_table(pool, COUNTER_HEAP(facts->records.nr)), new_table(pool, 1),
-		pool_array(pool, struct planned_record, facts->records.nr + 1),
-		pool_array(pool, struct definitions, facts->files.nr + 1),
-		pool_table(pool, NULL, NULL));
+	return pool_object(pool, struct plan, facts, pool,
+			   !!list_find(file, facts->files,
+				       list_find(function, file->unit.definitions,
+						 starts_threads(function))),
+			   new_table(pool, COUNTER_HEAP(facts->records.nr)), new_table(pool, 1),
+			   pool_array(pool, struct planned_record, facts->records.nr + 1),
+			   pool_array(pool, struct definitions, facts->files.nr + 1),
+			   pool_table(pool, NULL, NULL));
 }
 
 struct counter *plan_add_counter(struct walk *walk)
 {
 	struct plan *plan = walk->plan;
-	struct counter *counter =
-		pool_object(plan->pool, struct counter, plan->counters->len, !!walk->tight);
+	struct counter *counter = pool_object(plan->pool, struct counter, plan->counters->len,
+					      !!walk->tight);
 
 	g_ptr_array_add(plan->counters, counter);
 	if (walk->tight) {
@@ -99,9 +100,9 @@ static void plan_function(struct walk walk, struct definition *function)
 	segments_walk(&walk, function->body);
 	if (walk.wraps->all.nr == nr_before + 1)
 		return;
-	body->before = pool_printf(
-		walk.wraps->pool, "{long long *const __ll_c=" THREAD_COUNTERS ";%s",
-		walk.marks_loops ? "const unsigned long long __ll_outer=*__ll_c;" : "");
+	body->before =
+		pool_printf(walk.wraps->pool, "{long long *const __ll_c=" THREAD_COUNTERS ";%s",
+			    walk.marks_loops ? "const unsigned long long __ll_outer=*__ll_c;" : "");
 	body->after = "}";
 }
 

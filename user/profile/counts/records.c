@@ -121,8 +121,8 @@ static void add_record(struct tallied *tallied, GHashTable *words)
 	struct part *top;
 
 	if (load(source, experiment, &top, tallied->result)) {
-		tallied->record =
-			profile_add_record(tallied->result, experiment, source->path, source->line);
+		tallied->record = profile_add_record(tallied->result, experiment, source->path,
+						     source->line);
 		tallied->threaded = has_several_threads(tallied->tally, tallied->planned);
 		count_fields(tallied, top, &experiment->record, words);
 		live_find_placement(tallied);

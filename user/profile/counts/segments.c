@@ -56,11 +56,11 @@ static struct wrap *add_step(struct walk *walk, const struct counter *counter, u
 {
 	return wraps_add(walk->wraps, start, end,
 			 plan_text(walk, "%c--%s[%u]%c", marks[0], walk->counters, counter->number,
-				 marks[1]),
+				   marks[1]),
 			 marks + 2,
 			 counter->doubled ? plan_text(walk, "%c++__ll_n[%u]%c", marks[0],
-						  counter->local, marks[1]) :
-					  NULL,
+						      counter->local, marks[1]) :
+					    NULL,
 			 marks + 2);
 }
 
@@ -88,12 +88,11 @@ static bool is_name(const struct node *node)
 /* Whether evaluating it again changes nothing and gives the same. */
 static bool is_pure(struct node *expression)
 {
-	return !node_find(node, expression,
-			  node->kind == CXCursor_CallExpr || node->kind == CXCursor_StmtExpr ||
-				  node->kind == CXCursor_CompoundLiteralExpr ||
-				  node_is_assignment(node) ||
-				  (node->kind == CXCursor_UnexposedExpr &&
-				   !node_is_implicit_cast(node)));
+	return !node_find(
+		node, expression,
+		node->kind == CXCursor_CallExpr || node->kind == CXCursor_StmtExpr ||
+			node->kind == CXCursor_CompoundLiteralExpr || node_is_assignment(node) ||
+			(node->kind == CXCursor_UnexposedExpr && !node_is_implicit_cast(node)));
 }
 
 static bool is_same_base(const struct site *a, const struct site *b)
@@ -113,9 +112,9 @@ static struct counter *find_base(struct walk *walk, const struct site *site)
 
 		if (is_same_base(open->counter->sampled, site) && is_pure(site->base) &&
 		    !node_find(node, site->base,
-			       is_name(node) &&
-				       GPOINTER_TO_UINT(g_hash_table_lookup(
-					       walk->assigned, node_name(node))) > open->nr_assignments))
+			       is_name(node) && GPOINTER_TO_UINT(g_hash_table_lookup(
+							walk->assigned, node_name(node))) >
+							open->nr_assignments))
 			return open->counter;
 	}
 	return NULL;
@@ -128,7 +127,7 @@ static struct counter *sampling_counter(struct walk *walk, const struct site *si
 
 	if (segment->step)
 		*segment->step = (struct wrap){ segment->step->start, segment->step->end,
-					       .sequence = segment->step->sequence };
+						.sequence = segment->step->sequence };
 	segment->step = NULL;
 	segment->counter = segment->counter ?: counter;
 	counter->sampled = site;
@@ -146,9 +145,9 @@ static const char *sampling_text(struct walk *walk, const struct counter *counte
 	while (top && top->parent)
 		top = top->parent;
 	return plan_text(walk, "if(__builtin_expect(--%s[%u]<0,0))%s[%u]=__ll_sample(%u,%s,%s);",
-		       walk->counters, counter->number, walk->counters, counter->number,
-		       counter->number | (top && top->number ? COUNTER_IN_LOOP : 0), address,
-		       offset);
+			 walk->counters, counter->number, walk->counters, counter->number,
+			 counter->number | (top && top->number ? COUNTER_IN_LOOP : 0), address,
+			 offset);
 }
 
 static const char *source_of(struct walk *walk, const struct node *node)
@@ -159,7 +158,7 @@ static const char *source_of(struct walk *walk, const struct node *node)
 static const char *address_of(struct walk *walk, const struct site *site)
 {
 	return plan_text(walk, "%s%s", site->base_kind == BASE_OBJECT ? "&" : "",
-		       source_of(walk, site->base));
+			 source_of(walk, site->base));
 }
 
 static struct node *index_of(const struct site *site)
@@ -176,11 +175,11 @@ static void wrap_base(struct walk *walk, const struct site *site, const struct c
 
 	wraps_add(walk->wraps, site->base->start, site->base->end,
 		  plan_text(walk, "(%s({__auto_type %s=%s(", object ? "*" : "", name,
-			  object ? "&" : "&*"),
+			    object ? "&" : "&*"),
 		  plan_text(walk, ");%s%s;}))", sampling_text(walk, counter, name, "0"), name),
 		  counter->doubled ? plan_text(walk, "(%s(++__ll_n[%u],%s(", object ? "*" : "",
-					   counter->local, object ? "&" : "") :
-				   NULL,
+					       counter->local, object ? "&" : "") :
+				     NULL,
 		  ")))");
 }
 
@@ -194,7 +193,7 @@ static void wrap_index(struct walk *walk, const struct site *site, struct counte
 	counter->indexed = true;
 	wraps_add(walk->wraps, index->start, index->end, plan_text(walk, "({long %s=(", name),
 		  plan_text(walk, ");%s%s;})",
-			  sampling_text(walk, counter, address_of(walk, site), offset), name),
+			    sampling_text(walk, counter, address_of(walk, site), offset), name),
 		  counter->doubled ? plan_text(walk, "(++__ll_n[%u],", counter->local) : NULL, ")");
 }
 
@@ -202,8 +201,9 @@ static struct counted_site *add_site(struct walk *walk, const struct site *site,
 				     struct counter *counter, bool sampled)
 {
 	struct plan *plan = walk->plan;
-	struct counted_site *counted = list_add_new(
-		plan->pool, plan->records[site->record->number].counted, site, walk->file, counter);
+	struct counted_site *counted = list_add_new(plan->pool,
+						    plan->records[site->record->number].counted,
+						    site, walk->file, counter);
 
 	return sampled ? list_add(plan->pool, counter->sites, counted) : counted;
 }
@@ -218,8 +218,8 @@ static void count_many(struct walk *walk, const struct site *site)
 	struct counted_loop *call = pool_object(walk->plan->pool, struct counted_loop, 0,
 						site->node, walk->file, site->function);
 	const char *step = plan_text(walk, "%s[%u]-=(%s*%lluULL+%llu)/%llu", walk->counters,
-				   counter->number, site->length ? name : "1", site->unit_bytes,
-				   size - 1, size);
+				     counter->number, site->length ? name : "1", site->unit_bytes,
+				     size - 1, size);
 
 	call->passes = segment_counter(walk, at->start, at->end, "(,)");
 	if (site->length)
@@ -236,7 +236,8 @@ static void count_site(struct walk *walk, const struct site *site)
 	struct plan *plan = walk->plan;
 	struct counter *counter;
 
-	if (site->unit_bytes && !allocations_hold_one(type_element(type_target(site->base->type)))) {
+	if (site->unit_bytes &&
+	    !allocations_hold_one(type_element(type_target(site->base->type)))) {
 		count_many(walk, site);
 		return;
 	}
@@ -287,12 +288,13 @@ void segments_count_before(struct walk *walk, struct node *root, u32 start, u32 
 			counter = sampling_counter(walk, site);
 			counter->indexed = site->element;
 			if (site->element)
-				offset = plan_text(walk, "%s*%lluUL", source_of(walk, index_of(site)),
-						 type_size(site->element->type));
+				offset = plan_text(walk, "%s*%lluUL",
+						   source_of(walk, index_of(site)),
+						   type_size(site->element->type));
 			wraps_add(walk->wraps, start, end,
 				  plan_text(walk, "{%s",
-					  sampling_text(walk, counter, address_of(walk, site),
-							offset)),
+					    sampling_text(walk, counter, address_of(walk, site),
+							  offset)),
 				  "}");
 			add_site(walk, site, counter, true);
 		}
@@ -313,7 +315,8 @@ static void note_assignment(struct walk *walk, struct node *target)
 static bool is_choice(const struct node *node)
 {
 	if (node->kind == CXCursor_UnexposedExpr)
-		return node->first != node->last && !g_str_has_prefix(node->text + node->start, "__atomic");
+		return node->first != node->last &&
+		       !g_str_has_prefix(node->text + node->start, "__atomic");
 	return node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
 	       node->kind == CXCursor_ConditionalOperator ||
 	       node->kind == CXCursor_GenericSelectionExpr ||

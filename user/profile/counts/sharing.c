@@ -110,7 +110,8 @@ static void add_touch(struct analysis *analysis, const struct touch *key, u8 how
 	struct touch *touch = g_hash_table_lookup(analysis->touches_by_key, key);
 
 	if (!touch) {
-		touch = list_add(analysis->pool, analysis->touches, pool_copy(analysis->pool, *key));
+		touch = list_add(analysis->pool, analysis->touches,
+				 pool_copy(analysis->pool, *key));
 		g_hash_table_add(analysis->touches_by_key, touch);
 	}
 	touch->writes += how & LL_WRITE ? weight : 0;
@@ -127,7 +128,8 @@ static void add_burst(struct analysis *analysis, const struct counter *counter,
 	for (key.field = counted->first; key.field < counted->end; key.field++) {
 		const struct ll_field *field = &record->fields.at[key.field]->core;
 
-		key.bytes = counter->indexed ? type_size(counted->site->element->type) : field->size;
+		key.bytes = counter->indexed ? type_size(counted->site->element->type) :
+					       field->size;
 		for (u32 i = 0; i < burst->nr_samples; i++) {
 			key.record = burst->samples[i].address;
 			key.start = key.record + field->offset +
@@ -178,7 +180,8 @@ static bool is_truly_shared(const struct touch *touch, struct touch **line, size
 static struct conflict *conflict_of(struct analysis *analysis, const struct touch *written,
 				    const struct touch *other)
 {
-	bool same_bytes = share_bytes(written, other), neighbours = written->record != other->record;
+	bool same_bytes = share_bytes(written, other),
+	     neighbours = written->record != other->record;
 	u64 key = (u64)written->field << 32 | other->field << 2 | same_bytes << 1 | neighbours;
 	struct conflict *conflict = g_hash_table_lookup(analysis->conflicts_by_key, &key);
 
@@ -219,8 +222,8 @@ static void find_conflicts(struct analysis *analysis)
 	struct touch **line = list_sort(analysis->touches, start).at;
 
 	for (size_t nr; line && *line; line += nr) {
-		for (nr = 1; line[nr] &&
-			     line[nr]->start / LL_LINE_BYTES == line[0]->start / LL_LINE_BYTES;)
+		for (nr = 1;
+		     line[nr] && line[nr]->start / LL_LINE_BYTES == line[0]->start / LL_LINE_BYTES;)
 			nr++;
 		for (size_t i = 0; i < nr; i++)
 			line[i]->truly_shared = is_truly_shared(line[i], line, nr);

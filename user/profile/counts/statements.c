@@ -59,7 +59,8 @@ static struct stretch stretch_of(struct walk *walk, const struct node *node, con
 	if (node->end > node->start && text[node->end - 1] == ';')
 		stretch.end = node->end;
 	for (u32 at = node->start; walk->has_pragmas && back_to_pragma(text, &at);) {
-		const char *line = plan_text(walk, "%.*s", (int)strcspn(text + at, "\n"), text + at);
+		const char *line = plan_text(walk, "%.*s", (int)strcspn(text + at, "\n"),
+					     text + at);
 
 		if (pattern && !matches(pattern, line))
 			break;
@@ -130,7 +131,8 @@ static void walk_loop(struct walk *walk, struct node *node)
 	bool shared = matches("\\b(omp|acc)\\b", whole.pragmas);
 	bool tight = !walk->tight && !shared && tight_is_possible(walk, node);
 	bool marked = !walk->tight && !tight && makes_calls(walk, node);
-	bool counted = marked || tight || node_find(each, node, g_hash_table_contains(walk->sites, each));
+	bool counted = marked || tight ||
+		       node_find(each, node, g_hash_table_contains(walk->sites, each));
 	struct counted_loop *loop = pool_object(plan->pool, struct counted_loop, 0, node,
 						walk->file, walk->function, walk->loop);
 	struct node *body = shared ? count_headers(walk, node, whole) : body_of(node);

@@ -15,16 +15,17 @@
 /* A compiler unrolls a loop with so few iterations, so the one around it is still innermost. */
 #define MAX_UNROLLED 8
 
-#define UNRULY_CALLS                                                                       \
-	"jmp|exit|Exit|abort|fork|exec|raise|kill|pause|sleep|wait|context|sort|search|"   \
+#define UNRULY_CALLS                                                                            \
+	"jmp|exit|Exit|abort|fork|exec|raise|kill|pause|sleep|wait|context|sort|search|"        \
 	"^v?errx?$|^error|thread|thrd|once|^dl|ftw|walk|trap|unreachable|^(read|select|e?poll|" \
 	"accept|recv\\w*)$"
-#define QUICK_CALLS                                                                          \
+#define QUICK_CALLS                                                                         \
 	"^(__builtin_|__atomic_|__sync_|_mm|__assert_fail|__ctype_|l*abs$|rand|[dl]rand48|" \
 	"mem|strn?(cmp|len|cpy|chr|casecmp)$|to(low|upp)er$)"
 /* Other libraries may call the program back. */
 #define QUICK_HEADERS "/(math|mathcalls[-a-z]*|cmathcalls|ctype|byteswap|\\w*intrin|arm_neon)\\.h:"
-#define LIBC_HEADERS "/(bits/[-\\w]+|sys/\\w+|std\\w+|strings?|unistd|fcntl|w?c?time|wchar|errno)\\.h:"
+#define LIBC_HEADERS \
+	"/(bits/[-\\w]+|sys/\\w+|std\\w+|strings?|unistd|fcntl|w?c?time|wchar|errno)\\.h:"
 
 static enum call_kind classify(const char *name, const char *place)
 {
@@ -94,10 +95,11 @@ static bool has_plain_head(struct walk *walk, const struct definition *callee)
 	if (is_exported(callee) && (names_have(walk->file->compilation->flags, "-fPIC") ||
 				    names_have(walk->file->compilation->flags, "-fpic")))
 		return false;
-	if (node_find_child(each, root, clang.isAttribute(each->kind) &&
-					!g_str_has_prefix(each->text + each->start +
-							  strspn(each->text + each->start, "_"),
-							  "always_inline")))
+	if (node_find_child(each, root,
+			    clang.isAttribute(each->kind) &&
+				    !g_str_has_prefix(each->text + each->start +
+							      strspn(each->text + each->start, "_"),
+						      "always_inline")))
 		return false;
 	return !strpbrk(head, ";{#") && !strstr(head, "...") &&
 	       after_parenthesis(root->text, name_offset(callee)) &&
@@ -113,8 +115,7 @@ static bool callee_fits(struct walk *walk, struct node *call, long *room, u32 de
 
 	/* The copies follow the original. An inline definition may not name what is static. */
 	return callee && !callee->abandoned && depth < MAX_CALL_DEPTH &&
-	       callee->root->end <= call->start &&
-	       node_inner(call->first)->start == call->start &&
+	       callee->root->end <= call->start && node_inner(call->first)->start == call->start &&
 	       after_parenthesis(call->text, call->start) &&
 	       !(is_exported(caller) && clang.Cursor_isFunctionInlined(caller->cursor)) &&
 	       fits(walk, callee->body, room, depth + 1) && has_plain_head(walk, callee);
@@ -239,11 +240,13 @@ void tight_double(struct walk *walk, struct wrap *loop, u32 credit, struct count
 				       counter->number + 1, counter->local);
 	g_string_append_printf(hand_in, "%s[%u]-=__ll_n[%u]+1;", counters, credit,
 			       iterations->local);
-	loop->before = plan_text(
-		walk, "{if(__builtin_expect(%s[%u]<=0,0)&&!(%s[%u]=__ll_pace(%u,%u,%u))){", counters,
-		credit, counters, credit, credit, iterations->number, walk->plan->counters->len);
-	loop->between =
-		plan_text(walk, "}else{long long __ll_n[%zu]={0};", walk->tight->counters.nr);
+	loop->before =
+		plan_text(walk,
+			  "{if(__builtin_expect(%s[%u]<=0,0)&&!(%s[%u]=__ll_pace(%u,%u,%u))){",
+			  counters, credit, counters, credit, credit, iterations->number,
+			  walk->plan->counters->len);
+	loop->between = plan_text(walk, "}else{long long __ll_n[%zu]={0};",
+				  walk->tight->counters.nr);
 	loop->after = plan_text(walk, "%s}}", hand_in->str);
 	for_each(jump, walk->tight->exits) {
 		jump->plain_before = plan_text(walk, "{%s", hand_in->str);

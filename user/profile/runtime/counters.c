@@ -272,7 +272,8 @@ ENTRY long long __ll_sample(unsigned int number, const volatile void *record, un
 	nr = burst->nr_samples % BURST_SAMPLES;
 	burst->samples[nr] = (struct access_sample){
 		(uintptr_t)record,
-		(offset & ~SAMPLE_ON_STACK) | (is_on_stack((uintptr_t)record) ? SAMPLE_ON_STACK : 0),
+		(offset & ~SAMPLE_ON_STACK) |
+			(is_on_stack((uintptr_t)record) ? SAMPLE_ON_STACK : 0),
 		number & COUNTER_IN_LOOP ? loops >> 32 : loops,
 	};
 	burst->nr_samples = nr + 1;

@@ -90,6 +90,6 @@ struct counter_state {
 	((SLAB_STATES(nr_counters) + sizeof(struct counter_state) * (nr_counters)) / SLAB_ALIGN * \
 		 SLAB_ALIGN +                                                                     \
 	 SLAB_ALIGN)
-#define SLAB_OFFSET(nr_counters, slab) (SLAB_ALIGN + (uint64_t)(slab) * SLAB_BYTES(nr_counters))
+#define SLAB_OFFSET(nr_counters, slab) (SLAB_ALIGN + (uint64_t)(slab)*SLAB_BYTES(nr_counters))
 
 #endif
