@@ -6,7 +6,10 @@
 _layoutlab() {
 	local program=$1 current=$2 previous=$3 command=${COMP_WORDS[1]} words help
 
-	if ((COMP_CWORD == 1)); then
+	# What follows -- is the user's own command.
+	if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
+		words=
+	elif ((COMP_CWORD == 1)); then
 		words="--help $("$program" --help 2>/dev/null | sed -nE 's/^  ([a-z]+)  .*/\1/p')"
 	else
 		help=$("$program" "$command" --help 2>/dev/null)

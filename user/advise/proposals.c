@@ -302,3 +302,12 @@ void proposals_add(struct study *study, struct result *result)
 			record->no_proposal = pool_printf(&result->pool, "%s", reason);
 	}
 }
+
+int proposals_profile(struct facts *facts, struct result *result)
+{
+	int err = profile_gather(facts, result);
+
+	if (!err)
+		proposals_add(facts->project->study, result);
+	return err;
+}

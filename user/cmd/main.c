@@ -15,6 +15,7 @@
 #include "study/experiment.h"
 
 #define COMMANDS(X) \
+	X(profile)  \
 	X(list)     \
 	X(show)     \
 	X(model) X(run) X(explain) X(sweep) X(ops) X(emit) X(patch) X(report) X(compare) X(doctor)

@@ -46,7 +46,7 @@ struct address {
 struct binary {
 	const char *path;
 	bool in_tree;
-	/* Set by symbols_resolve(). */
+	/* symbols_resolve() has found a line of the tree's sources in it. */
 	bool has_lines;
 	/* Each is NULL if it cannot be read. */
 	Elf *elf;

@@ -17,6 +17,7 @@ struct code_range {
 	const char *name;
 	/* Only for debug information. The unit is the one that has the line table. */
 	Dwarf_Die unit, function;
+	u64 is_public;
 };
 
 struct code_ranges {
@@ -33,6 +34,13 @@ struct resolver {
 	GHashTable *paths;
 };
 
+static void add_symbol(struct resolver *resolver, const GElf_Sym *symbol, const char *name)
+{
+	if (name && GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size)
+		list_add_new(&resolver->pool, resolver->symbols, symbol->st_value,
+			     symbol->st_value + symbol->st_size, name, .is_public = *name != '_');
+}
+
 static void read_symbols(struct resolver *resolver)
 {
 	Elf *elf = resolver->binary->elf;
@@ -44,11 +52,11 @@ static void read_symbols(struct resolver *resolver)
 		    (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
 			continue;
 		for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++)
-			if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size)
-				list_add_new(&resolver->pool, resolver->symbols, symbol.st_value,
-					     symbol.st_value + symbol.st_size,
-					     elf_strptr(elf, header.sh_link, symbol.st_name));
+			add_symbol(resolver, &symbol,
+				   elf_strptr(elf, header.sh_link, symbol.st_name));
 	}
+	/* Of a function's names the last is found, which should be fread and not _IO_fread. */
+	(void)list_sort(resolver->symbols, is_public);
 	(void)list_sort(resolver->symbols, start);
 }
 
@@ -176,6 +184,7 @@ static void resolve(void *key, void *value, void *context)
 	if (!function)
 		return;
 	address->frames = frames_at(resolver, function, address->value);
+	resolver->binary->has_lines |= !!list_find(frame, address->frames, frame->path);
 	if (address->value > function->start)
 		address->before = frames_at(resolver, function, address->value - 1);
 }
@@ -192,7 +201,6 @@ void symbols_resolve(struct binary *binary, const struct project *project)
 	read_symbols(&resolver);
 	if (dwarf)
 		read_functions(&resolver, dwarf);
-	binary->has_lines = resolver.functions.nr;
 	g_hash_table_foreach(binary->addresses, resolve, &resolver);
 	dwarf_end(dwarf);
 	pool_clear(&resolver.pool);

@@ -98,7 +98,7 @@ static const char *fault_of(const struct samples *samples, bool by_timer, double
 		return phrase("the run gave %s, and %d are needed; give the program more work",
 			      phrase_plural((double)samples->nr, "sample"), MIN_SAMPLES);
 	if (share_without_lines(samples) > MAX_UNKNOWN_SHARE)
-		return "much of the time is in code without debug information; build it without strip or -s";
+		return "much of the time is in code whose debug information leads to no source here; build it from source, and do not strip it";
 	return NULL;
 }
 

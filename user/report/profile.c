@@ -34,17 +34,26 @@ static double access_share(const struct profile *profile, const struct profile_r
 	return record->accesses / all;
 }
 
-static void say_no_record(struct page *page)
+/* It claims no more than was seen. */
+static void say_nothing_to_gain(struct page *page, const char *reason)
 {
 	const struct profile *profile = &page->result->profile;
-	const char *reason = result_reason(page->result, "records");
-	const char *where = profile->not_profiled.nr ? " in the files that were profiled" : "";
 
-	if (*reason || page->result->cut_short || profile->timed.status)
+	page_say(page, ROLE_VERDICT, "Nothing to gain %s: %s.",
+		 page->result->cut_short  ? "in this part of the run" :
+		 profile->not_profiled.nr ? "in the files that were profiled" :
+					    "here",
+		 reason);
+}
+
+static void say_no_record(struct page *page)
+{
+	const char *reason = result_reason(page->result, "records");
+
+	if (*reason || wording_ending(&page->result->profile))
 		page_say_why(page, ROLE_VERDICT, reason, "No access to a struct was counted");
 	else
-		page_say(page, ROLE_VERDICT, "Nothing to gain here: this run accessed no struct%s.",
-			 where);
+		say_nothing_to_gain(page, "this run accessed no struct");
 }
 
 static void say_next_step(struct page *page, const struct profile_record *record)
@@ -98,20 +107,20 @@ static void say_leading_record(struct page *page, const struct profile_record *r
 void section_profile_answer(struct page *page)
 {
 	const struct profile *profile = &page->result->profile;
+	const struct profile_record *costliest = list_first(profile->records);
 	const char *ending = wording_ending(profile);
 
 	if (ending)
 		page_say(page, page->result->cut_short ? ROLE_DETAIL : ROLE_TEXT, "%c%s.",
 			 g_ascii_toupper(*ending), ending + 1);
-	if (!profile->records.nr)
+	if (!costliest)
 		say_no_record(page);
+	else if (costliest->time_share == 0)
+		say_nothing_to_gain(page, "no sample fell in code that touches a struct");
 	else if (has_nothing_to_gain(profile))
-		page_say(page, ROLE_VERDICT, "Nothing to gain here: %s",
-			 profile->records.at[0]->time_share > 0 ?
-				 phrase("the costliest struct, %s, takes %s of the time.",
-					profile->records.at[0]->name,
-					phrase_percent(profile->records.at[0]->time_share)) :
-				 "no sample fell in code that touches a struct.");
+		say_nothing_to_gain(page,
+				    phrase("the costliest struct, %s, takes %s of the time",
+					   costliest->name, phrase_percent(costliest->time_share)));
 	else
 		say_leading_record(page, leading_record(profile));
 }
