@@ -28,6 +28,7 @@ static inline struct stretch stretch_of(const struct facts_file *file, const str
 struct stretch stretch_of_cursor(const struct facts_file *file, CXCursor cursor);
 
 struct edits;
+struct token;
 struct originals;
 
 /* @pool frees them. They add what stands in their way to @obstacles. */
@@ -38,7 +39,7 @@ struct edits *edits_new(struct originals *originals, struct pool *pool,
  * Replaces @whole by @text, in which @0 stands for @whole itself, and @1, @2 and so on for the
  * stretches that follow, which lie inside it. These keep their spelling, their macros and the edits
  * within them, and may be moved, repeated or left out. @-1 is what lies between @1 and @2, and two at
- * signs stand for one.
+ * signs stand for one. "@." is nothing, and parts a number from a digit that follows.
  *
  *	edits_replace(edits, base, "body_cold(@0)");
  *	edits_replace(edits, access, "body_y(@1)[@2]", array, index);
@@ -55,6 +56,12 @@ void edits_replace_parts(struct edits *edits, const char *text, const struct str
 void edits_enclose(struct edits *edits, struct stretch whole, const char *text);
 /* Whether the first token of @stretch is written in a macro's body. */
 bool edits_is_in_macro(struct edits *edits, struct stretch stretch);
+struct token_list {
+	LIST_OF(const struct token);
+};
+
+/* The first token of each run of lines inside @stretch that no file compiles, because of an #if. */
+struct token_list edits_skipped(struct edits *edits, struct stretch stretch);
 /* Whether the ends of the @nr @parts do lie in one such piece. */
 bool edits_can_replace(struct edits *edits, const struct stretch *parts, u32 nr);
 /* For a change that does no harm: if a macro's body has @token, its other uses change as well. */

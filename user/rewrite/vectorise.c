@@ -60,6 +60,9 @@ static bool can_be_cloned(const struct definition *function)
 	const char *head = phrase("%.*s", function->body->start - root->start,
 				  root->text + root->start);
 
+	/* A static program calls main() before the clone has been chosen. */
+	if (!strcmp(function->name, "main"))
+		return false;
 	if (clang.Cursor_isFunctionInlined(function->cursor) &&
 	    clang.Cursor_getStorageClass(function->cursor) != CX_SC_Static)
 		return false;

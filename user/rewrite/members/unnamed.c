@@ -18,18 +18,35 @@ static bool touches(const struct movable *a, const struct movable *b)
 	return !original_has_blank_line(original, original_trail(a->last), original_lead(b->first));
 }
 
+/* Whether @directive has the name of @member in it, as TSO_MAX_SIZE has tso_max_size. */
+static bool is_named_after(const struct movable *directive, const struct movable *member)
+{
+	const char *text = phrase("%.*s", (int)(directive->last->text - directive->first->text),
+				  directive->first->text);
+
+	return list_find(name, member->names, *name && strcasestr(text, name));
+}
+
 /* The member that the directive number @n is about, or NULL. */
 static const struct movable *find_owner(struct movables all, u32 n)
 {
-	if (!original_is_directive(all.at[n]->first, "define undef"))
+	const struct movable *above = NULL, *below = NULL;
+	bool named_below = false;
+	u32 first = n, last = n;
+
+	if (all.at[n]->kind != MOVABLE_DIRECTIVE ||
+	    original_is_directive(all.at[n]->first, "pragma"))
 		return NULL;
-	for (u32 i = n; i && touches(all.at[i - 1], all.at[i]); i--)
-		if (all.at[i - 1]->kind != MOVABLE_DIRECTIVE)
-			return all.at[i - 1];
-	for (u32 i = n + 1; i < all.nr && touches(all.at[i - 1], all.at[i]); i++)
-		if (all.at[i]->kind != MOVABLE_DIRECTIVE)
-			return all.at[i];
-	return NULL;
+	for (; first && !above && touches(all.at[first - 1], all.at[first]); first--)
+		if (all.at[first - 1]->kind != MOVABLE_DIRECTIVE)
+			above = all.at[first - 1];
+	for (; last + 1 < all.nr && !below && touches(all.at[last], all.at[last + 1]); last++)
+		if (all.at[last + 1]->kind != MOVABLE_DIRECTIVE)
+			below = all.at[last + 1];
+	for (u32 i = first + 1; above && below && i < last; i++)
+		named_below |= is_named_after(all.at[i], below) &&
+			       !is_named_after(all.at[i], above);
+	return above && !named_below ? above : below;
 }
 
 /* Enters @movable under the name of each macro, tag and enumerator that it defines. */

@@ -183,8 +183,36 @@ static struct node *read_object(struct reader *reader, CXType type, bool braced)
 
 static bool is_zero(struct node *list)
 {
-	return list->first == list->last && list->first->kind == CXCursor_IntegerLiteral &&
-	       node_is_constant_of(list->first, 0);
+	return list->first == list->last && !strcmp(node_text(list->first), "0");
+}
+
+/* Whether each value from @token up to @end has a designator or, if @nested, braces that hold such. */
+static bool all_designated(const struct token *token, const struct token *end, bool nested)
+{
+	for (bool starts = true; token < end; token++) {
+		if (starts && !token_among(token, nested ? ". } [ {" : ". }"))
+			return false;
+		starts = token_is(token, ",") || (starts && token_is(token, "{"));
+		if (token_among(token, "( [") || (!nested && token_is(token, "{")))
+			token = token_closing(token, end);
+		else if (token_is(token, "{"))
+			starts = true;
+	}
+	return true;
+}
+
+/* Such values name neither the record nor a member, and in another build would go to the wrong one. */
+static void check_skipped(struct reader *reader, const struct node *list)
+{
+	struct reordering *reordering = reader->reordering;
+	bool nested = !fields_of(reader, list->type).nr;
+
+	for_each(token, edits_skipped(reordering->edits, stretch_of(reader->file, list)))
+		if (!all_designated(token, original_run_end(token), nested))
+			reader->err = bad_input(
+				reordering->obstacles,
+				"this build skips these values, which go to members by their position",
+				.place = original_place(token));
 }
 
 int order_initialisers(struct reordering *reordering)
@@ -202,6 +230,7 @@ int order_initialisers(struct reordering *reordering)
 			    !order_type_holds(reordering, reader.file, node->type))
 				continue;
 			reader.item = node->first;
+			check_skipped(&reader, node);
 			read_object(&reader, node->type, true);
 		}
 	}

@@ -71,7 +71,7 @@ static bool permute(struct reader *reader, struct values values, GPtrArray *slot
 		while (n < values.nr && values.at[n]->field != slots->pdata[slot])
 			n++;
 		if (slot)
-			g_string_append(text, slot < values.nr ? phrase("@-%zu", slot) : ", ");
+			g_string_append(text, slot < values.nr ? phrase("@-%zu@.", slot) : ", ");
 		if (n == values.nr)
 			g_string_append(text, zero_for(slots->pdata[slot]));
 		else

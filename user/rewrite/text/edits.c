@@ -31,8 +31,8 @@ static void read_terms(struct edits *edits, struct request *request)
 
 		term->between = !len && at[1] == '-';
 		if (len || !g_ascii_isdigit(at[1 + term->between])) {
-			term->text = pool_keep(edits->pool, g_strndup(at, len ?: 1));
-			at += len ?: 1 + (at[1] == '@');
+			term->text = pool_keep(edits->pool, g_strndup(at, len ?: at[1] != '.'));
+			at += len ?: 1 + (at[1] == '@' || at[1] == '.');
 			continue;
 		}
 		term->part = strtoul(at + 1 + term->between, &at, 10);
@@ -51,8 +51,8 @@ struct request *edits_new_request(struct edits *edits, const char *text, u32 nr_
 	return request;
 }
 
-static struct request *request_for(struct edits *edits, const char *text,
-				   const struct stretch *parts, u32 nr_parts)
+struct request *edits_request_for(struct edits *edits, const char *text,
+				  const struct stretch *parts, u32 nr_parts)
 {
 	struct request *request = edits_new_request(edits, text, nr_parts, parts->file);
 
@@ -65,52 +65,19 @@ static struct request *request_for(struct edits *edits, const char *text,
 
 void edits_replace_parts(struct edits *edits, const char *text, const struct stretch *parts)
 {
-	list_add(edits->pool, edits->requests, request_for(edits, text, parts, 1));
+	list_add(edits->pool, edits->requests, edits_request_for(edits, text, parts, 1));
 }
 
 void edits_replace_everywhere(struct edits *edits, struct stretch token, const char *text)
 {
-	list_add(edits->pool, edits->requests, request_for(edits, text, &token, 1))->everywhere =
-		true;
+	list_add(edits->pool, edits->requests, edits_request_for(edits, text, &token, 1))
+		->everywhere = true;
 }
 
 void edits_enclose(struct edits *edits, struct stretch whole, const char *text)
 {
-	list_add(edits->pool, edits->requests, request_for(edits, text, &whole, 1))->number *= -1;
-}
-
-/* NULL if the compiler could not be run, which edits_apply() will find too. */
-static const struct trace *trace_of(struct edits *edits, const struct facts_file *file)
-{
-	struct facts_files files = {};
-
-	if (edits->originals->traces[file->number])
-		return edits->originals->traces[file->number];
-	list_add(pool_scratch(), files, file);
-	originals_trace(edits->originals, files);
-	return edits->originals->traces[file->number];
-}
-
-bool edits_is_in_macro(struct edits *edits, struct stretch stretch)
-{
-	const struct trace *trace = trace_of(edits, stretch.file);
-	const struct edge *innermost = NULL;
-	u32 gap;
-
-	if (!trace)
-		return false;
-	gap = trace_gap(trace, stretch.start);
-	for_each_edge(edge, trace, gap) innermost = edge;
-	return innermost && innermost->token->in_directive;
-}
-
-bool edits_can_replace(struct edits *edits, const struct stretch *parts, u32 nr)
-{
-	struct request *request = request_for(edits, "", parts, nr);
-
-	if (trace_of(edits, parts->file))
-		placement_find(edits, request);
-	return request->placements.nr;
+	list_add(edits->pool, edits->requests, edits_request_for(edits, text, &whole, 1))->number *=
+		-1;
 }
 
 struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 (*parts)[2])
@@ -142,29 +109,6 @@ void edits_add_file(struct edits *edits, struct stretch beside, const char *name
 void edits_add_check(struct edits *edits, const struct facts_file *file, const char *lines)
 {
 	list_add_new(edits->pool, edits->checks, { file }, keep(edits, lines));
-}
-
-static bool has_word(const struct original *original, const char *word)
-{
-	if (!original || !token_occurs(original->text, word))
-		return false;
-	for (const struct token *token = original->tokens; token->len; token++)
-		if (token_is(token, word))
-			return true;
-	return false;
-}
-
-bool edits_name_is_taken(struct edits *edits, const char *name)
-{
-	struct originals *originals = edits->originals;
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-
-	for_each(file, originals->facts->files)
-		for_each(path, file->compilation->reads)
-			if (g_hash_table_add(seen, (void *)path) &&
-			    has_word(originals_get(originals, path), name))
-				return true;
-	return originals_have_word(originals, name);
 }
 
 struct changed_file *edits_changed(struct edits *edits, const struct original *original)

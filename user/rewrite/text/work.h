@@ -82,6 +82,8 @@ struct edits {
 /* edits.c */
 struct request *edits_new_request(struct edits *edits, const char *text, u32 nr_parts,
 				  const struct facts_file *file);
+struct request *edits_request_for(struct edits *edits, const char *text,
+				  const struct stretch *parts, u32 nr_parts);
 struct changed_file *edits_changed(struct edits *edits, const struct original *original);
 /* The pieces of @request, given where each of its parts starts and ends. */
 struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 (*parts)[2]);
