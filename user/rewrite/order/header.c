@@ -58,7 +58,7 @@ static int find_struct(struct header *header)
 		const struct token *close = open ? token_closing(open, original->end) :
 						   original->end;
 
-		if (close == original->end)
+		if (close == original->end || close == open + 1)
 			continue;
 		if (tag)
 			names_add(&tags, tag);
