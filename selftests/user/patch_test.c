@@ -43,8 +43,8 @@ static const char *contents(const char *path)
 /* What m.c prints, and any warning, from both compilers. */
 static const char *behaviour(const char *flags)
 {
-	return output_of(phrase("for cc in gcc clang; do $cc -Wall -Wextra %s m.c -o m && ./m; done",
-				flags));
+	return output_of(phrase(
+		"for cc in gcc clang; do $cc -Wall -Wextra %s m.c -o m && ./m; done", flags));
 }
 
 #define QUIET "-Wno-missing-braces -Wno-missing-field-initializers"
@@ -154,8 +154,8 @@ TEST(members_take_their_comments_along)
 		     contents("m.c"));
 }
 
-#define COUNTERS(allocation)                                                        \
-	MAIN("struct c {\n\tlong put, got;\n};\nint main(void)\n{\n"                \
+#define COUNTERS(allocation)                                                         \
+	MAIN("struct c {\n\tlong put, got;\n};\nint main(void)\n{\n"                 \
 	     "\tfor (int i = 0; i < 20; i++) {\n\t\tstruct c *p = " allocation ";\n" \
 	     "\t\tprintf(\"%p %p\\n\", (void *)&p->put, (void *)&p->got);\n\t}\n}\n")
 
@@ -189,11 +189,12 @@ TEST(a_refusal_lists_every_obstacle_and_writes_nothing)
 {
 	struct run run __run = {};
 
-	program_write("m.c", MAIN("struct r { char a; long b; };\n"
-				  "struct r table[] = { { 1, 2 },\n#ifdef MORE\n{ 3, 4 },\n#endif\n};\n"
-				  "int main(void)\n{\n"
-				  "\tstruct r x = { getchar(), getchar() };\n"
-				  "\tfwrite(&x, sizeof(x), 1, stdout);\n}\n"));
+	program_write("m.c",
+		      MAIN("struct r { char a; long b; };\n"
+			   "struct r table[] = { { 1, 2 },\n#ifdef MORE\n{ 3, 4 },\n#endif\n};\n"
+			   "int main(void)\n{\n"
+			   "\tstruct r x = { getchar(), getchar() };\n"
+			   "\tfwrite(&x, sizeof(x), 1, stdout);\n}\n"));
 	run = shell("layoutlab patch r --layout sorted --build '" BUILD "' -o p.patch");
 	EXPECT_EQ(2, run.status);
 	EXPECT_TRUE(strstr(run.err, "m.c:6: this build skips these values"));
@@ -204,9 +205,10 @@ TEST(a_refusal_lists_every_obstacle_and_writes_nothing)
 
 TEST(what_cannot_be_meant_is_refused)
 {
-	const char *text = "struct v { int x, y; };\nstruct r { long n; struct v at; };\n"
-			   "#define LIST(name) struct name { char a; long b; }\nLIST(p);\nLIST(q);\n"
-			   "int main(void) { return 0; }\n";
+	const char *text =
+		"struct v { int x, y; };\nstruct r { long n; struct v at; };\n"
+		"#define LIST(name) struct name { char a; long b; }\nLIST(p);\nLIST(q);\n"
+		"int main(void) { return 0; }\n";
 	struct run run __run = {};
 
 	program_write("m.c", text);
@@ -227,8 +229,9 @@ TEST(what_cannot_be_meant_is_refused)
 
 TEST(odd_files_and_paths_are_patched)
 {
-	program_write("my src/real.h", "\xef\xbb\xbfstruct r {\r\n\tchar a; // one\r\n\tlong b;\r\n};",
-		      "app/m.c", "#include \"link.h\"\nstruct r x = { 1, 2 };\nint main(void) {}\n");
+	program_write("my src/real.h",
+		      "\xef\xbb\xbfstruct r {\r\n\tchar a; // one\r\n\tlong b;\r\n};", "app/m.c",
+		      "#include \"link.h\"\nstruct r x = { 1, 2 };\nint main(void) {}\n");
 	EXPECT_STREQ("0", output_of("ln -s '../my src/real.h' app/link.h"));
 	EXPECT_TRUE(strstr(output_of("cd app && layoutlab patch r --layout sorted --root .. "
 				     "--build '" BUILD "' -o ../../root.patch"),
@@ -244,16 +247,17 @@ TEST(vector_code_gives_the_same_bits)
 {
 	const char *flags = "-O2 -fwrapv", *before;
 
-	program_write("m.c",
-		      MAIN("struct r { char a; long b; };\nfloat x[999], y[999];\n"
-			   "static float twice(float f) { return f * 2.1f + 0.3f; }\n"
-			   "static int step(float *a, const float *b, int n, int most)\n{\n"
-			   "\tfor (int i = 0; i < n; i++)\n\t\ta[i] += twice(b[i]) * a[i];\n"
-			   "\treturn most + 1 > most;\n}\n"
-			   "int main(int argc, char **argv)\n{\n"
-			   "\tfor (int i = 0; i < 999; i++)\n\t\tx[i] = y[i] = 1.0f / (i + !argv + 1);\n"
-			   "\tprintf(\"%d\\n\", step(x, y, 998 + argc, 2147483646 + argc));\n"
-			   "\tfor (int i = 0; i < 999; i++)\n\t\tprintf(\"%a\\n\", x[i]);\n}\n"));
+	program_write(
+		"m.c",
+		MAIN("struct r { char a; long b; };\nfloat x[999], y[999];\n"
+		     "static float twice(float f) { return f * 2.1f + 0.3f; }\n"
+		     "static int step(float *a, const float *b, int n, int most)\n{\n"
+		     "\tfor (int i = 0; i < n; i++)\n\t\ta[i] += twice(b[i]) * a[i];\n"
+		     "\treturn most + 1 > most;\n}\n"
+		     "int main(int argc, char **argv)\n{\n"
+		     "\tfor (int i = 0; i < 999; i++)\n\t\tx[i] = y[i] = 1.0f / (i + !argv + 1);\n"
+		     "\tprintf(\"%d\\n\", step(x, y, 998 + argc, 2147483646 + argc));\n"
+		     "\tfor (int i = 0; i < 999; i++)\n\t\tprintf(\"%a\\n\", x[i]);\n}\n"));
 	if (atoi(output_of("gcc -dumpversion")) < 12)
 		SKIP(return, "gcc is older than 12");
 	before = behaviour(flags);
@@ -295,8 +299,10 @@ TEST(a_header_alone_keeps_its_blocks_whole)
 	const char *said;
 
 	program_write("sock.h", kernel_header);
-	EXPECT_TRUE(cli_refuses(2, "takes a field order", "patch --header sock.h sock --layout soa"));
-	EXPECT_TRUE(cli_refuses(2, "Did you mean sock", "patch --header sock.h sok --layout struct:*"));
+	EXPECT_TRUE(
+		cli_refuses(2, "takes a field order", "patch --header sock.h sock --layout soa"));
+	EXPECT_TRUE(
+		cli_refuses(2, "Did you mean sock", "patch --header sock.h sok --layout struct:*"));
 	EXPECT_TRUE(cli_refuses(2, "would overwrite",
 				"patch --header sock.h sock --layout struct:* -o sock.h"));
 	said = patch("--header sock.h sock --layout 'struct:hot,map,two,a,call,out|last,*'");

@@ -11,9 +11,8 @@ struct writer {
 	const struct original *original;
 	struct pieces pieces;
 	/* By number. */
-	bool *stays;
-	/* The latest that was written, and the first whose gap may not have been. */
-	const struct movable *previous;
+	bool *stays, *keeps_gap;
+	/* The first whose gap may not have been written. */
 	u32 next_gap;
 	/* What was written last needs its line to end. */
 	bool line_is_open;
@@ -156,6 +155,8 @@ static bool add_gaps(struct writer *writer, u32 n)
 	for (; writer->next_gap <= n; writer->next_gap++) {
 		u32 start, end;
 
+		if (writer->keeps_gap[writer->next_gap])
+			continue;
 		find_gap(writer->members, writer->next_gap, &start, &end);
 		blank |= follows_blank_line(writer, writer->next_gap);
 		if (start + strspn(text + start, " \t\r\n\f\\") >= end)
@@ -180,19 +181,14 @@ static bool has_paragraph(const struct writer *writer, const struct movable *mov
 
 static void add_separator(struct writer *writer, const struct movable *movable)
 {
-	const struct movable *previous = writer->previous;
 	bool own_lines = original_starts_line(writer->original,
 					      start_of(writer->members->all.at[0]));
 	u32 start, end;
 	bool blank;
 
-	if (previous && previous->number + 1 == movable->number && !movable->lines &&
-	    previous->first != movable->first &&
-	    (writer->stays[movable->number] ? writer->next_gap == movable->number :
-					      movable->first->line == previous->last->line)) {
+	if (writer->keeps_gap[movable->number]) {
 		find_gap(writer->members, movable->number, &start, &end);
 		add_old(writer, start, end);
-		writer->next_gap += writer->stays[movable->number];
 		return;
 	}
 	blank = writer->stays[movable->number] && add_gaps(writer, movable->number);
@@ -297,6 +293,11 @@ static void add_declarators(struct writer *writer, struct movable **at, size_t n
 
 static void add_all(struct writer *writer, struct movables order)
 {
+	writer->keeps_gap = pool_array(pool_scratch(), bool, writer->members->all.nr);
+	for (size_t i = 1; i < order.nr; i++)
+		writer->keeps_gap[order.at[i]->number] =
+			order.at[i]->number == order.at[i - 1]->number + 1 &&
+			order.at[i]->first != order.at[i - 1]->first && !order.at[i]->lines;
 	for (size_t i = 0, nr; i < order.nr; i += nr) {
 		struct movable **at = order.at + i;
 		bool whole;
@@ -307,9 +308,6 @@ static void add_all(struct writer *writer, struct movables order)
 			add_whole(writer, at[0]);
 		else
 			add_declarators(writer, at, nr);
-		writer->previous = at[nr - 1];
-		if (writer->stays[at[0]->number] && whole)
-			writer->next_gap = MAX(writer->next_gap, at[nr - 1]->number + 1);
 		writer->line_is_open = at[0]->last->in_directive || has_comment(at[0]->last) ||
 				       !whole;
 	}

@@ -160,6 +160,26 @@ static struct node *read_array(struct reader *reader, CXType type, bool braced)
 	return last;
 }
 
+static void flush_braces(struct reader *reader)
+{
+	const char *text = "@0";
+
+	if (!reader->nr_braces)
+		return;
+	for (; reader->nr_braces; reader->nr_braces--)
+		text = phrase("{ %s }", text);
+	edits_enclose(reader->reordering->edits, reader->bare, text);
+}
+
+/* Several pairs around the same items are one edit, since a repeat would be dropped. */
+static void add_braces(struct reader *reader, struct stretch bare)
+{
+	if (bare.start != reader->bare.start || bare.end != reader->bare.end)
+		flush_braces(reader);
+	reader->bare = bare;
+	reader->nr_braces++;
+}
+
 static struct node *read_object(struct reader *reader, CXType type, bool braced)
 {
 	struct reordering *reordering = reader->reordering;
@@ -177,7 +197,7 @@ static struct node *read_object(struct reader *reader, CXType type, bool braced)
 		return first;
 	}
 	if (needs_braces)
-		edits_enclose(reordering->edits, stretch_between(reader, first, last), "{ @0 }");
+		add_braces(reader, stretch_between(reader, first, last));
 	return last;
 }
 
@@ -232,6 +252,7 @@ int order_initialisers(struct reordering *reordering)
 			reader.item = node->first;
 			check_skipped(&reader, node);
 			read_object(&reader, node->type, true);
+			flush_braces(&reader);
 		}
 	}
 	return reader.err;

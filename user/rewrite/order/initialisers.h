@@ -21,6 +21,9 @@ struct reader {
 	const struct facts_file *file;
 	/* The next item. */
 	struct node *item;
+	/* The items that still need braces around them, and how many pairs. */
+	struct stretch bare;
+	u32 nr_braces;
 	int err;
 };
 
