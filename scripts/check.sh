@@ -19,6 +19,7 @@ folder_tests() {
 	user/measure/*) echo run turns verdict ops counters events distortion custom_record ;;
 	user/model/*) echo model_cachegrind model_property model model_tlb ;;
 	user/profile/*) echo profile profile_time ;;
+	user/rewrite/*) echo patch edits ;;
 	user/report/*) echo report saved html compare ;;
 	user/source/c/*) echo c_loops c_linked c_parse c_build c_record c_elements chain remedies ;;
 	user/source/debug/*) echo pahole debug_types debug_parts ;;

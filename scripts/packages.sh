@@ -13,7 +13,8 @@ declare -A groups=(
 	[arm64]="qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 	[debug]="flex bison bc perl"
 	[test]="qemu-user g++-aarch64-linux-gnu g++ clang clang-19 llvm libclang-rt-dev python3
-		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release dwz gfortran"
+		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release dwz gfortran
+		git patch"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"
 	[bench]="likwid libbenchmark-dev g++ clang pahole valgrind jq time hyperfine patch"
