@@ -47,7 +47,7 @@ lint_licence() {
 lint_emitted() {
 	local file status=0
 
-	for file in $(matching '^user/emit/templates/|^(user/source/c/view|kmod/gen/nest)\.c$') \
+	for file in $(matching '^user/.*/templates/|^(user/source/c/view|kmod/gen/nest)\.c$') \
 		$(matching '^user/.*\.c$' | each 1000 grep -lE '^#include ".*(writer|splice)\.h"'); do
 		head -n1 "$file" | grep -q 'SPDX-License-Identifier: GPL-2.0 OR MIT-0$' &&
 			grep -qF -e " $file" -e " ${file%/*}/*" debian/copyright && continue

@@ -53,6 +53,19 @@ static void wrap(struct split *split, struct node *node, const char *name)
 	split_edit(split, split_stretch(split, node), phrase("%s(@0)", name));
 }
 
+/* Whether the user wrote all of @stretch in one place, and not a part of it in a macro. */
+static bool is_written(const struct split *split, struct stretch stretch)
+{
+	return split->edits && edits_can_replace(split->edits, &stretch, 1);
+}
+
+/* From the record in @access up to and with the dot. */
+static struct stretch dot_of(const struct split *split, const struct node *access)
+{
+	return (struct stretch){ split->file, access->start,
+				 split_skip_space(split, access->first->end) + 1 };
+}
+
 static void rewrite_access(struct split *split, struct node *access)
 {
 	struct node *base = node_inner(access->first), *pointer = access->first;
@@ -71,7 +84,10 @@ static void rewrite_access(struct split *split, struct node *access)
 	group = member->group ? member->group->name : NULL;
 	if (!group)
 		return;
-	if (!pointer)
+	split_use_state(split);
+	if (!pointer && base == access->first && is_written(split, dot_of(split, access)))
+		wrap(split, base, group);
+	else if (!pointer)
 		split_edit(split, split_stretch(split, base), phrase("%s(&@0)[0]", group));
 	else if (split->keeps_null && member == split->members.at[0] &&
 		 split_may_be_null(split, access))
@@ -189,6 +205,18 @@ static bool comes_too_early(struct node *node)
 	return false;
 }
 
+static void dereference(struct split *split, struct node *name)
+{
+	struct node *user = name->parent;
+
+	if (user->kind == CXCursor_MemberRefExpr && is_written(split, dot_of(split, user)))
+		split_edit(split, dot_of(split, user), "@1->", split_stretch(split, name));
+	else if (is_unary(user, "&") && is_written(split, split_stretch(split, user)))
+		split_edit(split, split_stretch(split, user), "@1", split_stretch(split, name));
+	else
+		split_edit(split, split_stretch(split, name), "(*@0)");
+}
+
 static void rewrite_variable(struct split *split, struct node *name,
 			     const struct split_variable *variable)
 {
@@ -200,7 +228,7 @@ static void rewrite_variable(struct split *split, struct node *name,
 		split_refuse(split, name->start, "an initialiser needs the address of %s, which moves",
 			     node_name(name));
 	else if (!type_is_array(name->type))
-		split_edit(split, split_stretch(split, name), "(*@0)");
+		dereference(split, name);
 	else if (is_unary(user, "&") &&
 		 type_kind(type_target(node_outer(user)->type)) == CXType_Void)
 		split_edit(split, split_stretch(split, user), "@1", split_stretch(split, name));

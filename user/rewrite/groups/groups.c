@@ -63,8 +63,6 @@ static void make_groups(struct split *split, const struct ll_record *record,
 	}
 	if (!split->has_singles && !split->has_arrays && !split->refused)
 		split_refuse_record(split, "the program has no array of it, and allocates none");
-	for_each(definition, split->uses->record->definitions)
-		list_add(&split->pool, split->files, definition->file);
 	split_declare(split);
 }
 

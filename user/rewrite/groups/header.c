@@ -77,8 +77,15 @@ void split_name_header(struct split *split, const char *suffix)
 	} while (prefix_is_taken(split));
 }
 
+void split_use_state(struct split *split)
+{
+	if (!list_find(file, split->files, file == split->file))
+		list_add(&split->pool, split->files, split->file);
+}
+
 const char *split_want(struct split *split, const char *part)
 {
+	split_use_state(split);
 	g_hash_table_add(split->wanted, (void *)intern(part));
 	return full_name(split, part);
 }
@@ -209,7 +216,7 @@ void split_add_header(struct split *split, struct stretch beside, struct names t
 		if (*part->name && !g_hash_table_contains(split->wanted, part->name))
 			g_string_truncate(part->text, 0);
 		for_each(name, names_in(part->text->str))
-			split_want(split, name);
+			g_hash_table_add(split->wanted, (void *)name);
 	}
 	for_each(part, header.parts)
 		expand(&header, out, part->text->str);

@@ -45,8 +45,6 @@ static void include_header(struct pooling *pooling, const struct node *node)
 		pooling->first = split_stretch(split, node);
 		pooling->folder = phrase("%.*s", slash ? (int)(slash + 1 - path) : 0, path);
 	}
-	if (!list_find(file, split->files, file == split->file))
-		list_add(&split->pool, split->files, split->file);
 	if (split->edits)
 		edits_add_before(split->edits, split_stretch(split, top ?: node),
 				 phrase("#include \"%s\"\n", way_to_header(pooling, path)));

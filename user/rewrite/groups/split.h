@@ -108,6 +108,8 @@ void split_read_files(struct split *split);
 
 /* Chooses a prefix that ends with @suffix. */
 void split_name_header(struct split *split, const char *suffix);
+/* Notes that the current file needs the header's state. */
+void split_use_state(struct split *split);
 /* The full name of a part of the header, which it will then have. */
 const char *split_want(struct split *split, const char *part);
 /* Adds the header. @texts are for @1, @2 and so on in the templates. */
