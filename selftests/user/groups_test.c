@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Patches to a pool or to groups: the patched program does what the original does. */
+#include "base/embed.h"
+#include "kselftest_harness.h"
+#include "support/program.h"
+
+EMBED_FILE(uses_program, "selftests/user/data/groups/uses.c");
+EMBED_FILE(heap_program, "selftests/user/data/groups/heap.c");
+
+#define BUILD "cc -o prog *.c"
+#define STRICT "-pedantic -Wall -Wextra -Wshadow -Wcast-align -Werror"
+#define SANITISED "-fsanitize=address,undefined -fno-sanitize-recover=all"
+#define INCLUDES "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+#define NODE "struct node { int key; double weight; struct node *next; };\n"
+
+/* What @command prints, and how it ends. */
+static const char *outcome_of(const char *command)
+{
+	struct run run __run = shell("%s", command);
+
+	return phrase("%s%sstatus %d\n", run.out, run.err, run.status);
+}
+
+static bool gives(const char *command, const char *expected)
+{
+	const char *got = outcome_of(command);
+
+	if (strcmp(got, expected))
+		fprintf(stderr, "# %s gave:\n%s# and not:\n%s", command, got, expected);
+	return !strcmp(got, expected);
+}
+
+static bool patches(const char *record, const char *layout, const char *build)
+{
+	struct run run __run =
+		shell("layoutlab patch %s --layout '%s' --build '%s' -o p.diff && patch -p1 <p.diff",
+		      record, layout, build);
+
+	if (run.status)
+		fprintf(stderr, "# %s", run.err);
+	return !run.status;
+}
+
+static void check_uses(struct __test_metadata *_metadata, const char *layout, const char *compile)
+{
+	const char *plain, *failing;
+
+	program_write("prog.c", uses_program);
+	plain = outcome_of(BUILD " && ./prog");
+	failing = outcome_of("HUGE=1 ./prog");
+	ASSERT_TRUE(g_str_has_suffix(plain, "status 0\n") && strstr(failing, "no room"));
+	ASSERT_TRUE(patches("item", layout, BUILD));
+	EXPECT_TRUE(gives(phrase("%s " STRICT " -o prog prog.c && ./prog", compile), plain));
+	EXPECT_TRUE(gives("HUGE=1 ./prog", failing));
+	EXPECT_TRUE(gives("cc " SANITISED " -o prog prog.c && ./prog", plain));
+	EXPECT_TRUE(gives("grep -c 'comes first\\|has ties' prog.c", "2\nstatus 0\n"));
+}
+
+TEST(a_grouping_carries_ordinary_c)
+{
+	check_uses(_metadata, "x,mass/*", "gcc -O2 -std=gnu11");
+}
+
+TEST(soa_carries_ordinary_c)
+{
+	check_uses(_metadata, "soa", "clang -O1 -std=c99");
+}
+
+TEST(a_pool_carries_ordinary_c)
+{
+	check_uses(_metadata, "pool", "gcc -O2 -std=c89");
+}
+
+static void check_heap(struct __test_metadata *_metadata, const char *layout)
+{
+	program_write("prog.c", heap_program);
+	ASSERT_TRUE(patches("cell", layout, BUILD));
+	EXPECT_TRUE(gives("cc -O1 -o prog prog.c && FORK=1 MEMORY=1 ./prog",
+			  "bounded 1\ngiven back 1\ndone\nstatus 0\n"));
+	EXPECT_TRUE(gives("ulimit -v 500000 && LIMITED=1 ./prog", "refused 1\ndone\nstatus 0\n"));
+	EXPECT_TRUE(gives("cc " SANITISED " -o prog prog.c && ./prog", "done\nstatus 0\n"));
+}
+
+TEST(groups_are_reused_across_threads_and_work_under_a_limit)
+{
+	check_heap(_metadata, "weight/mark/*");
+}
+
+TEST(a_pool_is_reused_across_threads_and_works_under_a_limit)
+{
+	check_heap(_metadata, "pool");
+}
+
+TEST(the_address_sanitiser_sees_a_freed_record_and_no_false_leak)
+{
+	program_write("prog.c", INCLUDES
+		      "struct node { long key; char *text; } *kept;\n"
+		      "int main(int argc, char **argv)\n{\n\tkept = malloc(sizeof *kept);\n"
+		      "\tkept->text = malloc(5);\n\tkept->key = 0;\n"
+		      "\tif (argc > 1)\n\t\tfree(kept);\n\treturn kept->key;\n}\n");
+	ASSERT_TRUE(patches("node", "soa", BUILD));
+	EXPECT_TRUE(gives("cc " SANITISED " -o prog prog.c && ./prog", "status 0\n"));
+	EXPECT_NE(NULL, strstr(outcome_of("./prog free"), "use-after-poison"));
+}
+
+TEST(records_lie_side_by_side_and_a_null_one_has_a_null_first_member)
+{
+	program_write("prog.c", INCLUDES
+		      "struct node { char name[8]; int key; };\n"
+		      "const char *name_of(struct node *p) { return p->name; }\n"
+		      "int main(void)\n{\n\tstruct node *a = calloc(9, sizeof *a);\n"
+		      "\treturn !!name_of(NULL) + !name_of(a) + a[8].key;\n}\n");
+	ASSERT_TRUE(patches("node", "key/*", BUILD));
+	EXPECT_TRUE(gives(BUILD " && ./prog", "status 0\n"));
+	program_add("probe.h", "#define main unused\n#include \"prog.c\"\n#undef main\n"
+			       "int main(void)\n{\n\tstruct node *a = node_split_malloc(99);\n"
+			       "\treturn 10 * ((char *)&a[1].key - (char *)&a[0].key) +\n"
+			       "\t       (node_name(a + 1)->name - node_name(a)->name);\n}\n");
+	EXPECT_TRUE(gives("cc -xc -o probe probe.h && ./probe", "status 48\n"));
+}
+
+#define LIBRARY                                                                  \
+	"lib/node.h", NODE "__attribute__((visibility(\"default\"))) struct node *make(int);\n", \
+		"lib/node.c",                                                    \
+		INCLUDES "#include \"node.h\"\nstruct node *make(int key)\n{\n"  \
+			 "\tstruct node *p = malloc(sizeof *p);\n\n"             \
+			 "\tp->weight = p->key = key;\n\treturn p;\n}\n",        \
+		"app/main.c",                                                    \
+		INCLUDES "#include \"../lib/node.h\"\nint main(void)\n{\n"       \
+			 "\tstruct node *p = make(4);\n\tint sum = p->key + p->weight;\n\n" \
+			 "\tfree(p);\n\treturn sum;\n}\n"
+#define LINK(flags)                                                                 \
+	"cc -shared -fPIC -fvisibility=hidden " flags " -o libnode.so lib/node.c && " \
+	"cc -o prog app/main.c -L. -lnode"
+
+TEST(a_library_and_its_program_share_the_allocator)
+{
+	for_each(layout, names_of("pool", "weight/*")) {
+		program_write(LIBRARY);
+		EXPECT_TRUE(cli_refuses(2, "could not share one allocator",
+					"patch node --layout '%s' --build '%s'", layout,
+					LINK("-Wl,-Bsymbolic")));
+		ASSERT_TRUE(patches("node", layout, LINK("")));
+		EXPECT_TRUE(gives(LINK("") " && LD_LIBRARY_PATH=. ./prog", "status 8\n"));
+	}
+}
+
+TEST(what_cannot_move_is_refused_with_its_line)
+{
+	struct run run __run;
+
+	program_write("prog.c", INCLUDES NODE
+		      "struct node nil = { 0, 0, &nil }, *all;\n"
+		      "__thread struct node own;\n"
+		      "int n, use(struct node *p) { return p->key; }\n"
+		      "struct node *grow(void) { all = realloc(all, ++n * sizeof *all); return all; }\n"
+		      "int main(int argc, char **argv) {\n"
+		      "\tif (argc) goto late;\n"
+		      "\tstruct node skipped;\n"
+		      "late:\tall[0] = *grow();\n"
+		      "\treturn use(&own) + use(&skipped) +\n"
+		      "\t       use(&(struct node){ 1 });\n}\n");
+	run = shell("layoutlab patch node --layout soa --build '" BUILD "'");
+	EXPECT_EQ(2, run.status);
+	for_each(words, names_of("prog.c:5: an initialiser needs", "prog.c:6: the address of own",
+				 "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
+				 "prog.c:14: the address of"))
+		EXPECT_NE(NULL, strstr(run.err, words)) TH_LOG("%s in %s", words, run.err);
+}
+
+TEST_HARNESS_MAIN
