@@ -38,6 +38,11 @@ bool split_declares_value(const struct split *split, const struct node *declarat
 	}
 }
 
+static bool is_definition(const struct node *reference)
+{
+	return reference->kind == CXCursor_StructDecl && clang.isCursorDefinition(reference->cursor);
+}
+
 static bool names_tag(const struct node *reference)
 {
 	return node_declaration(reference).kind == CXCursor_StructDecl;
@@ -97,8 +102,7 @@ static const char *specifiers_for(struct split *split, struct node *first, struc
 	u32 end = reference->start;
 	const char *words = phrase("%.*s", (int)(end - first->start), first->text + first->start);
 	struct names kept = {};
-	bool plain = !g_ascii_isalpha(first->text[split_skip_space(split, reference->end)]) ||
-		     !g_regex_match_simple("^\\s*(const|volatile|static|extern)\\b",
+	bool plain = !g_regex_match_simple("^\\s*(const|volatile|static|extern|__attribute(__)?)\\b",
 					   phrase("%.32s", first->text + reference->end), G_REGEX_RAW, 0);
 
 	for_each(word, names_split(words, " \t\r\n\f")) {
@@ -126,10 +130,29 @@ static void move_parameter(struct split *split, struct node *parameter)
 			   phrase("{\n\t%s", split_pointer_lines(split, parameter)));
 }
 
+/* The groups come between the definition and the variables that are declared with it. */
+static void part_from_definition(struct split *split, struct node *definition, struct node *first)
+{
+	if (first->parent || first->kind != CXCursor_VarDecl)
+		split_refuse(split, first->start, "%s needs a declaration apart from the struct's",
+			     node_name(first));
+	split->after_definition =
+		specifiers_for(split, first, definition, split_declares_value(split, first));
+	if (first->start < definition->start)
+		split_edit(split,
+			   ((struct stretch){ split->file, first->start,
+					      definition->start + strlen("struct") }),
+			   "struct");
+}
+
 /* @declarators all take their type from @reference. */
 static void rewrite_declaration(struct split *split, struct node *reference, struct nodes declarators)
 {
-	if (split_declares_value(split, declarators.at[0]))
+	if (!list_find(each, declarators, split_declares_value(split, each)))
+		return;
+	if (is_definition(reference))
+		part_from_definition(split, reference, declarators.at[0]);
+	else if (split_declares_value(split, declarators.at[0]))
 		make_value(split, reference);
 	for_each(declarator, declarators) {
 		const struct split_variable *moved = split_moved(split, declarator);
@@ -166,7 +189,8 @@ static void rewrite_declaration(struct split *split, struct node *reference, str
 static struct node *reference_in(const struct split *split, const struct node *declarator)
 {
 	return node_find_child(child, declarator,
-			       child->kind == CXCursor_TypeRef && split_is_record(split, child->type));
+			       (child->kind == CXCursor_TypeRef || is_definition(child)) &&
+				       split_is_record(split, child->type));
 }
 
 /* A value whose type is not named takes it from an expression, which expressions.c sees to. */

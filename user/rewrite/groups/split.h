@@ -60,6 +60,8 @@ struct split {
 	LIST_OF(struct split_group) groups;
 	/* The first member stays first in its group, so that its address is null with the record's. */
 	bool keeps_null;
+	/* If variables are declared with the definition, the words with which they now start. */
+	const char *after_definition;
 	/* Which allocators the header needs. */
 	bool has_singles, has_arrays;
 	/* The header's macros that stand for the program's own allocators. */

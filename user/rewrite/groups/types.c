@@ -136,6 +136,18 @@ static struct names names_in_group(const struct split_group *group)
 	return names;
 }
 
+static void add_after(struct split *split, struct stretch definition, const char *lines)
+{
+	struct stretch brace = { definition.file, definition.end - 1, definition.end };
+
+	if (split->after_definition)
+		edits_replace(split->edits, brace,
+			      phrase("};\n\n%s\n%s", names_join(names_split(lines, "@"), "@@"),
+				     split->after_definition));
+	else
+		edits_add_after(split->edits, definition, lines);
+}
+
 static int rewrite_definition(struct split *split)
 {
 	const char *text = "", *lines;
@@ -153,8 +165,7 @@ static int rewrite_definition(struct split *split)
 	text = phrase("/* The other members of %s. %s(p) finds them for the record at p. */\n%s#include \"%s.h\"\n",
 		      split->type, split->groups.at[split->groups.nr - 1]->name, text, split->prefix);
 	for_each(definition, split->uses->record->definitions)
-		edits_add_after(split->edits, stretch_of_cursor(definition->file, definition->cursor),
-				text);
+		add_after(split, stretch_of_cursor(definition->file, definition->cursor), text);
 	return 0;
 }
 

@@ -167,7 +167,7 @@ static void list(void)
 
 int main(int argc, char **argv)
 {
-	size_t zero = (size_t)argc - 1, huge = (size_t)-1 / 4 + zero;
+	volatile size_t zero = (size_t)argc - 1, huge = (size_t)-1 / 4;
 	Item *p;
 
 	variables();
