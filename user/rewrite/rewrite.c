@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rewrite/rewrite.h"
 
+#include "rewrite/groups/groups.h"
 #include "rewrite/order/order.h"
 #include "rewrite/text/diff.h"
 #include "rewrite/text/trace.h"
@@ -54,7 +55,7 @@ static void find_obstacles(struct rewriting *rewriting, const struct facts_recor
 			 phrase("%s is defined outside the tree", record->name),
 			 .place = phrase("%s:%u", record->path, record->line));
 	else if (kind != REWRITE_ORDER)
-		diagnose(obstacles, DIAGNOSTIC_BAD_INPUT, "only field orders can be patched");
+		groups_obstacles(rewriting->facts, uses, kind == REWRITE_POOL, obstacles);
 	else
 		for_each(each, uses->obstacles)
 			if (each->blocks & CHANGE_ORDER && each->tie == TIE_NONE)
@@ -125,7 +126,8 @@ static int rewrite_layout(struct draft *draft, const struct facts_record *record
 		return order_rewrite(&(struct reordering){
 			draft->edits, draft->obstacles, &draft->notes, rewriting->facts, uses,
 			&known->experiment->record, known->top, layout });
-	return -EINVAL;
+	return groups_rewrite(draft->edits, rewriting->facts, uses, known->experiment, layout,
+			      draft->obstacles, &draft->notes);
 }
 
 static void note_interface(struct draft *draft, const struct facts_record *record)

@@ -103,8 +103,9 @@ static const char *wrapper_for(struct split *split, const struct record_site *si
 	const char *macro, *text;
 
 	if (site->kind == SITE_FREE)
-		return site->node != name && split_argument(site->node, 1) ? NULL :
-									     split_want(split, "free");
+		return site->shared || (site->node != name && split_argument(site->node, 1)) ?
+			       NULL :
+			       split_want(split, "free");
 	if (type.kind == CXType_FunctionNoProto && allocator->definition)
 		type = clang.getCursorType(allocator->definition->cursor);
 	if (!wrapper_is_simple(allocator, site->node, type))
@@ -172,6 +173,12 @@ static void rewrite_call(struct split *split, const struct record_site *site)
 	}
 	if (!sees_header(split, call) || (site->allocator && !check_allocator(split, site)))
 		return;
+	/* Another record's edit may need the call to stay. */
+	if (site->shared && call != name && site->allocator->block >= 0) {
+		split_edit(split, split_stretch(split, split_argument(call, site->allocator->block)),
+			   phrase("%s(@0)", split_want(split, "other")));
+		return;
+	}
 	if (name && node_is_named(name, "bsearch")) {
 		rewrite_search(split, call);
 		return;

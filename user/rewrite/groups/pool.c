@@ -6,6 +6,7 @@
 #include "rewrite/groups/split.h"
 
 #define MAX_WRAPPER_DEPTH 8
+#define BUILTIN "__builtin_"
 
 struct pooling {
 	struct split *split;
@@ -129,29 +130,50 @@ static struct definition *find_function(struct split *split, struct node *name)
 	return NULL;
 }
 
-/* Makes the function that @name names, or those that it calls, able to take a record of the pool. */
-static bool redirect(struct pooling *pooling, struct node *name, u32 depth)
+static void pass_others(struct pooling *pooling, struct node *argument)
+{
+	struct split *split = pooling->split;
+
+	include_header(pooling, argument);
+	split_edit(split, split_stretch(split, argument), phrase("%s(@0)", split_want(split, "other")));
+}
+
+static bool takes_block(struct node *call)
+{
+	return call->kind == CXCursor_CallExpr && split_callee(call) &&
+	       node_find_child(argument, call,
+			       argument != call->first && type_kind(argument->type) == CXType_Pointer &&
+				       type_kind(type_target(argument->type)) == CXType_Void);
+}
+
+/*
+ * Makes the function that @name names, or those that it calls, able to take a record of the pool. A
+ * call of free() that is @shared stays, since another record's edit may need it.
+ */
+static bool redirect(struct pooling *pooling, struct node *name, bool shared, u32 depth)
 {
 	struct split *split = pooling->split;
 	struct facts_file *caller = split->file;
 	struct definition *wrapper;
 	bool done = false;
 
+	if (shared && node_is_named(name, "free") && node_is_called(name)) {
+		pass_others(pooling, split_argument(node_user(name), 0));
+		return true;
+	}
 	if (node_is_named(name, "free|realloc|reallocarray")) {
-		const char *part = node_name(name) + (node_name(name)[0] == '_' ? 10 : 0);
+		const char *part = node_name(name);
 
+		part += g_str_has_prefix(part, BUILTIN) ? strlen(BUILTIN) : 0;
 		include_header(pooling, name);
 		split_edit(split, split_stretch(split, name), split_want(split, part));
 		return true;
 	}
 	wrapper = depth < MAX_WRAPPER_DEPTH ? find_function(split, name) : NULL;
 	for_each_node(node, wrapper ? wrapper->body : NULL)
-		if (node->kind == CXCursor_CallExpr && split_callee(node) &&
-		    node_find_child(argument, node,
-				    argument != node->first &&
-					    type_kind(argument->type) == CXType_Pointer &&
-					    !type_is_const(type_target(argument->type))))
-			done |= redirect(pooling, split_callee(node), depth + 1);
+		if (takes_block(node) ||
+		    (node->kind == CXCursor_CallExpr && node_is_named(node, "free|realloc")))
+			done |= redirect(pooling, split_callee(node), true, depth + 1);
 	split->file = caller;
 	return done;
 }
@@ -162,17 +184,13 @@ static void take_release(struct pooling *pooling, const struct record_site *site
 	struct node *call = site->node, *name = split_callee(call);
 
 	split->file = site->file;
-	if (name && redirect(pooling, name, 0))
+	if (name && redirect(pooling, name, site->shared, 0))
 		return;
-	if (!name || site->kind != SITE_FREE || call == name || split_argument(call, 1)) {
+	if (site->kind == SITE_FREE && call != name && site->pointer && !site->allocator->definition)
+		pass_others(pooling, site->pointer);
+	else
 		split_refuse(split, call->start, "%s() cannot be given a record of the pool",
 			     site->allocator->name);
-		return;
-	}
-	include_header(pooling, call);
-	split_edit(split, split_stretch(split, call),
-		   phrase("%s(@1, @2)", split_want(split, "free_or")), split_stretch(split, name),
-		   split_stretch(split, split_argument(call, 0)));
 }
 
 void split_pool(struct split *split)
