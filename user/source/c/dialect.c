@@ -7,6 +7,8 @@
 /* The first releases whose drafts of C23 have its keywords. */
 #define KEYWORDS_GCC 13
 #define KEYWORDS_CLANG 15
+/* That of libclang 17, which takes [[attributes]] without a flag. Later ones refuse the flag. */
+#define ATTRIBUTES_CINDEX CINDEX_VERSION_ENCODE(0, 64)
 
 /* One integer that is declared constexpr, as its type or its value shows. Group 1 is from its name on. */
 #define INTEGER_CONSTANT                                                                              \
@@ -145,7 +147,8 @@ static void add_language(struct compiler *compiler, struct names *flags, GString
 			       compiler_value(compiler, "__clang_major__") >= KEYWORDS_CLANG)))
 		g_string_append(prelude, c23_keywords);
 	/* gcc takes [[attributes]] in every dialect, and newer compilers this spelling too. */
-	names_add(flags, "-fdouble-square-bracket-attributes");
+	if (CINDEX_VERSION < ATTRIBUTES_CINDEX)
+		names_add(flags, "-fdouble-square-bracket-attributes");
 	names_add(flags, "-D__typeof_unqual__=__typeof__");
 }
 
