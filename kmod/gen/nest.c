@@ -288,12 +288,22 @@ static void print_blocks(struct nest *nest)
 		print_plain_row(nest, end, true);
 }
 
+static bool is_wide(const struct gen_loop *gen)
+{
+	u32 accessed = 0;
+
+	for (u32 f = 0; f < gen->record->nr_fields; f++)
+		accessed += !!gen->loop->access[f];
+	return accessed > 4 && !gen->real_sums;
+}
+
 static void print_sums(const struct nest *nest, const char *result)
 {
 	u32 visits = nest->layout->lanes > 1 ? nest->layout->lanes / nest->width : LL_MAX_LANES;
+	const char *sums = is_wide(nest->gen) ? "LL_WIDE_SUMS" : "LL_SUMS";
 
-	start_line(nest, "enum { ll_tile = LL_SUMS(%s) < %u ? LL_SUMS(%s) : %u };\n", result,
-		   visits, result, visits);
+	start_line(nest, "enum { ll_tile = %s(%s) < %u ? %s(%s) : %u };\n", sums, result, visits,
+		   sums, result, visits);
 	if (nest->gen->real_sums || nest->width > 1)
 		start_line(nest, "LL_SUM(%s) ll_sums[ll_tile];\n", result);
 	else

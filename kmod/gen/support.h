@@ -25,6 +25,16 @@
 #define LL_SUMS(type) (LL_VECTOR_BYTES ? 4 * LL_VECTOR_BYTES / sizeof(LL_SUM(type)) : 4)
 
 /*
+ * A loop over many fields needs fewer. With AVX-512 clang would load them all for every sum before
+ * it adds any, and spill more than a kernel's stack frame may hold.
+ */
+#if defined(__clang__) && LL_VECTOR_BYTES == 64
+#define LL_WIDE_SUMS(type) (LL_SUMS(type) / 4)
+#else
+#define LL_WIDE_SUMS(type) LL_SUMS(type)
+#endif
+
+/*
  * Clang unrolls vector loops by itself. For gcc this also keeps it from unrolling a short loop
  * whole before the vectoriser has seen it.
  */
