@@ -98,7 +98,9 @@ FIXTURE_TEARDOWN(file)
 TEST_F(file, gives_the_compilers_layout)
 {
 	struct experiment *item __experiment = experiment_of("%s:item_t", self->path);
+	struct run pahole __run = shell("pahole --version");
 	const struct member *members = item->members;
+	bool joined;
 
 	ASSERT_TRUE(has_fields(item, item_fields));
 	EXPECT_EQ(192, item->record.size);
@@ -108,9 +110,9 @@ TEST_F(file, gives_the_compilers_layout)
 	EXPECT_EQ(LL_FLOAT, item->record.fields[1].kind);
 	EXPECT_STREQ("void *", members[9].type);
 	EXPECT_STREQ("int (*)()", members[9].spelling);
-	/* pahole joins an array's dimensions when it writes BTF. */
-	EXPECT_STREQ(strstr(variant->build, "btf") ? "unsigned short[6]" : "unsigned short[2][3]",
-		     members[14].type);
+	/* Before version 1.32, pahole joins an array's dimensions when it writes BTF. */
+	joined = strstr(variant->build, "btf") && strverscmp(pahole.out, "v1.32") < 0;
+	EXPECT_STREQ(joined ? "unsigned short[6]" : "unsigned short[2][3]", members[14].type);
 	EXPECT_STREQ("int", members[15].type);
 	ASSERT_EQ(2, members[5].nr_bit_fields);
 	EXPECT_EQ(1, members[5].bit_fields[1].offset);
