@@ -5,7 +5,6 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
-#include "core/bounds.h"
 #include "core/host.h"
 
 /* Charged to the writer's cgroup, and given up on before the OOM killer would wake. */
@@ -55,6 +54,11 @@ static u64 obtained_page_size(const char *memory, u64 bytes)
 	return PMD_SIZE;
 }
 
+u64 ll_host_page_bytes(bool huge)
+{
+	return huge ? PMD_SIZE : PAGE_SIZE;
+}
+
 int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 {
 	char *memory;
@@ -64,8 +68,8 @@ int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 
 	if (huge) {
 		/* vmalloc_huge() does not try unless there is a huge page's worth for each node. */
-		bytes = ll_max(bytes, num_online_nodes() * LL_HUGE_PAGE_BYTES);
-		bytes = ALIGN(bytes, LL_HUGE_PAGE_BYTES);
+		bytes = ll_max(bytes, num_online_nodes() * PMD_SIZE);
+		bytes = ALIGN(bytes, PMD_SIZE);
 		memory = vmalloc_huge(bytes, LL_GFP);
 	} else {
 		bytes = PAGE_ALIGN(bytes);

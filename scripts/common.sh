@@ -10,7 +10,9 @@ TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=$(realpath -m "${CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/layoutlab}")
 KIT=$CACHE/kit
 O=$(cd "$TOP" && realpath -m "${O:-build}")
-export TOP CACHE KIT O
+# The suite of Debian's that has the newest released kernel.
+NEWEST_SUITE=trixie-backports
+export TOP CACHE KIT O NEWEST_SUITE
 
 # A script's own runs of make must not inherit the caller's options or jobserver.
 unset MAKEFLAGS MFLAGS MAKELEVEL

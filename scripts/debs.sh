@@ -3,10 +3,10 @@
 #
 # Sourced after common.sh: unpack Debian packages into the cache without installing them.
 #
-# apt runs on package lists of its own, one set per architecture. That needs no root, and leaves
-# the host without a foreign architecture or a guest's kernel.
+# apt runs on package lists of its own. That needs no root, and leaves the host without a foreign
+# architecture or a guest's kernel. LISTS below is an architecture, for the host's own sources, or
+# ARCH@SUITE for one suite of Debian's.
 
-KERNEL_SOURCE_PACKAGE=${KERNEL_SOURCE_PACKAGE:-linux-source-6.12}
 DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # An unrelated source that is down fails the update, but does not matter if libc6 is listed.
@@ -51,12 +51,37 @@ configure_apt() {
 	END
 }
 
-fetch_lists() {
-	configure_apt "$1"
-	update_lists && add_security_archive
+# Where the host gets Debian's main archive.
+debian_archive() {
+	# shellcheck disable=SC2016 # apt fills it in.
+	private_apt "$(dpkg --print-architecture)" get indextargets --format '$(REPO_URI)' \
+		'Origin: Debian' | grep -v security | sed -n 1p | grep . ||
+		die "apt lists no Debian archive"
 }
 
-# private_apt ARCH get|cache ARG...
+# list_suite deb|deb-src SUITE: make that the only source of the apt in the current directory.
+list_suite() {
+	local archive
+
+	archive=$(debian_archive)
+	echo "$1 [signed-by=$DEBIAN_KEYRING] $archive $2 main" >sources.list
+	cat >>apt.conf <<-END
+		Dir::Etc::SourceList "$PWD/sources.list";
+		Dir::Etc::SourceParts "none";
+	END
+	quietly apt-get -c apt.conf update
+}
+
+fetch_lists() {
+	configure_apt "${1%@*}"
+	if [[ $1 == *@* ]]; then
+		list_suite deb "${1#*@}"
+	else
+		update_lists && add_security_archive
+	fi
+}
+
+# private_apt LISTS get|cache ARG...
 private_apt() {
 	# The archive drops superseded kernels, so lists are good for a day only.
 	local lists=$CACHE/apt/$1
@@ -66,12 +91,12 @@ private_apt() {
 	"apt-$2" -c "$lists/apt.conf" "${@:3}"
 }
 
-# depends ARCH PACKAGE: its direct dependencies, one a line.
+# depends LISTS PACKAGE: its direct dependencies, one a line.
 depends() {
 	private_apt "$1" cache depends "$2" | awk '$1 == "Depends:" { print $2 }'
 }
 
-# unpack ARCH PACKAGE...: the packages' files, below the current directory.
+# unpack LISTS PACKAGE...: the packages' files, below the current directory.
 unpack() {
 	local deb
 
@@ -82,22 +107,10 @@ unpack() {
 	done
 }
 
-# The host's own lists say where its Debian archive is. Sources come from Debian 12 on any host,
-# since recipes are written for its versions.
+# Sources come from Debian 12 on any host, since recipes are written for its versions.
 fetch_source_lists() {
-	local archive
-
-	# shellcheck disable=SC2016 # apt fills it in.
-	archive=$(private_apt "$(dpkg --print-architecture)" get indextargets \
-		--format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
-	[[ -n $archive ]] || die "apt lists no Debian archive to take source packages from"
 	configure_apt "$(dpkg --print-architecture)"
-	echo "deb-src [signed-by=$DEBIAN_KEYRING] $archive bookworm main" >sources.list
-	cat >>apt.conf <<-END
-		Dir::Etc::SourceList "$PWD/sources.list";
-		Dir::Etc::SourceParts "none";
-	END
-	quietly apt-get -c apt.conf update
+	list_suite deb-src bookworm
 }
 
 # unpack_source PACKAGE DIR: a source package with Debian's patches applied, as the new DIR.
@@ -112,11 +125,19 @@ unpack_source() {
 		rm -rf "$download" "$2/.pc"
 }
 
+# newest_kernel_source LISTS: the name of that package. Ubuntu's have three numbers.
+newest_kernel_source() {
+	private_apt "$1" cache pkgnames linux-source- | grep -xE 'linux-source-[0-9.]+' | sort -V |
+		tail -n 1
+}
+
+# fetch_kernel_tarball LISTS [PACKAGE]: as linux.tar in the current directory.
 fetch_kernel_tarball() {
-	echo "Downloading $KERNEL_SOURCE_PACKAGE (about 150 MB) into $CACHE" >&2
-	unpack "$(dpkg --print-architecture)" "$KERNEL_SOURCE_PACKAGE" ||
-		die "apt cannot get $KERNEL_SOURCE_PACKAGE" \
-			"Name another with KERNEL_SOURCE_PACKAGE=NAME, or a tarball with KERNEL_TARBALL=PATH."
+	local package ways="Name one with KERNEL_SOURCE_PACKAGE=NAME, or a tarball with KERNEL_TARBALL=PATH."
+
+	package=${2:-$(newest_kernel_source "$1")} || die "apt has no linux-source package" "$ways"
+	echo "Downloading $package (about 150 MB) into $CACHE" >&2
+	unpack "$1" "$package" || die "apt cannot get $package" "$ways"
 	mv "$(find usr/src -type f -name 'linux-source-*.tar.*')" linux.tar
 	rm -r usr
 }
@@ -128,8 +149,9 @@ extract_kernel() {
 	if [[ -z ${KERNEL_TARBALL:-} ]]; then
 		command -v apt-get >/dev/null ||
 			die "the kernel's source comes through apt, which this system lacks" \
-				"Set KERNEL_TARBALL to the absolute path of a linux-6.12 tarball."
-		cached "$CACHE/source" fetch_kernel_tarball
+				"Set KERNEL_TARBALL to the absolute path of a tarball of Linux 6.12 or later."
+		cached "$CACHE/source" fetch_kernel_tarball "$(dpkg --print-architecture)" \
+			"${KERNEL_SOURCE_PACKAGE:-}"
 	fi
 	tar -xf "$tarball" --strip-components=1 --wildcards --no-wildcards-match-slash "$@"
 }

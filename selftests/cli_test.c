@@ -79,6 +79,29 @@ MODULE_TEST(so_has_a_described_loop_in_a_grouping_and_a_logged_order)
 	unlink(path);
 }
 
+static long first_page_size(const char *command, const char *pages)
+{
+	char *json =
+		shell("%s %s --format json point -n 1003 --layout aos --loop x,read=x --pages %s",
+		      cli(), command, pages);
+	const char *key = "\"page_size\":", *rows = json ? strstr(json, "\"results\"") : NULL;
+	long size = rows && strstr(rows, key) ? atol(strstr(rows, key) + strlen(key)) : 0;
+
+	free(json);
+	return size;
+}
+
+MODULE_TEST(a_run_and_the_model_have_the_pages_of_this_kernel)
+{
+	long base = getpagesize();
+
+	if (!cli())
+		SKIP(return, NO_CLI);
+	EXPECT_EQ(base, first_page_size("model", "base"));
+	EXPECT_EQ(base * (base / 8), first_page_size("model", "huge"));
+	EXPECT_EQ(base, first_page_size("run --time 0.05", "base"));
+}
+
 MODULE_TEST(a_second_cli_waits_for_the_first)
 {
 	int lock = open(SYSFS "/command", O_WRONLY | O_CLOEXEC);

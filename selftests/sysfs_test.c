@@ -148,17 +148,17 @@ MODULE_TEST(indices_take_a_logged_order)
 
 MODULE_TEST(huge_pages_are_reported_as_obtained)
 {
-	unsigned long long size;
+	unsigned long long size, base = getpagesize(), huge = base * (base / 8);
 
 	ASSERT_EQ(0, configure(SMALL ";loop=sum_one;layouts=aos;pages=huge;command=prepare"));
-	EXPECT_GE(buffer_bytes(), 2 << 20);
+	EXPECT_GE(buffer_bytes(), huge);
 	ASSERT_EQ(0, configure("command=sample"));
 	size = get_number("results/sum_one/aos/page_size");
-	/* Memory this free is not too fragmented to yield one. */
-	if (get_number("/proc/uptime") < 600 && getpagesize() == 4096 &&
+	/* Memory this free is not too fragmented to yield one, unless it is of 512 MiB. */
+	if (get_number("/proc/uptime") < 600 && base < 65536 &&
 	    !strstr(get("/proc/cmdline"), "nohuge"))
-		EXPECT_EQ(2 << 20, size);
-	EXPECT_TRUE(size == 2 << 20 || size == (unsigned long long)getpagesize());
+		EXPECT_EQ(huge, size);
+	EXPECT_TRUE(size == huge || size == base);
 }
 
 MODULE_TEST(a_list_grows_to_the_widest_record_and_no_further)

@@ -18,7 +18,8 @@ include kmod/sources.mk
 # libclang is loaded only for a C file: linking it would slow every start.
 LLVM_DIR ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(shell \
 	ls -v /usr/include/clang-c/Index.h /usr/lib/llvm-*/include/clang-c/Index.h 2>/dev/null)))
-LIBCLANG_SONAME ?= $(shell objdump -p $(LLVM_DIR)/lib*/libclang.so | sed -n 's/ *SONAME *//p')
+LIBCLANG_SONAME ?= $(shell objdump -p $(lastword $(sort $(wildcard $(LLVM_DIR)/lib*/libclang.so))) | \
+	sed -n 's/ *SONAME *//p')
 
 PACKAGES := glib-2.0 jansson smartcols hwloc libdw libelf libbpf
 USER_CPPFLAGS := -D_GNU_SOURCE -Iuser -Ikmod $(LIBPERF_CFLAGS) -idirafter $(LLVM_DIR)/include \

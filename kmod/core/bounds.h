@@ -8,8 +8,9 @@
 #define LL_LINE_BYTES 64
 /* Some CPUs fetch lines in aligned pairs. */
 #define LL_LINE_PAIR_BYTES 128
+/* The smallest base and huge pages of any machine. ll_host_page_bytes() has this machine's. */
 #define LL_PAGE_BYTES 4096
-#define LL_HUGE_PAGE_BYTES (2UL << 20)
+#define LL_MIN_HUGE_PAGE_BYTES (2UL << 20)
 
 #define LL_MAX_FIELDS 16384
 #define LL_MAX_RECORD_BYTES (16U << 20)

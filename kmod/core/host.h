@@ -20,6 +20,7 @@ struct ll_buffer {
 	u64 page_size;
 };
 
+u64 ll_host_page_bytes(bool huge);
 /* 0, -ENOMEM or -EINTR. */
 int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge);
 /* Gives pages to a part of @buffer. Without this, they may come only as it is written. */

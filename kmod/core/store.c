@@ -29,7 +29,7 @@ static u64 buffer_bytes(const struct ll_contents *contents, const struct ll_layo
 u64 ll_store_bytes(const struct ll_contents *contents, const struct ll_layout *layout,
 		   const u8 *held)
 {
-	u64 page = contents->huge ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES, pages = 0;
+	u64 page = ll_host_page_bytes(contents->huge), pages = 0;
 
 	for (u32 b = 0; b <= layout->nr_groups; b++)
 		pages = ll_size_add(pages,

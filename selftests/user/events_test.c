@@ -8,41 +8,47 @@
 
 #include "kselftest_harness.h"
 
-#define NR_NEOVERSE_PARTS 4
-
-static const u32 neoverse_parts[NR_NEOVERSE_PARTS] = { 0xd0c, 0xd40, 0xd49, 0xd4f };
-
-/* A path in the kernel's tables, which scripts/kit.sh unpacks. */
+/* A path in the kernel's tables, which scripts/pmu-events.sh unpacks. */
 static char *in_tables(const char *arch, const char *name)
 {
 	g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "layoutlab", NULL);
 
-	return g_build_filename(g_getenv("CACHE") ?: usual, "kit/tools/perf/pmu-events/arch", arch,
-				name, NULL);
+	return g_build_filename(g_getenv("CACHE") ?: usual, "pmu-events", arch, name, NULL);
 }
 
-/* The kernel's directory for the CPU called @id in @arch's map file, or NULL. */
-static char *directory_for(const char *arch, const char *id)
+struct known_cpu {
+	GRegex *id;
+	const char *directory;
+};
+
+struct known_cpus {
+	LIST_OF(struct known_cpu);
+};
+
+static struct known_cpus read_map(const char *arch)
 {
-	g_autofree char *path = in_tables(arch, "mapfile.csv");
-	g_autofree char *text = NULL;
-	g_auto(GStrv) lines = NULL;
+	struct known_cpus cpus = {};
+	char *text = NULL;
 
-	if (!g_file_get_contents(path, &text, NULL, NULL))
-		return NULL;
-	lines = g_strsplit(text, "\n", -1);
-	for (char **line = lines; *line; line++) {
-		g_auto(GStrv) cells = g_strsplit(*line, ",", -1);
-		g_autofree char *pattern = NULL;
+	g_file_get_contents(phrase_take(in_tables(arch, "mapfile.csv")), &text, NULL, NULL);
+	for_each(line, names_split(phrase_take(text) ?: "", "\n")) {
+		struct names cells = names_split(line, ",");
 
-		if (g_strv_length(cells) != 4 || **line == '#')
-			continue;
 		/* Most patterns leave the stepping out. */
-		pattern = g_strdup_printf("^%s(-0)?$", cells[0]);
-		if (g_regex_match_simple(pattern, id, 0, 0))
-			return in_tables(arch, cells[2]);
+		if (cells.nr == 4 && *line != '#' && strcmp(cells.at[3], "core") == 0)
+			list_add_new(pool_scratch(), cpus,
+				     g_regex_new(phrase("^%s(-[05])?$", cells.at[0]), 0, 0, NULL),
+				     cells.at[2]);
 	}
-	return NULL;
+	return cpus;
+}
+
+/* The kernel's directory for the CPU called @id, or NULL. */
+static const char *directory_for(struct known_cpus cpus, const char *id)
+{
+	const struct known_cpu *cpu = list_find(each, cpus, g_regex_match(each->id, id, 0, NULL));
+
+	return cpu ? cpu->directory : NULL;
 }
 
 static json_t *load_directory(const char *directory)
@@ -68,19 +74,21 @@ static u64 hex_at(const json_t *entry, const char *key)
 /* What the kernel makes of a name, or false if it has none such, or several event codes for it. */
 static bool encode(const json_t *entries, const char *name, bool atom, struct event *event)
 {
-	const char *other_unit = atom ? "cpu_core" : "cpu_atom";
+	const char *own_unit = atom ? "cpu_atom" : "cpu_core";
 	u64 code = U64_MAX;
 	const json_t *entry;
 
 	*event = (struct event){};
 	for_each_item(entry, entries) {
 		if (fnmatch(name, text_at(entry, "EventName"), 0) ||
-		    !strcmp(text_at(entry, "Unit"), other_unit))
+		    (*text_at(entry, "Unit") && strcmp(text_at(entry, "Unit"), own_unit) != 0))
 			continue;
 		if (code != U64_MAX && code != hex_at(entry, "EventCode"))
 			return false;
 		code = hex_at(entry, "EventCode");
-		event->config |= (code & 0xff) | hex_at(entry, "UMask") << 8 | code >> 8 << 32;
+		/* x86 keeps the high bits of a code apart. */
+		event->config |= tree_at(entry, "UMask") ? (code & 0xff) | code >> 8 << 32 : code;
+		event->config |= hex_at(entry, "UMask") << 8 | hex_at(entry, "UMaskExt") << 40;
 		event->config1 |= hex_at(entry, "MSRValue");
 	}
 	return code != U64_MAX;
@@ -99,59 +107,90 @@ static void check_codes(struct __test_metadata *_metadata, const struct cpu_even
 	}
 }
 
-/* The map file's patterns for AMD are loose, so those rows go by their names. */
-static char *x86_directory(const struct cpu_events *row, u32 model)
-{
-	g_autofree char *id = g_strdup_printf("%s-%u-%X-0", row->vendor, row->family, model);
-	g_autofree char *zen = g_strconcat("amdzen", row->name + strlen("Zen "), NULL);
+/* The CPUs from before Skylake and Zen 2, and the small cores of their time. */
+#define OLD_X86 \
+	"bonnell|broadwell|goldmont|haswell|ivy|jaketown|knights|nehalem|sandy|silvermont|westmere|zen1"
 
-	return g_str_has_prefix(row->name, "Zen ") ? in_tables("x86", zen) :
-						     directory_for("x86", id);
+static bool has_small_cores(const json_t *entries)
+{
+	return item_with(entries, "Unit", "cpu_atom");
 }
 
-TEST(x86_codes_are_the_kernels)
+/* The map file's patterns for AMD are loose, so those rows' codes are checked by their names. */
+static void check_x86(struct __test_metadata *_metadata, const struct cpu_id *id, const char *name,
+		      GHashTable *checked)
 {
-	u32 checked = 0;
+	const struct cpu_events *row = events_for(id, &(struct pmu){});
+	json_auto_t *entries = NULL;
 
-	for (const struct cpu_events *row = cpu_events; row->vendor; row++) {
-		g_autofree char *last = NULL;
+	if (g_str_has_prefix(row->name, "Zen "))
+		name = phrase("amdzen%s", row->name + strlen("Zen "));
+	if (!g_hash_table_add(checked,
+			      (void *)phrase("%s %p %p", name, row,
+					     events_for(id, &(struct pmu){ .atom = true }))))
+		return;
+	entries = load_directory(phrase_take(in_tables("x86", name)));
+	for (int atom = 0; atom <= has_small_cores(entries); atom++) {
+		row = events_for(id, &(struct pmu){ .atom = atom });
+		EXPECT_NE(NULL, row->vendor)
+		TH_LOG("no row for %s's %s cores, model %#x", name, atom ? "small" : "big",
+		       id->model);
+		if (row->vendor)
+			check_codes(_metadata, row, entries, name);
+	}
+}
 
-		for (const struct model_range *range = row->models;
-		     range->last && strcmp(row->vendor, "arm64") != 0; range++) {
-			g_autofree char *directory = x86_directory(row, range->last);
-			json_auto_t *entries = NULL;
+TEST(every_x86_cpu_has_a_row_with_the_kernels_codes)
+{
+	g_autoptr(GHashTable) checked = g_hash_table_new(g_str_hash, g_str_equal);
+	struct known_cpus cpus = read_map("x86");
+	struct names seen = {};
 
-			ASSERT_NE(NULL, directory);
-			if (!g_strcmp0(directory, last))
-				continue;
-			entries = load_directory(directory);
-			check_codes(_metadata, row, entries, directory);
-			g_free(last);
-			last = g_steal_pointer(&directory);
-			checked++;
+	for (u32 n = 0; n < 2 * 32 * 256; n++) {
+		struct cpu_id id = { .family = n / 256 % 32, .model = n % 256 };
+		const char *name;
+
+		strcpy(id.vendor, n < 32 * 256 ? "GenuineIntel" : "AuthenticAMD");
+		for (u32 stepping = 0; stepping <= 5; stepping += 5) {
+			name = directory_for(cpus, phrase("%s-%u-%X-%u", id.vendor, id.family,
+							  id.model, stepping));
+			if (name && !names_have(seen, name))
+				names_add(&seen, name);
+			if (name && !g_regex_match_simple(OLD_X86, name, 0, 0))
+				check_x86(_metadata, &id, name, checked);
 		}
 	}
-	EXPECT_GE(checked, 15);
+	for_each(cpu, cpus) {
+		EXPECT_TRUE(names_have(seen, cpu->directory))
+		TH_LOG("no vendor, family and model that is tried here is %s", cpu->directory);
+	}
+	EXPECT_GE(g_hash_table_size(checked), 25);
 }
 
-TEST(arm_codes_are_the_kernels)
+TEST(every_arm_cpu_has_a_row_with_the_kernels_codes)
 {
 	g_autofree char *path = in_tables("arm64", "common-and-microarch.json");
 	json_auto_t *common = json_load_file(path, 0, NULL);
+	struct known_cpus cpus = read_map("arm64");
 
-	for (u32 i = 0; i < NR_NEOVERSE_PARTS; i++) {
-		const struct cpu_id id = { "arm64", 0x41, neoverse_parts[i] };
+	ASSERT_GE(cpus.nr, 30);
+	for_each(cpu, cpus) {
+		u64 midr = g_ascii_strtoull(g_regex_get_pattern(cpu->id) + 1, NULL, 16);
+		const struct cpu_id id = { "arm64", midr >> 24, midr >> 4 & 0xfff };
 		const struct cpu_events *row = events_for(&id, &(struct pmu){});
-		g_autofree char *midr = g_strdup_printf("0x00000000410f%x0", id.model);
-		g_autofree char *directory = directory_for("arm64", midr);
-		json_auto_t *entries = NULL;
+		json_auto_t *entries =
+			load_directory(phrase_take(in_tables("arm64", cpu->directory)));
+		bool has_prefetches = item_with(entries, "ArchStdEvent", "L1D_CACHE_REFILL_HWPRF");
+		bool counts_prefetches = false;
 
-		ASSERT_NE(NULL, directory);
-		ASSERT_NE(NULL, row->vendor);
-		entries = load_directory(directory);
-		check_codes(_metadata, row, common, directory);
-		for (const struct event *event = row->events; event->name; event++)
-			EXPECT_NE(NULL, item_with(entries, "ArchStdEvent", event->name));
+		ASSERT_NE(NULL, row->vendor) TH_LOG("no row for %s", cpu->directory);
+		check_codes(_metadata, row, common, cpu->directory);
+		for (const struct event *event = row->events; event->name; event++) {
+			counts_prefetches |= event->quantities >> Q_PREFETCHES & 1;
+			if (strstr(cpu->directory, "neoverse"))
+				EXPECT_NE(NULL, item_with(entries, "ArchStdEvent", event->name));
+		}
+		EXPECT_EQ(has_prefetches, counts_prefetches) TH_LOG("in %s", cpu->directory);
 	}
 }
 
@@ -165,7 +204,9 @@ TEST(each_cpu_gets_its_row)
 		{ { "GenuineIntel", 6, 0x55 }, false, "Skylake" },
 		{ { "GenuineIntel", 6, 0x97 }, false, "Golden Cove" },
 		{ { "GenuineIntel", 6, 0x97 }, true, "Gracemont" },
-		{ { "GenuineIntel", 6, 0xaa }, false, "generic" },
+		{ { "GenuineIntel", 6, 0xaa }, false, "Redwood Cove" },
+		{ { "arm64", 0x6d, 0xd49 }, false, "Arm" },
+		{ { "arm64", 0xc0, 0xac3 }, false, "Arm" },
 		{ { "GenuineIntel", 6, 0x3c }, false, "generic" },
 		{ { "AuthenticAMD", 0x17, 0x01 }, false, "generic" },
 		{ { "AuthenticAMD", 0x19, 0x00 }, false, "Zen 3" },
@@ -208,9 +249,38 @@ TEST(a_hybrid_cpu_counts_on_the_unit_of_its_core)
 	EXPECT_EQ(4, events_address(&raw, &pmu).type);
 	EXPECT_TRUE(pmu_find(&pmu, top, 18));
 	EXPECT_TRUE(pmu.atom);
+	EXPECT_STREQ("cpu_atom", pmu.name);
 	EXPECT_EQ(10, events_address(&raw, &pmu).type);
 	EXPECT_EQ(10ULL << 32 | 1, events_address(&generic, &pmu).config);
 	EXPECT_FALSE(pmu_find(&pmu, top, 16));
+}
+
+/* libpfm4 is made to know one kind of core, whose events have the type of the big cores' unit. */
+TEST(a_named_event_is_never_another_cores)
+{
+	const struct pmu big = { PERF_TYPE_RAW, false, true, "cpu_core" };
+	const struct pmu small = { 10, true, true, "cpu_atom" };
+	struct diagnostics diagnostics __diagnostics = {};
+	struct event event;
+
+	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	ASSERT_EQ(0, events_look_up(&diagnostics, &event, "L2_RQSTS:MISS", &big));
+	EXPECT_EQ(0x3f24, event.config & 0xffff);
+	ASSERT_EQ(-EINVAL, events_look_up(&diagnostics, &event, "L2_RQSTS:MISS", &small));
+	EXPECT_NE(NULL,
+		  strstr(diagnostics.entries.at[0]->cause, "another kind of core than cpu_atom"));
+	EXPECT_EQ(-EINVAL, events_look_up(&diagnostics, &event, "skl::L2_RQSTS:MISS", &small));
+}
+
+TEST(a_raw_code_is_for_the_core_in_use)
+{
+	const struct pmu small = { 10, true, true, "cpu_atom" };
+	struct diagnostics diagnostics __diagnostics = {};
+	struct event event;
+
+	ASSERT_EQ(0, events_look_up(&diagnostics, &event, "r0124", &small));
+	EXPECT_EQ(10, events_address(&event, &small).type);
+	EXPECT_EQ(0x124, event.config);
 }
 
 TEST_HARNESS_MAIN

@@ -134,7 +134,7 @@ TEST(huge_pages_are_reported_as_obtained)
 	g_autofree char *notes = json_dumps(tree_at(huge, "notes"), 0);
 
 	EXPECT_TRUE(number_at(base, "results.0.page_size") == getpagesize());
-	EXPECT_NE(number_at(huge, "results.0.page_size") == LL_HUGE_PAGE_BYTES,
+	EXPECT_NE(number_at(huge, "results.0.page_size") == machine_page_bytes(true),
 		  strstr(notes, "did not get them") != NULL);
 }
 

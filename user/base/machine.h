@@ -45,6 +45,7 @@ struct machine {
 void machine_find(struct machine *machine, int cpu);
 /* What may be allocated without swapping, or exceeding the cgroup's or the process's limit. */
 u64 machine_free_bytes(void);
+u64 machine_page_bytes(bool huge);
 
 /* Pins this thread. */
 int machine_pin(struct diagnostics *diagnostics, int cpu);

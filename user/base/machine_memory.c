@@ -105,3 +105,11 @@ u64 machine_free_bytes(void)
 	bytes = ll_min(bytes, rlimit_free_bytes(RLIMIT_AS, "VmSize:"));
 	return ll_min(bytes, rlimit_free_bytes(RLIMIT_DATA, "VmData:"));
 }
+
+/* A huge page stands in for a whole table of base pages, which is a page of 8-byte entries. */
+u64 machine_page_bytes(bool huge)
+{
+	u64 base = sysconf(_SC_PAGESIZE);
+
+	return huge ? base * (base / sizeof(u64)) : base;
+}

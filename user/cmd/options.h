@@ -29,6 +29,9 @@ struct options {
 		int as_json;
 	} list;
 	struct {
+		bool check;
+	} doctor;
+	struct {
 		double threshold_percent;
 		bool exact, force;
 	} compare;

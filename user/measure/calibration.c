@@ -2,7 +2,6 @@
 /* These loops flush the lines that they touch, so they are quick with any size of cache. */
 #include <math.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "core/bounds.h"
 #include "core/host.h"
@@ -34,6 +33,7 @@ struct line_chain {
 	/* From one line to its neighbour in memory. */
 	u64 pitch;
 	bool shuffled;
+	u64 seed;
 	char *memory;
 	struct diagnostics *diagnostics;
 };
@@ -52,7 +52,7 @@ static void link_chain(const struct line_chain *chain)
 	void *first = NULL;
 	void **last = &first;
 
-	ll_permutation_init(&shuffle, chain->nr_lines, 1);
+	ll_permutation_init(&shuffle, chain->nr_lines, chain->seed);
 	for (u64 i = 0; i < chain->nr_lines; i++) {
 		void **line = chain_line(chain, chain->shuffled ? ll_permute(&shuffle, i) : i);
 
@@ -84,14 +84,18 @@ __attribute__((no_sanitize("address"))) static int chase(void *context)
 
 static int flush(void *context)
 {
-	const struct line_chain *chain = context;
+	struct line_chain *chain = context;
 	u64 bytes = chain->nr_lines * chain->pitch;
 
+	/* A temporal prefetcher would learn a chase that is replayed. */
+	chain->seed++;
+	link_chain(chain);
 	for (u64 i = 0; i < chain->nr_lines; i++)
 		asm volatile(FLUSH_LINE : : "r"(chain_line(chain, i)) : "memory");
 	asm volatile(FINISH_FLUSHES : : : "memory");
 	/* Taking a right away makes the kernel drop the pages from the TLB. */
-	if (mprotect(chain->memory, bytes, PROT_NONE) || mprotect(chain->memory, bytes, PROT_READ))
+	if (mprotect(chain->memory, bytes, PROT_NONE) ||
+	    mprotect(chain->memory, bytes, PROT_READ | PROT_WRITE))
 		return fail(chain->diagnostics,
 			    phrase("cannot calibrate the counters: mprotect: %s",
 				   g_strerror(errno)));
@@ -101,7 +105,7 @@ static int flush(void *context)
 static int run_loop(struct diagnostics *diagnostics, const struct counter_set *set,
 		    enum calibration_loop loop, struct response *responses)
 {
-	const u64 far = MISS_PAGES_APART * sysconf(_SC_PAGESIZE);
+	const u64 far = MISS_PAGES_APART * machine_page_bytes(false);
 	struct line_chain chains[NR_CALIBRATION_LOOPS] = {
 		[CALIBRATE_SPIN] = { 1, SPIN_STEPS, LL_LINE_BYTES },
 		[CALIBRATE_HIT] = { HIT_LINES, HIT_STEPS, LL_LINE_BYTES },
@@ -186,6 +190,24 @@ const char *calibration_fault(const struct response *response, enum quantity qua
 	const char *fault = check_answer(response, answer);
 
 	return fault || answer->loop == CALIBRATE_SPIN ? fault : check_answer(response, &silence);
+}
+
+const char *calibration_describe(const struct response *response, enum quantity quantity)
+{
+	const struct known_answer *answer = &known_answers[quantity];
+	struct names parts = {};
+
+	for (enum calibration_loop loop = 0; loop < NR_CALIBRATION_LOOPS; loop++) {
+		const struct known_answer *known = loop == answer->loop ? answer : &silence;
+		bool judged = loop == known->loop &&
+			      (known == answer || answer->loop != CALIBRATE_SPIN);
+
+		names_add(&parts,
+			  phrase("%.3g for each %s%s", response->per_step[loop], step_names[loop],
+				 judged ? phrase(" (must be %g to %g)", known->low, known->high) :
+					  ""));
+	}
+	return names_join(parts, ", ");
 }
 
 bool calibration_omits_prefetches(const struct response *response, enum quantity quantity)

@@ -30,6 +30,8 @@ int calibration_run(struct diagnostics *diagnostics, const struct counter_set *s
 
 /* Why a counter with this response is not counting @quantity, or NULL if it is. */
 const char *calibration_fault(const struct response *response, enum quantity quantity);
+/* What it counted in each loop, beside the known answers. */
+const char *calibration_describe(const struct response *response, enum quantity quantity);
 
 /* Whether a counter of @quantity sees the lines that loads ask for, but not prefetched ones. */
 bool calibration_omits_prefetches(const struct response *response, enum quantity quantity);

@@ -27,6 +27,9 @@ struct figure {
 	/* It has never been seen above 0, and a code that the CPU lacks reads 0 as well. */
 	bool unproven;
 	bool omits_prefetches;
+	/* What it counted in calibration, if it could be opened. */
+	bool calibrated;
+	struct response response;
 	/* The event, if --event named it. */
 	struct event named;
 };
@@ -161,6 +164,8 @@ static void judge_quantity(struct study *study, struct figure *figure, enum quan
 		give_up(figure, "an emulator has no real cycles", "use real hardware");
 	if (figure->obstacle)
 		return;
+	figure->calibrated = true;
+	figure->response = *response;
 	fault = calibration_fault(response, quantity);
 	if (fault)
 		give_up(figure, fault, "try bare metal, or another event with --event");
@@ -209,7 +214,7 @@ static bool has_figure(const struct counters *counters, const char *key)
 	return false;
 }
 
-static int add_figures(struct counters *counters, char *const *names)
+static int add_figures(struct counters *counters, char *const *names, const struct pmu *pmu)
 {
 	for (u32 i = 0; i < NR_QUANTITIES; i++)
 		counters->figures[counters->nr_figures++].key = quantity_keys[i];
@@ -224,7 +229,7 @@ static int add_figures(struct counters *counters, char *const *names)
 						MAX_NAMED_EVENTS),
 					 "Count the rest in another run.");
 		err = events_look_up(&counters->study->diagnostics,
-				     &counters->figures[counters->nr_figures].named, *names);
+				     &counters->figures[counters->nr_figures].named, *names, pmu);
 		if (err)
 			return err;
 		counters->figures[counters->nr_figures++].key = *names;
@@ -266,7 +271,7 @@ int counters_from_table(struct counters **created, struct study *study,
 {
 	struct counters *counters = pool_object(&result->pool, struct counters, study, table,
 						result);
-	int err = add_figures(counters, names);
+	int err = add_figures(counters, names, pmu);
 
 	if (err)
 		return err;
@@ -278,6 +283,8 @@ int counters_from_table(struct counters **created, struct study *study,
 	/* The second plan leaves out what failed calibration, which would only cost further runs. */
 	plan(counters, pmu, in_kernel);
 	describe(counters);
+	if (pmu && pmu->hybrid)
+		result->counting.core = pool_printf(&result->pool, "%s", pmu->name);
 	*created = counters;
 	return 0;
 }
@@ -298,6 +305,13 @@ const char *counters_obstacle(const struct counters *counters, enum quantity qua
 {
 	*remedy = counters->figures[quantity].remedy;
 	return counters->figures[quantity].obstacle;
+}
+
+const char *counters_calibration(const struct counters *counters, enum quantity quantity)
+{
+	const struct figure *figure = &counters->figures[quantity];
+
+	return figure->calibrated ? calibration_describe(&figure->response, quantity) : NULL;
 }
 
 /* The sample that the counters bracket. */

@@ -36,5 +36,7 @@ void counters_finish(const struct counters *counters);
 /* Why @quantity is not counted, and the remedy if there is one; or NULL. */
 const char *counters_obstacle(const struct counters *counters, enum quantity quantity,
 			      const char **remedy);
+/* What @quantity's events counted in calibration; NULL if they could not be opened. */
+const char *counters_calibration(const struct counters *counters, enum quantity quantity);
 
 #endif

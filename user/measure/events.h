@@ -31,6 +31,8 @@ struct event {
 	u64 config, config1;
 };
 
+#define ANY_FAMILY U32_MAX
+
 struct model_range {
 	u16 first, last;
 };
@@ -39,9 +41,10 @@ struct cpu_events {
 	const char *name;
 	/* NULL in the last row, which has the kernel's generic events and fits any CPU. */
 	const char *vendor;
+	/* ANY_FAMILY fits all of the vendor's. */
 	u32 family;
 	/* These two end with a zeroed entry. */
-	struct model_range models[7];
+	struct model_range models[10];
 	struct event events[13];
 	/* For the small cores of an Intel CPU. */
 	bool atom;
@@ -61,6 +64,8 @@ struct pmu {
 	bool atom;
 	/* The machine has several kinds of core, each with a unit of its own. */
 	bool hybrid;
+	/* Such as "cpu_atom". */
+	char name[48];
 };
 
 /* False if the kernel lists none for @cpu in @directory. */
@@ -73,7 +78,8 @@ bool event_is_hardware(const struct event *event);
 /* @event, addressed to @pmu. */
 struct event events_address(const struct event *event, const struct pmu *pmu);
 
-/* Looks @name up in libpfm4. */
-int events_look_up(struct diagnostics *diagnostics, struct event *event, const char *name);
+/* Looks @name up in libpfm4, for the kind of core that @pmu counts. @pmu may be NULL. */
+int events_look_up(struct diagnostics *diagnostics, struct event *event, const char *name,
+		   const struct pmu *pmu);
 
 #endif

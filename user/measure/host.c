@@ -20,9 +20,14 @@ static u64 huge_kib(void)
 	return kib;
 }
 
+u64 ll_host_page_bytes(bool huge)
+{
+	return machine_page_bytes(huge);
+}
+
 int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 {
-	u64 base_page = sysconf(_SC_PAGESIZE), page = huge ? LL_HUGE_PAGE_BYTES : base_page;
+	u64 base_page = machine_page_bytes(false), page = machine_page_bytes(huge);
 	u64 size = ll_round_up(bytes, page), slack = page - base_page, head;
 	u64 huge_before = huge ? huge_kib() : 0;
 	char *memory = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,

@@ -85,7 +85,7 @@ static void fill_row(struct timing *timing, u32 column)
 	row->samples = samples_count(samples, column);
 	row->yardstick = yardstick_times(&timing->yardstick);
 	row->max_slice_ns = timing->measurement->backend->in_kernel ? outcome->max_slice_ns : 0;
-	if (timing->experiment->settings->huge_pages && outcome->page_size < LL_HUGE_PAGE_BYTES)
+	if (timing->experiment->settings->huge_pages && outcome->page_size < LL_MIN_HUGE_PAGE_BYTES)
 		experiment_note(timing->experiment,
 				"Huge pages were asked for, but %s did not get them throughout.",
 				row->layout);

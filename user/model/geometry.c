@@ -109,8 +109,8 @@ static int parse_tlb(struct diagnostics *diagnostics, struct geometry *geometry,
 		return bad_input(diagnostics,
 				 phrase("--tlb %s: not a whole number of sets", stated),
 				 phrase("Give a multiple of the %llu ways.", values[1]));
-	geometry->tlbs[0] = level_of(values[0], values[1], LL_PAGE_BYTES);
-	geometry->tlbs[1] = level_of(values[0], values[1], LL_HUGE_PAGE_BYTES);
+	geometry->tlbs[0] = level_of(values[0], values[1], machine_page_bytes(false));
+	geometry->tlbs[1] = level_of(values[0], values[1], machine_page_bytes(true));
 	return 0;
 }
 
@@ -149,7 +149,7 @@ int geometry_get(struct geometry *geometry, struct study *study, const struct se
 
 struct level geometry_tlb(const struct geometry *geometry, u64 page_size)
 {
-	struct level tlb = geometry->tlbs[page_size >= LL_HUGE_PAGE_BYTES];
+	struct level tlb = geometry->tlbs[page_size >= LL_MIN_HUGE_PAGE_BYTES];
 
 	tlb.shift = __builtin_ctzll(page_size);
 	return tlb;

@@ -101,6 +101,6 @@ struct level tlb_find(cpuid_fn *cpuid, bool huge)
 		tlb = intel_tlb(cpuid, huge);
 	if (!tlb.sets)
 		tlb = old_intel_tlb(cpuid, huge);
-	tlb.shift = __builtin_ctzl(huge ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES);
+	tlb.shift = __builtin_ctzl(machine_page_bytes(huge));
 	return tlb;
 }

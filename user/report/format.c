@@ -116,7 +116,7 @@ static const struct key events_keys[] = {
 };
 
 static const struct key counting_keys[] = {
-	KEY(counting, table, NULLABLE), KEY(counting, passes),
+	KEY(counting, table, NULLABLE), KEY(counting, core, OPTIONAL), KEY(counting, passes),
 	MAP("figures", counting, figures, events_keys), KEY(counting, prefetch_level, OPTIONAL), {}
 };
 

@@ -73,6 +73,8 @@ extern const struct modelled_count {
 /* How the counters were obtained. */
 struct counting {
 	const char *table, *prefetch_level;
+	/* The kind of core, by the kernel's name for its unit; NULL if the machine has only one. */
+	const char *core;
 	u64 passes;
 	LIST_OF(struct counted_events) figures;
 };

@@ -8,6 +8,7 @@
 #define STUDY_SETTINGS_H
 
 #include "base/list.h"
+#include "base/machine.h"
 #include "core/bounds.h"
 #include "core/variant.h"
 
@@ -88,7 +89,7 @@ struct settings {
 
 static inline u64 settings_page_size(const struct settings *settings)
 {
-	return settings->huge_pages ? LL_HUGE_PAGE_BYTES : LL_PAGE_BYTES;
+	return machine_page_bytes(settings->huge_pages);
 }
 
 /* The timeout of a command that works on a whole program. */

@@ -131,7 +131,8 @@ static int reserve(struct contents *contents, u64 count)
 
 	if (!contents->records) {
 		/* A layout takes as much again. Pages are only used once they are touched. */
-		contents->reserved_bytes = ll_round_up(machine_free_bytes() / 2 + 1, LL_PAGE_BYTES);
+		contents->reserved_bytes = ll_round_up(machine_free_bytes() / 2 + 1,
+						       machine_page_bytes(false));
 		contents->records = mmap(NULL, contents->reserved_bytes, PROT_READ | PROT_WRITE,
 					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 		if (contents->records == MAP_FAILED)
