@@ -73,6 +73,7 @@ test:
 
 # The jobs of "make test" that are too long for CI come after it.
 test-all: test
+	@scripts/test.sh arm64-16k frames debian-unstable
 	@$(MAKE) corpus
 
 corpus:
@@ -117,7 +118,7 @@ help:
 	@echo 'make vm [GUEST=NAME]  a shell in a QEMU guest, with the module loaded'
 	@echo 'make check [TESTS=..] run the tests closest to the changed files, or those named'
 	@echo 'make test [ONLY=JOB]  install packages and run the tests, guests included'
-	@echo 'make test-all         the same, then make corpus'
+	@echo 'make test-all         the same, the jobs too long for CI, and make corpus'
 	@echo 'make corpus [ONLY=..] profile, patch and tune programs from Debian'
 	@echo 'make lint             install packages and run the static checks'
 	@echo 'make bench            install the peers and compare with them'

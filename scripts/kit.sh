@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Fill $CACHE/kit with what layoutlab borrows from the kernel's source, under the kernel's own
-# paths: libperf, the kselftest harness, checkpatch, the KTAP parser and the PMU event tables.
+# paths: libperf, the kselftest harness, checkpatch and the KTAP parser.
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
@@ -13,7 +13,6 @@ paths=(
 	scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch,subarch.include}
 	tools/{arch,build,include,scripts}
 	tools/lib/{api,perf,str_error_r.c,zalloc.c}
-	tools/perf/pmu-events/arch
 	tools/testing/kunit
 	tools/testing/selftests/{Makefile,kselftest{,.h,_harness.h},lib.mk,run_kselftest.sh}
 )

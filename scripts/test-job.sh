@@ -22,6 +22,7 @@ host_tests() {
 
 	shift
 	tests=("${tests[@]%.c}")
+	[[ ${tests[*]} != *events_test* ]] || scripts/pmu-events.sh
 	build_in "$@" layoutlab "${tests[@]}"
 	for test in "${tests[@]}"; do
 		echo "# $test"
@@ -98,6 +99,18 @@ job_corpus() {
 	selftests/corpus/run.sh profile patch an ed tinycdb
 }
 
+job_debian-13() {
+	selftests/setup/release_test.sh trixie
+}
+
+job_debian-unstable() {
+	selftests/setup/release_test.sh sid
+}
+
+job_frames() {
+	selftests/setup/release_test.sh --frames
+}
+
 job_setup() {
 	selftests/setup/scripts_test.sh
 }
@@ -117,7 +130,7 @@ job_harness() {
 case $1 in
 --list)
 	# "kselftest" boots 6.12; "install" and "clang" boot 6.1.
-	printf '%s\n' debug host sanitize arm64-6.1 install inject preempt clang kselftest rt fuzz \
+	printf '%s\n' debug host sanitize debian-13 newest arm64-6.1 install inject preempt clang kselftest rt fuzz \
 		arm64-6.12 harness setup layers
 	;;
 *_test) host_tests "$1" "$O" ;;

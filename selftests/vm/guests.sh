@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # The variables are for the scripts that source this.
 #
-# The guests. A flavour is the tail of Debian's linux-headers-FLAVOUR, or "debug". A guest with
-# one CPU runs on QEMU's instruction clock, which makes its timers and its PMU exact whatever the
-# host's load. The suites are those of suite.sh.
+# The guests. A flavour is the tail of Debian's linux-headers-FLAVOUR, or "debug". With "@newest"
+# it is that of $NEWEST_SUITE. A guest with one CPU runs on QEMU's instruction clock, which makes
+# its timers and its PMU exact whatever the host's load. The suites are those of suite.sh.
 
 # How the tests build the module. No test reads its debug information, which is slow to write.
 strict=(KCFLAGS='-Werror -g0' CONFIG_DEBUG_INFO_BTF_MODULES=)
@@ -19,6 +19,8 @@ guest_table() {
 		preempt		amd64	debug		1	preempt
 		arm64-6.1	arm64	arm64		1	collection pmu
 		arm64-6.12	arm64	6.12-arm64	1	collection pmu
+		newest		amd64	amd64@newest	2	collection
+		arm64-16k	arm64	arm64-16k@newest 1	collection
 	END
 }
 
@@ -26,10 +28,17 @@ guest_names() {
 	guest_table | cut -f1
 }
 
-# select_guest NAME: set guest, arch, flavour, cpus and suites.
+# select_guest NAME: set guest, arch, flavour, cpus and suites. It sets release to the suite of Debian's
+# that has the kernel, and in_root to the command that has its compiler; both empty for the host's.
 select_guest() {
 	while read -r guest arch flavour cpus suites; do
-		[[ $guest != "$1" ]] || return 0
+		[[ $guest == "$1" ]] || continue
+		release='' in_root=()
+		if [[ $flavour == *@newest ]]; then
+			flavour=${flavour%@*} release=$NEWEST_SUITE
+			in_root=("$TOP/selftests/setup/root.sh" "${NEWEST_SUITE%-*}")
+		fi
+		return 0
 	done < <(guest_table)
 	die "no guest is called '$1'" "The guests are: $(guest_names | xargs)"
 }

@@ -14,22 +14,25 @@
 fragment=$TOP/selftests/vm/debug.config
 
 fetch_stock() {
-	local headers release needs
+	local headers version needs image lists=$arch${release:+@$release}
 
-	headers=$(depends "$arch" "linux-headers-$flavour") ||
+	headers=$(depends "$lists" "linux-headers-$flavour" | grep headers) ||
 		die "apt does not know linux-headers-$flavour" "The guests need Debian 12's archive."
-	release=${headers#linux-headers-}
-	needs=$(depends "$arch" "$headers")
-	echo "Downloading Linux $release" >&2
-	unpack "$arch" "$headers" "$(grep common <<<"$needs")"
+	version=${headers#linux-headers-}
+	needs=$(depends "$lists" "$headers")
+	echo "Downloading Linux $version" >&2
+	# shellcheck disable=SC2046 # A list of packages.
+	unpack "$lists" "$headers" $(grep -e common -e "base-$version" <<<"$needs")
 	# Kbuild's own programs run on the host, whatever the guest.
-	unpack "$(dpkg --print-architecture)" "$(grep kbuild <<<"$needs")"
-	# Nearly all of the image package is modules, which the guests do not load, so tar stops early.
-	quietly private_apt "$arch" get download "linux-image-$release-unsigned"
-	dpkg-deb --fsys-tarfile linux-image-*.deb 2>/dev/null |
-		tar -xO --occurrence "./boot/vmlinuz-$release" >vmlinuz || [[ -s vmlinuz ]]
-	rm linux-image-*.deb
-	sed -i "s| /usr/| $PWD/usr/|" "usr/src/$headers/Makefile"
+	unpack "$(dpkg --print-architecture)${release:+@$release}" "$(grep kbuild <<<"$needs")"
+	# In older releases the image is in a package that is nearly all modules, so tar stops early.
+	image=$(private_apt "$lists" cache pkgnames linux- |
+		grep -Fx -e "linux-binary-unsigned-$version" -e "linux-image-$version-unsigned")
+	quietly private_apt "$lists" get download "$image"
+	dpkg-deb --fsys-tarfile "$image"*.deb 2>/dev/null |
+		tar -xO --occurrence --wildcards '*/vmlinuz*' >vmlinuz || [[ -s vmlinuz ]]
+	rm "$image"*.deb
+	sed -Ei "s|([ =])/usr/|\1$PWD/usr/|" "usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" build
 }
 
@@ -53,7 +56,7 @@ if [[ $flavour == debug ]]; then
 	dir=$CACHE/kernels/debug-$(grep CONFIG_ "$fragment" | digest)
 	cached "$dir" build_debug
 else
-	dir=$CACHE/kernels/$flavour
+	dir=$CACHE/kernels/$flavour${release:+@$release}
 	cached "$dir" fetch_stock
 fi
 echo "$dir"

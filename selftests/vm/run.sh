@@ -41,7 +41,8 @@ write_command() {
 make_initramfs() {
 	local module
 
-	module=${MODULE:-$("$TOP/scripts/module.sh" "$kernel/build" "${cross[@]}" "${strict[@]}")}
+	module=${MODULE:-$("${in_root[@]}" "$TOP/scripts/module.sh" "$kernel/build" "${cross[@]}" \
+		"${strict[@]}")}
 	"$vm/programs.sh" "$arch"
 	mkdir "$work/root"
 	"$triplet-strip" --strip-debug -o "$work/root/layoutlab.ko" "$module"

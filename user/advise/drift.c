@@ -32,7 +32,7 @@ static double placement_drift(const struct row *row)
 {
 	if (is_cached(row))
 		return CACHED_DRIFT;
-	return row->page_size >= LL_HUGE_PAGE_BYTES ? HUGE_PAGE_DRIFT : BASE_PAGE_DRIFT;
+	return row->page_size >= LL_MIN_HUGE_PAGE_BYTES ? HUGE_PAGE_DRIFT : BASE_PAGE_DRIFT;
 }
 
 static double unexplained(const struct row *old, const struct row *new)

@@ -186,7 +186,7 @@ void treatment_release(struct treatment *treatment)
 static bool lacks_huge_pages(const struct condition *condition)
 {
 	for (u32 i = 0; condition->trial && condition->spec.contents.huge && i < NR_SIDES; i++)
-		if (pass_of(condition, i)->store->page_size < LL_HUGE_PAGE_BYTES)
+		if (pass_of(condition, i)->store->page_size < LL_MIN_HUGE_PAGE_BYTES)
 			return true;
 	return false;
 }
