@@ -80,6 +80,18 @@ TEST(every_value_of_an_initialiser_stays_with_its_member)
 	}
 }
 
+TEST(skipped_rows_of_a_table_are_carried)
+{
+	program_write(
+		"m.c",
+		"struct r { char a; long b; };\n"
+		"struct r rows[] = {\n#ifdef MORE\n\t{ 1, (2) }, { 3, 4, },\n#endif\n\t{ 5, 6 }\n};\n"
+		"int main(void) { return rows[0].a * 10 + rows[0].b; }\n");
+	patch("r --layout sorted --build '" BUILD "'");
+	EXPECT_STREQ("56", output_of(BUILD " && ./m"));
+	EXPECT_STREQ("12", output_of(BUILD " -DMORE && ./m"));
+}
+
 TEST(c89_has_its_values_moved)
 {
 	program_write("m.c", "struct r { char a; long b; char c; };\n"
@@ -191,7 +203,7 @@ TEST(a_refusal_lists_every_obstacle_and_writes_nothing)
 
 	program_write("m.c",
 		      MAIN("struct r { char a; long b; };\n"
-			   "struct r table[] = { { 1, 2 },\n#ifdef MORE\n{ 3, 4 },\n#endif\n};\n"
+			   "struct r table[] = { { 1, 2 },\n#ifdef MORE\n{ 3 },\n#endif\n};\n"
 			   "int main(void)\n{\n"
 			   "\tstruct r x = { getchar(), getchar() };\n"
 			   "\tfwrite(&x, sizeof(x), 1, stdout);\n}\n"));

@@ -62,6 +62,8 @@ struct token_list {
 
 /* The first token of each run of lines inside @stretch that no file compiles, because of an #if. */
 struct token_list edits_skipped(struct edits *edits, struct stretch stretch);
+/* Inserts @text before a @token of such lines. */
+void edits_insert_skipped(struct edits *edits, const struct token *token, const char *text);
 /* Whether the ends of the @nr @parts do lie in one such piece. */
 bool edits_can_replace(struct edits *edits, const struct stretch *parts, u32 nr);
 /* For a change that does no harm: if a macro's body has @token, its other uses change as well. */

@@ -48,7 +48,7 @@ static struct node *read_member(struct reader *reader, CXType type)
 	return first;
 }
 
-static struct bound_fields fields_of(const struct reader *reader, CXType type)
+struct bound_fields order_fields_of(const struct reader *reader, CXType type)
 {
 	const struct facts_record *record = reader->reordering->uses->record;
 
@@ -101,7 +101,7 @@ static struct node *skip_deep(struct reader *reader, CXType type)
 static struct node *read_record(struct reader *reader, CXType type, bool braced)
 {
 	struct cursors cursors = type_fields(type);
-	struct bound_fields fields = fields_of(reader, type);
+	struct bound_fields fields = order_fields_of(reader, type);
 	bool is_union = clang.getTypeDeclaration(type).kind == CXCursor_UnionDecl;
 	struct node *first = reader->item, *last = NULL;
 	struct values values = {};
@@ -206,35 +206,6 @@ static bool is_zero(struct node *list)
 	return list->first == list->last && !strcmp(node_text(list->first), "0");
 }
 
-/* Whether each value from @token up to @end has a designator or, if @nested, braces that hold such. */
-static bool all_designated(const struct token *token, const struct token *end, bool nested)
-{
-	for (bool starts = true; token < end; token++) {
-		if (starts && !token_among(token, nested ? ". } [ {" : ". }"))
-			return false;
-		starts = token_is(token, ",") || (starts && token_is(token, "{"));
-		if (token_among(token, "( [") || (!nested && token_is(token, "{")))
-			token = token_closing(token, end);
-		else if (token_is(token, "{"))
-			starts = true;
-	}
-	return true;
-}
-
-/* Such values name neither the record nor a member, and in another build would go to the wrong one. */
-static void check_skipped(struct reader *reader, const struct node *list)
-{
-	struct reordering *reordering = reader->reordering;
-	bool nested = !fields_of(reader, list->type).nr;
-
-	for_each(token, edits_skipped(reordering->edits, stretch_of(reader->file, list)))
-		if (!all_designated(token, original_run_end(token), nested))
-			reader->err = bad_input(
-				reordering->obstacles,
-				"this build skips these values, which go to members by their position",
-				.place = original_place(token));
-}
-
 int order_initialisers(struct reordering *reordering)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -250,7 +221,7 @@ int order_initialisers(struct reordering *reordering)
 			    !order_type_holds(reordering, reader.file, node->type))
 				continue;
 			reader.item = node->first;
-			check_skipped(&reader, node);
+			order_carry_skipped(&reader, node);
 			read_object(&reader, node->type, true);
 			flush_braces(&reader);
 		}

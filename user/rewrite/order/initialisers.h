@@ -71,6 +71,10 @@ static inline struct stretch stretch_between(const struct reader *reader, const 
 	return (struct stretch){ reader->file, first->start, last->end };
 }
 
+/* initialisers.c: the members of @type in the reader's file, if it is the record. */
+struct bound_fields order_fields_of(const struct reader *reader, CXType type);
+/* skipped.c */
+void order_carry_skipped(struct reader *reader, const struct node *list);
 /* values.c: @values are those of one record, whose members in this file are @fields. */
 void order_rewrite_values(struct reader *reader, struct values values, struct bound_fields fields);
 

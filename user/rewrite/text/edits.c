@@ -80,6 +80,19 @@ void edits_enclose(struct edits *edits, struct stretch whole, const char *text)
 		-1;
 }
 
+void edits_insert_skipped(struct edits *edits, const struct token *token, const char *text)
+{
+	const char *path = token->original->path;
+	u32 offset = original_start(token);
+	struct text_edit *edit;
+
+	if (list_find(each, edits->text_edits, each->open == offset && each->path == path))
+		return;
+	edit = list_add_new(edits->pool, edits->text_edits, path, offset, offset,
+			    { offset, offset, .number = ++edits->nr_numbers });
+	list_add_new(edits->pool, edit->replacement.pieces, keep(edits, text));
+}
+
 struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 (*parts)[2])
 {
 	struct pieces pieces = {};

@@ -81,7 +81,8 @@ static void intend_text_edit(struct verifier *verifier, const struct text_edit *
 	const struct token *open = original_token_at(original, edit->open);
 	const struct token *close = original_token_at(original, edit->close);
 
-	for (const struct edge *edge = trace_edges(trace, 0); edge < trace_end(trace); edge++)
+	for (const struct edge *edge = trace_edges(trace, 0);
+	     open->uses[0] && edge < trace_end(trace); edge++)
 		if (edge->token == open && !edge->after && edge->frame != NO_FRAME)
 			intend_in_frame(verifier, &edit->replacement, trace->file,
 					trace_frame(trace, edge, close));
