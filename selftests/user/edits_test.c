@@ -151,6 +151,21 @@ TEST(the_patched_text_must_give_the_tokens_that_were_meant)
 		     apply("cc -c a.c", ask_for_a_comma).obstacles);
 }
 
+static void ask_twice(struct edits *edits, const struct facts_file *file, struct node *node)
+{
+	if (node->kind != CXCursor_IntegerLiteral)
+		return;
+	edits_replace(edits, stretch_of(file, node), "8");
+	edits_replace(edits, stretch_of(file, node), "9");
+}
+
+TEST(no_edit_is_lost_under_another)
+{
+	program_write("a.c", "int v = 7;\n");
+	EXPECT_STREQ("a.c:1: two changes that this needs overlap\n",
+		     apply("cc -c a.c", ask_twice).obstacles);
+}
+
 TEST(a_new_warning_is_refused_and_an_old_one_is_not)
 {
 	program_write("a.c", STRUCTS "int f(struct a *p) { int idle; return p->y; }\n");

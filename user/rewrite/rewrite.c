@@ -164,7 +164,6 @@ static int rewrite_record(struct draft *draft, const struct rewrite_change *chan
 										   kind)));
 	if (layout)
 		ll_layout_delete(layout);
-	note_interface(draft, change->record);
 	return err;
 }
 
@@ -214,6 +213,9 @@ int rewrite_patch(struct rewriting *rewriting, const struct rewrite_request *req
 	err = err ?: edits_apply(draft.edits, &files, &draft.notes);
 	if (err)
 		return err;
+	for_each(change, request->changes)
+		if (list_with(files, path, change->record->path))
+			note_interface(&draft, change->record);
 	for_each(file, files)
 		list_add_new(pool, patch->files, file->path, pool_keep(pool, g_strdup(file->text)),
 			     file->len);

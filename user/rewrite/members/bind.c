@@ -255,7 +255,14 @@ int members_text(struct members *members, struct names names, const char **lines
 	struct movables order;
 	int err = find_named(members, names, &order);
 
-	if (!err)
-		*lines = members_copy(members, order);
-	return err;
+	if (err)
+		return err;
+	for_each(field, members->fields[0])
+		if (list_find(each, order, each == field->movable))
+			list_add_new(members->pool, members->edits->copies,
+				     stretch_of_cursor(members->record->definitions.at[0]->file,
+						       field->cursor),
+				     field->movable->first, field->movable->last);
+	*lines = members_copy(members, order);
+	return 0;
 }

@@ -89,6 +89,12 @@ static u32 start_of(const struct movable *movable)
 	return original_starts_line(original, lead) ? original_line_start(original, lead) : lead;
 }
 
+/* Whether the first member starts a line, and does not follow the brace. */
+static bool has_own_lines(const struct writer *writer)
+{
+	return original_starts_line(writer->original, start_of(writer->members->all.at[0]));
+}
+
 static bool is_one_line(const struct members *members)
 {
 	return members->open->line == members->close->line;
@@ -205,9 +211,18 @@ static void add_separator(struct writer *writer, const struct movable *movable)
 		indent(writer);
 }
 
+/* The first member may follow the brace on its line, and then needs no indentation. */
+static void add_lead(struct writer *writer, const struct movable *movable)
+{
+	bool after_brace = !writer->pieces.nr && !has_own_lines(writer);
+
+	add_old(writer, after_brace ? original_lead(movable->first) : start_of(movable),
+		original_start(movable->first));
+}
+
 static void add_whole(struct writer *writer, const struct movable *movable)
 {
-	add_old(writer, start_of(movable), original_start(movable->first));
+	add_lead(writer, movable);
 	add_text(writer, movable->prefix);
 	add_old(writer, original_start(movable->first), original_start(movable->last));
 	add_text(writer, movable->suffix);
@@ -261,11 +276,12 @@ static void add_declarators(struct writer *writer, struct movable **at, size_t n
 	const struct token *first = at[0]->first;
 	const char *indentation = "";
 
-	if (original_starts_line(writer->original, start_of(at[0])))
+	if (original_starts_line(writer->original, start_of(at[0])) &&
+	    (writer->pieces.nr || has_own_lines(writer)))
 		indentation = original_indentation(writer->original, original_start(first));
 	for (size_t i = 0; i < nr; i++) {
 		if (at[i]->declarator == at[i]->specifiers_end) {
-			add_old(writer, start_of(at[i]), original_start(first));
+			add_lead(writer, at[i]);
 			indentation = "";
 		}
 	}

@@ -143,6 +143,25 @@ int edits_refuse(struct edits *edits, const struct facts_file *file, u32 offset,
 			 .place = phrase("%s:%u", place.path, place.line));
 }
 
+static int check_copies(struct edits *edits)
+{
+	int err = 0;
+
+	for_each(copy, edits->copies)
+		if (list_find(each, edits->requests,
+			      each->file == copy->stretch.file &&
+				      each->parts[0][0] >= copy->stretch.start &&
+				      each->parts[0][1] <= copy->stretch.end) ||
+		    list_find(each, edits->text_edits,
+			      each->path == copy->first->original->path &&
+				      each->open >= original_start(copy->first) &&
+				      each->open < original_end(copy->last)))
+			err = bad_input(edits->obstacles,
+					"this member would move to another struct, and change too",
+					.place = original_place(copy->first));
+	return err;
+}
+
 static int place_requests(struct edits *edits)
 {
 	for (u32 round = 0;; round++) {
@@ -199,7 +218,7 @@ static int make_file(struct edits *edits, struct changed_file *file, struct new_
 	char *text;
 
 	if (crossing)
-		return bad_input(edits->obstacles, "two changes that this needs overlap",
+		return bad_input(edits->obstacles, OVERLAP,
 				 .place = original_place(
 					 original_token_at(original, crossing->start)));
 	replace_sort(&file->verified);
@@ -214,7 +233,7 @@ int edits_apply(struct edits *edits, struct new_files *files, struct names *note
 {
 	g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
 	struct facts_files users;
-	int err = place_requests(edits) ?: gather(edits);
+	int err = check_copies(edits) ?: place_requests(edits) ?: gather(edits);
 
 	*files = (struct new_files){};
 	for_each(file, edits->changed) {

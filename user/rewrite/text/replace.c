@@ -23,6 +23,15 @@ static int compare(const void *left, const void *right)
 	return (a->number > b->number) - (a->number < b->number);
 }
 
+/* Whether @inner is for the same text as @outer, which does not keep that text. */
+static bool is_lost(const struct replacement *outer, const struct replacement *inner)
+{
+	return outer->start == inner->start && outer->end == inner->end &&
+	       outer->start < outer->end &&
+	       !list_find(piece, outer->pieces,
+			  !piece->text && piece->start == outer->start && piece->end == outer->end);
+}
+
 const struct replacement *replace_sort(struct replacements *replacements)
 {
 	g_autofree u32 *ends = g_new(u32, replacements->nr + 1);
@@ -33,7 +42,7 @@ const struct replacement *replace_sort(struct replacements *replacements)
 	for_each(each, *replacements) {
 		while (depth && ends[depth - 1] <= each->start)
 			depth--;
-		if (depth && ends[depth - 1] < each->end)
+		if (depth && (ends[depth - 1] < each->end || is_lost(each_at[-1], each)))
 			return each;
 		ends[depth++] = each->end;
 	}

@@ -26,7 +26,7 @@ struct replacements {
 	LIST_OF(struct replacement);
 };
 
-/* Puts them in order. Returns one that is partly inside another, or NULL. */
+/* Puts them in order. Returns one that is partly inside another, or its rival for a text; or NULL. */
 const struct replacement *replace_sort(struct replacements *replacements);
 
 /*

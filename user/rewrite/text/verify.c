@@ -109,6 +109,16 @@ static const char *place_in(const struct edits *edits, const struct facts_file *
 		      line);
 }
 
+static int refuse_overlap(struct edits *edits, const struct facts_file *file, u32 flat)
+{
+	const struct trace *trace = edits->originals->traces[file->number];
+	u32 gap = 0;
+
+	while (gap + 1 < trace->offsets->len && flat_offset(trace, gap) < flat)
+		gap++;
+	return edits_refuse(edits, file, g_array_index(trace->offsets, u32, gap), OVERLAP);
+}
+
 static int compare(void *context, const struct facts_file *file, const struct compiler_run *run)
 {
 	struct verifier *verifier = context;
@@ -121,7 +131,8 @@ static int compare(void *context, const struct facts_file *file, const struct co
 	u32 shift = 0, since_assert = 3;
 	bool more;
 
-	replace_sort(intended);
+	if (replace_sort(intended))
+		return refuse_overlap(edits, file, replace_sort(intended)->start);
 	text = replace_apply(edits->originals->traces[file->number]->flat->str, *intended,
 			     mask_apart, edits->originals);
 	ours = (struct lexer){ text };
@@ -277,7 +288,8 @@ int verify_compiles(struct edits *edits, struct facts_files users, struct new_fi
 	struct verifier verifier = { edits,
 				     .messages = pool_array(edits->pool, const char *,
 							    edits->originals->facts->files.nr) };
-	struct names flags = names_of("-fsyntax-only", "-fdiagnostics-color=never");
+	struct names flags = names_of("-fsyntax-only", "-fdiagnostics-color=never",
+				      "-Wno-unused-command-line-argument");
 
 	return originals_compile(edits->originals, users, with_checks(edits, files), flags, note_messages, &verifier) ?:
 		       verifier.err ?:

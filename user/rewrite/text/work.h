@@ -6,6 +6,8 @@
 #include "rewrite/text/replace.h"
 #include "rewrite/text/trace.h"
 
+#define OVERLAP "two changes that this needs overlap"
+
 /* One way to make a request: in one frame. */
 struct edit_placement {
 	const struct token *first, *last;
@@ -56,6 +58,11 @@ struct text_edit {
 	struct replacement replacement;
 };
 
+struct copied {
+	struct stretch stretch;
+	const struct token *first, *last;
+};
+
 struct changed_file {
 	const struct original *original;
 	/* All, and those without the additions. */
@@ -71,6 +78,8 @@ struct edits {
 	struct requests requests;
 	LIST_OF(struct addition) additions, checks;
 	LIST_OF(struct text_edit) text_edits;
+	/* Members whose text is repeated elsewhere as it is, so that an edit in them would be lost. */
+	LIST_OF(struct copied) copies;
 	int nr_numbers;
 
 	/* What edits_apply() makes of them. */
