@@ -335,6 +335,33 @@ TEST(a_build_is_kept_until_what_it_depends_on_changes)
 	EXPECT_TRUE(program_shell("! ls -d $XDG_CACHE_HOME/layoutlab/builds/*/copy"));
 }
 
+TEST(after_the_user_has_changed_a_file_only_that_is_compiled)
+{
+	const char *log = scratch_path("assembled");
+	struct project *project;
+
+	/* gcc finds its assembler through this variable, and starts it only if it really compiles. */
+	program_write(SOURCES, "Makefile", "CC = gcc\nCFLAGS = -MD\n" MAKEFILE, "tools/as",
+		      phrase("#!/bin/sh\necho \"$*\" | grep -o '[a-z]*\\.o' >>%s; exec as \"$@\"\n",
+			     log));
+	setenv("COMPILER_PATH", "tools", 1);
+	study_clear(program_open(NULL, "./sim")->study);
+	program_add("value.c", "int value(void) { return 8; }\n");
+	project = program_open(NULL, "./sim");
+	EXPECT_STREQ("8", program_output(project, project->original));
+	EXPECT_STREQ("main.o\nvalue.o\nvalue.o\n", program_read(log));
+	EXPECT_STREQ("main.c value.c", paths_of(project));
+	EXPECT_TRUE(strstr(program_read(phrase("%s/main.d", project->tree)), "value.h"));
+}
+
+TEST(a_header_that_the_build_makes_from_a_changed_one_leaves_no_stale_code)
+{
+	program_write("value.h", HEADER, "value.c",
+		      "#include \"made.h\"\nint value(void) { return VALUE; }\n", "main.c", MAIN,
+		      "Makefile", MAKEFILE);
+	check_versions(_metadata, "cp value.h made.h && make", "./sim");
+}
+
 TEST(two_commands_on_one_tree_keep_apart)
 {
 	struct project *first, *second;

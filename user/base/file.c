@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ftw.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -15,6 +16,8 @@ int file_write(struct diagnostics *diagnostics, const char *path, const char *by
 {
 	g_autoptr(GError) error = NULL;
 
+	/* GLib 2.74 would leave the end of a longer file in place. */
+	unlink(path);
 	g_file_set_contents_full(path, bytes, len, G_FILE_SET_CONTENTS_NONE, 0600, &error);
 	return error ? fail(diagnostics, error->message) : 0;
 }

@@ -8,6 +8,7 @@ void program_add(const char *path, const char *text)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
 
+	unlink(path);
 	if (g_mkdir_with_parents(folder, 0755) ||
 	    !g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE,
 				      g_str_has_prefix(text, "#!") ? 0755 : 0644, NULL))

@@ -75,16 +75,20 @@ int workspace_build_original(struct workspace *workspace)
 	int err;
 
 	mkdir(phrase("%s/" PREPROCESSED_NAME, workspace->home), 0700);
+	/* Only a build that compiled everything tells how long a clean one takes. */
+	observer.may_reuse = objects_begin(workspace) && project->build_seconds;
 	progress_show("building", 0);
 	err = snapshot_restore(&workspace->copy, workspace->source) ?:
 		      run_build(workspace, workspace->environment, &observer, &outcome);
+	objects_end(workspace);
 	if (err)
 		return err;
 	if (outcome.status)
 		return bad_input(
 			workspace->diagnostics, describe_failure(workspace, &outcome),
 			"Give the command that builds the program with --build. If it needs files above this folder, add --root.");
-	project->build_seconds = outcome.wall_seconds;
+	project->build_seconds = fmax(outcome.wall_seconds,
+				      observer.reused ? project->build_seconds : 0);
 	return take_version(workspace, phrase("%s/" PACK_NAME, workspace->home), &project->original) ?:
 		       compilations_collect(&observer);
 }
@@ -100,7 +104,6 @@ int workspace_write_changes(struct workspace *workspace, struct new_files change
 			return fail(workspace->diagnostics, "it lies outside the folder",
 				    .place = change->path);
 		g_mkdir_with_parents(folder, 0700);
-		unlink(full);
 		err = file_write(workspace->diagnostics, full, change->text, (ssize_t)change->len);
 		if (err)
 			return err;
@@ -165,6 +168,7 @@ static const char *passed_over(const struct build *build)
 {
 	const struct workspace *workspace = build->workspace;
 	const struct project *project = &workspace->project;
+	g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
 	bool *done = pool_array(pool_scratch(), bool, project->compilations.nr);
 
 	for_each(file, build->observer.files) {
@@ -174,8 +178,13 @@ static const char *passed_over(const struct build *build)
 		if (original)
 			done[original->compilation] = true;
 	}
+	/* The changes may have led the build to write a header anew. */
+	for_each(path, snapshot_changes(&build->workspace->copy))
+		g_hash_table_add(written, (void *)path);
 	for (u32 i = 0; i < project->compilations.nr; i++)
-		if (build->needed[i] && !done[i])
+		if (!done[i] &&
+		    (build->needed[i] || list_find(path, project->compilations.at[i]->reads,
+						   g_hash_table_contains(written, path))))
 			return project->compilations.at[i]->path;
 	for_each(entry, project->original->snapshot->entries)
 		if (is_linked(project, entry) &&

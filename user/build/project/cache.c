@@ -106,7 +106,7 @@ static void leave(void *context)
 	}
 	g_file_set_contents_full(in_home(workspace, OUTPUTS_NAME),
 				 names_join(workspace->own_outputs, "\n"), -1,
-				 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+				 G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 	close(workspace->home_fd);
 	prune(phrase_take(g_path_get_dirname(workspace->home)));
 }

@@ -132,6 +132,19 @@ const char *command_output(const struct driver_command *command, const struct op
 	return phrase_take(g_canonicalize_filename(command->output ?: name, command->directory));
 }
 
+const char *command_dependencies(const struct driver_command *command,
+				 const struct operand *operand)
+{
+	const char *output = command_output(command, operand);
+	const char *beside = phrase("%s/%s", phrase_take(g_path_get_dirname(output)),
+				    command_renamed(output, ".d"));
+
+	if (!command->lists_dependencies)
+		return NULL;
+	return phrase_take(
+		g_canonicalize_filename(command->dependency_file ?: beside, command->directory));
+}
+
 bool command_is_probe(const struct driver_command *command)
 {
 	return is_one_of(command_output(command, command->operands.at[0]), PROBES " /dev/*") ||

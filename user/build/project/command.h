@@ -42,6 +42,9 @@ struct driver_command *command_parse(const char *directory, const char *compiler
 				     struct names arguments);
 /* The absolute name of the file that it makes of @operand. */
 const char *command_output(const struct driver_command *command, const struct operand *operand);
+/* The same for its list of dependencies; NULL if it makes none. */
+const char *command_dependencies(const struct driver_command *command,
+				 const struct operand *operand);
 /* Whether it is a test by which configure, CMake or Meson learns about the compiler. */
 bool command_is_probe(const struct driver_command *command);
 /* Its words, changed so that the code is the same and has debug information that names the copy. */

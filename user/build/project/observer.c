@@ -13,6 +13,9 @@
 struct started {
 	const struct driver_command *command;
 	LIST_OF(struct compiled_file) files;
+	/* Its object can be kept; and while only -E has run, the arguments that would make it. */
+	bool keeps;
+	struct names held_back;
 };
 
 const struct translation *observer_original(const struct workspace *workspace,
@@ -65,13 +68,10 @@ static void preprocess(struct observer *observer, struct compiled_file *file,
 /* A compiler lists no dependencies of preprocessed text, but the build may insist on the file. */
 static void write_dependencies(const struct driver_command *command, const struct operand *source)
 {
-	const char *output = command_output(command, source);
-	const char *beside = phrase("%s/%s", phrase_take(g_path_get_dirname(output)),
-				    command_renamed(output, ".d"));
-	g_autofree char *path = g_canonicalize_filename(command->dependency_file ?: beside,
-							command->directory);
-	const char *target = command->output ?: basename(output);
+	const char *path = command_dependencies(command, source);
+	const char *target = command->output ?: basename(command_output(command, source));
 
+	unlink(path);
 	g_file_set_contents_full(path,
 				 phrase("%s: %s\n", names_join(names_split(target, " "), "\\ "),
 					names_join(names_split(source->name, " "), "\\ ")),
@@ -183,7 +183,12 @@ static void on_start(struct observer *observer, const char *pid, const char *dir
 	}
 	started = pool_object(pool_scratch(), struct started, command);
 	g_hash_table_insert(observer->started, (void *)pid, started);
-	add_command(reply, plan(observer, started, reply));
+	arguments = plan(observer, started, reply);
+	started->keeps = observer->first && started->files.nr && objects_can_keep(command);
+	if (started->keeps && observer->may_reuse)
+		started->held_back = arguments;
+	else
+		add_command(reply, arguments);
 }
 
 /* Whether there was a file to give up, so that the command is worth another try. */
@@ -202,6 +207,14 @@ static void on_end(struct observer *observer, const char *pid, bool failed, GStr
 {
 	struct started *started = g_hash_table_lookup(observer->started, pid);
 
+	if (started && started->held_back.nr) {
+		if (failed || !objects_restore(observer->workspace, started->files.at[0])) {
+			add_command(reply, started->held_back);
+			started->held_back = (struct names){};
+			return;
+		}
+		observer->reused = true;
+	}
 	if (started && failed && fall_back(started)) {
 		add_command(reply, complete(observer, started->command, started->command->words));
 		return;
@@ -210,6 +223,8 @@ static void on_end(struct observer *observer, const char *pid, bool failed, GStr
 	observer->source_failed |= started && failed && started->files.nr;
 	if (!started || failed)
 		return;
+	if (started->keeps && observer->workspace->cached)
+		objects_keep(observer->workspace, started->files.at[0]);
 	list_add(pool_scratch(), observer->commands, started->command);
 	for_each(file, started->files)
 		list_add(pool_scratch(), observer->files, file);

@@ -22,6 +22,8 @@ struct observer {
 	struct workspace *workspace;
 	/* The first build preprocesses each file too, and adds debug information. */
 	bool first;
+	/* It may take objects from an earlier command; and it has. */
+	bool may_reuse, reused;
 	/* Optional. */
 	const struct substitution *substitution;
 	/* For each command that compiles or links. */
@@ -47,6 +49,14 @@ void observer_detach(struct observer *observer);
 /* The step of the first build that @translation repeats, or NULL. */
 const struct translation *observer_original(const struct workspace *workspace,
 					    const struct translation *translation);
+
+/* objects.c: these bracket the first build. The first says whether there are earlier objects. */
+bool objects_begin(const struct workspace *workspace);
+void objects_end(const struct workspace *workspace);
+bool objects_can_keep(const struct driver_command *command);
+/* Both are for a @file that has been preprocessed, by a command whose object can be kept. */
+void objects_keep(const struct workspace *workspace, const struct compiled_file *file);
+bool objects_restore(const struct workspace *workspace, const struct compiled_file *file);
 
 /* compilations.c: fills in the project from what the first build did. */
 int compilations_collect(const struct observer *observer);

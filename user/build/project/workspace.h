@@ -129,7 +129,7 @@ int workspace_write_changes(struct workspace *workspace, struct new_files change
 
 /* cache.c: sets `home`. */
 int cache_open(struct workspace *workspace);
-/* Fills in the project, if an earlier command built the same tree. */
+/* Fills in the project, if an earlier command built the same tree; else only the time of its build. */
 bool cache_load(struct workspace *workspace);
 /* Empties the home, but for the tools and the copy. */
 void cache_forget(struct workspace *workspace);
