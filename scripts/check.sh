@@ -13,6 +13,7 @@ cd "$TOP"
 folder_tests() {
 	case $1 in
 	user/advise/*) echo sweep search search_writers zones explain compare ;;
+	user/build/project* | user/build/runtime/*) echo project project_run ;;
 	user/build/*) echo c_flags supervise subnormals description inputs ;;
 	user/cmd/*) echo run cut_short saved doctor ;;
 	user/emit/*) echo emit_property emit ops ;;
@@ -20,6 +21,7 @@ folder_tests() {
 	user/model/*) echo model_cachegrind model_property model model_tlb ;;
 	user/profile/*) echo profile profile_time ;;
 	user/rewrite/*) echo patch edits ;;
+	user/tune/*) echo tune tune_outputs ;;
 	user/report/*) echo report saved html compare ;;
 	user/source/c/*) echo c_loops c_linked c_parse c_build c_record c_elements chain remedies ;;
 	user/source/debug/*) echo pahole debug_types debug_parts ;;

@@ -15,6 +15,7 @@
 #include "study/experiment.h"
 
 #define COMMANDS(X) \
+	X(tune)     \
 	X(profile)  \
 	X(list)     \
 	X(show)     \

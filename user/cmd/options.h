@@ -35,6 +35,10 @@ struct options {
 		double threshold_percent;
 		bool exact, force;
 	} compare;
+	struct {
+		const char *patch, *check;
+		char **records;
+	} tune;
 };
 
 #define OPTIONS_DEFAULTS                                                    \

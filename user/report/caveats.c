@@ -42,8 +42,9 @@ void section_caveats(struct page *page)
 	bool timed = list_find(row, result->rows, row_is_timed(row));
 
 	say_aliases(page);
-	if (!timed && !result->notes.nr && !result->unavailable.nr && !result->profile.samples &&
-	    !result->profile.not_profiled.nr)
+	if (!timed && !result->notes.nr && !result->unavailable.nr &&
+	    (result->kind != RESULT_PROFILE ||
+	     (!result->profile.samples && !result->profile.not_profiled.nr)))
 		return;
 	page_say(page, ROLE_HEADING, "Notes");
 	for_each(note, result->notes)

@@ -98,6 +98,29 @@ static json_t *profile_rows(const json_t *document)
 	return rows;
 }
 
+/* A candidate that changes several records has a row for each, with its own figures on all. */
+static json_t *candidate_rows(const json_t *document)
+{
+	static const char *const figures[] = { "runs", "confirmed", "vectorised", "reason" };
+	json_t *rows = json_array(), *candidate, *change;
+	size_t c, n;
+
+	json_array_foreach(member(document, "candidates", NULL), c, candidate) {
+		json_array_foreach(member(candidate, "changes", NULL), n, change) {
+			json_t *row = json_pack("{sI}", "candidate", (json_int_t)c + 1);
+
+			flatten(row, "", change, 1);
+			flatten(row, "speedup", member(candidate, "speedup", NULL), 1);
+			for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+				json_object_set(row, figures[i],
+						member(candidate, figures[i], NULL));
+			json_object_set(row, "cut_short", member(document, "cut_short", NULL));
+			json_array_append_new(rows, row);
+		}
+	}
+	return rows;
+}
+
 static void write_text(GString *out, const char *text)
 {
 	bool formula, quoted;
@@ -159,8 +182,9 @@ static struct names columns_of(const json_t *rows)
 
 void report_csv(GString *out, const json_t *document)
 {
-	json_auto_t *rows = member(document, "records", NULL) ? profile_rows(document) :
-								flat_rows(document);
+	json_auto_t *rows = member(document, "candidates", NULL) ? candidate_rows(document) :
+			    member(document, "records", NULL)	 ? profile_rows(document) :
+								   flat_rows(document);
 	struct names columns = columns_of(rows);
 	const json_t *row;
 	size_t n;

@@ -7,11 +7,13 @@
 #define MODELLED (TIMED | ONLY(MODEL))
 #define ROWS (MODELLED | ONLY(OPS))
 /* Those that are about a whole program, and not about one record. */
-#define PROGRAMS ONLY(PROFILE)
+#define PROGRAMS (ONLY(PROFILE) | ONLY(TUNE))
 
 static const char *const units[] = { "", "record", "call", NULL };
 static const char *const changed_figures[] = { "size", "lines", "time", "yardstick", NULL };
 static const char *const field_kinds[] = { "bytes", "integer", "float", NULL };
+static const char *const keepings[] = { "",	 "little_time", "obstacles", "no_gain",
+					"noise", "out_of_time", NULL };
 static const char *const cause_findings[] = { "",	"accounts", "part",    "none",
 					      "widens", "masked",   "unclear", NULL };
 
@@ -272,6 +274,28 @@ static const struct key profile_run_keys[] = {
 
 static const struct key unprofiled_keys[] = { KEY(unprofiled, file), KEY(unprofiled, reason), {} };
 
+static const struct key tuned_keys[] = { KEY(tuned_record, record), KEY(tuned_record, layout), {} };
+
+static const struct key candidate_keys[] = {
+	KEY(tuning_candidate, record, OPTIONAL), KEY(tuning_candidate, layout, OPTIONAL),
+	KEY(tuning_candidate, speedup, FOLLOWS), KEY(tuning_candidate, reason, FOLLOWS | NULLABLE),
+	LIST("changes", tuning_candidate, changes, tuned_keys, .flags = FOLLOWS),
+	KEY(tuning_candidate, vectorised, FOLLOWS), KEY(tuning_candidate, runs, FOLLOWS),
+	KEY(tuning_candidate, confirmed, FOLLOWS), KEY(tuning_candidate, faulty, OPTIONAL), {}
+};
+
+static const struct key patch_keys[] = {
+	KEY(tuning_patch, file, OPTIONAL), KEY(tuning_patch, folder, OPTIONAL),
+	KEY(tuning_patch, text, OPTIONAL), {}
+};
+
+static const struct key effect_keys[] = {
+	KEY(tuning_effect, name), KEY(tuning_effect, record, OPTIONAL), KEY(tuning_effect, modelled), KEY(tuning_effect, before),
+	KEY(tuning_effect, after), {}
+};
+
+#define TUNING_KEY(member, flags, ...) \
+	KEY_AS(#member, result, tuning.member, flags, ONLY(TUNE), __VA_ARGS__)
 #define PROFILE_KEY(member, flags) KEY_AS(#member, result, profile.member, FOLLOWS | (flags))
 static const struct key result_keys[] = {
 	KEY(result, kind, .words = result_kinds), KEY(result, command),
@@ -319,7 +343,18 @@ static const struct key result_keys[] = {
 	PROFILE_KEY(kernel_share, 0), PROFILE_KEY(waiting_share, 0),
 	OBJECT("timed_run", result, profile.timed, profile_run_keys, .flags = FOLLOWS | NULLABLE),
 	OBJECT("counted_run", result, profile.counted, profile_run_keys, .flags = FOLLOWS | NULLABLE),
-	MAP("totals", result, profile.counters, figure_keys, .flags = FOLLOWS), {}
+	MAP("totals", result, profile.counters, figure_keys, .flags = FOLLOWS),
+
+	LIST("candidates", result, tuning.candidates, candidate_keys, .kinds = ONLY(TUNE)),
+	OBJECT("verdict", result, tuning.verdict, candidate_keys, .flags = FOLLOWS | NULLABLE),
+	OBJECT("patch", result, tuning.patch, patch_keys, .flags = FOLLOWS | NULLABLE),
+	LIST("effects", result, tuning.effects, effect_keys, .flags = FOLLOWS),
+	TUNING_KEY(keeping, NULLABLE, .words = keepings), TUNING_KEY(compiler_part, OPTIONAL),
+	TUNING_KEY(layout_part, OPTIONAL), TUNING_KEY(check, OPTIONAL), TUNING_KEY(masked, 0),
+	TUNING_KEY(runs, 0),
+	/* The winner's costliest record, before and after. */
+	OBJECT("record", result, record, record_keys, .flags = OPTIONAL, .kinds = ONLY(TUNE)),
+	LIST("layouts", result, layouts, layout_keys, .flags = FOLLOWS), {}
 };
 /* clang-format on */
 
@@ -338,9 +373,10 @@ static enum result_kind kind_by_keys(const json_t *document)
 		const char *key;
 		enum result_kind kind;
 	} marks[] = {
-		{ "crossovers", RESULT_SWEEP }, { "causes", RESULT_EXPLAIN },
-		{ "break_even", RESULT_OPS },	{ "verdict", RESULT_RUN },
-		{ "results", RESULT_MODEL },	{ "records", RESULT_PROFILE },
+		{ "candidates", RESULT_TUNE }, { "crossovers", RESULT_SWEEP },
+		{ "causes", RESULT_EXPLAIN },  { "break_even", RESULT_OPS },
+		{ "verdict", RESULT_RUN },     { "results", RESULT_MODEL },
+		{ "records", RESULT_PROFILE },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)

@@ -54,6 +54,17 @@ static void html_command(struct page *page, struct names words)
 	html_add(page, "</code></pre>\n");
 }
 
+static void html_listing(struct page *page, const char *text)
+{
+	html_add(page, "<pre><code>");
+	for_each(line, names_split(text, "\n")) {
+		for_each(part, names_split(line, "\t"))
+			html_add(page, "%s%s", html_escaped(part), part_at[1] ? "\t" : "");
+		html_add(page, "%s", line_at[1] ? "\n" : "");
+	}
+	html_add(page, "</code></pre>\n");
+}
+
 static const char *const column_classes[] = {
 	[COLUMN_TEXT] = "",
 	[COLUMN_ASIDE] = "",
@@ -99,6 +110,7 @@ const struct medium html_medium = {
 	.begin = html_begin,
 	.text = html_text,
 	.command = html_command,
+	.listing = html_listing,
 	.table = html_table,
 	.chart = html_chart,
 	.maps = html_maps,

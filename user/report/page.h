@@ -28,6 +28,8 @@ struct medium {
 	void (*text)(struct page *page, enum role role, const char *text);
 	/* The reader is to paste @words into a shell. */
 	void (*command)(struct page *page, struct names words);
+	/* Lines that are shown as they are. */
+	void (*listing)(struct page *page, const char *text);
 	void (*table)(struct page *page, const struct table *table);
 	void (*chart)(struct page *page, const struct chart *chart);
 	void (*maps)(struct page *page, const struct map *maps, size_t nr);

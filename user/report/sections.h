@@ -70,6 +70,12 @@ void section_profile_details(struct page *page);
 void section_profile_functions(struct page *page);
 void section_profile_notes(struct page *page);
 
+/* tuning.c */
+void section_tuning_verdict(struct page *page);
+void section_tuning_candidates(struct page *page);
+void section_tuning_effects(struct page *page);
+void section_tuning_patch(struct page *page);
+
 /* caveats.c */
 void section_caveats(struct page *page);
 void section_setup(struct page *page);

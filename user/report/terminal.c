@@ -92,6 +92,12 @@ static void terminal_command(struct page *page, struct names words)
 	g_string_append_c(page->out, '\n');
 }
 
+static void terminal_listing(struct page *page, const char *text)
+{
+	for_each(line, names_split(text, "\n"))
+		g_string_append_printf(page->out, "  %s\n", phrase_printable(line));
+}
+
 static void terminal_end(struct page *page)
 {
 	if (g_str_has_suffix(page->out->str, "\n\n"))
@@ -101,6 +107,7 @@ static void terminal_end(struct page *page)
 const struct medium terminal_medium = {
 	.text = terminal_text,
 	.command = terminal_command,
+	.listing = terminal_listing,
 	.table = terminal_table,
 	.chart = terminal_chart,
 	.maps = terminal_maps,

@@ -2,7 +2,7 @@
 #include "study/result.h"
 
 const char *const result_kinds[] = { "show", "model",	"run",	   "explain", "sweep",
-				     "ops",  "compare", "profile", NULL };
+				     "ops",  "compare", "profile", "tune",    NULL };
 const char *const result_modelled_names[] = {
 	"useful_bytes", "touched_bytes", "lines",     "pages",	   "page_size", "straddles",
 	"index_lines",	"l1_misses",	 "l2_misses", "l3_misses", "tlb_walks", NULL,

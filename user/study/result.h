@@ -9,6 +9,7 @@
 
 #include "study/findings.h"
 #include "study/profile.h"
+#include "study/tuning.h"
 
 enum result_kind {
 	RESULT_SHOW,
@@ -19,6 +20,7 @@ enum result_kind {
 	RESULT_OPS,
 	RESULT_COMPARE,
 	RESULT_PROFILE,
+	RESULT_TUNE,
 };
 
 /* Ends with NULL. */
@@ -118,6 +120,7 @@ struct result {
 	LIST_OF(struct break_even) break_even;
 	struct comparison_findings comparison;
 	struct profile profile;
+	struct tuning tuning;
 };
 
 /* Appends a row that has no figures yet. */

@@ -13,7 +13,7 @@ struct tuned_record {
 };
 
 /* A version of the program. Its own record and layout are those of its costliest change. */
-struct candidate {
+struct tuning_candidate {
 	const char *record, *layout;
 	LIST_OF(struct tuned_record) changes;
 	/* The functions that it has the compiler vectorise. */
@@ -39,7 +39,7 @@ enum keeping {
 };
 
 /* A figure of the original, and the same of the winner. */
-struct effect {
+struct tuning_effect {
 	const char *name;
 	/* A modelled figure is for one visit to this record; any other, for a whole run. */
 	const char *record;
@@ -48,9 +48,9 @@ struct effect {
 };
 
 struct tuning {
-	LIST_OF(struct candidate) candidates;
+	LIST_OF(struct tuning_candidate) candidates;
 	/* Its layout is NULL if the work was cut short before anything was known. */
-	struct candidate verdict;
+	struct tuning_candidate verdict;
 	enum keeping keeping;
 
 	struct tuning_patch {
@@ -59,7 +59,7 @@ struct tuning {
 	} patch;
 	/* With vector code: the gain of the original under the same attribute, and the rest. */
 	struct interval compiler_part, layout_part;
-	LIST_OF(struct effect) effects;
+	LIST_OF(struct tuning_effect) effects;
 
 	/* What decided in place of comparing outputs, or NULL. */
 	const char *check;

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * tune, from end to end. No test can count on a layout's real gain, so the makefile tells the program
+ * whether it has been patched, and the program then sleeps for another time.
+ */
+#include "kselftest_harness.h"
+#include "support/program.h"
+
+#define TYPES \
+	"struct item { char a; double x; char b; };\nstruct other { char a; long n; char b; };\n"
+#define MAKEFILE                                                                                   \
+	"sim: main.c\n\tcc -O1 -o $@ main.c -DITEM=$$(grep -c 'item { char a; double x' types.h) " \
+	"-DOTHER=$$(grep -c 'other { char a; long n' types.h)\n"
+#define TUNE "tune --time 280 --record item --layout 'struct:x,*' "
+
+/* In @statements, ITEM and OTHER are 1 while those records are unchanged, and 0 once they are not. */
+static void write_program(const char *statements)
+{
+	program_write("types.h", TYPES, "Makefile", MAKEFILE, "main.c",
+		      phrase("#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n"
+			     "#include <unistd.h>\n#include \"types.h\"\n"
+			     "static struct item items[1000];\nstatic struct other others[1000];\n"
+			     "int main(void)\n{\n\tdouble sum = 0;\n"
+			     "\tfor (int i = 0; i < 1000; i++)\n"
+			     "\t\tsum += (items[i].x += i) + (double)others[i].n++;\n"
+			     "\tprintf(\"%%g\\n\", sum);\n\t%s\n\treturn 0;\n}\n",
+			     statements));
+}
+
+static json_t *tuned(const char *options)
+{
+	struct run run __run = shell("layoutlab " TUNE "%s --format json -- ./sim", options);
+
+	if (run.status)
+		g_error("status %d: %s", run.status, run.err);
+	return json_loads(run.out, 0, NULL);
+}
+
+static bool has_patch(void)
+{
+	return !access("layoutlab.patch", F_OK);
+}
+
+TEST(a_gain_is_confirmed_written_and_drawn)
+{
+	json_auto_t *result = NULL;
+	struct run drawn __run = {};
+
+	write_program("usleep(ITEM * 150000 + 20000);");
+	ASSERT_TRUE(program_shell("layoutlab " TUNE "-o result.json -- ./sim"));
+	result = json_load_file("result.json", 0, NULL);
+	EXPECT_STREQ("struct:x,*", string_at(result, "verdict.layout"));
+	EXPECT_STREQ("item", string_at(result, "verdict.changes.0.record"));
+	EXPECT_GE(number_at(result, "verdict.speedup.low"), 1.03);
+	EXPECT_TRUE(flag_at(result, "verdict.confirmed"));
+	EXPECT_TRUE(item_with(tree_at(result, "effects"), "name", "peak_bytes"));
+	EXPECT_STREQ(program_read("layoutlab.patch"), string_at(result, "patch.text"));
+	EXPECT_STREQ(TYPES, program_read("types.h"));
+
+	drawn = shell("layoutlab report result.json");
+	EXPECT_TRUE(g_str_has_prefix(drawn.out, "sim is "));
+	EXPECT_TRUE(strstr(drawn.out, "\n  patch -p1 <layoutlab.patch\n"));
+	EXPECT_LE(names_split(drawn.out, "\n").nr, 40);
+	EXPECT_TRUE(program_shell(
+		"layoutlab report result.json --format html | grep -q '^+++ b/types.h'"));
+	EXPECT_TRUE(program_shell("layoutlab report result.json --format csv | grep -q ',item,'"));
+	EXPECT_TRUE(
+		program_shell("layoutlab report result.json --format json | cmp - result.json"));
+	EXPECT_TRUE(program_shell("patch -p1 <layoutlab.patch && make"));
+}
+
+TEST(the_winners_of_two_records_are_combined_within_the_runs_announced)
+{
+	json_auto_t *result = NULL;
+	struct run run __run = {};
+
+	write_program(
+		phrase("usleep((ITEM + OTHER) * 100000 + 20000); fputc(1, fopen(\"%s\", \"a\"));",
+		       scratch_path("runs")));
+	run = shell(
+		"layoutlab tune --time 280 --record item --record other --layout sorted --format json -- ./sim");
+	result = json_loads(run.out, 0, NULL);
+	EXPECT_EQ(2, json_array_size(tree_at(result, "verdict.changes")));
+	EXPECT_EQ(strlen(program_read(scratch_path("runs"))), size_at(result, "runs"));
+	ASSERT_TRUE(strstr(run.err, "up to "));
+	EXPECT_LE(size_at(result, "runs"),
+		  strtoul(strstr(run.err, "up to ") + strlen("up to "), NULL, 10));
+}
+
+TEST(a_slower_candidate_is_not_offered)
+{
+	json_auto_t *result = NULL;
+
+	write_program("usleep(!ITEM * 150000 + 20000);");
+	result = tuned("");
+	EXPECT_STREQ("original", string_at(result, "verdict.layout"));
+	EXPECT_LT(number_at(result, "candidates.0.speedup.median"), 1.03);
+	EXPECT_FALSE(has_patch());
+}
+
+static const char *fault_of(const char *statement, const char *options)
+{
+	json_auto_t *result = NULL;
+
+	write_program(phrase("usleep(ITEM * 50000); %s", statement));
+	result = tuned(options);
+	if (has_patch() || !flag_at(result, "candidates.0.faulty") ||
+	    !json_is_null(tree_at(result, "candidates.0.speedup")))
+		return "(no fault)";
+	return phrase("%s", string_at(result, "candidates.0.reason"));
+}
+
+TEST(a_candidate_that_does_something_else_is_a_fault)
+{
+	EXPECT_STREQ("line 2 of standard output is \"9 0\" and not \"9 1\"",
+		     fault_of("printf(\"9 %d\\n\", ITEM);", ""));
+	EXPECT_TRUE(
+		strstr(fault_of("fprintf(fopen(\"log\", \"w\"), \"%d %d\", getpid(), ITEM);", ""),
+		       "line 1 of log"));
+	EXPECT_STREQ("it ended with status 1", fault_of("exit(!ITEM);", ""));
+	EXPECT_STREQ("--check ended with status 1",
+		     fault_of("printf(\"is %d\\n\", ITEM);", "--check 'grep -q \"is 1\"'"));
+}
+
+TEST(a_timing_that_the_original_always_repeats_is_masked)
+{
+	json_auto_t *result = NULL;
+
+	/* The original prints 0 unless it takes four seconds, and the candidate never does. */
+	write_program("time_t start = time(0); usleep(ITEM * 150000 + 20000);\n"
+		      "\tprintf(\"%ld\\n\", (time(0) - start) / 4 + !ITEM);");
+	result = tuned("");
+	EXPECT_EQ(1, size_at(result, "masked"));
+	EXPECT_FALSE(flag_at(result, "candidates.0.faulty"));
+}
+
+TEST(output_that_varies_in_words_needs_a_check)
+{
+	json_auto_t *result = NULL;
+
+	write_program("usleep(!ITEM * 50000);\n"
+		      "\tfor (int id = getpid(); id; id /= 10)\n\t\tputchar('a' + id % 10);");
+	EXPECT_TRUE(cli_refuses(2, "--check", TUNE "-- ./sim"));
+	result = tuned("--check 'grep -q 499500'");
+	EXPECT_TRUE(json_is_number(tree_at(result, "candidates.0.speedup.median")));
+}
+
+TEST(obstacles_are_given_by_file_and_line)
+{
+	json_auto_t *result = NULL;
+
+	write_program("fwrite(items, sizeof(items), 1, stdout);");
+	result = tuned("");
+	EXPECT_STREQ("obstacles", string_at(result, "keeping"));
+	EXPECT_TRUE(g_str_has_prefix(string_at(result, "candidates.0.reason"), "main.c:14: "));
+}
+
+TEST(a_program_that_only_waits_is_kept)
+{
+	struct run run __run = {};
+
+	write_program("usleep(200000);");
+	run = shell("layoutlab tune -- ./sim");
+	EXPECT_EQ(0, run.status);
+	EXPECT_TRUE(g_str_has_prefix(run.out, "Keep sim as it is: "));
+	EXPECT_FALSE(has_patch());
+}
+
+TEST(ctrl_c_gives_the_best_so_far)
+{
+	json_auto_t *result = NULL;
+	const char *runs = scratch_path("runs");
+
+	/* The candidate's third run sends the signal, which is too early for a confirmation. */
+	write_program(phrase("usleep(ITEM * 300000);\n"
+			     "\tFILE *runs = fopen(\"%s\", \"a\");\n"
+			     "\tif (!ITEM && fputc(1, runs) && !fflush(runs) && ftell(runs) == 3)\n"
+			     "\t\treturn system(\"kill -INT $CLI; sleep 100\");",
+			     runs));
+	ASSERT_TRUE(program_shell("CLI=$$ exec layoutlab " TUNE "-o result.json -- ./sim"));
+	result = json_load_file("result.json", 0, NULL);
+	EXPECT_TRUE(flag_at(result, "cut_short"));
+	EXPECT_FALSE(flag_at(result, "verdict.confirmed"));
+	EXPECT_GT(number_at(result, "candidates.0.speedup.median"), 1);
+	EXPECT_EQ(has_patch(), json_is_object(tree_at(result, "verdict")));
+	EXPECT_TRUE(program_shell("! ls -d $XDG_CACHE_HOME/layoutlab/builds/*/copy"));
+}
+
+TEST(what_cannot_be_tuned_is_refused)
+{
+	write_program("usleep(100000);");
+	EXPECT_TRUE(cli_refuses(1, "ended with status 3", "tune -- sh -c './sim; exit 3'"));
+	EXPECT_TRUE(cli_refuses(2, "ran no program", "tune -- true"));
+	EXPECT_TRUE(cli_refuses(2, "--time 1 is too short", "tune --time 1 -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "item", "tune --record itme -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "nothing", "tune --record item --layout 'nothing/*' -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "types.h", "tune --patch types.h -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "of its own", "tune --patch a -o ./a -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "--check", "tune --check false -- ./sim"));
+	EXPECT_STREQ(TYPES, program_read("types.h"));
+}
+
+TEST_HARNESS_MAIN
