@@ -40,11 +40,13 @@ struct record_obstacle {
 	struct facts_place place;
 	/* A word or two for tallies, such as "bytes"; and a clause for the user. */
 	const char *cause, *reason;
-	/* Of enum change. It stands in the way of a layout that makes any of these. */
+	/* Of enum change_kind. It stands in the way of a layout that makes any of these. */
 	u32 blocks;
 	enum tie tie;
 	/* The record's own members, in the order of its definition. An anonymous one is "". */
 	struct names members;
+	/* Their offsets in bits. */
+	const u64 *bits;
 };
 
 struct record_obstacles {
@@ -146,7 +148,7 @@ struct record_uses {
 
 /* A layout, as far as obstacles care. */
 struct layout_change {
-	/* Of enum change. */
+	/* Of enum change_kind. */
 	u32 changes;
 	/* The record's own members in their new order, group after group. */
 	struct names members;

@@ -27,7 +27,8 @@
 	X(Type_getAlignOf) X(Type_getValueType) X(Type_visitFields) X(Cursor_Evaluate)		\
 	X(EvalResult_getKind) X(EvalResult_getAsLongLong) X(EvalResult_dispose)		\
 	X(isInvalidDeclaration) X(getNumElements) X(getFile) X(getLocationForOffset)	\
-	X(getCursorUSR) X(equalTypes) X(getArraySize) X(isFunctionTypeVariadic) X(hashCursor)
+	X(getCursorUSR) X(equalTypes) X(getArraySize) X(isFunctionTypeVariadic) X(hashCursor)	\
+	X(Cursor_getNumArguments) X(Cursor_getArgument)
 /* clang-format on */
 
 #define CLANG_POINTER(name) __typeof__(clang_##name) *(name);
