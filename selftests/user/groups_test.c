@@ -32,9 +32,9 @@ static bool gives(const char *command, const char *expected)
 
 static bool patches(const char *record, const char *layout, const char *build)
 {
-	struct run run __run =
-		shell("layoutlab patch %s --layout '%s' --build '%s' -o p.diff && patch -p1 <p.diff",
-		      record, layout, build);
+	struct run run __run = shell(
+		"layoutlab patch %s --layout '%s' --build '%s' -o p.diff && patch -p1 <p.diff",
+		record, layout, build);
 
 	if (run.status)
 		fprintf(stderr, "# %s", run.err);
@@ -105,11 +105,11 @@ TEST(the_address_sanitiser_sees_a_freed_record_and_no_false_leak)
 
 TEST(records_lie_side_by_side_and_a_null_one_has_a_null_first_member)
 {
-	program_write("prog.c", INCLUDES
-		      "struct node { char name[8]; int key; };\n"
-		      "const char *name_of(struct node *p) { return p->name; }\n"
-		      "int main(void)\n{\n\tstruct node *a = calloc(9, sizeof *a);\n"
-		      "\treturn !!name_of(NULL) + !name_of(a) + a[8].key;\n}\n");
+	program_write("prog.c",
+		      INCLUDES "struct node { char name[8]; int key; };\n"
+			       "const char *name_of(struct node *p) { return p->name; }\n"
+			       "int main(void)\n{\n\tstruct node *a = calloc(9, sizeof *a);\n"
+			       "\treturn !!name_of(NULL) + !name_of(a) + a[8].key;\n}\n");
 	ASSERT_TRUE(patches("node", "key/*", BUILD));
 	EXPECT_TRUE(gives(BUILD " && ./prog", "status 0\n"));
 	program_add("probe.h", "#define main unused\n#include \"prog.c\"\n#undef main\n"
@@ -119,17 +119,17 @@ TEST(records_lie_side_by_side_and_a_null_one_has_a_null_first_member)
 	EXPECT_TRUE(gives("cc -xc -o probe probe.h && ./probe", "status 48\n"));
 }
 
-#define LIBRARY                                                                  \
+#define LIBRARY                                                                                  \
 	"lib/node.h", NODE "__attribute__((visibility(\"default\"))) struct node *make(int);\n", \
-		"lib/node.c",                                                    \
-		INCLUDES "#include \"node.h\"\nstruct node *make(int key)\n{\n"  \
-			 "\tstruct node *p = malloc(sizeof *p);\n\n"             \
-			 "\tp->weight = p->key = key;\n\treturn p;\n}\n",        \
-		"app/main.c",                                                    \
-		INCLUDES "#include \"../lib/node.h\"\nint main(void)\n{\n"       \
-			 "\tstruct node *p = make(4);\n\tint sum = p->key + p->weight;\n\n" \
+		"lib/node.c",                                                                    \
+		INCLUDES "#include \"node.h\"\nstruct node *make(int key)\n{\n"                  \
+			 "\tstruct node *p = malloc(sizeof *p);\n\n"                             \
+			 "\tp->weight = p->key = key;\n\treturn p;\n}\n",                        \
+		"app/main.c",                                                                    \
+		INCLUDES "#include \"../lib/node.h\"\nint main(void)\n{\n"                       \
+			 "\tstruct node *p = make(4);\n\tint sum = p->key + p->weight;\n\n"      \
 			 "\tfree(p);\n\treturn sum;\n}\n"
-#define LINK(flags)                                                                 \
+#define LINK(flags)                                                                   \
 	"cc -shared -fPIC -fvisibility=hidden " flags " -o libnode.so lib/node.c && " \
 	"cc -o prog app/main.c -L. -lnode"
 
@@ -149,23 +149,24 @@ TEST(what_cannot_move_is_refused_with_its_line)
 {
 	struct run run __run;
 
-	program_write("prog.c", INCLUDES NODE
-		      "struct node nil = { 0, 0, &nil }, *all;\n"
-		      "__thread struct node own;\n"
-		      "int n, use(struct node *p) { return p->key; }\n"
-		      "struct node *grow(void) { all = realloc(all, ++n * sizeof *all); return all; }\n"
-		      "int main(int argc, char **argv) {\n"
-		      "\tif (argc) goto late;\n"
-		      "\tstruct node skipped;\n"
-		      "late:\tall[0] = *grow();\n"
-		      "\treturn use(&own) + use(&skipped) +\n"
-		      "\t       use(&(struct node){ 1 });\n}\n");
+	program_write(
+		"prog.c", INCLUDES NODE
+		"struct node nil = { 0, 0, &nil }, *all;\n"
+		"__thread struct node own;\n"
+		"int n; int use(struct node *p) { return p->key; }\n"
+		"struct node *grow(void) { all = realloc(all, ++n * sizeof *all); return all; }\n"
+		"int main(int argc, char **argv) {\n"
+		"\tif (argc) goto late;\n"
+		"\tstruct node skipped;\n"
+		"late:\tall[0] = *grow();\n"
+		"\treturn use(&own) + use(&skipped) +\n"
+		"\t       use(&(struct node){ 1 });\n}\n");
 	run = shell("layoutlab patch node --layout soa --build '" BUILD "'");
 	EXPECT_EQ(2, run.status);
 	for_each(words, names_of("prog.c:5: an initialiser needs", "prog.c:6: the address of own",
-				 "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
-				 "prog.c:14: the address of"))
-		EXPECT_NE(NULL, strstr(run.err, words)) TH_LOG("%s in %s", words, run.err);
+				 "prog.c:11: the address of skipped",
+				 "prog.c:12: it matters which side", "prog.c:14: the address of"))
+		EXPECT_STREQ(words, strstr(run.err, words) ? words : run.err);
 }
 
 TEST_HARNESS_MAIN
