@@ -236,7 +236,7 @@ TEST(a_precompiled_header_is_not_stale)
 
 TEST(a_substitute_that_does_not_compile_gives_way_to_the_source)
 {
-	const char *files[] = { NULL, scratch_file("bad.i", "nonsense") };
+	const char *files[2] = { NULL, scratch_file("bad.i", "nonsense") };
 	bool fell_back[2] = {};
 	struct project *project;
 	struct version *version;
@@ -253,8 +253,8 @@ TEST(a_substitute_that_does_not_compile_gives_way_to_the_source)
 
 TEST(a_patch_is_built_in_a_clean_copy_and_flags_reach_every_file)
 {
-	const char diff[] = "--- a/value.h\n+++ b/value.h\n@@ -1,2 +1,2 @@\n"
-			    "-#define VALUE 1\n+#define VALUE 6\n int value(void);\n";
+	static const char diff[] = "--- a/value.h\n+++ b/value.h\n@@ -1,2 +1,2 @@\n"
+				   "-#define VALUE 1\n+#define VALUE 6\n int value(void);\n";
 	struct project *project;
 	struct version *version;
 

@@ -9,4 +9,11 @@
 	    ".popsection");                                                       \
 	extern const char symbol[] __attribute__((visibility("hidden")))
 
+/* For a file that the build makes, which may hold any bytes. They end at @symbol with "_end". */
+#define EMBED_BYTES(symbol, path)                                                          \
+	asm(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n" #symbol "_end:\n" \
+	    ".popsection");                                                                \
+	extern const char symbol[] __attribute__((visibility("hidden")));                  \
+	extern const char symbol##_end[] __attribute__((visibility("hidden")))
+
 #endif

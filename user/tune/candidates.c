@@ -223,12 +223,14 @@ static void consider_all(struct proposer *proposer)
 int candidates_load(struct tuner *tuner, const struct profile_record *record, const char *layout,
 		    const char *padding, struct experiment **experiment)
 {
-	const char *layouts[] = { layout ?: "aos", NULL }, *paddings[] = { padding, NULL };
-	const struct settings settings = { SETTINGS_DEFAULTS, .whole_arrays = true,
-					   .layouts = pool_copy(tuner->pool, layouts),
-					   .add = padding ? pool_copy(tuner->pool, paddings) :
-							    NULL };
+	struct names layouts = {}, paddings = {};
+	struct settings settings = { SETTINGS_DEFAULTS, .whole_arrays = true };
 
+	list_add(tuner->pool, layouts, layout ?: "aos");
+	if (padding)
+		list_add(tuner->pool, paddings, padding);
+	settings.layouts = (char **)layouts.at;
+	settings.add = (char **)paddings.at;
 	diagnostics_clear(&tuner->quiet->diagnostics);
 	return profiled_load(tuner->quiet, &settings, record->name, record, experiment);
 }
@@ -246,7 +248,7 @@ static int propose_for(struct tuner *tuner, const struct profile_record *record,
 		return err;
 	if (candidates_load(tuner, record, NULL, NULL, &experiment)) {
 		result_note(tuner->result, "%s was not tried: %s.", record->name,
-			    list_first(tuner->quiet->diagnostics.entries)->cause);
+			    tuner->quiet->diagnostics.entries.at[0]->cause);
 		return 0;
 	}
 	proposer.fields = &experiment->record;

@@ -139,6 +139,10 @@ static void note_figures(struct tuner *tuner, const struct attempt *winner,
 
 	tuning->compiler_part = samples_ratio(samples, COLUMN_BASELINE, COLUMN_CONTROL, ALPHA);
 	tuning->layout_part = samples_ratio(samples, COLUMN_CONTROL, COLUMN_PATCHED, ALPHA);
+	if (tuning->layout_part.median < WIN_RATIO)
+		result_note(
+			tuner->result,
+			"The layout adds next to nothing to the vector code. You may prefer the attribute alone, or -O3.");
 	effects_add(tuner,
 		    (struct tuning_effect){
 			    "wall_seconds", .before = samples_time(samples, COLUMN_BASELINE).median,

@@ -57,7 +57,9 @@ static int run_check(struct tuner *tuner, struct attempt *attempt, const struct 
 		return err;
 	attempt->checked = true;
 	tuner->check_seconds = outcome.wall_seconds;
-	*failure = outcome.status || outcome.timed_out ? project_describe_end(&outcome) : NULL;
+	*failure = outcome.status || outcome.timed_out ?
+			   phrase("--check %s", project_describe_end(&outcome)) :
+			   NULL;
 	return 0;
 }
 
@@ -102,7 +104,7 @@ static int run_original(struct tuner *tuner, double *seconds)
 	err = original->checked ? 0 : run_check(tuner, original, &outcome, &failure);
 	if (!failure)
 		return err;
-	return bad_input(diagnostics, phrase("after the unchanged program, --check %s", failure),
+	return bad_input(diagnostics, phrase("after the unchanged program, %s", failure),
 			 "It must end with status 0 after a run that was right.");
 }
 
@@ -159,8 +161,8 @@ static int run_candidate(struct tuner *tuner, struct attempt *attempt, double *s
 		runs_reject(tuner, attempt, "the build did not make the program again");
 	else if (!tuner->request->check)
 		err = compare(tuner, &outcome, &fault);
-	else if (!attempt->checked && !(err = run_check(tuner, attempt, &outcome, &fault)) && fault)
-		fault = phrase("--check %s", fault);
+	else if (!attempt->checked)
+		err = run_check(tuner, attempt, &outcome, &fault);
 	if (!err && fault)
 		runs_blame(tuner, attempt, fault);
 	if (err || attempt->dropped)

@@ -122,7 +122,9 @@ static bool review(struct tuner *tuner, bool by_record)
 		if (runs == 1)
 			hope *= 1.1;
 		attempt->dropped = hope < fmax(JOINING_RATIO, speedup_of(best_of(rivals)));
-		if (!attempt->dropped && runs < MOST_RUNS)
+		if (attempt->dropped)
+			project_drop(tuner->project, attempt->version);
+		else if (runs < MOST_RUNS)
 			open |= rivals.nr > 1 || runs < FEWEST_RUNS - 1 ||
 				speedup_of(attempt) / doubt < WIN_RATIO;
 	}
@@ -166,10 +168,10 @@ static bool has_room(const struct tuner *tuner)
 	return budget_spares(tuner, 2 + running(tuner).nr, build);
 }
 
-static int try(struct tuner *tuner, struct attempt *attempt)
+static int try_one(struct tuner *tuner, struct attempt *attempt)
 {
 	struct tuning_candidate *candidate = attempt->candidate;
-	double seconds, *round;
+	double seconds = NAN, *round;
 	int err;
 
 	list_add(tuner->pool, tuner->tuning->candidates, candidate);
@@ -247,7 +249,7 @@ static int try_further(struct tuner *tuner)
 		attempt->candidate->vectorised = attempt->request.vectorised;
 	}
 	for_each(attempt, further)
-		err = err ?: try(tuner, list_add(tuner->pool, tuner->attempts, attempt));
+		err = err ?: try_one(tuner, list_add(tuner->pool, tuner->attempts, attempt));
 	return err;
 }
 
@@ -261,7 +263,7 @@ int selection_run(struct tuner *tuner)
 	for_each(attempt, tuner->attempts) {
 		if (err || tuner->nr_columns > MAX_SINGLES)
 			break;
-		err = try(tuner, attempt);
+		err = try_one(tuner, attempt);
 		review(tuner, true);
 	}
 	several = list_find(each, running(tuner), each->record != running(tuner).at[0]->record);

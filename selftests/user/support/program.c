@@ -43,7 +43,7 @@ struct study *program_study(const char *build, const char *command)
 	static struct pool kept;
 	struct settings *settings = pool_object(&kept, struct settings, SETTINGS_DEFAULTS,
 						.build = build);
-	const char *words[] = { "sh", "-c", command, NULL };
+	const char *words[4] = { "sh", "-c", command, NULL };
 
 	settings->timeout = 120;
 	settings->command = command ? pool_copy(&kept, words) : NULL;

@@ -13,7 +13,7 @@
 /* Waking up takes time from the command, so it is seldom unless a hook asks for more. */
 #define TICK_MS 100
 #define HOOK_TICK_MS 4
-#define MAX_OUTPUT_BYTES (4ULL << 30)
+#define MAX_OUTPUT_BYTES (4LL << 30)
 #define LOG_END_LINES 20
 #define LOG_END_BYTES 4000
 
@@ -70,7 +70,7 @@ static int check_output_size(struct workspace *workspace, const struct keeper *k
 	struct stat out, err;
 
 	if (fstat(keeper->out, &out) || fstat(keeper->err, &err) ||
-	    (u64)(out.st_size + err.st_size) <= MAX_OUTPUT_BYTES)
+	    out.st_size + err.st_size <= MAX_OUTPUT_BYTES)
 		return 0;
 	return bad_input(workspace->diagnostics,
 			 phrase("the command prints more than %s", phrase_bytes(MAX_OUTPUT_BYTES)),
@@ -92,7 +92,7 @@ static int attend(struct workspace *workspace, struct process *process, const st
 
 		if (ready > 0 && events[0].revents)
 			break;
-		if (ready > 0)
+		if (ready > 0 && process->serve)
 			err = process->serve(process->context, &process->awaited);
 		if (launch->poll)
 			launch->poll(launch->context);

@@ -53,8 +53,8 @@ int snapshot_walk(const char *top, walk_fn *visit, void *context)
 
 static int open_up(void *unused, const char *path, const char *full, const struct stat *status)
 {
-	if (S_ISDIR(status->st_mode) && (status->st_mode & S_IRWXU) != S_IRWXU)
-		chmod(full, status->st_mode | S_IRWXU);
+	if (S_ISDIR(status->st_mode) && (status->st_mode & 0700) != 0700)
+		chmod(full, status->st_mode | 0700);
 	return 0;
 }
 
@@ -62,7 +62,7 @@ void snapshot_remove(const char *path)
 {
 	if (!unlink(path) || errno == ENOENT)
 		return;
-	chmod(path, S_IRWXU);
+	chmod(path, 0700);
 	snapshot_walk(path, open_up, NULL);
 	file_remove_folder((void *)path);
 }
@@ -100,7 +100,7 @@ struct entry *snapshot_find(const struct snapshot *snapshot, const char *path)
 	return snapshot ? g_hash_table_lookup(snapshot->by_path, path) : NULL;
 }
 
-static int cannot(struct copy *copy, const char *verb, const char *path)
+static int copy_failed(struct copy *copy, const char *verb, const char *path)
 {
 	return fail(copy->diagnostics,
 		    phrase("cannot %s %s in the private copy: %s", verb, path, strerror(errno)),
@@ -121,7 +121,7 @@ int snapshot_store(struct copy *copy, struct snapshot *snapshot, struct entry *e
 	for (ssize_t done; len; bytes += done, len -= done) {
 		done = write(snapshot->pack, bytes, len);
 		if (done < 0)
-			return cannot(copy, "keep", entry->path);
+			return copy_failed(copy, "keep", entry->path);
 	}
 	return 0;
 }
@@ -208,7 +208,7 @@ static int take_contents(struct visit *visit, struct entry *entry, const char *f
 	entry->kind = snapshot_kind(entry->path, full);
 	reserve(visit->taken, entry, size);
 	if (fd < 0 || !transfer(entry->pack, fd, 0, size))
-		err = cannot(visit->copy, "keep", entry->path);
+		err = copy_failed(visit->copy, "keep", entry->path);
 	if (fd >= 0)
 		close(fd);
 	return err;
@@ -279,7 +279,7 @@ static int place(struct copy *copy, struct entry *entry)
 	bool done;
 
 	if (S_ISDIR(entry->mode))
-		done = !mkdir(full, (entry->mode & ALLPERMS) | S_IRWXU);
+		done = !mkdir(full, (entry->mode & ALLPERMS) | 0700);
 	else if (S_ISLNK(entry->mode))
 		done = !symlink(entry->target, full);
 	else if (S_ISFIFO(entry->mode))
@@ -287,7 +287,7 @@ static int place(struct copy *copy, struct entry *entry)
 	else
 		done = place_file(entry, full);
 	if (!done || utimensat(AT_FDCWD, full, times, AT_SYMLINK_NOFOLLOW) || lstat(full, &status))
-		return cannot(copy, "write", entry->path);
+		return copy_failed(copy, "write", entry->path);
 	entry->mode = status.st_mode;
 	note_seen(entry, &status);
 	return 0;
@@ -299,7 +299,7 @@ int snapshot_restore(struct copy *copy, const struct snapshot *snapshot)
 	int err = 0;
 
 	if (g_mkdir_with_parents(copy->top, 0700) || chmod(copy->top, 0700))
-		return cannot(copy, "make", copy->top);
+		return copy_failed(copy, "make", copy->top);
 	snapshot_walk(copy->top, remove_unwanted,
 		      &(struct visit){ copy, .wanted = snapshot, .present = present });
 	for_each(entry, snapshot->entries)

@@ -3,21 +3,16 @@
 #include <stdint.h>
 #include <unistd.h>
 
+#include "base/embed.h"
 #include "build/project/workspace.h"
 
 #ifndef RUNTIME_FOLDER
 #define RUNTIME_FOLDER "build/user/build/runtime"
 #endif
 
-#define EMBED_TOOL(symbol, name)                                                     \
-	asm(".pushsection .rodata\n" #symbol ":\n.incbin \"" RUNTIME_FOLDER "/" name \
-	    "\"\n" #symbol "_end:\n.popsection");                                    \
-	extern const char symbol[] __attribute__((visibility("hidden")));            \
-	extern const char symbol##_end[] __attribute__((visibility("hidden")))
-
-EMBED_TOOL(project_keeper, KEEPER_NAME);
-EMBED_TOOL(project_shim, SHIM_NAME);
-EMBED_TOOL(project_clocks, CLOCKS_NAME);
+EMBED_BYTES(project_keeper, RUNTIME_FOLDER "/" KEEPER_NAME);
+EMBED_BYTES(project_shim, RUNTIME_FOLDER "/" SHIM_NAME);
+EMBED_BYTES(project_clocks, RUNTIME_FOLDER "/" CLOCKS_NAME);
 
 static int write_tool(struct workspace *workspace, const char *name, const char *start,
 		      const char *end)

@@ -42,32 +42,32 @@ static struct timeval timeval_of(long long ns)
 	return (struct timeval){ ns / NS_PER_SECOND, ns % NS_PER_SECOND / 1000 };
 }
 
-int clock_gettime(clockid_t id, struct timespec *now)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-	long long ns = fast_ns(id);
+	long long ns = fast_ns(clock_id);
 
-	*now = (struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND };
+	*tp = (struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND };
 	return 0;
 }
 
-int timespec_get(struct timespec *now, int base)
+int timespec_get(struct timespec *ts, int base)
 {
-	clock_gettime(CLOCK_REALTIME, now);
+	clock_gettime(CLOCK_REALTIME, ts);
 	return base;
 }
 
-int gettimeofday(struct timeval *now, void *zone)
+int gettimeofday(struct timeval *tv, void *tz)
 {
-	*now = timeval_of(fast_ns(CLOCK_REALTIME));
+	*tv = timeval_of(fast_ns(CLOCK_REALTIME));
 	return 0;
 }
 
-time_t time(time_t *result)
+time_t time(time_t *timer)
 {
 	time_t now = fast_ns(CLOCK_REALTIME) / NS_PER_SECOND;
 
-	if (result)
-		*result = now;
+	if (timer)
+		*timer = now;
 	return now;
 }
 
@@ -76,12 +76,12 @@ clock_t clock(void)
 	return fast_ns(CLOCK_PROCESS_CPUTIME_ID) / (NS_PER_SECOND / CLOCKS_PER_SEC);
 }
 
-clock_t times(struct tms *used)
+clock_t times(struct tms *buffer)
 {
 	long long tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
 	clock_t ticks = fast_ns(CLOCK_PROCESS_CPUTIME_ID) / tick_ns;
 
-	*used = (struct tms){ ticks, ticks, ticks, ticks };
+	*buffer = (struct tms){ ticks, ticks, ticks, ticks };
 	return fast_ns(CLOCK_MONOTONIC) / tick_ns;
 }
 
