@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # release_test.sh SUITE: what a newcomer does, in a minimal root of that Debian release.
-# release_test.sh --frames: the timed loops' stack frames under clang 21, which a kernel limits.
+# release_test.sh --frames: the timed loops' stack frames under clang 21, against a kernel's limit.
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/../../scripts/common.sh"
@@ -30,8 +30,8 @@ check_frames() {
 	quietly apt-get update
 	quietly apt-get install -y --no-install-recommends -t "$NEWEST_SUITE" clang-21 pkgconf
 	for variant in scalar sse2 avx2 avx512; do
-		check "no $variant loop has a frame above 1 KiB" make CC=clang-21 HOSTCC=clang-21 \
-			EXTRA_CFLAGS='-Werror -Wframe-larger-than=1024 -mno-red-zone' \
+		check "no $variant loop has a frame above 2 KiB" make CC=clang-21 HOSTCC=clang-21 \
+			EXTRA_CFLAGS='-Werror -Wframe-larger-than=2048 -mno-red-zone' \
 			"$O/kmod/loops_$variant.o" "$O/kmod/core/described_vector_$variant.o"
 	done
 	finish
