@@ -19,6 +19,7 @@ folder_tests() {
 	user/emit/*) echo emit_property emit ops ;;
 	user/measure/*) echo run turns verdict ops counters events distortion custom_record ;;
 	user/model/*) echo model_cachegrind model_property model model_tlb ;;
+	user/profile/counts* | user/source/facts/site*) echo counts counts_property ;;
 	user/profile/*) echo profile profile_time ;;
 	user/rewrite/*) echo patch edits ;;
 	user/tune/*) echo tune tune_outputs ;;

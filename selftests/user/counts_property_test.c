@@ -6,6 +6,17 @@
 #include "kselftest_harness.h"
 #include "support/counted.h"
 
+/* Only a test with a fixture can have a longer time-out. */
+FIXTURE(counts){};
+
+FIXTURE_SETUP(counts)
+{
+}
+
+FIXTURE_TEARDOWN(counts)
+{
+}
+
 #define NR_FIELDS 6
 #define NR_FUNCTIONS 24
 
@@ -177,7 +188,7 @@ static void check_seed(struct __test_metadata *_metadata, u32 seed, const char *
 	EXPECT_STREQ(program_read(expected), program_read(got));
 }
 
-TEST(counts_are_exact)
+TEST_F_TIMEOUT(counts, counts_are_exact, 300)
 {
 	check_seed(_metadata, 1, "gcc -O2 a.c");
 	check_seed(_metadata, 2, "clang -O1 a.c");

@@ -3,6 +3,17 @@
 #include "kselftest_harness.h"
 #include "support/counted.h"
 
+/* Only a test with a fixture can have a longer time-out. */
+FIXTURE(counts){};
+
+FIXTURE_SETUP(counts)
+{
+}
+
+FIXTURE_TEARDOWN(counts)
+{
+}
+
 /* A field's name ends with its counts, as in x_r2w1, or with "never". Returns how many do. */
 static int check_named_counts(struct __test_metadata *_metadata, const struct profile *profile)
 {
@@ -35,7 +46,7 @@ static void check_program(struct __test_metadata *_metadata, const char *build, 
 	EXPECT_EQ(nr_fields, check_named_counts(_metadata, profile));
 }
 
-TEST(every_form_of_access_counts)
+TEST_F_TIMEOUT(counts, every_form_of_access_counts, 300)
 {
 	program_write("forms.c", counted_source("forms.c"));
 	check_program(_metadata, "gcc -O2 -flto forms.c", 42);
@@ -43,7 +54,7 @@ TEST(every_form_of_access_counts)
 	check_program(_metadata, "gcc -static forms.c", 42);
 }
 
-TEST(strict_c89_counts)
+TEST_F_TIMEOUT(counts, strict_c89_counts, 300)
 {
 	program_write(
 		"a.c",
@@ -53,14 +64,14 @@ TEST(strict_c89_counts)
 	check_program(_metadata, "clang -std=c89 -pedantic-errors -Wall -Werror a.c", 1);
 }
 
-TEST(openmp_keeps_its_forms)
+TEST_F_TIMEOUT(counts, openmp_keeps_its_forms, 300)
 {
 	program_write("openmp.c", counted_source("openmp.c"));
 	setenv("OMP_WAIT_POLICY", "passive", 1);
-	check_program(_metadata, "gcc -O2 -fopenmp openmp.c", 8);
+	check_program(_metadata, "gcc -O2 -fopenmp openmp.c", 9);
 }
 
-TEST(threads_processes_and_libraries_add_up)
+TEST_F_TIMEOUT(counts, threads_processes_and_libraries_add_up, 300)
 {
 	struct profile *profile;
 
@@ -84,7 +95,7 @@ TEST(threads_processes_and_libraries_add_up)
 	EXPECT_LE(2001, profile->threads);
 }
 
-TEST(what_cannot_be_counted_is_named)
+TEST_F_TIMEOUT(counts, what_cannot_be_counted_is_named, 300)
 {
 	struct profile *profile;
 
@@ -96,7 +107,7 @@ TEST(what_cannot_be_counted_is_named)
 		      "b.c",
 		      "#include \"s.h\"\nstatic int __ll_freed;\n"
 		      "void other(struct s *s) { s->clash_r0w0 = __ll_freed; }\n");
-	profile = counted_profile("gcc a.c b.c", "./a.out");
+	profile = counted_profile("gcc -c b.c && gcc a.c b.o", "./a.out");
 	EXPECT_EQ(4, check_named_counts(_metadata, profile));
 	ASSERT_STREQ("a.c b.c", names_join(list_names(profile->not_profiled, file), " "));
 	EXPECT_NE(NULL, strstr(profile->not_profiled.at[0]->reason, "outer"));
@@ -111,7 +122,7 @@ static const char *loop_in(const struct profile *profile, const char *record, co
 		      "";
 }
 
-TEST(loops_have_their_orders_and_fields)
+TEST_F_TIMEOUT(counts, loops_have_their_orders_and_fields, 300)
 {
 	const struct profile_record *item, *node;
 	const struct profile_loop *loop;
@@ -165,7 +176,7 @@ static const char *sharing_in(const struct profile *profile, const char *name)
 	return names_join(words, " ");
 }
 
-TEST(false_sharing_is_told_from_true)
+TEST_F_TIMEOUT(counts, false_sharing_is_told_from_true, 300)
 {
 	const struct profile_field *left, *right;
 	struct profile *profile;

@@ -96,7 +96,7 @@ static void list_unprofiled(struct gathering *gathering)
 		if (!gathering->fell_back[file->number])
 			continue;
 		name_unprofiled(gathering->result, file->compilation->path,
-				"it does not compile with counters in it");
+				"its compiler command fails once the counters are added");
 		for_each(function, file->unit.definitions)
 			if (function->body)
 				list_add(plan->pool, *unread, function);

@@ -94,7 +94,7 @@ static void plan_function(struct walk walk, struct definition *function)
 	walk.function = function;
 	walk.caller = function;
 	walk.has_pragmas = plan_has_text(function->body, "#pragma");
-	walk.marks_loops = statements_mark_loops(&walk, function);
+	statements_prepare(&walk);
 	body = wraps_add(walk.wraps, function->body->start, function->body->end);
 	segments_cut(&walk);
 	segments_walk(&walk, function->body);
@@ -118,7 +118,8 @@ char *plan_file(struct plan *plan, struct facts_file *file)
 			     &wraps,
 			     .counters = "__ll_c",
 			     .outer_loops = "__ll_outer",
-			     .assigned = pool_table(&pool, NULL, NULL) };
+			     .assigned = pool_table(&pool, NULL, NULL),
+			     .jumps = pool_table(&pool, NULL, NULL) };
 	/* The first line names the source. */
 	size_t first_line = text[0] == '#' ? strcspn(text, "\n") : 0;
 	GString *out;

@@ -102,6 +102,8 @@ struct walk {
 	u32 nr_cuts, nr_assignments;
 	/* From a name to nr_assignments at its last one. */
 	GHashTable *assigned;
+	/* From a label's name, or "" for a computed one, to the loop that all its gotos are in. */
+	GHashTable *jumps;
 	struct counted_loop *loop;
 	struct tight_loop *tight;
 };
@@ -140,8 +142,8 @@ void segments_count_before(struct walk *walk, struct node *node, u32 start, u32 
 /* statements.c */
 /* Walks @node and returns true, if it is a loop, a jump or a label, or has a pragma. */
 bool statements_walk(struct walk *walk, struct node *node);
-/* Whether some loop of @function makes calls that may lead to other sites. */
-bool statements_mark_loops(struct walk *walk, struct definition *function);
+/* Sets `marks_loops`, if some loop makes calls that may lead to other sites, and `jumps`. */
+void statements_prepare(struct walk *walk);
 
 /* tight.c */
 enum call_kind {
@@ -156,8 +158,12 @@ enum call_kind tight_call_kind(struct plan *plan, struct node *call);
 bool tight_is_possible(struct walk *walk, struct node *loop);
 /* Makes @call, which is in a tight loop, one of copies that have counters of their own. */
 void tight_copy_callee(struct walk *walk, struct node *call);
-/* Gives the wrap around a tight @loop its texts. @credit is the counter before the loop's own. */
-void tight_double(struct walk *walk, struct wrap *loop, u32 credit, struct counter *iterations);
+/*
+ * Gives the wrap around a tight @loop its texts; under `omp simd`, the one around its body too. @credit
+ * is the counter before the loop's own.
+ */
+void tight_double(struct walk *walk, struct wrap *loop, struct wrap *simd_body, u32 credit,
+		  struct counter *iterations);
 
 /* allocations.c */
 /* Whether more bytes than a struct of @type has are its own tail, and not further records. */

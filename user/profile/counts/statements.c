@@ -77,10 +77,37 @@ static bool makes_calls(struct walk *walk, struct node *loop)
 				 tight_call_kind(walk->plan, node) == CALL_ANY);
 }
 
-bool statements_mark_loops(struct walk *walk, struct definition *function)
+/* Stands for the function where a goto is in no loop, and for several loops. */
+static char no_loop, several_loops;
+
+void statements_prepare(struct walk *walk)
 {
-	return node_find(node, function->body,
-			 sites_is_loop(node) && !sites_loop_of(node) && makes_calls(walk, node));
+	struct node *body = walk->function->body;
+
+	walk->marks_loops = node_find(
+		node, body, sites_is_loop(node) && !sites_loop_of(node) && makes_calls(walk, node));
+	g_hash_table_remove_all(walk->jumps);
+	for_each_node(node, body) {
+		void *label, *loop, *others;
+
+		if (node->kind != CXCursor_GotoStmt && node->kind != CXCursor_IndirectGotoStmt)
+			continue;
+		label = (void *)(node->kind == CXCursor_GotoStmt && node->first ?
+					 node_name(node->first) :
+					 intern(""));
+		loop = (void *)sites_loop_of(node) ?: &no_loop;
+		others = g_hash_table_lookup(walk->jumps, label) ?: loop;
+		g_hash_table_insert(walk->jumps, label, others == loop ? loop : &several_loops);
+	}
+}
+
+static bool is_reached_from_other_loop(struct walk *walk, const struct node *label)
+{
+	void *own = (void *)sites_loop_of(label) ?: &no_loop;
+
+	return (g_hash_table_lookup(walk->jumps, node_name(label))   ?:
+			g_hash_table_lookup(walk->jumps, intern("")) ?:
+								       own) != own;
 }
 
 /* The statement that makes @loop the running one; for NULL, the caller's. */
@@ -124,50 +151,58 @@ static void walk_header(struct walk *walk, struct node *loop)
 	}
 }
 
+/* Numbers @loop, which is the stretch @whole. Under OpenMP other threads run its @body. */
+static void mark_loop(struct walk *walk, struct counted_loop *loop, struct stretch whole,
+		      const struct stretch *body)
+{
+	loop->number = walk->plan->loops->len;
+	g_ptr_array_add(walk->plan->loops, loop);
+	wraps_add(walk->wraps, whole.start, whole.end,
+		  plan_text(walk, "{%s", mark_text(walk, loop)),
+		  plan_text(walk, "%s}", mark_text(walk, loop->parent)));
+	if (body)
+		wraps_add(walk->wraps, body->start, body->end,
+			  plan_text(walk, "{%s", mark_text(walk, loop)), "}");
+}
+
 static void walk_loop(struct walk *walk, struct node *node)
 {
-	struct plan *plan = walk->plan;
-	struct stretch whole = stretch_of(walk, node, LOOP_PRAGMA), inside;
-	bool shared = matches("\\b(omp|acc)\\b", whole.pragmas);
-	bool tight = !walk->tight && !shared && tight_is_possible(walk, node);
+	struct stretch whole = stretch_of(walk, node, LOOP_PRAGMA);
+	bool openmp = matches("\\b(omp|acc)\\b", whole.pragmas);
+	bool simd = matches("^#pragma omp simd.*\n$", whole.pragmas);
+	bool tight = !walk->tight && openmp == simd && tight_is_possible(walk, node);
 	bool marked = !walk->tight && !tight && makes_calls(walk, node);
 	bool counted = marked || tight ||
 		       node_find(each, node, g_hash_table_contains(walk->sites, each));
-	struct counted_loop *loop = pool_object(plan->pool, struct counted_loop, 0, node,
+	struct counted_loop *loop = pool_object(walk->plan->pool, struct counted_loop, 0, node,
 						walk->file, walk->function, walk->loop);
-	struct node *body = shared ? count_headers(walk, node, whole) : body_of(node);
-	struct wrap *doubled = NULL;
+	struct node *body = openmp ? count_headers(walk, node, whole) : body_of(node);
+	struct stretch inside = stretch_of(walk, body, NULL);
+	struct wrap *doubled = NULL, *simd_body = NULL;
 	struct branch branch;
 	u32 credit = 0;
 
 	if (counted)
 		loop->passes = segments_counter(walk, whole.start, whole.end);
-	if (!shared && for_is_start(node->first))
+	if (!openmp && for_is_start(node->first))
 		segments_walk(walk, node->first);
-	if (marked) {
-		loop->number = plan->loops->len;
-		g_ptr_array_add(plan->loops, loop);
-		wraps_add(walk->wraps, whole.start, whole.end,
-			  plan_text(walk, "{%s", mark_text(walk, loop)),
-			  plan_text(walk, "%s}", mark_text(walk, loop->parent)));
-	} else if (tight) {
+	if (marked)
+		mark_loop(walk, loop, whole, openmp ? &inside : NULL);
+	if (tight) {
 		doubled = wraps_add(walk->wraps, whole.start, whole.end);
+		simd_body = simd ? wraps_add(walk->wraps, inside.start, inside.end) : NULL;
 		credit = plan_add_counter(walk)->number;
 		walk->tight = pool_array(walk->wraps->pool, struct tight_loop, 1);
 	}
 	branch = segments_enter(walk);
 	walk->loop = loop;
-	inside = stretch_of(walk, body, NULL);
-	if (marked && shared)
-		wraps_add(walk->wraps, inside.start, inside.end,
-			  plan_text(walk, "{%s", mark_text(walk, loop)), "}");
 	if (counted)
 		loop->iterations = segments_counter(walk, inside.start, inside.end);
 	segments_walk(walk, body);
-	if (!shared)
+	if (!openmp)
 		walk_header(walk, node);
 	if (tight) {
-		tight_double(walk, doubled, credit, loop->iterations);
+		tight_double(walk, doubled, simd_body, credit, loop->iterations);
 		walk->tight = NULL;
 	}
 	walk->loop = loop->parent;
@@ -216,8 +251,9 @@ static void walk_label(struct walk *walk, struct node *label)
 	if (!next)
 		return;
 	if (label->kind == CXCursor_LabelStmt && walk->marks_loops &&
-	    next->kind != CXCursor_DeclStmt && next->start >= label->start + 2 &&
-	    next->text[next->start] != ':' && label->parent->parent->kind != CXCursor_StmtExpr) {
+	    is_reached_from_other_loop(walk, label) && next->kind != CXCursor_DeclStmt &&
+	    next->start >= label->start + 2 && next->text[next->start] != ':' &&
+	    label->parent->parent->kind != CXCursor_StmtExpr) {
 		struct stretch stretch = stretch_of(walk, next, NULL);
 
 		wraps_add(walk->wraps, stretch.start, stretch.end,

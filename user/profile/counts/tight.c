@@ -109,16 +109,37 @@ static bool has_plain_head(struct walk *walk, const struct definition *callee)
 
 static bool fits(struct walk *walk, struct node *root, long *room, u32 depth);
 
+/* The prototype by which @call knows its function. */
+static CXType prototype_of(struct node *call)
+{
+	return clang.getCursorType(node_declaration(node_inner(call->first)));
+}
+
+/* A copy follows its original, so a call before that needs a prototype of the copy. */
+static bool can_be_declared(const struct definition *callee, struct node *call)
+{
+	CXType prototype = prototype_of(call);
+	const struct node *caller = call;
+
+	while (caller->parent)
+		caller = caller->parent;
+	return callee->root->end <= call->start ||
+	       (prototype.kind == CXType_FunctionProto &&
+		node_declared_at(node_inner(call->first)) < caller->start &&
+		!g_regex_match_simple("\\[[^]0-9]|unnamed|anonymous", type_name(prototype),
+				      G_REGEX_RAW, 0));
+}
+
 static bool callee_fits(struct walk *walk, struct node *call, long *room, u32 depth)
 {
 	struct definition *callee = unit_callee(&walk->file->unit, call), *caller = walk->caller;
 
-	/* The copies follow the original. An inline definition may not name what is static. */
+	/* An inline definition may not name what is static. */
 	return callee && !callee->abandoned && depth < MAX_CALL_DEPTH &&
-	       callee->root->end <= call->start && node_inner(call->first)->start == call->start &&
 	       after_parenthesis(call->text, call->start) &&
 	       !(is_exported(caller) && clang.Cursor_isFunctionInlined(caller->cursor)) &&
-	       fits(walk, callee->body, room, depth + 1) && has_plain_head(walk, callee);
+	       fits(walk, callee->body, room, depth + 1) && has_plain_head(walk, callee) &&
+	       can_be_declared(callee, call);
 }
 
 static bool is_in_own_switch(const struct node *label, const struct node *root)
@@ -197,6 +218,21 @@ static void write_copy(struct walk *walk, GString *out, const char *name, bool p
 	wraps_write(walk->wraps, out, callee->body->start, callee->body->end, plain);
 }
 
+static void declare_copies(struct walk *walk, struct node *call, const char *name)
+{
+	CXType prototype = prototype_of(call);
+	const char *head = plan_text(walk, "static __inline__ __typeof__(%s) %s",
+				     type_name(clang.getResultType(prototype)), name);
+	const char *parameters = "";
+
+	for (int i = 0; i < clang.getNumArgTypes(prototype); i++)
+		parameters = plan_text(walk, "%s,__typeof__(%s)", parameters,
+				       type_name(clang.getArgType(prototype, i)));
+	wraps_add(walk->file_wraps, walk->function->root->start, walk->function->root->end,
+		  plan_text(walk, "%ss(long long *%s);%sp(long long *,long long *%s);", head,
+			    parameters, head, parameters));
+}
+
 void tight_copy_callee(struct walk *walk, struct node *call)
 {
 	struct definition *callee = unit_callee(&walk->file->unit, call);
@@ -219,6 +255,8 @@ void tight_copy_callee(struct walk *walk, struct node *call)
 	segments_forget_bases(walk);
 
 	name = plan_text(walk, "__ll_%s_%zu", callee->name, walk->file_wraps->all.nr);
+	if (call->start < callee->root->end)
+		declare_copies(walk, call, name);
 	out = g_string_new(NULL);
 	write_copy(&copy, out, name, false);
 	write_copy(&copy, out, name, true);
@@ -230,23 +268,56 @@ void tight_copy_callee(struct walk *walk, struct node *call)
 		  .replaces = true);
 }
 
-void tight_double(struct walk *walk, struct wrap *loop, u32 credit, struct counter *iterations)
+/*
+ * The iterations of a loop under `omp simd` may share no variable but those of a reduction. So each
+ * has its own __ll_n, and adds that to those. Returns their declaration.
+ */
+static const char *reduce_counts(struct walk *walk, struct wrap *loop, struct wrap *body)
+{
+	const char *text = walk->wraps->text, *names = "", *zeros = "", *sums = "";
+	u32 line_end = loop->start + strcspn(text + loop->start, "\n");
+
+	for_each(counter, walk->tight->counters) {
+		const char *name = plan_text(walk, "%s__ll_r%u", *names ? "," : "", counter->local);
+
+		names = plan_text(walk, "%s%s", names, name);
+		zeros = plan_text(walk, "%s%s=0", zeros, name);
+		sums = plan_text(walk, "%s__ll_r%u+=__ll_n[%u];", sums, counter->local,
+				 counter->local);
+	}
+	wraps_add(walk->wraps, line_end, line_end,
+		  .plain_before = plan_text(walk, " reduction(+:%s)", names));
+	body->plain_before = plan_text(walk, "{long long __ll_n[%zu]={0};do{",
+				       walk->tight->counters.nr);
+	body->plain_after = plan_text(walk, "}while(0);%s}", sums);
+	return zeros;
+}
+
+static const char *local_name(struct walk *walk, const struct counter *counter, bool reduced)
+{
+	return plan_text(walk, reduced ? "__ll_r%u" : "__ll_n[%u]", counter->local);
+}
+
+void tight_double(struct walk *walk, struct wrap *loop, struct wrap *simd_body, u32 credit,
+		  struct counter *iterations)
 {
 	g_autoptr(GString) hand_in = g_string_new(NULL);
 	const char *counters = walk->counters;
 
 	for_each(counter, walk->tight->counters)
-		g_string_append_printf(hand_in, "%s[%u]-=__ll_n[%u];", counters,
-				       counter->number + 1, counter->local);
-	g_string_append_printf(hand_in, "%s[%u]-=__ll_n[%u]+1;", counters, credit,
-			       iterations->local);
+		g_string_append_printf(hand_in, "%s[%u]-=%s;", counters, counter->number + 1,
+				       local_name(walk, counter, simd_body));
+	g_string_append_printf(hand_in, "%s[%u]-=%s+1;", counters, credit,
+			       local_name(walk, iterations, simd_body));
 	loop->before =
 		plan_text(walk,
 			  "{if(__builtin_expect(%s[%u]<=0,0)&&!(%s[%u]=__ll_pace(%u,%u,%u))){",
 			  counters, credit, counters, credit, credit, iterations->number,
 			  walk->plan->counters->len);
-	loop->between = plan_text(walk, "}else{long long __ll_n[%zu]={0};",
-				  walk->tight->counters.nr);
+	loop->between =
+		plan_text(walk, "}else{long long %s;",
+			  simd_body ? reduce_counts(walk, loop, simd_body) :
+				      plan_text(walk, "__ll_n[%zu]={0}", walk->tight->counters.nr));
 	loop->after = plan_text(walk, "%s}}", hand_in->str);
 	for_each(jump, walk->tight->exits) {
 		jump->plain_before = plan_text(walk, "{%s", hand_in->str);

@@ -38,6 +38,8 @@
 
 /* A tracked block stands for at least this share of its record's live count. */
 #define TRACKED_SHARE 1024
+#define EAGER_CHANGES 1024
+#define MAX_KEPT 32
 #define BUCKET_BITS 16
 #define BUCKET_BLOCKS 4
 #define WEIGHT_BITS 40
@@ -62,7 +64,6 @@ static struct block {
 	uint64_t contents;
 } blocks[1 << BUCKET_BITS][BUCKET_BLOCKS] __attribute__((aligned(64)));
 static long long live[NR_RECORDS + 1];
-static int tracking;
 
 static uint64_t mix(uint64_t x)
 {
@@ -150,8 +151,10 @@ static struct slab *claim_slab(void *at)
 		slab->head.first_process = pid;
 		slab->head.first_thread = tid;
 	} else if (slab->head.process != pid) {
-		for (int record = 0; record < NR_RECORDS; record++)
+		for (int record = 0; record < NR_RECORDS; record++) {
 			slab->counters[COUNTER_HEAP(record) + HEAP_PENDING] = 0;
+			slab->counters[COUNTER_HEAP(record) + HEAP_KEPT] = 0;
+		}
 	}
 	slab->head.process = pid;
 	slab->head.thread = tid;
@@ -288,14 +291,15 @@ ENTRY long long __ll_sample(unsigned int number, const volatile void *record, un
 
 /*
  * Is called when a loop with two copies starts a pass, and its @credit is used up. Its other counters
- * follow that one, up to @end. Returns the iterations to make in the plain copy, or 0 to sample.
+ * follow that one, up to @end. Returns the iterations to make in the plain copy, or 0 to sample. The
+ * state of @credit has the count where the streak began, the last rest's factor, and the streak's passes.
  */
 ENTRY long long __ll_pace(unsigned int credit, unsigned int iterations, unsigned int end)
 {
 	struct slab *slab = own_slab();
 	struct counter_state *streak = &slab->states[credit];
 	long long count = slab->states[iterations].issued - slab->counters[iterations];
-	long long length = count - streak->covered + streak->remaining;
+	long long length = count - streak->covered + streak->remaining, factor;
 
 	if (streak->remaining < STREAK_PASSES && length < STREAK_ITERATIONS) {
 		streak->remaining++;
@@ -306,7 +310,9 @@ ENTRY long long __ll_pace(unsigned int credit, unsigned int iterations, unsigned
 	/* The next sample will not be that of the next execution. */
 	while (++credit < end)
 		slab->states[credit].remaining = 0;
-	return length * (REST_FACTOR / 2 + mix(count) % REST_FACTOR);
+	/* The rests start short, so that a few long passes show that threads overlap. */
+	factor = streak->burst = streak->burst < REST_FACTOR ? 2 * streak->burst ?: 2 : REST_FACTOR;
+	return length * (factor / 2 + (mix(count) & (factor - 1)));
 }
 
 static struct block *bucket_of(uintptr_t address)
@@ -314,53 +320,70 @@ static struct block *bucket_of(uintptr_t address)
 	return blocks[mix(address) >> (32 - BUCKET_BITS)];
 }
 
-ENTRY void __ll_freed(const volatile void *memory)
+/* A thread that allocates much passes the changes on in batches, to keep off the others' lines. */
+static void change_live(long long *heap, unsigned int record, long long change)
 {
-	struct block *block = bucket_of((uintptr_t)memory), *end = block + BUCKET_BLOCKS;
-
-	if (!memory || !__atomic_load_n(&tracking, RELAXED))
-		return;
-	for (; block < end; block++) {
-		if (__atomic_load_n(&block->address, RELAXED) != (uintptr_t)memory)
-			continue;
-		__atomic_fetch_sub(&live[block->contents >> WEIGHT_BITS],
-				   block->contents & ((1ULL << WEIGHT_BITS) - 1), RELAXED);
-		__atomic_store_n(&block->address, 0, __ATOMIC_RELEASE);
+	heap[HEAP_KEPT] += change;
+	if (heap[HEAP_CHANGES]++ < EAGER_CHANGES || heap[HEAP_KEPT] > MAX_KEPT ||
+	    heap[HEAP_KEPT] < -MAX_KEPT) {
+		__atomic_fetch_add(&live[record], heap[HEAP_KEPT], RELAXED);
+		heap[HEAP_KEPT] = 0;
 	}
 }
 
-static int track(unsigned int record, uintptr_t address, long long weight)
+/* Returns a free place in the bucket of @address, which is not in it any more; or NULL. */
+static struct block *forget(long long *counters, uintptr_t address)
 {
-	struct block *block = bucket_of(address), *end = block + BUCKET_BLOCKS;
+	struct block *block = bucket_of(address), *end = block + BUCKET_BLOCKS, *unused = NULL;
 
-	while (block < end && !__sync_bool_compare_and_swap(&block->address, 0, address))
-		block++;
-	if (block == end)
-		return 0;
-	block->contents = (uint64_t)record << WEIGHT_BITS | weight;
-	__atomic_fetch_add(&live[record], weight, RELAXED);
-	if (!__atomic_load_n(&tracking, RELAXED))
-		__atomic_store_n(&tracking, 1, RELAXED);
-	return 1;
+	for (; block < end; block++) {
+		uint64_t held = __atomic_load_n(&block->address, RELAXED), record;
+
+		if (held == address) {
+			record = block->contents >> WEIGHT_BITS;
+			change_live(counters + COUNTER_HEAP(record), record,
+				    -(block->contents & ((1ULL << WEIGHT_BITS) - 1)));
+			__atomic_store_n(&block->address, 0, RELAXED);
+			return block;
+		}
+		if (!held && !unused)
+			unused = block;
+	}
+	return unused;
 }
 
-/* Only some blocks are tracked until they are freed. Each stands for those since the last one. */
+ENTRY void __ll_freed(const volatile void *memory)
+{
+	if (memory)
+		forget(own_slab()->counters, (uintptr_t)memory);
+}
+
+/*
+ * Only some blocks are tracked until they are freed, and each stands for those since the last one. Two
+ * threads may take one place at once, but so seldom that the estimate does not suffer.
+ */
 ENTRY void __ll_allocated(unsigned int record, const volatile void *memory, unsigned long count)
 {
-	long long *heap = own_slab()->counters + COUNTER_HEAP(record), nr = count, now;
+	long long *counters = own_slab()->counters, *heap = counters + COUNTER_HEAP(record);
+	long long nr = count, now;
+	struct block *block;
 
 	if (!memory || memory == MAP_FAILED || !nr || (uint64_t)nr >> (WEIGHT_BITS - 1))
 		return;
 	/* The program's own allocator may hand a block out again, though free() never saw it. */
-	__ll_freed(memory);
+	block = forget(counters, (uintptr_t)memory);
 	heap[nr == 1 ? HEAP_SINGLY : HEAP_IN_ARRAYS] += nr;
 	if (nr > heap[HEAP_LARGEST])
 		heap[HEAP_LARGEST] = nr;
 	heap[HEAP_PENDING] += nr;
-	now = __atomic_load_n(&live[record], RELAXED) + heap[HEAP_PENDING];
+	now = __atomic_load_n(&live[record], RELAXED) + heap[HEAP_KEPT] + heap[HEAP_PENDING];
 	if (now > heap[HEAP_PEAK])
 		heap[HEAP_PEAK] = now;
-	if (heap[HEAP_PENDING] >= now / TRACKED_SHARE &&
-	    track(record, (uintptr_t)memory, heap[HEAP_PENDING]))
-		heap[HEAP_PENDING] = 0;
+	if (!block || heap[HEAP_PENDING] < now / TRACKED_SHARE)
+		return;
+	__atomic_store_n(&block->address, (uintptr_t)memory, RELAXED);
+	block->contents = (uint64_t)record << WEIGHT_BITS |
+			  (heap[HEAP_PENDING] & ((1ULL << WEIGHT_BITS) - 1));
+	change_live(heap, record, heap[HEAP_PENDING]);
+	heap[HEAP_PENDING] = 0;
 }

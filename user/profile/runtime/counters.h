@@ -27,9 +27,13 @@
  */
 #define COUNTER_LOOPS 0
 
-/* Each record's figures follow. They count records, and upwards. */
+/* Each record's figures follow. They count upwards. */
 enum heap_figure {
+	/* Allocated since the last tracked block. */
 	HEAP_PENDING,
+	/* The change in the live count that the thread has not passed on, and how many it has made. */
+	HEAP_KEPT,
+	HEAP_CHANGES,
 	HEAP_PEAK,
 	HEAP_SINGLY,
 	HEAP_IN_ARRAYS,

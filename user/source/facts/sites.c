@@ -123,8 +123,10 @@ static void classify_object(struct site *site)
 		site->value = user;
 	} else if (user->kind == CXCursor_GCCAsmStmt) {
 		site->how = LL_READ | LL_WRITE;
-	} else if (node_is_implicit_cast(user) || (user->kind != CXCursor_GenericSelectionExpr &&
-						   user->kind != CXCursor_UnexposedExpr)) {
+	} else if (node_is_implicit_cast(user) ||
+		   (user->kind != CXCursor_GenericSelectionExpr &&
+		    !g_str_has_prefix(user->text + user->start, "__builtin_va_") &&
+		    user->kind != CXCursor_UnexposedExpr)) {
 		site->value = site->node;
 	}
 }
@@ -248,12 +250,34 @@ static void look_at_object(struct finder *finder, struct node *object)
 	add(finder, &site);
 }
 
-/* Such as hash(p, sizeof(*p)), or a library's function that takes any pointer. */
-static bool may_see_bytes(struct finder *finder, struct node *call, struct facts_record *record)
+static bool is_own_allocator(struct node *call)
+{
+	return strcasestr(node_name(call), "alloc") || strcasestr(node_name(call), "free");
+}
+
+/* A library's function that takes any pointer, or the program's own that takes a length too. */
+static bool may_see_bytes(struct node *call)
 {
 	return call->kind == CXCursor_CallExpr &&
 	       (cursor_is_library(node_declaration(call)) ||
-		sites_sized_record(finder->facts, finder->file, call) == record);
+		(!is_own_allocator(call) &&
+		 node_find_child(each, call,
+				 type_is_integer(each->type) &&
+					 type_size(each->type) == sizeof(size_t))));
+}
+
+/* Such as vector_init(&v, sizeof(struct item)), which will copy records that it knows nothing of. */
+static void look_at_call(struct finder *finder, struct node *call)
+{
+	for_each_argument(argument, call) {
+		struct site site = { .path = "", .how = SITE_EXPOSED, .node = call, .base = call };
+
+		if (type_is_integer(argument->type))
+			site.record = sites_sized_record(finder->facts, finder->file, argument);
+		if (site.record && !is_own_allocator(call) &&
+		    !cursor_is_library(node_declaration(call)))
+			add(finder, &site);
+	}
 }
 
 static void look_at_pointer(struct finder *finder, struct node *pointer)
@@ -276,8 +300,7 @@ static void look_at_pointer(struct finder *finder, struct node *pointer)
 		return;
 	site.how = use.unit_bytes || use.atomic ? use.how : 0;
 	if (!site.how) {
-		if (type_kind(seen_as) == CXType_Void &&
-		    !may_see_bytes(finder, top->parent, site.record))
+		if (type_kind(seen_as) == CXType_Void && !may_see_bytes(top->parent))
 			return;
 		site.how = SITE_EXPOSED;
 		site.bytes = type_is_struct(seen_as) ? type_size(seen_as) : 0;
@@ -300,6 +323,8 @@ static void look_at(struct finder *finder, struct node *node)
 	if (node->kind == CXCursor_MemberRefExpr && node->first &&
 	    !g_hash_table_contains(finder->inside, node))
 		look_at_member(finder, node);
+	if (node->kind == CXCursor_CallExpr)
+		look_at_call(finder, node);
 	if (type_has_target(node->type)) {
 		if (!g_hash_table_contains(finder->pointers, node))
 			look_at_pointer(finder, node);

@@ -1,5 +1,6 @@
 /* As in forms.c, a field's name has its counts. */
-struct body { int for_r1000w1000, collapsed_r1000w1000, simd_r1000w1000, inner_r1000w1000, unrolled_r1000w1000; };
+struct body { int for_r1000w1000, collapsed_r1000w1000, simd_r1000w1000, inner_r1000w1000,
+	      even_r50000w50000, unrolled_r1000w1000; };
 struct sums { int atomic_r1000w1000, single_r1w1, section_r0w2; };
 
 static struct body bodies[1000];
@@ -41,6 +42,14 @@ int main(void)
 #pragma omp simd
 	for (i = 0; i < 1000; i++)
 		bodies[i].simd_r1000w1000++;
+	for (j = 0; j < 100; j++) {
+#pragma omp simd
+		for (i = 0; i < 1000; i++) {
+			if (i & 1)
+				continue;
+			bodies[i].even_r50000w50000++;
+		}
+	}
 	for (j = 0; j < 1; j++)
 #pragma GCC unroll 4
 		for (i = 0; i < 1000; i++)

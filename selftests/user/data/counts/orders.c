@@ -39,7 +39,7 @@ static void nested(void)
 			items[i].pos[k]++;
 }
 
-static void small_step(struct item *item) { item->y += item->z; }
+static void small_step(struct item *item);
 
 static void inlined(void)
 {
@@ -47,7 +47,7 @@ static void inlined(void)
 		small_step(&items[i]);
 }
 
-void late_step(struct item *item);
+__attribute__((noinline)) void late_step(struct item *item);
 
 static void calls_in_sequence(void)
 {
@@ -61,7 +61,7 @@ static void calls_at_random(void)
 		late_step(&items[shuffled[i]]);
 }
 
-void late_step(struct item *item)
+__attribute__((noinline)) void late_step(struct item *item)
 {
 	item->x++;
 	for (int k = 0; k < 3; k++)
@@ -80,6 +80,8 @@ static int descend(struct tree *tree)
 {
 	return tree ? 1 + descend(tree->left) + descend(tree->right) : 0;
 }
+
+static void small_step(struct item *item) { item->y += item->z; }
 
 static void *xmalloc(size_t bytes) { return calloc(1, bytes); }
 
