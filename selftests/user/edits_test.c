@@ -146,7 +146,7 @@ static void ask_for_a_comma(struct edits *edits, const struct facts_file *file, 
 
 TEST(the_patched_text_must_give_the_tokens_that_were_meant)
 {
-	program_write("a.c", "#define FIRST(a, ...) a\n\nint v[] = { FIRST(7, 1) };\n");
+	program_write("a.c", "#define FIRST(a, ...) a\n\nint v[] = { FIRST(1 + 7, 1) };\n");
 	EXPECT_STREQ("a.c:3: a macro here would not expand as the change needs\n",
 		     apply("cc -c a.c", ask_for_a_comma).obstacles);
 }

@@ -16,9 +16,21 @@ static void find_gaps(const struct trace *trace, struct request *request)
 	request->traced = true;
 }
 
-static bool only_wraps(const struct request *request)
+/* A comma outside parentheses could part a macro's argument in two. */
+static bool has_bare_comma(const char *text)
 {
-	return request->nr_parts == 1 && list_find(term, request->terms, !term->text);
+	for (int depth = 0; *text; text++) {
+		depth += (*text == '(') - (*text == ')');
+		if (*text == ',' && !depth)
+			return true;
+	}
+	return false;
+}
+
+static bool is_best_outside(const struct request *request)
+{
+	return (request->nr_parts == 1 && list_find(term, request->terms, !term->text)) ||
+	       has_bare_comma(request->text);
 }
 
 /* In a macro's body, a parameter would take the place of a new word with its name. */
@@ -98,7 +110,7 @@ void placement_find(struct edits *edits, struct request *request)
 										edge->frame, false))
 		try_frame(edits, trace, request, edge);
 	all = request->placements.at;
-	nr = only_wraps(request) ? 0 : request->placements.nr;
+	nr = is_best_outside(request) ? 0 : request->placements.nr;
 	for (u32 i = 0; i < nr / 2; i++) {
 		struct edit_placement *outer = all[i];
 
