@@ -40,21 +40,26 @@ void section_caveats(struct page *page)
 {
 	const struct result *result = page->result;
 	bool timed = list_find(row, result->rows, row_is_timed(row));
+	/* The figures that tune lacks would only have explained a winner. */
+	bool lacks = result->unavailable.nr &&
+		     (result->kind != RESULT_TUNE || result->tuning.patch.text);
 
 	say_aliases(page);
-	if (!timed && !result->notes.nr && !result->unavailable.nr &&
+	if (!timed && !result->notes.nr && !lacks &&
 	    (result->kind != RESULT_PROFILE ||
 	     (!result->profile.samples && !result->profile.not_profiled.nr)))
 		return;
 	page_say(page, ROLE_HEADING, "Notes");
 	for_each(note, result->notes)
 		page_say(page, ROLE_NOTE, "%s", note);
-	section_starts(page);
+	if (result->kind != RESULT_TUNE)
+		section_starts(page);
 	if (result->kind == RESULT_PROFILE)
 		section_profile_notes(page);
 	if (timed)
 		say_scope(page);
-	say_unavailable(page);
+	if (lacks)
+		say_unavailable(page);
 }
 
 static void say_setting(struct page *page, const char *name, const char *value)

@@ -11,8 +11,12 @@
 /* The least that gives an answer: the baseline, the profile, one candidate and its confirmation. */
 #define LEAST_BUILDS 3
 #define LEAST_RUNS (9 + 2 * FEWEST_ROUNDS)
-#define FEWEST_ANNOUNCED 45
+#define FEWEST_ANNOUNCED 60
 #define MOST_ANNOUNCED 200
+/* More runs fit in the time if candidates are faster. */
+#define FASTER_RUNS 1.5
+/* Six rounds confirm a gain only if none is disturbed, so this share of the runs is kept if it is more. */
+#define CONFIRMING_SHARE 0.2
 /* These are not planned for: a second look at the original's output, and the hardware's counts. */
 #define SPARE_RUNS 6
 /* For the model and the report. */
@@ -52,7 +56,7 @@ int budget_plan(struct tuner *tuner)
 		seconds = ceil(fmax(seconds, least));
 	}
 	tuner->deadline = start + seconds;
-	tuner->max_runs = (u64)CLAMP(seconds / run, FEWEST_ANNOUNCED, MOST_ANNOUNCED);
+	tuner->max_runs = (u64)CLAMP(FASTER_RUNS * seconds / run, FEWEST_ANNOUNCED, MOST_ANNOUNCED);
 	remark(&tuner->study->diagnostics,
 	       phrase("the command takes %.2f s. It will run up to %llu times, within %g s in all (--time).",
 		      run, tuner->max_runs, seconds));
@@ -66,13 +70,26 @@ bool budget_allows(const struct tuner *tuner, u32 nr_runs, double seconds)
 		       tuner->deadline;
 }
 
-/* Six rounds are enough only if none is disturbed, so a quarter of the runs are kept if that is more. */
+double budget_saving(const struct tuner *tuner, const struct attempt *attempt)
+{
+	double speedup = attempt ? attempt->candidate->speedup.median : NAN;
+
+	return isnan(speedup) ? 0 : budget_run_seconds(tuner) * (1 - 1 / speedup);
+}
+
 bool budget_spares(const struct tuner *tuner, u32 nr_runs, double seconds)
 {
-	u32 confirming = MAX(2 * FEWEST_ROUNDS, tuner->max_runs / 4);
+	const struct attempt *leader = selection_leader(tuner);
+	u32 rounds = (u32)fmax(FEWEST_ROUNDS, CONFIRMING_SHARE * (double)tuner->max_runs / 2);
 
-	return budget_allows(tuner, nr_runs + confirming,
-			     seconds + tuner->project->build_seconds + tuner->check_seconds);
+	/* Vector code needs its control. */
+	if (list_find(each, tuner->attempts, each->request.vectorised.nr && !each->dropped)) {
+		nr_runs += FEWEST_ROUNDS;
+		seconds += budget_build_seconds(tuner);
+	}
+	return budget_allows(tuner, nr_runs + 2 * rounds,
+			     seconds + tuner->project->build_seconds + tuner->check_seconds -
+				     rounds * budget_saving(tuner, leader));
 }
 
 void budget_show(const struct tuner *tuner, const char *label)

@@ -70,8 +70,9 @@ static int add_control(struct tuner *tuner, const struct attempt *winner, struct
 	if (!winner->request.vectorised.nr)
 		return 0;
 	control->request.vectorised = winner->request.vectorised;
-	if (!budget_allows(tuner, 2 * FEWEST_ROUNDS + FEWEST_ROUNDS / 2,
-			   budget_build_seconds(tuner)))
+	if (!budget_allows(tuner, 3 * FEWEST_ROUNDS,
+			   budget_build_seconds(tuner) -
+				   FEWEST_ROUNDS * budget_saving(tuner, winner)))
 		runs_reject(tuner, control, "there was no time left (--time)");
 	err = control->dropped ? 0 : selection_build(tuner, control);
 	if (control->dropped)

@@ -125,23 +125,25 @@ static bool review(struct tuner *tuner, bool by_record)
 		if (attempt->dropped)
 			project_drop(tuner->project, attempt->version);
 		else if (runs < MOST_RUNS)
-			open |= rivals.nr > 1 || runs < FEWEST_RUNS - 1 ||
-				speedup_of(attempt) / doubt < WIN_RATIO;
+			open |= (rivals.nr > 1 && (!by_record || runs < FEWEST_RUNS)) ||
+				runs < FEWEST_RUNS - 1 || speedup_of(attempt) / doubt < WIN_RATIO;
 	}
 	return open;
 }
 
-/* Leaves room for @nr_builds more candidates. */
+/* Leaves room for @nr_builds more candidates, each with a few rounds. */
 static int run_rounds(struct tuner *tuner, bool by_record, u32 nr_builds)
 {
 	int err = 0;
 
 	while (!err && review(tuner, by_record)) {
+		double seconds = nr_builds * budget_build_seconds(tuner);
 		struct attempts round = running(tuner);
 
+		for_each(attempt, round)
+			seconds -= budget_saving(tuner, attempt);
 		list_add(pool_scratch(), round, &tuner->original);
-		if (!budget_spares(tuner, round.nr + FEWEST_RUNS * nr_builds,
-				   nr_builds * budget_build_seconds(tuner)))
+		if (!budget_spares(tuner, round.nr + 2 * FEWEST_RUNS * nr_builds, seconds))
 			break;
 		budget_show(tuner, "timing the candidates");
 		err = runs_round(tuner, round, tuner->samples);
@@ -267,9 +269,9 @@ int selection_run(struct tuner *tuner)
 		review(tuner, true);
 	}
 	several = list_find(each, running(tuner), each->record != running(tuner).at[0]->record);
-	return err								       ?:
-		       run_rounds(tuner, true, several || worth_vectorising(tuner).nr) ?:
-		       try_further(tuner)					       ?:
+	return err									    ?:
+		       run_rounds(tuner, true, several + 2 * !!worth_vectorising(tuner).nr) ?:
+		       try_further(tuner)						    ?:
 		       run_rounds(tuner, false, 0);
 }
 

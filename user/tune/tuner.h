@@ -75,6 +75,8 @@ int budget_plan(struct tuner *tuner);
 /* What a run of the original, and the making of a candidate, are expected to take. */
 double budget_run_seconds(const struct tuner *tuner);
 double budget_build_seconds(const struct tuner *tuner);
+/* How much less a run of @attempt takes; 0 if that is not known, or if it is NULL. */
+double budget_saving(const struct tuner *tuner, const struct attempt *attempt);
 /* Whether there is room for so many runs, and @seconds of other work. */
 bool budget_allows(const struct tuner *tuner, u32 nr_runs, double seconds);
 /* The same, with room left to confirm a winner. */
