@@ -14,12 +14,13 @@
 #include "study/zones.h"
 
 #define MAX_RECORDS 8
-#define MAX_PROPOSALS 4
+#define MAX_GROUPINGS 2
+#define MAX_SPLIT_LOOPS 3
 /* A gain on less of the time than this could not be told from noise. */
 #define MIN_TIME_SHARE 0.03
 #define MIN_GAIN 1.05
 /* Of layouts that are this near, the simpler is proposed first. */
-#define TIE_RATIO 1.03
+#define TIE_RATIO 1.1
 
 /* As glibc's malloc() has them. */
 #define CHUNK_HEADER_BYTES 8
@@ -83,35 +84,54 @@ static bool is_one_struct(const char *name)
 	return !strcmp(name, "aos") || !strcmp(name, "sorted") || g_str_has_prefix(name, "struct:");
 }
 
+/* Adds @share of what @layout costs. */
+static void add_prices(struct proposer *proposer, const struct ll_layout *layout, double share,
+		       struct prices *prices)
+{
+	double lines = 0, visits = 0;
+
+	for (u32 i = 0; i < proposer->experiment->nr_loops; i++) {
+		const struct cost_probe *probe = &proposer->probes[i];
+		struct footprint footprint __footprint = footprint_of(&probe->pass, layout,
+								      probe->page_size, false);
+		u64 touched = cost_is_scattered(probe) ? footprint.traffic.touches :
+							 footprint_units(&footprint, LINE_SHIFT);
+
+		prices->ns[i] += share * cost_of_layout(probe, layout, &proposer->geometry);
+		lines += probe->mix_scale * (double)touched;
+		visits += probe->mix_scale * (double)probe->pass.entries;
+	}
+	prices->lines += share * lines / visits;
+}
+
+/* An allocation starts anywhere in a line that its alignment allows. */
+static void add_chunk_prices(struct proposer *proposer, struct ll_layout *layout,
+			     struct prices *prices)
+{
+	struct ll_group *group = layout->groups;
+	u32 align = CLAMP(group->align, CHUNK_ALIGN, LL_LINE_BYTES);
+
+	group->block_bytes = ll_max(ll_round_up(group->block_bytes + CHUNK_HEADER_BYTES, align),
+				    MIN_CHUNK_BYTES);
+	for (group->start = 0; group->start < LL_LINE_BYTES; group->start += align)
+		add_prices(proposer, layout, (double)align / LL_LINE_BYTES, prices);
+}
+
 static bool price(struct proposer *proposer, const char *name, struct prices *prices)
 {
 	const struct experiment *experiment = proposer->experiment;
-	double lines = 0, visits = 0;
 	struct ll_layout *layout;
 	struct ll_error error;
 
 	if (ll_layout_new(&layout, &experiment->record, strcmp(name, POOL_LAYOUT) ? name : "aos",
 			  &error))
 		return false;
+	*prices =
+		(struct prices){ pool_array(&proposer->study.pool, double, experiment->nr_loops) };
 	if (proposer->record->placement == PLACEMENT_SINGLY && is_one_struct(name))
-		layout->groups->block_bytes =
-			ll_max(ll_round_up(layout->groups->block_bytes + CHUNK_HEADER_BYTES,
-					   ll_max(layout->groups->align, CHUNK_ALIGN)),
-			       MIN_CHUNK_BYTES);
-	prices->ns = pool_array(&proposer->study.pool, double, experiment->nr_loops);
-	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		const struct cost_probe *probe = &proposer->probes[i];
-		struct footprint footprint __footprint = footprint_of(&probe->pass, layout,
-								      probe->page_size, false);
-
-		prices->ns[i] = cost_of_layout(probe, layout, &proposer->geometry);
-		lines += probe->mix_scale *
-			 (double)(cost_is_scattered(probe) ?
-					  footprint.traffic.touches :
-					  footprint_units(&footprint, LINE_SHIFT));
-		visits += probe->mix_scale * (double)probe->pass.entries;
-	}
-	prices->lines = lines / visits;
+		add_chunk_prices(proposer, layout, prices);
+	else
+		add_prices(proposer, layout, 1, prices);
 	ll_layout_delete(layout);
 	return true;
 }
@@ -169,12 +189,37 @@ static const char *full_name(const struct ll_record *record, const struct ll_lay
 	return phrase_take(g_string_free(g_string_append_c(name, '*'), false));
 }
 
+/* What the costliest loops use in one array and the rest in another, which is the plainest split. */
+static struct names plain_splits(const struct experiment *experiment)
+{
+	const struct ll_record *record = &experiment->record;
+	g_autofree bool *used = g_new0(bool, record->nr_fields);
+	g_autofree u32 *fields = g_new(u32, record->nr_fields);
+	struct names names = {};
+
+	for (u32 i = 0; i < MIN(experiment->nr_loops, MAX_SPLIT_LOOPS); i++) {
+		g_autofree bool *named = g_new0(bool, record->nr_fields);
+		g_autoptr(GString) name = g_string_new(NULL);
+		u32 nr = 0;
+
+		for (u32 f = 0; f < record->nr_fields; f++) {
+			used[f] |= experiment->loops[i].core.access[f];
+			if (used[f])
+				fields[nr++] = f;
+		}
+		search_name_fields(name, named, record, fields, nr);
+		if (nr < record->nr_fields)
+			search_add_name(&names, phrase("%s/*", name->str));
+	}
+	return names;
+}
+
 /* From the simplest to the hardest. */
 static struct names candidates_of(struct proposer *proposer)
 {
 	struct experiment *experiment = proposer->experiment;
 	enum placement placement = proposer->record->placement;
-	struct names names = names_of("sorted"), groupings = {};
+	struct names names = names_of("sorted"), groupings = plain_splits(experiment);
 
 	search_propose(experiment, proposer->count);
 	for (u32 i = 1; i < experiment->nr_layouts; i++) {
@@ -259,7 +304,7 @@ static void propose_for_traffic(struct proposer *proposer, struct result *result
 			list_add(pool_scratch(), left, pool_copy(pool_scratch(), proposal));
 	}
 	while ((best = take_best(&left))) {
-		if (is_grouping(best) && ++nr_groupings > MAX_PROPOSALS - 2)
+		if (is_grouping(best) && ++nr_groupings > MAX_GROUPINGS)
 			continue;
 		if (!is_one_struct(best->layout) || !nr_orders++)
 			keep(result, record, *best);
@@ -284,7 +329,7 @@ static const char *propose(struct study *study, struct result *result,
 		return "it is not known how many records are live";
 	propose_for_traffic(&proposer, result, record);
 	if (outgrows_l1(&proposer))
-		return "the model finds none that is 5% better than the one that it has";
+		return "the model finds none that gains 5%";
 	return "the live records fit in the L1 cache";
 }
 

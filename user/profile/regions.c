@@ -2,9 +2,8 @@
 #include "profile/regions.h"
 #include "source/facts/sites.h"
 
-/* Compilers inline no more than this. */
+/* An accessor that is further down than this is taken to be a function in its own right. */
 #define MAX_ACCESSOR_DEPTH 8
-#define MAX_CALLEE_TOUCHES 16
 
 /* Static functions of one name may be in several files, and a header's function in many. */
 struct named_function {
@@ -52,14 +51,12 @@ static void add_region(const struct region_reader *reader, const struct node *no
 {
 	struct facts_place start = place_of(reader, node->start);
 
-	list_add_new(reader->regions->pool, reader->function->read.regions, start.path,
-		     reader->function->definition->name, start.line,
+	list_add_new(reader->regions->pool, reader->function->read.regions, start.path, start.line,
 		     place_of(reader, node->end).line, repeats, node);
 }
 
-static struct touch *add_touch(const struct region_reader *reader,
-			       const struct facts_record *record, enum touch_kind kind,
-			       const struct node *node)
+static void add_touch(const struct region_reader *reader, const struct facts_record *record,
+		      enum touch_kind kind, const struct node *node)
 {
 	struct function_regions *read = &reader->function->read;
 	const struct region *region;
@@ -67,12 +64,12 @@ static struct touch *add_touch(const struct region_reader *reader,
 	struct facts_place start;
 
 	if (!record)
-		return NULL;
+		return;
 	loop = sites_loop_of(node);
 	region = list_find(each, read->regions, each->node == loop) ?: read->regions.at[0];
 	start = place_of(reader, node->start);
-	return list_add_new(reader->regions->pool, read->touches, record, kind, region, start.path,
-			    start.line, place_of(reader, node->end).line, region);
+	list_add_new(reader->regions->pool, read->touches, record, kind, region, start.path,
+		     start.line, place_of(reader, node->end).line);
 }
 
 static bool is_conversion(const struct node *node)
@@ -181,12 +178,10 @@ static void add_callee(const struct region_reader *reader, struct node *call)
 	read_touches(&callee);
 	for_each(touch, callee.function->read.touches)
 		if (touch->kind == TOUCH_ACCESS && !touch->region->is_loop &&
-		    taken.nr < MAX_CALLEE_TOUCHES &&
-		    !list_find(each, taken,
-			       each->record == touch->record && each->origin == touch->origin))
+		    !list_find(each, taken, each->record == touch->record))
 			list_add(pool_scratch(), taken, touch);
 	for_each(touch, taken)
-		add_touch(reader, touch->record, TOUCH_ACCESS, call)->origin = touch->origin;
+		add_touch(reader, touch->record, TOUCH_ACCESS, call);
 }
 
 static void read_touches(const struct region_reader *reader)

@@ -8,7 +8,7 @@
 
 /* A loop without the loops inside it, or a function without its loops. */
 struct region {
-	const char *path, *function;
+	const char *path;
 	u32 line, last_line;
 	bool is_loop;
 	const struct node *node;
@@ -23,6 +23,7 @@ enum touch_kind {
 	TOUCH_LENT_MEMBER,
 	/* A call that gets or returns a pointer to the record, or gets its size. */
 	TOUCH_LENT_RECORD,
+	NR_TOUCH_KINDS
 };
 
 struct touch {
@@ -31,8 +32,6 @@ struct touch {
 	const struct region *region;
 	const char *path;
 	u32 line, last_line;
-	/* Where it is counted: in that region, or in a function that is called there. */
-	const struct region *origin;
 };
 
 struct function_regions {

@@ -27,64 +27,78 @@ struct account {
 
 /* The accounts that a stack counts for, at most one for each record. */
 struct charge {
-	double ns;
+	const struct stack *stack;
 	LIST_OF(struct account) accounts;
 };
 
 struct ledger {
 	struct profile *profile;
-	/* Of all the samples. */
-	double ns;
 	struct pool pool;
 	struct regions *regions;
-	/* From a name to its record, and from a touch to its account. */
-	GHashTable *records, *by_touch;
-	LIST_OF(struct account) accounts;
+	/* From a name to its record; and from a loop, or else a record, to an account for each kind. */
+	GHashTable *records, *accounts;
 };
 
 static bool is_resident(const struct profile_record *record)
 {
-	return record->live * (double)record->size <= RESIDENT_BYTES && !record->false_sharing.nr &&
+	double live = isnan(record->live) && record->placement == PLACEMENT_VARIABLES ?
+			      1 :
+			      record->live;
+
+	return live * (double)record->size <= RESIDENT_BYTES && !record->false_sharing.nr &&
 	       !record->true_sharing.nr;
 }
 
-static struct profile_loop *loop_of(const struct profile_record *record,
-				    const struct region *region)
+static struct profile_loop *loop_around(const struct profile_record *record,
+					const struct frame *frame)
 {
-	return list_find(loop, record->loops,
-			 loop->outside_loops != region->is_loop &&
-				 (!region->is_loop || loop->line == region->line) &&
-				 !strcmp(loop->function, region->function) &&
-				 !strcmp(loop->file, region->path));
+	struct profile_loop *innermost = NULL;
+
+	for_each(loop, record->loops) {
+		if (frame->line < loop->line || frame->line > loop->last_line ||
+		    g_strcmp0(loop->file, frame->path))
+			continue;
+		if (!innermost || innermost->outside_loops ||
+		    (!loop->outside_loops && loop->line > innermost->line))
+			innermost = loop;
+	}
+	return innermost;
 }
 
-static struct account *account_of(struct ledger *ledger, struct profile_record *record,
-				  const struct touch *touch)
+/* Returns whether the search is over. A function's accesses are mostly counted in the loops that call it. */
+static bool find_loop(const struct profile_record *record, struct frames frames,
+		      struct profile_loop **found)
 {
-	struct account *account = g_hash_table_lookup(ledger->by_touch, touch);
-	struct profile_loop *loop;
+	for_each(frame, frames) {
+		struct profile_loop *loop = loop_around(record, frame);
 
-	if (account)
-		return account;
-	loop = loop_of(record, touch->origin);
-	account =
-		list_find(each, ledger->accounts, each->record == record && each->loop == loop && each->kind == touch->kind) ?:
-			list_add_new(&ledger->pool, ledger->accounts, record, loop, touch->kind);
-	g_hash_table_insert(ledger->by_touch, (void *)touch, account);
-	return account;
+		if (loop && (!*found || loop->accesses > (*found)->accesses))
+			*found = loop;
+		if (loop && !loop->outside_loops)
+			return true;
+	}
+	return false;
 }
 
-/* The most time that its accesses could have taken. */
-static double allowed_ns(const struct ledger *ledger, const struct account *account)
+static struct account *account_of(struct ledger *ledger, const struct stack *stack,
+				  struct profile_record *record, enum touch_kind kind)
 {
-	double accesses = account->loop ? account->loop->accesses : account->record->accesses;
-	enum ending ending = ledger->profile->counted.ending;
+	struct profile_loop *loop = NULL;
+	bool over = find_loop(record, stack->leaf->frames, &loop);
+	struct account *accounts;
+	void *key;
 
-	/* A run that was stopped has counted less than the timed one did. */
-	if (account->kind != TOUCH_ACCESS || ending == ENDING_TIMED_OUT ||
-	    ending == ENDING_INTERRUPTED)
-		return INFINITY;
-	return accesses * (is_resident(account->record) ? HIT_NS : MISS_NS);
+	for (struct address *const *caller = stack->callers; *caller && !over; caller++)
+		over = find_loop(record, (*caller)->frames, &loop);
+	key = loop ? (void *)loop : record;
+	accounts = g_hash_table_lookup(ledger->accounts, key);
+	if (!accounts) {
+		accounts = pool_array(&ledger->pool, struct account, NR_TOUCH_KINDS);
+		for (u32 i = 0; i < NR_TOUCH_KINDS; i++)
+			accounts[i] = (struct account){ record, loop, i };
+		g_hash_table_insert(ledger->accounts, key, accounts);
+	}
+	return &accounts[kind];
 }
 
 /* NULL if the profile has no such record, or if such a touch cannot cost it anything. */
@@ -95,22 +109,21 @@ static struct profile_record *record_of(const struct ledger *ledger, const struc
 	return record && (touch->kind == TOUCH_ACCESS || !is_resident(record)) ? record : NULL;
 }
 
-/* Of a record's accounts, the charge takes the first that can bear the whole run, or else the largest. */
 static void charge_touch(struct ledger *ledger, struct charge *charge, const struct touch *touch)
 {
 	struct profile_record *record = record_of(ledger, touch);
-	struct account *account = record ? account_of(ledger, record, touch) : NULL;
 
-	if (!account)
-		return;
 	for_each(earlier, charge->accounts) {
 		if (earlier->record != record)
 			continue;
-		if (allowed_ns(ledger, earlier) < fmin(allowed_ns(ledger, account), ledger->ns))
-			*earlier_at = account;
+		/* What goes through a pointer is not counted, so the counts no longer bound the time. */
+		if (touch->kind == TOUCH_POINTER && earlier->kind == TOUCH_ACCESS)
+			*earlier_at = account_of(ledger, charge->stack, record, touch->kind);
 		return;
 	}
-	list_add(&ledger->pool, charge->accounts, account);
+	if (record)
+		list_add(&ledger->pool, charge->accounts,
+			 account_of(ledger, charge->stack, record, touch->kind));
 }
 
 /* Goes out through the inlined functions, as far as the first loop. */
@@ -156,11 +169,11 @@ static bool charge_call(struct ledger *ledger, struct charge *charge, const stru
  */
 static void charge_callers(struct ledger *ledger, struct charge *charge, const struct stack *stack)
 {
-	const struct frame *leaf = stack->leaf ? list_first(stack->leaf->frames) : NULL;
+	const struct frame *leaf = list_first(stack->leaf->frames);
 	enum touch_kind last = leaf && regions_of(ledger->regions, leaf) ? TOUCH_LENT_MEMBER :
 									   TOUCH_LENT_RECORD;
 
-	for (size_t i = 1; leaf && i < stack->leaf->frames.nr; i++)
+	for (size_t i = 1; i < stack->leaf->frames.nr; i++)
 		if (!charge_call(ledger, charge, stack->leaf->frames.at[i], last))
 			return;
 	for (struct address *const *caller = stack->callers; *caller; caller++)
@@ -176,23 +189,30 @@ static bool charges_more_than_l1(const struct charge *charge)
 
 static struct charge *charge_stack(struct ledger *ledger, const struct stack *stack)
 {
-	struct charge *charge = pool_object(&ledger->pool, struct charge, stack->weight);
+	struct charge *charge = pool_object(&ledger->pool, struct charge, stack);
 
-	if (stack->leaf)
-		charge_frames(ledger, charge, stack->leaf->frames);
+	charge_frames(ledger, charge, stack->leaf->frames);
 	/* An interrupt comes after the instruction that was held up. */
-	if (stack->leaf && !charges_more_than_l1(charge))
+	if (!charges_more_than_l1(charge))
 		charge_frames(ledger, charge, stack->leaf->before);
 	if (!charges_more_than_l1(charge))
 		charge_callers(ledger, charge, stack);
 	for_each(account, charge->accounts)
-		account->ns += charge->ns;
+		account->ns += stack->weight;
 	return charge;
 }
 
+/* The part of its time that its accesses could have taken. */
 static double plausible_part(const struct ledger *ledger, const struct account *account)
 {
-	return fmin(allowed_ns(ledger, account) / account->ns, 1);
+	double accesses = account->loop ? account->loop->accesses : account->record->accesses;
+	enum ending ending = ledger->profile->counted.ending;
+
+	/* A run that was stopped has counted less than the timed one did. */
+	if (account->kind != TOUCH_ACCESS || ending == ENDING_TIMED_OUT ||
+	    ending == ENDING_INTERRUPTED)
+		return 1;
+	return fmin(accesses * (is_resident(account->record) ? HIT_NS : MISS_NS) / account->ns, 1);
 }
 
 static void settle(struct ledger *ledger, const struct charge *charge, double share)
@@ -220,12 +240,12 @@ static void settle(struct ledger *ledger, const struct charge *charge, double sh
 void shares_assign(struct profile *profile, struct facts *facts, const struct samples *samples,
 		   double whole)
 {
-	struct ledger ledger = { profile, samples->ns };
+	struct ledger ledger = { profile };
 	LIST_OF(struct charge) charges = {};
 
 	ledger.regions = regions_new(&ledger.pool, facts);
 	ledger.records = pool_table(&ledger.pool, g_str_hash, g_str_equal);
-	ledger.by_touch = pool_table(&ledger.pool, NULL, NULL);
+	ledger.accounts = pool_table(&ledger.pool, NULL, NULL);
 	profile->records_share = 0;
 	for_each(record, profile->records) {
 		g_hash_table_insert(ledger.records, (void *)record->name, record);
@@ -234,10 +254,10 @@ void shares_assign(struct profile *profile, struct facts *facts, const struct sa
 			loop->time_share = 0;
 	}
 	for_each(stack, samples->stacks)
-		if (stack->event == EVENT_TIME)
+		if (stack->event == EVENT_TIME && stack->leaf)
 			list_add(&ledger.pool, charges, charge_stack(&ledger, stack));
 	for_each(charge, charges)
-		settle(&ledger, charge, whole * charge->ns / samples->ns);
+		settle(&ledger, charge, whole * charge->stack->weight / samples->ns);
 	/* Rounding must not take a sum past the whole. */
 	profile->records_share = fmin(profile->records_share, whole);
 	for_each(record, profile->records)

@@ -13,7 +13,9 @@ const char *html_escaped(const char *text)
 static void html_begin(struct page *page)
 {
 	const struct result *result = page->result;
-	const char *subject = list_first(result->profile.program) ?: result->record.name;
+	const char *subject = result->profile.program.nr ?
+				      names_join(result->profile.program, " ") :
+				      result->record.name;
 	const char *title =
 		html_escaped(phrase("layoutlab %s: %s", result_kinds[result->kind], subject ?: ""));
 
@@ -67,7 +69,7 @@ static void html_listing(struct page *page, const char *text)
 
 static const char *const column_classes[] = {
 	[COLUMN_TEXT] = "",
-	[COLUMN_ASIDE] = "",
+	[COLUMN_ASIDE] = " class=\"aside\"",
 	[COLUMN_NUMBER] = " class=\"number\"",
 	[COLUMN_BAR] = " class=\"bar\"",
 };

@@ -10,6 +10,7 @@
 #define MAX_PAGE_ROWS 50
 #define MAX_PAGE_DETAILS 12
 #define MAX_NAMED_FILES 4
+#define MAX_SPELT_LAYOUT 60
 
 /* The one that the answer is about. */
 static const struct profile_record *leading_record(const struct profile *profile)
@@ -56,18 +57,28 @@ static void say_no_record(struct page *page)
 		say_nothing_to_gain(page, "this run accessed no struct");
 }
 
+static const char *advice_of(struct page *page, const struct proposal *best)
+{
+	const char *name = strlen(best->layout) <= MAX_SPELT_LAYOUT ?
+				   best->layout :
+				   page_layout(page, best->layout);
+
+	if (best->parts_writers)
+		return phrase(
+			"Giving each writer its own cache line would end that: the layout %s.",
+			name);
+	return phrase("%s %s: the layout %s.",
+		      best->gain > 1 ? "The model proposes" : "You could try",
+		      profile_layout_words(best->layout), name);
+}
+
 static void say_next_step(struct page *page, const struct profile_record *record)
 {
 	const struct profile *profile = &page->result->profile;
-	const struct proposal *best = record->proposals.at[0];
 	struct names words = names_of("layoutlab", "tune");
 
 	page_say(page, ROLE_DETAIL, "%s To time it in your program, and get a patch:",
-		 best->parts_writers ? phrase("The layout %s would end the false sharing.",
-					      page_layout(page, best->layout)) :
-				       phrase("The model proposes %s, which is %s.",
-					      page_layout(page, best->layout),
-					      profile_layout_words(best->layout)));
+		 advice_of(page, record->proposals.at[0]));
 	if (g_strcmp0(profile->build, "make"))
 		names_append(&words, names_of("--build", profile->build ?: ""));
 	for_each(word, page->result->command) {
@@ -83,8 +94,7 @@ static void say_next_step(struct page *page, const struct profile_record *record
 
 static void say_leading_record(struct page *page, const struct profile_record *record)
 {
-	const char *sharing = record->false_sharing.nr ? ", and its threads share lines falsely" :
-							 "";
+	const char *sharing = record->false_sharing.nr ? ", which has false sharing" : "";
 
 	if (isnan(record->time_share))
 		page_say(page, ROLE_VERDICT,
@@ -125,23 +135,30 @@ void section_profile_answer(struct page *page)
 		say_leading_record(page, leading_record(profile));
 }
 
+static const char *kind_of(const struct proposal *proposal)
+{
+	if (!proposal)
+		return NULL;
+	if (proposal->parts_writers)
+		return "line breaks";
+	if (g_str_has_prefix(proposal->layout, "struct:"))
+		return "field order";
+	return strchr(proposal->layout, '/') ? "grouping" : proposal->layout;
+}
+
 static void add_record(struct page *page, const struct profile_record *record, bool marked)
 {
-	const struct proposal *best = list_first(record->proposals);
-
 	table_row(page, marked);
 	table_add(page, "record", cell_text(record->name));
 	table_add(page, "time", cell_percent(record->time_share));
+	table_add(page, "accesses",
+		  profile_cell_count(isnan(record->time_share) ? record->accesses : NAN));
 	table_add(page, "bytes", cell_count((double)record->size));
 	table_add(page, "live", profile_cell_estimate(record->live));
-	table_add(page, "accesses", profile_cell_count(record->accesses));
-	table_add(page, "lie", cell_text(profile_placement_words(record->placement)));
+	table_add(page, "where",
+		  (struct cell){ COLUMN_ASIDE, profile_placement_words(record->placement) });
 	table_add(page, "proposed",
-		  cell_text(!best				      ? NULL :
-			    best->parts_writers			      ? "line breaks" :
-			    g_str_has_prefix(best->layout, "struct:") ? "field order" :
-			    strchr(best->layout, '/')		      ? "grouping" :
-									best->layout));
+		  (struct cell){ COLUMN_ASIDE, kind_of(list_first(record->proposals)) });
 }
 
 void section_profile_records(struct page *page)

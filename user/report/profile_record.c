@@ -4,6 +4,8 @@
 
 /* A field is seldom used if it has less than this share of the busiest one's accesses. */
 #define MIN_OFTEN_SHARE 0.1
+/* Unless it is used by a loop with this share of the record's time. */
+#define MIN_HOT_LOOP_SHARE 0.25
 /* It counts as written if this share of its own accesses are writes. */
 #define MIN_WRITTEN_SHARE 0.25
 #define MIN_LISTED_SHARE 0.01
@@ -81,6 +83,14 @@ static double accesses_of(const struct profile_field *field)
 	return field->reads + field->writes + fmax(field->passed, 0);
 }
 
+/* A few accesses that miss can cost more than many that hit. */
+static bool is_in_hot_loop(const struct profile_record *record, const struct profile_field *field)
+{
+	return list_find(loop, record->loops,
+			 loop->time_share > MIN_HOT_LOOP_SHARE * record->time_share &&
+				 names_have(loop->fields, field->core.name));
+}
+
 static void draw_lines(struct page *page, const struct profile_record *record)
 {
 	g_autofree enum map_use *uses = g_new(enum map_use, record->fields.nr + 1);
@@ -92,7 +102,8 @@ static void draw_lines(struct page *page, const struct profile_record *record)
 		const struct profile_field *field = record->fields.at[i];
 		double accesses = accesses_of(field);
 
-		if (!accesses || accesses < MIN_OFTEN_SHARE * most)
+		if (!accesses ||
+		    (accesses < MIN_OFTEN_SHARE * most && !is_in_hot_loop(record, field)))
 			uses[i] = field->untouched ? USE_WASTED : USE_SELDOM;
 		else
 			uses[i] = field->writes < MIN_WRITTEN_SHARE * accesses ? USE_USED :
@@ -123,7 +134,7 @@ static void add_field(struct page *page, const struct profile_field *field)
 	table_add(page, "writing threads", cell_text(writers_of(field)));
 }
 
-/* The busiest, by offset. */
+/* Those of the hot loops and then the busiest, by offset. */
 static void say_fields(struct page *page, const struct profile_record *record)
 {
 	struct ranked {
@@ -138,8 +149,10 @@ static void say_fields(struct page *page, const struct profile_record *record)
 		if (field->untouched)
 			names_add(&untouched, field->core.name);
 		else
-			list_add_new(pool_scratch(), used, -accesses_of(field), field->core.offset,
-				     field);
+			list_add_new(pool_scratch(), used,
+				     -accesses_of(field) -
+					     (is_in_hot_loop(record, field) ? record->accesses : 0),
+				     field->core.offset, field);
 	}
 	for_each(each, list_sort(used, rank)) {
 		if (listed.nr < room_of(page).fields)
@@ -151,8 +164,7 @@ static void say_fields(struct page *page, const struct profile_record *record)
 		add_field(page, each->field);
 	table_end(page);
 	page_say(page, ROLE_DETAIL, "%s%s%s",
-		 others.nr ? phrase("Used no more than these: %s.", profile_some_names(others, 4)) :
-			     "",
+		 others.nr ? phrase("Also used: %s.", profile_some_names(others, 4)) : "",
 		 others.nr && untouched.nr ? " " : "",
 		 untouched.nr ? phrase("Never touched: %s.",
 				       profile_some_names(untouched, room_of(page).names)) :
@@ -161,15 +173,18 @@ static void say_fields(struct page *page, const struct profile_record *record)
 
 static void add_loop(struct page *page, const struct profile_loop *loop)
 {
-	const char *file = page->medium->shows_all ? loop->file :
-						     phrase_take(g_path_get_basename(loop->file));
+	bool all = page->medium->shows_all;
 
 	table_row(page, false);
-	table_add(page, "loop", cell_text(phrase("%s:%u", file, loop->line)));
-	table_add(page, "function", cell_text(loop->function));
+	/* On a narrow page, this column wraps. */
+	table_add(page, "loop",
+		  cell_text(all ? phrase("%s:%u in %s", loop->file, loop->line, loop->function) :
+				  phrase("%s:%u", phrase_take(g_path_get_basename(loop->file)),
+					 loop->line)));
+	table_add(page, "function", cell_text(all ? NULL : loop->function));
 	table_add(page, "time", cell_percent(loop->time_share));
-	if (page->medium->shows_all || isnan(loop->time_share))
-		table_add(page, "visits", profile_cell_estimate(loop->visits));
+	table_add(page, "visits",
+		  profile_cell_estimate(all || isnan(loop->time_share) ? loop->visits : NAN));
 	table_add(page, "order", cell_text(loop->order ? phrase("~%s", loop->order) : NULL));
 	table_add(page, "fields", (struct cell){ COLUMN_ASIDE, names_join(loop->fields, " ") });
 }
@@ -182,10 +197,9 @@ static void say_loops(struct page *page, const struct profile_record *record)
 			add_loop(page, record->loops.at[i]);
 	table_end(page);
 	if (record->library_share >= MIN_LISTED_SHARE * 5)
-		page_say(
-			page, ROLE_DETAIL,
-			"%s of the time is in functions that work on it for these, as malloc() and qsort() do.",
-			phrase_percent(record->library_share));
+		page_say(page, ROLE_DETAIL,
+			 "Functions that are handed it, such as free(), take %s of the time.",
+			 phrase_percent(record->library_share));
 }
 
 void profile_say_sharing(struct page *page, const struct profile_record *record)
@@ -210,6 +224,14 @@ void profile_say_sharing(struct page *page, const struct profile_record *record)
 			profile_some_names(record->true_sharing.at[i]->fields, room.names));
 }
 
+/* What it does that the gain leaves out. */
+static const char *remark_on(const struct proposal *proposal)
+{
+	if (proposal->parts_writers)
+		return "ends false sharing";
+	return strcmp(proposal->layout, "pool") ? NULL : "also spares malloc()";
+}
+
 static void say_proposals(struct page *page, const struct profile_record *record)
 {
 	for (size_t i = 0; i < MIN(record->proposals.nr, room_of(page).proposals); i++) {
@@ -223,13 +245,13 @@ static void say_proposals(struct page *page, const struct profile_record *record
 		table_add(page, "modelled gain",
 			  cell_number(proposal->parts_writers ? NULL :
 								phrase_ratio(proposal->gain)));
-		table_add(page, "",
-			  cell_text(proposal->parts_writers ? "ends false sharing" : NULL));
+		table_add(page, "", (struct cell){ COLUMN_ASIDE, remark_on(proposal) });
 	}
 	table_end(page);
 	if (list_find(proposal, record->proposals, !proposal->parts_writers))
-		page_say(page, ROLE_DETAIL,
-			 "These are modelled, for memory cost alone. The program will gain less.");
+		page_say(
+			page, ROLE_DETAIL,
+			"These are modelled, for memory cost alone. Only a run can tell the real gain.");
 	else if (record->no_proposal && page->medium->shows_all)
 		page_say(page, ROLE_DETAIL, "No layout is proposed: %s.", record->no_proposal);
 }

@@ -135,12 +135,12 @@ static const struct {
 /* A character for each byte. If the uses are the point of the picture, no name may hide one. */
 static void draw_span(struct page *page, const struct map *map, const struct map_span *span)
 {
-	u32 room = span->bytes - (map->legend[USE_WRITTEN] && span->bytes > 1);
+	u32 room = span->bytes - !!map->legend[USE_WRITTEN];
 	char text[LL_LINE_BYTES];
 	const char *name = span->name;
 
 	memset(text, uses[span->use].fill, span->bytes);
-	if (name) {
+	if (name && room) {
 		/* Of pos.x and pos.y, the ends are what tells them apart. */
 		if (strlen(name) >= room && strrchr(name, '.'))
 			name = strrchr(name, '.') + 1;

@@ -11,7 +11,7 @@
 #define TEST_TIMEOUT_DEFAULT 300
 
 #define SAVED "selftests/user/data/format-1/"
-#define SAVED_KINDS "show model run explain sweep ops compare"
+#define SAVED_KINDS "show model run explain sweep ops compare profile"
 
 json_t *saved_result(const char *kind);
 
