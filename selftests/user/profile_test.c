@@ -106,6 +106,17 @@ TEST(no_proposal_has_a_reason)
 	EXPECT_EQ(0, json_array_size(tree_at(cheap, "records.0.proposals")));
 }
 
+TEST(a_loop_that_stays_on_one_record_gains_nothing)
+{
+	json_auto_t *one = PROPOSED_WITH("'order':'random'", "'order':null");
+	json_auto_t *both = PROPOSED_WITH("'order':'random'", "'order':null", "'order':'stride:2'",
+					  "'order':null");
+
+	/* The loop that moves has a fifth of the time. */
+	EXPECT_TRUE(number_at(one, "records.0.proposals.0.modelled_gain") < 1.25);
+	EXPECT_TRUE(table_says(both, "its costly loops stay on one record"));
+}
+
 TEST(false_sharing_gets_line_breaks)
 {
 	json_auto_t *profile = PROPOSED_WITH(

@@ -140,22 +140,26 @@ static bool model(struct proposer *proposer, struct proposal *proposal)
 {
 	const struct experiment *experiment = proposer->experiment;
 	bool timed = list_find(loop, proposer->record->loops, loop->time_share > 0);
-	double time_before = 0, time_after = 0;
+	double time = 0, saved = 0;
 	struct prices before, after;
 
 	if (!price(proposer, "aos", &before) || !price(proposer, proposal->layout, &after))
 		return false;
+	for_each(loop, proposer->record->loops)
+		time += timed ? loop->time_share : 0;
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		const struct profile_loop *loop = list_with(proposer->record->loops, name,
 							    experiment->loops[i].core.name);
-		double time = timed ? loop->time_share : before.ns[i];
 
-		time_before += time;
-		time_after += time * after.ns[i] / before.ns[i];
+		time += timed ? 0 : before.ns[i];
+		/* Without an order it stays on one record, which is cached in any layout. */
+		if (loop->order)
+			saved += (timed ? loop->time_share : before.ns[i]) *
+				 (1 - after.ns[i] / before.ns[i]);
 	}
 	proposal->lines_before = before.lines;
 	proposal->lines_after = after.lines;
-	proposal->gain = time_before / time_after;
+	proposal->gain = time / (time - saved);
 	return true;
 }
 
@@ -208,7 +212,8 @@ static struct names plain_splits(const struct experiment *experiment)
 				fields[nr++] = f;
 		}
 		search_name_fields(name, named, record, fields, nr);
-		if (nr < record->nr_fields)
+		/* With two fields it would be soa. */
+		if (nr < record->nr_fields && record->nr_fields > 2)
 			search_add_name(&names, phrase("%s/*", name->str));
 	}
 	return names;
@@ -327,6 +332,10 @@ static const char *propose(struct study *study, struct result *result,
 	}
 	if (isnan(record->live))
 		return "it is not known how many records are live";
+	if (outgrows_l1(&proposer) &&
+	    !list_with(record->loops, name, proposer.experiment->loops->core.name)->order &&
+	    !record->false_sharing.nr)
+		return "its costly loops stay on one record at a time";
 	propose_for_traffic(&proposer, result, record);
 	if (outgrows_l1(&proposer))
 		return "the model finds none that gains 5%";

@@ -17,7 +17,7 @@ struct code_range {
 	const char *name;
 	/* Only for debug information. The unit is the one that has the line table. */
 	Dwarf_Die unit, function;
-	u64 is_public;
+	double plainness;
 };
 
 struct code_ranges {
@@ -38,7 +38,8 @@ static void add_symbol(struct resolver *resolver, const GElf_Sym *symbol, const 
 {
 	if (name && GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size)
 		list_add_new(&resolver->pool, resolver->symbols, symbol->st_value,
-			     symbol->st_value + symbol->st_size, name, .is_public = *name != '_');
+			     symbol->st_value + symbol->st_size, name,
+			     .plainness = (*name != '_') + 1.0 / (double)(1 + strlen(name)));
 }
 
 static void read_symbols(struct resolver *resolver)
@@ -55,8 +56,8 @@ static void read_symbols(struct resolver *resolver)
 			add_symbol(resolver, &symbol,
 				   elf_strptr(elf, header.sh_link, symbol.st_name));
 	}
-	/* Of a function's names the last is found, which should be fread and not _IO_fread. */
-	(void)list_sort(resolver->symbols, is_public);
+	/* Of a function's names the last is found, which should be free and not cfree or __libc_free. */
+	(void)list_sort(resolver->symbols, plainness);
 	(void)list_sort(resolver->symbols, start);
 }
 

@@ -61,6 +61,14 @@ static bool is_costly(const struct profile_record *record, const struct profile_
 	return !(loop->accesses < MIN_LOOP_SHARE * record->accesses);
 }
 
+/* A loop with no order stays on one record. Passes over them all would misrepresent it. */
+static bool is_taken(const struct profile_record *record, const struct profile_loop *loop)
+{
+	return is_costly(record, loop) &&
+	       (loop->order || record->false_sharing.nr ||
+		!list_find(other, record->loops, other->order && is_costly(record, other)));
+}
+
 /* One that the records are too few for, or that was not found, is taken to be random. */
 static const char *order_of(struct experiment *experiment, const struct profile_loop *loop,
 			    struct ll_order *order)
@@ -125,7 +133,7 @@ static int load(struct experiment *experiment, const char *target)
 	for_each(field, record->fields)
 		err = err ?: add_field(experiment, field);
 	for_each(loop, record->loops)
-		if (!err && experiment->source_loops.nr < MAX_LOOPS && is_costly(record, loop))
+		if (!err && experiment->source_loops.nr < MAX_LOOPS && is_taken(record, loop))
 			err = add_loop(experiment, loop);
 	if (record->placement == PLACEMENT_SINGLY)
 		experiment_note(
