@@ -145,17 +145,17 @@ static bool model(struct proposer *proposer, struct proposal *proposal)
 
 	if (!price(proposer, "aos", &before) || !price(proposer, proposal->layout, &after))
 		return false;
-	for_each(loop, proposer->record->loops)
+	for_each(loop, proposer->record->loops) {
 		time += timed ? loop->time_share : 0;
-	for (u32 i = 0; i < experiment->nr_loops; i++) {
-		const struct profile_loop *loop = list_with(proposer->record->loops, name,
-							    experiment->loops[i].core.name);
-
-		time += timed ? 0 : before.ns[i];
-		/* Without an order it stays on one record, which is cached in any layout. */
-		if (loop->order)
-			saved += (timed ? loop->time_share : before.ns[i]) *
-				 (1 - after.ns[i] / before.ns[i]);
+		for (u32 i = 0; i < experiment->nr_loops; i++) {
+			if (strcmp(loop->name, experiment->loops[i].core.name))
+				continue;
+			time += timed ? 0 : before.ns[i];
+			/* Without an order it stays on one record, which is cached in any layout. */
+			if (loop->order)
+				saved += (timed ? loop->time_share : before.ns[i]) *
+					 (1 - after.ns[i] / before.ns[i]);
+		}
 	}
 	proposal->lines_before = before.lines;
 	proposal->lines_after = after.lines;
@@ -332,9 +332,10 @@ static const char *propose(struct study *study, struct result *result,
 	}
 	if (isnan(record->live))
 		return "it is not known how many records are live";
-	if (outgrows_l1(&proposer) &&
-	    !list_with(record->loops, name, proposer.experiment->loops->core.name)->order &&
-	    !record->false_sharing.nr)
+	if (outgrows_l1(&proposer) && !record->false_sharing.nr &&
+	    !list_find(loop, record->loops,
+		       loop->order &&
+			       list_with(proposer.experiment->source_loops, core.name, loop->name)))
 		return "its costly loops stay on one record at a time";
 	propose_for_traffic(&proposer, result, record);
 	if (outgrows_l1(&proposer))

@@ -6,6 +6,7 @@
 
 #include "base/embed.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "build/compiler.h"
 #include "profile/runtime/timer.h"
 #include "profile/sampler.h"
@@ -23,14 +24,20 @@ static int build_library(const struct project *project, const char *library)
 	struct diagnostics *diagnostics = &project->study->diagnostics;
 	const struct compilation *first = list_first(project->compilations);
 	const char *source = phrase("%s/timer.c", project->scratch), *messages = NULL;
-	int err = file_write(diagnostics, source, timer_source, -1) ?:
-			  file_write(diagnostics, phrase("%s/timer.h", project->scratch),
-				     timer_header, -1);
+	g_autoptr(GString) text = g_string_new(timer_source);
+	int err;
 
-	if (err || compiler_run(names_of(first ? first->compiler : "cc", "-O1", "-shared", "-fPIC",
-					 "-pthread", "-o", library, source, "-ldl", "-lrt"),
-				NULL, &messages, NULL))
+	g_string_replace(text, "#include \"profile/runtime/timer.h\"", timer_header, 1);
+	err = file_write(diagnostics, source, text->str, -1);
+	if (err)
 		return err;
+	if (compiler_run(names_of(first ? first->compiler : "cc", "-O1", "-D_GNU_SOURCE", "-shared",
+				  "-fPIC", "-pthread", "-o", library, source, "-ldl", "-lrt"),
+			 NULL, &messages, NULL) &&
+	    !messages)
+		return 0;
+	if (interrupt_pending())
+		return -EINTR;
 	return fail(diagnostics,
 		    phrase("cannot compile the library that samples time: %s",
 			   messages ?: "the compiler does not start"),

@@ -115,24 +115,32 @@ static struct address *address_in(const struct process *process, u64 pc)
 	return NULL;
 }
 
+static u64 hexadecimal(const GMatchInfo *match, int group)
+{
+	g_autofree char *digits = g_match_info_fetch(match, group);
+
+	return g_ascii_strtoull(digits, NULL, 16);
+}
+
 void samples_read_maps(struct samples *samples, pid_t pid, u64 pc)
 {
 	g_autofree char *name = g_strdup_printf("/proc/%d/maps", pid);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autoptr(GRegex) code = NULL;
 	g_autofree char *maps = NULL;
-	char *rest;
 
 	if (address_in(process_of(samples, pid), pc) ||
 	    !g_file_get_contents(name, &maps, NULL, NULL))
 		return;
-	for (char *line = strtok_r(maps, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		u64 start, end, offset;
-		char executable;
-		int path = 0;
+	code = g_regex_new("^(\\w+)-(\\w+) ..x. (\\w+) \\S+ \\d+ *(.*)$",
+			   G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	for (g_regex_match(code, maps, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *path = g_match_info_fetch(match, 4);
+		u64 start = hexadecimal(match, 1);
 
-		if (sscanf(line, "%llx-%llx %*c%*c%c%*c %llx %*s %*s %n", &start, &end, &executable,
-			   &offset, &path) == 4 &&
-		    executable == 'x' && path)
-			samples_map(samples, pid, start, end - start, offset, line + path);
+		samples_map(samples, pid, start, hexadecimal(match, 2) - start,
+			    hexadecimal(match, 3), path);
 	}
 }
 

@@ -4,7 +4,6 @@
  * on its own CPU time, since older kernels send a whole process's signals to its first thread. The
  * signal is SIGURG, which does no harm to a program that resets its handlers.
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +16,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "timer.h"
+#include "profile/runtime/timer.h"
 
 struct thread_start {
 	void *(*function)(void *argument);
@@ -136,6 +135,7 @@ static void *start_thread(void *argument)
 	return start.function(start.argument);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
 		   void *argument)
 {
