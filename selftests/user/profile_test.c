@@ -4,34 +4,18 @@
 #include "kselftest_harness.h"
 #include "support/saved.h"
 
-#define FIELD(name, offset, size, reads, writes)                               \
-	"{'name':'" #name "','offset':" #offset ",'size':" #size ",'align':8," \
-	"'reads':" #reads ",'writes':" #writes ",'untouched':" UNTOUCHED_##reads "}"
-#define UNTOUCHED_0 "true"
-#define UNTOUCHED_8e8 "false"
+/* Far more records than any cache holds, whose two hot fields are on different lines. */
+#define BODY "selftests/user/data/profile/body.json"
 
-/* Far more of them than any cache holds. The hot fields are on different lines. */
-static const char body[] =
-	"{'format':1,'kind':'profile','program':['./sim','a b'],'build':'make','samples':999,"
-	"'unavailable':{},'records':[{'name':'body@src/a.c:3','file':'src/a.c','line':3,'size':128,"
-	"'align':8,'time_share':0.5,'accesses':24e8,'live':5e7,'placement':'arrays','fields':[" FIELD(
-		x, 0, 8, 8e8,
-		4e8) "," FIELD(name, 8, 104, 0,
-			       0) "," FIELD(id, 112, 8, 0,
-					    0) "," FIELD(v, 120, 8, 8e8,
-							 0) "],'false_sharing':[],'loops':["
-							    "{'name':'move','file':'src/a.c','line':9,'function':'move','order':'random',"
-							    "'time_share':0.4,'visits':4e8,'fields':['x','v'],'reads':['x','v'],'writes':['x']},"
-							    "{'name':'sum','file':'src/a.c','line':19,'function':'sum','order':'stride:2',"
-							    "'time_share':0.099,'visits':5e7,'fields':['x'],'reads':['x'],'writes':[]},"
-							    "{'name':'rare','file':'src/a.c','line':29,'function':'rare','order':null,"
-							    "'time_share':0.001,'visits':5,'fields':['v'],'reads':['v'],'writes':[]}]}]}";
-
-/* @changes are texts of `body`, each followed by what replaces it. */
+/* @changes are texts of that profile, each followed by what replaces it, with ' for ". */
 static json_t *profile_with(struct names changes)
 {
-	g_autoptr(GString) text = g_string_new(body);
+	g_autofree char *contents = NULL;
+	g_autoptr(GString) text = NULL;
 
+	if (!g_file_get_contents(BODY, &contents, NULL, NULL))
+		g_error("cannot read " BODY);
+	text = g_string_new(g_strdelimit(contents, "\"", '\''));
 	for (size_t i = 0; i + 1 < changes.nr; i += 2)
 		if (!g_string_replace(text, changes.at[i], changes.at[i + 1], 0))
 			g_error("the profile has no %s", changes.at[i]);

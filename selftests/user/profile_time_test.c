@@ -201,9 +201,9 @@ TEST(a_run_that_is_cut_short_is_reported_and_leaves_nothing)
 	EXPECT_TRUE(says(hang.out, "stopped by --timeout"));
 
 	/* A shell's background job ignores SIGINT, and SIGTERM takes the same path. */
-	stop = shell("TMPDIR=%s $LAYOUTLAB profile -- ./main 0 hang %s & "
-		     "until [ -e %s ] || ! kill -0 $!; do sleep .1; done; kill $!; wait $!",
-		     folder, started, started);
+	stop = shell(
+		"TMPDIR=%s $LAYOUTLAB profile -- ./main 0 hang %s & until [ -e %s ] || ! kill -0 $!; do sleep .1; done; kill $!; wait $!",
+		folder, started, started);
 	EXPECT_GT(stop.status, 128);
 	EXPECT_TRUE(says(stop.out, "The program was interrupted."));
 	EXPECT_EQ(NULL, strstr(stop.out, "Nothing to gain"));

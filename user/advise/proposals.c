@@ -56,8 +56,9 @@ static void proposer_clear(struct proposer *proposer)
 static int proposer_init(struct proposer *proposer, struct study *study,
 			 const struct profile_record *record)
 {
-	static char *baseline[] = { "aos", NULL };
-	const struct settings settings = { SETTINGS_DEFAULTS, .layouts = baseline, .search = true };
+	static const char *const baseline[] = { "aos", NULL };
+	const struct settings settings = { SETTINGS_DEFAULTS, .layouts = (char **)baseline,
+					   .search = true };
 	struct experiment *experiment;
 	int err;
 

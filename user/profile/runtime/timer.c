@@ -144,7 +144,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
 	int err;
 
 	if (!start)
-		return EAGAIN;
+		return create(thread, attributes, function, argument);
 	*start = (struct thread_start){ function, argument };
 	err = create(thread, attributes, start_thread, start);
 	if (err)
