@@ -90,6 +90,15 @@ TEST(no_proposal_has_a_reason)
 	EXPECT_EQ(0, json_array_size(tree_at(cheap, "records.0.proposals")));
 }
 
+TEST(a_scan_of_floats_gets_columns_even_in_l1)
+{
+	json_auto_t *profile = PROPOSED_WITH("'live':5e7", "'live':20", "random", "sequential",
+					     "'name':'v',", "'name':'v','kind':'float',");
+
+	EXPECT_EQ(1, json_array_size(tree_at(profile, "records.0.proposals")));
+	EXPECT_TRUE(table_says(profile, "You could try an array for each field: the layout soa."));
+}
+
 TEST(a_loop_that_stays_on_one_record_gains_nothing)
 {
 	json_auto_t *one = PROPOSED_WITH("'order':'random'", "'order':null");

@@ -19,6 +19,8 @@
 /* A gain on less of the time than this could not be told from noise. */
 #define MIN_TIME_SHARE 0.03
 #define MIN_GAIN 1.05
+/* Fewer records than this fill too few vectors. */
+#define MIN_VECTOR_COUNT 16
 /* Of layouts that are this near, the simpler is proposed first. */
 #define TIE_RATIO 1.1
 
@@ -256,18 +258,40 @@ static bool keeps_zones(struct proposer *proposer, const char *name)
 	return keeps;
 }
 
+/* A record that is allocated singly lies among other things, so it takes whole lines. */
 static bool outgrows_l1(const struct proposer *proposer)
 {
-	return proposer->count * proposer->record->size >
-	       (level_bytes(&proposer->geometry.caches[0]) ?: 32 << 10);
+	u64 size = proposer->record->size;
+
+	if (proposer->record->placement == PLACEMENT_SINGLY)
+		size = ll_round_up(size + CHUNK_HEADER_BYTES, LL_LINE_BYTES);
+	/* It has to share the cache with the program's other data. */
+	return proposer->count * size >
+	       (level_bytes(&proposer->geometry.caches[0]) ?: 32 << 10) / 2;
 }
 
-/* A pool also packs the records and spares malloc(), neither of which the model prices. */
+/* Whether the costliest loop scans floats, which columns would let a compiler load as vectors. */
+static bool scans_floats(const struct proposer *proposer)
+{
+	const struct experiment *experiment = proposer->experiment;
+	const struct loop *loop = experiment->loops;
+
+	if (loop->order.kind != LL_SEQUENTIAL || proposer->count < MIN_VECTOR_COUNT)
+		return false;
+	for (u32 f = 0; f < experiment->record.nr_fields; f++)
+		if (loop->core.access[f] && experiment->record.fields[f].kind == LL_FLOAT)
+			return experiment->record.nr_fields > 1;
+	return false;
+}
+
+/* The model prices neither vector code, nor how a pool packs the records and spares malloc(). */
 static bool is_promising(struct proposer *proposer, const struct proposal *proposal)
 {
 	if (!strcmp(proposal->layout, POOL_LAYOUT))
 		return outgrows_l1(proposer) || proposer->record->library_share >= MIN_TIME_SHARE;
-	return proposal->gain >= MIN_GAIN && keeps_zones(proposer, proposal->layout);
+	return (proposal->gain >= MIN_GAIN ||
+		(!strcmp(proposal->layout, "soa") && scans_floats(proposer))) &&
+	       keeps_zones(proposer, proposal->layout);
 }
 
 /* Takes the simplest that ties with the best out of @left. */

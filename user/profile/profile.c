@@ -90,8 +90,7 @@ static int count_accesses(struct facts *facts, struct result *result)
 		return err;
 	result->profile.counted.ending = ENDING_INTERRUPTED;
 	result->profile.records = (struct profile_records){};
-	result_unavailable(result, "records",
-			   "the profile was interrupted before they were counted");
+	result_unavailable(result, "records", "the profile ended before its second run did");
 	return 0;
 }
 

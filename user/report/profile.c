@@ -5,6 +5,8 @@
 
 /* Less of the time than this leaves nothing to gain. */
 #define MIN_GAINFUL_SHARE 0.03
+/* A layout with less is proposed for what the model does not price. */
+#define MIN_CLEAR_GAIN 1.05
 #define MIN_LISTED_SHARE 0.01
 #define MAX_TERMINAL_ROWS 4
 #define MAX_PAGE_ROWS 50
@@ -68,7 +70,7 @@ static const char *advice_of(struct page *page, const struct proposal *best)
 			"Giving each writer its own cache line would end that: the layout %s.",
 			name);
 	return phrase("%s %s: the layout %s.",
-		      best->gain > 1 ? "The model proposes" : "You could try",
+		      best->gain >= MIN_CLEAR_GAIN ? "The model proposes" : "You could try",
 		      profile_layout_words(best->layout), name);
 }
 

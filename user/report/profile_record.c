@@ -229,6 +229,8 @@ static const char *remark_on(const struct proposal *proposal)
 {
 	if (proposal->parts_writers)
 		return "ends false sharing";
+	if (!strcmp(proposal->layout, "soa"))
+		return "may allow vector code";
 	return strcmp(proposal->layout, "pool") ? NULL : "also spares malloc()";
 }
 
