@@ -160,7 +160,7 @@ TEST(a_program_that_only_waits_is_kept)
 	struct run run __run = {};
 
 	write_program("usleep(200000);");
-	run = shell("layoutlab tune -- ./sim");
+	run = shell("layoutlab tune -o result.json -- ./sim && layoutlab report result.json");
 	EXPECT_EQ(0, run.status);
 	EXPECT_TRUE(g_str_has_prefix(run.out, "Keep sim as it is: "));
 	EXPECT_FALSE(has_patch());

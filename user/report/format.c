@@ -290,8 +290,8 @@ static const struct key patch_keys[] = {
 };
 
 static const struct key effect_keys[] = {
-	KEY(tuning_effect, name), KEY(tuning_effect, record, OPTIONAL), KEY(tuning_effect, modelled), KEY(tuning_effect, before),
-	KEY(tuning_effect, after), {}
+	KEY(tuning_effect, name), KEY(tuning_effect, record, OPTIONAL),
+	KEY(tuning_effect, modelled), KEY(tuning_effect, before), KEY(tuning_effect, after), {}
 };
 
 #define TUNING_KEY(member, flags, ...) \
@@ -353,8 +353,8 @@ static const struct key result_keys[] = {
 	TUNING_KEY(layout_part, OPTIONAL), TUNING_KEY(check, OPTIONAL), TUNING_KEY(masked, 0),
 	TUNING_KEY(runs, 0),
 	/* The winner's costliest record, before and after. */
-	OBJECT("record", result, record, record_keys, .flags = OPTIONAL, .kinds = ONLY(TUNE)),
-	LIST("layouts", result, layouts, layout_keys, .flags = FOLLOWS), {}
+	LIST("layouts", result, layouts, layout_keys, .flags = OPTIONAL, .kinds = ONLY(TUNE)),
+	OBJECT("record", result, record, record_keys, .flags = FOLLOWS), {}
 };
 /* clang-format on */
 

@@ -122,7 +122,9 @@ static const char *layouts_of(struct page *page, const struct tuning_candidate *
 	struct names layouts = {};
 
 	for_each(change, candidate->changes)
-		names_add(&layouts, page_layout(page, change->layout));
+		if (!layouts.nr ||
+		    list_find(other, candidate->changes, strcmp(other->layout, change->layout)))
+			names_add(&layouts, page_layout(page, change->layout));
 	if (candidate->vectorised.nr)
 		names_add(&layouts, "vectors");
 	return names_join(layouts, " + ");
@@ -146,7 +148,7 @@ static void add_candidate(struct page *page, const struct tuning_candidate *cand
 	}
 	table_row(page, candidate->confirmed && has_winner(&result->tuning));
 	table_add(page, "record", cell_text(records_of(candidate)));
-	table_add(page, "of the time", cell_percent(fmin(share, isnan(share) ? NAN : 1)));
+	table_add(page, "time", cell_percent(fmin(share, isnan(share) ? NAN : 1)));
 	table_add(page, "layout", cell_text(layouts_of(page, candidate)));
 	table_add(page, "speed-up", cell_bounded_ratio(candidate->speedup));
 	table_add(page, "runs", cell_count((double)candidate->runs));

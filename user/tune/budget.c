@@ -58,8 +58,9 @@ int budget_plan(struct tuner *tuner)
 	tuner->deadline = start + seconds;
 	tuner->max_runs = (u64)CLAMP(FASTER_RUNS * seconds / run, FEWEST_ANNOUNCED, MOST_ANNOUNCED);
 	remark(&tuner->study->diagnostics,
-	       phrase("the command takes %.2f s. It will run up to %llu times, within %g s in all (--time).",
-		      run, tuner->max_runs, seconds));
+	       phrase("the command takes %.2f s. It will run up to %llu times, %s %g s in all (--time).",
+		      run, tuner->max_runs,
+		      tuner->study->settings->seconds ? "within" : "in up to about", seconds));
 	return 0;
 }
 
@@ -68,6 +69,13 @@ bool budget_allows(const struct tuner *tuner, u32 nr_runs, double seconds)
 	return tuner->tuning->runs + nr_runs + SPARE_RUNS <= tuner->max_runs &&
 	       clock_seconds() + nr_runs * budget_run_seconds(tuner) + seconds + CLOSING_SECONDS <=
 		       tuner->deadline;
+}
+
+bool budget_permits(const struct tuner *tuner, u32 nr_runs)
+{
+	return tuner->tuning->runs + nr_runs <= tuner->max_runs &&
+	       (!tuner->study->settings->seconds ||
+		clock_seconds() + nr_runs * budget_run_seconds(tuner) <= tuner->deadline);
 }
 
 double budget_saving(const struct tuner *tuner, const struct attempt *attempt)

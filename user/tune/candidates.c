@@ -164,7 +164,8 @@ static void consider_split(struct proposer *proposer, double discount)
 		if (names_have(hot, member_of(field->core.name)))
 			hot_bytes += ll_field_unit(&field->core).size;
 	saving = 1 - hot_bytes / (double)record->size;
-	if (!hot.nr || saving < LEAST_SAVING)
+	if (!hot.nr || saving < LEAST_SAVING ||
+	    !list_find(field, record->fields, !names_have(hot, member_of(field->core.name))))
 		return;
 	consider(proposer, phrase("%s/*", names_join(hot, ",")), discount * saving * 0.7);
 	if (record->size > LL_LINE_BYTES)

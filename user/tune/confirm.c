@@ -50,10 +50,9 @@ static int time_in_turns(struct tuner *tuner, struct attempts attempts, struct s
 	for (u32 i = 0; i < attempts.nr; i++)
 		attempts.at[i]->column = i;
 	for (u32 round = 0; !err && round < MOST_ROUNDS && !is_settled(*samples); round++) {
-		/* Without the fewest rounds all would be in vain, so only the count of runs stops those. */
 		if (attempts.at[COLUMN_BASELINE]->dropped || attempts.at[COLUMN_PATCHED]->dropped ||
-		    tuner->tuning->runs + attempts.nr > tuner->max_runs ||
-		    (round >= FEWEST_ROUNDS && !budget_allows(tuner, attempts.nr, 0)))
+		    !(round < FEWEST_ROUNDS ? budget_permits(tuner, attempts.nr) :
+					      budget_allows(tuner, attempts.nr, 0)))
 			break;
 		budget_show(tuner, "confirming the best");
 		err = runs_round(tuner, attempts, *samples);
@@ -121,7 +120,9 @@ static void judge(struct tuner *tuner, struct interval gain)
 {
 	if (gain.low >= WIN_RATIO)
 		return;
-	if (gain.median < WIN_RATIO)
+	if (isnan(gain.low))
+		confirm_keep(tuner, KEEPING_OUT_OF_TIME, NO_TIME_TO_CONFIRM);
+	else if (gain.median < WIN_RATIO)
 		confirm_keep(
 			tuner, KEEPING_NO_GAIN,
 			phrase("in fresh runs the best candidate is %s, which is no gain of 3%%",
@@ -187,9 +188,11 @@ int confirm_winner(struct tuner *tuner, struct attempt *attempt)
 	/* After a signal, the rounds so far may be too few to say more than the selection did. */
 	if (err && isnan(gain.low))
 		return err;
-	candidate->speedup = gain;
-	candidate->runs = samples_count(samples, COLUMN_PATCHED);
-	candidate->confirmed = true;
+	if (!isnan(gain.low)) {
+		candidate->speedup = gain;
+		candidate->runs = samples_count(samples, COLUMN_PATCHED);
+		candidate->confirmed = true;
+	}
 	judge(tuner, gain);
 	if (!err && !tuner->tuning->keeping && gain.median < SMALL_GAIN_RATIO)
 		err = check_alignment(tuner, attempt);

@@ -82,8 +82,7 @@ static void keep_for_want_of_gain(struct tuner *tuner)
 	if (!tuner->attempts.nr)
 		keep_for_want_of_candidates(tuner);
 	else if (selection_leader(tuner))
-		confirm_keep(tuner, KEEPING_OUT_OF_TIME,
-			     "there was no time left to confirm a gain. Give it a longer --time");
+		confirm_keep(tuner, KEEPING_OUT_OF_TIME, NO_TIME_TO_CONFIRM);
 	else if (list_find(each, timed,
 			   each->candidate->speedup.median * selection_doubt(tuner, each) >
 				   NOISY_RATIO))

@@ -14,6 +14,8 @@
 /* At most this many versions are timed against each other, the original included. */
 #define MAX_COLUMNS 20
 
+#define NO_TIME_TO_CONFIRM "there was no time left to confirm a gain. Give it a longer --time"
+
 /* A candidate, with what it takes to build and time it. */
 struct attempt {
 	struct tuning_candidate *candidate;
@@ -79,7 +81,9 @@ double budget_build_seconds(const struct tuner *tuner);
 double budget_saving(const struct tuner *tuner, const struct attempt *attempt);
 /* Whether there is room for so many runs, and @seconds of other work. */
 bool budget_allows(const struct tuner *tuner, u32 nr_runs, double seconds);
-/* The same, with room left to confirm a winner. */
+/* For runs without which all would be in vain: these may pass a deadline that the user did not set. */
+bool budget_permits(const struct tuner *tuner, u32 nr_runs);
+/* As budget_allows(), with room left to confirm a winner. */
 bool budget_spares(const struct tuner *tuner, u32 nr_runs, double seconds);
 void budget_show(const struct tuner *tuner, const char *label);
 
