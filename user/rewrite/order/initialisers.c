@@ -216,12 +216,13 @@ int order_initialisers(struct reordering *reordering)
 			continue;
 		reader.file = definition->file;
 		for_each_node_of(node, definition->file->unit.definitions) {
-			if (node->kind != CXCursor_InitListExpr || !node->first || is_zero(node) ||
-			    !is_aggregate(node->type) ||
+			if (node->kind != CXCursor_InitListExpr || !is_aggregate(node->type) ||
 			    !order_type_holds(reordering, reader.file, node->type))
 				continue;
 			reader.item = node->first;
 			order_carry_skipped(&reader, node);
+			if (!node->first || is_zero(node))
+				continue;
 			read_object(&reader, node->type, true);
 			flush_braces(&reader);
 		}

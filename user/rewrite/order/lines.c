@@ -77,8 +77,7 @@ static bool takes_alignment(const struct movable *movable)
 static const char *why_not_aligned(const struct reordering *reordering)
 {
 	const struct record_obstacle *obstacle = list_find(each, reordering->uses->obstacles,
-							   each->blocks & CHANGE_ALIGNMENT &&
-								   each->tie == TIE_NONE);
+							   each->blocks & CHANGE_ALIGNMENT);
 	const struct movable *plain = list_find(each, reordering->order,
 						reordering->line_bytes[each->number] &&
 							!takes_alignment(each));
