@@ -404,7 +404,7 @@ static void judge_lists(struct scan *scan)
 				token->in_directive))
 				token++;
 			if (token->text && token->line < end && !word_is(token, "."))
-				refuse_token(scan, token, BLOCKS_BYTES,
+				refuse_token(scan, token, CHANGE_GROUPS,
 					     "is part of an initialiser");
 		}
 	}
