@@ -191,7 +191,7 @@ TEST(what_cannot_be_tuned_is_refused)
 	write_program("usleep(100000);");
 	EXPECT_TRUE(cli_refuses(1, "ended with status 3", "tune -- sh -c './sim; exit 3'"));
 	EXPECT_TRUE(cli_refuses(2, "ran no program", "tune -- true"));
-	EXPECT_TRUE(cli_refuses(2, "--time 1 is too short", "tune --time 1 -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "--time 0.5 is too short", "tune --time 0.5 -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "item", "tune --record itme -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "nothing", "tune --record item --layout 'nothing/*' -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "types.h", "tune --patch types.h -- ./sim"));

@@ -11,6 +11,8 @@
 /* The least that gives an answer: the baseline, the profile, one candidate and its confirmation. */
 #define LEAST_BUILDS 3
 #define LEAST_RUNS (9 + 2 * FEWEST_ROUNDS)
+/* The rest of the baseline and the profile take about as long as this many runs. */
+#define PROFILED_RUNS 5
 #define FEWEST_ANNOUNCED 60
 #define MOST_ANNOUNCED 200
 /* More runs fit in the time if candidates are faster. */
@@ -41,14 +43,18 @@ int budget_plan(struct tuner *tuner)
 	double seconds = tuner->study->settings->seconds, start = tuner->study->start;
 	double least = clock_seconds() - start + LEAST_BUILDS * build + LEAST_RUNS * run +
 		       CLOSING_SECONDS;
+	const char *cause =
+		phrase("--time %g is too short for a build of %.1f s and a run of %.2f s", seconds,
+		       build, run);
+	const char *remedy =
+		phrase("Give it --time %.0f or more, or give the command a smaller input.",
+		       ceil(1.2 * least));
 
+	if (seconds && seconds < clock_seconds() - start + build + PROFILED_RUNS * run)
+		return bad_input(&tuner->study->diagnostics, cause, remedy);
 	if (seconds && seconds < least)
-		return bad_input(
-			&tuner->study->diagnostics,
-			phrase("--time %g is too short for a build of %.1f s and a run of %.2f s",
-			       seconds, build, run),
-			phrase("Give it --time %.0f or more, or give the command a smaller input.",
-			       ceil(1.2 * least)));
+		warn(&tuner->study->diagnostics, phrase("%s, unless a layout gains much", cause),
+		     remedy);
 	/* A longer program is given relatively more, since a minute is then out of reach anyway. */
 	if (!seconds) {
 		seconds = DEFAULT_BUILDS * build + DEFAULT_RUNS * run;

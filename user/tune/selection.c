@@ -94,6 +94,8 @@ static double merit_of(const struct attempt *attempt)
 	double size = (double)attempt->kind / REWRITE_GROUPS + (double)candidate->changes.nr - 1 +
 		      2 * !!candidate->vectorised.nr;
 
+	if (!strcmp(candidate->layout, "soa"))
+		size += 0.5;
 	return speedup_of(attempt) / pow(LARGER_PATCH_RATIO, size);
 }
 
@@ -160,13 +162,13 @@ static bool is_blocked(const struct tuner *tuner, const struct attempt *attempt)
 		->entries.nr;
 }
 
-/* The first candidate is tried if it can be confirmed at all; a later one, if it can be compared too. */
+/* The first candidate is tried if a large gain could be confirmed; a later one, if any could. */
 static bool has_room(const struct tuner *tuner)
 {
 	double build = budget_build_seconds(tuner);
 
 	if (tuner->nr_columns == 1)
-		return budget_allows(tuner, 1 + 2 * FEWEST_ROUNDS, 2 * build);
+		return budget_allows(tuner, 1 + 3 * FEWEST_ROUNDS / 2, 2 * build);
 	return budget_spares(tuner, 2 + running(tuner).nr, build);
 }
 
