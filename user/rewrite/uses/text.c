@@ -24,6 +24,12 @@ struct word *text_split(struct pool *pool, const char *text, size_t len)
 	return pool_keep(pool, g_array_free(words, false));
 }
 
+bool word_among(const struct word *token, const char *words)
+{
+	return token->text &&
+	       token_among(&(struct token){ token->text, strlen(token->text) }, words);
+}
+
 const struct word *word_closing(const struct word *open)
 {
 	for (int depth = 0; open[1].text; open++) {

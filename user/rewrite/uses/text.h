@@ -45,6 +45,8 @@ static inline bool word_is_name(const struct word *token)
 	return token->text && (g_ascii_isalpha(*token->text) || *token->text == '_');
 }
 
+/* Whether it is one of the @words, which spaces separate. */
+bool word_among(const struct word *token, const char *words);
 /* The bracket that closes the one at @open, or the last token. */
 const struct word *word_closing(const struct word *open);
 

@@ -454,7 +454,8 @@ static void examine_allocator(struct examination *exam)
 	wraps &= !exam->other && !exam->uses;
 	if (wraps && !exam->own)
 		function->allocator = describe(exam, &conduct);
-	function->allocates = wraps || wrapper_name_has(function->name, ALLOCATING_WORDS);
+	function->allocates = wraps ||
+			      wrapper_name_has(function->name, ALLOCATING_WORDS " " RESIZING_WORDS);
 	function->resizes |= exam->returned >= 0 ||
 			     wrapper_name_has(function->name, RESIZING_WORDS) ||
 			     list_find(call, exam->calls, allocator_of(exam, call)->block >= 0);
