@@ -77,17 +77,14 @@ TEST_F_TIMEOUT(counts, threads_processes_and_libraries_add_up, 300)
 
 	program_write(
 		"processes.c", counted_source("processes.c"), "record.h",
-		"struct record { int thread_r0w4000, fork_r0w1600000, signal_r0w2, library_r0w2,\n"
-		"	plugin_r0w2, crash_r0w2; };\n"
-		"__attribute__((visibility(\"default\"))) void library(struct record *r);\n",
-		"library.c",
+		counted_source("record.h"), "library.c",
 		"#include \"record.h\"\nvoid library(struct record *r) { r->library_r0w2 = 1; }\n",
 		"plugin.c",
 		"#include \"record.h\"\nvoid plugin(struct record *r) { r->plugin_r0w2 = 1; }\n",
 		"exports", "{ global: plugin; local: *; };\n");
 	profile = counted_profile(
-		"cc -O2 -shared -fPIC -fvisibility=hidden -Wl,--no-undefined -o libl.so library.c && "
-		"cc -shared -fPIC -Wl,--version-script=exports -o plugin.so plugin.c && "
+		"cc -O2 -shared -fPIC -fvisibility=hidden -Wl,--no-undefined -o libl.so library.c\n"
+		"cc -shared -fPIC -Wl,--version-script=exports -o plugin.so plugin.c\n"
 		"cc -O2 -pthread processes.c ./libl.so -ldl && ./a.out",
 		"./a.out && exec ./a.out crash");
 	EXPECT_EQ(ENDING_KILLED, profile->counted.ending);

@@ -48,16 +48,18 @@ static int build_library(struct gathering *gathering)
 	const struct plan *plan = gathering->plan;
 	const struct compilation *first = gathering->project->compilations.at[0];
 	const char *source = in_scratch(gathering, "counters.c"), *messages = NULL;
-	struct names command = names_of(first->compiler, "-O2", "-std=gnu11", "-fPIC", "-w", "-c",
-					"-o", gathering->library, source,
+	struct names command = names_of(first->compiler, "-O2", "-std=gnu11", "-D_GNU_SOURCE",
+					"-D_FILE_OFFSET_BITS=64", "-fPIC", "-w", "-c", "-o",
+					gathering->library, source,
 					phrase("-DNR_COUNTERS=%u", plan->counters->len),
 					phrase("-DNR_RECORDS=%zu", plan->facts->records.nr),
 					phrase("-DCOUNTERS_PATH=\"%s\"",
 					       phrase_take(g_strescape(gathering->counts, NULL))));
-	int err = file_write(gathering->diagnostics, source, counters_source, -1) ?:
-			  file_write(gathering->diagnostics, in_scratch(gathering, "counters.h"),
-				     counters_header, -1);
+	g_autoptr(GString) text = g_string_new(counters_source);
+	int err;
 
+	g_string_replace(text, "#include \"profile/runtime/counters.h\"", counters_header, 1);
+	err = file_write(gathering->diagnostics, source, text->str, -1);
 	names_append(&command, list_select(flag, first->flags,
 					   !strcmp(flag, "-m32") || !strcmp(flag, "-mx32")));
 	if (err || (compiler_run(command, NULL, &messages, NULL) && !messages))

@@ -136,8 +136,8 @@ struct branch segments_enter(struct walk *walk);
 void segments_leave(struct walk *walk, struct branch branch);
 /* The counter of this segment. If it has none yet, that goes before the statement from @start to @end. */
 struct counter *segments_counter(struct walk *walk, u32 start, u32 end);
-/* Counts the sites under @node, which must keep its form, once before that statement. */
-void segments_count_before(struct walk *walk, struct node *node, u32 start, u32 end);
+/* Counts the sites under @root, which must keep its form, once before that statement. */
+void segments_count_before(struct walk *walk, struct node *root, u32 start, u32 end);
 
 /* statements.c */
 /* Walks @node and returns true, if it is a loop, a jump or a label, or has a pragma. */

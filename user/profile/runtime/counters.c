@@ -11,8 +11,6 @@
  * Nothing here locks, allocates, keeps a descriptor or changes errno. A signal handler may enter at
  * any point: that can cost a count or a sample, but no index can leave its array.
  */
-#define _GNU_SOURCE
-#define _FILE_OFFSET_BITS 64
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -22,7 +20,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "counters.h"
+#include "profile/runtime/counters.h"
+
+/* So that it can be checked on its own. */
+#ifndef COUNTERS_PATH
+#define COUNTERS_PATH ""
+#define NR_RECORDS 1
+#define NR_COUNTERS COUNTER_HEAP(NR_RECORDS)
+#endif
 
 /* Weak, because a partial link may have brought in a copy already. */
 #define ENTRY __attribute__((weak, visibility("hidden")))
