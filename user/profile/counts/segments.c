@@ -129,8 +129,8 @@ static struct counter *sampling_counter(struct walk *walk, const struct site *si
 		*segment->step = (struct wrap){ segment->step->start, segment->step->end,
 						.sequence = segment->step->sequence };
 	segment->step = NULL;
-	segment->counter = segment->counter ?: counter;
 	counter->sampled = site;
+	segment->counter = segment->counter ?: counter;
 	counter->loop = walk->loop;
 	list_add(walk->plan->pool, walk->plan->records[site->record->number].sampling, counter);
 	return counter;
