@@ -21,6 +21,7 @@ folder_tests() {
 	user/model/*) echo model_cachegrind model_property model model_tlb ;;
 	user/profile/counts* | user/source/facts/site*) echo counts counts_property ;;
 	user/profile/*) echo profile profile_time ;;
+	user/rewrite/uses/*) echo uses patch ;;
 	user/rewrite/*) echo patch edits ;;
 	user/tune/*) echo tune tune_outputs ;;
 	user/report/*) echo report saved html compare ;;

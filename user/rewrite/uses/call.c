@@ -300,6 +300,7 @@ bool call_bind(struct graph *graph, struct call *call, struct function *function
 void call_through(struct graph *graph, struct call *call, struct vertex *pointer)
 {
 	call->indirect = true;
+	list_add(graph->pool, graph->indirect_calls, call);
 	graph_operation(graph, (struct operation){ OPERATION_CALL, call->spot, call->name, pointer,
 						   .call = call });
 }

@@ -213,6 +213,7 @@ struct graph {
 	/* Holds what is pointed to by pointers that were integers. */
 	struct vertex *integers;
 	struct operations library_calls;
+	LIST_OF(struct call) indirect_calls;
 };
 
 struct vertex *graph_vertex(struct graph *graph);

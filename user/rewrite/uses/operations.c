@@ -62,8 +62,10 @@ static void operate_on_raw(struct trace *trace, struct step step, struct operati
 		/* fall through */
 	case OPERATION_BYTES:
 	case OPERATION_UNKNOWN:
+		/* A buffer that only shares a container with records counts if it is input or output. */
 		if (is_for_another(trace, operation) ||
-		    (doubt && operation->kind == OPERATION_UNKNOWN))
+		    (doubt &&
+		     (operation->kind == OPERATION_UNKNOWN || strstr(operation->name, "mem"))))
 			return;
 		inquiry_refuse(trace->inquiry,
 			       finding_of(trace, &step, operation, "bytes",

@@ -315,6 +315,12 @@ void trace_backward(struct trace *trace)
 		if ((step.way & WAY_RAW && vertex->recycled) ||
 		    (is_mixed_up(step) && vertex->is_text))
 			continue;
+		if (vertex == trace->graph->number && !is_doubted(step) &&
+		    !(step.way & (WAY_MOVED | WAY_RAW)))
+			inquiry_refuse(trace->inquiry,
+				       finding_of(trace, NULL, *step.start, "integer",
+						  "a pointer to %s is made from a number"),
+				       BLOCKS_ALL);
 		if (vertex->origin)
 			reach_origin(trace, step, vertex->origin);
 		if (vertex->member && vertex->member->address == vertex)

@@ -253,6 +253,22 @@ static void open_uncalled(struct graph *graph, struct function *function)
 	}
 }
 
+/* A library's user supplies the function. It can use the bytes of what it gets with a length. */
+static void open_callback(struct graph *graph, struct call *call)
+{
+	if (call->result.shape == graph->untyped)
+		call_allocate(graph, call, NULL, NULL);
+	if (wrapper_name_has(call->name, ALLOCATING_WORDS " " FREEING_WORDS " " RESIZING_WORDS))
+		return;
+	for (u32 i = 0; i + 1 < call->nr; i++)
+		if (shape_is_untyped(call->arguments[i].shape) &&
+		    shape_is_integer(call->arguments[i + 1].shape))
+			graph_operation(graph,
+					(struct operation){ OPERATION_BYTES, call->spot,
+							    "a callback", call->arguments[i].vertex,
+							    .bytes = UNKNOWN_BYTES });
+}
+
 static void mark_backwards(struct graph *graph, bool text)
 {
 	struct search search __search = {};
@@ -326,6 +342,8 @@ struct graph *graph_read(struct facts *facts)
 	for_each(function, graph->defined)
 		if (!function->called && function->external)
 			open_uncalled(graph, function);
+	for_each(call, list_select(each, graph->indirect_calls, !each->targets.nr))
+		open_callback(graph, call);
 	mark_backwards(graph, true);
 	mark_backwards(graph, false);
 	return graph;

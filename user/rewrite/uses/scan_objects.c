@@ -124,7 +124,15 @@ static const struct word *start_of(const struct scan *scan, const struct word *t
 	return token;
 }
 
-static bool follows_cast(const struct scan *scan, const struct word *start)
+/* Compiled code casts to that struct too, and is judged for it. */
+static bool is_known_cast(const struct scan *scan, const char *type)
+{
+	return list_find(edge, scan->inquiry->record->leaving,
+			 edge->after->record && (!strcmp(edge->after->record->tag, type) ||
+						 names_have(edge->after->record->typedefs, type)));
+}
+
+static bool follows_cast(const struct scan *scan, const struct word *start, const struct word *name)
 {
 	const struct word *token = scan_before(scan, start);
 
@@ -135,7 +143,14 @@ static bool follows_cast(const struct scan *scan, const struct word *start)
 	token = scan_before(scan, token);
 	if (!word_is(token, "*"))
 		return word_among(token, "uintptr_t intptr_t size_t long");
-	return !scan_meaning(scan, scan_before(scan, token));
+	token = scan_before(scan, token);
+	if (scan_meaning(scan, token))
+		return false;
+	/* Another struct has a void * of this name, which is the one that needs a cast. */
+	if (!word_among(token, "void char const uint8_t") && start != name &&
+	    g_hash_table_contains(scan->unseen->void_names, name->text))
+		return false;
+	return !is_known_cast(scan, token->text);
 }
 
 void scan_object(struct scan *scan, const struct word *token)
@@ -159,7 +174,7 @@ void scan_object(struct scan *scan, const struct word *token)
 	if (word_is_name(previous) && !word_among(previous, "return else do sizeof"))
 		return;
 	open = scan_call_around(scan, start, &argument);
-	if (follows_cast(scan, start))
+	if (follows_cast(scan, start, token))
 		scan_refuse(scan, token, BLOCKS_ALL, "is cast");
 	else if (word_is(previous, "sizeof"))
 		scan_size(scan, token, previous);

@@ -29,12 +29,12 @@ static bool is_positional(const struct word *open)
 	return false;
 }
 
-static bool is_in_struct(const struct scan *scan, const struct word *token)
+/* Whether the braces around @token belong to one of the @keywords. */
+static bool is_in(const struct scan *scan, const struct word *token, const char *keywords)
 {
 	for (int depth = 0; token > scan->first && depth >= 0; token--)
 		depth += word_is(token, "}") - word_is(token, "{");
-	return word_among(token, "struct union") ||
-	       word_among(scan_before(scan, token), "struct union");
+	return word_among(token, keywords) || word_among(scan_before(scan, token), keywords);
 }
 
 /* C needs no cast for that, so one tells nothing. */
@@ -70,10 +70,14 @@ static void judge_declaration(struct scan *scan, const struct word *type, bool i
 				      !is_typedef ? NAME_OBJECT :
 				      pointer	  ? NAME_POINTER_TYPE :
 						    NAME_TYPE);
-			if (scan->braces > 0 && is_in_struct(scan, type))
+			if (scan->braces > 0 && is_in(scan, type, "struct union"))
 				scan_add_name(scan->in_file, token->text, NAME_LINK);
 			if (!pointer && !is_typedef)
-				scan_refuse(scan, token, CHANGE_GROUPS, "is a record by value");
+				scan_refuse(scan, token,
+					    scan->braces > 0 && is_in(scan, type, "union") ?
+						    BLOCKS_BYTES :
+						    CHANGE_GROUPS,
+					    "is a record by value");
 		}
 		if (word_is(token, "=") && word_is(token + 1, "{") && !pointer &&
 		    is_positional(token + 1))
@@ -98,6 +102,7 @@ void scan_type(struct scan *scan, const struct word *token, u32 meaning)
 		open = scan_before(scan, open);
 	for (; close->text && word_among(close, "* const"); close++)
 		pointer |= word_is(close, "*");
+	pointer |= word_is(close, "[") && word_is(close + 1, "]") && !word_is(close + 3, "{");
 	if (word_is(close, "["))
 		close = word_closing(close) + 1;
 	if (!strchr("(,", *open->text) || !close->text || !strchr("),", *close->text)) {

@@ -217,7 +217,8 @@ static bool starts_prototype(const struct word *name)
 	const struct word *open = name + (word_is(name - 1, "*") && word_is(name + 1, ")") ? 2 : 1);
 
 	return word_is_name(name) && word_is(open, "(") && word_is_name(open + 1) &&
-	       (word_is_name(open + 2) || word_is(open + 2, "*")) &&
+	       (word_is_name(open + 2) || word_is(open + 2, "*") ||
+		word_among(open + 1, "int long double")) &&
 	       (word_is(name - 1, "*") ||
 		(word_is_name(name - 1) && !word_among(name - 1, "return else")));
 }

@@ -270,7 +270,8 @@ static bool means_overflow(struct node *condition)
 	return node_find(node, condition,
 			 node_is_named(node, "\\w*mul\\w*_overflow") ||
 				 (node_is_operator(node, "/") &&
-				  node_is_constant(node->first, &limit) && (u64)limit >= INT_MAX));
+				  node_is_constant(node->first, &limit) &&
+				  (u64)limit >= LLONG_MAX));
 }
 
 static bool is_zero_or_one(struct node *node)
@@ -338,7 +339,9 @@ static void watch(struct examination *exam, struct node *node, struct conduct *c
 	} else if (node_is_operator(node, "<", ">", "<=", ">=", "==", "!=")) {
 		conduct->busy |= !is_zero_or_one(node->first) && !is_zero_or_one(node->last);
 	}
-	conduct->busy |= node->kind == CXCursor_GCCAsmStmt;
+	conduct->busy |= node->kind == CXCursor_GCCAsmStmt ||
+			 (node->kind == CXCursor_DeclRefExpr &&
+			  node_declaration(node).kind == CXCursor_VarDecl && !node_is_local(node));
 	for_each_child(child, node) {
 		watch(exam, child, conduct);
 		/* if (p) return p; */
