@@ -10,6 +10,7 @@
 #include "advise/search.h"
 #include "advise/search_usage.h"
 #include "measure/sampling.h"
+#include "model/object.h"
 #include "study/zones.h"
 
 #define MAX_GROUPINGS 3
@@ -109,11 +110,6 @@ static struct ranked_layouts rank_candidates(struct layout_search *search, struc
 	return candidates;
 }
 
-static bool is_one_struct(const struct ll_layout *layout)
-{
-	return layout->nr_groups == 1 && layout->lanes == 1 && !layout->pointers;
-}
-
 /* Whether @rival leaves @candidate no chance: far ahead in the mix, or behind it in no loop. */
 static bool outclasses(const struct layout_search *search, const struct ranked_layout *rival,
 		       const struct ranked_layout *candidate)
@@ -145,7 +141,7 @@ static bool has_chance(const struct layout_search *search, const struct ranked_l
 	for_each(rival, search->rivals) {
 		if (rival->key == candidate->key)
 			return false;
-		if (is_one_struct(candidate->layout) && !is_one_struct(rival->layout))
+		if (object_is_one_struct(candidate->layout) && !object_is_one_struct(rival->layout))
 			continue;
 		if (!zones_breach(search->usage.record, rival->layout) &&
 		    outclasses(search, rival, candidate))
@@ -172,6 +168,38 @@ static int propose(struct layout_search *search, struct names names, u32 most)
 		most--;
 	}
 	return err;
+}
+
+static double weighted_object_lines(const struct experiment *experiment,
+				    const struct ll_layout *layout)
+{
+	double sum = 0;
+
+	for (const struct loop *loop = experiment->loops;
+	     loop < experiment->loops + experiment->nr_loops; loop++)
+		sum += loop->weight *
+		       (double)object_lines(&experiment->record, layout, &loop->core);
+	return sum;
+}
+
+/* An object that is allocated singly costs its own lines, however few objects there are. */
+static int propose_for_object(struct layout_search *search, struct names names)
+{
+	struct experiment *experiment = search->experiment;
+	double fewest = weighted_object_lines(experiment, experiment->layouts[0]);
+	const char *best = NULL;
+
+	for_each(candidate, rank_candidates(search, names)) {
+		double lines = weighted_object_lines(experiment, candidate->layout);
+
+		if (lines < fewest) {
+			fewest = lines;
+			best = plainest_name(search, candidate);
+		}
+	}
+	return best && experiment->nr_layouts < LL_MAX_LAYOUTS ?
+		       experiment_add_layout(experiment, best) :
+		       0;
 }
 
 /* A built-in's loops are compiled for the named layouts only; any other needs a compiler. */
@@ -204,7 +232,10 @@ static int run_search(struct experiment *experiment, u64 count)
 		list_add(&search.usage.pool, search.rivals,
 			 assess(&search, experiment->layouts[i]));
 	err = err ?: propose(&search, search_groupings(&search.usage), MAX_GROUPINGS);
-	err = err ?: propose(&search, search_orders(&search.usage), 1);
+	if (experiment_is_singly(experiment))
+		err = err ?: propose_for_object(&search, search_orders(&search.usage));
+	else
+		err = err ?: propose(&search, search_orders(&search.usage), 1);
 	pool_clear(&search.usage.pool);
 	return err;
 }

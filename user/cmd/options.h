@@ -77,6 +77,7 @@ int option_list(const struct option_use *use); /* char **, one more each time */
 int option_count(const struct option_use *use); /* u64, from 1 */
 int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
 int option_loop(const struct option_use *use); /* struct loop_requests */
+int option_loop_file(const struct option_use *use); /* the same */
 /* int: the position of the text in the row's argument, which is "a|b|c". */
 int option_choice(const struct option_use *use);
 

@@ -7,6 +7,7 @@
  */
 #include "model/misses.h"
 #include "model/model.h"
+#include "model/object.h"
 #include "study/describe.h"
 
 #define TLB MODEL_CACHE_LEVELS
@@ -102,6 +103,9 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 				     geometry->exact);
 
 		row->model.traced = pass.shapes.nr_traced > 0;
+		if (experiment_is_singly(experiment))
+			row->model.object_lines = object_lines(&experiment->record, layout,
+							       &loop->core);
 		set_footprint(&row->model, &footprint);
 		set_misses(&row->model, &footprint, geometry);
 		if (loop->overcounted && row->model.traced)

@@ -18,9 +18,15 @@ static const char *const cause_findings[] = { "",	"accounts", "part",    "none",
 					      "widens", "masked",   "unclear", NULL };
 
 /* clang-format off */
+static const struct key member_keys[] = {
+	KEY(field_member, name), KEY(field_member, type), {}
+};
+
 static const struct key field_keys[] = {
 	KEY(result_field, name), KEY(result_field, offset), KEY(result_field, size),
-	KEY(result_field, align), KEY(result_field, hot), KEY(result_field, type, NULLABLE), {}
+	KEY(result_field, align), KEY(result_field, hot), KEY(result_field, type, NULLABLE),
+	LIST("members", result_field, members, member_keys, .flags = OPTIONAL),
+	KEY(result_field, declaration, OPTIONAL), {}
 };
 
 static const struct key record_keys[] = {
@@ -75,7 +81,7 @@ static const struct key prediction_keys[] = {
 	MODELLED_KEY("useful_bytes", USEFUL_BYTES), MODELLED_KEY("touched_bytes", TOUCHED_BYTES),
 	MODELLED_KEY("lines", LINES), MODELLED_KEY("pages", PAGES),
 	MODELLED_KEY("page_size", PAGE_SIZE), MODELLED_KEY("straddles", STRADDLES),
-	MODELLED_KEY("index_lines", INDEX_LINES),
+	MODELLED_KEY("index_lines", INDEX_LINES), KEY(prediction, object_lines, OPTIONAL),
 	KEY(prediction, fits_in, NULLABLE, .words = result_level_names),
 	MODELLED_KEY("l1_misses", L1_MISSES), MODELLED_KEY("l2_misses", L2_MISSES),
 	MODELLED_KEY("l3_misses", L3_MISSES), MODELLED_KEY("tlb_walks", TLB_WALKS), {}

@@ -30,6 +30,19 @@ static void add_field(struct page *page, const struct result_field *field, bool 
 				   straddles ? "straddles" : "")));
 }
 
+static void add_members(struct page *page, const struct result_field *field)
+{
+	for_each(member, field->members) {
+		table_row(page, false);
+		table_add(page, "offset", cell_number(""));
+		table_add(page, "size", cell_number(""));
+		table_add(page, "line", cell_number(""));
+		table_add(page, "field", cell_text(phrase("- %s", member->name)));
+		table_add(page, "type", (struct cell){ COLUMN_ASIDE, member->type });
+		table_add(page, "", cell_text(""));
+	}
+}
+
 static void add_hole(struct page *page, const char *name, u64 from, u64 to)
 {
 	if (to > from)
@@ -66,6 +79,7 @@ void section_record(struct page *page)
 	for_each(field, record->fields) {
 		add_hole(page, "(hole)", end, field->offset);
 		add_field(page, field, false);
+		add_members(page, field);
 		end = ll_max(end, field->offset + field->size);
 	}
 	add_hole(page, "(padding)", end, record->size);

@@ -11,6 +11,12 @@ void section_layouts(struct page *page);
 void section_starts(struct page *page);
 void section_lines_fetched(struct page *page);
 
+/* objects.c */
+/* Returns whether the struct is allocated singly, and so whether it said anything. */
+bool section_object_lines(struct page *page);
+/* The members as C declares them, where the answer is an order of them. */
+void section_declarations(struct page *page);
+
 /* verdict.c */
 void section_verdict(struct page *page);
 /* What the result's verdict rests on, if made-up values decided a branch. */

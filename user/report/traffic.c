@@ -91,19 +91,13 @@ static void say_fewest_misses(struct page *page, const char *leader)
 			 phrase_count(total_for(totals, leader)), page_layout(page, leader));
 }
 
-void section_prediction(struct page *page)
+static void say_fewest_lines(struct page *page)
 {
 	const struct result *result = page->result;
 	struct totals totals = totals_of(result, MODEL_LINES);
 	const struct total *best = list_first(totals);
 	double baseline = total_for(totals, "aos");
 
-	if (result->withheld) {
-		page_say_why(page, ROLE_VERDICT, result->withheld, "No prediction for %s",
-			     wording_subject(result));
-		page_say(page, ROLE_DETAIL, "The figures below hold for those values only.");
-		return;
-	}
 	if (best && best->value < baseline) {
 		page_say(page, ROLE_VERDICT,
 			 "%s touches the fewest lines for %s: %s against %s in aos.",
@@ -118,6 +112,20 @@ void section_prediction(struct page *page)
 					 "");
 		say_fewest_misses(page, "aos");
 	}
+}
+
+void section_prediction(struct page *page)
+{
+	const struct result *result = page->result;
+
+	if (result->withheld) {
+		page_say_why(page, ROLE_VERDICT, result->withheld, "No prediction for %s",
+			     wording_subject(result));
+		page_say(page, ROLE_DETAIL, "The figures below hold for those values only.");
+		return;
+	}
+	if (!section_object_lines(page))
+		say_fewest_lines(page);
 	section_ineligible(page);
 	page_say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
 }

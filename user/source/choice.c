@@ -147,11 +147,51 @@ static int accept_loop(struct experiment *experiment, const char *name, const ch
 	return err;
 }
 
+/* Those of @names, which are joined by "+", that the record has. The rest go to @missing. */
+static const char *known_fields(const struct ll_record *record, const char *names,
+				struct names *missing)
+{
+	struct names known = {};
+
+	for_each(name, names_split(names ?: "", "+")) {
+		u32 f = 0;
+
+		while (f < record->nr_fields &&
+		       !ll_field_matches(&record->fields[f], name, strlen(name)))
+			f++;
+		if (f < record->nr_fields)
+			names_add(&known, name);
+		else if (!names_have(*missing, name))
+			names_add(missing, name);
+	}
+	return names_join(known, "+");
+}
+
+/* A table is written for one version of a struct, but one that is mostly unknown is another struct's. */
+static int describe_from_table(struct experiment *experiment, struct loop *loop,
+			       const struct loop_request *request)
+{
+	struct names missing = {};
+	const char *reads = known_fields(&experiment->record, request->reads, &missing);
+	const char *writes = known_fields(&experiment->record, request->writes, &missing);
+
+	if (missing.nr > MAX(names_split(reads, "+").nr, names_split(writes, "+").nr))
+		return bad_input(experiment->diagnostics,
+				 phrase("%s lacks most of the members of %s, such as %s",
+					experiment->record.name, request->name, missing.at[0]),
+				 "Give the table of that struct.", .place = request->file);
+	if (missing.nr)
+		experiment_note(experiment, "Loop %s is without %s, which this %s lacks.",
+				request->name, phrase_list(missing), experiment->record.name);
+	return describe(experiment, loop, request->name, reads, writes);
+}
+
 static int choose_one(struct experiment *experiment, const struct loop_request *request,
 		      bool refused)
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
-	int err = loop_request_describes(request) ? describe(experiment, loop, request->name,
+	int err = request->from_table		  ? describe_from_table(experiment, loop, request) :
+		  loop_request_describes(request) ? describe(experiment, loop, request->name,
 							     request->reads, request->writes) :
 						    find_loop(experiment, loop, request->name);
 
@@ -192,6 +232,8 @@ int choice_select_loops(struct experiment *experiment)
 	experiment->loops = experiment_keep(experiment, g_new0(struct loop, nr + 1));
 	if (!requests.nr)
 		return choose_all(experiment);
+	for_each(request, list_select(each, requests, each->file))
+		err = err ?: inputs_spare(experiment->study, request->file);
 	for_each(request, requests)
 		err = diagnostics_first(err, choose_one(experiment, request, err));
 	return err;

@@ -135,7 +135,8 @@ static int load(struct experiment *experiment, const char *target)
 	for_each(loop, record->loops)
 		if (!err && experiment->source_loops.nr < MAX_LOOPS && is_taken(record, loop))
 			err = add_loop(experiment, loop);
-	if (record->placement == PLACEMENT_SINGLY)
+	experiment->singly = record->placement == PLACEMENT_SINGLY;
+	if (experiment->singly)
 		experiment_note(
 			experiment,
 			"The program allocates each %s singly. Here aos is an array of them, as the layout pool would make it.",

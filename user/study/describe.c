@@ -25,7 +25,8 @@ static void describe_record(struct result *result, const struct experiment *expe
 
 		result->record.padding -= unit.size;
 		list_add_new(&result->pool, result->record.fields, field->name, field->offset,
-			     unit.size, unit.align, field->hot, member->spelling ?: member->type);
+			     unit.size, unit.align, field->hot, member->spelling ?: member->type,
+			     member->members, member->declaration);
 	}
 }
 

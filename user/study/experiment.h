@@ -25,6 +25,10 @@ struct member {
 	const char *type;
 	/* The type as the source spells it, for people; NULL if that is the same. */
 	const char *spelling;
+	/* Of a union or a run of bit-fields. */
+	struct field_members members;
+	/* Of the record's own member that starts with this field, for people; or NULL. */
+	const char *declaration;
 	/* An alignment attribute makes it start a line: the author keeps it from the fields before. */
 	bool starts_line;
 	bool is_array, holds_floats;
@@ -125,6 +129,9 @@ struct experiment {
 	/* How many records the source's program has; 0 if there is no telling. */
 	u64 usual_count;
 
+	/* The program allocates each record by itself, so only the order of its members can change. */
+	bool singly;
+
 	/* The chosen loops: those of --loop, else all that the source can run. There may be none. */
 	u32 nr_loops;
 	struct loop *loops;
@@ -157,6 +164,12 @@ void experiment_add_loop(struct experiment *experiment, const struct loop *loop)
 static inline void *experiment_keep(struct experiment *experiment, void *memory)
 {
 	return pool_keep(&experiment->study->pool, memory);
+}
+
+static inline bool experiment_is_singly(const struct experiment *experiment)
+{
+	return experiment->singly || experiment->settings->singly ||
+	       experiment->settings->count == 1;
 }
 
 static inline const struct machine *experiment_machine(const struct experiment *experiment)

@@ -26,12 +26,24 @@ enum result_kind {
 /* Ends with NULL. */
 extern const char *const result_kinds[];
 
+/* One of the members that make up a union or a run of bit-fields. */
+struct field_member {
+	const char *name, *type;
+};
+
+struct field_members {
+	LIST_OF(struct field_member);
+};
+
 struct result_field {
 	const char *name;
 	u64 offset, size, align;
 	bool hot;
 	/* NULL if it is not known. */
 	const char *type;
+	/* As in struct member. */
+	struct field_members members;
+	const char *declaration;
 };
 
 struct result_record {

@@ -37,6 +37,8 @@ struct prediction {
 	/* A bit for each figure that was extrapolated from a part of the pass. */
 	u32 estimated;
 	bool traced;
+	/* For a struct that is allocated singly, in one order of its members: those of an object. */
+	u64 object_lines;
 	enum memory_level fits_in;
 };
 

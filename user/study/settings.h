@@ -24,6 +24,9 @@ struct loop_request {
 	const char *weight, *order;
 	/* Fields, joined by "+". */
 	const char *reads, *writes;
+	/* The file that it is from, or NULL. A table may be of another version of the record. */
+	const char *file;
+	bool from_table;
 };
 
 struct loop_requests {
@@ -38,7 +41,7 @@ static inline bool loop_request_describes(const struct loop_request *request)
 struct settings {
 	/* The record, and the compiler. */
 	char **add;
-	bool no_zones;
+	bool no_zones, singly;
 	const char *cc;
 	const char *cflags;
 	char **includes;

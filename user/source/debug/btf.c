@@ -117,19 +117,56 @@ static void scan(const struct type_reader *reader, struct lookup *lookup, bool t
 	}
 }
 
+static struct type_reader reader_of(struct pool *pool, const char *path, struct btf *btf)
+{
+	return (struct type_reader){
+		.path = path,
+		.lacks_alignment = true,
+		.priv = pool_adopt(pool, btf, (GDestroyNotify)btf__free),
+		.describe = describe,
+		.list_members = list_members,
+		.scan = scan,
+	};
+}
+
 /* Its `priv` is NULL if @path has no BTF, and is freed with @pool. */
 static struct type_reader open_reader(struct pool *pool, const char *path, struct btf *base)
 {
 	/* libbpf's own messages would come ahead of ours, and say less. */
 	libbpf_set_print(NULL);
-	return (struct type_reader){
-		.path = path,
-		.lacks_alignment = true,
-		.priv = pool_adopt(pool, btf__parse_split(path, base), (GDestroyNotify)btf__free),
-		.describe = describe,
-		.list_members = list_members,
-		.scan = scan,
-	};
+	return reader_of(pool, path, btf__parse_split(path, base));
+}
+
+/* arm64's Image has no sections, so the BTF is found by its header. BPF programs in it have their own. */
+static struct btf *find_in_image(const char *bytes, size_t len)
+{
+	const struct btf_header start = { BTF_MAGIC, BTF_VERSION };
+	const char *end = bytes + len;
+
+	for (const char *at = bytes; (at = memmem(at, end - at, &start, sizeof(u32))); at++) {
+		struct btf_header header;
+		struct btf *btf;
+		u64 size;
+
+		if (end - at < sizeof(header))
+			break;
+		memcpy(&header, at, sizeof(header));
+		size = (u64)header.hdr_len + header.str_off + header.str_len;
+		btf = size <= end - at ? btf__new(at, size) : NULL;
+		if (btf && btf__find_by_name_kind(btf, "task_struct", BTF_KIND_STRUCT) > 0)
+			return btf;
+		btf__free(btf);
+	}
+	return NULL;
+}
+
+int btf_load_image(struct experiment *experiment, const char *path, const char *bytes, size_t len,
+		   const char *wanted)
+{
+	struct pool pool __pool = {};
+	struct type_reader reader = reader_of(&pool, path, find_in_image(bytes, len));
+
+	return reader.priv ? lookup_load(experiment, &reader, wanted) : -ENODATA;
 }
 
 int btf_load_file(struct experiment *experiment, const char *path, const char *wanted)
@@ -171,6 +208,7 @@ static int load(struct experiment *experiment, const char *target)
 	if (!*wanted)
 		return bad_input(experiment->diagnostics, phrase("'%s' names no type", target),
 				 "Name a struct, as in btf:task_struct.");
+	experiment->singly = true;
 	kernel = open_reader(&pool, KERNEL_BTF, NULL);
 	if (!kernel.priv)
 		return fail(experiment->diagnostics,

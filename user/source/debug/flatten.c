@@ -117,6 +117,18 @@ static void add_paths(struct flattener *flattener, const struct type_member *mem
 		add_paths(flattener, &member->type->members[i], inner, counted);
 }
 
+/* Lists @member in the last leaf or, if it has no name, the members inside it. */
+static void list_member(struct flattener *flattener, const struct type_member *member)
+{
+	struct pool *pool = &flattener->experiment->study->pool;
+
+	if (member->name)
+		list_add_new(pool, last_leaf(flattener)->member.members, member->name,
+			     pool_printf(pool, "%s", type_member_spelling(member)));
+	for (u32 i = 0; !member->name && i < member->type->nr_members; i++)
+		list_member(flattener, &member->type->members[i]);
+}
+
 static void name_leaf(struct flattener *flattener, const struct type_member *member,
 		      const struct scope *scope)
 {
@@ -173,6 +185,9 @@ static void add_whole(struct flattener *flattener, const struct type_member *mem
 			names_add(&leaf->paths, phrase("%s%s", scope->prefix, inner->name));
 	}
 	name_leaf(flattener, member, scope);
+	for (u32 i = 0; type->kind == TYPE_UNION && i < type->nr_members && !too_many(flattener);
+	     i++)
+		list_member(flattener, &type->members[i]);
 }
 
 /* A zero-width bit-field leaves no entry, but shows in a successor that would have fitted. */
@@ -213,6 +228,7 @@ static void add_bits(struct flattener *flattener, const struct type_member *memb
 	bits.offset = (u32)(bit - 8ULL * run->field.offset);
 	if (bits.name && bit >= 8ULL * run->field.offset)
 		g_array_append_val(run->bit_fields, bits);
+	list_member(flattener, member);
 	name_leaf(flattener, member, scope);
 }
 
@@ -281,6 +297,16 @@ static void constrain(struct ll_field *field, const struct type *record,
 		};
 }
 
+/* A run of bit-fields has several declarations. */
+static void declare(struct flattener *flattener, struct leaf *leaf,
+		    const struct type_member *member)
+{
+	const char **text = &leaf->member.declaration;
+
+	*text = pool_printf(&flattener->experiment->study->pool, "%s%s%s", *text ?: "",
+			    *text ? " " : "", type_member_declaration(member));
+}
+
 static void add_members(struct flattener *flattener, const struct type *type,
 			const struct scope *scope)
 {
@@ -295,6 +321,9 @@ static void add_members(struct flattener *flattener, const struct type *type,
 			add_nested(flattener, member, scope);
 		else
 			add_whole(flattener, member, scope);
+		if (scope->depth == 1 && flattener->leaves.nr)
+			declare(flattener,
+				flattener->leaves.at[MIN(first, flattener->leaves.nr - 1)], member);
 		if (first == flattener->leaves.nr || too_many(flattener))
 			continue;
 		leaf = flattener->leaves.at[first];

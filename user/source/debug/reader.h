@@ -112,5 +112,8 @@ struct units;
 int dwarf_load(struct experiment *experiment, struct units *units, const char *wanted);
 /* The same from the BTF in @path, an ELF or a raw file. -ENODATA, silently, if there is none. */
 int btf_load_file(struct experiment *experiment, const char *path, const char *wanted);
+/* The same for the unpacked @bytes of a kernel's image. */
+int btf_load_image(struct experiment *experiment, const char *path, const char *bytes, size_t len,
+		   const char *wanted);
 
 #endif

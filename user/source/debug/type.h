@@ -66,6 +66,9 @@ void type_settle_alignment(struct type *type, bool infer);
 const char *type_spell(struct pool *pool, const struct type_reader *reader, const void *handle);
 const char *type_spell_plainly(struct pool *pool, const struct type_entry *entry,
 			       const struct type *element);
+/* declaration.c: both are in the scratch pool. The first is as in "u8:3" for a bit-field. */
+const char *type_member_spelling(const struct type_member *member);
+const char *type_member_declaration(const struct type_member *member);
 /* A C identifier that is as near to @name as can be. */
 const char *type_identifier(struct pool *pool, const char *name);
 
