@@ -114,7 +114,7 @@ static u32 operate(struct chase *chase, struct step step, const struct operation
 
 	switch (operation->kind) {
 	case OPERATION_ACCESS:
-		if (direct || step.way & WAY_MOVED || !(step.way & (WAY_DOUBT | WAY_IN_ARRAY)))
+		if (direct || step.way & WAY_MOVED || !(step.way & WAY_IN_ARRAY))
 			use(chase, step, operation->spot, operation->bytes);
 		break;
 	case OPERATION_TEXT:
@@ -133,8 +133,7 @@ static u32 operate(struct chase *chase, struct step step, const struct operation
 		if (direct && operation->bytes < 0 &&
 		    trace_size_of(chase->trace, operation->length))
 			step.way &= ~WAY_IN_ARRAY;
-		if (direct || !(step.way & WAY_DOUBT) || operation->bytes < 0)
-			use(chase, step, operation->spot, operation->bytes);
+		use(chase, step, operation->spot, operation->bytes);
 		break;
 	case OPERATION_PASS:
 		if (!direct || operation->bytes < 0 ||
@@ -189,7 +188,7 @@ static void convert(struct chase *chase, struct step step, const struct edge *ed
 		inquiry_refuse(trace->inquiry, inquiry_cast(edge, &step),
 			       BLOCKS_MEMORY | CHANGE_ORDER);
 	if (!accounted || !(step.way & WAY_STORED))
-		search_add(&chase->search, step_with(step, accounted ? WAY_DOUBT : 0), edge->to);
+		search_add(&chase->search, step, edge->to);
 }
 
 static void move(struct chase *chase, struct step step, const struct edge *edge)
