@@ -270,7 +270,7 @@ TEST(vector_code_gives_the_same_bits)
 		     "\tfor (int i = 0; i < 999; i++)\n\t\tx[i] = y[i] = 1.0f / (i + !argv + 1);\n"
 		     "\tprintf(\"%d\\n\", step(x, y, 998 + argc, 2147483646 + argc));\n"
 		     "\tfor (int i = 0; i < 999; i++)\n\t\tprintf(\"%a\\n\", x[i]);\n}\n"));
-	if (atoi(output_of("gcc -dumpversion")) < 12)
+	if (strtol(output_of("gcc -dumpversion"), NULL, 10) < 12)
 		SKIP(return, "gcc is older than 12");
 	before = behaviour(flags);
 	EXPECT_TRUE(cli_refuses(2, "-ffast-math",

@@ -15,7 +15,7 @@ struct members;
 const char *members_name(CXCursor field);
 
 /* These add what stands in their way to the obstacles of @edits, and then return -EINVAL. */
-int members_read(struct edits *edits, const struct facts_record *record, struct members **members);
+int members_read(struct edits *edits, const struct facts_record *record, struct members **result);
 
 /* Leaves just the members with these @names in the struct, in this order, and then @lines, or NULL. */
 int members_keep(struct members *members, struct names names, const char *lines);

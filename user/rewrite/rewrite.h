@@ -9,7 +9,7 @@
 struct rewriting;
 
 /* The study of @facts frees it. */
-int rewrite_open(struct facts *facts, struct rewriting **rewriting);
+int rewrite_open(struct facts *facts, struct rewriting **result);
 
 enum rewrite_kind {
 	/* "sorted" and "struct:..." */

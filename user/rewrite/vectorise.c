@@ -36,7 +36,7 @@ static const char *why_not(const char *macros)
 	if (defines(macros, "__FP_FAST_FMA"))
 		return "with these flags, vector code could fuse other multiplications and additions";
 	if (defines(macros, "__clang__") || !version ||
-	    atoi(version + strlen("#define __GNUC__ ")) < FIRST_GCC)
+	    strtol(version + strlen("#define __GNUC__ "), NULL, 10) < FIRST_GCC)
 		return "that needs gcc " G_STRINGIFY(FIRST_GCC) " or later";
 	if (!defines(macros, "__x86_64__") || !defines(macros, "__gnu_linux__") ||
 	    !defines(macros, "__SSE2_MATH__"))

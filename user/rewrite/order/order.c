@@ -123,9 +123,9 @@ static u64 place_members(const struct reordering *reordering, struct placed_list
 		bit = place_member(placed, bit);
 		previous = movable;
 	}
-	if (reordering->padded && !previous->open_ended)
+	if (reordering->padded && previous && !previous->open_ended)
 		bit = ll_round_up(bit, 8) + 8 * reordering->alignment;
-	return ll_round_up(ll_div_up(bit, 8), align);
+	return ll_round_up(ll_div_up(bit, 8), align ?: 1);
 }
 
 static int check_uses(struct reordering *reordering, struct placed_list all, u64 size)

@@ -203,7 +203,8 @@ static struct complaints read_complaints(const struct edits *edits, const struct
 	     g_match_info_next(match, NULL)) {
 		g_auto(GStrv) parts = g_match_info_fetch_all(match);
 
-		list_add_new(pool_scratch(), all, place_in(edits, file, parts[1], atoi(parts[2])),
+		list_add_new(pool_scratch(), all,
+			     place_in(edits, file, parts[1], strtoul(parts[2], NULL, 10)),
 			     phrase("%s", parts[4]), phrase("%s", parts[5] ?: parts[4]),
 			     *parts[3] == 'e');
 	}
