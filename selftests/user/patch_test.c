@@ -11,12 +11,11 @@
 #define MAIN(body) "#include <stdio.h>\n#include <stdlib.h>\n" body
 
 /* Patches the working folder, and returns what the command said. */
-static const char *patch(const char *arguments)
+static const char *apply(const char *arguments)
 {
-	struct run run __run =
-		shell("layoutlab patch %s -o ../p.patch && git apply --check ../p.patch && "
-		      "patch -sp1 <../p.patch",
-		      arguments);
+	struct run run __run = shell(
+		"layoutlab patch %s -o ../p.patch && git apply --check ../p.patch && patch -sp1 <../p.patch",
+		arguments);
 
 	if (run.status) {
 		fprintf(stderr, "patch %s: %s%s", arguments, run.out, run.err);
@@ -73,7 +72,7 @@ TEST(every_value_of_an_initialiser_stays_with_its_member)
 
 		program_write("m.c", initialisers);
 		before = behaviour(QUIET);
-		patch(phrase("pt --layout '%s' --build '" BUILD "'", layout));
+		apply(phrase("pt --layout '%s' --build '" BUILD "'", layout));
 		EXPECT_STREQ(before, behaviour(QUIET));
 		EXPECT_TRUE(strstr(contents("m.c"), "z = { 0 }"));
 		EXPECT_TRUE(strstr(contents("m.c"), "{ .x = 'a', .y = 1.5, .v = { 1, 2 } }"));
@@ -87,7 +86,7 @@ TEST(skipped_rows_of_a_table_are_carried)
 		"struct r { char a; long b; };\n"
 		"struct r rows[] = {\n#ifdef MORE\n\t{ 1, (2) }, { 3, 4, },\n#endif\n\t{ 5, 6 }\n};\n"
 		"int main(void) { return rows[0].a * 10 + rows[0].b; }\n");
-	patch("r --layout sorted --build '" BUILD "'");
+	apply("r --layout sorted --build '" BUILD "'");
 	EXPECT_STREQ("56", output_of(BUILD " && ./m"));
 	EXPECT_STREQ("12", output_of(BUILD " -DMORE && ./m"));
 }
@@ -97,7 +96,7 @@ TEST(c89_has_its_values_moved)
 	program_write("m.c", "struct r { char a; long b; char c; };\n"
 			     "struct r x = { 1, 2, 3 }, y = { 4, 5 };\n"
 			     "int main(void) { return x.a + y.b != 6; }\n");
-	patch("r --layout struct:c,b,a --build 'cc -ansi -pedantic-errors m.c -o m'");
+	apply("r --layout struct:c,b,a --build 'cc -ansi -pedantic-errors m.c -o m'");
 	EXPECT_TRUE(strstr(contents("m.c"), "x = { 3, 2, 1 }, y = { 0, 5, 4 };"));
 }
 
@@ -131,7 +130,7 @@ TEST(members_take_their_comments_along)
 			     "    char tail[];\n"
 			     "} rec;\n"
 			     "int main(void) { return 0; }\n");
-	EXPECT_TRUE(strstr(patch("rec --layout struct:v,c,y,one,hi,in2,f,* --build '" BUILD "'"),
+	EXPECT_TRUE(strstr(apply("rec --layout struct:v,c,y,one,hi,in2,f,* --build '" BUILD "'"),
 			   "in1 and in2 share an #if block"));
 	EXPECT_STREQ("#define HEAD int refs; int kind;\n"
 		     "typedef struct {\n"
@@ -186,13 +185,13 @@ TEST(a_bar_keeps_members_on_different_lines)
 {
 	program_write("m.c", COUNTERS("malloc(sizeof(*p))"));
 	EXPECT_FALSE(are_apart(64));
-	patch("c --layout 'struct:put||got' --build '" BUILD "'");
+	apply("c --layout 'struct:put||got' --build '" BUILD "'");
 	EXPECT_TRUE(strstr(contents("m.c"), "\tlong put;\n\t_Alignas(128) long got;\n"));
 	EXPECT_TRUE(strstr(contents("m.c"), "aligned_alloc(128, sizeof(*p))"));
 	EXPECT_TRUE(are_apart(128));
 
 	program_write("m.c", COUNTERS("calloc(1, sizeof(*p))"));
-	EXPECT_TRUE(strstr(patch("c --layout 'struct:put|got' --build '" BUILD "'"),
+	EXPECT_TRUE(strstr(apply("c --layout 'struct:put|got' --build '" BUILD "'"),
 			   "calloc() at m.c:9 would not align it"));
 	EXPECT_TRUE(are_apart(64));
 }
@@ -245,10 +244,11 @@ TEST(odd_files_and_paths_are_patched)
 		      "\xef\xbb\xbfstruct r {\r\n\tchar a; // one\r\n\tlong b;\r\n};", "app/m.c",
 		      "#include \"link.h\"\nstruct r x = { 1, 2 };\nint main(void) {}\n");
 	EXPECT_STREQ("0", output_of("ln -s '../my src/real.h' app/link.h"));
-	EXPECT_TRUE(strstr(output_of("cd app && layoutlab patch r --layout sorted --root .. "
-				     "--build '" BUILD "' -o ../../root.patch"),
-			   "patch -p1 -d "));
-	patch("r --layout sorted --build 'cd app && " BUILD "'");
+	EXPECT_TRUE(strstr(
+		output_of("cd app && layoutlab patch r --layout sorted --root .. --build '" BUILD
+			  "' -o ../../root.patch"),
+		"patch -p1 -d "));
+	apply("r --layout sorted --build 'cd app && " BUILD "'");
 	EXPECT_STREQ("\xef\xbb\xbfstruct r {\r\n\tlong b;\r\n\tchar a; // one\r\n};",
 		     contents("app/link.h"));
 	EXPECT_STREQ(contents("../p.patch"), contents("../root.patch"));
@@ -263,6 +263,7 @@ TEST(vector_code_gives_the_same_bits)
 		"m.c",
 		MAIN("struct r { char a; long b; };\nfloat x[999], y[999];\n"
 		     "static float twice(float f) { return f * 2.1f + 0.3f; }\n"
+		     "#ifndef OTHER\nvoid clear(float *a) { while (*a) *a++ = 0; }\n#endif\n"
 		     "static int step(float *a, const float *b, int n, int most)\n{\n"
 		     "\tfor (int i = 0; i < n; i++)\n\t\ta[i] += twice(b[i]) * a[i];\n"
 		     "\treturn most + 1 > most;\n}\n"
@@ -275,7 +276,8 @@ TEST(vector_code_gives_the_same_bits)
 	before = behaviour(flags);
 	EXPECT_TRUE(cli_refuses(2, "-ffast-math",
 				"patch r --layout aos --vectorise step --build 'gcc -Ofast m.c'"));
-	patch("r --layout aos --vectorise step --build 'gcc -O2 m.c'");
+	apply("r --layout aos --vectorise step --vectorise clear --build 'gcc -O2 m.c'");
+	EXPECT_STREQ("0", output_of("gcc -O2 -DOTHER -static m.c && ./a.out >/dev/null"));
 	EXPECT_STREQ(before, behaviour(flags));
 	EXPECT_TRUE(strstr(output_of("gcc -O2 -S m.c -o - | grep 'vmulps.*ymm'"), "ymm"));
 	EXPECT_STREQ("1", output_of("gcc -O2 -mfma -S m.c -o - | grep ymm"));
@@ -317,7 +319,7 @@ TEST(a_header_alone_keeps_its_blocks_whole)
 		cli_refuses(2, "Did you mean sock", "patch --header sock.h sok --layout struct:*"));
 	EXPECT_TRUE(cli_refuses(2, "would overwrite",
 				"patch --header sock.h sock --layout struct:* -o sock.h"));
-	said = patch("--header sock.h sock --layout 'struct:hot,map,two,a,call,out|last,*'");
+	said = apply("--header sock.h sock --layout 'struct:hot,map,two,a,call,out|last,*'");
 	EXPECT_TRUE(strstr(said, "uses were not checked"));
 	EXPECT_TRUE(strstr(said, "base stays first"));
 	EXPECT_STREQ("#include <linux/cache.h>\n"

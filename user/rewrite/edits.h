@@ -56,6 +56,9 @@ void edits_replace_parts(struct edits *edits, const char *text, const struct str
 void edits_enclose(struct edits *edits, struct stretch whole, const char *text);
 /* Whether the first token of @stretch is written in a macro's body. */
 bool edits_is_in_macro(struct edits *edits, struct stretch stretch);
+/* Whether another build might skip it, since it is written inside an #if. */
+bool edits_is_conditional(struct edits *edits, struct stretch stretch);
+
 struct token_list {
 	LIST_OF(const struct token);
 };

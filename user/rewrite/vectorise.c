@@ -120,7 +120,9 @@ int vectorise_functions(struct edits *edits, const struct facts *facts, struct n
 						 .place = phrase("%s:%u", place.path, place.line));
 			if (place.path != path)
 				edits_add_before(edits, whole, definition_of(macro));
-			path = place.path;
+			path = edits_is_conditional(edits, whole) && place.path != path ?
+				       NULL :
+				       place.path;
 			edits_replace(edits, whole, phrase("%s\n@0", macro));
 			if (!names_have(done, phrase("%s()", function->name)))
 				names_add(&done, phrase("%s()", function->name));

@@ -29,8 +29,7 @@ static const struct edge *find_braces(const struct trace *trace,
 		gap++;
 	while (gap < end && *trace_token(trace, end - 1).text != '}')
 		end--;
-	for_each_edge(edge, trace, gap)
-	{
+	for_each_edge(edge, trace, gap) {
 		const struct edge *last = trace_edge(trace, end, edge->frame, true);
 
 		if (!edge->after && token_is(edge->token, "{") && last &&

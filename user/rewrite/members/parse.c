@@ -158,13 +158,31 @@ static const struct token *find_semicolon(const struct token *first, const struc
 	return depth ? end : last;
 }
 
+static int add_member(struct parser *parser, struct movables *list, const struct token *first,
+		      const struct token *end)
+{
+	const struct token *last = find_bare_macro(parser, first, end);
+
+	if (last) {
+		struct movable *macro = add(parser, list, MOVABLE_MACRO, first, last);
+
+		macro->tie = "come from one macro";
+		list_add(parser->members->pool, macro->names, intern(token_text(first)));
+		return 0;
+	}
+	last = find_semicolon(first, end);
+	if (last == end)
+		return refuse_at(parser->members, first,
+				 "this member does not end where its #if block or the struct does");
+	add_declaration(parser, list, first, last);
+	return 0;
+}
+
 /* Inside a block the other blocks need no reading of their own, since all move together. */
 static int parse_range(struct parser *parser, struct movables *list, const struct token *token,
 		       const struct token *end, bool in_block)
 {
 	for (; token < end; token = list->at[list->nr - 1]->last + 1) {
-		const struct token *last;
-
 		if (!in_block && original_is_directive(token, OPENS_BLOCK)) {
 			if (add_block(parser, list, token, end))
 				return -EINVAL;
@@ -173,17 +191,8 @@ static int parse_range(struct parser *parser, struct movables *list, const struc
 					 "this belongs to an #if that starts outside the struct");
 		} else if (token->opens_directive) {
 			add(parser, list, MOVABLE_DIRECTIVE, token, original_run_end(token) - 1);
-		} else if ((last = find_bare_macro(parser, token, end))) {
-			struct movable *macro = add(parser, list, MOVABLE_MACRO, token, last);
-
-			macro->tie = "come from one macro";
-			list_add(parser->members->pool, macro->names, intern(token_text(token)));
-		} else if ((last = find_semicolon(token, end)) < end) {
-			add_declaration(parser, list, token, last);
-		} else {
-			return refuse_at(
-				parser->members, token,
-				"this member does not end where its #if block or the struct does");
+		} else if (add_member(parser, list, token, end)) {
+			return -EINVAL;
 		}
 	}
 	return 0;

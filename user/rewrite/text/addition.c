@@ -34,8 +34,7 @@ static const struct token *first_token(const struct trace *trace, u32 gap)
 {
 	const struct token *found = NULL;
 
-	for_each_edge(edge, trace, gap)
-	{
+	for_each_edge(edge, trace, gap) {
 		const struct token *token = edge->token;
 
 		if (edge->after || !(edge->frame & 1))
@@ -50,7 +49,9 @@ static const struct token *first_token(const struct trace *trace, u32 gap)
 
 static const struct token *last_token(const struct trace *trace, u32 gap)
 {
-	for_each_edge(edge, trace, gap) if (edge->after && edge->frame & 1) return edge->token;
+	for_each_edge(edge, trace, gap)
+		if (edge->after && edge->frame & 1)
+			return edge->token;
 	return NULL;
 }
 

@@ -17,16 +17,14 @@ static int add_file(struct diagnostics *diagnostics, GString *out, const char *o
 		    const char *path)
 {
 	bool exists = g_file_test(old, G_FILE_TEST_EXISTS);
-	const char *command[] = { "diff",    "-aup",
-				  "--label", exists ? label('a', path) : "/dev/null",
-				  "--label", label('b', path),
-				  "--",	     exists ? old : "/dev/null",
-				  new,	     NULL };
+	struct names command = names_of("diff", "-aup", "--label",
+					exists ? label('a', path) : "/dev/null", "--label",
+					label('b', path), "--", exists ? old : "/dev/null", new);
 	g_autofree char *text = NULL, *messages = NULL;
 	g_autoptr(GError) error = NULL;
 	int status;
 
-	if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text,
+	if (!g_spawn_sync(NULL, (char **)command.at, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text,
 			  &messages, &status, &error))
 		return fail(diagnostics, phrase("cannot run diff: %s", error->message),
 			    "Install diffutils.");

@@ -93,7 +93,7 @@ void edits_insert_skipped(struct edits *edits, const struct token *token, const 
 	list_add_new(edits->pool, edit->replacement.pieces, keep(edits, text));
 }
 
-struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 (*parts)[2])
+struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 parts[][2])
 {
 	struct pieces pieces = {};
 

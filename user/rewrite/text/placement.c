@@ -106,9 +106,9 @@ void placement_find(struct edits *edits, struct request *request)
 	find_gaps(trace, request);
 	request->placements.any = (struct any_list){};
 	request->chosen = 0;
-	for_each_edge(edge, trace, request->parts[0][0]) if (edge == trace_edge(trace, edge->gap,
-										edge->frame, false))
-		try_frame(edits, trace, request, edge);
+	for_each_edge(edge, trace, request->parts[0][0])
+		if (edge == trace_edge(trace, edge->gap, edge->frame, false))
+			try_frame(edits, trace, request, edge);
 	all = request->placements.at;
 	nr = is_best_outside(request) ? 0 : request->placements.nr;
 	for (u32 i = 0; i < nr / 2; i++) {

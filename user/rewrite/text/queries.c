@@ -23,8 +23,27 @@ bool edits_is_in_macro(struct edits *edits, struct stretch stretch)
 	if (!trace)
 		return false;
 	gap = trace_gap(trace, stretch.start);
-	for_each_edge(edge, trace, gap) innermost = edge;
+	for_each_edge(edge, trace, gap)
+		innermost = edge;
 	return innermost && innermost->token->in_directive;
+}
+
+bool edits_is_conditional(struct edits *edits, struct stretch stretch)
+{
+	const struct trace *trace = trace_of(edits, stretch.file);
+	const struct edge *edge = trace ? trace_edges(trace, trace_gap(trace, stretch.start) + 1) :
+					  NULL;
+	int depth = 0;
+
+	while (edge && edge < trace_end(trace) && !(edge->frame & 1))
+		edge++;
+	if (!edge || edge == trace_end(trace))
+		return true;
+	for (const struct token *token = edge->token->original->tokens; token < edge->token;
+	     token++)
+		depth += original_is_directive(token, "if ifdef ifndef") -
+			 original_is_directive(token, "endif");
+	return depth;
 }
 
 static void add_skipped(struct token_list *skipped, const struct token *token,

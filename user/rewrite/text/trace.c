@@ -378,8 +378,10 @@ const struct edge *trace_edge(const struct trace *trace, u32 gap, u32 frame, boo
 {
 	const struct edge *found = NULL;
 
-	for_each_edge(edge, trace, gap) if (edge->frame == frame && frame != NO_FRAME &&
-					    edge->after == after && !(after && found)) found = edge;
+	for_each_edge(edge, trace, gap)
+		if (edge->frame == frame && frame != NO_FRAME && edge->after == after &&
+		    !(after && found))
+			found = edge;
 	return found;
 }
 

@@ -95,7 +95,7 @@ struct request *edits_request_for(struct edits *edits, const char *text,
 				  const struct stretch *parts, u32 nr_parts);
 struct changed_file *edits_changed(struct edits *edits, const struct original *original);
 /* The pieces of @request, given where each of its parts starts and ends. */
-struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 (*parts)[2]);
+struct pieces edits_pieces(struct edits *edits, const struct request *request, u32 parts[][2]);
 /* Says why the text at @offset of @file's preprocessed text cannot be changed. */
 int edits_refuse(struct edits *edits, const struct facts_file *file, u32 offset,
 		 const char *reason);
