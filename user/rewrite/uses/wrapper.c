@@ -4,22 +4,7 @@
  * own. Otherwise all the pointers of a program would meet in xmalloc(). A wrapper returns only what an
  * allocator gave it, and does nothing with that block but test it and clear it.
  */
-#include "rewrite/uses/reader.h"
-
-struct examination {
-	struct graph *graph;
-	struct function *function;
-	struct reader reader;
-	/* The variables that hold the block, and the calls that yield it. */
-	LIST_OF(struct variable) holders;
-	struct nodes calls;
-	/* The parameter that is returned, or -1. */
-	int returned;
-	/* It returns something else; it gets memory from what is no wrapper; it uses the block. */
-	bool other, own, uses;
-	/* A function that it calls ends the program on NULL; and one does more than that. */
-	bool checked, busy;
-};
+#include "rewrite/uses/wrapper.h"
 
 bool wrapper_name_has(const char *name, const char *words)
 {
@@ -37,7 +22,7 @@ static const char *callee_name(struct node *call)
 	return cursor_name(node_inner(call->first)->cursor);
 }
 
-static struct function *callee_of(struct examination *exam, struct node *call)
+struct function *wrapper_callee(struct examination *exam, struct node *call)
 {
 	struct function *callee = NULL;
 
@@ -48,18 +33,18 @@ static struct function *callee_of(struct examination *exam, struct node *call)
 	return callee;
 }
 
-static const struct allocator *allocator_of(struct examination *exam, struct node *call)
+const struct allocator *wrapper_allocator(struct examination *exam, struct node *call)
 {
 	struct function *callee;
 
 	if (call->kind != CXCursor_CallExpr ||
 	    node_declaration(node_inner(call->first)).kind != CXCursor_FunctionDecl)
 		return NULL;
-	callee = callee_of(exam, call);
+	callee = wrapper_callee(exam, call);
 	return callee ? callee->allocator : library_allocator(callee_name(call));
 }
 
-static struct node *argument(struct node *call, int n)
+struct node *wrapper_argument(struct node *call, int n)
 {
 	return n < 0 ? NULL : node_find_child(child, call, child != call->first && !n--);
 }
@@ -73,7 +58,7 @@ static struct variable *local_of(struct examination *exam, struct node *node)
 	return reader_variable(&exam->reader, node_declaration(node));
 }
 
-static int parameter_of(struct examination *exam, struct node *node)
+int wrapper_parameter(struct examination *exam, struct node *node)
 {
 	struct variable *variable = node ? local_of(exam, node) : NULL;
 
@@ -83,7 +68,7 @@ static int parameter_of(struct examination *exam, struct node *node)
 	return -1;
 }
 
-static bool holds_block(struct examination *exam, struct node *node)
+bool wrapper_holds_block(struct examination *exam, struct node *node)
 {
 	struct variable *variable = local_of(exam, node);
 
@@ -94,17 +79,17 @@ static void add_source(struct examination *exam, struct node *node);
 
 static void add_call(struct examination *exam, struct node *call)
 {
-	const struct allocator *allocator = allocator_of(exam, call);
-	struct function *callee = callee_of(exam, call);
+	const struct allocator *allocator = wrapper_allocator(exam, call);
+	struct function *callee = wrapper_callee(exam, call);
 
 	if (allocator && allocator->size >= 0) {
 		list_add(pool_scratch(), exam->calls, call);
-	} else if (callee && argument(call, callee->returned)) {
+	} else if (callee && wrapper_argument(call, callee->returned)) {
 		exam->checked |= callee->checks;
 		exam->busy |= !callee->checks_plainly;
-		add_source(exam, argument(call, callee->returned));
-	} else if (node_is_named(call, "memset") && argument(call, 0)) {
-		add_source(exam, argument(call, 0));
+		add_source(exam, wrapper_argument(call, callee->returned));
+	} else if (node_is_named(call, "memset") && wrapper_argument(call, 0)) {
+		add_source(exam, wrapper_argument(call, 0));
 	} else if (callee ? callee->allocates :
 			    wrapper_name_has(callee_name(call), ALLOCATING_WORDS)) {
 		exam->own = true;
@@ -136,7 +121,8 @@ static void add_holder(struct examination *exam, struct node *name)
 		} else if (node_is_operator(user, "&")) {
 			while (user->parent && user->kind != CXCursor_CallExpr)
 				user = user->parent;
-			if (allocator_of(exam, user) && allocator_of(exam, user)->result >= 0)
+			if (wrapper_allocator(exam, user) &&
+			    wrapper_allocator(exam, user)->result >= 0)
 				add_call(exam, user);
 			else
 				exam->other = true;
@@ -152,8 +138,8 @@ static void add_source(struct examination *exam, struct node *node)
 	int parameter;
 
 	node = reader_uncast(node);
-	parameter = parameter_of(exam, node);
-	if (node_is_null(node) || holds_block(exam, node))
+	parameter = wrapper_parameter(exam, node);
+	if (node_is_null(node) || wrapper_holds_block(exam, node))
 		return;
 	if (node->kind == CXCursor_ConditionalOperator) {
 		add_source(exam, node->first->next);
@@ -171,24 +157,23 @@ static void add_source(struct examination *exam, struct node *node)
 	}
 }
 
-static bool is_source_call(struct examination *exam, struct node *node)
+bool wrapper_is_source(struct examination *exam, struct node *node)
 {
 	return list_find(call, exam->calls, call == node);
 }
 
-/* Whether @node is the block, or a call that yields it. */
-static bool is_block(struct examination *exam, struct node *node)
+bool wrapper_is_block(struct examination *exam, struct node *node)
 {
 	node = reader_uncast(node);
-	return holds_block(exam, node_is_operator(node, "=") ? node->first : node) ||
-	       is_source_call(exam, node);
+	return wrapper_holds_block(exam, node_is_operator(node, "=") ? node->first : node) ||
+	       wrapper_is_source(exam, node);
 }
 
-static bool is_clearing(struct examination *exam, struct node *node)
+bool wrapper_is_clearing(struct examination *exam, struct node *node)
 {
 	return node->kind == CXCursor_CallExpr && node_is_named(node, "memset") &&
-	       argument(node, 2) && is_block(exam, argument(node, 0)) &&
-	       node_is_null(argument(node, 1));
+	       wrapper_argument(node, 2) && wrapper_is_block(exam, wrapper_argument(node, 0)) &&
+	       node_is_null(wrapper_argument(node, 1));
 }
 
 static bool is_harmless_use(struct examination *exam, struct node *node)
@@ -204,155 +189,19 @@ static bool is_harmless_use(struct examination *exam, struct node *node)
 	    node_is_operator(user, "&"))
 		return true;
 	if (user->kind == CXCursor_VarDecl)
-		return holds_block(exam, user);
+		return wrapper_holds_block(exam, user);
 	if (user->kind == CXCursor_ConditionalOperator)
 		return is_harmless_use(exam, user);
 	if (node_is_operator(user, "="))
-		return holds_block(exam, user->first) && is_harmless_use(exam, user);
+		return wrapper_holds_block(exam, user->first) && is_harmless_use(exam, user);
 	if (user->kind != CXCursor_CallExpr)
 		return false;
-	allocator = allocator_of(exam, user);
-	callee = callee_of(exam, user);
+	allocator = wrapper_allocator(exam, user);
+	callee = wrapper_callee(exam, user);
 	if (allocator)
 		return allocator->block == node_argument_number(node);
-	return is_clearing(exam, user) ||
+	return wrapper_is_clearing(exam, user) ||
 	       (callee && callee->checks_plainly && callee->returned == node_argument_number(node));
-}
-
-static bool never_returns(struct examination *exam, struct node *node, u32 depth)
-{
-	struct examination inner = *exam;
-	struct function *callee;
-
-	while (node->kind == CXCursor_CompoundStmt && node->last) {
-		if (node_find(each, node, each->kind == CXCursor_ReturnStmt))
-			return node_find_child(each, node, never_returns(exam, each, depth)) &&
-			       node_find(each, node, each->kind == CXCursor_ReturnStmt) ==
-				       node->last;
-		node = node->last;
-	}
-	if (node->kind != CXCursor_CallExpr)
-		return false;
-	if (node_is_named(node, "_?exit|_Exit|abort|errx?|_?(sig)?longjmp|trap") ||
-	    strstr(type_name(node_inner(node->first)->type), "noreturn"))
-		return true;
-	callee = callee_of(exam, node);
-	inner.reader.file = callee ? callee->spot.file : NULL;
-	return callee && depth && never_returns(&inner, callee->definition->body, depth - 1);
-}
-
-/* Whether @condition, when it is @truth, means that the block is NULL. */
-static bool means_failure(struct examination *exam, struct node *condition, bool truth)
-{
-	struct node *node = reader_uncast(condition);
-
-	if (node->kind == CXCursor_CallExpr && node_is_named(node, "expect"))
-		return means_failure(exam, argument(node, 0), truth);
-	if (node_is_operator(node, "!"))
-		return means_failure(exam, node->first, !truth);
-	if (node_is_operator(node, truth ? "&&" : "||"))
-		return means_failure(exam, node->first, truth) ||
-		       means_failure(exam, node->last, truth);
-	if (node_is_operator(node, "==", "!=") &&
-	    (node_is_null(node->first) || node_is_null(node->last)))
-		return means_failure(exam, node_is_null(node->first) ? node->last : node->first,
-				     truth == node_is_operator(node, "!="));
-	/* posix_memalign() returns an error's number. */
-	return is_block(exam, node) &&
-	       truth == (node->kind == CXCursor_CallExpr && type_is_integer(node->type));
-}
-
-/* As in n > SIZE_MAX / size. */
-static bool means_overflow(struct node *condition)
-{
-	long long limit;
-
-	return node_find(node, condition,
-			 node_is_named(node, "\\w*mul\\w*_overflow") ||
-				 (node_is_operator(node, "/") &&
-				  node_is_constant(node->first, &limit) &&
-				  (u64)limit >= LLONG_MAX));
-}
-
-static bool is_zero_or_one(struct node *node)
-{
-	return node_is_null(node) || node_is_constant_of(node, 1);
-}
-
-/* A size may change only from 0 to 1. */
-static bool is_quiet_assignment(struct examination *exam, struct node *node)
-{
-	struct node *branch = node->parent->kind == CXCursor_CompoundStmt ? node->parent->parent :
-									    node->parent;
-
-	if (holds_block(exam, node->first))
-		return true;
-	return parameter_of(exam, node->first) >= 0 && node_is_operator(node, "=") &&
-	       node_is_constant_of(node->last, 1) && branch->kind == CXCursor_IfStmt;
-}
-
-struct conduct {
-	/* When memory does not run out: it does more than allocate; it changes a size. */
-	bool busy, alters;
-	bool zeroes;
-	/* When it does: it ends the program; it does something else. */
-	bool exits, reacts;
-};
-
-static void watch_failure(struct examination *exam, struct node *branch, struct conduct *conduct)
-{
-	if (never_returns(exam, branch, 3))
-		conduct->exits = true;
-	else if (node_find(node, branch,
-			   node->kind == CXCursor_CallExpr || node_is_assignment(node)))
-		conduct->reacts = true;
-}
-
-static void watch(struct examination *exam, struct node *node, struct conduct *conduct)
-{
-	bool allocates = exam->calls.nr || exam->returned >= 0;
-
-	if (node->kind == CXCursor_IfStmt && allocates &&
-	    (means_failure(exam, node->first, true) || means_overflow(node->first)) &&
-	    !node_find(each, node->first->next, is_source_call(exam, each))) {
-		if (means_failure(exam, node->first, true)) {
-			watch(exam, node->first, conduct);
-			watch_failure(exam, node->first->next, conduct);
-		}
-		if (node->first->next->next)
-			watch(exam, node->last, conduct);
-		return;
-	}
-	if (is_clearing(exam, node)) {
-		conduct->zeroes = true;
-		conduct->busy |= parameter_of(exam, argument(node, 2)) < 0;
-	} else if (node->kind == CXCursor_CallExpr) {
-		const struct allocator *allocator = allocator_of(exam, node);
-		struct function *callee = callee_of(exam, node);
-
-		conduct->busy |= allocator ? !allocator->plain :
-				 callee	   ? !callee->checks_plainly :
-					     !node_is_named(node, "expect");
-	} else if (node_is_assignment(node) && !is_quiet_assignment(exam, node)) {
-		conduct->busy = true;
-		conduct->alters |= parameter_of(exam, node->first) >= 0;
-	} else if (node_is_operator(node, "<", ">", "<=", ">=", "==", "!=")) {
-		conduct->busy |= !is_zero_or_one(node->first) && !is_zero_or_one(node->last);
-	}
-	conduct->busy |= node->kind == CXCursor_GCCAsmStmt ||
-			 (node->kind == CXCursor_DeclRefExpr &&
-			  node_declaration(node).kind == CXCursor_VarDecl && !node_is_local(node));
-	for_each_child(child, node) {
-		watch(exam, child, conduct);
-		/* if (p) return p; */
-		if (child->kind != CXCursor_IfStmt || !allocates || !child->next ||
-		    child->first->next->kind != CXCursor_ReturnStmt ||
-		    !means_failure(exam, child->first, false))
-			continue;
-		while ((child = child->next))
-			watch_failure(exam, child, conduct);
-		return;
-	}
 }
 
 /* The parameter that @node is, also as n ? n : 1. */
@@ -362,15 +211,16 @@ static int size_parameter(struct examination *exam, struct node *node)
 	if (node && node->kind == CXCursor_ConditionalOperator &&
 	    node_is_constant_of(node->last, 1))
 		node = node->first->next;
-	return parameter_of(exam, node);
+	return wrapper_parameter(exam, node);
 }
 
 /* Says what @call allocates in terms of the parameters, if that can be said. */
 static bool describe_call(struct examination *exam, struct node *call, struct allocator *wrapper)
 {
-	const struct allocator *inner = allocator_of(exam, call);
-	struct node *size = argument(call, inner->size), *count = argument(call, inner->count);
-	struct node *block = argument(call, inner->block);
+	const struct allocator *inner = wrapper_allocator(exam, call);
+	struct node *size = wrapper_argument(call, inner->size),
+		    *count = wrapper_argument(call, inner->count);
+	struct node *block = wrapper_argument(call, inner->block);
 
 	if (!size)
 		return false;
@@ -388,8 +238,9 @@ static bool describe_call(struct examination *exam, struct node *call, struct al
 				       inner->base,
 				       size_parameter(exam, size),
 				       size_parameter(exam, count),
-				       parameter_of(exam, argument(call, inner->alignment)),
-				       parameter_of(exam, block),
+				       wrapper_parameter(exam,
+							 wrapper_argument(call, inner->alignment)),
+				       wrapper_parameter(exam, block),
 				       -1,
 				       inner->zeroes,
 				       exam->reader.file,
@@ -428,8 +279,8 @@ static const struct allocator *describe(struct examination *exam, const struct c
 static void find_uses(struct examination *exam)
 {
 	for_each_node(node, exam->function->definition->body)
-		if ((node->kind == CXCursor_DeclRefExpr && holds_block(exam, node)) ||
-		    (is_source_call(exam, node) && !type_is_integer(node->type)))
+		if ((node->kind == CXCursor_DeclRefExpr && wrapper_holds_block(exam, node)) ||
+		    (wrapper_is_source(exam, node) && !type_is_integer(node->type)))
 			exam->uses |= !is_harmless_use(exam, node);
 }
 
@@ -445,7 +296,7 @@ static void examine_allocator(struct examination *exam)
 	wraps = exam->calls.nr || exam->own;
 	if (!exam->other) {
 		find_uses(exam);
-		watch(exam, function->definition->body, &conduct);
+		conduct_watch(exam, function->definition->body, &conduct);
 	}
 	if (!exam->other && !wraps && exam->returned >= 0) {
 		function->returned = exam->returned;
@@ -459,9 +310,9 @@ static void examine_allocator(struct examination *exam)
 		function->allocator = describe(exam, &conduct);
 	function->allocates = wraps ||
 			      wrapper_name_has(function->name, ALLOCATING_WORDS " " RESIZING_WORDS);
-	function->resizes |= exam->returned >= 0 ||
-			     wrapper_name_has(function->name, RESIZING_WORDS) ||
-			     list_find(call, exam->calls, allocator_of(exam, call)->block >= 0);
+	function->resizes |=
+		exam->returned >= 0 || wrapper_name_has(function->name, RESIZING_WORDS) ||
+		list_find(call, exam->calls, wrapper_allocator(exam, call)->block >= 0);
 }
 
 /* Any other function that frees is followed like the rest. */
@@ -470,23 +321,24 @@ static void examine_free(struct examination *exam)
 	struct function *function = exam->function;
 	struct node *body = function->definition->body;
 	struct node *call = node_find(node, body, node->kind == CXCursor_CallExpr);
-	const struct allocator *inner = call ? allocator_of(exam, call) : NULL;
+	const struct allocator *inner = call ? wrapper_allocator(exam, call) : NULL;
 	struct conduct conduct = {};
 	int block;
 
 	if (!inner || inner->size >= 0)
 		return;
-	block = parameter_of(exam, argument(call, inner->block));
+	block = wrapper_parameter(exam, wrapper_argument(call, inner->block));
 	if (block < 0 || !shape_is_untyped(function->parameters.at[block]->shape))
 		return;
 	list_add(pool_scratch(), exam->holders, function->parameters.at[block]);
 	find_uses(exam);
-	watch(exam, body, &conduct);
+	conduct_watch(exam, body, &conduct);
 	if (exam->uses || conduct.busy ||
 	    node_find(node, body,
 		      (node->kind == CXCursor_CallExpr && node != call) ||
 			      (node->kind == CXCursor_DeclRefExpr &&
-			       node != node_inner(call->first) && !holds_block(exam, node))))
+			       node != node_inner(call->first) &&
+			       !wrapper_holds_block(exam, node))))
 		return;
 	function->allocator = pool_object(exam->graph->pool, struct allocator, function->name,
 					  inner->base, -1, -1, -1, block, -1,
