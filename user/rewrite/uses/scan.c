@@ -13,7 +13,7 @@ const struct word *scan_before(const struct scan *scan, const struct word *token
 {
 	static const struct word nothing[2] = { { ";" } };
 
-	return token > scan->first ? token - 1 : nothing;
+	return token != nothing && token > scan->first ? token - 1 : nothing;
 }
 
 static bool covers(const struct scan *scan, struct spot spot, u32 line)

@@ -6,6 +6,7 @@
 #include "rewrite/text/token.h"
 #include "rewrite/uses/text.h"
 
+#define LOOKAHEAD 3
 #define SOURCE_NAMES "\\.(c|h|inc|def|cc|cpp|cxx|hh|hpp|m)$"
 
 struct word *text_split(struct pool *pool, const char *text, size_t len)
@@ -21,6 +22,8 @@ struct word *text_split(struct pool *pool, const char *text, size_t len)
 
 		g_array_append_val(words, word);
 	}
+	/* Readers look a few words ahead. */
+	g_array_set_size(words, words->len + LOOKAHEAD);
 	return pool_keep(pool, g_array_free(words, false));
 }
 
