@@ -98,6 +98,48 @@ TEST(a_slower_candidate_is_not_offered)
 	EXPECT_FALSE(has_patch());
 }
 
+TEST(a_gain_that_comes_from_where_the_code_lies_is_not_offered)
+{
+	json_auto_t *result = NULL;
+
+	/* The candidate gains 7%, unless each of the functions starts a line. */
+	write_program("long a(void), b(void), c(void);\n"
+		      "\tusleep(ITEM || !(((long)a | (long)b | (long)c) % 64) ? 214000 : 200000);\n"
+		      "\treturn 0;\n}\nlong a(void) { return 1; }\nlong b(void) { return 2; }\n"
+		      "long c(void)\n{");
+	result = tuned("");
+	EXPECT_STREQ("original", string_at(result, "verdict.layout"));
+	EXPECT_FALSE(has_patch());
+}
+
+#define COLUMNS "layoutlab tune --time 280 --layout soa --build '%s' --format json -- ./a.out"
+
+TEST(columns_are_tried_with_vector_code_unless_that_would_change_results)
+{
+
+	struct run exact __run = {}, fast __run = {};
+	json_auto_t *result = NULL;
+
+	program_write(
+		"main.c",
+		"#include <stdio.h>\n#include <stdlib.h>\n"
+		"struct dot { float x, v; double rest[3]; };\n"
+		"void move(struct dot *dots, int n)\n{\n\tfor (int i = 0; i < n; i++)\n"
+		"\t\tdots[i].x += 0.5f * dots[i].v + 1;\n}\n"
+		"int main(void)\n{\n\tstruct dot *dots = calloc(4096, sizeof(*dots));\n\n"
+		"\tfor (int step = 0; step < 10000; step++)\n\t\tmove(dots, 4096 - step % 2);\n"
+		"\treturn printf(\"%a\\n\", dots[7].x) < 0;\n}\n");
+	exact = shell(COLUMNS, "cc -O2 -fno-inline main.c");
+	result = json_loads(exact.out, 0, NULL);
+	EXPECT_STREQ("move", string_at(result, "candidates.1.vectorised.0"));
+	EXPECT_TRUE(json_is_number(tree_at(result, "candidates.1.speedup.median")));
+	EXPECT_EQ(!!tree_at(result, "verdict.vectorised.0"), !!tree_at(result, "compiler_part"));
+	fast = shell(COLUMNS, "cc -O2 -fno-inline -ffast-math main.c");
+	json_decref(result);
+	result = json_loads(fast.out, 0, NULL);
+	EXPECT_EQ(1, json_array_size(tree_at(result, "candidates")));
+}
+
 static const char *fault_of(const char *statement, const char *options)
 {
 	json_auto_t *result = NULL;

@@ -23,7 +23,7 @@ static const section_t sections[][12] = {
 	[RESULT_PROFILE] = { section_profile_answer, section_profile_records,
 			     section_profile_details, section_profile_functions },
 	[RESULT_TUNE] = { section_tuning_verdict, section_tuning_candidates, section_tuning_effects,
-			  section_tuning_patch },
+			  section_tuning_reasons, section_tuning_patch },
 };
 
 void report_draw(GString *out, const struct result *result, const struct medium *medium,

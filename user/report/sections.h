@@ -80,6 +80,7 @@ void section_profile_notes(struct page *page);
 void section_tuning_verdict(struct page *page);
 void section_tuning_candidates(struct page *page);
 void section_tuning_effects(struct page *page);
+void section_tuning_reasons(struct page *page);
 void section_tuning_patch(struct page *page);
 
 /* caveats.c */

@@ -155,7 +155,7 @@ static void add_candidate(struct page *page, const struct tuning_candidate *cand
 }
 
 /* A terminal has room for the first few, and for every fault. */
-static void say_reasons(struct page *page)
+void section_tuning_reasons(struct page *page)
 {
 	typeof(page->result->tuning.candidates) failed =
 		list_select(each, page->result->tuning.candidates, each->reason);
@@ -193,7 +193,6 @@ void section_tuning_candidates(struct page *page)
 	if (list_find(each, timed, isnan(each->speedup.low)))
 		page_say(page, ROLE_DETAIL,
 			 "A speed-up without an interval is rough: it comes from few runs.");
-	say_reasons(page);
 }
 
 static struct cell cell_effect(const struct tuning_effect *effect, double value)

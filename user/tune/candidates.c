@@ -127,8 +127,7 @@ static void consider(struct proposer *proposer, const char *name, double saves)
 	add(proposer, name, saves);
 }
 
-/* A patch moves whole members, so "pos.x" and "pos[0]" stand for "pos". */
-static const char *member_of(const char *field)
+const char *candidates_member(const char *field)
 {
 	return phrase("%.*s", (int)strcspn(field, ".["), field);
 }
@@ -148,24 +147,33 @@ static double weight_of(const struct profile_record *record, const struct profil
 		       0;
 }
 
-static void consider_split(struct proposer *proposer, double discount)
+struct names candidates_hot_members(const struct profile_record *record)
 {
-	const struct profile_record *record = proposer->record;
-	double heaviest = 0, hot_bytes = 0, saving;
+	double heaviest = 0;
 	struct names hot = {};
 
 	for_each(field, record->fields)
 		heaviest = fmax(heaviest, weight_of(record, field));
 	for_each(field, record->fields)
 		if (weight_of(record, field) > HOT_SHARE * heaviest &&
-		    !names_have(hot, member_of(field->core.name)))
-			names_add(&hot, member_of(field->core.name));
+		    !names_have(hot, candidates_member(field->core.name)))
+			names_add(&hot, candidates_member(field->core.name));
+	return hot;
+}
+
+static void consider_split(struct proposer *proposer, double discount)
+{
+	const struct profile_record *record = proposer->record;
+	struct names hot = candidates_hot_members(record);
+	double hot_bytes = 0, saving;
+
 	for_each(field, record->fields)
-		if (names_have(hot, member_of(field->core.name)))
+		if (names_have(hot, candidates_member(field->core.name)))
 			hot_bytes += ll_field_unit(&field->core).size;
 	saving = 1 - hot_bytes / (double)record->size;
 	if (!hot.nr || saving < LEAST_SAVING ||
-	    !list_find(field, record->fields, !names_have(hot, member_of(field->core.name))))
+	    !list_find(field, record->fields,
+		       !names_have(hot, candidates_member(field->core.name))))
 		return;
 	consider(proposer, phrase("%s/*", names_join(hot, ",")), discount * saving * 0.7);
 	if (record->size > LL_LINE_BYTES)

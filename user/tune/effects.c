@@ -101,8 +101,12 @@ static int model_change(struct tuner *tuner, const struct tuned_record *change, 
 	if (err)
 		return err;
 	if (!tuner->result->layouts.nr) {
+		struct names hot = candidates_hot_members(record);
+
 		tuner->result->record = after->record;
 		tuner->result->layouts = after->layouts;
+		for_each(field, after->record.fields)
+			field->hot = names_have(hot, candidates_member(field->name));
 	}
 	layout = after->layouts.at[after->layouts.nr - 1]->name;
 	for (size_t i = 0; i < ARRAY_SIZE(modelled_figures); i++)

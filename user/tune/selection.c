@@ -10,6 +10,8 @@
 #include "base/interrupt.h"
 #include "tune/tuner.h"
 
+/* Of the candidates that the profile suggests. */
+#define FIRST_SINGLES 2
 #define MAX_SINGLES 10
 #define FEWEST_RUNS 3
 #define MOST_RUNS 8
@@ -162,26 +164,60 @@ static bool is_blocked(const struct tuner *tuner, const struct attempt *attempt)
 		->entries.nr;
 }
 
-/* The first candidate is tried if a large gain could be confirmed; a later one, if any could. */
-static bool has_room(const struct tuner *tuner)
+/* Columns suit vector code best, and a grouping that is far ahead of them may still stay so. */
+static struct attempts worth_vectorising(const struct tuner *tuner)
+{
+	struct attempts able = list_select(
+		each, tuner->attempts, is_timed(each) && candidates_vectorisable(tuner, each).nr);
+	struct attempt *best = best_of(able), *columns;
+	struct attempts chosen = {};
+
+	columns = list_find(each, able,
+			    each->record == best->record &&
+				    !strcmp(each->candidate->layout, "soa"));
+	if (columns)
+		list_add(pool_scratch(), chosen, columns);
+	if (best != columns)
+		list_add(pool_scratch(), chosen, best);
+	return chosen;
+}
+
+/* How many builds the winners' combination and vector code, with its control, will take. */
+static u32 further_builds(const struct tuner *tuner)
+{
+	struct attempts gaining = list_select(each, running(tuner),
+					      speedup_of(each) >= JOINING_RATIO);
+
+	return !!list_find(each, gaining, each->record != gaining.at[0]->record) +
+	       2 * !!worth_vectorising(tuner).nr;
+}
+
+/*
+ * The first candidate is tried if a large gain could be confirmed. Once a few have been, and one
+ * gains, building on that comes before the less promising ones.
+ */
+static bool has_room(const struct tuner *tuner, bool single)
 {
 	double build = budget_build_seconds(tuner);
+	u32 nr_builds = 1;
 
 	if (tuner->nr_columns == 1)
 		return budget_allows(tuner, 1 + 3 * FEWEST_ROUNDS / 2, 2 * build);
-	return budget_spares(tuner, 2 + running(tuner).nr, build);
+	if (single && tuner->nr_columns > FIRST_SINGLES && selection_leader(tuner))
+		nr_builds += further_builds(tuner);
+	return budget_spares(tuner, FEWEST_RUNS * nr_builds, nr_builds * build);
 }
 
-static int try_one(struct tuner *tuner, struct attempt *attempt)
+static int try_one(struct tuner *tuner, struct attempt *attempt, bool single)
 {
 	struct tuning_candidate *candidate = attempt->candidate;
 	double seconds = NAN, *round;
 	int err;
 
 	list_add(tuner->pool, tuner->tuning->candidates, candidate);
-	if (!is_blocked(tuner, attempt) && !has_room(tuner)) {
+	if (!is_blocked(tuner, attempt) && !has_room(tuner, single)) {
 		tuner->out_of_time = true;
-		runs_reject(tuner, attempt, "there was no time left to try it (--time)");
+		runs_reject(tuner, attempt, "there was no time left (--time)");
 		return 0;
 	}
 	budget_show(tuner, phrase("trying %s as %s", candidate->record, candidate->layout));
@@ -217,24 +253,6 @@ static struct attempt *combine(struct tuner *tuner, struct attempts singles,
 	return combined;
 }
 
-/* Columns suit vector code best, and a grouping that is far ahead of them may still stay so. */
-static struct attempts worth_vectorising(const struct tuner *tuner)
-{
-	struct attempts able = list_select(
-		each, tuner->attempts, is_timed(each) && candidates_vectorisable(tuner, each).nr);
-	struct attempt *best = best_of(able), *columns;
-	struct attempts chosen = {};
-
-	columns = list_find(each, able,
-			    each->record == best->record &&
-				    !strcmp(each->candidate->layout, "soa"));
-	if (columns)
-		list_add(pool_scratch(), chosen, columns);
-	if (best != columns)
-		list_add(pool_scratch(), chosen, best);
-	return chosen;
-}
-
 static int try_further(struct tuner *tuner)
 {
 	struct attempts singles = running(tuner), further = {};
@@ -253,13 +271,12 @@ static int try_further(struct tuner *tuner)
 		attempt->candidate->vectorised = attempt->request.vectorised;
 	}
 	for_each(attempt, further)
-		err = err ?: try_one(tuner, list_add(tuner->pool, tuner->attempts, attempt));
+		err = err ?: try_one(tuner, list_add(tuner->pool, tuner->attempts, attempt), false);
 	return err;
 }
 
 int selection_run(struct tuner *tuner)
 {
-	bool several;
 	int err = 0;
 
 	tuner->samples = samples_new(tuner->pool, MAX_COLUMNS);
@@ -267,14 +284,13 @@ int selection_run(struct tuner *tuner)
 	for_each(attempt, tuner->attempts) {
 		if (err || tuner->nr_columns > MAX_SINGLES)
 			break;
-		err = try_one(tuner, attempt);
+		err = try_one(tuner, attempt, true);
 		review(tuner, true);
 	}
-	several = list_find(each, running(tuner), each->record != running(tuner).at[0]->record);
-	return err									    ?:
-		       run_rounds(tuner, true, several + 2 * !!worth_vectorising(tuner).nr) ?:
-		       try_further(tuner)						    ?:
-		       run_rounds(tuner, false, 0);
+	return err						      ?:
+		       run_rounds(tuner, true, further_builds(tuner)) ?:
+		       try_further(tuner)			      ?:
+									run_rounds(tuner, false, 0);
 }
 
 struct attempt *selection_leader(const struct tuner *tuner)

@@ -104,6 +104,9 @@ int candidates_propose(struct tuner *tuner);
 /* @record as an experiment of the quiet study. @layout and @padding, as --add takes it, are optional. */
 int candidates_load(struct tuner *tuner, const struct profile_record *record, const char *layout,
 		    const char *padding, struct experiment **experiment);
+/* A patch moves whole members, so "pos.x" and "pos[0]" stand for "pos". */
+const char *candidates_member(const char *field);
+struct names candidates_hot_members(const struct profile_record *record);
 /* An attempt with no changes yet, which is not in the result. */
 struct attempt *candidates_new(struct tuner *tuner);
 /* Gives @attempt the changes of @other too. */
