@@ -107,7 +107,7 @@ TEST(a_gain_that_comes_from_where_the_code_lies_is_not_offered)
 		      "\tusleep(ITEM || !(((long)a | (long)b | (long)c) % 64) ? 214000 : 200000);\n"
 		      "\treturn 0;\n}\nlong a(void) { return 1; }\nlong b(void) { return 2; }\n"
 		      "long c(void)\n{");
-	result = tuned("");
+	result = tuned("--time 25");
 	EXPECT_STREQ("original", string_at(result, "verdict.layout"));
 	EXPECT_FALSE(has_patch());
 }
@@ -123,11 +123,11 @@ TEST(columns_are_tried_with_vector_code_unless_that_would_change_results)
 	program_write(
 		"main.c",
 		"#include <stdio.h>\n#include <stdlib.h>\n"
-		"struct dot { float x, v; double rest[3]; };\n"
+		"struct dot { float x, v; double rest[15]; };\n"
 		"void move(struct dot *dots, int n)\n{\n\tfor (int i = 0; i < n; i++)\n"
 		"\t\tdots[i].x += 0.5f * dots[i].v + 1;\n}\n"
 		"int main(void)\n{\n\tstruct dot *dots = calloc(4096, sizeof(*dots));\n\n"
-		"\tfor (int step = 0; step < 10000; step++)\n\t\tmove(dots, 4096 - step % 2);\n"
+		"\tfor (int step = 0; step < 3000; step++)\n\t\tmove(dots, 4096 - step % 2);\n"
 		"\treturn printf(\"%a\\n\", dots[7].x) < 0;\n}\n");
 	exact = shell(COLUMNS, "cc -O2 -fno-inline main.c");
 	result = json_loads(exact.out, 0, NULL);

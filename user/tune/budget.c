@@ -15,6 +15,8 @@
 #define PROFILED_RUNS 5
 #define FEWEST_ANNOUNCED 60
 #define MOST_ANNOUNCED 200
+/* If --time is given. */
+#define MOST_ANNOUNCED_ON_REQUEST 1000
 /* More runs fit in the time if candidates are faster. */
 #define FASTER_RUNS 1.5
 /* Six rounds confirm a gain only if none is disturbed, so this share of the runs is kept if it is more. */
@@ -62,7 +64,9 @@ int budget_plan(struct tuner *tuner)
 		seconds = ceil(fmax(seconds, least));
 	}
 	tuner->deadline = start + seconds;
-	tuner->max_runs = (u64)CLAMP(FASTER_RUNS * seconds / run, FEWEST_ANNOUNCED, MOST_ANNOUNCED);
+	tuner->max_runs = (u64)CLAMP(FASTER_RUNS * seconds / run, FEWEST_ANNOUNCED,
+				     tuner->study->settings->seconds ? MOST_ANNOUNCED_ON_REQUEST :
+								       MOST_ANNOUNCED);
 	remark(&tuner->study->diagnostics,
 	       phrase("the command takes %.2f s. It will run up to %llu times, %s %g s in all (--time).",
 		      run, tuner->max_runs,

@@ -11,6 +11,8 @@
 #define MAX_RECORDS 4
 /* A record joins the pools of others with this share of the time. */
 #define LEAST_POOLED_SHARE 0.01
+/* Fewer take no time worth speaking of. */
+#define LEAST_ACCESSES 1e6
 /* A field is hot with this share of the weight of the hottest. */
 #define HOT_SHARE 0.1
 /* A layout must take this share of the bytes out of the way. */
@@ -32,6 +34,27 @@ struct proposer {
 	LIST_OF(struct ll_layout) layouts;
 	bool refused[NR_REWRITE_KINDS];
 };
+
+/* A short run gives too few samples for shares of the time. Those of the accesses then guide the choice. */
+static double share_of(const struct tuner *tuner, const struct profile_record *record)
+{
+	const struct profile *profile = &tuner->result->profile;
+	double accesses = 0;
+
+	if (!isnan(record->time_share))
+		return record->time_share;
+	for_each(each, profile->records)
+		accesses += fmax(each->accesses, 0);
+	return accesses >= LEAST_ACCESSES ? fmax(record->accesses, 0) / accesses : 0;
+}
+
+/* Of the record's own. */
+static double share_of_loop(const struct profile_record *record, const struct profile_loop *loop)
+{
+	return fmax(record->time_share > 0 ? loop->time_share / record->time_share :
+					     loop->accesses / record->accesses,
+		    0);
+}
 
 struct attempt *candidates_new(struct tuner *tuner)
 {
@@ -97,7 +120,7 @@ static void add(struct proposer *proposer, const char *layout, double saves)
 
 	attempt->record = proposer->record;
 	attempt->kind = rewrite_kind_of(layout);
-	attempt->promise = fmax(proposer->record->time_share, 0) * saves;
+	attempt->promise = share_of(tuner, proposer->record) * saves;
 	add_change(tuner, attempt,
 		   pool_object(tuner->pool, struct rewrite_change, proposer->source,
 			       tuner_keep(tuner, layout)));
@@ -139,7 +162,7 @@ static double weight_of(const struct profile_record *record, const struct profil
 
 	for_each(loop,
 		 list_select(each, record->loops, names_have(each->fields, field->core.name))) {
-		time += fmax(loop->time_share, 0);
+		time += share_of_loop(record, loop);
 		visits += loop->visits;
 	}
 	return visits > 0 ?
@@ -301,7 +324,7 @@ static int propose_pools(struct tuner *tuner, struct profile_records records)
 		struct facts_record *source;
 		int err;
 
-		if (!is_allocated_singly(record) || !(record->time_share >= LEAST_POOLED_SHARE))
+		if (!is_allocated_singly(record) || share_of(tuner, record) < LEAST_POOLED_SHARE)
 			continue;
 		err = facts_record_named(tuner->facts, record->name, &source);
 		if (err)
@@ -311,7 +334,7 @@ static int propose_pools(struct tuner *tuner, struct profile_records records)
 		attempt->record = attempt->record ?: record;
 		add_change(tuner, attempt,
 			   pool_object(tuner->pool, struct rewrite_change, source, "pool"));
-		share += record->time_share;
+		share += share_of(tuner, record);
 	}
 	attempt->kind = REWRITE_POOL;
 	attempt->promise = share * POOL_SAVES;
@@ -337,7 +360,7 @@ int candidates_propose(struct tuner *tuner)
 
 	for_each(record, tuner->result->profile.records)
 		if (!named && records.nr < MAX_RECORDS &&
-		    (record->time_share >= LEAST_TIME_SHARE || (layouts && !records.nr)))
+		    (share_of(tuner, record) >= LEAST_TIME_SHARE || (layouts && !records.nr)))
 			list_add(pool_scratch(), records, record);
 	if (err || !records.nr)
 		return err;
@@ -376,7 +399,8 @@ struct names candidates_vectorisable(const struct tuner *tuner, const struct att
 
 	for_each(loop, attempt->record->loops) {
 		if (attempt->kind == REWRITE_GROUPS && streams(loop) &&
-		    loop->time_share >= LEAST_TIME_SHARE &&
+		    share_of(tuner, attempt->record) * share_of_loop(attempt->record, loop) >=
+			    LEAST_TIME_SHARE &&
 		    !names_have(functions, loop->function) &&
 		    !list_find(each, tuner->project->compilations,
 			       names_have(each->reads, loop->file) && !leaves_vectors_off(each)))

@@ -8,11 +8,11 @@
  */
 #include "tune/tuner.h"
 
-#define MOST_ROUNDS 40
-/* Rounds end once the interval is on one side of WIN_RATIO and this narrow; later, this narrow. */
+/* Rounds end once the interval is above WIN_RATIO and this narrow; later, this narrow; at last, at all. */
 #define PRECISION 0.03
 #define LATE_ROUNDS 12
 #define LATE_PRECISION 0.08
+#define LAST_ROUNDS 30
 #define SMALL_GAIN_RATIO 1.1
 #define ALIGNED_RATIO 1.02
 #define ALIGNMENT_FLAGS "-falign-functions=64", "-falign-loops=64"
@@ -38,18 +38,20 @@ static bool is_settled(const struct samples *samples)
 	double precision = samples->rounds.nr < LATE_ROUNDS ? PRECISION : LATE_PRECISION;
 
 	return gain.high < WIN_RATIO ||
-	       (gain.low >= WIN_RATIO && interval_spread(gain) <= precision);
+	       (gain.low >= WIN_RATIO &&
+		(interval_spread(gain) <= precision || samples->rounds.nr >= LAST_ROUNDS));
 }
 
 /* @attempts are in the order of the columns. A rejection of either of the first two ends it. */
-static int time_in_turns(struct tuner *tuner, struct attempts attempts, struct samples **samples)
+static int time_in_turns(struct tuner *tuner, struct attempts attempts, u32 most_rounds,
+			 struct samples **samples)
 {
 	int err = 0;
 
 	*samples = samples_new(tuner->pool, NR_COLUMNS);
 	for (u32 i = 0; i < attempts.nr; i++)
 		attempts.at[i]->column = i;
-	for (u32 round = 0; !err && round < MOST_ROUNDS && !is_settled(*samples); round++) {
+	for (u32 round = 0; !err && round < most_rounds && !is_settled(*samples); round++) {
 		if (attempts.at[COLUMN_BASELINE]->dropped || attempts.at[COLUMN_PATCHED]->dropped ||
 		    !(round < FEWEST_ROUNDS ? budget_permits(tuner, attempts.nr) :
 					      budget_allows(tuner, attempts.nr, 0)))
@@ -100,7 +102,7 @@ static int check_alignment(struct tuner *tuner, const struct attempt *winner)
 	if (budget_allows(tuner, 2 * FEWEST_ROUNDS, 2 * tuner->project->build_seconds)) {
 		err = build_aligned(tuner, (struct new_files){}, &attempts)	   ?:
 			      build_aligned(tuner, winner->patch.files, &attempts) ?:
-			      time_in_turns(tuner, attempts, &samples);
+			      time_in_turns(tuner, attempts, LATE_ROUNDS, &samples);
 		gain = err ? NAN :
 			     samples_ratio(samples, COLUMN_BASELINE, COLUMN_PATCHED, ALPHA).median;
 	}
@@ -181,7 +183,7 @@ int confirm_winner(struct tuner *tuner, struct attempt *attempt)
 	err = build_clean(tuner, attempt);
 	if (!err && !attempt->dropped)
 		err = add_control(tuner, attempt, &attempts) ?:
-			      time_in_turns(tuner, attempts, &samples);
+			      time_in_turns(tuner, attempts, U32_MAX, &samples);
 	if (!samples || attempt->dropped)
 		return err;
 	gain = samples_ratio(samples, COLUMN_BASELINE, COLUMN_PATCHED, ALPHA);
