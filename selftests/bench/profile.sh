@@ -13,7 +13,7 @@ slowdown() {
 
 	ratio=$(for _ in 1 2 3; do
 		layoutlab_in "$1" profile --format json -- "./$1" |
-			jq -e '.counted.cpu_seconds / .timed.cpu_seconds'
+			jq -e '.counted_run.cpu_seconds / .timed_run.cpu_seconds'
 	done | median)
 	echo "$ratio" >>ratios
 	figure "profile, $1: instrumented over plain" "$ratio" '<=' 3
@@ -29,14 +29,14 @@ slow_sim slow
 cp -r slow slow.plain
 build=$(seconds make -s -C slow.plain)
 total=$(seconds layoutlab_in slow profile --format json -o ../slow.json -- ./sim)
-runs=$(jq -e '.timed.wall_seconds + .counted.wall_seconds' slow.json)
+runs=$(jq -e '.timed_run.wall_seconds + .counted_run.wall_seconds' slow.json)
 figure "profile: all but its two builds and runs, to a build" \
 	"$(calc "($total - 2 * $build - $runs) / $build")" '<=' 2
 
 # peaks TRANSFERS: the peak memory of the instrumented ledger, and of all that layoutlab runs.
 peaks() {
 	env -C ledger time -f %M -o ../peak "$LAYOUTLAB" profile --format json -- \
-		./ledger 100000 "$1" 2>log | jq -e .counted.peak_bytes
+		./ledger 100000 "$1" 2>log | jq -e .counted_run.peak_bytes
 	cat peak
 }
 

@@ -48,7 +48,7 @@ try_layout() {
 patch_stage() {
 	local record sort layout before=$failures
 
-	check "$package: has a profile to choose records from" take_profile
+	[[ -e $work/profile.json ]] || check "$package: is profiled" take_profile
 	((failures == before)) || return 0
 	# So that the first patch's time includes the build and the parsing.
 	rm -rf "$work/cache"

@@ -9,7 +9,7 @@ profile_columns() {
 
 # The command leaves the checksum of each run's output outside layoutlab's copy of the tree.
 take_profile() {
-	[[ ! -e $work/profile.json ]] || return 0
+	rm -f "$work/profile.json"
 	timed "$work/profile-seconds" logged "$work/profile.log" layoutlab profile --build "$build" \
 		--format json -o "$work/profile.json" -- \
 		bash -o pipefail -c "{ $workload; } | cksum >>'$work/profiled'"
@@ -24,7 +24,7 @@ check_profile() {
 	jq -r --arg package "$package" --argjson build "$(<"$work/build-seconds")" \
 		--argjson total "$(<"$work/profile-seconds")" --argjson allowed "$(allowance)" '
 		def short: . * 100 | round / 100;
-		.timed.cpu_seconds as $plain | .counted.cpu_seconds as $counted
+		.timed_run.cpu_seconds as $plain | .counted_run.cpu_seconds as $counted
 		| ($total - 2 * $build - $plain - $counted) as $own
 		| [$package, ($build, $plain, $counted / $plain, $own, $own / $allowed | short),
 		   .records[0].name, (.records[0].time_share | if . then short else "-" end)]

@@ -42,8 +42,9 @@ done
 for package in "${packages[@]}"; do
 	read_recipe "$package"
 	work=$RESULTS/$package
-	rm -rf "$work"
-	mkdir "$work"
+	mkdir -p "$work"
+	# The stage "patch" can choose its records from an earlier profile.
+	find "$work" -mindepth 1 ! -path "$work/profile.json" -delete
 	check "$package: builds and runs as it is" build_plain
 	[[ -e $work/expected ]] || continue
 	for stage in "${stages[@]}"; do

@@ -16,7 +16,7 @@ check_tune() {
 	seconds=$((SECONDS - start))
 	if [[ ! -e $patch ]]; then
 		jq -e '.verdict.layout == "original"' "$work/tune.json"
-		row tune $seconds - - - "original: $(jq -r '.verdict.reason' "$work/tune.json")"
+		row tune $seconds - - - "original: $(jq -r '.verdict.keeping // .verdict.reason' "$work/tune.json")"
 		return
 	fi
 	verify "$patch"
