@@ -4,12 +4,12 @@
 # A month of a small site's log.
 
 kind='log analyser, autoconf'
-build='make LIBS="-lgd -lpng -lz -lm" webalizer'
+build='make webalizer'
 workload='./webalizer -Q -i -b -p -n example -o report access.log && grep -v "^#" report/webalizer.current'
 
 prepare() {
 	autoconf
-	./configure --disable-dns
+	./configure
 	mkdir report
 	generate weblog 500000 >access.log
 }
