@@ -25,6 +25,7 @@ seconds() {
 figure() {
 	local word=met
 
+	[ -n "$2" ] || { echo "$1: not obtained" >&2 && return 1; }
 	[ "$(calc "($2 $3 $4)")" = 1 ] || word=SHORT
 	printf '%-52s %8.3g%-4s %2s %-6s %s\n' "$1" "$2" "${5-x}" "$3" "$4" "$word"
 }

@@ -54,8 +54,8 @@ slow_sim() {
 			echo '#include "world.h"'
 			for i in {1..100}; do
 				echo "double moment_${file}_$i(const struct world *w) { double sum = 0;"
-				echo "for (size_t n = 0; n < w->count; n++) if (w->bodies[n].id % $i == 0)"
-				echo "sum += w->bodies[n].mass * w->bodies[n].pos.x; return sum; }"
+				echo "for (size_t n = 0; n < w->count; n++) if (w->bodies[n].id % $i == 0) {"
+				echo "sum += w->bodies[n].mass * w->bodies[n].pos.x; } return sum; }"
 			done
 		} >"$1/extra$file.c"
 		printf 'sim: extra%d.o\nextra%d.o: world.h\n' $file $file >>"$1/Makefile"
