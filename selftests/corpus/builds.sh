@@ -38,13 +38,13 @@ cells() {
 	awk -F '\t' "NR > 1 && \$$2 != \"-\" && (${3:-1}) { print \$$2 }" "$RESULTS/$1.tsv"
 }
 
-# summarise WHAT median|worst TARGET: a figure from the numbers on standard input, if there are any.
+# summarise WHAT median|worst TARGET [UNIT]: a figure from the numbers on standard input, if there are any.
 summarise() {
 	local numbers
 
 	numbers=$(sort -g)
 	[[ $2 == median ]] || numbers=${numbers##*$'\n'}
-	[[ -z $numbers ]] || figure "$1, $2" "$(median <<<"$numbers")" '<=' "$3"
+	[[ -z $numbers ]] || figure "$1, $2" "$(median <<<"$numbers")" '<=' "${@:3}"
 }
 
 # allowance: what layoutlab may spend on itself, which is twice one build or 5 seconds.

@@ -79,9 +79,10 @@ patch_figures() {
 	cells patch 7 | summarise "patch's time over that allowed" worst 1
 	echo
 	echo "Refusals by their first obstacle:"
-	# Names in a reason are of the record, or look like identifiers or calls.
+	# Leave out what tells two reasons of one cause apart: places and names.
 	awk -F '\t' '$4 == "refused" {
-		sub(/^[^ ]+ /, "", $8); gsub("(struct )?" $2 "( |,|$)", "the record ", $8)
-		gsub(/[[:alnum:]_]+\(\)/, "F()", $8); print $8 }' "$RESULTS/patch.tsv" |
+		sub(/^[^ ]+ /, "", $8); sub(/ \(see also .*/, "", $8); $8 = $8 " "
+		gsub(" " $2 " ", " RECORD ", $8); gsub(/\047[^\047 ]+\047/, "NAME", $8)
+		gsub(/[A-Za-z0-9_]+\(\)/, "FUNCTION()", $8); print $8 }' "$RESULTS/patch.tsv" |
 		sort | uniq -c | sort -rn
 }

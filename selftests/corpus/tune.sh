@@ -5,7 +5,7 @@
 # hyperfine times it against the plain build. Its figures need an idle machine.
 
 tune_columns() {
-	echo package wall_s promised hyperfine error verdict
+	echo package wall_s promised hyperfine error_% verdict
 }
 
 check_tune() {
@@ -16,7 +16,7 @@ check_tune() {
 	seconds=$((SECONDS - start))
 	if [[ ! -e $patch ]]; then
 		jq -e '.verdict.layout == "original"' "$work/tune.json"
-		row tune $seconds - - - "original: $(jq -r '.verdict.keeping // .verdict.reason' "$work/tune.json")"
+		row tune $seconds - - - "original: $(jq -r .keeping "$work/tune.json")"
 		return
 	fi
 	verify "$patch"
@@ -25,7 +25,7 @@ check_tune() {
 	promised=$(jq -e '.verdict.speedup.median * 100 | round / 100' "$work/tune.json")
 	measured=$(speedup "cd '$work/plain' && $workload" "cd '$work/patched' && $workload")
 	row tune $seconds "$promised" "$(printf %.2f "$measured")" \
-		"$(awk "BEGIN { printf \"%.2f\", sqrt(($promised / $measured - 1) ^ 2) }")" \
+		"$(awk "BEGIN { printf \"%.0f\", 100 * sqrt(($promised / $measured - 1) ^ 2) }")" \
 		"$(jq -r '.verdict.changes | map("\(.record) as \(.layout)") | join("; ")' \
 			"$work/tune.json")"
 }
@@ -36,7 +36,7 @@ tune_stage() {
 
 # shellcheck disable=SC2016 # The conditions are awk's.
 tune_figures() {
-	cells tune 5 | summarise "error of the promise, against hyperfine" worst 0.1
+	cells tune 5 | summarise "error of the promise, against hyperfine" worst 10 %
 	figure "packages at 1.1x or more, by hyperfine" "$(cells tune 4 '$4 >= 1.1' | wc -l)" '>=' 5 ''
 	figure "packages at 1.5x or more, by hyperfine" "$(cells tune 4 '$4 >= 1.5' | wc -l)" '>=' 2 ''
 }
