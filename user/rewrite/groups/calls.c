@@ -198,6 +198,17 @@ static void rewrite_call(struct split *split, const struct record_site *site)
 			     node_text(name ?: call));
 }
 
+/* An offset is one in the first group, where its member must stay. It cannot be mixed with sizes. */
+static void check_offset(struct split *split, struct node *offset)
+{
+	struct node *user = node_user(offset);
+
+	while (user->kind == CXCursor_CStyleCastExpr)
+		user = node_user(user);
+	if (!node_is_operator(user, "+", "-") || type_kind(user->type) != CXType_Pointer)
+		split_refuse(split, offset->start, "this offset is not just added to a pointer");
+}
+
 void split_calls(struct split *split)
 {
 	for_each(site, split->uses->sites) {
@@ -217,9 +228,7 @@ void split_calls(struct split *split)
 			rewrite_call(split, site);
 			break;
 		case SITE_OFFSETOF:
-			if (!g_str_has_prefix(node_text(site->node), "__builtin_offsetof"))
-				split_refuse(split, site->node->start,
-					     "this finds a member's offset without offsetof");
+			check_offset(split, site->node);
 			break;
 		default:
 			break;

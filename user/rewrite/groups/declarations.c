@@ -83,13 +83,11 @@ static void rewrite_type_name(struct split *split, struct node *reference)
 	const char *user = node_text(reference->parent);
 	char next = after_type(split, reference);
 
-	if (next == '*')
+	if (next == '*' || g_str_has_prefix(user, "__builtin_offsetof"))
 		return;
 	if (strchr(")[,", next) && split_is_record(split, reference->type) &&
 	    !strstr(user, "typeof") &&
-	    (reference->parent->kind == CXCursor_UnaryExpr ||
-	     g_str_has_prefix(user, "__builtin_offsetof") ||
-	     g_str_has_prefix(user, "__builtin_va_arg")))
+	    (reference->parent->kind == CXCursor_UnaryExpr || g_str_has_prefix(user, "__builtin_va_arg")))
 		make_value(split, reference);
 	else
 		split_refuse(split, reference->start, "the record's type cannot be changed in %s", user);

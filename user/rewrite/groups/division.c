@@ -116,6 +116,7 @@ static void assign(struct split *split, const struct ll_record *record,
 		member->rank = place->offset + 1;
 		list_add(&split->pool, member->group->members, member);
 	}
+	groups[layout->nr_groups - 1].is_last = true;
 	if (split->keeps_null)
 		split->members.at[0]->rank = 0;
 	for (u32 g = 0; g < layout->nr_groups; g++)
@@ -164,6 +165,21 @@ static void move_to_front(struct split *split, size_t g)
 	split->groups.at[0] = group;
 }
 
+/* Puts the first group in front that no obstacle rules out there, if there is one. */
+static bool find_unblocked(struct split *split)
+{
+	size_t nr = split->groups.nr;
+	g_autofree void *order = g_memdup2(split->groups.at, nr * sizeof(void *));
+
+	for (size_t g = 0; g < nr; g++) {
+		move_to_front(split, g);
+		if (!blocking(split).nr)
+			return true;
+		memcpy(split->groups.at, order, nr * sizeof(void *));
+	}
+	return false;
+}
+
 static void choose_first(struct split *split, const struct ll_layout *layout)
 {
 	/* Except in soa, the last group is the one that is seldom used. */
@@ -175,15 +191,13 @@ static void choose_first(struct split *split, const struct ll_layout *layout)
 			best = g;
 	move_to_front(split, best);
 	/* Some uses tie members to the first group, or to their order. */
-	for (size_t g = 1; g < split->groups.nr && blocking(split).nr; g++)
-		if (split->groups.at[g] == split->members.at[0]->group)
-			move_to_front(split, g);
-	if (!blocking(split).nr)
+	if (find_unblocked(split))
 		return;
 	for_each(member, split->members)
 		member->rank = member_at - split->members.at;
 	for_each(group, split->groups)
 		group->size = lay_out(list_sort(group->members, rank));
+	find_unblocked(split);
 }
 
 static void name_groups(struct split *split)
@@ -192,7 +206,7 @@ static void name_groups(struct split *split)
 		struct split_group *group = split->groups.at[g];
 		const char *word = group->members.at[0]->names.at[0], *name;
 
-		if (g == split->groups.nr - 1 && group->members.nr > 1)
+		if (group->is_last && group->members.nr > 1)
 			word = "cold";
 		name = phrase("%s_%s", split->name, word);
 		if (g_str_has_prefix(name, split->prefix))
@@ -228,7 +242,7 @@ bool split_may_be_null(const struct split *split, struct node *node)
 	user = node_user(user);
 	return !node_in_sizeof(node) &&
 	       !(user->kind == CXCursor_CallExpr && split_callee(user) &&
-		 node_is_named(user, "str.*|mem.*|.*scanf"));
+		 node_is_named(user, "str.*|mem.*|.*scanf|.*printf|f?puts"));
 }
 
 void split_divide(struct split *split, const struct ll_record *record,

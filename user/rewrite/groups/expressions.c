@@ -189,7 +189,7 @@ static void check_value(struct split *split, struct node *value)
 	if (is_in_typeof(value) ? !split_declares_value(split, user) :
 				  user->kind == CXCursor_GenericSelectionExpr)
 		split_refuse(split, value->start, "the type of %s would change", node_text(value));
-	else if (!node_in_sizeof(value) && !is_in_typeof(value) && split_is_addressed(value))
+	else if (!node_in_sizeof(value) && !is_in_typeof(value) && split_is_addressed(split, value))
 		split_refuse(split, value->start,
 			     "the address of %s is used, and it is not a variable of its own",
 			     node_text(value));
@@ -214,7 +214,8 @@ static void dereference(struct split *split, struct node *name)
 	else if (is_unary(user, "&") && is_written(split, split_stretch(split, user)))
 		split_edit(split, split_stretch(split, user), "@1", split_stretch(split, name));
 	else
-		split_edit(split, split_stretch(split, name), "(*@0)");
+		split_edit(split, split_stretch(split, name),
+			   user->kind == CXCursor_MemberRefExpr ? "(*@0)" : "*@0");
 }
 
 static void rewrite_variable(struct split *split, struct node *name,

@@ -27,6 +27,8 @@ struct split_group {
 	const char *name;
 	struct split_members members;
 	u64 size;
+	/* In the layout's name. */
+	bool is_last;
 };
 
 /* A variable or a parameter that is a record or an array of them, in all its declarations. */
@@ -139,7 +141,7 @@ void split_find_variables(struct split *split);
 /* The variable that @node names or declares, if it moves; else NULL. */
 struct split_variable *split_moved(const struct split *split, const struct node *node);
 /* Whether the record or array @node, or a record in it, is used for its address. */
-bool split_is_addressed(struct node *node);
+bool split_is_addressed(const struct split *split, struct node *node);
 /* The lines that follow a @declaration of a variable that moves. */
 const char *split_pointer_lines(struct split *split, struct node *declaration);
 

@@ -53,11 +53,22 @@ static bool is_unary(const struct node *node, const char *spelling)
 	return node->kind == CXCursor_UnaryOperator && node_is_operator(node, spelling);
 }
 
-bool split_is_addressed(struct node *node)
+/* From the address of such a member, code may find its way to the record. */
+static bool is_tied(const struct split *split, const struct node *access)
+{
+	return list_find(each, split->uses->obstacles,
+				 each->tie && (names_have(each->members, node_name(access)) ||
+					       names_have(each->members, "")));
+}
+
+bool split_is_addressed(const struct split *split, struct node *node)
 {
 	for (struct node *user = node_user(node);; node = user, user = node_user(node)) {
 		if (is_unary(user, "&"))
 			return true;
+		if (user->kind == CXCursor_MemberRefExpr && type_kind(node->type) == CXType_Record &&
+		    (!split_is_record(split, node->type) || is_tied(split, user)))
+			continue;
 		if (!type_is_array(node->type) || user->kind == CXCursor_UnaryExpr)
 			return false;
 		if (user->kind != CXCursor_ArraySubscriptExpr && !is_unary(user, "*"))
@@ -154,7 +165,7 @@ static void find_variable(struct split *split, struct node *node)
 
 	if (node->kind == CXCursor_DeclRefExpr) {
 		if (variable && !node_in_sizeof(node))
-			variable->moves |= split_is_addressed(node);
+			variable->moves |= split_is_addressed(split, node);
 		return;
 	}
 	if (!is_variable(split, node->cursor))
