@@ -119,6 +119,25 @@ TEST(records_lie_side_by_side_and_a_null_one_has_a_null_first_member)
 	EXPECT_TRUE(gives("cc -xc -o probe probe.h && ./probe", "status 48\n"));
 }
 
+TEST(variables_of_the_definition_and_embedded_records_are_carried)
+{
+	const char *expected;
+
+	program_write(
+		"prog.c", INCLUDES
+		"static struct node {\n\tstruct link { struct link *next; } link;\n"
+		"\tunion { int key; float share; };\n\tlong weight;\n} all[3], *best;\n"
+		"struct holder { char tag; struct node inner; } holder;\n"
+		"long weigh(struct link *link) { return ((struct node *)link)->weight; }\n"
+		"int main(void)\n{\n\tstruct node local = { .key = 5, .weight = 7 };\n\n"
+		"\tbest = &all[1];\n\t*best = local;\n\tall[2].share = 2;\n"
+		"\tprintf(\"%ld %ld %d %zu\", weigh(&local.link), weigh(&best->link), all[2].key,\n"
+		"\t       sizeof holder);\n}\n");
+	expected = outcome_of(BUILD " && ./prog");
+	ASSERT_TRUE(patches("node", "key/weight/*", BUILD));
+	EXPECT_TRUE(gives(BUILD " && ./prog", expected));
+}
+
 #define LIBRARY                                                                                  \
 	"lib/node.h", NODE "__attribute__((visibility(\"default\"))) struct node *make(int);\n", \
 		"lib/node.c",                                                                    \
@@ -151,7 +170,7 @@ TEST(what_cannot_move_is_refused_with_its_line)
 
 	program_write(
 		"prog.c", INCLUDES NODE
-		"struct node nil = { 0, 0, &nil }, *all;\n"
+		"struct node ring[] = { { 0, 0, ring } }, *all;\n"
 		"__thread struct node own;\n"
 		"int n; int use(struct node *p) { return p->key; }\n"
 		"struct node *grow(void) { all = realloc(all, ++n * sizeof *all); return all; }\n"
@@ -163,9 +182,10 @@ TEST(what_cannot_move_is_refused_with_its_line)
 		"\t       use(&(struct node){ 1 });\n}\n");
 	run = shell("layoutlab patch node --layout soa --build '" BUILD "'");
 	EXPECT_EQ(2, run.status);
-	for_each(words, names_of("prog.c:5: an initialiser needs", "prog.c:6: the address of own",
-				 "prog.c:11: the address of skipped",
-				 "prog.c:12: it matters which side", "prog.c:14: the address of"))
+	for_each(words,
+		 names_of("prog.c:5: ring is initialised with", "prog.c:6: the address of own",
+			  "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
+			  "prog.c:14: the address of"))
 		EXPECT_STREQ(words, strstr(run.err, words) ? words : run.err);
 }
 

@@ -67,8 +67,9 @@ static const char *wrapper_text(const struct allocator *allocator, CXType type, 
 
 	for (int n = 0; n < clang.getNumArgTypes(type); n++) {
 		names_add(&parameters, phrase("%c", 'a' + n));
-		names_add(&arguments, n == allocator->block ? phrase("@_stand_in(%s, @_bytes_)", old) :
-							      argument_name(n));
+		names_add(&arguments, n == allocator->block ?
+					      phrase("@_stand_in(%s, @_bytes_)", old) :
+					      argument_name(n));
 		variables = phrase("%s\t__typeof__(%s) %s = (%c); \\\n", variables,
 				   type_name(clang.getCanonicalType(clang.getArgType(type, n))),
 				   argument_name(n), 'a' + n);
@@ -96,7 +97,8 @@ static bool wrapper_is_simple(const struct allocator *allocator, struct node *ca
 	       nr < 'z' - 'a' && split_argument(call, nr - 1) && !split_argument(call, nr);
 }
 
-static const char *wrapper_for(struct split *split, const struct record_site *site, struct node *name)
+static const char *wrapper_for(struct split *split, const struct record_site *site,
+			       struct node *name)
 {
 	const struct allocator *allocator = site->allocator;
 	CXType type = clang.getCursorType(node_declaration(name));
@@ -168,14 +170,16 @@ static void rewrite_call(struct split *split, const struct record_site *site)
 	if (sorts && (call == name || !split_argument(call, 3) ||
 		      !node_is_constant_of(split_argument(call, 2 + (site->kind == SITE_SEARCH)),
 					   type_size(split->definition->type)))) {
-		split_refuse(split, call->start, "the size of the elements is not that of one record");
+		split_refuse(split, call->start,
+			     "the size of the elements is not that of one record");
 		return;
 	}
 	if (!sees_header(split, call) || (site->allocator && !check_allocator(split, site)))
 		return;
 	/* Another record's edit may need the call to stay. */
 	if (site->shared && call != name && site->allocator->block >= 0) {
-		split_edit(split, split_stretch(split, split_argument(call, site->allocator->block)),
+		split_edit(split,
+			   split_stretch(split, split_argument(call, site->allocator->block)),
 			   phrase("%s(@0)", split_want(split, "other")));
 		return;
 	}

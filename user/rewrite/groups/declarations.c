@@ -40,7 +40,8 @@ bool split_declares_value(const struct split *split, const struct node *declarat
 
 static bool is_definition(const struct node *reference)
 {
-	return reference->kind == CXCursor_StructDecl && clang.isCursorDefinition(reference->cursor);
+	return reference->kind == CXCursor_StructDecl &&
+	       clang.isCursorDefinition(reference->cursor);
 }
 
 static bool names_tag(const struct node *reference)
@@ -50,10 +51,10 @@ static bool names_tag(const struct node *reference)
 
 static void make_value(struct split *split, struct node *reference)
 {
-	const struct struct_definition *seen =
-		list_find(each, split->uses->record->definitions,
-			  each->file == split->file &&
-				  stretch_of_cursor(each->file, each->cursor).end <= reference->start);
+	const struct struct_definition *seen = list_find(
+		each, split->uses->record->definitions,
+		each->file == split->file &&
+			stretch_of_cursor(each->file, each->cursor).end <= reference->start);
 
 	if (!seen && split->edits)
 		edits_add_before(split->edits, split_stretch(split, reference),
@@ -87,10 +88,12 @@ static void rewrite_type_name(struct split *split, struct node *reference)
 		return;
 	if (strchr(")[,", next) && split_is_record(split, reference->type) &&
 	    !strstr(user, "typeof") &&
-	    (reference->parent->kind == CXCursor_UnaryExpr || g_str_has_prefix(user, "__builtin_va_arg")))
+	    (reference->parent->kind == CXCursor_UnaryExpr ||
+	     g_str_has_prefix(user, "__builtin_va_arg")))
 		make_value(split, reference);
 	else
-		split_refuse(split, reference->start, "the record's type cannot be changed in %s", user);
+		split_refuse(split, reference->start, "the record's type cannot be changed in %s",
+			     user);
 }
 
 /* The storage class and qualifiers with which a declaration that is cut in two goes on. */
@@ -100,8 +103,10 @@ static const char *specifiers_for(struct split *split, struct node *first, struc
 	u32 end = reference->start;
 	const char *words = phrase("%.*s", (int)(end - first->start), first->text + first->start);
 	struct names kept = {};
-	bool plain = !g_regex_match_simple("^\\s*(const|volatile|static|extern|__attribute(__)?)\\b",
-					   phrase("%.32s", first->text + reference->end), G_REGEX_RAW, 0);
+	bool plain =
+		!g_regex_match_simple("^\\s*(const|volatile|static|extern|__attribute(__)?)\\b",
+				      phrase("%.32s", first->text + reference->end), G_REGEX_RAW,
+				      0);
 
 	for_each(word, names_split(words, " \t\r\n\f")) {
 		if (names_have(names_of("static", "extern", "const", "register", "typedef"), word))
@@ -113,7 +118,7 @@ static const char *specifiers_for(struct split *split, struct node *first, struc
 					 (first->parent->parent &&
 					  first->parent->parent->kind == CXCursor_ForStmt))))
 		split_refuse(split, first->start, "this declaration cannot be cut in two");
-	names_add(&kept, value			? phrase("struct %s", split->value_tag) :
+	names_add(&kept, value		      ? phrase("struct %s", split->value_tag) :
 			 names_tag(reference) ? split->type :
 						node_text(reference));
 	return names_join(kept, " ");
@@ -134,8 +139,8 @@ static void part_from_definition(struct split *split, struct node *definition, s
 	if (first->parent || first->kind != CXCursor_VarDecl)
 		split_refuse(split, first->start, "%s needs a declaration apart from the struct's",
 			     node_name(first));
-	split->after_definition =
-		specifiers_for(split, first, definition, split_declares_value(split, first));
+	split->after_definition = specifiers_for(split, first, definition,
+						 split_declares_value(split, first));
 	if (first->start < definition->start)
 		split_edit(split,
 			   ((struct stretch){ split->file, first->start,
@@ -144,7 +149,8 @@ static void part_from_definition(struct split *split, struct node *definition, s
 }
 
 /* @declarators all take their type from @reference. */
-static void rewrite_declaration(struct split *split, struct node *reference, struct nodes declarators)
+static void rewrite_declaration(struct split *split, struct node *reference,
+				struct nodes declarators)
 {
 	if (!list_find(each, declarators, split_declares_value(split, each)))
 		return;
@@ -168,6 +174,8 @@ static void rewrite_declaration(struct split *split, struct node *reference, str
 			move_parameter(split, declarator);
 			moved = NULL;
 		}
+		if (split_is_set_later(split, declarator))
+			continue;
 		if (!moved && (!next || split_declares_value(split, next) ==
 						split_declares_value(split, declarator)))
 			continue;
@@ -194,7 +202,8 @@ static struct node *reference_in(const struct split *split, const struct node *d
 /* A value whose type is not named takes it from an expression, which expressions.c sees to. */
 static void check_unnamed(struct split *split, struct node *declarator)
 {
-	if (!split_holds_records(split, declarator->type) || !split_declares_value(split, declarator))
+	if (!split_holds_records(split, declarator->type) ||
+	    !split_declares_value(split, declarator))
 		return;
 	if (split_moved(split, declarator) ||
 	    node_find_child(child, declarator,
@@ -240,9 +249,12 @@ void split_declarations(struct split *split)
 
 	for_each(root, split->roots[split->file->number]) {
 		for_each_node(node, root) {
+			if (split_is_set_later(split, node))
+				split_set_later(split, node);
 			if (split_is_declarator(node))
 				add_declarator(split, &all, node);
-			else if (node->kind == CXCursor_TypeRef && !split_is_declarator(node->parent) &&
+			else if (node->kind == CXCursor_TypeRef &&
+				 !split_is_declarator(node->parent) &&
 				 split_holds_records(split, node->type))
 				rewrite_type_name(split, node);
 		}

@@ -73,10 +73,10 @@ static void read_members(struct split *split)
 		split_refuse_record(split, "the struct is defined inside a function");
 }
 
-/* Where the layout puts @member; NULL if it only pads. */
+/* Where the layout puts @member; NULL if it only pads. If it would divide it, @whole gets its name. */
 static const struct ll_place *place_of(struct split *split, const struct split_member *member,
 				       const struct ll_record *record,
-				       const struct ll_layout *layout, struct names *notes)
+				       const struct ll_layout *layout, struct names *whole)
 {
 	const struct ll_place *place = NULL;
 
@@ -87,11 +87,11 @@ static const struct ll_place *place_of(struct split *split, const struct split_m
 		if (place && place->group != layout->places[f].group) {
 			if (layout->custom)
 				split_refuse_record(
-					split, phrase("the layout divides the member %s, which a patch keeps whole",
-						      member->names.at[0]));
+					split,
+					phrase("the layout divides the member %s, which a patch keeps whole",
+					       member->names.at[0]));
 			else
-				names_add(notes, intern(phrase("The member %s stays whole, in one column.",
-							       member->names.at[0])));
+				names_add(whole, member->names.at[0]);
 			break;
 		}
 		place = place ?: &layout->places[f];
@@ -102,20 +102,27 @@ static const struct ll_place *place_of(struct split *split, const struct split_m
 static void assign(struct split *split, const struct ll_record *record,
 		   const struct ll_layout *layout, struct names *notes)
 {
-	struct split_group *groups = pool_array(&split->pool, struct split_group, layout->nr_groups);
+	struct split_group *groups = pool_array(&split->pool, struct split_group,
+						layout->nr_groups);
+	struct names whole = {};
 
 	for_each(member, split->members) {
-		const struct ll_place *place = place_of(split, member, record, layout, notes);
+		const struct ll_place *place = place_of(split, member, record, layout, &whole);
 
 		if (!place && member->names.nr)
-			split_refuse_record(split, phrase("the layout has no place for the member %s",
-							  member->names.at[0]));
+			split_refuse_record(split,
+					    phrase("the layout has no place for the member %s",
+						   member->names.at[0]));
 		if (!place)
 			continue;
 		member->group = &groups[place->group];
 		member->rank = place->offset + 1;
 		list_add(&split->pool, member->group->members, member);
 	}
+	if (whole.nr)
+		names_add(notes,
+			  intern(phrase("A member that is a struct stays whole, in one column: %s.",
+					phrase_list(whole))));
 	groups[layout->nr_groups - 1].is_last = true;
 	if (split->keeps_null)
 		split->members.at[0]->rank = 0;
@@ -215,7 +222,8 @@ static void name_groups(struct split *split)
 			group->name = split_free_name(split, name);
 			name = phrase("%s_group", name);
 		} while (group->name == split->value_tag ||
-			 list_find(other, split->groups, other != group && other->name == group->name));
+			 list_find(other, split->groups,
+				   other != group && other->name == group->name));
 	}
 }
 
@@ -235,8 +243,8 @@ bool split_may_be_null(const struct split *split, struct node *node)
 			user = node;
 			break;
 		}
-		if (!type_is_array(node->type) &&
-		    (user->kind != CXCursor_MemberRefExpr || type_kind(node->type) != CXType_Record))
+		if (!type_is_array(node->type) && (user->kind != CXCursor_MemberRefExpr ||
+						   type_kind(node->type) != CXType_Record))
 			return false;
 	}
 	user = node_user(user);
@@ -266,8 +274,9 @@ void split_divide(struct split *split, const struct ll_record *record,
 	}
 	assign(split, record, layout, notes);
 	if (split->groups.nr < 2 || split->groups.nr > MAX_GROUPS) {
-		split_refuse_record(split, phrase("a grouping needs from 2 to %d groups of whole members",
-						  MAX_GROUPS));
+		split_refuse_record(split,
+				    phrase("a grouping needs from 2 to %d groups of whole members",
+					   MAX_GROUPS));
 		return;
 	}
 	choose_first(split, layout);

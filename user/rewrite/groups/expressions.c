@@ -78,7 +78,8 @@ static void rewrite_access(struct split *split, struct node *access)
 		pointer = pointer_in(base);
 	}
 	if (!member) {
-		split_refuse(split, access->start, "the member in %s is unknown", node_text(access));
+		split_refuse(split, access->start, "the member in %s is unknown",
+			     node_text(access));
 		return;
 	}
 	group = member->group ? member->group->name : NULL;
@@ -195,16 +196,6 @@ static void check_value(struct split *split, struct node *value)
 			     node_text(value));
 }
 
-/* Whether @node, which names a variable, is evaluated before the pointer in its place is set. */
-static bool comes_too_early(struct node *node)
-{
-	for (struct node *up = node->parent; up; up = up->parent)
-		if (up->kind == CXCursor_VarDecl &&
-		    (!cursor_is_local(up->cursor) || node_refers_to(node, up->cursor)))
-			return true;
-	return false;
-}
-
 static void dereference(struct split *split, struct node *name)
 {
 	struct node *user = name->parent;
@@ -225,16 +216,15 @@ static void rewrite_variable(struct split *split, struct node *name,
 
 	if (is_only_measured(name))
 		split_edit(split, split_stretch(split, name), variable->initial);
-	else if (comes_too_early(name) && !node_in_sizeof(name))
-		split_refuse(split, name->start, "an initialiser needs the address of %s, which moves",
-			     node_name(name));
 	else if (!type_is_array(name->type))
 		dereference(split, name);
 	else if (is_unary(user, "&") &&
 		 type_kind(type_target(node_outer(user)->type)) == CXType_Void)
 		split_edit(split, split_stretch(split, user), "@1", split_stretch(split, name));
-	else if (is_unary(user, "&") || is_in_typeof(name) || !node_is_implicit_cast(node_wrapped(name)->parent))
-		split_refuse(split, name->start, "%s is used as a whole array, and would be a pointer",
+	else if (is_unary(user, "&") || is_in_typeof(name) ||
+		 !node_is_implicit_cast(node_wrapped(name)->parent))
+		split_refuse(split, name->start,
+			     "%s is used as a whole array, and would be a pointer",
 			     node_name(name));
 }
 

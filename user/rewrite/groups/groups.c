@@ -25,6 +25,20 @@ static void check_libc(struct split *split)
 	}
 }
 
+/* The header's constructors have the priorities up to 103. */
+static void check_constructors(struct split *split)
+{
+	for_each(file, split->facts->files) {
+		split->file = file;
+		for (const char *at = file->unit.plain; (at = strstr(at, "constructor")); at++)
+			if (g_regex_match_simple("^constructor_*\\s*\\([\\s(]*(10[0-3]|\\d\\d?)\\b",
+						 phrase("%.40s", at), G_REGEX_RAW, 0))
+				split_refuse(
+					split, at - file->unit.plain,
+					"this constructor would run before the groups have their addresses");
+	}
+}
+
 static void begin(struct split *split)
 {
 	const struct facts_record *record = split->uses->record;
@@ -54,6 +68,7 @@ static void make_groups(struct split *split, const struct ll_record *record,
 	split_name_header(split, layout && !strcmp(layout->name, "soa") ? "soa" : "split");
 	split->value_tag = split_free_name(split, phrase("%s_value", split->name));
 	split_divide(split, record, layout, notes);
+	check_constructors(split);
 	split_find_variables(split);
 	split_calls(split);
 	for_each(file, split->facts->files) {

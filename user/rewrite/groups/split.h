@@ -145,6 +145,15 @@ bool split_is_addressed(const struct split *split, struct node *node);
 /* The lines that follow a @declaration of a variable that moves. */
 const char *split_pointer_lines(struct split *split, struct node *declaration);
 
+/* Why the variable of @declaration cannot be set while the program runs; or NULL. */
+const char *split_why_not_set(struct split *split, struct node *declaration);
+
+/* initialisers.c */
+
+/* Whether @node declares a variable whose initialiser needs a pointer that is not set by then. */
+bool split_is_set_later(const struct split *split, struct node *node);
+void split_set_later(struct split *split, struct node *declaration);
+
 /* declarations.c */
 
 /* Whether what @declaration declares has the record as a value, and not behind a pointer. */

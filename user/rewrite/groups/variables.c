@@ -13,9 +13,9 @@ static bool is_variable(const struct split *split, CXCursor cursor)
 {
 	CXType type = clang.getCursorType(cursor);
 
-	return cursor.kind == CXCursor_VarDecl ? split_holds_records(split, type) :
-						 cursor.kind == CXCursor_ParmDecl &&
-							 split_is_record(split, type);
+	return cursor.kind == CXCursor_VarDecl ?
+		       split_holds_records(split, type) :
+		       cursor.kind == CXCursor_ParmDecl && split_is_record(split, type);
 }
 
 /* A header's variable is edited once, so it must be the same for all files that include it. */
@@ -57,8 +57,8 @@ static bool is_unary(const struct node *node, const char *spelling)
 static bool is_tied(const struct split *split, const struct node *access)
 {
 	return list_find(each, split->uses->obstacles,
-				 each->tie && (names_have(each->members, node_name(access)) ||
-					       names_have(each->members, "")));
+			 each->tie && (names_have(each->members, node_name(access)) ||
+				       names_have(each->members, "")));
 }
 
 bool split_is_addressed(const struct split *split, struct node *node)
@@ -66,7 +66,8 @@ bool split_is_addressed(const struct split *split, struct node *node)
 	for (struct node *user = node_user(node);; node = user, user = node_user(node)) {
 		if (is_unary(user, "&"))
 			return true;
-		if (user->kind == CXCursor_MemberRefExpr && type_kind(node->type) == CXType_Record &&
+		if (user->kind == CXCursor_MemberRefExpr &&
+		    type_kind(node->type) == CXType_Record &&
 		    (!split_is_record(split, node->type) || is_tied(split, user)))
 			continue;
 		if (!type_is_array(node->type) || user->kind == CXCursor_UnaryExpr)
@@ -122,11 +123,12 @@ static bool has_keyword(const struct node *declaration, const char *pattern)
 		first = declaration;
 	return name > first->start &&
 	       g_regex_match_simple(phrase("\\b(%s)\\b", pattern),
-				    phrase("%.*s", (int)(name - first->start), first->text + first->start),
+				    phrase("%.*s", (int)(name - first->start),
+					   first->text + first->start),
 				    G_REGEX_RAW, 0);
 }
 
-static const char *why_it_stays(struct split *split, struct node *declaration)
+const char *split_why_not_set(struct split *split, struct node *declaration)
 {
 	struct node *function = root_of(declaration), *block;
 
@@ -136,7 +138,7 @@ static const char *why_it_stays(struct split *split, struct node *declaration)
 		return "it has an attribute";
 	if (function == declaration || is_extern(declaration))
 		return NULL;
-	if (split_runs_in_handler(split, function))
+	if (cursor_is_local(declaration->cursor) && split_runs_in_handler(split, function))
 		return "a signal's handler may call its function";
 	if (declaration->kind == CXCursor_ParmDecl)
 		return NULL;
@@ -156,7 +158,7 @@ static bool is_worth_moving(struct split *split, struct node *declaration)
 	    is_extern(declaration))
 		return false;
 	return (!declaration->parent || !size || size >= MIN_MOVED_BYTES) &&
-	       !why_it_stays(split, declaration);
+	       !split_why_not_set(split, declaration);
 }
 
 static void find_variable(struct split *split, struct node *node)
@@ -172,9 +174,10 @@ static void find_variable(struct split *split, struct node *node)
 		return;
 	if (!variable) {
 		variable = pool_object(&split->pool, struct split_variable,
-				       .initial = split_free_name(
-					       split, phrase("%s_initial", node_name(node))));
-		g_hash_table_insert(split->variables, (void *)key_of(split, node->cursor), variable);
+				       .initial = split_free_name(split, phrase("%s_initial",
+										node_name(node))));
+		g_hash_table_insert(split->variables, (void *)key_of(split, node->cursor),
+				    variable);
 	}
 	variable->initialised |= !!node_initialiser(node);
 	variable->moves |= is_worth_moving(split, node);
@@ -207,11 +210,13 @@ static const char *making(struct split *split, struct node *declaration, const c
 		split->has_arrays = true;
 	else
 		split->has_singles = true;
-	if (initialiser ? is_all_zero(initialiser) : !cursor_is_local(declaration->cursor))
+	if (initialiser ? is_all_zero(initialiser) || split_is_set_later(split, declaration) :
+			  !cursor_is_local(declaration->cursor))
 		return phrase("%s(&%s, sizeof %s)", split_want(split, "zeroed"), initial, initial);
 	return phrase("%s(%s, sizeof %s)", split_want(split, "place"),
-		      initialiser || declaration->kind == CXCursor_ParmDecl ? phrase("&%s", initial) :
-									      "0",
+		      initialiser || declaration->kind == CXCursor_ParmDecl ?
+			      phrase("&%s", initial) :
+			      "0",
 		      initial);
 }
 
@@ -235,19 +240,21 @@ const char *split_pointer_lines(struct split *split, struct node *declaration)
 {
 	const struct split_variable *variable = split_moved(split, declaration);
 	const char *pointer = pointer_text(split, declaration, variable->initial);
-	const char *why = why_it_stays(split, declaration);
+	const char *why = split_why_not_set(split, declaration);
 
 	if (why)
-		split_refuse(split, declaration->start,
-			     "the address of %s is used, and it cannot move among the other records: %s",
-			     node_name(declaration), why);
+		split_refuse(
+			split, declaration->start,
+			"the address of %s is used, and it cannot move among the other records: %s",
+			node_name(declaration), why);
 	if (is_extern(declaration))
 		return phrase("extern %s;", pointer);
 	if (cursor_is_local(declaration->cursor))
 		return phrase("%s %s = %s;", pointer, split_want(split, "LOCAL"),
 			      making(split, declaration, variable->initial));
 	if (declaration->parent)
-		return phrase("%s = %s(%s);", pointer, split_want(split, "ONCE"),
+		return phrase("static %s;\n%s(%s, %s = %s);", pointer, split_want(split, "ONCE"),
+			      node_name(declaration), node_name(declaration),
 			      making(split, declaration, variable->initial));
 	if (clang.getCursorLinkage(declaration->cursor) != CXLinkage_External)
 		pointer = phrase("static %s", pointer);

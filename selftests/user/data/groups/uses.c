@@ -147,6 +147,19 @@ static void arrays(int n)
 	free(index);
 }
 
+static Item end = { "end", 0, 0, 8, 0, 0, &end };
+static Item *last = &end;
+
+static void sentinels(void)
+{
+	static Item *cursor = &end;
+	__extension__ Item ring = { "ring", 0, 0, 9, 0, 0, &ring };
+
+	printf("%g %g %g\n", cursor->next->mass, last->next->next->mass, ring.next->mass);
+	cursor = table;
+	table->next = &table[1];
+}
+
 static void list(void)
 {
 	Item *head = NULL, *p;
@@ -173,6 +186,8 @@ int main(int argc, char **argv)
 	variables();
 	arrays(40);
 	list();
+	sentinels();
+	sentinels();
 	p = malloc(zero * sizeof *p);
 	printf("empty %d\n", p != NULL);
 	free(p);
