@@ -2,6 +2,7 @@
 /* Patches to a pool or to groups: the patched program does what the original does. */
 #include "base/embed.h"
 #include "kselftest_harness.h"
+#include "rewrite/rewrite.h"
 #include "support/program.h"
 
 EMBED_FILE(uses_program, "selftests/user/data/groups/uses.c");
@@ -162,6 +163,34 @@ TEST(a_library_and_its_program_share_the_allocator)
 		ASSERT_TRUE(patches("node", layout, LINK("")));
 		EXPECT_TRUE(gives(LINK("") " && LD_LIBRARY_PATH=. ./prog", "status 8\n"));
 	}
+}
+
+TEST(several_records_share_one_call_of_free)
+{
+	struct rewrite_request request = {};
+	struct rewriting *rewriting;
+	struct facts_record *record;
+	struct facts *facts;
+	struct patch patch;
+
+	program_write("prog.c", INCLUDES
+		      "struct a { long x, y; };\nstruct b { long x, y, z; };\nstruct c { long x, y; };\n"
+		      "static void drop(void *p)\n{\n\tfree(p);\n}\n"
+		      "int main(void)\n{\n\tstruct a *a = malloc(sizeof *a);\n"
+		      "\tstruct b *b = malloc(sizeof *b);\n\tstruct c *c = calloc(4, sizeof *c);\n"
+		      "\tvoid *all[] = { a, b, c, malloc(1) };\n\tint sum = c[3].y + 5;\n\n"
+		      "\tfor (int i = 0; i < 4; i++)\n\t\tdrop(all[i]);\n\treturn sum;\n}\n");
+	ASSERT_EQ(0, facts_read(program_open(BUILD, NULL), &facts));
+	ASSERT_EQ(0, rewrite_open(facts, &rewriting));
+	for_each(name, names_of("a", "b", "c")) {
+		ASSERT_EQ(0, facts_record_named(facts, name, &record));
+		list_add_new(pool_scratch(), request.changes, record, *name == 'c' ? "soa" : "pool");
+	}
+	ASSERT_EQ(0, rewrite_patch(rewriting, &request, &patch));
+	for_each(file, patch.files)
+		program_add(file->path, file->text);
+	EXPECT_EQ(4, patch.files.nr);
+	EXPECT_TRUE(gives("cc " SANITISED " -o prog prog.c && ./prog", "status 5\n"));
 }
 
 TEST(what_cannot_move_is_refused_with_its_line)

@@ -162,8 +162,8 @@ static int rewrite_definition(struct split *split)
 	err = err ?: members_keep(members, names_in_group(split->groups.at[0]), NULL);
 	if (err)
 		return err;
-	text = phrase("/* The other members of %s. %s(p) finds them for the record at p. */\n%s#include \"%s.h\"\n",
-		      split->type, split->groups.at[split->groups.nr - 1]->name, text, split->prefix);
+	text = phrase("/* The other groups of %s: %s(p) is a part of the record at p. */\n%s#include \"%s.h\"\n",
+		      split->type, split->groups.at[1]->name, text, split->prefix);
 	for_each(definition, split->uses->record->definitions)
 		add_after(split, stretch_of_cursor(definition->file, definition->cursor), text);
 	return 0;

@@ -62,7 +62,8 @@ static void *work(void *argument)
 		}
 		if (how == 1) {
 			cells = calloc(n, sizeof *cells);
-			assert(!cells[n - 1].stamp && !cells[0].weight && !cells[n / 2].part[2]);
+			for (size_t i = 0; i < n; i++)
+				assert(!cells[i].stamp && !cells[i].weight && !cells[i].part[2]);
 		} else if (how == 2) {
 			cells = aligned_alloc(256, (n = (n + 31) / 32 * 32) * sizeof *cells);
 		} else if (how > 2) {
