@@ -208,13 +208,15 @@ TEST(what_cannot_move_is_refused_with_its_line)
 		"\tstruct node skipped;\n"
 		"late:\tall[0] = *grow();\n"
 		"\treturn use(&own) + use(&skipped) +\n"
-		"\t       use(&(struct node){ 1 });\n}\n");
+		"\t       use(&(struct node){ 1 });\n}\n"
+		"struct derived { struct node base; int more; };\n"
+		"__attribute__((constructor(101))) void early(void) {}\n");
 	run = shell("layoutlab patch node --layout soa --build '" BUILD "'");
 	EXPECT_EQ(2, run.status);
 	for_each(words,
 		 names_of("prog.c:5: ring is initialised with", "prog.c:6: the address of own",
 			  "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
-			  "prog.c:14: the address of"))
+			  "prog.c:14: the address of", "prog.c:16: the record base", "prog.c:17: this constructor"))
 		EXPECT_STREQ(words, strstr(run.err, words) ? words : run.err);
 }
 

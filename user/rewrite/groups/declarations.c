@@ -213,6 +213,19 @@ static void check_unnamed(struct split *split, struct node *declarator)
 			     *node_name(declarator) ? node_name(declarator) : "this", split->type);
 }
 
+/* A record in another struct is a value, so no pointer to that struct may lead to it. */
+static void check_embedded(struct split *split, struct node *node)
+{
+	if ((node->kind != CXCursor_FieldDecl && node->kind != CXCursor_MemberRef) ||
+	    !split_holds_records(split, clang.getCursorType(node_declaration(node))))
+		return;
+	if (node->kind == CXCursor_MemberRef ? !!strstr(node_text(node->parent), "offsetof") :
+					       !clang.Cursor_getOffsetOfField(node->cursor))
+		split_refuse(split, node->start,
+			     "the record %s may be reached by a cast of the struct that holds it",
+			     node_name(node));
+}
+
 struct declaration {
 	struct node *reference;
 	struct nodes declarators;
@@ -249,6 +262,7 @@ void split_declarations(struct split *split)
 
 	for_each(root, split->roots[split->file->number]) {
 		for_each_node(node, root) {
+			check_embedded(split, node);
 			if (split_is_set_later(split, node))
 				split_set_later(split, node);
 			if (split_is_declarator(node))
