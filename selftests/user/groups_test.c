@@ -173,18 +173,20 @@ TEST(several_records_share_one_call_of_free)
 	struct facts *facts;
 	struct patch patch;
 
-	program_write("prog.c", INCLUDES
-		      "struct a { long x, y; };\nstruct b { long x, y, z; };\nstruct c { long x, y; };\n"
-		      "static void drop(void *p)\n{\n\tfree(p);\n}\n"
-		      "int main(void)\n{\n\tstruct a *a = malloc(sizeof *a);\n"
-		      "\tstruct b *b = malloc(sizeof *b);\n\tstruct c *c = calloc(4, sizeof *c);\n"
-		      "\tvoid *all[] = { a, b, c, malloc(1) };\n\tint sum = c[3].y + 5;\n\n"
-		      "\tfor (int i = 0; i < 4; i++)\n\t\tdrop(all[i]);\n\treturn sum;\n}\n");
+	program_write(
+		"prog.c", INCLUDES
+		"struct a { long x, y; };\nstruct b { long x, y, z; };\nstruct c { long x, y; };\n"
+		"static void drop(void *p)\n{\n\tfree(p);\n}\n"
+		"int main(void)\n{\n\tstruct a *a = malloc(sizeof *a);\n"
+		"\tstruct b *b = malloc(sizeof *b);\n\tstruct c *c = calloc(4, sizeof *c);\n"
+		"\tvoid *all[] = { a, b, c, malloc(1) };\n\tint sum = c[3].y + 5;\n\n"
+		"\tfor (int i = 0; i < 4; i++)\n\t\tdrop(all[i]);\n\treturn sum;\n}\n");
 	ASSERT_EQ(0, facts_read(program_open(BUILD, NULL), &facts));
 	ASSERT_EQ(0, rewrite_open(facts, &rewriting));
 	for_each(name, names_of("a", "b", "c")) {
 		ASSERT_EQ(0, facts_record_named(facts, name, &record));
-		list_add_new(pool_scratch(), request.changes, record, *name == 'c' ? "soa" : "pool");
+		list_add_new(pool_scratch(), request.changes, record,
+			     *name == 'c' ? "soa" : "pool");
 	}
 	ASSERT_EQ(0, rewrite_patch(rewriting, &request, &patch));
 	for_each(file, patch.files)
@@ -216,7 +218,8 @@ TEST(what_cannot_move_is_refused_with_its_line)
 	for_each(words,
 		 names_of("prog.c:5: ring is initialised with", "prog.c:6: the address of own",
 			  "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
-			  "prog.c:14: the address of", "prog.c:16: the record base", "prog.c:17: this constructor"))
+			  "prog.c:14: the address of", "prog.c:16: the record base",
+			  "prog.c:17: this constructor"))
 		EXPECT_STREQ(words, strstr(run.err, words) ? words : run.err);
 }
 

@@ -94,7 +94,8 @@ static const char *accessor_text(const struct split *split)
 }
 
 /* A member that was never set may hold what is no value of a _Bool, and a union may hold anything. */
-static void copy_member(GString *out, const char *to, const char *from, CXCursor field, bool overlaps)
+static void copy_member(GString *out, const char *to, const char *from, CXCursor field,
+			bool overlaps)
 {
 	CXType type = clang.getCursorType(field);
 	const char *name = cursor_name(field);
@@ -105,9 +106,9 @@ static void copy_member(GString *out, const char *to, const char *from, CXCursor
 	} else if (clang.getFieldDeclBitWidth(field) < 0 &&
 		   (overlaps || type_is_array(type) || type_is_const(type) ||
 		    type_kind(type) == CXType_Bool)) {
-		g_string_append_printf(out,
-				       "\t__builtin_memcpy((void *)&%s%s, &%s%s, sizeof(value.%s));\n",
-				       to, name, from, name, name);
+		g_string_append_printf(
+			out, "\t__builtin_memcpy((void *)&%s%s, &%s%s, sizeof(value.%s));\n", to,
+			name, from, name, name);
 	} else {
 		g_string_append_printf(out, "\t%s%s = %s%s;\n", to, name, from, name);
 	}
@@ -157,13 +158,15 @@ static int rewrite_definition(struct split *split)
 	for (size_t g = 1; !err && g < split->groups.nr; g++) {
 		err = members_text(members, names_in_group(split->groups.at[g]), &lines);
 		if (!err)
-			text = phrase("%sstruct %s {\n%s};\n\n", text, split->groups.at[g]->name, lines);
+			text = phrase("%sstruct %s {\n%s};\n\n", text, split->groups.at[g]->name,
+				      lines);
 	}
 	err = err ?: members_keep(members, names_in_group(split->groups.at[0]), NULL);
 	if (err)
 		return err;
-	text = phrase("/* The other groups of %s: %s(p) is a part of the record at p. */\n%s#include \"%s.h\"\n",
-		      split->type, split->groups.at[1]->name, text, split->prefix);
+	text = phrase(
+		"/* The other groups of %s: %s(p) is a part of the record at p. */\n%s#include \"%s.h\"\n",
+		split->type, split->groups.at[1]->name, text, split->prefix);
 	for_each(definition, split->uses->record->definitions)
 		add_after(split, stretch_of_cursor(definition->file, definition->cursor), text);
 	return 0;
@@ -183,7 +186,8 @@ void split_declare(struct split *split)
 		split->has_singles = false;
 		split->has_arrays = true;
 	}
-	split_add_header(split, stretch_of_cursor(split->definition->file, split->definition->cursor),
+	split_add_header(split,
+			 stretch_of_cursor(split->definition->file, split->definition->cursor),
 			 names_of(value_text(split, widest), accessor_text(split),
 				  copy_text(split, true), copy_text(split, false),
 				  split->wrappers ? split->wrappers->str : ""));

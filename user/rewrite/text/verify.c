@@ -20,8 +20,17 @@ struct verifier {
 	int err;
 };
 
-static const char *mask(void *originals, const char *text)
+/* Like an added line, an #include in new text is left out. */
+static const char *without_include(const char *text)
 {
+	const char *line = strstr(text, "\n#include ");
+
+	return line ? phrase("%.*s%s", (int)(line - text), text, strchrnul(line + 1, '\n')) : text;
+}
+
+static const char *mask(void *originals, const char *given)
+{
+	const char *text = without_include(given);
 	struct lexer lexer = { text, .in_line = true };
 	GString *out = g_string_new(NULL);
 	struct token token;
