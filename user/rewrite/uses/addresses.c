@@ -270,7 +270,8 @@ void trace_member(struct trace *trace, struct shape_member *member, struct step 
 		for_each(operation, step.vertex->operations)
 			if (operation->pointer == step.vertex || operation->other == step.vertex)
 				way |= operate(&chase, step, operation);
-		for_each_out(edge, step.vertex) follow(&chase, step_with(step, way), edge);
+		for_each_out(edge, step.vertex)
+			follow(&chase, step_with(step, way), edge);
 	}
 	search_clear(&chase.search);
 }

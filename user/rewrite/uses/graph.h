@@ -220,8 +220,8 @@ struct vertex *graph_vertex(struct graph *graph);
 /* A vertex for a variable, or with @stored for memory. */
 struct vertex *graph_cell(struct graph *graph, bool stored);
 /* Both do nothing and return NULL if a vertex is missing. The second adds it to all its vertices. */
-struct edge *graph_edge(struct graph *graph, struct edge edge);
-struct operation *graph_operation(struct graph *graph, struct operation operation);
+struct edge *graph_edge(struct graph *graph, struct edge model);
+struct operation *graph_operation(struct graph *graph, struct operation model);
 /* A new vertex, for pointers that come from @origin. */
 struct vertex *graph_origin(struct graph *graph, struct operation origin);
 /* The integer matters in a way that is not followed. */

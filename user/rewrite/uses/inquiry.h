@@ -104,7 +104,7 @@ void inquiry_tie(struct inquiry *inquiry, struct finding finding, enum tie tie, 
 void inquiry_depend(struct inquiry *inquiry, struct finding finding, const struct shape *shape,
 		    u64 from, u64 to, bool anchored);
 bool inquiry_contains(const struct inquiry *inquiry, const struct shape *shape);
-struct record_site *inquiry_add_site(struct inquiry *inquiry, const struct record_site *site);
+struct record_site *inquiry_add_site(struct inquiry *inquiry, const struct record_site *model);
 
 enum relation {
 	UNRELATED,

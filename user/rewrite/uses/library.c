@@ -252,11 +252,16 @@ static const struct entry entries[] = {
 	{ read_text, .roles = "p m",
 	  "strchr strrchr strchrnul strstr strcasestr strpbrk stpcpy stpncpy index rindex" },
 	{ read_text, .roles = "",
-	  "str* wcs* mb* printf fprintf sprintf snprintf dprintf asprintf vprintf vfprintf "
-	  "vsprintf vsnprintf vdprintf vasprintf scanf fscanf sscanf puts fputs perror syslog "
-	  "vsyslog err errx warn warnx error assert_fail getline getdelim getcwd readlink open "
-	  "open64 openat access mkdir chmod setlocale setenv dcgettext dcngettext gethostname "
-	  "setvbuf time gettimeofday clock_gettime localtime* gmtime* mktime stat* lstat* fstat* "
+	  "str* wcs* mb* printf fprintf sprintf snprintf dprintf asprintf vprintf vfprintf" },
+	{ read_text, .roles = "",
+	  "vsprintf vsnprintf vdprintf vasprintf scanf fscanf sscanf puts fputs perror syslog" },
+	{ read_text, .roles = "",
+	  "vsyslog err errx warn warnx error assert_fail getline getdelim getcwd readlink open" },
+	{ read_text, .roles = "",
+	  "open64 openat access mkdir chmod setlocale setenv dcgettext dcngettext gethostname" },
+	{ read_text, .roles = "",
+	  "setvbuf time gettimeofday clock_gettime localtime* gmtime* mktime stat* lstat* fstat*" },
+	{ read_text, .roles = "",
 	  "frexp* modf* sincos* wait waitpid rand_r regcomp regexec regerror getopt* iconv" },
 	{ read_kept, OPERATION_CALL, "--fo", "pthread_create" },
 	{ read_kept, OPERATION_CALL, "-fo", "thrd_create" },
@@ -273,9 +278,10 @@ static const struct entry entries[] = {
 	{ read_atomic, .roles = "", "atomic_* sync_* c11_atomic_*" },
 	{ read_harmless, .roles = "p", "expect expect_with_probability assume_aligned" },
 	{ read_harmless, .roles = "",
-	  "pthread_* sem_* mtx_* cnd_* epoll_ctl epoll_wait epoll_pwait prefetch mm_prefetch "
-	  "object_size dynamic_object_size constant_p classify_type va_end madvise posix_madvise "
-	  "mlock munlock setjmp sigsetjmp" },
+	  "pthread_* sem_* mtx_* cnd_* epoll_ctl epoll_wait epoll_pwait prefetch mm_prefetch" },
+	{ read_harmless, .roles = "",
+	  "object_size dynamic_object_size constant_p classify_type va_end madvise posix_madvise" },
+	{ read_harmless, .roles = "", "mlock munlock setjmp sigsetjmp" },
 };
 
 const char *library_name(const char *name)

@@ -325,7 +325,8 @@ void trace_backward(struct trace *trace)
 			reach_origin(trace, step, vertex->origin);
 		if (vertex->member && vertex->member->address == vertex)
 			reach_member(trace, step, vertex->member);
-		for_each_in(edge, vertex) follow(trace, step, edge);
+		for_each_in(edge, vertex)
+			follow(trace, step, edge);
 	}
 	g_hash_table_iter_init(&iterator, trace->origins);
 	while (g_hash_table_iter_next(&iterator, NULL, (void **)&origin))

@@ -126,10 +126,11 @@ static void move(struct trace *trace, struct step step, struct edge *edge)
 
 static void follow(struct trace *trace, struct step step, struct edge *edge)
 {
-	const struct function *callee = edge->to->origin ? edge->to->origin->function : NULL;
+	const struct function *callee;
 
 	switch (edge->kind) {
 	case EDGE_RESULT:
+		callee = edge->to->origin->function;
 		if (!callee->allocates && !(step.way & WAY_RAW && callee->given_size))
 			go(trace, step, 0, edge);
 		break;
@@ -180,7 +181,8 @@ void trace_forward(struct trace *trace)
 		for_each(operation, step.vertex->operations)
 			if (operation->pointer == step.vertex || operation->other == step.vertex)
 				trace_operate(trace, step, operation);
-		for_each_out(edge, step.vertex) follow(trace, step, edge);
+		for_each_out(edge, step.vertex)
+			follow(trace, step, edge);
 	}
 }
 

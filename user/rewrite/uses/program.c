@@ -153,8 +153,9 @@ static bool bind_calls_of(struct graph *graph, struct function *function)
 			if (operation->kind == OPERATION_CALL &&
 			    operation->call->nr >= function->parameters.nr)
 				list_add(pool_scratch(), calls, operation);
-		for_each_out(edge, step.vertex) if (carries_function(edge))
-			search_start(&search, edge->to);
+		for_each_out(edge, step.vertex)
+			if (carries_function(edge))
+				search_start(&search, edge->to);
 	}
 	for_each(operation, calls)
 		changed |= call_bind(graph, operation->call, function);
@@ -176,8 +177,7 @@ static void find_reach(struct graph *graph, struct shape *shape)
 		bitset_add(shape->reach, step.vertex->number);
 		for_each(operation, step.vertex->operations)
 			shape->bytes_leave |= operation->kind <= OPERATION_COPY;
-		for_each_out(edge, step.vertex)
-		{
+		for_each_out(edge, step.vertex) {
 			shape->bytes_leave |= edge->kind == EDGE_ADD && edge->before != shape;
 			if (keeps_value(edge) && edge->after != shape)
 				search_start(&search, edge->to);
@@ -210,8 +210,7 @@ static void overlay_view(struct graph *graph, struct shape *view)
 	for_each(edge, view->arriving)
 		search_start(&search, edge->from);
 	while (search_next(&search, &step)) {
-		for_each_in(edge, step.vertex)
-		{
+		for_each_in(edge, step.vertex) {
 			if (edge->kind == EDGE_CONVERT && shape_has_members(edge->before))
 				list_add(pool_scratch(), found, edge);
 			else if (keeps_value(edge))
@@ -281,8 +280,9 @@ static void mark_backwards(struct graph *graph, bool text)
 		if (step.vertex->stored)
 			continue;
 		*(text ? &step.vertex->is_text : &step.vertex->is_length) = true;
-		for_each_in(edge, step.vertex) if (!text || edge->kind != EDGE_CONVERT)
-			search_start(&search, edge->from);
+		for_each_in(edge, step.vertex)
+			if (!text || edge->kind != EDGE_CONVERT)
+				search_start(&search, edge->from);
 	}
 }
 

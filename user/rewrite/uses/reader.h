@@ -89,7 +89,7 @@ void reader_initialise(struct reader *reader, struct node *value, struct shape *
 
 /* call.c */
 struct value reader_call(struct reader *reader, struct node *node);
-struct value reader_function(struct reader *reader, struct node *name);
+struct value reader_function(struct reader *reader, struct node *node);
 /* The program's one definition for a call by @name in @file, or NULL. */
 struct function *call_definition(struct graph *graph, struct facts_file *file, const char *name);
 struct call *call_new(struct graph *graph, struct spot spot, const char *name, u32 nr,

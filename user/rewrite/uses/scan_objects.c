@@ -20,8 +20,7 @@ static u32 risk_of(const struct scan *scan, struct vertex *cell)
 				 operation->kind == OPERATION_ALLOCATE)
 				return BLOCKS_ALL;
 		}
-		for_each_out(edge, step.vertex)
-		{
+		for_each_out(edge, step.vertex) {
 			if (edge->kind != EDGE_CONVERT || !shape_has_members(edge->after))
 				search_start(&search, edge->to);
 			else if (edge->after != scan->inquiry->record &&

@@ -36,8 +36,9 @@ static u32 effect_of(const struct trace *trace, const struct edge *edge)
 
 static bool has_other_values(const struct trace *trace, const struct vertex *vertex)
 {
-	for_each_in(edge, vertex) if (edge->kind == EDGE_COPY &&
-				      !trace_size_of(trace, edge->from)) return true;
+	for_each_in(edge, vertex)
+		if (edge->kind == EDGE_COPY && !trace_size_of(trace, edge->from))
+			return true;
 	return false;
 }
 
@@ -54,9 +55,11 @@ static void spread(struct trace *trace, bool first)
 			step.way |= SIZE_MIXED;
 		step.way |= GPOINTER_TO_UINT(g_hash_table_lookup(sizes, step.vertex));
 		g_hash_table_insert(sizes, step.vertex, GUINT_TO_POINTER(step.way));
-		for_each_out(edge, step.vertex) if (first || !is_divided(trace, edge))
-			search_add(&search, step_with(step, first ? 0 : effect_of(trace, edge)),
-				   edge->to);
+		for_each_out(edge, step.vertex)
+			if (first || !is_divided(trace, edge))
+				search_add(&search,
+					   step_with(step, first ? 0 : effect_of(trace, edge)),
+					   edge->to);
 	}
 	g_clear_pointer(&trace->sizes, g_hash_table_unref);
 	trace->sizes = sizes;
@@ -74,9 +77,10 @@ static bool size_travels(struct trace *trace)
 			      operation->kind == OPERATION_PASS) ||
 		    step.vertex->stored)
 			return true;
-		for_each_out(edge, step.vertex) if (trace_size_of(trace, edge->to) &&
-						    !(edge->to->named && edge->to->for_allocator))
-			search_add(&search, step, edge->to);
+		for_each_out(edge, step.vertex)
+			if (trace_size_of(trace, edge->to) &&
+			    !(edge->to->named && edge->to->for_allocator))
+				search_add(&search, step, edge->to);
 	}
 	return false;
 }
@@ -158,8 +162,9 @@ void trace_judge_sizes(struct trace *trace)
 				CHANGE_SIZE);
 			continue;
 		}
-		for_each_out(edge, step.vertex) if (!is_divided(trace, edge))
-			search_add(&search, step, edge->to);
+		for_each_out(edge, step.vertex)
+			if (!is_divided(trace, edge))
+				search_add(&search, step, edge->to);
 	}
 }
 
@@ -175,8 +180,7 @@ bool trace_is_offset(struct vertex *vertex)
 			found = true;
 		else if (!step.vertex->in && !step.vertex->named)
 			return false;
-		for_each_in(edge, step.vertex)
-		{
+		for_each_in(edge, step.vertex) {
 			if (!copies(edge))
 				return false;
 			search_start(&search, edge->from);
@@ -219,8 +223,7 @@ void trace_offsets(struct trace *trace, struct shape_member *member)
 
 	while (member->owner->members.at[index] != member)
 		index++;
-	for_each_out(edge, member->offset)
-	{
+	for_each_out(edge, member->offset) {
 		search_add(&search, (struct step){ .start = &edge->spot }, edge->to);
 		if (trace_is_record(trace))
 			inquiry_tie(inquiry, finding_at(edge->spot, "offset", what, NULL), TIE_STAY,
@@ -231,7 +234,9 @@ void trace_offsets(struct trace *trace, struct shape_member *member)
 
 		for_each(use, step.vertex->operations)
 			fixed |= !use_offset(trace, member, step, use);
-		for_each_out(edge, step.vertex) if (!fixed) search_add(&search, step, edge->to);
+		for_each_out(edge, step.vertex)
+			if (!fixed)
+				search_add(&search, step, edge->to);
 		if (fixed)
 			inquiry_depend(inquiry, finding_at(*step.start, "offset", what, NULL),
 				       member->owner, 0,

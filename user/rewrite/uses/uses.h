@@ -160,7 +160,7 @@ struct layout_change {
 struct uses;
 
 /* Analyses the program, once for all records. The facts' pool owns the result. */
-int uses_read(struct facts *facts, struct uses **uses);
+int uses_read(struct facts *facts, struct uses **result);
 /* Asking again costs nothing. */
 const struct record_uses *uses_of(struct uses *uses, const struct facts_record *record);
 /* Those that stand in the way of @change. The list is in the scratch pool. */
