@@ -257,7 +257,8 @@ static void open_callback(struct graph *graph, struct call *call)
 {
 	if (call->result.shape == graph->untyped)
 		call_allocate(graph, call, NULL, NULL);
-	if (wrapper_name_has(call->name, ALLOCATING_WORDS " " FREEING_WORDS " " RESIZING_WORDS))
+	if (wrapper_name_has(call->name, ALLOCATING_WORDS " " FREEING_WORDS " " RESIZING_WORDS) ||
+	    (call->result.shape == graph->nothing && wrapper_name_has(call->name, "delete")))
 		return;
 	for (u32 i = 0; i + 1 < call->nr; i++)
 		if (shape_is_untyped(call->arguments[i].shape) &&
