@@ -22,6 +22,7 @@ folder_tests() {
 	user/profile/counts* | user/source/facts/site*) echo counts counts_property ;;
 	user/profile/*) echo profile profile_time ;;
 	user/rewrite/uses/*) echo uses patch ;;
+	user/rewrite/groups/*) echo groups ;;
 	user/rewrite/*) echo patch edits ;;
 	user/tune/*) echo tune tune_outputs ;;
 	user/report/*) echo report saved html compare ;;

@@ -44,11 +44,6 @@ static const char *argument_name(int n)
 	return phrase("@_%c_", 'a' + n);
 }
 
-static void free_string(void *string)
-{
-	g_string_free(string, true);
-}
-
 static const char *allocation_text(const struct allocator *allocator)
 {
 	if (allocator->block >= 0)
@@ -115,7 +110,7 @@ static const char *wrapper_for(struct split *split, const struct record_site *si
 	macro = split_free_name(split, phrase("%s_%s", split->name, allocator->name));
 	text = wrapper_text(allocator, type, macro);
 	if (!split->wrappers)
-		split->wrappers = pool_adopt(&split->pool, g_string_new(NULL), free_string);
+		split->wrappers = split_new_text(split);
 	if (!strstr(split->wrappers->str, text))
 		g_string_append(split->wrappers, text);
 	split_want(split, "wrappers");
@@ -167,7 +162,7 @@ static void rewrite_call(struct split *split, const struct record_site *site)
 			     node_text(call));
 		return;
 	}
-	if (sorts && (call == name || !split_argument(call, 3) ||
+	if (sorts && (call->kind != CXCursor_CallExpr || !split_argument(call, 3) ||
 		      !node_is_constant_of(split_argument(call, 2 + (site->kind == SITE_SEARCH)),
 					   type_size(split->definition->type)))) {
 		split_refuse(split, call->start,
@@ -177,9 +172,8 @@ static void rewrite_call(struct split *split, const struct record_site *site)
 	if (!sees_header(split, call) || (site->allocator && !check_allocator(split, site)))
 		return;
 	/* Another record's edit may need the call to stay. */
-	if (site->shared && call != name && site->allocator->block >= 0) {
-		split_edit(split,
-			   split_stretch(split, split_argument(call, site->allocator->block)),
+	if (site->shared && site->pointer && call->kind == CXCursor_CallExpr) {
+		split_edit(split, split_stretch(split, site->pointer),
 			   phrase("%s(@0)", split_want(split, "other")));
 		return;
 	}
@@ -187,7 +181,7 @@ static void rewrite_call(struct split *split, const struct record_site *site)
 		rewrite_search(split, call);
 		return;
 	}
-	if (name && call != name && node_is_named(name, "bzero")) {
+	if (call->kind == CXCursor_CallExpr && name && node_is_named(name, "bzero")) {
 		split_edit(split, split_stretch(split, call),
 			   phrase("%s(@1, 0, @2)", split_want(split, "memset")),
 			   split_stretch(split, split_argument(call, 0)),

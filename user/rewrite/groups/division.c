@@ -43,20 +43,15 @@ static u64 lay_out(struct split_members members)
 	return (bit + most - 1) / most * most / 8;
 }
 
-static bool has_attribute(CXCursor cursor)
-{
-	return list_find(child, cursor_children(cursor), clang.isAttribute(child->kind));
-}
-
 static void read_members(struct split *split)
 {
 	CXType type = split->definition->type;
-	bool aligned = has_attribute(split->definition->cursor);
+	bool aligned = split_has_attribute(split->definition->cursor);
 	u64 size;
 
 	for_each(field, type_fields(type)) {
 		collect_names(&list_add_new(&split->pool, split->members, *field)->names, *field);
-		aligned |= has_attribute(*field);
+		aligned |= split_has_attribute(*field);
 		if (!type_size(clang.getCursorType(*field)))
 			split_refuse_record(split, "the struct has a member of no size");
 	}

@@ -8,7 +8,7 @@
 
 /* Stands for the state of libc, and for that of a function called through a pointer. */
 #define LIBRARY "libc"
-#define PURE_FUNCTIONS                                                                          \
+#define PURE_FUNCTIONS                                                                         \
 	"str(len|n?cmp|r?chr)|memcmp|l?l?abs|expect|(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|exp2?|" \
 	"log(2|10)?|pow|fabs|floor|ceil|round|fmod|fmin|fmax|hypot)[fl]?"
 
@@ -29,7 +29,8 @@ static const char *through_pointer(CXType type)
 {
 	const char *name = type_name(clang.getCanonicalType(type));
 
-	return intern(phrase("*%s", name + (g_str_has_prefix(name, "const ") ? strlen("const ") : 0)));
+	return intern(
+		phrase("*%s", name + (g_str_has_prefix(name, "const ") ? strlen("const ") : 0)));
 }
 
 static bool has_address_taken(struct node *name)
@@ -39,7 +40,7 @@ static bool has_address_taken(struct node *name)
 	while (root->parent)
 		root = root->parent;
 	return node_find(node, root,
-			 node->kind == CXCursor_UnaryOperator && node_is_operator(node, "&") &&
+			 split_is_unary(node, "&") &&
 				 node_names_same(node_inner(node->first), name));
 }
 
@@ -66,7 +67,7 @@ static void add_object(struct effects *effects, struct node *node, bool inside)
 {
 	struct node *user = node_user(node);
 	bool named = node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr;
-	bool addressed = user->kind == CXCursor_UnaryOperator && node_is_operator(user, "&");
+	bool addressed = split_is_unary(user, "&");
 	bool written = node_is_assignment(user) && node_within(node, user->first);
 	GHashTable *set = written || (inside && addressed) ? effects->writes : effects->reads;
 
@@ -93,7 +94,8 @@ static void add_function(struct effects *effects, struct facts_file *file, struc
 	struct definition *found = unit_referenced(&file->unit, name);
 
 	for_each(other, effects->split->facts->files) {
-		struct definition *candidate = found ? NULL : unit_find(&other->unit, node_name(name));
+		struct definition *candidate = found ? NULL :
+						       unit_find(&other->unit, node_name(name));
 
 		if (candidate && clang.getCursorLinkage(candidate->cursor) == CXLinkage_External) {
 			found = candidate;
@@ -118,9 +120,9 @@ static void add_effects(struct effects *effects, struct facts_file *file, struct
 			effects->unknown |= !split_callee(node);
 		else if (split_callee(node))
 			add_function(effects, file, node);
-		else if (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr ||
-			 node->kind == CXCursor_ArraySubscriptExpr ||
-			 (node->kind == CXCursor_UnaryOperator && node_is_operator(node, "*")))
+		else if (node->kind == CXCursor_DeclRefExpr ||
+			 node->kind == CXCursor_MemberRefExpr ||
+			 node->kind == CXCursor_ArraySubscriptExpr || (split_is_unary(node, "*")))
 			add_object(effects, node, inside);
 	}
 }
@@ -179,10 +181,12 @@ bool split_runs_in_handler(struct split *split, const struct node *function)
 				if (!node_find(node, root,
 					       node->kind == CXCursor_CallExpr &&
 						       strstr(node_name(node), "sig") &&
-						       node_is_named(node, ".*signal|sigaction|sigset")))
+						       node_is_named(node,
+								     ".*signal|sigaction|sigset")))
 					continue;
 				for_each_node(node, root)
-					if (node->kind == CXCursor_DeclRefExpr && may_be_handler(node))
+					if (node->kind == CXCursor_DeclRefExpr &&
+					    may_be_handler(node))
 						add_function(&effects, file, node);
 			}
 		}

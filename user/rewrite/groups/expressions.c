@@ -2,17 +2,12 @@
 /* Every expression that is a record, or an array of them, is carried into the groups or refused. */
 #include "rewrite/groups/split.h"
 
-static bool is_unary(const struct node *node, const char *spelling)
-{
-	return node->kind == CXCursor_UnaryOperator && node_is_operator(node, spelling);
-}
-
 /* The pointer or array in a[i], i[a] or *a; else NULL. */
 static struct node *pointer_in(struct node *node)
 {
 	if (node->kind == CXCursor_ArraySubscriptExpr)
 		return type_has_target(node->first->type) ? node->first : node->last;
-	return is_unary(node, "*") ? node->first : NULL;
+	return split_is_unary(node, "*") ? node->first : NULL;
 }
 
 /* There a variable that moves is named by its old declaration, which has its size. */
@@ -170,7 +165,7 @@ static void rewrite_record(struct split *split, struct node *record)
 {
 	struct node *user = node_user(record);
 
-	if (user->kind == CXCursor_MemberRefExpr || is_unary(user, "&"))
+	if (user->kind == CXCursor_MemberRefExpr || split_is_unary(user, "&"))
 		return;
 	if (node_is_operator(user, "=") && node_within(record, user->first))
 		rewrite_store(split, user);
@@ -202,7 +197,7 @@ static void dereference(struct split *split, struct node *name)
 
 	if (user->kind == CXCursor_MemberRefExpr && is_written(split, dot_of(split, user)))
 		split_edit(split, dot_of(split, user), "@1->", split_stretch(split, name));
-	else if (is_unary(user, "&") && is_written(split, split_stretch(split, user)))
+	else if (split_is_unary(user, "&") && is_written(split, split_stretch(split, user)))
 		split_edit(split, split_stretch(split, user), "@1", split_stretch(split, name));
 	else
 		split_edit(split, split_stretch(split, name),
@@ -218,10 +213,10 @@ static void rewrite_variable(struct split *split, struct node *name,
 		split_edit(split, split_stretch(split, name), variable->initial);
 	else if (!type_is_array(name->type))
 		dereference(split, name);
-	else if (is_unary(user, "&") &&
+	else if (split_is_unary(user, "&") &&
 		 type_kind(type_target(node_outer(user)->type)) == CXType_Void)
 		split_edit(split, split_stretch(split, user), "@1", split_stretch(split, name));
-	else if (is_unary(user, "&") || is_in_typeof(name) ||
+	else if (split_is_unary(user, "&") || is_in_typeof(name) ||
 		 !node_is_implicit_cast(node_wrapped(name)->parent))
 		split_refuse(split, name->start,
 			     "%s is used as a whole array, and would be a pointer",

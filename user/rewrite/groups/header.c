@@ -71,8 +71,8 @@ void split_name_header(struct split *split, const char *suffix)
 
 	do {
 		n++;
-		split->prefix =
-			intern(phrase("%s_%s%s", split->name, suffix, n > 1 ? phrase("%u", n) : ""));
+		split->prefix = intern(
+			phrase("%s_%s%s", split->name, suffix, n > 1 ? phrase("%u", n) : ""));
 		split->upper_prefix = intern_take(g_ascii_strup(split->prefix, -1));
 	} while (prefix_is_taken(split));
 }
@@ -101,16 +101,9 @@ static bool flag_holds(const struct split *split, const char *flag)
 	return split->is_pool == !strcmp(flag, "pool");
 }
 
-static void free_string(void *string)
-{
-	g_string_free(string, true);
-}
-
 static void begin_part(struct header *header, const char *name)
 {
-	struct pool *pool = &header->split->pool;
-
-	list_add_new(pool, header->parts, name, pool_adopt(pool, g_string_new(NULL), free_string));
+	list_add_new(&header->split->pool, header->parts, name, split_new_text(header->split));
 }
 
 static void add_line(struct header *header, const char *line)

@@ -52,7 +52,8 @@ static bool loads_libraries(const struct split *split)
 			if (node_find(node, root,
 				      node->kind == CXCursor_CallExpr &&
 					      strstr(node_name(node), "open") &&
-					      node_is_named(node, "(lt_)?dlm?open.*|g_module_open.*")))
+					      node_is_named(node,
+							    "(lt_)?dlm?open.*|g_module_open.*")))
 				return true;
 	return false;
 }
@@ -83,11 +84,13 @@ void split_check_linking(struct split *split)
 	if (!list_find(link, links, link->shared))
 		return;
 	for_each(link, links) {
-		const struct link *other = list_find(each, links, strcmp(each->output, link->output));
+		const struct link *other = list_find(each, links,
+						     strcmp(each->output, link->output));
 
 		if (other && why_apart(split, link))
-			split_refuse_record(split,
-					    phrase("%s and %s could not share one allocator: the first %s",
-						   link->output, other->output, why_apart(split, link)));
+			split_refuse_record(
+				split,
+				phrase("%s and %s could not share one allocator: the first %s",
+				       link->output, other->output, why_apart(split, link)));
 	}
 }

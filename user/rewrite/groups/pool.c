@@ -135,14 +135,16 @@ static void pass_others(struct pooling *pooling, struct node *argument)
 	struct split *split = pooling->split;
 
 	include_header(pooling, argument);
-	split_edit(split, split_stretch(split, argument), phrase("%s(@0)", split_want(split, "other")));
+	split_edit(split, split_stretch(split, argument),
+		   phrase("%s(@0)", split_want(split, "other")));
 }
 
 static bool takes_block(struct node *call)
 {
 	return call->kind == CXCursor_CallExpr && split_callee(call) &&
 	       node_find_child(argument, call,
-			       argument != call->first && type_kind(argument->type) == CXType_Pointer &&
+			       argument != call->first &&
+				       type_kind(argument->type) == CXType_Pointer &&
 				       type_kind(type_target(argument->type)) == CXType_Void);
 }
 
@@ -186,7 +188,8 @@ static void take_release(struct pooling *pooling, const struct record_site *site
 	split->file = site->file;
 	if (name && redirect(pooling, name, site->shared, 0))
 		return;
-	if (site->kind == SITE_FREE && call != name && site->pointer && !site->allocator->definition)
+	if (site->kind == SITE_FREE && call->kind == CXCursor_CallExpr && site->pointer &&
+	    !site->allocator->definition)
 		pass_others(pooling, site->pointer);
 	else
 		split_refuse(split, call->start, "%s() cannot be given a record of the pool",

@@ -72,6 +72,26 @@ const char *split_free_name(struct split *split, const char *wanted)
 	return intern(name);
 }
 
+bool split_is_unary(const struct node *node, const char *spelling)
+{
+	return node->kind == CXCursor_UnaryOperator && node_is_operator(node, spelling);
+}
+
+bool split_has_attribute(CXCursor cursor)
+{
+	return list_find(child, cursor_children(cursor), clang.isAttribute(child->kind));
+}
+
+static void free_text(void *text)
+{
+	g_string_free(text, true);
+}
+
+GString *split_new_text(struct split *split)
+{
+	return pool_adopt(&split->pool, g_string_new(NULL), free_text);
+}
+
 static struct node *root_of(struct split *split, struct facts_file *file, CXCursor cursor)
 {
 	struct definition *definition = unit_find(&file->unit, cursor_name(cursor));

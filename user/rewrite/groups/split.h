@@ -103,6 +103,10 @@ u32 split_skip_space(const struct split *split, u32 offset);
 /* The name of the function that @call calls, or NULL. */
 struct node *split_callee(struct node *call);
 struct node *split_argument(struct node *call, int n);
+bool split_is_unary(const struct node *node, const char *spelling);
+bool split_has_attribute(CXCursor cursor);
+/* An empty text, which goes with @split. */
+GString *split_new_text(struct split *split);
 /* @wanted, or a name like it that the program does not have. */
 const char *split_free_name(struct split *split, const char *wanted);
 /* Finds the roots of every file. */

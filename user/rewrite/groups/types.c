@@ -11,11 +11,6 @@ static const char *group_type(const struct split_group *group)
 	return group->name ? phrase("struct %s", group->name) : "@T";
 }
 
-static bool has_attribute(CXCursor cursor)
-{
-	return list_find(child, cursor_children(cursor), clang.isAttribute(child->kind));
-}
-
 static bool is_anonymous(CXCursor field)
 {
 	return !*cursor_name(field) || strchr(cursor_name(field), ' ');
@@ -47,7 +42,7 @@ static void declare_member(GString *out, const struct split_group *group, CXCurs
 
 		g_string_append_printf(
 			out, "%s__typeof__(%s) %s%s;\n", indent, member, name,
-			has_attribute(field) ?
+			split_has_attribute(field) ?
 				phrase(" __attribute__((__aligned__(__alignof__(%s))))", member) :
 				"");
 	} else {
@@ -75,7 +70,7 @@ static const char *value_text(const struct split *split, size_t widest)
 	for_each(member, split->members)
 		declare_member(out, member->group, member->cursor, "\t");
 	g_string_append_printf(out, "}%s;\n\nstatic const size_t @_sizes[] = {\n",
-			       has_attribute(split->definition->cursor) ?
+			       split_has_attribute(split->definition->cursor) ?
 				       " __attribute__((__aligned__(__alignof__(@T))))" :
 				       "");
 	for_each(group, split->groups)

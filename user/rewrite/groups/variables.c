@@ -48,11 +48,6 @@ struct split_variable *split_moved(const struct split *split, const struct node 
 	return variable && variable->moves ? variable : NULL;
 }
 
-static bool is_unary(const struct node *node, const char *spelling)
-{
-	return node->kind == CXCursor_UnaryOperator && node_is_operator(node, spelling);
-}
-
 /* From the address of such a member, code may find its way to the record. */
 static bool is_tied(const struct split *split, const struct node *access)
 {
@@ -64,7 +59,7 @@ static bool is_tied(const struct split *split, const struct node *access)
 bool split_is_addressed(const struct split *split, struct node *node)
 {
 	for (struct node *user = node_user(node);; node = user, user = node_user(node)) {
-		if (is_unary(user, "&"))
+		if (split_is_unary(user, "&"))
 			return true;
 		if (user->kind == CXCursor_MemberRefExpr &&
 		    type_kind(node->type) == CXType_Record &&
@@ -72,7 +67,7 @@ bool split_is_addressed(const struct split *split, struct node *node)
 			continue;
 		if (!type_is_array(node->type) || user->kind == CXCursor_UnaryExpr)
 			return false;
-		if (user->kind != CXCursor_ArraySubscriptExpr && !is_unary(user, "*"))
+		if (user->kind != CXCursor_ArraySubscriptExpr && !split_is_unary(user, "*"))
 			return true;
 	}
 }
