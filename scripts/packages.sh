@@ -14,6 +14,7 @@ declare -A groups=(
 	[debug]="flex bison bc perl"
 	[test]="qemu-user g++-aarch64-linux-gnu g++ clang clang-19 llvm libclang-rt-dev python3
 		python3-jsonschema pahole valgrind chromium bsdutils kmod locales lsb-release dwz gfortran
+		jq patch
 		git patch autoconf automake libtool cmake meson ninja-build"
 	[deb]="git build-essential debhelper dh-dkms"
 	[lint]="clang clang-format clang-tidy sparse shellcheck perl gcc-12 git"

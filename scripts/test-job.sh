@@ -111,6 +111,10 @@ job_frames() {
 	selftests/setup/release_test.sh --frames
 }
 
+job_regroup() {
+	selftests/setup/regroup_test.sh
+}
+
 job_setup() {
 	selftests/setup/scripts_test.sh
 }
@@ -131,7 +135,7 @@ case $1 in
 --list)
 	# "kselftest" boots 6.12; "install" and "clang" boot 6.1.
 	printf '%s\n' debug host sanitize debian-13 newest arm64-6.1 install inject preempt clang kselftest rt fuzz \
-		arm64-6.12 corpus harness setup layers
+		arm64-6.12 corpus harness regroup setup layers
 	;;
 *_test) host_tests "$1" "$O" ;;
 *) if declare -F "job_$1" >/dev/null; then "job_$1"; else in_guest "$1"; fi ;;

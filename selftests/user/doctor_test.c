@@ -36,14 +36,14 @@ TEST(check_runs_each_variant_that_the_cpu_has)
 	const json_t *variant;
 
 	for_each_item(variant, tree_at(findings, "variants")) {
-		const json_t *loops = item_with(tree_at(findings, "loops"), "name",
+		const json_t *loops = item_with(tree_at(findings, "variant_runs"), "name",
 						phrase("user %s", text_at(variant, "name")));
 
 		EXPECT_EQ(flag_at(variant, "present"), flag_at(loops, "present"));
 		EXPECT_EQ(!!loops, atoi(text_at(loops, "detail")) > 50);
 	}
 	EXPECT_EQ(8, json_array_size(tree_at(findings, "calibration")));
-	EXPECT_STREQ("user l1_fills", string_at(findings, "model.0.name"));
+	EXPECT_STREQ("user l1_fills", string_at(findings, "against_model.0.name"));
 	EXPECT_NE(NULL, strstr(string_at(findings, "identity.1.detail"), "family"));
 	/* A counter that is absent is no failure, but one that miscounts is. */
 	EXPECT_EQ(!!strstr(run.out, "\"wrong\": true"), run.status);

@@ -63,7 +63,7 @@ static void try_program(u32 seed, const char *pieces, struct tally *tally)
 	struct random_program program;
 	struct run original __run = {};
 
-	program = random_program_write(random, pieces);
+	program = random_program_write(random, pieces, seed);
 	title = phrase("seed %u (%s)", seed, names_join(program.pieces, " "));
 	build = phrase("rm -rf ../copy && cp -r . ../copy && cd ../copy && %%s && " BUILD_AND_RUN,
 		       seed % 4 ? "gcc" : "clang", seed % 5 ? "-O0" : "-O2");

@@ -142,10 +142,11 @@ static const struct check_group {
 	{ "module", "Kernel module", check_module },
 	{ "counters", "Counters", check_counters },
 	{ "identity", "For a bug report", doctor_identify, true },
-	{ "loops", "The built-in loops, in each backend and variant", doctor_run_variants, true },
-	{ "calibration", "Counters against known answers", doctor_calibrate, true },
-	{ "model", "Counters against the model, in a random order", doctor_compare_with_model,
+	{ "variant_runs", "The built-in loops, in each backend and variant", doctor_run_variants,
 	  true },
+	{ "calibration", "Counters against known answers", doctor_calibrate, true },
+	{ "against_model", "Counters against the model, in a random order",
+	  doctor_compare_with_model, true },
 };
 
 /* Neighbours that are missing for one reason share the lines that give it. */

@@ -13,7 +13,7 @@
 #define TABLE_HEADING "^Type\\s+Name\\s+\\w+_access\\b"
 #define PATH_HEADING "(?:fastpath_)?(\\w+?)_access\\b"
 /* The member's name is the last before the first cell, less its dimensions or its width. */
-#define TABLE_ROW "(\\w+)(?:\\[\\S*|:\\d+)?;?\\s+(?:-\\s+)*(?:read|write)_"
+#define TABLE_ROW "(\\w+)(?:\\[\\S*|:\\d+)?;?\\s+(?:-\\s+)*" TABLE_CELL
 #define TABLE_CELL "(?<=\\s)(?:read_mostly|read_write|write_mostly|read_only|write_only)(?=\\s|$)"
 
 struct table_column {

@@ -3,10 +3,12 @@
 #include "build/inputs.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
+#include "report/saved.h"
 #include "rewrite/rewrite.h"
 
 static const struct option_row patch_options[] = {
-	{ "layout", 0, "LAYOUT", "sorted, an order such as struct:b,a,*, pool, soa or a grouping",
+	{ "layout", 0, "LAYOUT",
+	  "sorted, an order such as struct:b,a,*, pool, soa, a grouping, or the RESULT.json that found one",
 	  option_list, SETTING(layouts) },
 	{ "vectorise", 0, "FUNCTION", "turn vector code on for this function too; repeatable",
 	  option_list, OPTION(patch.vectorised) },
@@ -17,15 +19,33 @@ static const struct option_row patch_options[] = {
 	{},
 };
 
-static int check_layouts(struct study *study)
+/* The order of a large struct has a long name, so --layout also takes the saved result that found it. */
+static int find_layout(struct study *study, const char **layout)
 {
-	char **layouts = study->settings->layouts;
+	char **given = study->settings->layouts;
+	struct result result __result = {};
+	json_auto_t *document = NULL;
+	int err;
 
-	if (layouts && !layouts[1])
-		return rewrite_check_layout(&study->diagnostics, layouts[0]);
-	return bad_input(
-		&study->diagnostics, "patch needs exactly one --layout",
-		"Give one such as --layout sorted, or let `layoutlab tune` find the best.");
+	if (!given || given[1])
+		return bad_input(
+			&study->diagnostics, "patch needs exactly one --layout",
+			"Give one such as --layout sorted, or let `layoutlab tune` find the best.");
+	*layout = given[0];
+	if (!g_str_has_suffix(*layout, ".json") || strpbrk(*layout, ",:"))
+		return rewrite_check_layout(&study->diagnostics, *layout);
+	err = saved_load(study, &document, *layout);
+	if (err)
+		return err;
+	format_load(&result, document);
+	*layout = pool_printf(&study->pool, "%s",
+			      result.kind == RESULT_RUN ? result.verdict.layout ?: "aos" :
+							  result_best_order(&result));
+	if (!strcmp(*layout, "aos"))
+		return bad_input(&study->diagnostics, "this result names no better layout than aos",
+				 "Save one from layoutlab run, or from layoutlab model --singly.",
+				 .place = given[0]);
+	return rewrite_check_layout(&study->diagnostics, *layout);
 }
 
 static void say_what_remains(struct study *study, struct rewriting *rewriting,
@@ -51,7 +71,8 @@ static void say_what_remains(struct study *study, struct rewriting *rewriting,
 			       "No other layout is possible either, while those uses remain.");
 }
 
-static int patch_program(struct study *study, const struct options *options, struct patch *patch)
+static int patch_program(struct study *study, const struct options *options, const char *layout,
+			 struct patch *patch)
 {
 	struct rewrite_request request = { .vectorised =
 						   names_from((void *)options->patch.vectorised) };
@@ -68,7 +89,7 @@ static int patch_program(struct study *study, const struct options *options, str
 
 	if (err)
 		return err;
-	list_add_new(&study->pool, request.changes, record, study->settings->layouts[0]);
+	list_add_new(&study->pool, request.changes, record, layout);
 	err = rewrite_patch(rewriting, &request, patch);
 	diagnostics_add_all(&study->diagnostics, patch->obstacles);
 	if (err == -EINVAL && list_find(each, patch->obstacles->entries, each->place))
@@ -81,15 +102,18 @@ static int patch_program(struct study *study, const struct options *options, str
 static int run_patch(struct study *study, const struct options *options)
 {
 	struct patch patch = {};
-	int err;
+	const char *layout;
+	int err = find_layout(study, &layout);
 
+	if (err)
+		return err;
 	if (!options->patch.header) {
-		err = patch_program(study, options, &patch);
+		err = patch_program(study, options, layout, &patch);
 	} else if (options->patch.vectorised) {
 		err = bad_input(&study->diagnostics, "--vectorise needs a build, so not --header");
 	} else {
-		err = rewrite_header(study, options->patch.header, options->operands[0],
-				     study->settings->layouts[0], &patch);
+		err = rewrite_header(study, options->patch.header, options->operands[0], layout,
+				     &patch);
 		diagnostics_add_all(&study->diagnostics, patch.obstacles);
 	}
 	if (err || interrupt_pending())
@@ -109,6 +133,5 @@ const struct command patch_command = {
 	.summary = "write a patch that gives a program's struct another layout",
 	.example = "layoutlab patch particle --layout 'pos,vel/*' -o split.patch",
 	.tables = { patch_options, options_for_program },
-	.check = check_layouts,
 	.run = run_patch,
 };

@@ -2,35 +2,6 @@
 /* For a struct that is allocated singly: the lines of one object, and the best order of its members. */
 #include "report/sections.h"
 
-static double lines_in(const struct result *result, const char *loop, const char *layout)
-{
-	const struct row *row = list_find(
-		each, result->rows, !strcmp(each->loop, loop) && !strcmp(each->layout, layout));
-
-	return row && row->model.object_lines ? (double)row->model.object_lines : NAN;
-}
-
-static double weighted_lines(const struct result *result, const char *layout)
-{
-	double sum = 0;
-
-	for_each(loop, result->loops)
-		sum += loop->weight * lines_in(result, loop->name, layout);
-	return sum;
-}
-
-/* Layouts that are not one struct have no such figure. */
-static const char *best_order(const struct result *result)
-{
-	const char *best = "aos";
-
-	for_each(layout, result->layouts)
-		if (!layout->ineligible &&
-		    weighted_lines(result, layout->name) < weighted_lines(result, best))
-			best = layout->name;
-	return best;
-}
-
 /* "12 for rx and 14 for tx" */
 static const char *lines_by_loop(const struct result *result, const char *layout)
 {
@@ -38,7 +9,8 @@ static const char *lines_by_loop(const struct result *result, const char *layout
 
 	for_each(loop, result->loops)
 		names_add(&parts,
-			  phrase("%s for %s", phrase_count(lines_in(result, loop->name, layout)),
+			  phrase("%s for %s",
+				 phrase_count(result_object_lines(result, loop->name, layout)),
 				 loop->name));
 	return phrase_list(parts);
 }
@@ -46,9 +18,10 @@ static const char *lines_by_loop(const struct result *result, const char *layout
 bool section_object_lines(struct page *page)
 {
 	const struct result *result = page->result;
-	const char *best = best_order(result);
+	const char *best = result_best_order(result);
 
-	if (!result->loops.nr || isnan(weighted_lines(result, "aos")))
+	if (!result->loops.nr ||
+	    isnan(result_object_lines(result, result->loops.at[0]->name, "aos")))
 		return false;
 	if (!strcmp(best, "aos")) {
 		page_say(
@@ -136,7 +109,7 @@ void section_declarations(struct page *page)
 		for_each(layout, result->layouts)
 			say_declarations(page, layout->name);
 	else if (result->kind == RESULT_MODEL && !result->withheld)
-		say_declarations(page, best_order(result));
+		say_declarations(page, result_best_order(result));
 	else if (result->verdict.layout)
 		say_declarations(page, result->verdict.layout);
 }

@@ -95,3 +95,32 @@ double result_weight(const struct result *result, const char *name)
 
 	return loop && !isnan(loop->weight) ? loop->weight : 1;
 }
+
+double result_object_lines(const struct result *result, const char *loop, const char *layout)
+{
+	const struct row *row = list_find(
+		each, result->rows, !strcmp(each->loop, loop) && !strcmp(each->layout, layout));
+
+	return row && row->model.object_lines ? (double)row->model.object_lines : NAN;
+}
+
+static double weighted_lines(const struct result *result, const char *layout)
+{
+	double sum = 0;
+
+	for_each(loop, result->loops)
+		sum += loop->weight * result_object_lines(result, loop->name, layout);
+	return sum;
+}
+
+/* Layouts that are not one struct have no such figure. */
+const char *result_best_order(const struct result *result)
+{
+	const char *best = "aos";
+
+	for_each(layout, result->layouts)
+		if (!layout->ineligible &&
+		    weighted_lines(result, layout->name) < weighted_lines(result, best))
+			best = layout->name;
+	return best;
+}

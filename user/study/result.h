@@ -158,6 +158,11 @@ const char *result_reason(const struct result *result, const char *name);
 /* The weight of the loop called @name in the mix; 1 if the result does not say. */
 double result_weight(const struct result *result, const char *name);
 
+/* The lines that @loop touches in one object of a struct that is allocated singly; else NAN. */
+double result_object_lines(const struct result *result, const char *loop, const char *layout);
+/* The eligible layout with the fewest such lines for the mix; aos on a tie. */
+const char *result_best_order(const struct result *result);
+
 static inline void result_clear(struct result *result)
 {
 	pool_clear(&result->pool);

@@ -208,13 +208,13 @@ static struct names pieces_of(const char *text, const char *kind)
 	return pieces;
 }
 
-struct random_program random_program_write(GRand *random, const char *pieces)
+struct random_program random_program_write(GRand *random, const char *pieces, u32 turn)
 {
 	g_autoptr(GString) header = g_string_new(NULL), library = g_string_new(NULL);
 	g_autoptr(GString) top = g_string_new("#include \"rec.h\"\n\n"), calls = g_string_new(NULL);
 	struct names uses = pieces_of(pieces, "use "), risks = pieces_of(pieces, "risk ");
 	struct writer writer = { random };
-	struct random_program program = { .risky = !one_in(&writer, 3) };
+	struct random_program program = { .risky = !one_in(&writer, 4) };
 
 	choose_members(&writer);
 	program.members = list_names(writer.members, name);
@@ -222,7 +222,7 @@ struct random_program random_program_write(GRand *random, const char *pieces)
 	write_library(&writer, library);
 	/* A risk has little company, so that a refusal of something else seldom hides it. */
 	for (int n = program.risky ? 2 : MAX_USES; n--;) {
-		const char *text = expand(&writer, program.risky && !n ? pick(&writer, risks) :
+		const char *text = expand(&writer, program.risky && !n ? risks.at[turn % risks.nr] :
 									 pick(&writer, uses));
 
 		names_add(&program.pieces, phrase("%.*s", (int)strcspn(text, "\n"), text));

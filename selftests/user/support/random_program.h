@@ -15,7 +15,10 @@ struct random_program {
 	bool risky;
 };
 
-/* Writes the sources and a makefile, which builds `prog`, into the working folder. */
-struct random_program random_program_write(GRand *random, const char *pieces);
+/*
+ * Writes the sources and a makefile, which builds `prog`, into the working folder. A risky program has
+ * risk number @turn, so that a series of programs has each risk in turn.
+ */
+struct random_program random_program_write(GRand *random, const char *pieces, u32 turn);
 
 #endif

@@ -209,6 +209,19 @@ static void note_companions(struct header *header, struct movables order)
 	}
 }
 
+/* BTF does not show such an attribute where the member starts a line anyway. */
+static void note_alignments(struct header *header, struct movables order)
+{
+	for_each(movable, list_select(each, order, has_listed(header, each) && !each->suffix))
+		for (const struct token *token = movable->first; token <= movable->last; token++)
+			if (strstr(token_text(token), "cacheline_aligned") ||
+			    token_is(token, "__aligned") || token_is(token, "aligned") ||
+			    token_is(token, "_Alignas"))
+				note(header,
+				     phrase("%s keeps its %s, which may leave a hole before it that the layout does not have.",
+					    movable->names.at[0], token_text(token)));
+}
+
 static int choose_order(struct header *header, struct movables *order)
 {
 	struct ll_record record = { header->name, header->fields->len, 1, header->fields->len,
@@ -233,6 +246,7 @@ static int choose_order(struct header *header, struct movables *order)
 	pin_ends(header, *order);
 	*order = list_sort(*order, position);
 	note_companions(header, *order);
+	note_alignments(header, *order);
 	return 0;
 }
 
@@ -270,11 +284,21 @@ static const char *find_root(const char *path, const char **relative, const char
 	return here;
 }
 
+/* A nested struct moves whole, so in a layout's name a.b stands for a. */
+static const char *outer_names(const char *layout)
+{
+	g_autoptr(GRegex) path = g_regex_new("(?<=\\w)(\\.\\w+)+", G_REGEX_RAW, 0, NULL);
+
+	return phrase_take(g_regex_replace_literal(path, layout, -1, 0, "", 0, NULL));
+}
+
 int rewrite_header(struct study *study, const char *path, const char *name, const char *layout,
 		   struct patch *patch)
 {
 	struct pool *pool = &study->pool;
-	struct header header = { { pool, diagnostics_new(pool) }, patch, .layout = layout };
+	struct header header = { { pool, diagnostics_new(pool) },
+				 patch,
+				 .layout = outer_names(layout) };
 	const char *root, *relative, *changed;
 	char *text;
 	size_t len;
@@ -298,7 +322,7 @@ int rewrite_header(struct study *study, const char *path, const char *name, cons
 	header.name = name + (g_str_has_prefix(name, "struct ") ? strlen("struct ") : 0);
 	header.fields = pool_keep_array(pool, g_array_new(false, false, sizeof(struct ll_field)));
 	header.listed = pool_table(pool, g_str_hash, g_str_equal);
-	for_each(word, names_split(strchr(layout, ':') + 1, ",|."))
+	for_each(word, names_split(strchr(header.layout, ':') + 1, ",|."))
 		g_hash_table_add(header.listed, (void *)word);
 	err = reorder(&header, &changed);
 	if (err)

@@ -2,6 +2,11 @@
 #include "source/c/part.h"
 
 #define MAX_PARTS (16 * LL_MAX_FIELDS)
+/*
+ * libclang goes through all members to place one. Further members get their natural places, which the
+ * compiler then corrects: see probe.c.
+ */
+#define MAX_PLACED_BY_LIBCLANG 256
 
 struct builder {
 	struct pool *pool;
@@ -64,8 +69,14 @@ static void add_member(struct builder *builder, struct part *parent, CXCursor cu
 
 	member->name = *name ? name : NULL;
 	member->type = &part->type;
-	member->bit_offset = clang.Cursor_getOffsetOfField(cursor);
 	member->bit_width = MAX(clang.getFieldDeclBitWidth(cursor), 0);
+	if (builder->record && !depth && parent->type.nr_members > MAX_PLACED_BY_LIBCLANG &&
+	    member->name && !member->bit_width)
+		member->bit_offset = ll_round_up(
+			member_end_bit(member - 1),
+			8ULL * MAX(clang.Type_getAlignOf(clang.getCursorType(cursor)), 1));
+	else
+		member->bit_offset = clang.Cursor_getOffsetOfField(cursor);
 	part->member = member;
 	part->cursor = cursor;
 	part->declared = clang.getCursorType(cursor);

@@ -46,13 +46,20 @@ static void ask_part(struct probe *probe, const struct part *part, const char *o
 {
 	enum CXTypeKind kind = type_kind(part->declared);
 	u32 id = probe->nr_types++;
+	const char *type;
 
 	g_hash_table_insert(probe->positions, (void *)part, GUINT_TO_POINTER(probe->nr_numbers));
 	cursor_mark_line(probe->types, part->cursor);
 	/* gcc refuses the address of a member in the other byte order, which no layout would keep. */
-	g_string_append_printf(probe->types, "__extension__ typedef __typeof__(*&%s) ll_type%u;\n",
-			       object, id);
-	ask(probe, "sizeof(ll_type%u), __alignof__(ll_type%u)", id, id);
+	type = phrase("__typeof__(*&%s)", object);
+	/* gcc takes quadratic time over many typedefs of one type, and a number needs none. */
+	if (!part->member || !type_is_number(part->declared)) {
+		g_string_append_printf(probe->types, "__extension__ typedef %s ll_type%u;\n", type,
+				       id);
+		type = phrase("ll_type%u", id);
+	}
+	cursor_mark_line(probe->numbers, part->cursor);
+	ask(probe, "sizeof(%s), __alignof__(%s)", type, type);
 	probe->nr_numbers++;
 	if (part->member) {
 		ask(probe, "__builtin_offsetof(ll_type%u, %s)", owner, part->member->name);
