@@ -22,7 +22,7 @@ declare -A groups=(
 	[corpus]="dpkg-dev debian-archive-keyring python3 jq ccache patch bsdextrautils wamerican
 		libicu-dev"
 	[corpus-all]="hyperfine autoconf automake libtool cmake meson bison flex libfl-dev gettext
-		netpbm libgd-dev libdb-dev libgmp-dev libpcap0.8-dev zlib1g-dev ncompress"
+		netpbm libgd-dev libdb-dev libgmp-dev libpcap0.8-dev zlib1g-dev"
 )
 
 installed() {

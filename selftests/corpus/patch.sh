@@ -9,10 +9,13 @@ patch_columns() {
 }
 
 # "RECORD KIND LAYOUT" for each patch to ask for. A field is hot if it has a tenth of the accesses
-# of the hottest; the coldest never is, so that a grouping always splits something off.
+# of the hottest; the coldest never is, so that a grouping always splits something off. A nested
+# struct counts as one field, since it can only move whole.
 layouts_to_try() {
 	jq -r '.records[:3][] | .name as $record
-		| (.fields | map({ name, uses: (.reads + .writes) }) | sort_by(-.uses)) as $ranked
+		| .fields |= (group_by(.name | split(".")[0]) | sort_by(.[0].offset) | map({
+			name: (.[0].name | split(".")[0]), uses: (map(.reads + .writes) | add) }))
+		| (.fields | sort_by(-.uses)) as $ranked
 		| ($ranked[:-1] | map(select(.uses * 10 >= $ranked[0].uses).name)) as $hot
 		| (if $hot == (.fields[:$hot | length] | map(.name)) then [.fields[-1].name] + $hot
 		   else $hot end | reduce .[] as $name ([]; . - [$name] + [$name])) as $order
