@@ -53,6 +53,7 @@ quickstart:
 	@scripts/packages.sh build
 	@$(parallel_make) $(O)/layoutlab
 	$(O)/layoutlab run particle8 -n 2M
+	cd docs/examples/sim && $(abspath $(O))/layoutlab tune --time 20 --patch $(abspath $(O))/sim.patch -- ./sim
 
 module:
 	@scripts/module.sh "$(KDIR)" $(if $(LLVM),LLVM=$(LLVM)) \
@@ -112,7 +113,7 @@ clean:
 	rm -rf $(O)
 
 help:
-	@echo 'make quickstart       install packages, build, measure, print a verdict'
+	@echo 'make quickstart       install packages, build, measure, and tune an example program'
 	@echo 'make                  build $(O)/layoutlab, and the module if there are headers'
 	@echo 'make module KDIR=DIR  build layoutlab.ko against those headers'
 	@echo 'make vm [GUEST=NAME]  a shell in a QEMU guest, with the module loaded'

@@ -17,7 +17,8 @@ static bool is_told(const char *body, const char *flags, const char *words)
 	struct run run __run = shell("layoutlab model %s -n 9 --loop f %s",
 				     scratch_file("a.c", text), flags);
 
-	if (run.status == 2 && strstr(run.err, words) && !strstr(run.err, "describe the loop"))
+	if (run.status == 2 && strstr(run.err, words) && strstr(run.err, "layoutlab tune --") &&
+	    !strstr(run.err, "describe the loop"))
 		return true;
 	fprintf(stderr, "%s: wanted '%s':\n%s", body, words, run.err);
 	return false;

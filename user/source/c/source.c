@@ -12,6 +12,9 @@
 #include "source/c/record.h"
 #include "source/c/subscripts.h"
 
+#define WHOLE_PROGRAM_REMEDY \
+	"To try layouts in the whole program as it is: layoutlab tune -- ./PROGRAM"
+
 static bool has_c_suffix(const char *path)
 {
 	const char *suffix = strrchr(path, '.') ?: "";
@@ -123,7 +126,9 @@ static const struct diagnostics *list_obstacles(struct program *program, const s
 		struct diagnostic entry = *all.entries.at[i];
 
 		entry.remedy = phrase("%s%s", entry.remedy,
-				      i ? "." : description_of(program, body, tally));
+				      i ? "." :
+					  phrase("%s\n  " WHOLE_PROGRAM_REMEDY,
+						 description_of(program, body, tally)));
 		diagnostics_add(listed, &entry);
 	}
 	if (all.entries.nr > MAX_OBSTACLES)
