@@ -11,7 +11,8 @@ ll-loops := $(addprefix kmod/,$(basename $(LL_VECTOR_SRCS)) generated)
 
 obj-m := layoutlab.o
 layoutlab-y := $(addprefix kmod/,main.o sysfs.o control.o command.o settings.o job.o custom.o \
-	words.o indices.o runner.o results.o memory.o slice.o $(LL_CORE_SRCS:.c=.o))
+	companions.o words.o indices.o runner.o results.o memory.o slice.o kthreads.o \
+	$(LL_CORE_SRCS:.c=.o))
 layoutlab-y += $(foreach variant,$(LL_VARIANTS),$(ll-loops:=-$(variant).o))
 
 # The code declares variables where C11 allows, of which kernels before 6.5 warn.

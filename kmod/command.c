@@ -2,16 +2,26 @@
 #include <linux/smp.h>
 
 #include "command.h"
+#include "kthreads.h"
 #include "results.h"
 #include "words.h"
 
 #define MAX_COMMAND_BYTES 64
 #define MAX_ARGUMENTS 2
 
+static void replace_kthreads(struct ll_state *state, struct ll_kthreads *kthreads)
+{
+	mutex_lock(&state->settings_lock);
+	swap(state->host.kthreads, kthreads);
+	mutex_unlock(&state->settings_lock);
+	ll_kthreads_delete(kthreads);
+}
+
 void ll_release(struct ll_state *state)
 {
 	ll_runner_delete(state->runner);
 	state->runner = NULL;
+	replace_kthreads(state, NULL);
 }
 
 void ll_reset(struct ll_state *state)
@@ -26,6 +36,7 @@ void ll_reset(struct ll_state *state)
 
 static int new_runner(struct ll_state *state, struct ll_error *error)
 {
+	struct ll_kthreads *kthreads = NULL;
 	enum ll_setting culprit;
 	struct ll_job *job;
 	int ret;
@@ -34,10 +45,13 @@ static int new_runner(struct ll_state *state, struct ll_error *error)
 	if (ret)
 		return ret;
 	ret = ll_indices_lend(&state->indices, &job->spec.order, error);
+	if (!ret && job->spec.threads.nr)
+		ret = ll_kthreads_new(&kthreads, job->cpus, job->spec.threads.nr, error);
 	if (ret) {
 		ll_job_delete(job);
 		return ret;
 	}
+	replace_kthreads(state, kthreads);
 	job->spec.contents.host = &state->host;
 	return ll_runner_new(&state->runner, job, state->host.cpu, error);
 }

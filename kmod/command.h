@@ -11,7 +11,7 @@
 #include "slice.h"
 
 struct ll_state {
-	/* Held to change the settings, and by other tasks to read them. */
+	/* Held to change the settings or the host's kthreads, and by other tasks to read them. */
 	struct mutex settings_lock;
 	struct ll_settings settings;
 	struct ll_indices indices;

@@ -7,6 +7,7 @@
 #include "abi.h"
 #include "command.h"
 #include "control.h"
+#include "kthreads.h"
 
 static void expire(struct work_struct *work);
 
@@ -130,6 +131,17 @@ ssize_t ll_control_show(enum ll_setting id, char *page)
 	text = ll_setting_text(state.settings.texts, id);
 	/* Part of a list would pass for all of it. */
 	ret = strlen(text) < PAGE_SIZE - 1 ? sysfs_emit(page, "%s\n", text) : -EFBIG;
+	mutex_unlock(&state.settings_lock);
+	return ret;
+}
+
+ssize_t ll_control_show_pids(char *page)
+{
+	ssize_t ret = mutex_lock_interruptible(&state.settings_lock);
+
+	if (ret)
+		return ret;
+	ret = ll_kthreads_show_pids(state.host.kthreads, page);
 	mutex_unlock(&state.settings_lock);
 	return ret;
 }

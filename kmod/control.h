@@ -12,6 +12,7 @@ int ll_control_indices(const char *bytes, u64 offset, size_t len);
 
 /* These work during a write too. @page is a sysfs buffer. */
 ssize_t ll_control_show(enum ll_setting id, char *page);
+ssize_t ll_control_show_pids(char *page);
 void ll_control_reason(struct ll_error *reason);
 
 /* Call it once nobody can write any more. */

@@ -4,7 +4,7 @@
 #include "words.h"
 
 /* Only while `hot` is being read; the core never sees it. */
-#define LL_HOT 4
+#define LL_HOT 8
 
 static bool skip(const char **text, char mark)
 {
@@ -176,20 +176,14 @@ static int mark_fields(struct ll_custom *custom, const char *text, u8 how, struc
 	while (*text) {
 		const char *item = text;
 		u64 first, last;
-		bool valid = ll_scan_number(&text, 0, max, &first);
 
-		if (valid && skip(&text, '-'))
-			valid = ll_scan_number(&text, first, max, &last);
-		else if (valid)
-			last = first;
-		if (!valid)
+		if (!ll_scan_range(&text, max, &first, &last))
 			return ll_fail(
 				error, -EINVAL,
 				"'%.40s' does not start with a field from 0 to %u, or a range of them",
 				item, max);
 		while (first <= last)
 			custom->access[first++] |= how;
-		text += strspn(text, ", ");
 	}
 	return 0;
 }
@@ -202,6 +196,11 @@ int ll_custom_reads(struct ll_custom *custom, char *text, struct ll_error *error
 int ll_custom_writes(struct ll_custom *custom, char *text, struct ll_error *error)
 {
 	return mark_fields(custom, text, LL_WRITE, error);
+}
+
+int ll_custom_atomics(struct ll_custom *custom, char *text, struct ll_error *error)
+{
+	return mark_fields(custom, text, LL_READ | LL_WRITE | LL_ATOMIC, error);
 }
 
 int ll_custom_hot(struct ll_custom *custom, char *text, struct ll_error *error)

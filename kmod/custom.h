@@ -19,6 +19,7 @@ int ll_custom_fields(struct ll_custom *custom, char *text, struct ll_error *erro
 int ll_custom_record_size(struct ll_custom *custom, char *text, struct ll_error *error);
 int ll_custom_reads(struct ll_custom *custom, char *text, struct ll_error *error);
 int ll_custom_writes(struct ll_custom *custom, char *text, struct ll_error *error);
+int ll_custom_atomics(struct ll_custom *custom, char *text, struct ll_error *error);
 int ll_custom_hot(struct ll_custom *custom, char *text, struct ll_error *error);
 int ll_custom_first_field(struct ll_custom *custom, char *text, struct ll_error *error);
 int ll_custom_pair(struct ll_custom *custom, char *text, struct ll_error *error);

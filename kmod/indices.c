@@ -11,7 +11,7 @@
 static int reallocate(struct ll_indices *indices, u64 kept, u64 bytes, struct ll_error *error)
 {
 	struct ll_buffer new = {};
-	int ret = ll_map(NULL, &new, bytes, false, error);
+	int ret = ll_map(NULL, (struct ll_thread_range){}, &new, bytes, false, error);
 
 	for (u64 at = 0; at < kept && !ret; at += SZ_1M) {
 		memcpy(new.memory + at, indices->buffer.memory + at, ll_min(kept - at, SZ_1M));

@@ -95,6 +95,58 @@ static int take_on_timeout(struct ll_job *job, char *text, struct ll_error *erro
 	return ll_parse_either(text, "release", "reset", &job->timeout.resets, error);
 }
 
+static int add_cpu(struct ll_job *job, u64 cpu, struct ll_error *error)
+{
+	struct ll_threads *threads = &job->spec.threads;
+
+	if (!ll_cpu_exists(cpu))
+		return ll_fail(error, -EINVAL, "there is no CPU %llu", cpu);
+	if (threads->nr == LL_MAX_THREADS)
+		return ll_fail(error, -EINVAL, "there may be at most %d", LL_MAX_THREADS);
+	for (u32 i = 0; i < threads->nr; i++)
+		if (job->cpus[i] == cpu)
+			return ll_fail(error, -EINVAL, "CPU %llu is named twice", cpu);
+	job->cpus[threads->nr++] = cpu;
+	return 0;
+}
+
+static int take_cpus(struct ll_job *job, char *text, struct ll_error *error)
+{
+	const char *at = text;
+	u64 first, last;
+	int ret = 0;
+
+	while (*at && !ret) {
+		if (!ll_scan_range(&at, U32_MAX, &first, &last))
+			return ll_fail(error, -EINVAL, "'%.40s' is not a list such as 0,2 or 0-3",
+				       text);
+		while (first <= last && !ret)
+			ret = add_cpu(job, first++, error);
+	}
+	return ret;
+}
+
+static int take_thread(struct ll_job *job, char *text, struct ll_error *error)
+{
+	struct ll_threads *threads = &job->spec.threads;
+	u64 own;
+
+	if (!strcmp(text, "all"))
+		return 0;
+	if (!threads->nr || ll_parse_number(text, 0, threads->nr - 1, &own, error))
+		return ll_fail(error, -EINVAL,
+			       "'%.40s' is neither all nor a number below %u, that of the cpus",
+			       text, threads->nr);
+	threads->concurrent = true;
+	threads->own = own;
+	return 0;
+}
+
+static int take_companions(struct ll_job *job, char *text, struct ll_error *error)
+{
+	return ll_companions_parse(&job->companions, text, &job->spec, job->builtin, error);
+}
+
 static int add_layout(struct ll_job *job, const char *name, struct ll_error *error)
 {
 	int ret;
@@ -140,6 +192,7 @@ const struct ll_setting_row ll_setting_rows[LL_NR_SETTINGS] = {
 	[LL_SET_RECORD_SIZE] = { "record_size", "auto", .custom = ll_custom_record_size },
 	[LL_SET_READS] = { "reads", "", .custom = ll_custom_reads },
 	[LL_SET_WRITES] = { "writes", "", .custom = ll_custom_writes },
+	[LL_SET_ATOMICS] = { "atomics", "", .custom = ll_custom_atomics },
 	[LL_SET_HOT] = { "hot", "auto", .custom = ll_custom_hot },
 	[LL_SET_FIRST_FIELD] = { "first_field", "auto", .custom = ll_custom_first_field },
 	[LL_SET_PAIR] = { "pair", "0", .custom = ll_custom_pair },
@@ -154,6 +207,9 @@ const struct ll_setting_row ll_setting_rows[LL_NR_SETTINGS] = {
 	[LL_SET_SEED] = { "seed", "1", take_seed },
 	[LL_SET_TIMEOUT] = { "timeout_seconds", TEXT_OF(LL_DEFAULT_TIMEOUT_SECONDS), take_timeout },
 	[LL_SET_ON_TIMEOUT] = { "on_timeout", "release", take_on_timeout },
+	[LL_SET_CPUS] = { "cpus", "", take_cpus },
+	[LL_SET_THREAD] = { "thread", "all", take_thread },
+	[LL_SET_COMPANIONS] = { "companions", "", take_companions, .list = true },
 	[LL_SET_LAYOUTS] = { "layouts", "default", take_layouts, .list = true },
 };
 
@@ -207,6 +263,7 @@ void ll_job_delete(struct ll_job *job)
 	for (u32 i = 0; i < job->nr_layouts; i++)
 		ll_layout_delete(job->layouts[i]);
 	ll_free(job->loops);
+	ll_companions_release(&job->companions);
 	ll_custom_release(&job->custom);
 	ll_free(job);
 }

@@ -3,6 +3,7 @@
 #ifndef LL_JOB_H
 #define LL_JOB_H
 
+#include "companions.h"
 #include "custom.h"
 #include "experiments/builtin.h"
 
@@ -12,6 +13,7 @@ enum ll_setting {
 	LL_SET_RECORD_SIZE,
 	LL_SET_READS,
 	LL_SET_WRITES,
+	LL_SET_ATOMICS,
 	LL_SET_HOT,
 	LL_SET_FIRST_FIELD,
 	LL_SET_PAIR,
@@ -26,6 +28,9 @@ enum ll_setting {
 	LL_SET_SEED,
 	LL_SET_TIMEOUT,
 	LL_SET_ON_TIMEOUT,
+	LL_SET_CPUS,
+	LL_SET_THREAD,
+	LL_SET_COMPANIONS,
 	LL_SET_LAYOUTS,
 	LL_NR_SETTINGS
 };
@@ -41,8 +46,11 @@ struct ll_job {
 	struct ll_custom custom;
 	/* NULL for the custom record. */
 	const struct ll_builtin *builtin;
-	/* All of it but the loop, the layouts, the code and a logged order's entries. */
+	/* All of it but the loop, the layouts, the code, the companions and a logged order's entries. */
 	struct ll_trial_spec spec;
+	/* One for each of the spec's threads. */
+	u32 cpus[LL_MAX_THREADS];
+	struct ll_companions companions;
 	u64 samples;
 	struct ll_timeout timeout;
 	u32 nr_loops;
@@ -68,6 +76,9 @@ static inline const char *ll_setting_text(char *const *texts, enum ll_setting id
 {
 	return texts[id] ?: ll_setting_rows[id].initial;
 }
+
+/* Whether this machine can have that CPU, online or not. */
+bool ll_cpu_exists(u64 cpu);
 
 /* Reads the first @nr settings; a job that is to run needs all. On failure @culprit is at fault. */
 int ll_job_new(struct ll_job **job, char *const *texts, u32 nr, enum ll_setting *culprit,

@@ -3,9 +3,10 @@
 #include <linux/mm.h>
 #include <linux/nodemask.h>
 #include <linux/sched/signal.h>
+#include <linux/topology.h>
 #include <linux/vmalloc.h>
 
-#include "core/host.h"
+#include "kthreads.h"
 
 /* Charged to the writer's cgroup, and given up on before the OOM killer would wake. */
 #define LL_GFP (GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN | __GFP_NORETRY)
@@ -78,19 +79,87 @@ int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge)
 	if (!memory)
 		return fatal_signal_pending(current) ? -EINTR : -ENOMEM;
 
-	buffer->memory = memory;
-	buffer->bytes = bytes;
-	buffer->page_size = huge ? obtained_page_size(memory, bytes) : PAGE_SIZE;
+	*buffer = (struct ll_buffer){ memory, bytes,
+				      huge ? obtained_page_size(memory, bytes) : PAGE_SIZE };
 	return 0;
 }
 
-/* vmalloc has given all the pages already. */
+static int node_of(const struct ll_host *host, u32 thread)
+{
+	return cpu_to_mem(ll_kthreads_cpu(host->kthreads, thread));
+}
+
+static bool are_local(const struct ll_host *host, struct ll_thread_range users)
+{
+	for (u32 i = 0; i < users.nr; i++)
+		if (node_of(host, users.first + i) != cpu_to_mem(host->cpu))
+			return false;
+	return true;
+}
+
+static void free_page_array(struct page **pages, u64 nr)
+{
+	for (u64 i = 0; i < nr && pages[i]; i++) {
+		__free_page(pages[i]);
+		cond_resched();
+	}
+	ll_free(pages);
+}
+
+/* The writer takes the pages from each thread's node, so that its own cgroup is charged for them. */
+static int fill_page_array(const struct ll_host *host, struct ll_thread_range users,
+			   struct page **pages, u64 nr)
+{
+	for (u64 i = 0; i < nr; i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		pages[i] = alloc_pages_node(node_of(host, users.first + i * users.nr / nr), LL_GFP,
+					    0);
+		if (!pages[i])
+			return -ENOMEM;
+		cond_resched();
+	}
+	return 0;
+}
+
+/* Only vmalloc can map huge pages, and it takes them from the caller's node. */
+int ll_host_map_for(struct ll_host *host, struct ll_thread_range users, struct ll_buffer *buffer,
+		    u64 bytes, bool huge)
+{
+	u64 nr = ll_div_up(bytes, PAGE_SIZE);
+	struct page **pages;
+	char *memory;
+	int ret;
+
+	if (huge && are_local(host, users))
+		return ll_host_map(buffer, bytes, huge);
+	if (!bytes || bytes > ll_host_memory_limit() || nr > UINT_MAX)
+		return -ENOMEM;
+	pages = ll_calloc(nr, sizeof(struct page *));
+	if (!pages)
+		return -ENOMEM;
+	ret = fill_page_array(host, users, pages, nr);
+	memory = ret ? NULL : vmap(pages, nr, VM_MAP, PAGE_KERNEL);
+	if (!memory) {
+		free_page_array(pages, nr);
+		return ret ?: -ENOMEM;
+	}
+	*buffer = (struct ll_buffer){ memory, nr * PAGE_SIZE, PAGE_SIZE, pages };
+	return 0;
+}
+
+/* Mapping has given all the pages already. */
 void ll_host_populate(const struct ll_buffer *buffer, u64 offset, u64 bytes)
 {
 }
 
 void ll_host_unmap(struct ll_buffer *buffer)
 {
-	vfree(buffer->memory);
+	if (buffer->pages) {
+		vunmap(buffer->memory);
+		free_page_array(buffer->pages, buffer->bytes / PAGE_SIZE);
+	} else {
+		vfree(buffer->memory);
+	}
 	*buffer = (struct ll_buffer){};
 }

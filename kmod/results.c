@@ -41,7 +41,8 @@ enum format {
 	VARIANT,
 	NAME,
 	LAYOUT,
-	SAMPLED
+	SAMPLED,
+	SUMMARY
 };
 
 struct result_attribute {
@@ -76,7 +77,8 @@ static ssize_t emit(char *buf, const struct ll_result *result, const struct resu
 	case LAYOUT:
 		return sysfs_emit(buf, "%s\n", result->layout);
 	case SAMPLED:
-		if (!result->timing.records)
+	case SUMMARY:
+		if (file->format == SAMPLED ? !result->timing.records : !result->samples)
 			return -ENODATA;
 		fallthrough;
 	default:
@@ -104,9 +106,9 @@ static ssize_t result_show(struct kobject *kobj, struct kobj_attribute *attr, ch
 		.format = (_format),                            \
 	}
 
-RESULT_ATTR(ps_per_record, ps_per_record, DECIMAL);
-RESULT_ATTR(ps_per_record_min, ps_per_record_min, DECIMAL);
-RESULT_ATTR(ps_per_record_max, ps_per_record_max, DECIMAL);
+RESULT_ATTR(ps_per_record, ps_per_record, SUMMARY);
+RESULT_ATTR(ps_per_record_min, ps_per_record_min, SUMMARY);
+RESULT_ATTR(ps_per_record_max, ps_per_record_max, SUMMARY);
 RESULT_ATTR(records, records, DECIMAL);
 RESULT_ATTR(samples, samples, DECIMAL);
 RESULT_ATTR(described, described, DECIMAL);
@@ -117,12 +119,14 @@ RESULT_ATTR(variant, outcome.variant, VARIANT);
 RESULT_ATTR(checksum, outcome.checksum, HEX);
 RESULT_ATTR(page_size, outcome.page_size, DECIMAL);
 RESULT_ATTR(max_slice_ns, outcome.max_slice_ns, DECIMAL);
+RESULT_ATTR(threads, outcome.threads, DECIMAL);
 RESULT_ATTR(pass_ns, outcome.pass_ns, DECIMAL);
 RESULT_ATTR(layout_key, layout_key, HEX);
 RESULT_ATTR(sample_ns, timing.ns, SAMPLED);
 RESULT_ATTR(sample_records, timing.records, SAMPLED);
 RESULT_ATTR(sample_slices, timing.slices, SAMPLED);
 RESULT_ATTR(sample_max_slice_ns, timing.max_slice_ns, SAMPLED);
+RESULT_ATTR(sample_absent_ns, timing.absent_ns, SAMPLED);
 
 static struct attribute *layout_attrs[] = {
 	&ps_per_record_file.attr.attr,
@@ -138,6 +142,7 @@ static struct attribute *layout_attrs[] = {
 	&checksum_file.attr.attr,
 	&page_size_file.attr.attr,
 	&max_slice_ns_file.attr.attr,
+	&threads_file.attr.attr,
 	NULL,
 };
 
@@ -146,12 +151,14 @@ static struct attribute *last_attrs[] = {
 	&checksum_file.attr.attr,
 	&page_size_file.attr.attr,
 	&max_slice_ns_file.attr.attr,
+	&threads_file.attr.attr,
 	&pass_ns_file.attr.attr,
 	&layout_key_file.attr.attr,
 	&sample_ns_file.attr.attr,
 	&sample_records_file.attr.attr,
 	&sample_slices_file.attr.attr,
 	&sample_max_slice_ns_file.attr.attr,
+	&sample_absent_ns_file.attr.attr,
 	NULL,
 };
 

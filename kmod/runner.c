@@ -10,8 +10,12 @@
 #include <linux/sched.h>
 #include <linux/sort.h>
 
+#include "core/team.h"
 #include "results.h"
 #include "runner.h"
+
+/* A round gives threads this many tries to overlap. */
+#define MAX_TRIES 8
 
 /* One loop of the job. */
 struct loop_run {
@@ -25,6 +29,10 @@ struct loop_run {
 	struct ll_code code[LL_MAX_LAYOUTS];
 	struct ll_result *measured[LL_MAX_LAYOUTS];
 	struct ll_key_set keys;
+	/* What the spec's threads point to. Each companion has room for the code of every layout. */
+	struct ll_companion *companions;
+	struct ll_code *companion_code;
+	u8 *all_access;
 };
 
 struct ll_runner {
@@ -44,6 +52,11 @@ static bool has_code(const struct ll_job *job)
 	for (u32 l = 0; job->builtin && l < job->nr_loops; l++)
 		if (!ll_builtin_has_code(job->builtin, job->loops[l], layouts, job->nr_layouts))
 			return false;
+	for (u32 i = 0; job->builtin && i < job->companions.nr; i++)
+		if (job->companions.loops[i].described ||
+		    !ll_builtin_has_code(job->builtin, &job->companions.loops[i], layouts,
+					 job->nr_layouts))
+			return false;
 	return job->builtin;
 }
 
@@ -60,15 +73,62 @@ static void label_results(struct loop_run *run, const struct ll_job *job, unsign
 			snprintf(result->name, sizeof(result->name), "custom%u", nr_custom++);
 		result->loop = run->loop.name;
 		result->layout = layout->name;
-		result->layout_key = ll_layout_access_key(contents->record, layout, &run->loop);
+		result->layout_key = ll_spec_layout_key(&run->spec, layout);
 		result->records = ll_order_entries(&job->spec.order, contents->count,
 						   run->loop.pair);
-		result->samples = job->samples;
 		result->described = run->loop.described;
-		result->cpu = cpu;
+		result->cpu = job->spec.threads.nr ? job->cpus[job->spec.threads.own] : cpu;
 		/* The key of a thousand fields takes a millisecond. */
 		cond_resched();
 	}
+}
+
+static int add_companions(struct loop_run *run, struct ll_job *job, struct ll_error *error)
+{
+	const struct ll_contents *contents = &job->spec.contents;
+	struct ll_threads *threads = &run->spec.threads;
+	u32 nr = job->companions.nr, nr_fields = contents->record->nr_fields;
+
+	if (!nr)
+		return 0;
+	run->companions = ll_calloc(nr, sizeof(*run->companions));
+	run->companion_code = ll_calloc(nr * job->nr_layouts, sizeof(*run->companion_code));
+	run->all_access = ll_calloc(nr_fields, sizeof(*run->all_access));
+	if (!run->companions || !run->companion_code || !run->all_access)
+		return ll_no_memory(error);
+	memcpy(run->all_access, run->loop.access, nr_fields);
+	for (u32 i = 0; i < nr; i++) {
+		struct ll_companion *companion = &run->companions[i];
+
+		job->companions.loops[i].described = run->loop.described;
+		*companion = job->companions.each[i];
+		companion->order = ll_team_order(threads, companion->order, contents->count);
+		if (!run->loop.described)
+			companion->code = &run->companion_code[i * job->nr_layouts];
+		for (u32 f = 0; f < nr_fields; f++)
+			run->all_access[f] |= companion->loop->access[f];
+	}
+	threads->nr_companions = nr;
+	threads->companions = run->companions;
+	threads->access = run->all_access;
+	return 0;
+}
+
+static int init_run(struct loop_run *run, struct ll_job *job, u32 l, bool described,
+		    struct ll_error *error)
+{
+	run->loop = *job->loops[l];
+	run->loop.described = described;
+	run->spec = job->spec;
+	run->spec.loop = &run->loop;
+	run->spec.order = ll_team_order(&job->spec.threads, job->spec.order,
+					job->spec.contents.count);
+	run->spec.layouts = run->layouts;
+	if (!described) {
+		run->spec.code = run->code;
+		run->spec.reference = ll_builtin_reference(job->builtin, &run->loop);
+	}
+	return add_companions(run, job, error);
 }
 
 u32 ll_runner_nr_cells(const struct ll_runner *runner)
@@ -95,15 +155,11 @@ int ll_runner_new(struct ll_runner **runner, struct ll_job *job, unsigned int cp
 
 	for (u32 l = 0; l < job->nr_loops; l++) {
 		struct loop_run *run = &new->runs[l];
+		int ret = init_run(run, job, l, described, error);
 
-		run->loop = *job->loops[l];
-		run->loop.described = described;
-		run->spec = job->spec;
-		run->spec.loop = &run->loop;
-		run->spec.layouts = run->layouts;
-		if (!described) {
-			run->spec.code = run->code;
-			run->spec.reference = ll_builtin_reference(job->builtin, &run->loop);
+		if (ret) {
+			ll_runner_delete(new);
+			return ret;
 		}
 		run->results = &new->results[l * job->nr_layouts];
 		label_results(run, job, cpu);
@@ -116,11 +172,28 @@ void ll_runner_delete(struct ll_runner *runner)
 {
 	if (!runner)
 		return;
-	for (u32 l = 0; l < runner->job->nr_loops; l++)
-		ll_trial_release(runner->runs[l].trial);
+	for (u32 l = 0; l < runner->job->nr_loops; l++) {
+		struct loop_run *run = &runner->runs[l];
+
+		ll_trial_release(run->trial);
+		ll_free(run->companions);
+		ll_free(run->companion_code);
+		ll_free(run->all_access);
+	}
 	ll_job_delete(runner->job);
 	ll_free(runner->results);
 	ll_free(runner);
+}
+
+/* For the trial's layout number @layout. */
+static void find_code(struct loop_run *run, const struct ll_job *job, u32 layout)
+{
+	ll_builtin_code(&run->code[layout], job->builtin, &run->loop, run->layouts[layout],
+			ll_order_walk(&run->spec.order));
+	for (u32 i = 0; i < job->companions.nr; i++)
+		ll_builtin_code(&run->companion_code[i * job->nr_layouts + layout], job->builtin,
+				run->companions[i].loop, run->layouts[layout],
+				ll_order_walk(&run->companions[i].order));
 }
 
 /* With @share, a layout that has the access key of an earlier one is left out of the trial. */
@@ -138,29 +211,33 @@ static void choose_layouts(struct loop_run *run, const struct ll_job *job, bool 
 		run->layouts[layout] = job->layouts[i];
 		run->measured[layout] = result;
 		if (!run->loop.described)
-			ll_builtin_code(&run->code[layout], job->builtin, &run->loop,
-					job->layouts[i], ll_order_walk(&job->spec.order));
+			find_code(run, job, layout);
 		run->spec.nr_layouts++;
 	}
 }
 
-static int warm_and_sample(struct loop_run *run, u32 layout, u64 *ps_per_record,
-			   struct ll_error *error)
+/* Appends a figure to the layout's @samples, unless its threads keep missing each other. */
+static int warm_and_sample(struct loop_run *run, u32 layout, u64 *samples, struct ll_error *error)
 {
 	struct ll_result *result = run->measured[layout];
-	struct ll_timing timing;
-	int ret;
+	struct ll_outcome *outcome = &result->outcome;
+	int ret = ll_trial_warm(run->trial, layout, outcome, error);
 
-	ret = ll_trial_warm(run->trial, layout, &result->outcome, error);
-	if (!ret)
-		ret = ll_trial_sample(run->trial, layout, ll_sample_passes(&result->outcome),
-				      &timing, error);
-	if (ret)
-		return ret;
+	for (u32 tries = 0; tries < MAX_TRIES && !ret; tries++) {
+		struct ll_timing timing;
 
-	result->outcome.max_slice_ns = max(result->outcome.max_slice_ns, timing.max_slice_ns);
-	*ps_per_record = DIV_ROUND_CLOSEST(timing.ns * 1000, timing.records);
-	return 0;
+		ret = ll_trial_sample(run->trial, layout, ll_sample_passes(outcome), &timing,
+				      error);
+		if (ret)
+			break;
+		outcome->max_slice_ns = max(outcome->max_slice_ns, timing.max_slice_ns);
+		if (ll_timing_counts(&timing)) {
+			samples[result->samples++] = DIV_ROUND_CLOSEST(timing.ns * 1000,
+								       timing.records);
+			break;
+		}
+	}
+	return ret;
 }
 
 static int by_value(const void *a, const void *b)
@@ -172,6 +249,8 @@ static void summarise(struct ll_result *result, u64 *samples)
 {
 	u32 nr = result->samples;
 
+	if (!nr)
+		return;
 	sort(samples, nr, sizeof(*samples), by_value, NULL);
 	result->ps_per_record = (samples[(nr - 1) / 2] + samples[nr / 2]) / 2;
 	result->ps_per_record_min = samples[0];
@@ -187,6 +266,7 @@ static void share_results(struct loop_run *run, u32 nr_results)
 			continue;
 		original = run->measured[ll_key_set_add(&run->keys, result->layout_key)];
 		result->outcome = original->outcome;
+		result->samples = original->samples;
 		result->ps_per_record = original->ps_per_record;
 		result->ps_per_record_min = original->ps_per_record_min;
 		result->ps_per_record_max = original->ps_per_record_max;
@@ -202,10 +282,11 @@ static int measure_loop(struct loop_run *run, const struct ll_job *job, struct l
 
 	if (!samples)
 		return ll_no_memory(error);
+	for (u32 layout = 0; layout < nr_layouts; layout++)
+		run->measured[layout]->samples = 0;
 	for (u32 round = 0; round < job->samples && !ret; round++)
 		for (u32 layout = 0; layout < nr_layouts && !ret; layout++)
-			ret = warm_and_sample(run, layout, &samples[layout * job->samples + round],
-					      error);
+			ret = warm_and_sample(run, layout, &samples[layout * job->samples], error);
 	if (!ret) {
 		for (u32 layout = 0; layout < nr_layouts; layout++)
 			summarise(run->measured[layout], &samples[layout * job->samples]);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A runner measures one job: a trial for each loop, all on one CPU. A cell is one loop in one
- * layout; they are numbered loop by loop. The caller keeps the task on that CPU.
+ * A runner measures one job: a trial for each loop, on one CPU or on its threads. A cell is one loop in one
+ * layout; they are numbered loop by loop. The caller keeps its own task on one CPU.
  */
 #ifndef LL_RUNNER_H
 #define LL_RUNNER_H

@@ -25,10 +25,12 @@ static int stage_text(struct ll_settings *staged, enum ll_setting id, const char
 	ret = ll_words_copy(text + kept, bytes, len, error);
 	if (ret)
 		return ret;
-	/* The plus becomes the space between the old words and the new. */
+	/* The plus becomes the space between the old words and the new, if there are both. */
 	if (text[kept + 1] == ' ')
 		memmove(text + kept, text + kept + 1, strlen(text + kept));
 	text[kept] = text[kept + 1] ? ' ' : '\0';
+	if (*text == ' ')
+		memmove(text, text + 1, strlen(text));
 	return 0;
 }
 

@@ -99,6 +99,8 @@ int ll_host_yield(struct ll_host *host, struct ll_error *error)
 		return ll_fail(error, -EINTR, "interrupted by a signal");
 	if (!host)
 		return 0;
+	if (host->failure && READ_ONCE(*host->failure))
+		return ll_fail(error, -ECANCELED, "another thread failed");
 	if (host->strayed || raw_smp_processor_id() != host->cpu)
 		return lost_cpu(host->cpu, error);
 	if (!clock_is_fine())

@@ -14,6 +14,10 @@ struct ll_host {
 	bool strayed;
 	/* The task's own, while it is pinned. */
 	struct cpumask affinity;
+	/* The writer's: the threads of what is prepared, or NULL. */
+	struct ll_kthreads *kthreads;
+	/* A kthread's: not 0 once its work is to end early. */
+	const int *failure;
 };
 
 /*

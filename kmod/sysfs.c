@@ -37,6 +37,11 @@ static ssize_t memory_limit_show(struct kobject *kobj, struct kobj_attribute *at
 	return sysfs_emit(buf, "%llu\n", ll_host_memory_limit());
 }
 
+static ssize_t pids_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return ll_control_show_pids(buf);
+}
+
 static ssize_t version_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%d\n", LL_ABI_VERSION);
@@ -51,6 +56,7 @@ static ssize_t indices_write(struct file *file, struct kobject *kobj, LL_BIN_ATT
 static struct kobj_attribute command_attr = __ATTR_WO(command);
 static struct kobj_attribute error_attr = __ATTR_RO_MODE(error, 0400);
 static struct kobj_attribute memory_limit_attr = __ATTR_RO(memory_limit);
+static struct kobj_attribute pids_attr = __ATTR_RO_MODE(pids, 0400);
 static struct kobj_attribute version_attr = __ATTR_RO(version);
 static BIN_ATTR_WO(indices, 0);
 
@@ -58,6 +64,7 @@ static struct attribute *attrs[] = {
 	[LL_NR_SETTINGS] = &command_attr.attr,
 	&error_attr.attr,
 	&memory_limit_attr.attr,
+	&pids_attr.attr,
 	&version_attr.attr,
 	NULL,
 };

@@ -54,6 +54,20 @@ bool ll_scan_number(const char **text, u64 min, u64 max, u64 *value)
 	return true;
 }
 
+bool ll_scan_range(const char **text, u64 max, u64 *first, u64 *last)
+{
+	if (!ll_scan_number(text, 0, max, first))
+		return false;
+	*last = *first;
+	if (**text == '-') {
+		++*text;
+		if (!ll_scan_number(text, *first, max, last))
+			return false;
+	}
+	*text += strspn(*text, ", ");
+	return true;
+}
+
 int ll_parse_number(const char *text, u64 min, u64 max, u64 *value, struct ll_error *error)
 {
 	const char *at = text;

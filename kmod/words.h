@@ -17,7 +17,10 @@ char *ll_next_word(char **text);
 /* Reads a decimal number from @min to @max at *@text, and moves past it. */
 bool ll_scan_number(const char **text, u64 min, u64 max, u64 *value);
 
-/* The same for a whole @text, with a reason. */
+/* The same for "N" or "FIRST-LAST", from 0 up; it moves past the commas and spaces after that too. */
+bool ll_scan_range(const char **text, u64 max, u64 *first, u64 *last);
+
+/* As ll_scan_number(), for a whole @text, with a reason. */
 int ll_parse_number(const char *text, u64 min, u64 max, u64 *value, struct ll_error *error);
 
 /* Takes one of two words. */

@@ -17,9 +17,9 @@ folder_tests() {
 	user/build/*) echo c_flags supervise subnormals description inputs ;;
 	user/cmd/*) echo run cut_short saved doctor ;;
 	user/emit/*) echo emit_property emit ops ;;
-	user/measure/*) echo run turns verdict ops counters events distortion custom_record ;;
-	user/model/*) echo model_cachegrind model_property model model_tlb ;;
 	user/profile/counts* | user/source/facts/site*) echo counts counts_property ;;
+	user/measure/*) echo run threads threads_cli turns verdict ops counters events distortion custom_record ;;
+	user/model/*) echo model_cachegrind model_property sharing model model_tlb ;;
 	user/profile/*) echo profile profile_time ;;
 	user/rewrite/uses/*) echo uses patch ;;
 	user/rewrite/groups/*) echo groups ;;

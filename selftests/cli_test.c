@@ -102,6 +102,24 @@ MODULE_TEST(a_run_and_the_model_have_the_pages_of_this_kernel)
 	EXPECT_EQ(base, first_page_size("run --time 0.05", "base"));
 }
 
+/* With one CPU, these have one thread. */
+MODULE_TEST(so_have_loops_on_threads)
+{
+	int last = sysconf(_SC_NPROCESSORS_ONLN) > 1;
+	char arguments[512];
+
+	if (!cli())
+		SKIP(return, NO_CLI);
+	snprintf(arguments, sizeof(arguments), "counters --loop bump --layout soa --threads %d",
+		 last + 1);
+	compare_backends(_metadata, "auto", arguments);
+	snprintf(
+		arguments, sizeof(arguments),
+		"counters -n 1 --layout 'struct:a||*' --loop p,atomic=a,read=c,thread=0 --loop q,write=b,atomic=total,thread=%d",
+		last);
+	compare_backends(_metadata, "kernel", arguments);
+}
+
 MODULE_TEST(a_second_cli_waits_for_the_first)
 {
 	int lock = open(SYSFS "/command", O_WRONLY | O_CLOEXEC);

@@ -2,6 +2,7 @@
 #
 # Builds the CLI, and the programs that link its library: host tests, fuzzers and benchmarks.
 # SANITIZE=1 adds ASan and UBSan; SANITIZE=fuzz (with CC=clang) adds libFuzzer's coverage too.
+# SANITIZE=thread adds ThreadSanitizer in their place.
 
 HOSTCC	?= cc
 
@@ -26,12 +27,15 @@ USER_CPPFLAGS := -D_GNU_SOURCE -Iuser -Ikmod $(LIBPERF_CFLAGS) -idirafter $(LLVM
 	$(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))) \
 	-DLIBCLANG_SONAME='"$(LIBCLANG_SONAME)"' -DLOOP_FLAGS='"$(LL_LOOP_FLAGS)"' \
 	$(foreach v,$(LL_VARIANTS),-DVARIANT_FLAGS_$v='"$(LL_FLAGS_$v)"')
-USER_LIBS := $(LIBPERF_LIBS) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -ldl -lm
+USER_LIBS := $(LIBPERF_LIBS) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -ldl -lm -pthread
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers \
 	-Wno-unused-parameter -Wno-sign-compare -Wno-format-truncation -Wno-unknown-warning-option
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer) $(if $(filter fuzz,$(SANITIZE)),-fsanitize=fuzzer-no-link)
+ifeq ($(SANITIZE),thread)
+SANITIZERS := -fsanitize=thread
+endif
 user_cflags = -std=gnu11 -pipe $1 $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(EXTRA_CFLAGS)
 USER_CFLAGS = $(call user_cflags,$(OPT))
 # What is timed takes the pinned flags alone. Its scalar form is sanitised, as in the module.

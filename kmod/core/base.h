@@ -21,6 +21,9 @@ static inline void ll_free(void *memory)
 	kvfree(memory);
 }
 
+#define ll_read_once(place) READ_ONCE(place)
+#define ll_write_once(place, value) WRITE_ONCE(place, value)
+
 #else
 
 #include <errno.h>
@@ -54,6 +57,9 @@ static inline void ll_free(void *memory)
 {
 	free(memory);
 }
+
+#define ll_read_once(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define ll_write_once(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 
 #endif
 

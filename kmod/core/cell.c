@@ -8,6 +8,7 @@
 #include "cell.h"
 #include "check.h"
 #include "lasting.h"
+#include "team.h"
 
 /* The time of a pass is kept in 1/1024 ns, since one over a few records takes only a few ns. */
 #define TIME_SHIFT 10
@@ -40,6 +41,7 @@ int ll_cell_init(struct ll_cell *cell, const struct ll_trial_spec *spec, u32 lay
 		 const struct ll_route *route, struct ll_error *error)
 {
 	*cell = (struct ll_cell){ layout, { spec, route } };
+	cell->outcome.threads = ll_max(spec->threads.nr, 1);
 	for (u32 variant = 0; variant < LL_NR_VARIANTS && !cell->pass.code; variant++) {
 		cell->pass.code = ll_spec_code(spec, layout, variant);
 		cell->outcome.variant = variant;
@@ -133,7 +135,12 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 	u64 window = ll_div_up(ll_size_mul(entries, VARIANT_WINDOW_NS << TIME_SHIFT),
 			       cell->last_time);
 	u64 lasts = pass.store->contents.lasting.passes, totals[LL_NR_VARIANTS] = {};
+	struct ll_route route = *pass.route;
 
+	/* One thread's part may fit in a cache that the whole does not, and favour another variant. */
+	if (pass.spec->threads.nr > 1 && !pass.spec->threads.concurrent)
+		entries = route.entries = ll_team_part_start(pass.spec, pass.store->layout, 1);
+	pass.route = &route;
 	if (window > entries)
 		window = ll_min(ll_div_up(window, entries), lasts ?: U64_MAX) * entries;
 	for (u32 round = 0; round < VARIANT_ROUNDS; round++) {
@@ -168,10 +175,12 @@ static int choose_variant(struct ll_cell *cell, struct ll_error *error)
 	return 0;
 }
 
-static int choose_and_check(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+static int choose_and_check(struct ll_cell *cell, u64 checksum, struct ll_team *team,
+			    struct ll_error *error)
 {
 	int err = 0;
 
+	cell->pass.team = NULL;
 	if (cell->pass.spec->variant == LL_VARIANT_auto)
 		err = settle(cell, error) ?: choose_variant(cell, error);
 	if (!err && cell->pass.store->passes)
@@ -181,6 +190,9 @@ static int choose_and_check(struct ll_cell *cell, u64 checksum, struct ll_error 
 	cell->pass.store->passes++;
 	err = ll_check_pass(&cell->pass, cell->outcome.variant, checksum, error);
 	cell->outcome.checksum = cell->pass.checksum;
+	cell->pass.team = team;
+	if (!err && team)
+		err = ll_check_together(&cell->pass, cell->outcome.variant, error);
 	return err;
 }
 
@@ -189,7 +201,7 @@ static int choose_and_check(struct ll_cell *cell, u64 checksum, struct ll_error 
  * middle of the sample. So are those with state outside the records: all cells share that, and
  * another may have used it up.
  */
-static int warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+static int warm(struct ll_cell *cell, u64 checksum, struct ll_team *team, struct ll_error *error)
 {
 	struct ll_store *store = cell->pass.store;
 	u64 lasts = store->contents.lasting.passes;
@@ -198,16 +210,16 @@ static int warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
 	if (lasts && (store->contents.rewind || store->passes >= lasts / 2))
 		store->passes = lasts;
 	if (!cell->checked)
-		err = choose_and_check(cell, checksum, error);
+		err = choose_and_check(cell, checksum, team, error);
 	/* Contents that last for one pass are restored before each, which would undo any warming. */
 	else if (lasts == 1 && cell->last_time >> TIME_SHIFT > LONG_PASS_NS)
 		return 0;
 	return err ?: settle(cell, error);
 }
 
-int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_error *error)
+int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_team *team, struct ll_error *error)
 {
-	int err = warm(cell, checksum, error);
+	int err = warm(cell, checksum, team, error);
 
 	if (err)
 		return err;

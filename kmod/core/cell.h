@@ -19,8 +19,8 @@ struct ll_cell {
 int ll_cell_init(struct ll_cell *cell, const struct ll_trial_spec *spec, u32 layout,
 		 const struct ll_route *route, struct ll_error *error);
 
-/* As ll_trial_warm(). @checksum is the reference's. */
-int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_error *error);
+/* As ll_trial_warm(). @checksum is the reference's, and @team is NULL without threads. */
+int ll_cell_warm(struct ll_cell *cell, u64 checksum, struct ll_team *team, struct ll_error *error);
 
 int ll_cell_run(struct ll_cell *cell, u64 passes, struct ll_timing *timing, struct ll_error *error);
 

@@ -8,6 +8,7 @@
  */
 #include "check.h"
 #include "described.h"
+#include "team.h"
 
 /* More than the widest unrolled loop takes at once, with a remainder for every narrower one. */
 #define LONG_EDGE 191
@@ -21,19 +22,57 @@ ll_loop_fn *ll_spec_code(const struct ll_trial_spec *spec, u32 layout, enum ll_v
 	if (!ll_host_has_variant(variant) ||
 	    (spec->variant != LL_VARIANT_auto && spec->variant != variant))
 		return NULL;
-	if (!spec->code)
-		return ll_described_code(variant, ll_order_walk(&spec->order));
-	return spec->code[layout].variants[variant];
+	if (spec->code)
+		return spec->code[layout].variants[variant];
+	if (ll_loop_accesses(spec->contents.record, spec->loop, LL_ATOMIC))
+		return ll_described_atomic_code(variant, ll_order_walk(&spec->order));
+	return ll_described_code(variant, ll_order_walk(&spec->order));
+}
+
+/* An atomic instruction that crosses a line stalls every CPU, or traps. */
+static bool is_aligned(const struct ll_layout *layout, u32 f, u32 size)
+{
+	const struct ll_place *place = &layout->places[f];
+	u64 places = place->offset | layout->groups[place->group].block_bytes;
+
+	return (places | ll_layout_step(layout, f)) % size == 0;
+}
+
+int ll_check_atomics(const struct ll_trial_spec *spec, const struct ll_loop *loop,
+		     struct ll_error *error)
+{
+	const struct ll_record *record = spec->contents.record;
+
+	for (u32 f = 0; f < record->nr_fields; f++) {
+		const struct ll_field *field = &record->fields[f];
+
+		if (!(loop->access[f] & LL_ATOMIC))
+			continue;
+		if (!ll_field_is_word(field))
+			return ll_fail(error, -EINVAL,
+				       "field %.64s has %u bytes; an atomic one has 1, 2, 4 or 8",
+				       field->name, field->size);
+		for (u32 i = 0; i < spec->nr_layouts; i++)
+			if (!is_aligned(spec->layouts[i], f, field->size))
+				return ll_fail(
+					error, -EINVAL,
+					"field %.64s is not aligned to its size in %.64s, so it cannot be atomic",
+					field->name, spec->layouts[i]->name);
+	}
+	return 0;
 }
 
 int ll_checksum(struct ll_pass *pass, u64 *checksum, struct ll_error *error)
 {
-	const struct ll_store *store = pass->store;
+	struct ll_store own = *pass->store, *store = &own;
 	bool writes = ll_loop_accesses(store->contents.record, pass->spec->loop, LL_WRITE);
 	struct ll_timing timing;
 	u64 before = 0, after = 0;
 	int err = 0;
 
+	/* What only other threads' loops write is no part of it. */
+	if (own.held)
+		own.held = pass->spec->loop->access;
 	/*
 	 * A store of all fields is there to catch stray writes. Fields that stay as they were cancel
 	 * out, so they may differ from one fill to the next, as pointers do.
@@ -87,6 +126,17 @@ int ll_check_pass(struct ll_pass *pass, enum ll_variant variant, u64 expected,
 		"%.64s in %.64s (%s) does not give the plain loop's result over %llu records",
 		pass->spec->loop->name, pass->store->layout->name, ll_variant_name(variant),
 		pass->route->entries);
+}
+
+int ll_check_together(struct ll_pass *pass, enum ll_variant variant, struct ll_error *error)
+{
+	ll_loop_fn *timed = pass->code;
+	int err;
+
+	pass->code = checked_code(pass, variant);
+	err = ll_team_check(pass, error);
+	pass->code = timed;
+	return err;
 }
 
 static int check_count(struct ll_pass *pass, u32 layout, struct ll_pass *aos, u64 count,

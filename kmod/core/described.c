@@ -18,6 +18,27 @@ ll_loop_fn *ll_described_code(enum ll_variant variant, enum ll_walk walk)
 	return code[variant][walk];
 }
 
+#define ATOMIC_ROW(variant) \
+	[LL_VARIANT_##      \
+		variant] = { ll_described_atomic_##variant, ll_described_atomic_chase_##variant },
+
+ll_loop_fn *ll_described_atomic_code(enum ll_variant variant, enum ll_walk walk)
+{
+	static ll_loop_fn *const code[LL_NR_VARIANTS][2] = { LL_NATIVE_VARIANTS(ATOMIC_ROW) };
+
+	return code[variant][walk == LL_WALK_CHASE];
+}
+
+static u64 add_plainly(char *at, u64 size)
+{
+	u64 word = 0;
+
+	memcpy(&word, at, size);
+	word++;
+	memcpy(at, &word, size);
+	return 0;
+}
+
 static u64 visit_plainly(char *at, u64 size, bool write)
 {
 	u64 bits = 0, word, i;
@@ -46,9 +67,12 @@ u64 ll_described_reference(const struct ll_span *span, u64 sink)
 		for (u64 k = span->first; k < span->last; k++) {
 			u64 i = span->index ? span->index[k] : k * span->stride;
 
-			for (const struct ll_run *run = runs->first; run < runs->end; run++)
-				bits ^= visit_plainly((char *)(run->origin + i * run->step),
-						      run->size, run->flip);
+			for (const struct ll_run *run = runs->first; run < runs->end; run++) {
+				char *at = (char *)(run->origin + i * run->step);
+
+				bits ^= run->atomic ? add_plainly(at, run->size) :
+						      visit_plainly(at, run->size, run->flip);
+			}
 		}
 	}
 	return sink ^ ll_plan_fold(span->plan, bits);

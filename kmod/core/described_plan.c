@@ -67,6 +67,7 @@ static struct ll_run field_run(const struct ll_store *store, const struct ll_loo
 		.size = store->contents.record->fields[field].size,
 		.step = ll_layout_step(layout, field),
 		.group = place->group,
+		.atomic = loop->access[field] & LL_ATOMIC,
 	};
 }
 
@@ -218,7 +219,7 @@ static struct ll_traversal empty_traversal(const struct ll_store *store, u32 fie
 }
 
 static bool plan_traversal(struct ll_traversal *traversal, const struct ll_runs *fields,
-			   bool whole_blocks)
+			   bool whole_blocks, bool exact)
 {
 	if (!reserve_runs(&traversal->all, nr_runs(fields) * MAX_PARTS))
 		return false;
@@ -230,7 +231,7 @@ static bool plan_traversal(struct ll_traversal *traversal, const struct ll_runs 
 			run.step = traversal->block_bytes;
 		}
 		/* Rounding one lane out to a word would touch its neighbours, which are other records. */
-		if (whole_blocks || traversal->lanes == 1)
+		if (!exact && (whole_blocks || traversal->lanes == 1))
 			append_in_words(&traversal->all, run);
 		else
 			*traversal->all.end++ = run;
@@ -275,7 +276,7 @@ static bool plan_fields(struct ll_plan *plan, const struct ll_store *store,
 	return true;
 }
 
-struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *loop)
+struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *loop, bool exact)
 {
 	struct ll_plan *plan = ll_calloc(1, sizeof(*plan));
 
@@ -286,8 +287,8 @@ struct ll_plan *ll_plan_new(const struct ll_store *store, const struct ll_loop *
 	plan->first = field_run(store, loop, loop->first_field);
 	plan->pair = loop->pair;
 	if (plan_fields(plan, store, loop) &&
-	    plan_traversal(&plan->records, &plan->fields, false) &&
-	    plan_traversal(&plan->blocks, &plan->fields, true))
+	    plan_traversal(&plan->records, &plan->fields, false, exact) &&
+	    plan_traversal(&plan->blocks, &plan->fields, true, exact))
 		return plan;
 	ll_plan_delete(plan);
 	return NULL;

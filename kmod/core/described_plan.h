@@ -18,6 +18,8 @@ struct ll_run {
 	/* From one lane to the next or, with one lane, from one block to the next. */
 	u64 step;
 	u32 group;
+	/* Of a whole field: a visit adds 1 to it, in place of the above. */
+	bool atomic;
 
 	/* Of a piece: its width up to LL_BULK_BYTES, negated if it is written. 0 ends the pieces. */
 	short kind;
@@ -92,7 +94,8 @@ static inline u64 ll_plan_fold(const struct ll_plan *plan, u64 bits)
 
 #define LL_DECLARE_DESCRIBED(variant)                                        \
 	ll_loop_fn ll_described_range_##variant, ll_described_any_##variant, \
-		ll_described_chase_##variant;
+		ll_described_chase_##variant, ll_described_atomic_##variant, \
+		ll_described_atomic_chase_##variant;
 LL_NATIVE_VARIANTS(LL_DECLARE_DESCRIBED)
 
 #endif

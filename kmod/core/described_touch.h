@@ -114,6 +114,42 @@ HOT void touch_bytes(struct sum *sum, char *at, u64 size, bool write, u64 flip)
 	}
 }
 
+/* Fully ordered, as C11's atomics are by default. @at is aligned to @size. */
+#ifdef __KERNEL__
+/* The kernel has atomic types of 4 and 8 bytes only, but can exchange narrower words too. */
+#define increment_narrow(pointer)                          \
+	do {                                               \
+		u16 old = READ_ONCE(*(pointer));           \
+                                                           \
+		if (cmpxchg(pointer, old, old + 1) == old) \
+			break;                             \
+	} while (true)
+
+HOT void touch_atomically(void *at, u64 size)
+{
+	if (size == sizeof(u64))
+		atomic64_inc_return(at);
+	else if (size == sizeof(u32))
+		atomic_inc_return(at);
+	else if (size == sizeof(u16))
+		increment_narrow((u16 *)at);
+	else
+		increment_narrow((u8 *)at);
+}
+#else
+HOT void touch_atomically(void *at, u64 size)
+{
+	if (size == sizeof(u64))
+		__atomic_add_fetch((u64 *)at, 1, __ATOMIC_SEQ_CST);
+	else if (size == sizeof(u32))
+		__atomic_add_fetch((u32 *)at, 1, __ATOMIC_SEQ_CST);
+	else if (size == sizeof(u16))
+		__atomic_add_fetch((u16 *)at, 1, __ATOMIC_SEQ_CST);
+	else
+		__atomic_add_fetch((u8 *)at, 1, __ATOMIC_SEQ_CST);
+}
+#endif
+
 HOT void touch_run(struct sum *sum, char *at, u64 size, u64 flip)
 {
 	if (flip)

@@ -289,7 +289,18 @@ u64 LL_VARIANT_SYMBOL(ll_described_range)(const struct ll_span *span, u64 sink)
 	return sink ^ ll_plan_fold(plan, bits);
 }
 
-u64 LL_VARIANT_SYMBOL(ll_described_chase)(const struct ll_span *span, u64 sink)
+/* An atomic update cannot be joined with its neighbours, so this takes the fields as they are. */
+HOT void visit_fields(struct sum *sum, const struct ll_runs *fields, struct position position)
+{
+	for (const struct ll_run *run = fields->first; run != fields->end; run++) {
+		if (run->atomic)
+			touch_atomically(locate(position, run), run->size);
+		else
+			touch_run(sum, locate(position, run), run->size, run->flip);
+	}
+}
+
+HOT u64 visit_singly(const struct ll_span *span, u64 sink, bool chase, bool atomic)
 {
 	const struct ll_plan *plan = span->plan;
 	const struct walk walk = walk_of(span, &plan->records);
@@ -301,14 +312,32 @@ u64 LL_VARIANT_SYMBOL(ll_described_chase)(const struct ll_span *span, u64 sink)
 			u64 i = entry_at(&walk, k) + delay;
 
 			/* Both records of a pair wait for the first of the pair before. */
-			if (!(k & plan->pair))
+			if (chase && !(k & plan->pair))
 				next_delay = *(u8 *)locate(position_of(&walk, i), &plan->first) &
 					     span->zero;
-			visit_entry(&sum, &walk, i);
+			if (atomic)
+				visit_fields(&sum, &plan->fields, position_of(&walk, i));
+			else
+				visit_entry(&sum, &walk, i);
 			if (!(~k & plan->pair))
 				delay = next_delay;
 		}
 		end_pass();
 	}
 	return sink ^ ll_plan_fold(plan, total(&sum));
+}
+
+u64 LL_VARIANT_SYMBOL(ll_described_chase)(const struct ll_span *span, u64 sink)
+{
+	return visit_singly(span, sink, true, false);
+}
+
+u64 LL_VARIANT_SYMBOL(ll_described_atomic)(const struct ll_span *span, u64 sink)
+{
+	return visit_singly(span, sink, false, true);
+}
+
+u64 LL_VARIANT_SYMBOL(ll_described_atomic_chase)(const struct ll_span *span, u64 sink)
+{
+	return visit_singly(span, sink, true, true);
 }

@@ -18,11 +18,21 @@ struct ll_buffer {
 	u64 bytes;
 	/* As obtained: the huge size only if every page is huge. */
 	u64 page_size;
+	/* The host's own. */
+	void *pages;
+};
+
+/* Some of a host's threads, by their numbers. */
+struct ll_thread_range {
+	u32 first, nr;
 };
 
 u64 ll_host_page_bytes(bool huge);
 /* 0, -ENOMEM or -EINTR. */
 int ll_host_map(struct ll_buffer *buffer, u64 bytes, bool huge);
+/* The same, with each of as many equal parts in the memory that is nearest to one of @users. */
+int ll_host_map_for(struct ll_host *host, struct ll_thread_range users, struct ll_buffer *buffer,
+		    u64 bytes, bool huge);
 /* Gives pages to a part of @buffer. Without this, they may come only as it is written. */
 void ll_host_populate(const struct ll_buffer *buffer, u64 offset, u64 bytes);
 /* Takes a zeroed buffer too. */
@@ -32,7 +42,7 @@ u64 ll_host_memory_limit(void);
 
 bool ll_host_has_variant(enum ll_variant variant);
 
-/* Read inside slices only. */
+/* Times a slice. The threads of ll_host_run_threads() all read one clock, which never stops. */
 u64 ll_host_clock_ns(void);
 /* After how long a slice should end, or 0 where it may last for ever. */
 u64 ll_host_slice_ns(void);
@@ -46,5 +56,19 @@ void ll_host_slice_end(u64 saved);
 int ll_host_yield(struct ll_host *host, struct ll_error *error);
 /* How many words untimed work handles between two such calls. */
 #define LL_YIELD_WORDS 16384
+
+/* @own is what the hooks above take on that thread. */
+typedef int ll_work_fn(void *context, u32 thread, struct ll_host *own, struct ll_error *error);
+/*
+ * Calls @work on each of the threads of @host, which has a CPU for each, and waits for them all. Once
+ * one has failed, or the caller is interrupted, ll_host_yield() fails on the rest. Returns the first
+ * failure.
+ */
+int ll_host_run_threads(struct ll_host *host, ll_work_fn *work, void *context,
+			struct ll_error *error);
+/* Called again and again by such a thread while it waits for another. */
+void ll_host_relax(struct ll_host *own);
+/* On such a thread, a clock that stands still unless something else has its CPU inside a slice. */
+u64 ll_host_absence_ns(void);
 
 #endif

@@ -5,6 +5,7 @@
  * clock is a noticeable part of it, so that cost is measured and taken off.
  */
 #include "lasting.h"
+#include "team.h"
 
 /* Restoring takes time, so a run stops after this many batches. */
 #define MAX_BATCHES 16
@@ -51,6 +52,13 @@ static u64 clock_cost_ns(const struct ll_pass *pass)
 	return least;
 }
 
+static int run(struct ll_pass *pass, u64 records, struct ll_timing *timing, struct ll_error *error)
+{
+	if (pass->team)
+		return ll_team_run(pass, ll_div_up(records, pass->route->entries), timing, error);
+	return ll_pass_run(pass, records, timing, error);
+}
+
 /* Visits up to @records entries, as far as the contents last. */
 static int run_batch(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 		     struct ll_error *error)
@@ -60,8 +68,8 @@ static int run_batch(struct ll_pass *pass, u64 records, struct ll_timing *timing
 	int err = from ? 0 : ll_lasting_reserve(pass, &passes, error);
 
 	if (!err)
-		err = ll_pass_run(pass, ll_min(records, from ? entries - from : passes * entries),
-				  timing, error);
+		err = run(pass, ll_min(records, from ? entries - from : passes * entries), timing,
+			  error);
 	/* A pass counts once it has begun. */
 	if (!err && !from)
 		pass->store->passes += ll_div_up(timing->records, entries);
@@ -75,10 +83,11 @@ int ll_lasting_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 
 	if (!pass->store->contents.lasting.passes) {
 		pass->store->passes++;
-		return ll_pass_run(pass, records, timing, error);
+		return run(pass, records, timing, error);
 	}
 	/* Counters bracket runs of a single batch, and must not count the measuring of the clock. */
-	if (records > ll_size_mul(pass->store->contents.lasting.passes, pass->route->entries))
+	if (!pass->team &&
+	    records > ll_size_mul(pass->store->contents.lasting.passes, pass->route->entries))
 		clock_ns = clock_cost_ns(pass);
 	*timing = (struct ll_timing){};
 	for (u32 i = 0; i < MAX_BATCHES && timing->records < records; i++) {
@@ -90,6 +99,7 @@ int ll_lasting_run(struct ll_pass *pass, u64 records, struct ll_timing *timing,
 		timing->ns += batch.ns - ll_min(clock_ns, batch.ns - batch.ns / 8);
 		timing->records += batch.records;
 		timing->slices += batch.slices;
+		timing->absent_ns += batch.absent_ns;
 		timing->max_slice_ns = ll_max(timing->max_slice_ns, batch.max_slice_ns);
 	}
 	return 0;

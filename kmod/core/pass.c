@@ -4,7 +4,8 @@
  * slice is a series of steps: each is one call of the loop's code, followed by a look at the
  * clock. A dependent miss is a hundred times slower than a streamed record, so the size of a step
  * cannot be known beforehand. Steps therefore start small in each slice, and grow by a bounded
- * factor. A host that sets no limit on a slice gets all of the work in one.
+ * factor. A host that sets no limit on a slice gets all of the work in one, unless another thread
+ * is to say when it ends.
  */
 #include "described.h"
 #include "pass.h"
@@ -16,6 +17,10 @@
 #define FIRST_STEP_LINES 512
 /* A logged order may turn from hits to misses anywhere, so its steps touch only so many lines. */
 #define LOGGED_STEP_LINES 4096
+/* The slice of a pass that must watch for its end, where the host sets none. */
+#define WATCHFUL_SLICE_NS 250000
+/* A step that outlasts a slice, at this many times the last one's time for an entry, lost its CPU. */
+#define STALL_FACTOR 8
 
 u64 ll_route_bytes(const struct ll_order *order, u64 count, bool pair)
 {
@@ -34,7 +39,8 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 	*route = (struct ll_route){ *order, ll_order_entries(order, contents->count, pair) };
 	if (!bytes)
 		return 0;
-	err = ll_map(contents->host, &route->index, bytes + LL_LINE_BYTES, contents->huge, error);
+	err = ll_map(contents->host, contents->users, &route->index, bytes + LL_LINE_BYTES,
+		     contents->huge, error);
 	if (!err)
 		ll_host_populate(&route->index, 0, route->index.bytes);
 
@@ -59,7 +65,7 @@ int ll_pass_allocate(struct ll_pass *pass, const struct ll_contents *contents,
 
 	if (err || !pass->spec->loop->described)
 		return err;
-	pass->plan = ll_plan_new(pass->store, pass->spec->loop);
+	pass->plan = ll_plan_new(pass->store, pass->spec->loop, pass->spec->threads.concurrent);
 	if (pass->plan)
 		return 0;
 	ll_pass_free(pass);
@@ -95,8 +101,7 @@ void ll_pass_seek(struct ll_pass *pass, u64 entry)
 	pass->cursor = entry / unit * unit;
 }
 
-/* How many entries touch about @limit lines, were no two fields to share one. */
-static u64 entries_within(const struct ll_pass *pass, u64 limit)
+u64 ll_pass_entries_within(const struct ll_pass *pass, u64 limit)
 {
 	const struct ll_record *record = pass->spec->contents.record;
 	u64 lines = 0;
@@ -115,6 +120,8 @@ struct stepper {
 	u64 first, longest;
 	/* If not 0, a slice makes this many steps, and they visit nothing. */
 	u64 idle_steps;
+	/* What the last step visited, and its time. */
+	u64 last_done, last_ns;
 };
 
 /* Visits about @wanted entries, and returns how many. */
@@ -122,10 +129,8 @@ static u64 take_step(struct stepper *stepper, u64 wanted)
 {
 	struct ll_pass *pass = stepper->pass;
 	struct ll_span *span = &stepper->span;
-	u64 entries = pass->route->entries, unit = stepper->granule;
+	u64 entries = pass->route->entries, unit = stepper->granule, last = entries;
 
-	span->first = pass->cursor;
-	span->last = entries;
 	span->passes = 1;
 	if (!pass->cursor && wanted >= entries) {
 		span->passes = wanted / entries;
@@ -133,13 +138,41 @@ static u64 take_step(struct stepper *stepper, u64 wanted)
 		/* The next step should start on a line, as the vectors of an uncut pass do. */
 		if (wanted >= LL_LINE_BYTES * unit)
 			unit *= LL_LINE_BYTES;
-		span->last = ll_min(entries, (pass->cursor + ll_max(wanted, unit)) / unit * unit);
+		last = ll_min(entries, (pass->cursor + ll_max(wanted, unit)) / unit * unit);
 	}
 	if (stepper->idle_steps)
-		span->last = span->first;
+		last = pass->cursor;
+	span->first = pass->share.first + pass->cursor;
+	span->last = pass->share.first + last;
 	pass->sink = pass->code(span, pass->sink);
-	pass->cursor = span->last == entries ? 0 : span->last;
+	pass->cursor = last == entries ? 0 : last;
 	return (span->last - span->first) * span->passes;
+}
+
+/* The further loops of a thread keep pace with its first. */
+static void take_further_steps(const struct ll_pass *first, u64 wanted)
+{
+	for (struct ll_pass *pass = first->share.next; pass; pass = pass->share.next) {
+		struct stepper stepper = { pass, ll_pass_span(pass), granule_of(pass) };
+
+		take_step(&stepper, ll_min(wanted, pass->share.longest));
+	}
+}
+
+/* A hypervisor can take the CPU even from a slice, and only the clock shows it. */
+static u64 stall_ns(struct stepper *stepper, u64 done, u64 ns, u64 slice_ns)
+{
+	bool stalled = ns > slice_ns && ll_size_mul(ns, stepper->last_done) >
+						ll_size_mul(STALL_FACTOR * stepper->last_ns, done);
+
+	stepper->last_done = done;
+	stepper->last_ns = ns;
+	return stalled ? ns : 0;
+}
+
+static bool has_work(const struct ll_pass *pass, u64 records, const struct ll_timing *timing)
+{
+	return timing->records < records && !(pass->share.stop && ll_read_once(*pass->share.stop));
 }
 
 static u64 next_step(const struct stepper *stepper, u64 step, u64 done, u64 ns, u64 slice_ns)
@@ -152,16 +185,21 @@ static u64 next_step(const struct stepper *stepper, u64 step, u64 done, u64 ns, 
 
 static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *timing)
 {
-	u64 slice_ns = ll_host_slice_ns(), step = slice_ns ? stepper->first : records;
-	u64 saved = ll_pass_slice_begin(stepper->pass);
+	struct ll_pass *pass = stepper->pass;
+	u64 slice_ns = ll_host_slice_ns() ?: pass->share.stop ? WATCHFUL_SLICE_NS : 0;
+	u64 step = slice_ns ? stepper->first : records;
+	u64 saved = ll_pass_slice_begin(pass);
 	u64 start = ll_host_clock_ns(), now = start, steps = 0;
 
-	while (timing->records < records && (!slice_ns || now - start < slice_ns)) {
+	while (has_work(pass, records, timing) && (!slice_ns || now - start < slice_ns)) {
 		u64 before = now;
 		u64 done = take_step(stepper, ll_min(step, records - timing->records));
 
+		take_further_steps(pass, done);
 		timing->records += done;
 		now = ll_host_clock_ns();
+		if (slice_ns && pass->share.host)
+			timing->absent_ns += stall_ns(stepper, done, now - before, slice_ns);
 		if (slice_ns)
 			step = next_step(stepper, step, done, now - before, slice_ns);
 		if (++steps == stepper->idle_steps)
@@ -169,7 +207,7 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 	}
 	ll_host_slice_end(saved);
 
-	stepper->pass->steps += steps;
+	pass->steps += steps;
 	timing->ns += now - start;
 	timing->slices++;
 	timing->max_slice_ns = ll_max(timing->max_slice_ns, now - start);
@@ -177,14 +215,16 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 
 static struct stepper stepper_of(struct ll_pass *pass)
 {
+	u64 longest = pass->share.longest ?: U32_MAX;
+
+	if (pass->route->order.kind == LL_FILE)
+		longest = ll_min(longest, ll_pass_entries_within(pass, LOGGED_STEP_LINES));
 	return (struct stepper){
 		.pass = pass,
 		.span = ll_pass_span(pass),
 		.granule = granule_of(pass),
-		.first = entries_within(pass, FIRST_STEP_LINES),
-		.longest = pass->route->order.kind == LL_FILE ?
-				   entries_within(pass, LOGGED_STEP_LINES) :
-				   U32_MAX,
+		.first = ll_min(ll_pass_entries_within(pass, FIRST_STEP_LINES), longest),
+		.longest = longest,
 	};
 }
 
@@ -195,9 +235,9 @@ int ll_pass_run(struct ll_pass *pass, u64 records, struct ll_timing *timing, str
 
 	*timing = (struct ll_timing){};
 	pass->steps = 0;
-	while (timing->records < records && !err) {
+	while (has_work(pass, records, timing) && !err) {
 		run_slice(&stepper, records, timing);
-		err = ll_host_yield(pass->spec->contents.host, error);
+		err = ll_host_yield(ll_pass_host(pass), error);
 	}
 	pass->max_slice_ns = ll_max(pass->max_slice_ns, timing->max_slice_ns);
 	return err;
@@ -214,7 +254,7 @@ int ll_pass_idle(const struct ll_pass *pass, u64 slices, struct ll_error *error)
 		stepper.idle_steps =
 			ll_max((pass->steps - ll_min(pass->steps, copy.steps)) / slices, 1);
 		run_slice(&stepper, pass->route->entries, &timing);
-		err = ll_host_yield(pass->spec->contents.host, error);
+		err = ll_host_yield(ll_pass_host(pass), error);
 	}
 	return err;
 }

@@ -19,6 +19,22 @@ int ll_route_init(struct ll_route *route, const struct ll_order *order,
 		  const struct ll_contents *contents, bool pair, struct ll_error *error);
 void ll_route_release(struct ll_route *route);
 
+struct ll_team;
+
+/* What a pass has more when it is one thread's share of a team's work. */
+struct ll_share {
+	/* That thread's. NULL in any other pass. */
+	struct ll_host *host;
+	/* The route's entries start at this one of the order. */
+	u64 first;
+	/* The most entries that a step may take. */
+	u64 longest;
+	/* Optional. A run ends when this is set. */
+	const bool *stop;
+	/* Optional. It takes a step after each of this pass's. */
+	struct ll_pass *next;
+};
+
 /* A loop's code, the store that it runs over, and how far it has got. */
 struct ll_pass {
 	const struct ll_trial_spec *spec;
@@ -35,6 +51,9 @@ struct ll_pass {
 	u64 max_slice_ns;
 	/* The calls of the code in the last run. */
 	u64 steps;
+	/* Optional. The threads that make its passes in ll_lasting_run(). */
+	struct ll_team *team;
+	struct ll_share share;
 };
 
 /* Gives @pass a new store of @contents in @layout, which holds the fields in @held, unfilled. */
@@ -54,11 +73,19 @@ static inline struct ll_span ll_pass_span(const struct ll_pass *pass)
 	};
 }
 
+static inline struct ll_host *ll_pass_host(const struct ll_pass *pass)
+{
+	return pass->share.host ?: pass->spec->contents.host;
+}
+
 /* ll_host_slice_end() takes what this returns. */
 static inline u64 ll_pass_slice_begin(const struct ll_pass *pass)
 {
-	return ll_host_slice_begin(pass->spec->contents.host, pass->spec->irqs_off);
+	return ll_host_slice_begin(ll_pass_host(pass), pass->spec->irqs_off);
 }
+
+/* How many entries touch about @limit lines, were no two fields to share one. */
+u64 ll_pass_entries_within(const struct ll_pass *pass, u64 limit);
 
 /* Moves the cursor to @entry, or as little before it as a span may start. */
 void ll_pass_seek(struct ll_pass *pass, u64 entry);

@@ -75,6 +75,8 @@ struct ll_member {
 
 #define LL_READ 1
 #define LL_WRITE 2
+/* With both of those, in a described loop: the field is updated by an atomic addition. */
+#define LL_ATOMIC 4
 
 struct ll_loop {
 	const char *name;
@@ -97,6 +99,12 @@ struct ll_member ll_record_member(const struct ll_record *record, u32 first);
 
 /* Whether the @len bytes at @name stand for @field: its name, an alias or an enclosing struct. */
 bool ll_field_matches(const struct ll_field *field, const char *name, size_t len);
+
+/* Whether one instruction can update @field atomically, where it is aligned. */
+static inline bool ll_field_is_word(const struct ll_field *field)
+{
+	return field->size <= sizeof(u64) && ll_lowest_bit(field->size) == field->size;
+}
 
 /* Whether @loop accesses any field in one of the ways in @how. */
 bool ll_loop_accesses(const struct ll_record *record, const struct ll_loop *loop, u8 how);

@@ -6,12 +6,13 @@
 /* Pages that are taken together often lie together, which some TLBs exploit. */
 #define LEAST_PART_BYTES (256 << 10)
 
-static bool holds_group(const struct ll_record *record, const struct ll_layout *layout,
-			const u8 *held, u32 group)
+static u32 first_held(const struct ll_record *record, const struct ll_layout *layout,
+		      const u8 *held, u32 group)
 {
 	const struct ll_loop loop = { .access = held };
 
-	return !held || ll_group_leader(record, layout, &loop, group) < record->nr_fields;
+	return held ? ll_group_leader(record, layout, &loop, group) :
+		      layout->groups[group].first_field;
 }
 
 /* Of buffer @b, which is a group's or else the table of pointers; 0 if it is not needed. */
@@ -20,7 +21,7 @@ static u64 buffer_bytes(const struct ll_contents *contents, const struct ll_layo
 {
 	if (b == layout->nr_groups)
 		return layout->pointers ? contents->count * sizeof(void *) + SPARE_BYTES : 0;
-	if (!holds_group(contents->record, layout, held, b))
+	if (first_held(contents->record, layout, held, b) == contents->record->nr_fields)
 		return 0;
 	return ll_size_add(ll_group_bytes(layout, b, contents->count),
 			   layout->groups[b].start + SPARE_BYTES);
@@ -55,6 +56,18 @@ static int link_objects(struct ll_store *store, struct ll_error *error)
 	return err;
 }
 
+static struct ll_thread_range users_of(const struct ll_store *store, u32 b)
+{
+	const struct ll_contents *contents = &store->contents;
+
+	if (!contents->first_users || b == store->layout->nr_groups)
+		return contents->users;
+	return (struct ll_thread_range){
+		contents->first_users[first_held(contents->record, store->layout, store->held, b)],
+		1
+	};
+}
+
 static int map_buffers(struct ll_store *store, struct ll_error *error)
 {
 	const struct ll_layout *layout = store->layout;
@@ -66,8 +79,8 @@ static int map_buffers(struct ll_store *store, struct ll_error *error)
 
 		if (!bytes)
 			continue;
-		err = ll_map(store->contents.host, &store->buffers[b], bytes, store->contents.huge,
-			     error);
+		err = ll_map(store->contents.host, users_of(store, b), &store->buffers[b], bytes,
+			     store->contents.huge, error);
 		if (err)
 			return err;
 		store->page_size = ll_min(store->page_size, store->buffers[b].page_size);
@@ -84,10 +97,11 @@ static int map_buffers(struct ll_store *store, struct ll_error *error)
 	return layout->pointers ? link_objects(store, error) : 0;
 }
 
-int ll_map(struct ll_host *host, struct ll_buffer *buffer, u64 bytes, bool huge,
-	   struct ll_error *error)
+int ll_map(struct ll_host *host, struct ll_thread_range users, struct ll_buffer *buffer, u64 bytes,
+	   bool huge, struct ll_error *error)
 {
-	int err = ll_host_map(buffer, bytes, huge);
+	int err = users.nr ? ll_host_map_for(host, users, buffer, bytes, huge) :
+			     ll_host_map(buffer, bytes, huge);
 
 	if (err == -EINTR)
 		return ll_fail(error, err, "interrupted by a signal");

@@ -41,6 +41,10 @@ struct ll_contents {
 	u64 (*rewind)(void *context, u64 seed);
 	void *context;
 	struct ll_lasting lasting;
+	/* The threads that are to touch the memory first. With none, the caller does. */
+	struct ll_thread_range users;
+	/* Optional. For each field, the one thread that does so for the group which it leads. */
+	const u8 *first_users;
 };
 
 static inline u64 ll_contents_rewind(const struct ll_contents *contents)
@@ -63,9 +67,9 @@ struct ll_store {
 	u64 passes;
 };
 
-/* ll_host_map(), with the reason for a failure. The caller unmaps @buffer in either case. */
-int ll_map(struct ll_host *host, struct ll_buffer *buffer, u64 bytes, bool huge,
-	   struct ll_error *error);
+/* Maps memory for @users, with the reason for a failure. The caller unmaps @buffer in either case. */
+int ll_map(struct ll_host *host, struct ll_thread_range users, struct ll_buffer *buffer, u64 bytes,
+	   bool huge, struct ll_error *error);
 
 /* What ll_store_new() maps. */
 u64 ll_store_bytes(const struct ll_contents *contents, const struct ll_layout *layout,

@@ -8,9 +8,12 @@
  */
 #include "cell.h"
 #include "check.h"
+#include "team.h"
 
 /* Long enough that the clock's own cost and resolution do not show. */
 #define SAMPLE_NS 250000
+/* Threads start a little apart, and one that is alone may be thirty times as fast. */
+#define THREADED_SAMPLE_NS 1000000
 /* A store gets its pages in this many parts. */
 #define POPULATE_PARTS 64
 
@@ -18,12 +21,22 @@ struct ll_trial {
 	struct ll_trial_spec spec;
 	struct ll_layout *aos;
 	struct ll_route route;
+	/* NULL without threads. */
+	struct ll_team *team;
 	u64 checksum;
 	u32 renewals;
 	/* The layout of the last sample. */
 	u32 sampled;
 	struct ll_cell cells[];
 };
+
+u64 ll_spec_layout_key(const struct ll_trial_spec *spec, const struct ll_layout *layout)
+{
+	struct ll_loop all = *spec->loop;
+
+	all.access = ll_spec_held(spec);
+	return ll_layout_access_key(spec->contents.record, layout, &all);
+}
 
 u64 ll_trial_bytes(const struct ll_trial_spec *spec)
 {
@@ -33,15 +46,22 @@ u64 ll_trial_bytes(const struct ll_trial_spec *spec)
 
 	for (u32 i = 0; i < spec->nr_layouts; i++)
 		bytes = ll_size_add(bytes,
-				    ll_store_bytes(contents, spec->layouts[i], spec->loop->access));
-	return ll_size_add(ll_max(bytes, reference),
+				    ll_store_bytes(contents, spec->layouts[i], ll_spec_held(spec)));
+	return ll_size_add(ll_size_add(ll_max(bytes, reference), ll_team_bytes(spec)),
 			   ll_route_bytes(&spec->order, contents->count, spec->loop->pair));
 }
 
 static void free_stores(struct ll_trial *trial)
 {
+	ll_team_unbind(trial->team);
 	for (u32 i = 0; i < trial->spec.nr_layouts; i++)
 		ll_pass_free(&trial->cells[i].pass);
+}
+
+/* For the memory that is timed. That of the checks is the caller's. */
+static struct ll_contents timed_contents(const struct ll_trial *trial)
+{
+	return trial->team ? ll_team_contents(trial->team) : trial->spec.contents;
 }
 
 /*
@@ -51,14 +71,15 @@ static void free_stores(struct ll_trial *trial)
 static int allocate(struct ll_trial *trial, struct ll_error *error)
 {
 	const struct ll_trial_spec *spec = &trial->spec;
+	const struct ll_contents contents = timed_contents(trial);
 	u32 nr = spec->nr_layouts;
 	int err = 0;
 
 	for (u32 k = 0; k < nr && !err; k++) {
 		u32 i = (k + trial->renewals) % nr;
 
-		err = ll_pass_allocate(&trial->cells[i].pass, &spec->contents, spec->layouts[i],
-				       spec->loop->access, error);
+		err = ll_pass_allocate(&trial->cells[i].pass, &contents, spec->layouts[i],
+				       ll_spec_held(spec), error);
 	}
 	for (u32 k = 0; k < nr * POPULATE_PARTS && !err; k++) {
 		ll_store_populate(trial->cells[(k + trial->renewals) % nr].pass.store, k / nr,
@@ -99,6 +120,9 @@ int ll_trial_check(const struct ll_trial_spec *spec, u64 other_bytes, struct ll_
 		return ll_fail(error, -EINVAL, "there is no layout to measure");
 	if (!ll_loop_accesses(spec->contents.record, spec->loop, LL_READ | LL_WRITE))
 		return ll_fail(error, -EINVAL, "%.64s reads and writes no field", spec->loop->name);
+	err = ll_check_atomics(spec, spec->loop, error) ?: ll_team_check_spec(spec, error);
+	if (err)
+		return err;
 	bytes = ll_size_add(ll_trial_bytes(spec), other_bytes);
 	limit = ll_host_memory_limit();
 	if (bytes > limit)
@@ -107,6 +131,14 @@ int ll_trial_check(const struct ll_trial_spec *spec, u64 other_bytes, struct ll_
 			"%llu records need %llu MiB of memory, and only %llu MiB can be spared: lower the count, or name fewer layouts",
 			spec->contents.count, ll_div_up(bytes, 1 << 20), limit >> 20);
 	return 0;
+}
+
+static int init_route(struct ll_trial *trial, struct ll_error *error)
+{
+	const struct ll_contents contents = timed_contents(trial);
+
+	return ll_route_init(&trial->route, &trial->spec.order, &contents, trial->spec.loop->pair,
+			     error);
 }
 
 int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
@@ -126,11 +158,10 @@ int ll_trial_prepare(struct ll_trial **trial, const struct ll_trial_spec *spec,
 	for (u32 i = 0; i < spec->nr_layouts && !err; i++)
 		err = ll_cell_init(&made->cells[i], &made->spec, i, &made->route, error) ?:
 			      ll_check_edges(spec, i, made->aos, error);
+	if (!err && spec->threads.nr)
+		err = ll_team_new(&made->team, &made->spec, error);
 	if (!err)
-		err = ll_route_init(&made->route, &spec->order, &spec->contents, spec->loop->pair,
-				    error);
-	if (!err)
-		err = run_reference(made, error);
+		err = init_route(made, error) ?: run_reference(made, error);
 	if (!err)
 		err = allocate(made, error);
 	if (err)
@@ -145,6 +176,7 @@ void ll_trial_release(struct ll_trial *trial)
 	if (!trial)
 		return;
 	free_stores(trial);
+	ll_team_delete(trial->team);
 	ll_route_release(&trial->route);
 	ll_layout_delete(trial->aos);
 	ll_free(trial);
@@ -176,7 +208,7 @@ int ll_trial_warm(struct ll_trial *trial, u32 layout, struct ll_outcome *outcome
 
 	if (err)
 		return err;
-	err = ll_cell_warm(cell, trial->checksum, error);
+	err = ll_cell_warm(cell, trial->checksum, trial->team, error);
 	*outcome = cell->outcome;
 	return err;
 }
@@ -197,15 +229,21 @@ int ll_trial_sample(struct ll_trial *trial, u32 layout, u64 passes, struct ll_ti
 
 int ll_trial_idle(struct ll_trial *trial, u64 slices, struct ll_error *error)
 {
+	struct ll_timing timing;
 	struct ll_cell *cell;
+	int err = find_cell(trial, trial->sampled, &cell, error);
 
-	return find_cell(trial, trial->sampled, &cell, error) ?:
-		       ll_pass_idle(&cell->pass, slices, error);
+	if (err)
+		return err;
+	/* What threads spend beside the loop goes on starting together. */
+	if (cell->pass.team)
+		return ll_team_run(&cell->pass, 0, &timing, error);
+	return ll_pass_idle(&cell->pass, slices, error);
 }
 
 u64 ll_sample_passes(const struct ll_outcome *outcome)
 {
-	return ll_div_up(SAMPLE_NS, outcome->pass_ns);
+	return ll_div_up(outcome->threads > 1 ? THREADED_SAMPLE_NS : SAMPLE_NS, outcome->pass_ns);
 }
 
 const struct ll_pass *ll_trial_pass(const struct ll_trial *trial, u32 layout)

@@ -11,6 +11,30 @@ struct ll_code {
 	ll_loop_fn *variants[LL_NR_VARIANTS];
 };
 
+/* A loop that another thread runs over the same records, for as long as the trial's own is timed. */
+struct ll_companion {
+	const struct ll_loop *loop;
+	struct ll_order order;
+	u32 thread;
+	/* As in struct ll_trial_spec. */
+	const struct ll_code *code;
+};
+
+/* How a trial uses the threads of its host. */
+struct ll_threads {
+	/* With none, the caller runs the loop. */
+	u32 nr;
+	/* Thread `own` makes whole passes, beside the companions. Otherwise all divide each pass. */
+	bool concurrent;
+	u32 own;
+	u32 nr_companions;
+	const struct ll_companion *companions;
+	/* If concurrent: the accesses of all the loops together. */
+	const u8 *access;
+	/* Each thread has a copy of the records, so that they share nothing. */
+	bool apart;
+};
+
 /* The trial keeps a copy of this, but not of what it points to. */
 struct ll_trial_spec {
 	struct ll_contents contents;
@@ -26,7 +50,17 @@ struct ll_trial_spec {
 	const struct ll_code *exact_code;
 	/* Unless the loop is described: the same in plain C, for aos. */
 	ll_loop_fn *reference;
+	struct ll_threads threads;
 };
+
+/* The fields that a trial's stores hold. */
+static inline const u8 *ll_spec_held(const struct ll_trial_spec *spec)
+{
+	return spec->threads.access ?: spec->loop->access;
+}
+
+/* ll_layout_access_key(), for all that runs in the trial. */
+u64 ll_spec_layout_key(const struct ll_trial_spec *spec, const struct ll_layout *layout);
 
 struct ll_timing {
 	u64 ns;
@@ -34,7 +68,17 @@ struct ll_timing {
 	u64 records;
 	u64 slices;
 	u64 max_slice_ns;
+	/* The longest that any of the threads was late, or kept from running. */
+	u64 absent_ns;
 };
+
+/* A sample counts only if no thread missed more than one part in this many. */
+#define LL_OVERLAP_PARTS 20
+
+static inline bool ll_timing_counts(const struct ll_timing *timing)
+{
+	return timing->absent_ns <= timing->ns / LL_OVERLAP_PARTS;
+}
 
 /* What is known of a layout once it has been warmed. */
 struct ll_outcome {
@@ -45,6 +89,8 @@ struct ll_outcome {
 	u64 pass_ns;
 	/* The longest so far, timed or not. */
 	u64 max_slice_ns;
+	/* At least 1. */
+	u64 threads;
 };
 
 struct ll_pass;
@@ -66,7 +112,8 @@ void ll_trial_release(struct ll_trial *trial);
 /*
  * Runs passes over layout number @layout until their times settle. The first time, it also chooses
  * the variant, and checks it against the reference at the full count. The outcome has the checksum
- * of the layout's own code, even if that fails the check.
+ * of the layout's own code, even if that fails the check. With threads, the caller does those two
+ * alone, and what the threads then do together is checked too.
  */
 int ll_trial_warm(struct ll_trial *trial, u32 layout, struct ll_outcome *outcome,
 		  struct ll_error *error);

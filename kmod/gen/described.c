@@ -52,10 +52,16 @@ static void print_body(FILE *out, const char *name, const struct gen_loop *gen)
 			fprintf(out, "\tchar *f%u;\n", f);
 	fprintf(out, "};\n\nLL_INLINE %s %s_visit(%s ll_view)\n{\n\t%s ll_bits = 0;\n\n",
 		gen->result, name, gen->view, gen->result);
-	for (u32 f = 0; f < gen->record->nr_fields; f++)
-		if (access[f])
-			print_field(out, name, f, gen->record->fields[f].size,
-				    access[f] & LL_WRITE);
+	for (u32 f = 0; f < gen->record->nr_fields; f++) {
+		u32 size = gen->record->fields[f].size;
+
+		if (access[f] & LL_ATOMIC)
+			fprintf(out,
+				"\t__atomic_add_fetch((unsigned %s *)ll_view.f%u, 1, __ATOMIC_SEQ_CST);\n",
+				words[__builtin_ctz(size)], f);
+		else if (access[f])
+			print_field(out, name, f, size, access[f] & LL_WRITE);
+	}
 	fputs("\treturn ll_bits;\n}\n", out);
 }
 

@@ -177,7 +177,7 @@ static void compare(const struct subject *subject, struct ll_store *store, u32 l
 	double best[2];
 
 	must(ll_route_init(&route, &subject->orders[o], &store->contents, false, &error));
-	pass.plan = ll_plan_new(store, &subject->loop);
+	pass.plan = ll_plan_new(store, &subject->loop, false);
 	span = ll_pass_span(&pass);
 	span.last = route.entries;
 	span.passes = 1;

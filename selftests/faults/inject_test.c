@@ -134,6 +134,31 @@ MODULE_TEST(each_allocation_of_a_run_fails)
 	EXPECT_EQ(0, buffer_bytes());
 }
 
+MODULE_TEST(each_allocation_for_threads_fails)
+{
+	static const struct victim victims[] = {
+		{ "companions",
+		  "l,thread=1,atomic=1,order=random",
+		  { "companions=l,thread=1,read=0", "companions=l,thread=1,read=1" },
+		  .witnesses = { "companions", "cpus" } },
+		{ "command", "run", .witnesses = { "results/custom/aos/checksum", "pids" } },
+	};
+
+	ASSERT_EQ(
+		0,
+		configure(
+			"experiment=custom;fields=8 8;atomics=0;count=2;samples=1;variant=sse2;layouts=aos"));
+	ASSERT_EQ(0, configure("cpus=0-1;thread=0;command=run"));
+	fail_each(_metadata, &victims[0]);
+	/* With no field that only atomics write, a run skips the slow check of them. */
+	ASSERT_EQ(
+		0,
+		configure(
+			"atomics= ;writes=0;companions=l,thread=1,write=1,order=random;command=run"));
+	fail_each(_metadata, &victims[1]);
+	EXPECT_EQ(0, buffer_bytes());
+}
+
 /* The module's own come last, after thousands of the loader's. */
 MODULE_TEST(each_allocation_while_it_starts_fails)
 {

@@ -137,6 +137,18 @@ MODULE_TEST(the_widest_record_has_short_slices)
 	expect_short_slices(_metadata, "1024 fields, 64 KiB, in pairs");
 }
 
+/* This machine has one CPU, so the thread has no other to contend with. */
+MODULE_TEST(a_thread_has_short_slices)
+{
+	ASSERT_EQ(
+		0,
+		configure(
+			"experiment=custom;fields=8 8 1;atomics=0-2;layouts=aos;variant=sse2;cpus=0;count=20000"));
+	expect_short_slices(_metadata, "a thread's part of a pass");
+	ASSERT_EQ(0, configure("thread=0;count=1"));
+	expect_short_slices(_metadata, "a thread's visits of one record");
+}
+
 MODULE_TEST(interrupts_are_off_only_when_asked)
 {
 	unsigned long long on, off;

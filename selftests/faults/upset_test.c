@@ -177,6 +177,35 @@ MODULE_TEST(the_cpu_goes_offline_between_commands)
 	ASSERT_EQ(0, put(CPU1_ONLINE, "1"));
 }
 
+/* The timed thread's CPU, a companion's, and one that has a part of the pass. */
+MODULE_TEST(the_cpu_of_a_thread_goes_offline)
+{
+	static const char *const uses[] = { "thread=1;companions=read_all,thread=0",
+					    "thread=0;companions=read_all,thread=1", "thread=all" };
+
+	pin_to(0);
+	ASSERT_EQ(0, configure("experiment=counters;loop=bump;layouts=aos;count=50000;cpus=0-1"));
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
+		pid_t runner;
+
+		ASSERT_EQ(0, configure("%s;command=prepare;command=warm", uses[i]));
+		runner = start_repeating("sample 0 4294967295", 0);
+		ASSERT_TRUE(EVENTUALLY(strcmp(get("/sys/module/layoutlab/refcnt"), "0")));
+		ASSERT_EQ(0, put(CPU1_ONLINE, "0"));
+		EXPECT_EQ(ENODEV, finish(runner));
+		EXPECT_CONTAINS(get("error"), "CPU 1");
+		EXPECT_EQ(0, buffer_bytes());
+		EXPECT_EQ(ENODEV, put("command", "prepare"));
+		EXPECT_STREQ("", get("pids"));
+		ASSERT_EQ(0, put(CPU1_ONLINE, "1"));
+	}
+
+	ASSERT_EQ(0, configure("command=prepare"));
+	ASSERT_EQ(0, put(CPU1_ONLINE, "0"));
+	EXPECT_EQ(ENODEV, put("command", "warm"));
+	ASSERT_EQ(0, put(CPU1_ONLINE, "1"));
+}
+
 static int run_in_cgroup(void)
 {
 	pid_t child = fork();
@@ -201,6 +230,7 @@ MODULE_TEST(a_tight_cgroup_gets_enomem_and_no_oom_kill)
 
 		ASSERT_EQ(0,
 			  configure("count=%d;pages=%s", count, count & 1 << 12 ? "huge" : "base"));
+		ASSERT_EQ(0, put("cpus", count & 1 << 13 ? "0-1" : " "));
 		err = run_in_cgroup();
 		fitted += !err;
 		refused += err == ENOMEM;

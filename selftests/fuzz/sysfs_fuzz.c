@@ -7,11 +7,17 @@
 
 /* These are the module's alone, so the CLI's library lacks them. */
 /* NOLINTBEGIN(bugprone-suspicious-include) */
+#include "companions.c"
 #include "custom.c"
 #include "job.c"
 #include "settings.c"
 #include "words.c"
 /* NOLINTEND(bugprone-suspicious-include) */
+
+bool ll_cpu_exists(u64 cpu)
+{
+	return cpu < 1000;
+}
 
 static char *all_texts(const struct ll_settings *settings)
 {

@@ -53,7 +53,8 @@ static double count_instructions(struct counters **counters, const struct backen
 
 	if (!warm_trial_prepare(&warm, backend, job->target, job->loop, job->layout, count,
 				variant))
-		counters_inspect(counters[backend->in_kernel], backend, warm.trial, 0, &row);
+		counters_inspect(counters[backend->in_kernel], backend, warm.trial,
+				 &(struct ll_threads){}, 0, &row);
 	warm_trial_release(&warm);
 	return figures_get(row.counters, "instructions");
 }

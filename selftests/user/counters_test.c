@@ -86,7 +86,8 @@ TEST_F(trial, only_an_event_that_passes_calibration_is_believed)
 
 	ASSERT_EQ(0, counters_from_table(&counters, test_study(), &table, &(struct pmu){}, NULL,
 					 false, &result));
-	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial, 0, &row));
+	EXPECT_EQ(0, counters_inspect(counters, &user_backend, self->warm.trial,
+				      &(struct ll_threads){}, 0, &row));
 
 	/* For one pass over 100 records, and not for the thousands of passes in a sample. */
 	EXPECT_TRUE(figures_get(row.counters, "cycles") > 2);

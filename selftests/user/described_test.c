@@ -18,6 +18,8 @@ struct scene {
 	struct ll_loop loop;
 	struct ll_layout *layout;
 	u64 count;
+	/* As beside another thread's loop: the other fields hold values too, and some may be atomic. */
+	bool exact;
 	enum ll_walk walk;
 	u32 index[MAX_COUNT];
 	/* All but the base and the plan. */
@@ -64,6 +66,16 @@ static void make_record(struct scene *scene)
 	scene->access[scene->loop.first_field] |= LL_READ;
 }
 
+static void make_atomic(struct scene *scene)
+{
+	for (u32 f = 0; f < scene->record.nr_fields; f++) {
+		const struct ll_field *field = &scene->fields[f];
+
+		if (ll_field_is_word(field) && field->align >= field->size && !below(scene, 4))
+			scene->access[f] = LL_READ | LL_WRITE | LL_ATOMIC;
+	}
+}
+
 static void make_walk(struct scene *scene)
 {
 	struct ll_span *span = &scene->span;
@@ -96,7 +108,8 @@ static struct ll_store *new_store(const struct scene *scene, const struct ll_lay
 		for (u32 f = 0; f < scene->record.nr_fields; f++) {
 			char *at = ll_store_at(store, f, i);
 
-			for (u32 b = 0; scene->access[f] && b < scene->fields[f].size; b++)
+			for (u32 b = 0;
+			     (scene->access[f] || scene->exact) && b < scene->fields[f].size; b++)
 				at[b] = (char)ll_mix(i << 32 | f << 16 | b);
 		}
 	}
@@ -119,6 +132,10 @@ static u64 run_oracle(const struct scene *scene, struct ll_store *store)
 			u8 *at = (u8 *)ll_store_at(store, f, i);
 
 			for (u32 b = 0; scene->access[f] && b < scene->fields[f].size; b++) {
+				if (scene->access[f] & LL_ATOMIC && ++at[b])
+					break;
+				if (scene->access[f] & LL_ATOMIC)
+					continue;
 				sink ^= (u64)at[b] << ((b & (unit - 1)) * 8);
 				if (scene->access[f] & LL_WRITE)
 					at[b] = ~at[b];
@@ -130,7 +147,7 @@ static u64 run_oracle(const struct scene *scene, struct ll_store *store)
 
 static u64 run_in_parts(struct scene *scene, struct ll_store *store, ll_loop_fn *code)
 {
-	struct ll_plan *plan = ll_plan_new(store, &scene->loop);
+	struct ll_plan *plan = ll_plan_new(store, &scene->loop, scene->exact);
 	struct ll_span span = scene->span;
 	u64 sink = 0;
 
@@ -160,13 +177,17 @@ static bool agrees_with_oracle(u32 seed, const char *layout, ll_loop_fn *code,
 			       enum ll_variant variant)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-	struct scene scene = { .rand = rand };
+	struct scene scene = { .rand = rand, .exact = seed % 3 == 0 };
 	struct ll_store *expected, *got;
 	struct ll_error error;
 	bool agrees;
 
 	make_record(&scene);
+	if (seed % 6 == 0)
+		make_atomic(&scene);
 	make_walk(&scene);
+	if (!code && ll_loop_accesses(&scene.record, &scene.loop, LL_ATOMIC))
+		code = ll_described_atomic_code(variant, scene.walk);
 	g_assert_cmpint(ll_layout_new(&scene.layout, &scene.record, layout, &error), ==, 0);
 	expected = new_store(&scene, scene.layout);
 	got = new_store(&scene, scene.layout);

@@ -262,7 +262,7 @@ static int measured_causes(const json_t *result)
 		bool has_ratio = ratio.low > 0 && ratio.low <= ratio.median &&
 				 ratio.median <= ratio.high;
 
-		if (has_ratio == !!*text_at(row, "reason"))
+		if (cause->needs_threads ? !!row : has_ratio == !!*text_at(row, "reason"))
 			return -1;
 		measured += has_ratio;
 	}

@@ -90,7 +90,7 @@ TEST(unused_fields_stand_in_for_padding)
 	add_field(&subject, 8, 0, 2);
 	add_field(&subject, 24, 0, 0);
 	add_field(&subject, 56, 0, 0);
-	EXPECT_STREQ("struct:a,d|b,* struct:a,d,c||b", proposals(&subject, false));
+	EXPECT_STREQ("struct:a,d|b,* struct:a||b,*", proposals(&subject, false));
 }
 
 TEST(nothing_passes_a_pinned_member)

@@ -106,7 +106,8 @@ static const char *fit_in_cache(struct treatment *treatment)
 		u64 bytes = machine->nr_caches ? machine->caches[i].bytes : USUAL_L1_BYTES;
 		u64 count = count_within(pair, bytes / 4 * 3);
 
-		if (count / pair->loop->order.stride < MIN_CACHED_COUNT)
+		if (count / pair->loop->order.stride <
+		    (u64)MIN_CACHED_COUNT * pair->experiment->threads)
 			continue;
 		if (count >= pair->count)
 			return i ? "the records fit in L2 already" :
@@ -257,15 +258,31 @@ static const char *add_prefetch(struct treatment *treatment)
 	return NULL;
 }
 
+static const char *give_own_copies(struct treatment *treatment)
+{
+	struct ll_trial_spec *spec = &treatment->treated.spec;
+	const struct ll_loop all = { .access = ll_spec_held(spec) };
+
+	if (!ll_loop_accesses(spec->contents.record, &all, LL_WRITE))
+		return "no thread writes, so none takes a line from another";
+	spec->threads.apart = true;
+	return NULL;
+}
+
 const struct cause causes_table[] = {
+	{ "sharing", "sharing", "a copy of the records for each thread", give_own_copies,
+	  .needs_threads = true },
 	{ "vector_code", "vector code", "scalar code on both sides", use_scalar_code },
-	{ "line_traffic", "line traffic", "records that fit in L1", fit_in_cache, .cached = true },
+	{ "line_traffic", "line traffic", "records that fit in L1", fit_in_cache, .cached = true,
+	  .not_concurrent = true },
 	{ "line_traffic_scalar", "line traffic", "scalar code and records in L1",
-	  fit_scalar_code_in_cache, .cached = true },
+	  fit_scalar_code_in_cache, .cached = true, .not_concurrent = true },
 	{ "page_walks", "page walking", "huge pages", use_huge_pages },
 	{ "hardware_prefetch", "hardware prefetch", "the same lines in shuffled order",
-	  shuffle_lines },
-	{ "stream_count", "the number of streams", "as many streams on both sides", match_streams },
-	{ "software_prefetch", "late fetching", "software prefetch added", add_prefetch },
+	  shuffle_lines, .not_concurrent = true },
+	{ "stream_count", "the number of streams", "as many streams on both sides", match_streams,
+	  .not_concurrent = true },
+	{ "software_prefetch", "late fetching", "software prefetch added", add_prefetch,
+	  .not_divided = true, .not_concurrent = true },
 	{}
 };

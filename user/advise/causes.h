@@ -48,6 +48,8 @@ struct cause {
 	const char *(*arrange)(struct treatment *treatment);
 	/* The treatment keeps all records in a cache, and so removes every cost of memory. */
 	bool cached;
+	/* With which ways of using threads the test cannot be made; and whether only they have this cause. */
+	bool not_divided, not_concurrent, needs_threads;
 };
 
 /* Ends with a NULL name. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Rows are matched by loop, layout, order and count. Sizes and modelled lines have no noise, so any
+ * Rows are matched by loop, layout, order, count and threads. Sizes and modelled lines have no noise, so any
  * rise is a regression. A time is one only if it rose by more than both the threshold and the drift
  * that two runs of the same code may show (drift.c).
  */
@@ -13,8 +13,8 @@
 
 static char *row_key(const struct row *row)
 {
-	return pool_printf(pool_scratch(), "%s\n%s\n%s\n%llu", row->loop, row->layout, row->order,
-			   row->count);
+	return pool_printf(pool_scratch(), "%s\n%s\n%s\n%llu\n%llu", row->loop, row->layout,
+			   row->order, row->count, row->threads ?: 1);
 }
 
 static struct row_pairs match_rows(const struct comparison *comparison)
@@ -28,7 +28,8 @@ static struct row_pairs match_rows(const struct comparison *comparison)
 		const struct row *old = g_hash_table_lookup(old_rows, row_key(row));
 
 		if (old)
-			list_add_new(pool_scratch(), pairs, old, row, phrase_count(row->count));
+			list_add_new(pool_scratch(), pairs, old, row,
+				     phrase("%llu %llu", row->count, row->threads ?: 1));
 	}
 	return pairs;
 }
@@ -69,6 +70,16 @@ static const char *truth(bool value)
 	return value ? "true" : "false";
 }
 
+/* What sharing costs depends on how far apart the CPUs are, and not on their numbers. */
+static const char *thread_use(const struct result *result)
+{
+	const struct result_cpus *cpus = &result->cpus;
+
+	return phrase("%s, on %s",
+		      result_is_concurrent(result) ? "concurrent loops" : "divided passes",
+		      wording_cpus(cpus));
+}
+
 /* The kernel may differ, since it is what kernel CI varies. */
 struct names comparison_obstacles(const struct comparison *comparison)
 {
@@ -93,6 +104,8 @@ struct names comparison_obstacles(const struct comparison *comparison)
 		       wording_caches(new->machine.caches));
 	add_difference(&differences, "emulation", truth(old->machine.emulated),
 		       truth(new->machine.emulated));
+	if (list_find(pair, pairs, pair->new->threads > 1))
+		add_difference(&differences, "threads", thread_use(old), thread_use(new));
 	odd = list_find(pair, pairs, pair->old->page_size != pair->new->page_size);
 	if (odd)
 		add_difference(&differences, "page size", phrase("%llu", odd->old->page_size),
@@ -114,7 +127,8 @@ static struct change *add_change(struct result *result, enum changed_figure figu
 			    NAN,
 			    new > old ? CHANGE_WORSE :
 			    new < old ? CHANGE_BETTER :
-					CHANGE_SAME);
+					CHANGE_SAME,
+			    row->threads > 1 ? row->threads : 0);
 }
 
 /* The seed decides which branches a traced loop takes, and where shuffled objects lie. */

@@ -26,7 +26,8 @@ static bool wins_or_ties(const struct verdict *verdict, const char *layout)
 		names_have(verdict->ties, layout));
 }
 
-static double speedup_at(const struct result *result, const struct range *range, u64 count)
+static double speedup_at(const struct result *result, const struct range *range,
+			 const struct sweep_point *point)
 {
 	double cost = 0, baseline = 0;
 
@@ -34,7 +35,9 @@ static double speedup_at(const struct result *result, const struct range *range,
 		double own = result_weight(result, row->loop) * (double)row->visits *
 			     row->ns_per_record.median;
 
-		if (row->count != count || strcmp(row->layout, range->layout) ||
+		if (row->count != point->count ||
+		    (point->threads && row->threads != point->threads) ||
+		    strcmp(row->layout, range->layout) ||
 		    (range->loop && strcmp(row->loop, range->loop)))
 			continue;
 		cost += own;
@@ -77,9 +80,10 @@ static size_t add_range(struct result *result, struct ranges *ranges, const char
 			best = extent;
 	}
 	range = list_add_new(&result->pool, *ranges, loop, best.layout, points[0]->count,
-			     points[best.points - 1]->count, NAN, NAN, best.wins < best.points);
+			     points[best.points - 1]->count, NAN, NAN, best.wins < best.points,
+			     points[0]->threads, points[best.points - 1]->threads);
 	for (size_t i = 0; i < best.points; i++) {
-		double speedup = speedup_at(result, range, points[i]->count);
+		double speedup = speedup_at(result, range, points[i]);
 
 		range->least_speedup = fmin(range->least_speedup, speedup);
 		range->most_speedup = fmax(range->most_speedup, speedup);
@@ -107,7 +111,8 @@ void sweep_find_crossovers(struct result *result)
 		add_ranges(result, &sweep->loop_ranges, loop->name);
 	for (size_t i = 1; i < sweep->ranges.nr; i++)
 		list_add_new(&result->pool, sweep->crossovers, sweep->ranges.at[i]->first_count,
-			     sweep->ranges.at[i - 1]->layout, sweep->ranges.at[i]->layout);
+			     sweep->ranges.at[i - 1]->layout, sweep->ranges.at[i]->layout,
+			     sweep->ranges.at[i]->first_threads);
 }
 
 /* Whether one of @ranges ends at or before @below, and the next starts at or after @above. */

@@ -8,7 +8,7 @@
 /* The rows of two results for the same loop, layout, order and count. */
 struct row_pair {
 	const struct row *old, *new;
-	/* The count as text, to group pairs by. */
+	/* The count and the threads as text, to group pairs by. */
 	const char *count;
 };
 

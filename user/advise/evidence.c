@@ -85,7 +85,8 @@ int evidence_try_errno_flag(const struct measurement *done)
 	const struct verdict *verdict;
 	int err;
 
-	if (!math_errno_note(first) || !result->verdict.layout || first->nr_layouts == 1)
+	if (!math_errno_note(first) || !result->verdict.layout || first->nr_layouts == 1 ||
+	    first->concurrent)
 		return 0;
 	err = measure_with_flag(&again);
 	verdict = &again.experiment->result.verdict;

@@ -29,7 +29,7 @@ static int need_one_loop(const struct experiment *experiment)
 {
 	struct names names = {};
 
-	if (experiment->nr_loops <= 1)
+	if (experiment->nr_loops <= 1 || experiment->concurrent)
 		return experiment_need_loops(experiment);
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		names_add(&names, experiment->loops[i].core.name);
@@ -38,11 +38,42 @@ static int need_one_loop(const struct experiment *experiment)
 			 phrase("Choose one with --loop: %s.", names_join(names, ", ")));
 }
 
+/* Of a pass of @loop or, if that is NULL, of all the loops; weighted. */
+static double cost_of(const struct result *result, const struct loop *loop,
+		      const struct ll_layout *layout)
+{
+	double cost = 0;
+
+	for_each(row, result->rows)
+		if (!strcmp(row->layout, layout->name) &&
+		    (!loop || !strcmp(row->loop, loop->core.name)))
+			cost += result_weight(result, row->loop) * (double)row->visits *
+				row->ns_per_record.median;
+	return cost;
+}
+
 static double time_of(const struct result *result, const struct ll_layout *layout)
 {
-	const struct row *row = list_with(result->rows, layout, layout->name);
+	return cost_of(result, NULL, layout);
+}
 
-	return row ? row->ns_per_record.median : NAN;
+/* Of loops that run at the same time, the one that loses most in the slower layout. */
+static const struct loop *worst_hit(const struct layout_pair *pair, const struct result *result)
+{
+	const struct loop *worst = pair->experiment->loops;
+	double most = 0;
+
+	for (u32 i = 0; i < pair->experiment->nr_loops; i++) {
+		const struct loop *loop = &pair->experiment->loops[i];
+		double loss = cost_of(result, loop, pair->layouts[SLOWER]) -
+			      cost_of(result, loop, pair->layouts[FASTER]);
+
+		if (loss > most) {
+			most = loss;
+			worst = loop;
+		}
+	}
+	return worst;
 }
 
 /* Takes the winner or, with no verdict, the fastest. If that is aos, it takes soa. */
@@ -84,6 +115,7 @@ static struct layout_pair choose_pair(const struct measurement *measurement,
 
 	pair.layouts[SLOWER] = first_is_slower ? first : second;
 	pair.layouts[FASTER] = first_is_slower ? second : first;
+	pair.loop = worst_hit(&pair, result);
 	return pair;
 }
 
@@ -124,6 +156,22 @@ static const char *find_obstacle(const struct experiment *experiment,
 	return NULL;
 }
 
+static bool may_be_cause(const struct experiment *experiment, const struct cause *cause)
+{
+	return !cause->needs_threads || experiment->threads > 1;
+}
+
+static const char *arrange(struct treatment *treatment, const struct cause *cause)
+{
+	const struct experiment *experiment = treatment->pair->experiment;
+
+	if (experiment->concurrent && cause->not_concurrent)
+		return "the test would change how often the threads meet";
+	if (experiment->threads > 1 && cause->not_divided)
+		return "the test is for one thread";
+	return cause->arrange(treatment);
+}
+
 static int test_cause(const struct layout_pair *pair, struct baseline *baseline,
 		      const struct cause *cause, const char *obstacle, double seconds)
 {
@@ -133,7 +181,7 @@ static int test_cause(const struct layout_pair *pair, struct baseline *baseline,
 	int err;
 
 	study_keep(pair->experiment->study, result, "while testing %s", cause->subject);
-	tested->reason = obstacle ?: cause->arrange(&treatment);
+	tested->reason = obstacle ?: arrange(&treatment, cause);
 	err = tested->reason ? 0 : treatment_run(&treatment, baseline, seconds);
 	treatment_release(&treatment);
 	if (err)
@@ -158,6 +206,10 @@ static int test_streams(const struct layout_pair *pair, const struct ll_trial_sp
 	u64 bytes = ll_store_bytes(&spec->contents, pair->layouts[many], spec->loop->access);
 	struct experiment *experiment = pair->experiment;
 
+	if (spec->threads.nr) {
+		result_unavailable(&experiment->result, "streams", "the test is for one thread");
+		return 0;
+	}
 	if (ll_order_walk(&spec->order) >= LL_WALK_INDEX) {
 		result_unavailable(&experiment->result, "streams", "this order reads no streams");
 		return 0;
@@ -176,12 +228,16 @@ static int test_causes(struct layout_pair pair, double deadline)
 	int err = 0;
 
 	for (const struct cause *cause = causes_table; cause->name; cause++)
-		schedule.measurements_left++;
+		schedule.measurements_left += may_be_cause(pair.experiment, cause);
 	if (obstacle) {
 		result_unavailable(result, "gap", "%s", obstacle);
 		result_unavailable(result, "streams", "%s", obstacle);
 	} else {
 		err = treatment_run_baseline(&baseline, &pair, take_seconds(&schedule));
+	}
+	if (!obstacle && isnan(baseline.gap.median)) {
+		obstacle = "the threads never ran at the same time";
+		result_unavailable(result, "gap", "%s", obstacle);
 	}
 	result->explanation.gap = (struct gap){ pair.loop->core.name,
 						pair.layouts[SLOWER]->name,
@@ -190,7 +246,9 @@ static int test_causes(struct layout_pair pair, double deadline)
 						layout_pair_streams(&pair, FASTER),
 						baseline.gap };
 	for (const struct cause *cause = causes_table; cause->name && !err; cause++)
-		err = test_cause(&pair, &baseline, cause, obstacle, take_seconds(&schedule));
+		if (may_be_cause(pair.experiment, cause))
+			err = test_cause(&pair, &baseline, cause, obstacle,
+					 take_seconds(&schedule));
 	condition_release(&baseline.condition);
 	if (!err && !obstacle)
 		err = test_streams(&pair, &baseline.condition.spec, take_seconds(&schedule));

@@ -3,12 +3,14 @@
  * The search names many groupings (search_groups.c) and orders of one struct (search_order.c), and
  * ranks them by the model's cost for the mix. Going down that ranking, it proposes a candidate
  * unless a layout that is already to be measured has the same code, is far ahead in the mix, or is
- * behind it in no loop.
+ * behind it in no loop. The cost of sharing is beyond that model, so all the layouts that part the
+ * threads' writes (search_writers.c) are left to measurement.
  */
 #include <math.h>
 
 #include "advise/search.h"
 #include "advise/search_usage.h"
+#include "advise/search_writers.h"
 #include "measure/sampling.h"
 #include "model/object.h"
 #include "study/zones.h"
@@ -18,6 +20,9 @@
 #define MODEL_ERROR 1.2
 /* Longer than this, a name is no argument that anyone could use. */
 #define MAX_NAME_BYTES 2048
+/* With up to so many records each, threads that divide a pass often meet: in a scan, and at random. */
+#define FEW_SCANNED_RECORDS 64
+#define FEW_SCATTERED_RECORDS 4096
 
 struct ranked_layout {
 	const struct ll_layout *layout;
@@ -202,6 +207,88 @@ static int propose_for_object(struct layout_search *search, struct names names)
 		       0;
 }
 
+static int propose_by_lines(struct layout_search *search)
+{
+	int err = propose(search, search_groupings(&search->usage), MAX_GROUPINGS);
+
+	if (experiment_is_singly(search->experiment))
+		return err ?: propose_for_object(search, search_orders(&search->usage));
+	return err ?: propose(search, search_orders(&search->usage), 1);
+}
+
+/* Whether some loop writes records that lie beside those which another thread is writing. */
+static bool neighbours_meet(const struct experiment *experiment, u64 count)
+{
+	for (u32 i = 0; !experiment->concurrent && i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+		bool scan = ll_order_walk(&loop->order) < LL_WALK_INDEX;
+
+		if (ll_loop_accesses(&experiment->record, &loop->core, LL_WRITE) &&
+		    count / experiment->threads <=
+			    (scan ? FEW_SCANNED_RECORDS : FEW_SCATTERED_RECORDS))
+			return true;
+	}
+	return false;
+}
+
+/* Threads that divide a pass have records of their own, so each record has one thread. */
+static struct names writers_candidates(const struct experiment *experiment, u64 count)
+{
+	const struct ll_record *record = &experiment->record;
+	g_autofree struct field_use *uses = g_new0(struct field_use, record->nr_fields);
+	const char *grouping;
+	struct names names;
+
+	for (u32 i = 0; i < experiment->nr_loops; i++) {
+		const struct loop *loop = &experiment->loops[i];
+
+		for (u32 f = 0; f < record->nr_fields; f++) {
+			uses[f].readers |= (u64) !!(loop->core.access[f] & LL_READ) << loop->thread;
+			uses[f].writers |= (u64) !!(loop->core.access[f] & LL_WRITE)
+					   << loop->thread;
+		}
+	}
+	names = search_by_writers(record, uses, neighbours_meet(experiment, count));
+	grouping = count > 1 ? search_groups_by_writers(record, uses) : NULL;
+	if (grouping)
+		names_add(&names, grouping);
+	return names;
+}
+
+/* Whether a layout that is to be measured, and is no harder to adopt, has all in the same places. */
+static bool has_twin(const struct experiment *experiment, const struct ll_layout *layout)
+{
+	g_autofree u8 *access = g_malloc0(experiment->record.nr_fields);
+	const struct ll_loop all = { .access = access };
+	u64 key;
+
+	for (u32 i = 0; i < experiment->nr_loops; i++)
+		for (u32 f = 0; f < experiment->record.nr_fields; f++)
+			access[f] |= experiment->loops[i].core.access[f];
+	key = ll_layout_code_key(&experiment->record, layout, &all);
+	for (u32 i = 0; i < experiment->nr_layouts; i++)
+		if (experiment->layouts[i]->rank <= layout->rank &&
+		    ll_layout_code_key(&experiment->record, experiment->layouts[i], &all) == key)
+			return true;
+	return false;
+}
+
+static int propose_by_writers(struct layout_search *search, u64 count)
+{
+	struct experiment *experiment = search->experiment;
+	int err = 0;
+
+	for_each(name, writers_candidates(experiment, count)) {
+		const struct ll_layout *layout = eligible_layout(&search->usage, name);
+
+		if (!err && layout && experiment->nr_layouts < LL_MAX_LAYOUTS &&
+		    !has_twin(experiment, layout))
+			err = experiment_add_layout(experiment,
+						    experiment_keep(experiment, g_strdup(name)));
+	}
+	return err;
+}
+
 /* A built-in's loops are compiled for the named layouts only; any other needs a compiler. */
 static bool is_wanted(const struct experiment *experiment)
 {
@@ -231,11 +318,11 @@ static int run_search(struct experiment *experiment, u64 count)
 	for (u32 i = 0; !err && i < experiment->nr_layouts; i++)
 		list_add(&search.usage.pool, search.rivals,
 			 assess(&search, experiment->layouts[i]));
-	err = err ?: propose(&search, search_groupings(&search.usage), MAX_GROUPINGS);
-	if (experiment_is_singly(experiment))
-		err = err ?: propose_for_object(&search, search_orders(&search.usage));
-	else
-		err = err ?: propose(&search, search_orders(&search.usage), 1);
+	if (!err && experiment->threads > 1)
+		err = propose_by_writers(&search, count);
+	/* One shared record is in the cache however it is laid out. */
+	if (!err && !(experiment->concurrent && count == 1))
+		err = propose_by_lines(&search);
 	pool_clear(&search.usage.pool);
 	return err;
 }

@@ -114,6 +114,8 @@ static struct classing classing_of(const struct ll_record *record, const struct 
 struct draft {
 	struct classing *classing;
 	u32 line_bytes;
+	/* Unused members may go before a bar. */
+	bool fills;
 	/* As search_name_struct() takes them. */
 	u32 *fields, nr;
 	u8 *bars;
@@ -172,7 +174,7 @@ static void enter_class(struct draft *draft, u32 class)
 	struct classed_member *filler;
 
 	if (draft->class != UNUSED && draft->class != class) {
-		while ((filler = best_filler(draft)))
+		while (draft->fills && (filler = best_filler(draft)))
 			append(draft, filler);
 		start_line(draft, draft->line_bytes);
 	}
@@ -243,13 +245,15 @@ struct sized_name {
 	u64 bytes;
 };
 
-static struct sized_name draft_struct(struct classing *classing, u32 line_bytes)
+static struct sized_name draft_struct(struct classing *classing, u32 line_bytes, bool fills)
 {
 	const struct ll_record *record = classing->record;
 	g_autofree u32 *fields = g_new0(u32, record->nr_fields);
 	g_autofree u8 *bars = g_new0(u8, record->nr_fields);
 	g_autofree bool *used = g_new0(bool, record->nr_fields);
-	struct draft draft = { classing, line_bytes, fields, 0, bars, used, .class = UNUSED };
+	struct draft draft = {
+		classing, line_bytes, fills, fields, 0, bars, used, .class = UNUSED
+	};
 
 	append_members(&draft);
 	/* Any other bar aligns the struct as well. */
@@ -257,6 +261,15 @@ static struct sized_name draft_struct(struct classing *classing, u32 line_bytes)
 		bars[0] = line_bytes;
 	return (struct sized_name){ search_name_struct(record, fields, bars, used),
 				    ll_round_up(draft.end, line_bytes) };
+}
+
+/* What is unused here may be used elsewhere, so it is moved only if that saves room. */
+static struct sized_name smaller_draft(struct classing *classing, u32 line_bytes)
+{
+	struct sized_name plain = draft_struct(classing, line_bytes, false);
+	struct sized_name filled = draft_struct(classing, line_bytes, true);
+
+	return filled.bytes < plain.bytes ? filled : plain;
 }
 
 struct names search_by_writers(const struct ll_record *record, const struct field_use *uses,
@@ -270,8 +283,8 @@ struct names search_by_writers(const struct ll_record *record, const struct fiel
 			struct classing classing __classing = classing_of(record, uses, by_readers);
 
 			if (classing.keys->len > 1 || neighbours)
-				*list_add_new(pool_scratch(), drafts) = draft_struct(&classing,
-										     bytes);
+				*list_add_new(pool_scratch(), drafts) = smaller_draft(&classing,
+										      bytes);
 		}
 	}
 	for_each(draft, list_sort(drafts, bytes))

@@ -50,9 +50,18 @@ static struct tested_causes collect(const struct result *result, enum cause_find
 	return found;
 }
 
+static const struct row *row_of(const struct result *result, const char *layout)
+{
+	const char *loop = result->explanation.gap.loop;
+
+	return list_find(row, result->rows,
+			 !g_strcmp0(row->layout, layout) &&
+				 (result->loops.nr < 2 || !g_strcmp0(row->loop, loop)));
+}
+
 static double lines_per_visit(const struct result *result, const char *layout)
 {
-	const struct row *row = list_with(result->rows, layout, layout);
+	const struct row *row = row_of(result, layout);
 
 	return row ? row_per_record(row, row->model.figures[MODEL_L1_MISSES]) : NAN;
 }
@@ -121,7 +130,10 @@ static const char *answer(const struct result *result)
 
 static void describe_gap(struct result *result, const struct gap *gap)
 {
-	const char *job = phrase("for %s%s", wording_subject(result), wording_described(result));
+	const char *subject = result->loops.nr > 1 ?
+				      phrase("%s %s", gap->loop, wording_extent(result)) :
+				      wording_subject(result);
+	const char *job = phrase("for %s%s", subject, wording_described(result));
 
 	if (gap_kind(gap->ratio) == GAP_CLEAR)
 		add_sentence(result, "%s is %s faster than %s%s %s. %s", gap->faster,

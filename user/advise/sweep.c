@@ -68,6 +68,8 @@ struct sweep {
 	/* The largest count so far, and how long it took. */
 	u64 largest;
 	double largest_seconds;
+	/* It is the threads that vary, and not the count. */
+	bool by_threads;
 };
 
 /* The result's own verdict is that of the largest count which has one. */
@@ -78,22 +80,24 @@ static void settle_verdict(struct result *result)
 			continue;
 		result_set_verdict(result, &point->verdict);
 		result->verdict.count = point->count;
+		result->verdict.threads = point->threads;
 		result->withheld = NULL;
 	}
 }
 
-static void add_point(struct experiment *experiment, u64 count)
+static void add_point(struct experiment *experiment, u64 count, u64 threads)
 {
 	struct result *result = &experiment->result;
 
 	list_add_new(&result->pool, result->sweep.points, count, result->verdict,
 		     result->verdict.layout ? NULL : result_reason(result, "verdict"),
-		     result->withheld);
+		     result->withheld, threads);
 	/* A reason to withhold the whole experiment also applies to the earlier counts. */
 	for_each(point, result->sweep.points)
 		if (experiment->withheld)
 			*point = (struct sweep_point){ point->count, .reason = experiment->withheld,
-						       .withheld = experiment->withheld };
+						       .withheld = experiment->withheld,
+						       .threads = point->threads };
 	/* A distortion concerns one count, and its point has the reason. */
 	result->distorted = NULL;
 	sweep_find_crossovers(result);
@@ -116,7 +120,7 @@ static int measure_point(struct sweep *sweep, u64 count)
 	if (result->loop_removed)
 		return bad_input(experiment->diagnostics,
 				 phrase("nothing to sweep: %s", result_reason(result, "verdict")));
-	add_point(experiment, count);
+	add_point(experiment, count, sweep->by_threads ? experiment->threads : 0);
 	study_keep(experiment->study, result, "at %s records", phrase_count(count));
 	err = model_fill(experiment, count);
 	if (count > sweep->largest) {
@@ -183,6 +187,8 @@ static int choose_counts(struct experiment *experiment, double seconds, u64 from
 	int err;
 
 	*first = from ?: sweep_next_count(SMALLEST_BYTES / 2 / size + 1, LL_MAX_COUNT, INFINITY);
+	if (!from && experiment->threads > 1)
+		*first = ll_max(*first, count_fewest(experiment));
 	*last = ll_max(sweep_round_count((double)bytes / size), *first);
 	for (u32 i = 0; i < experiment->nr_loops; i++) {
 		if (experiment->loops[i].order.kind == LL_FILE)
@@ -232,5 +238,23 @@ int sweep_measure(struct experiment *experiment, u64 from)
 	if (!err && sweep_refining_count(&experiment->result))
 		experiment_note(experiment,
 				"Time ran out while narrowing down the changes of winner.");
+	return err;
+}
+
+int sweep_threads(struct experiment *experiment, const struct numbers *threads)
+{
+	double seconds = experiment->settings->seconds / threads->nr ?:
+								       experiment_seconds(experiment);
+	struct sweep sweep = { { .experiment = experiment, .seconds = seconds },
+			       .by_threads = true };
+	struct measurement *measurement = &sweep.measurement;
+	int err = experiment_count(experiment, seconds, &measurement->count) ?:
+			  evidence_prepare(measurement, experiment->settings->backend,
+					   RESULT_SWEEP);
+
+	for (u32 i = 0; i < threads->nr && !err; i++) {
+		experiment->threads = threads->at[i];
+		err = measure_point(&sweep, measurement->count);
+	}
 	return err;
 }

@@ -7,6 +7,8 @@
 
 /* Fills the experiment's result. @from is the smallest count, or 0 for the default. */
 int sweep_measure(struct experiment *experiment, u64 from);
+/* The same at one count, for each of the rising numbers of @threads. */
+int sweep_threads(struct experiment *experiment, const struct numbers *threads);
 
 /*
  * The count after @count, and @last at most. If there is time for just one more, which is to say

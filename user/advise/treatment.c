@@ -80,7 +80,8 @@ static int sample(void *context, u32 candidate, double *ns)
 	const struct condition *condition = treated && timed->treated ? timed->treated :
 									timed->control;
 	enum ll_order_kind order = condition->spec.order.kind;
-	bool whole = !timed->lookaheads[side] && order != LL_RANDOM && order != LL_CHASE;
+	bool whole = condition->spec.threads.nr ||
+		     (!timed->lookaheads[side] && order != LL_RANDOM && order != LL_CHASE);
 	struct ll_outcome outcome;
 	struct ll_error error;
 	u64 passes;
@@ -161,7 +162,7 @@ int treatment_run_baseline(struct baseline *baseline, struct layout_pair *pair, 
 	baseline->gap = swap ? (struct interval){ 1 / gap.median, 1 / gap.high, 1 / gap.low } : gap;
 	baseline->ns[SLOWER] = samples_time(samples, swap ? FASTER : SLOWER);
 	baseline->ns[FASTER] = samples_time(samples, swap ? SLOWER : FASTER);
-	baseline->round_seconds = (clock_seconds() - start) / samples_count(samples, 0);
+	baseline->round_seconds = (clock_seconds() - start) / (double)samples->rounds.nr;
 	if (!swap)
 		return 0;
 	condition_release(&baseline->condition);
@@ -277,6 +278,8 @@ int treatment_run(struct treatment *treatment, struct baseline *baseline, double
 	if (!err &&
 	    (lacks_huge_pages(&treatment->control) || lacks_huge_pages(&treatment->treated)))
 		timed.obstacle = NO_HUGE_PAGES;
+	if (!err && !timed.obstacle && isnan(tested->ratio.median))
+		timed.obstacle = "the threads never ran at the same time";
 	tested->reason = timed.obstacle;
 	for (enum side side = 0; side < NR_SIDES; side++)
 		g_clear_pointer(&timed.lookaheads[side], lookahead_delete);

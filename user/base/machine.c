@@ -90,7 +90,7 @@ static void read_ancestors(struct machine *machine, hwloc_obj_t object)
 	}
 }
 
-static void read_topology(struct machine *machine)
+struct hwloc_topology *machine_topology(void)
 {
 	hwloc_topology_t topology;
 
@@ -98,14 +98,24 @@ static void read_topology(struct machine *machine)
 	g_setenv("HWLOC_PLUGINS_PATH", "/dev/null", TRUE);
 	g_setenv("HWLOC_HIDE_ERRORS", "2", FALSE);
 	if (hwloc_topology_init(&topology))
-		return;
+		return NULL;
 	/* It would move this thread to each CPU in turn, to learn what sysfs tells already. */
 	hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
 	hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
 	hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
 	if (!hwloc_topology_load(topology))
-		read_ancestors(machine,
-			       hwloc_get_pu_obj_by_os_index(topology, machine->cpu_number));
+		return topology;
+	hwloc_topology_destroy(topology);
+	return NULL;
+}
+
+static void read_topology(struct machine *machine)
+{
+	hwloc_topology_t topology = machine_topology();
+
+	if (!topology)
+		return;
+	read_ancestors(machine, hwloc_get_pu_obj_by_os_index(topology, machine->cpu_number));
 	hwloc_topology_destroy(topology);
 }
 
@@ -146,6 +156,13 @@ int machine_pin(struct diagnostics *diagnostics, int cpu)
 				 "Leave --cpu out, or choose one that `lscpu -e` lists.");
 	pinned = true;
 	return 0;
+}
+
+void machine_allowed_cpus(cpu_set_t *cpus)
+{
+	*cpus = unpinned_cpus;
+	if (!pinned)
+		sched_getaffinity(0, sizeof(*cpus), cpus);
 }
 
 void machine_unpin(void *unused)

@@ -3,6 +3,8 @@
 #ifndef BASE_MACHINE_H
 #define BASE_MACHINE_H
 
+#include <sched.h>
+
 #include "base/diagnostics.h"
 
 #define MAX_CACHE_LEVELS 4
@@ -46,6 +48,11 @@ void machine_find(struct machine *machine, int cpu);
 /* What may be allocated without swapping, or exceeding the cgroup's or the process's limit. */
 u64 machine_free_bytes(void);
 u64 machine_page_bytes(bool huge);
+
+/* For hwloc_topology_destroy(); or NULL. */
+struct hwloc_topology *machine_topology(void);
+/* Those that the process was started with. */
+void machine_allowed_cpus(cpu_set_t *cpus);
 
 /* Pins this thread. */
 int machine_pin(struct diagnostics *diagnostics, int cpu);

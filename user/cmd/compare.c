@@ -82,10 +82,11 @@ static int check_coverage(struct study *study, const struct options *options,
 			"Give --exact to check only sizes and lines, or --force to compare times all the same.");
 	if (!result->comparison.matched &&
 	    (comparison->old->kind != RESULT_SHOW || comparison->new->kind != RESULT_SHOW))
-		return bad_input(&study->diagnostics,
-				 phrase("%s and %s have no loop, layout, order and count in common",
-					options->operands[0], options->operands[1]),
-				 "Make both with the same command, and fix the count with -n.");
+		return bad_input(
+			&study->diagnostics,
+			phrase("%s and %s have no loop, layout, order and count in common",
+			       options->operands[0], options->operands[1]),
+			"Make both with the same command and threads, and fix the count with -n.");
 	return 0;
 }
 

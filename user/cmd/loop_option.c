@@ -7,8 +7,10 @@ static const char **member_at(struct loop_request *request, const char *text)
 {
 	return g_str_has_prefix(text, "weight=") ? &request->weight :
 	       g_str_has_prefix(text, "order=")	 ? &request->order :
+	       g_str_has_prefix(text, "thread=") ? &request->thread :
 	       g_str_has_prefix(text, "read=")	 ? &request->reads :
 	       g_str_has_prefix(text, "write=")	 ? &request->writes :
+	       g_str_has_prefix(text, "atomic=") ? &request->atomics :
 						   NULL;
 }
 
@@ -26,7 +28,7 @@ static int split(struct diagnostics *diagnostics, struct loop_request *request, 
 		if (!member)
 			return bad_input(
 				diagnostics,
-				phrase("--loop '%s': '%.*s' is none of weight=, order=, read= and write=",
+				phrase("--loop '%s': '%.*s' is none of weight=, order=, thread=, read=, write= and atomic=",
 				       text, (int)strcspn(key, ","), key),
 				"Join fields with +, as in read=a+b.");
 		if (*member)

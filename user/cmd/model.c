@@ -43,8 +43,8 @@ const struct command model_command = {
 	.operands = "TARGET",
 	.summary = "predicted lines, pages and misses; times nothing",
 	.example = "layoutlab model particle8 --loop sum_one -n 2M",
-	.tables = { options_for_record, options_for_loop, options_for_pass, options_for_model,
-		    options_for_search, options_for_output },
+	.tables = { options_for_record, options_for_loop, options_for_pass, options_for_threads,
+		    options_for_model, options_for_search, options_for_output },
 	.check = check_settings,
 	.run_on_target = run_model,
 };

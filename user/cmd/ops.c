@@ -27,6 +27,15 @@ static int check_usage(struct study *study)
 	return 0;
 }
 
+static int check_threads(const struct experiment *experiment)
+{
+	if (experiment->threads > 1 || experiment->concurrent)
+		return bad_input(experiment->diagnostics,
+				 "ops times an emitted container, which is for one thread",
+				 "Leave out thread= and --cpus.");
+	return 0;
+}
+
 /* A layout of pointers has no container. It is refused if named, and left out if from "all". */
 static int choose_layouts(struct experiment *experiment)
 {
@@ -67,7 +76,7 @@ static int time_operations(struct experiment *experiment, const struct options *
 {
 	double seconds = experiment->settings->seconds ?: DEFAULT_SECONDS;
 	u64 count;
-	int err = choose_layouts(experiment);
+	int err = check_threads(experiment) ?: choose_layouts(experiment);
 
 	err = err ?: experiment_count(experiment, seconds * LOOPS_SHARE, &count);
 	err = err ?: experiment_need_accesses(experiment, count);

@@ -102,6 +102,40 @@ static int option_cpu(const struct option_use *use)
 	return 0;
 }
 
+static int option_cpus(const struct option_use *use)
+{
+	struct numbers *cpus = pool_array(use->pool, struct numbers, 1);
+
+	*(const struct numbers **)use->slot = cpus;
+	if (!number_parse_list(use->text, CPU_SETSIZE - 1, cpus))
+		return bad_value(use, phrase("up to %u different CPUs, such as 0,2 or 0-3",
+					     LL_MAX_THREADS));
+	return 0;
+}
+
+static int option_threads(const struct option_use *use)
+{
+	u64 threads;
+
+	if (!number_parse(use->text, &threads) || !threads || threads > LL_MAX_THREADS)
+		return bad_value(use, phrase("a number from 1 to %u", LL_MAX_THREADS));
+	*(u32 *)use->slot = threads;
+	return 0;
+}
+
+int option_thread_list(const struct option_use *use)
+{
+	struct numbers *threads = use->slot;
+	bool rises = number_parse_list(use->text, LL_MAX_THREADS, threads);
+
+	for (u32 i = 0; rises && i < threads->nr; i++)
+		rises = threads->at[i] > (i ? threads->at[i - 1] : 0);
+	if (!rises)
+		return bad_value(use, phrase("rising numbers from 1 to %u, such as 2, 1,2,4 or 1-8",
+					     LL_MAX_THREADS));
+	return 0;
+}
+
 static int option_variant(const struct option_use *use)
 {
 	struct ll_error error;
@@ -128,7 +162,7 @@ const struct option_row options_for_record[] = {
 
 const struct option_row options_for_loop[] = {
 	{ "loop", 0, "NAME[,KEY=VALUE]",
-	  "a loop (default all); repeatable. Keys: weight=W, its passes in the mix; order=O; read=a+b and write=c describe a loop by its fields",
+	  "a loop (default all); repeatable. Keys: weight=W, its passes in the mix; order=O; thread=T runs it beside the loops of other threads; read=a+b, write=c and atomic=d describe a loop by its fields",
 	  option_loop, SETTING(loops) },
 	{ "loops", 0, "FILE",
 	  "such loops, one on each line; or a table from the kernel's Documentation/networking/net_cachelines",
@@ -158,12 +192,21 @@ const struct option_row options_for_pass[] = {
 	{},
 };
 
+const struct option_row options_for_threads[] = {
+	{ "threads", 0, "N", "divide each pass between N pinned threads", option_threads,
+	  SETTING(threads) },
+	{},
+};
+
 const struct option_row options_for_measure[] = {
 	{ "backend", 0, "auto|kernel|user",
 	  "where loops run; auto takes the module if it is loaded and has their code",
 	  option_choice, SETTING(backend) },
 	{ "cpu", 0, "N", "the CPU to measure on (default: the current one)", option_cpu,
 	  SETTING(cpu) },
+	{ "cpus", 0, "LIST",
+	  "a CPU for each thread, as 0,2 or 0-3 (default: separate cores, the nearest first)",
+	  option_cpus, SETTING(cpus) },
 	{ "variant", 0, "VARIANT",
 	  "scalar, sse2, avx2, avx512 or neon (default auto: each layout's fastest)",
 	  option_variant, SETTING(variant) },
@@ -374,7 +417,7 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 				 phrase("For example: layoutlab %s -- ./sim input.dat",
 					command->name));
 	if (loops->nr == 1 && !strcmp(loops->at[0]->name, "all") && !loops->at[0]->weight &&
-	    !loops->at[0]->order && !loop_request_describes(loops->at[0]))
+	    !loops->at[0]->order && !loops->at[0]->thread && !loop_request_describes(loops->at[0]))
 		loops->nr = 0;
 	options->operands = argv + optind;
 	if (argc - optind > nr_operands)

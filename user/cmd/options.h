@@ -24,6 +24,7 @@ struct options {
 	} patch;
 	struct {
 		u64 from;
+		struct numbers threads;
 	} sweep;
 	struct {
 		int as_json;
@@ -78,11 +79,12 @@ int option_count(const struct option_use *use); /* u64, from 1 */
 int option_real(const struct option_use *use); /* double, above 0; "5%" is 5 */
 int option_loop(const struct option_use *use); /* struct loop_requests */
 int option_loop_file(const struct option_use *use); /* the same */
+int option_thread_list(const struct option_use *use); /* struct numbers */
 /* int: the position of the text in the row's argument, which is "a|b|c". */
 int option_choice(const struct option_use *use);
 
 extern const struct option_row options_for_record[], options_for_loop[], options_for_pass[],
-	options_for_search[];
+	options_for_threads[], options_for_search[];
 extern const struct option_row options_for_measure[], options_for_counter[], options_for_model[];
 extern const struct option_row options_for_output[], options_for_program[];
 

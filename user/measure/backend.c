@@ -8,6 +8,8 @@
  * sample of several passes is the median of its parts.
  */
 #define SAMPLE_PARTS 3
+/* Threads that were kept apart get so many more tries. */
+#define RETRIES 3
 
 /* The module has only fixed code for a described loop. */
 static bool gains_from_compiler(const struct experiment *experiment)
@@ -48,13 +50,13 @@ int backend_time(struct diagnostics *diagnostics, const struct backend *backend,
 	double times[SAMPLE_PARTS];
 	int err = backend->warm(trial, layout, outcome);
 	u64 passes;
-	u32 parts;
+	u32 parts, nr = 0;
 
 	if (err)
 		return err;
 	passes = ll_sample_passes(outcome);
-	parts = passes > 1 ? SAMPLE_PARTS : 1;
-	for (u32 part = 0; part < parts; part++) {
+	parts = passes > 1 && outcome->threads < 2 ? SAMPLE_PARTS : 1;
+	for (u32 part = 0; nr < parts && part < parts + RETRIES; part++) {
 		struct ll_timing timing;
 
 		err = backend->sample(trial, layout, ll_div_up(passes, parts)) ?:
@@ -66,8 +68,9 @@ int backend_time(struct diagnostics *diagnostics, const struct backend *backend,
 				diagnostics,
 				"the clock stood still during a sample, so it is too coarse to time with");
 		outcome->max_slice_ns = ll_max(outcome->max_slice_ns, timing.max_slice_ns);
-		times[part] = (double)timing.ns / (double)timing.records;
+		if (ll_timing_counts(&timing))
+			times[nr++] = (double)timing.ns / (double)timing.records;
 	}
-	*ns = interval_of_median(times, parts, ALPHA).median;
+	*ns = interval_of_median(times, nr, ALPHA).median;
 	return 0;
 }

@@ -3,12 +3,14 @@
 #ifndef MEASURE_BACKEND_H
 #define MEASURE_BACKEND_H
 
+#include <sys/types.h>
+
 #include "study/experiment.h"
 
 /* Each callback is the ll_trial_ function of its name, and fails to the experiment's diagnostics. */
 struct backend {
 	const char *name;
-	/* Samples run in kernel mode, in this thread. */
+	/* Samples run in kernel mode. */
 	bool in_kernel;
 	/* The most that ll_trial_bytes() may be. */
 	u64 (*memory_limit)(void);
@@ -23,6 +25,8 @@ struct backend {
 	int (*idle)(void *trial, u64 slices);
 	int (*renew)(void *trial);
 	void (*release)(void *trial);
+	/* The kernel's number for one of a trial's threads, or -1 if this process cannot see it. */
+	pid_t (*thread_id)(void *trial, u32 thread);
 };
 
 extern const struct backend user_backend, kernel_backend;
@@ -39,7 +43,7 @@ struct ll_trial *user_backend_trial(void *trial);
 int backend_choose(const struct experiment *experiment, enum backend_choice choice,
 		   const struct backend **backend);
 
-/* Warms a layout, then gives the time of one sample in ns for each record. */
+/* Warms a layout, then gives the time of one sample in ns for each record: NAN if its threads did not overlap. */
 int backend_time(struct diagnostics *diagnostics, const struct backend *backend, void *trial,
 		 u32 layout, struct ll_outcome *outcome, double *ns);
 

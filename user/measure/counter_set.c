@@ -34,23 +34,24 @@ static int add_member(struct perf_evlist *group, struct perf_event_attr attr)
 }
 
 /* One by one, for want of a CPU map whose name is the same in every libperf. */
-static int open_members(struct perf_evlist *group)
+static int open_members(struct perf_evlist *group, pid_t thread)
 {
-	struct perf_thread_map *self = perf_thread_map__new_dummy();
+	struct perf_thread_map *map = perf_thread_map__new_dummy();
 	struct perf_evsel *member;
 	int err = 0;
 
-	if (!self)
+	if (!map)
 		return -ENOMEM;
-	perf_thread_map__set_pid(self, 0, 0);
+	perf_thread_map__set_pid(map, 0, thread);
 	perf_evlist__set_leader(group);
 	perf_evlist__for_each_evsel(group, member)
-		err = err ?: perf_evsel__open(member, NULL, self);
-	perf_thread_map__put(self);
+		err = err ?: perf_evsel__open(member, NULL, map);
+	perf_thread_map__put(map);
 	return err;
 }
 
-static int open_group(struct perf_evlist *group, const struct counter_set *set, u32 number)
+static int open_group(struct perf_evlist *group, const struct counter_set *set, u32 number,
+		      pid_t thread)
 {
 	int err = group ? 0 : -ENOMEM;
 
@@ -58,7 +59,7 @@ static int open_group(struct perf_evlist *group, const struct counter_set *set, 
 		if (set->group_of[i] == number)
 			err = add_member(group, set->attrs[i]);
 	}
-	return err ?: open_members(group);
+	return err ?: open_members(group, thread);
 }
 
 static double read_member(struct perf_evsel *member)
@@ -70,16 +71,17 @@ static double read_member(struct perf_evsel *member)
 	return (double)count.val;
 }
 
-static int run_group(struct perf_evlist *group, const struct workload *workload)
+static int run_groups(struct perf_evlist *const *groups, u32 nr, const struct workload *workload)
 {
-	struct perf_evsel *leader = perf_evlist__next(group, NULL);
 	int err = workload->setup ? workload->setup(workload->context) : 0;
 
 	if (err)
 		return err;
-	perf_evsel__enable(leader);
+	for (u32 i = 0; i < nr; i++)
+		perf_evsel__enable(perf_evlist__next(groups[i], NULL));
 	err = workload->run(workload->context);
-	perf_evsel__disable(leader);
+	for (u32 i = 0; i < nr; i++)
+		perf_evsel__disable(perf_evlist__next(groups[i], NULL));
 	return err;
 }
 
@@ -97,11 +99,11 @@ static int spin(void *unused)
 static int try_group(const struct counter_set *set, u32 number)
 {
 	struct perf_evlist *group __group = perf_evlist__new();
-	int err = open_group(group, set, number);
+	int err = open_group(group, set, number, 0);
 
 	if (err)
 		return err;
-	run_group(group, &(struct workload){ .run = spin });
+	run_groups(&group, 1, &(struct workload){ .run = spin });
 	return isnan(read_member(perf_evlist__next(group, NULL))) ? -EBUSY : 0;
 }
 
@@ -125,19 +127,40 @@ int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr)
 	return err;
 }
 
-static int count_group(const struct counter_set *set, u32 number, const struct workload *workload,
+/* Without a @group, its events have no counts. */
+static void read_group(struct perf_evlist *group, const struct counter_set *set, u32 number,
 		       double *counts)
 {
-	struct perf_evlist *group __group = perf_evlist__new();
-	bool opened = !open_group(group, set, number);
-	int err = opened ? run_group(group, workload) : 0;
 	struct perf_evsel *member = NULL;
 
 	for (u32 i = 0; i < set->nr_events; i++) {
 		if (set->group_of[i] != number)
 			continue;
-		member = opened ? perf_evlist__next(group, member) : NULL;
+		member = group ? perf_evlist__next(group, member) : NULL;
 		counts[i] = member ? read_member(member) : NAN;
+	}
+}
+
+static int count_group(const struct counter_set *set, u32 number, const struct workload *workload,
+		       double *counts)
+{
+	u32 nr = workload->nr_threads ?: 1;
+	g_autofree struct perf_evlist **groups = g_new0(struct perf_evlist *, nr);
+	bool counted = true;
+	int err = 0;
+
+	for (u32 t = 0; t < nr && counted; t++) {
+		groups[t] = perf_evlist__new();
+		counted = !open_group(groups[t], set, number,
+				      workload->nr_threads ? workload->threads[t] : 0);
+	}
+	if (counted)
+		err = run_groups(groups, nr, workload);
+	counted = counted && !err && (!workload->counts || workload->counts(workload->context));
+	for (u32 t = 0; t < nr; t++) {
+		read_group(counted ? groups[t] : NULL, set, number,
+			   counts + (size_t)t * set->nr_events);
+		delete_group(&groups[t]);
 	}
 	return err;
 }
@@ -145,8 +168,9 @@ static int count_group(const struct counter_set *set, u32 number, const struct w
 int counter_set_count(const struct counter_set *set, const struct workload *workload, u32 repeats,
 		      double *counts)
 {
-	g_autofree double *runs = g_new(double, (size_t)set->nr_events *repeats);
-	u32 nr_runs[COUNTER_SET_MAX_EVENTS] = {};
+	size_t nr = (size_t)set->nr_events * (workload->nr_threads ?: 1);
+	g_autofree double *runs = g_new(double, nr *repeats);
+	g_autofree u32 *nr_runs = g_new0(u32, nr);
 
 	for (u32 repeat = 0; repeat < repeats; repeat++) {
 		for (u32 number = 0; number < set->nr_groups; number++) {
@@ -155,12 +179,12 @@ int counter_set_count(const struct counter_set *set, const struct workload *work
 			if (err)
 				return err;
 		}
-		for (size_t i = 0; i < set->nr_events; i++) {
+		for (size_t i = 0; i < nr; i++) {
 			if (!isnan(counts[i]))
 				runs[i * repeats + nr_runs[i]++] = counts[i];
 		}
 	}
-	for (size_t i = 0; i < set->nr_events; i++)
+	for (size_t i = 0; i < nr; i++)
 		counts[i] = interval_of_median(&runs[i * repeats], nr_runs[i], ALPHA).median;
 	return 0;
 }

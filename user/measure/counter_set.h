@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts any number of events on this thread, in groups that each get a run of their own. */
+/* Counts any number of events on some threads, in groups that each get a run of their own. */
 #ifndef MEASURE_COUNTER_SET_H
 #define MEASURE_COUNTER_SET_H
 
 #include <linux/perf_event.h>
+#include <sys/types.h>
 
 #include "core/base.h"
 
@@ -21,6 +22,11 @@ struct workload {
 	int (*setup)(void *context);
 	int (*run)(void *context);
 	void *context;
+	/* Optional. Follows each run, and says whether its counts may stand. */
+	bool (*counts)(void *context);
+	/* The threads that do the work. With none, it is the caller. */
+	u32 nr_threads;
+	const pid_t *threads;
 };
 
 /*
@@ -31,7 +37,8 @@ int counter_set_add(struct counter_set *set, const struct perf_event_attr *attr)
 
 /*
  * Runs @workload @repeats times for each group, and passes on its failure. An event's count is the
- * median of the runs in which it had its counter throughout, or NAN if there was none.
+ * median of the runs in which it had its counter throughout, or NAN if there was none. @counts
+ * has room for the events of one thread after another.
  */
 int counter_set_count(const struct counter_set *set, const struct workload *workload, u32 repeats,
 		      double *counts);

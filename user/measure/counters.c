@@ -322,6 +322,11 @@ struct bracket {
 	u32 layout;
 	u64 passes;
 	struct ll_timing timing;
+	/* As in struct workload. */
+	u32 nr_threads;
+	pid_t threads[LL_MAX_THREADS];
+	/* Why a count may be missing, if it is not that the counter was taken; or NULL. */
+	const char *mishap;
 };
 
 /* Restoring the contents must not be counted. The module's loops never need it. */
@@ -346,6 +351,17 @@ static int run_sample(void *context)
 	return bracket->backend->sample(bracket->trial, bracket->layout, bracket->passes);
 }
 
+static bool overlapped(void *context)
+{
+	struct bracket *bracket = context;
+	struct ll_timing timing;
+
+	if (!bracket->backend->timing(bracket->trial, &timing) && ll_timing_counts(&timing))
+		return true;
+	bracket->mishap = "the threads did not run at the same time while they were counted";
+	return false;
+}
+
 static int run_idle(void *context)
 {
 	struct bracket *bracket = context;
@@ -356,9 +372,17 @@ static int run_idle(void *context)
 /* Each event's count for one pass: that of a sample, less that of an empty one. */
 static int count_sample(const struct counter_set *set, struct bracket *bracket, double *counts)
 {
-	const struct workload sample = { reserve_passes, run_sample, bracket };
-	const struct workload idle = { .run = run_idle, .context = bracket };
-	double overhead[COUNTER_SET_MAX_EVENTS];
+	const struct workload sample = { reserve_passes,
+					 run_sample,
+					 bracket,
+					 bracket->nr_threads ? overlapped : NULL,
+					 bracket->nr_threads,
+					 bracket->threads };
+	const struct workload idle = {
+		NULL, run_idle, bracket, NULL, bracket->nr_threads, bracket->threads
+	};
+	u32 nr = set->nr_events * (bracket->nr_threads ?: 1);
+	g_autofree double *overhead = g_new(double, nr);
 	struct ll_outcome outcome;
 	int err = bracket->backend->warm(bracket->trial, bracket->layout, &outcome);
 
@@ -371,12 +395,13 @@ static int count_sample(const struct counter_set *set, struct bracket *bracket, 
 		err = bracket->backend->timing(bracket->trial, &bracket->timing);
 	if (!err)
 		err = counter_set_count(set, &idle, REPEATS, overhead);
-	for (u32 i = 0; i < set->nr_events && !err; i++)
+	for (u32 i = 0; i < nr && !err; i++)
 		counts[i] = (counts[i] - overhead[i]) / (double)bracket->passes;
 	return err;
 }
 
-static double figure_count(struct figure *figure, const double *counts, struct result *result)
+static double figure_count(struct figure *figure, const double *counts, const char *mishap,
+			   struct result *result)
 {
 	double sum = 0;
 
@@ -387,8 +412,9 @@ static double figure_count(struct figure *figure, const double *counts, struct r
 	if (sum > 0)
 		figure->unproven = false;
 	if (isnan(sum))
-		result_unavailable(result, figure->key,
-				   "others took its counter in mid-run; end other perf sessions");
+		result_unavailable(
+			result, figure->key, "%s",
+			mishap ?: "others took its counter in mid-run; end other perf sessions");
 	else if (figure->unproven)
 		result_unavailable(result, figure->key,
 				   "it read 0, as a code that the CPU lacks does; check the name");
@@ -397,17 +423,49 @@ static double figure_count(struct figure *figure, const double *counts, struct r
 	return NAN;
 }
 
+static struct figures figures_of(struct counters *counters, const double *counts,
+				 const char *mishap)
+{
+	struct figures figures = {};
+
+	for (u32 i = 0; i < counters->nr_figures; i++)
+		list_add_new(&counters->result->pool, figures, counters->figures[i].key,
+			     figure_count(&counters->figures[i], counts, mishap, counters->result));
+	return figures;
+}
+
+static void find_threads(struct bracket *bracket, const struct ll_threads *threads)
+{
+	bracket->nr_threads = threads->concurrent ? 1 : threads->nr;
+	for (u32 t = 0; t < bracket->nr_threads; t++) {
+		bracket->threads[t] = bracket->backend->thread_id(bracket->trial, threads->own + t);
+		if (bracket->threads[t] < 0)
+			bracket->mishap = "the module's threads are outside this PID namespace";
+	}
+}
+
 int counters_inspect(struct counters *counters, const struct backend *backend, void *trial,
-		     u32 layout, struct row *row)
+		     const struct ll_threads *threads, u32 layout, struct row *row)
 {
 	struct bracket bracket = { &counters->study->diagnostics, backend, trial, layout };
-	double counts[COUNTER_SET_MAX_EVENTS] = {};
-	int err = counters->set.nr_events ? count_sample(&counters->set, &bracket, counts) : 0;
+	u32 nr_events = counters->set.nr_events;
+	g_autofree double *counts = g_new0(double, (size_t)nr_events *(threads->nr ?: 1));
+	double sums[COUNTER_SET_MAX_EVENTS] = {};
+	int err = 0;
 
-	for (u32 i = 0; i < counters->nr_figures && !err; i++)
-		list_add_new(&counters->result->pool, row->counters, counters->figures[i].key,
-			     figure_count(&counters->figures[i], counts, counters->result));
-	return err;
+	if (nr_events) {
+		find_threads(&bracket, threads);
+		err = count_sample(&counters->set, &bracket, counts);
+	}
+	if (err)
+		return err;
+	for (u32 i = 0; i < nr_events * (bracket.nr_threads ?: 1); i++)
+		sums[i % nr_events] += counts[i];
+	row->counters = figures_of(counters, sums, bracket.mishap);
+	for (u32 t = 0; bracket.nr_threads > 1 && t < bracket.nr_threads; t++)
+		list_add_new(&counters->result->pool, row->thread_counters, t,
+			     figures_of(counters, counts + (size_t)t * nr_events, bracket.mishap));
+	return 0;
 }
 
 void counters_finish(const struct counters *counters)

@@ -20,9 +20,12 @@ int counters_from_table(struct counters **created, struct study *study,
 			const struct cpu_events *table, const struct pmu *pmu, char *const *names,
 			bool in_kernel, struct result *result);
 
-/* Counts a sample of @layout in the prepared @trial, and sets the counters of @row. */
+/*
+ * Counts a sample of @layout in the prepared @trial, and sets the counters of @row. Of the trial's
+ * @threads, those count that run the timed loop.
+ */
 int counters_inspect(struct counters *counters, const struct backend *backend, void *trial,
-		     u32 layout, struct row *row);
+		     const struct ll_threads *threads, u32 layout, struct row *row);
 
 /*
  * Compares each row's counts with the model, and finds the count that follows each loop's time.

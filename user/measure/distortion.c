@@ -29,10 +29,13 @@ static double cost_of(const struct mix *mix, u32 layout, bool cached)
 	return cost;
 }
 
-static char *find_short_pass(const struct mix *mix)
+static char *find_short_pass(const struct mix *mix, const char *winner)
 {
 	double pass_ns = cost_of(mix, 0, false) / mix_passes(mix);
 
+	/* Threads contend most in the shortest passes, and a winner has gained more than a call. */
+	if (mix->experiment->threads > 1 && winner && strcmp(winner, "aos"))
+		return NULL;
 	if (!(pass_ns < LEAST_PASS_CALLS * CALL_NS))
 		return NULL;
 	return g_strdup_printf(
@@ -123,7 +126,10 @@ static const char *find_distortion(const struct measurement *measurement, const 
 	/* With one layout there is nothing to decide. */
 	if (mix->experiment->nr_layouts == 1)
 		return NULL;
-	reason = find_short_pass(mix) ?: find_bookkeeping(measurement, mix);
+	/* The verdict on one shared record allows for the cost of a visit's own code. */
+	if (mix->experiment->concurrent && mix->count == 1)
+		return NULL;
+	reason = find_short_pass(mix, winner) ?: find_bookkeeping(measurement, mix);
 	return pool_keep(pool, reason ?: find_unequal_pages(mix) ?: find_missed_cache(mix, winner));
 }
 

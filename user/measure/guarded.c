@@ -17,7 +17,7 @@ struct review {
 	struct result *result;
 	/* One for each loop; and the one to report, which is a costly one if there is any. */
 	struct guard *guards, *first;
-	/* A loop without a guard is the same at both extremes, so it is timed once. */
+	/* A loop without a guard is the same at both extremes, so it is timed once if it runs alone. */
 	struct loop_times *times;
 };
 
@@ -33,7 +33,8 @@ static struct loop described_loop(const struct loop *loop, const u8 *access)
 {
 	struct loop described = { .weight = loop->weight,
 				  .order = loop->order,
-				  .order_name = loop->order_name };
+				  .order_name = loop->order_name,
+				  .thread = loop->thread };
 
 	described.core = (struct ll_loop){ .name = loop->core.name,
 					   .access = access,
@@ -75,8 +76,8 @@ static int measure_extreme(const struct review *review, bool least, struct resul
 	for (u32 i = 0; i < copy.nr_loops; i++) {
 		loops[i] = described_loop(&copy.loops[i], least ? review->guards[i].least :
 								  copy.loops[i].core.access);
-		if (memcmp(review->guards[i].least, copy.loops[i].core.access,
-			   copy.record.nr_fields))
+		if (copy.concurrent || memcmp(review->guards[i].least, copy.loops[i].core.access,
+					      copy.record.nr_fields))
 			review->times[i] = (struct loop_times){};
 	}
 	copy.loops = loops;

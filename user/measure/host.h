@@ -8,6 +8,8 @@
 
 struct ll_host {
 	enum subnormals subnormals;
+	/* For a trial that has threads. */
+	struct workers *workers;
 };
 
 /* As ll_host_map(), but every page is present and has memory of its own. */

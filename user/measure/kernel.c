@@ -8,13 +8,17 @@
 #include "measure/backend.h"
 #include "measure/sysfs.h"
 #include "source/target.h"
+#include "study/describe.h"
+#include "study/threads.h"
 
 #define USE_USER "Use --backend user."
 
 struct kernel_trial {
 	struct diagnostics *diagnostics;
 	int command_fd;
-	/* What ll_layout_access_key() must give in the module, for each layout. */
+	/* As in the spec. A trial without any also runs on a module that lacks their files. */
+	u32 threads;
+	/* What ll_spec_layout_key() must give in the module, for each layout. */
 	u64 keys[LL_MAX_LAYOUTS];
 };
 
@@ -72,7 +76,8 @@ bool kernel_backend_runs(const struct experiment *experiment)
 	for (u32 l = 0; l < experiment->nr_loops; l++) {
 		const struct loop *loop = &experiment->loops[l];
 
-		if (!within_limits(&experiment->record, &loop->order))
+		if (!within_limits(&experiment->record, &loop->order) ||
+		    (experiment->concurrent && loop->order.kind == LL_FILE))
 			return false;
 		if (!loop->core.described &&
 		    !has_code(experiment, &loop->core, experiment->layouts, experiment->nr_layouts))
@@ -125,20 +130,16 @@ static int send_custom(struct diagnostics *diagnostics, const struct ll_record *
 		{ "pair", loop->pair ? "1" : "0" },
 		{},
 	};
+	const struct sysfs_setting atomics[] = { { "atomics", field_list(record, loop, LL_ATOMIC) },
+						 {} };
+	int err;
 
 	for (u32 f = 0; f < record->nr_fields; f++)
 		fields[f] = field_word(&record->fields[f]);
-	return sysfs_set_list(diagnostics, "fields", fields) ?: sysfs_set(diagnostics, settings);
-}
-
-static int by_place(const void *a, const void *b, void *places)
-{
-	const struct ll_place *x = (struct ll_place *)places + *(const u32 *)a;
-	const struct ll_place *y = (struct ll_place *)places + *(const u32 *)b;
-
-	if (x->group != y->group)
-		return x->group < y->group ? -1 : 1;
-	return x->offset < y->offset ? -1 : x->offset > y->offset;
+	err = sysfs_set_list(diagnostics, "fields", fields);
+	if (!err && *atomics->text)
+		err = sysfs_set(diagnostics, atomics);
+	return err ?: sysfs_set(diagnostics, settings);
 }
 
 /* What stands before @field, which follows the field at @before unless that is NULL. */
@@ -166,7 +167,7 @@ static char *grouping_by_index(const struct ll_layout *layout, u32 nr_fields)
 
 	for (u32 f = 0; f < nr_fields; f++)
 		fields[f] = f;
-	qsort_r(fields, nr_fields, sizeof(*fields), by_place, layout->places);
+	qsort_r(fields, nr_fields, sizeof(*fields), describe_compare_places, layout->places);
 	for (u32 i = 0; i < nr_fields; i++)
 		g_string_append_printf(text, "%s%u",
 				       separator(layout, one_struct, i ? &fields[i - 1] : NULL,
@@ -191,11 +192,63 @@ static int send_layouts(struct diagnostics *diagnostics, const struct ll_trial_s
 	return sysfs_set_list(diagnostics, "layouts", names);
 }
 
+static const char *order_text(const struct ll_order *order)
+{
+	return order->kind == LL_STRIDE ? phrase("stride:%llu", order->stride) :
+					  ll_order_name(order);
+}
+
+static const char *key_of(u8 access)
+{
+	return access & LL_ATOMIC ? "atomic" : access & LL_WRITE ? "write" : "read";
+}
+
+/* A described one names its fields by index, and first the one that a chase waits for. */
+static char *companion_word(const struct ll_companion *companion, u32 nr_fields)
+{
+	const struct ll_loop *loop = companion->loop;
+	const char *key = key_of(loop->access[loop->first_field]);
+	GString *word = g_string_new(loop->described ? LL_CUSTOM_NAME : loop->name);
+
+	g_string_append_printf(word, ",thread=%u,order=%s", companion->thread,
+			       order_text(&companion->order));
+	if (!loop->described)
+		return g_string_free(word, FALSE);
+	g_string_append_printf(word, ",pair=%d,%s=%u", loop->pair, key, loop->first_field);
+	for_each(way, names_of("read", "write", "atomic")) {
+		const char *before = phrase(",%s=", way);
+
+		for (u32 f = 0; f < nr_fields; f++) {
+			if (!loop->access[f] || strcmp(key_of(loop->access[f]), way))
+				continue;
+			g_string_append_printf(word, "%s%u", before, f);
+			before = "+";
+		}
+	}
+	return g_string_free(word, FALSE);
+}
+
+static int send_threads(const struct experiment *experiment, const struct ll_trial_spec *spec)
+{
+	const struct ll_threads *threads = &spec->threads;
+	g_auto(GStrv) words = g_new0(char *, threads->nr_companions + 1);
+	const struct sysfs_setting settings[] = {
+		{ "cpus", number_list_text(&threads_cpus(experiment)->numbers) },
+		{ "thread", threads->concurrent ? phrase("%u", threads->own) : "all" },
+		{},
+	};
+	int err = sysfs_set(experiment->diagnostics, settings);
+
+	for (u32 i = 0; i < threads->nr_companions; i++)
+		words[i] = companion_word(&threads->companions[i],
+					  spec->contents.record->nr_fields);
+	return err || !*words ? err : sysfs_set_list(experiment->diagnostics, "companions", words);
+}
+
 static int send_spec(struct diagnostics *diagnostics, const struct ll_trial_spec *spec)
 {
 	const struct ll_contents *contents = &spec->contents;
 	const struct ll_order *order = &spec->order;
-	const char *stride = phrase("stride:%llu", order->stride);
 	bool custom = spec->loop->described;
 	const struct sysfs_setting settings[] = {
 		/* Should this process be killed, the module clears up by itself. */
@@ -204,7 +257,7 @@ static int send_spec(struct diagnostics *diagnostics, const struct ll_trial_spec
 		{ "loop", custom ? LL_CUSTOM_NAME : spec->loop->name },
 		{ "count", phrase("%llu", contents->count) },
 		{ "seed", phrase("%llu", contents->seed) },
-		{ "order", order->kind == LL_STRIDE ? stride : ll_order_name(order) },
+		{ "order", order_text(order) },
 		{ "pages", contents->huge ? "huge" : "base" },
 		{ "irqs", spec->irqs_off ? "off" : "on" },
 		{ "variant", ll_variant_name(spec->variant) },
@@ -233,6 +286,11 @@ static int check_spec(const struct experiment *experiment, const struct ll_trial
 			       record->name, LL_MAX_CUSTOM_FIELDS, LL_MAX_CUSTOM_BYTES,
 			       LL_MAX_INDICES),
 			USE_USER);
+	for (u32 i = 0; i < spec->threads.nr_companions; i++)
+		if (spec->threads.companions[i].order.kind == LL_FILE)
+			return bad_input(experiment->diagnostics,
+					 "the module cannot run a logged order beside another loop",
+					 USE_USER);
 	if (!spec->loop->described &&
 	    !has_code(experiment, spec->loop, spec->layouts, spec->nr_layouts))
 		return bad_input(experiment->diagnostics,
@@ -271,12 +329,13 @@ static int kernel_prepare(void **handle, struct experiment *experiment, const st
 	}
 	in_use = true;
 	trial = g_new0(struct kernel_trial, 1);
-	*trial = (struct kernel_trial){ experiment->diagnostics, fd };
+	*trial = (struct kernel_trial){ experiment->diagnostics, fd, spec->threads.nr };
 	for (u32 i = 0; i < spec->nr_layouts; i++)
-		trial->keys[i] = ll_layout_access_key(spec->contents.record, spec->layouts[i],
-						      spec->loop);
-	err = send_spec(experiment->diagnostics, spec) ?:
-		      sysfs_command(experiment->diagnostics, fd, "prepare");
+		trial->keys[i] = ll_spec_layout_key(spec, spec->layouts[i]);
+	err = send_spec(experiment->diagnostics, spec);
+	if (!err && spec->threads.nr)
+		err = send_threads(experiment, spec);
+	err = err ?: sysfs_command(experiment->diagnostics, fd, "prepare");
 	if (err)
 		kernel_release(trial);
 	else
@@ -308,6 +367,7 @@ static int kernel_warm(void *handle, u32 layout, struct ll_outcome *outcome)
 	};
 	int err = sysfs_command(trial->diagnostics, trial->command_fd, "warm %u", layout);
 
+	outcome->threads = MAX(trial->threads, 1);
 	if (!err)
 		err = sysfs_get(trial->diagnostics, figures) ?:
 			      read_variant(trial->diagnostics, &outcome->variant);
@@ -335,9 +395,11 @@ static int kernel_timing(void *handle, struct ll_timing *timing)
 		{ "last/sample_records", &timing->records },
 		{ "last/sample_slices", &timing->slices },
 		{ "last/sample_max_slice_ns", &timing->max_slice_ns },
+		{ trial->threads ? "last/sample_absent_ns" : NULL, &timing->absent_ns },
 		{},
 	};
 
+	timing->absent_ns = 0;
 	return sysfs_get(trial->diagnostics, figures);
 }
 
@@ -353,6 +415,14 @@ static int kernel_renew(void *handle)
 	const struct kernel_trial *trial = handle;
 
 	return sysfs_command(trial->diagnostics, trial->command_fd, "renew");
+}
+
+static pid_t kernel_thread_id(void *handle, u32 thread)
+{
+	g_autofree char *text = sysfs_text("pids");
+	struct names pids = names_split(text ?: "", " ");
+
+	return thread < pids.nr ? (pid_t)g_ascii_strtoll(pids.at[thread], NULL, 10) ?: -1 : -1;
 }
 
 /* The module knows the machine's memory, and this process its cgroup, which is charged. */
@@ -378,4 +448,5 @@ const struct backend kernel_backend = {
 	.idle = kernel_idle,
 	.renew = kernel_renew,
 	.release = kernel_release,
+	.thread_id = kernel_thread_id,
 };

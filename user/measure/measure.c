@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "measure/timing.h"
 #include "measure/verdict.h"
+#include "study/threads.h"
 
 /* Several times what any core loads from its L1 cache. */
 #define IMPOSSIBLE_BYTES_PER_NS 2000.0
@@ -13,7 +14,8 @@ static const struct loop *removed_loop(const struct experiment *experiment,
 				       const struct loop_times *times)
 {
 	/* Of a larger record, a visit may need just one line. */
-	double least_ns = MIN(experiment->record.size, LL_LINE_BYTES) / IMPOSSIBLE_BYTES_PER_NS;
+	double least_ns = MIN(experiment->record.size, LL_LINE_BYTES) / IMPOSSIBLE_BYTES_PER_NS /
+			  experiment->threads;
 
 	for (u32 l = 0; l < experiment->nr_loops; l++)
 		if (samples_time(times[l].samples, 0).median < least_ns)
@@ -21,9 +23,46 @@ static const struct loop *removed_loop(const struct experiment *experiment,
 	return NULL;
 }
 
+/* If most samples were dropped, says so; else NULL. */
+static const char *find_lack_of_overlap(const struct experiment *experiment,
+					const struct loop_times *times)
+{
+	u32 taken = 0, dropped = 0;
+
+	for (u32 l = 0; l < experiment->nr_loops; l++) {
+		taken += times[l].taken;
+		dropped += times[l].dropped;
+	}
+	if (!dropped || 2 * dropped < taken)
+		return NULL;
+	return phrase(
+		"the threads did not run at the same time in %u of %u samples; end other work, or choose idle --cpus",
+		dropped, taken);
+}
+
+static void describe_threads(const struct experiment *experiment, struct result *result)
+{
+	const struct cpus *cpus;
+
+	if (list_find(row, result->rows, !row_is_timed(row) && row->threads == experiment->threads))
+		result_unavailable(result, "ns_per_record", "%s",
+				   threads_shortage(experiment) ?:
+					   "the threads never ran at the same time");
+	if (experiment->threads == 1)
+		return;
+	cpus = threads_cpus(experiment);
+	if (cpus->numbers.nr == 1)
+		return;
+	result->cpus = (struct result_cpus){
+		pool_printf(&result->pool, "%s", number_list_text(&cpus->numbers)), cpus->known,
+		cpus->share_core, cpus->share_node, cpus->shared_cache
+	};
+}
+
 static void judge(const struct measurement *measurement, const struct loop_times *times,
 		  struct result *result)
 {
+	const char *apart = find_lack_of_overlap(measurement->experiment, times);
 	struct verdict verdict = {};
 	const char *doubt = verdict_find(&verdict, measurement->experiment, times,
 					 measurement->count, &result->pool);
@@ -31,6 +70,8 @@ static void judge(const struct measurement *measurement, const struct loop_times
 	result->distorted = verdict_find_distortion(measurement, times, &verdict, &result->pool);
 	if (result->distorted)
 		result_no_verdict(result, result->distorted);
+	else if (apart && (doubt || isnan(verdict.speedup.median)))
+		result_no_verdict(result, apart);
 	else if (doubt)
 		result_no_verdict(result, phrase("%s; allow more --time, or choose a quieter --cpu",
 						 doubt));
@@ -46,7 +87,8 @@ static void conclude(const struct measurement *measurement, const struct loop_ti
 
 	result->loop_removed = removed && !experiment_machine(experiment)->emulated;
 	result->distorted = NULL;
-	result->withheld = experiment->withheld;
+	result->withheld = experiment->withheld ?: threads_shortage(experiment);
+	describe_threads(experiment, result);
 	for (u32 l = 0; l < experiment->nr_loops; l++) {
 		result->withheld = result->withheld ?: times[l].too_brief;
 		if (times[l].samples->imprecise)

@@ -39,12 +39,13 @@ static int time_short_pass(const struct measurement *measurement, const struct l
 	struct ll_trial_spec spec = experiment_spec(experiment, loop, &layout, 1,
 						    measurement->count);
 	u64 *length = loop->order.kind == LL_FILE ? &spec.order.nr_logged : &spec.contents.count;
+	u64 fewest = 2 * loop->order.stride * (spec.threads.nr * layout->lanes ?: 1);
 	struct ll_outcome outcome = {};
 	void *trial;
 	int err;
 
-	/* A loop over pairs needs two visits. */
-	*length = ll_min(*length, ll_max((u64)((double)*length * share), 2 * loop->order.stride));
+	/* A loop over pairs needs two visits, and threads need a block each. */
+	*length = ll_min(*length, ll_max((u64)((double)*length * share), fewest));
 	err = backend->prepare(&trial, experiment, loop, &spec);
 	if (err)
 		return err;
@@ -65,7 +66,8 @@ static int time_cached(const struct measurement *measurement, const struct loop 
 {
 	const struct machine *machine = experiment_machine(measurement->experiment);
 	u64 bytes = residency_bytes(measurement->experiment, loop, layout, measurement->count);
-	double share = (double)machine->caches[machine->nr_caches - 2].bytes / (double)bytes;
+	double share = (double)machine->caches[machine->nr_caches - 2].bytes *
+		       measurement->experiment->threads / (double)bytes;
 	double below_ns = 0;
 	int err;
 
@@ -87,6 +89,9 @@ int residency_measure(const struct measurement *measurement, const struct loop *
 	bool aos_missed;
 	int err;
 
+	/* Over fewer records, loops that run at the same time would meet more often. */
+	if (measurement->experiment->concurrent || !samples_count(samples, 0))
+		return 0;
 	if (experiment_machine(measurement->experiment)->nr_caches < 2 ||
 	    experiment_machine(measurement->experiment)->emulated || nr < 2)
 		return 0;

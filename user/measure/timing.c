@@ -8,10 +8,13 @@
 #include "base/progress.h"
 #include "build/toolchain.h"
 #include "core/lasting.h"
+#include "core/team.h"
+#include "measure/description.h"
 #include "measure/residency.h"
 #include "measure/timing.h"
 #include "measure/yardstick.h"
 #include "study/describe.h"
+#include "study/threads.h"
 
 struct timing {
 	struct experiment *experiment;
@@ -36,11 +39,13 @@ struct timing {
 static void find_columns(struct timing *timing)
 {
 	const struct experiment *experiment = timing->experiment;
+	const struct ll_trial_spec spec = experiment_spec(experiment, timing->loop, NULL, 0,
+							  timing->measurement->count);
 	struct ll_key_set keys = {};
 
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
-		u64 key = ll_layout_access_key(&experiment->record, layout, &timing->loop->core);
+		u64 key = ll_spec_layout_key(&spec, layout);
 		u32 column = ll_key_set_add(&keys, timing->measurement->keep_copies ? i : key);
 
 		if (column == timing->nr_columns || layout->rank < timing->layouts[column]->rank)
@@ -105,6 +110,7 @@ static void fill_rows(struct timing *timing, const char *activity)
 static int sample_candidate(void *context, u32 candidate, double *ns)
 {
 	struct timing *timing = context;
+	int err;
 
 	if (!candidate && timing->measurement->keep_partial &&
 	    clock_seconds() >= timing->experiment->study->keep_due &&
@@ -113,9 +119,23 @@ static int sample_candidate(void *context, u32 candidate, double *ns)
 	if (!candidate)
 		yardstick_read(timing->experiment, &timing->yardstick,
 			       timing->measurement->count * timing->experiment->record.size);
-	return backend_time(timing->experiment->diagnostics, timing->measurement->backend,
-			    timing->trial, candidate, &timing->outcomes[timing->turn[candidate]],
-			    ns);
+	err = backend_time(timing->experiment->diagnostics, timing->measurement->backend,
+			   timing->trial, candidate, &timing->outcomes[timing->turn[candidate]],
+			   ns);
+	timing->times->taken++;
+	timing->times->dropped += isnan(*ns);
+	return err;
+}
+
+/* Threads that take turns on a CPU have no time worth taking, but can be checked all the same. */
+static int check_only(struct timing *timing)
+{
+	int err = 0;
+
+	for (u32 i = 0; i < timing->nr_in_turn && !err; i++)
+		err = timing->measurement->backend->warm(timing->trial, i,
+							 &timing->outcomes[timing->turn[i]]);
+	return err;
 }
 
 static int renew_candidates(void *context)
@@ -128,12 +148,19 @@ static int renew_candidates(void *context)
 /* Only the user backend runs loops whose contents must be restored. */
 static void check_lasting(struct timing *timing, u32 candidate)
 {
+	const struct experiment *experiment = timing->experiment;
 	const struct ll_pass *pass;
+	bool in_one_cache;
 
 	if (timing->measurement->backend != &user_backend)
 		return;
 	pass = ll_trial_pass(user_backend_trial(timing->trial), candidate);
-	if (ll_lasting_is_brief(pass, timing->outcomes[timing->turn[candidate]].pass_ns))
+	/* One thread restores the records, so the others would find them in its caches. */
+	in_one_cache = pass->team && pass->store->contents.lasting.changes &&
+		       timing->measurement->count * experiment->record.size <
+			       experiment_machine(experiment)->last_cache_bytes;
+	if (in_one_cache ||
+	    ll_lasting_is_brief(pass, timing->outcomes[timing->turn[candidate]].pass_ns))
 		timing->times->too_brief = pool_printf(
 			&timing->result->pool,
 			"%s: %s() uses up its own work, and what lasts is too short to time at this count; raise --count",
@@ -158,21 +185,25 @@ static int run_turn(struct timing *timing, const struct ll_trial_spec *spec, dou
 		.precision = timing->experiment->settings->precision,
 		.emulated = experiment_machine(timing->experiment)->emulated,
 	};
+	bool crowded = threads_shortage(timing->experiment);
 	int err;
 
+	/* The module binds each thread to a CPU of its own. */
+	if (crowded && backend->in_kernel)
+		return 0;
 	progress_show("preparing", 0);
 	err = backend->prepare(&timing->trial, timing->experiment, timing->loop, spec);
 	if (err)
 		return err;
 	timing->nr_in_turn = spec->nr_layouts;
-	err = sampling_run(&sampling, timing->times->samples);
+	err = crowded ? check_only(timing) : sampling_run(&sampling, timing->times->samples);
 	if (!err)
 		fill_rows(timing, "after sampling");
-	for (u32 i = 0; i < spec->nr_layouts && !err; i++) {
+	for (u32 i = 0; i < spec->nr_layouts && !err && !crowded; i++) {
 		check_lasting(timing, i);
 		if (measurement->counters)
-			err = counters_inspect(measurement->counters, backend, timing->trial, i,
-					       timing->rows[timing->turn[i]]);
+			err = counters_inspect(measurement->counters, backend, timing->trial,
+					       &spec->threads, i, timing->rows[timing->turn[i]]);
 	}
 	backend->release(timing->trial);
 	return err;
@@ -196,6 +227,19 @@ static int run_turns(struct timing *timing, double seconds)
 	return err;
 }
 
+/* Fixed code does its bookkeeping for each visit, which is as much as a call. */
+static bool passes_are_calls(const struct timing *timing)
+{
+	const struct experiment *experiment = timing->experiment;
+	const struct ll_trial_spec spec = experiment_spec(experiment, timing->loop, NULL, 0,
+							  timing->measurement->count);
+
+	return !ll_team_repeats(&spec.threads, spec.loop, &spec.order, spec.contents.count) ||
+	       (spec.loop->described &&
+		(timing->measurement->backend->in_kernel ||
+		 description_obstacle(experiment->settings, &experiment->record, spec.loop)));
+}
+
 int timing_run(const struct measurement *measurement, const struct loop *loop, double seconds,
 	       struct loop_times *times, struct result *result)
 {
@@ -205,8 +249,10 @@ int timing_run(const struct measurement *measurement, const struct loop *loop, d
 	int err;
 
 	find_columns(&timing);
+	times->without_calls = !passes_are_calls(&timing);
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		rows[i] = describe_row(result, loop, experiment->layouts[i], measurement->count);
+		rows[i]->threads = experiment->threads;
 		if (experiment->layouts[i] == timing.layouts[times->columns[i]])
 			timing.rows[times->columns[i]] = rows[i];
 	}

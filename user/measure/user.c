@@ -8,12 +8,15 @@
 #include "measure/description.h"
 #include "measure/host.h"
 #include "measure/rehearsal.h"
+#include "measure/workers.h"
+#include "study/threads.h"
 
 struct user_trial {
 	struct experiment *experiment;
 	const char *loop;
 	struct ll_trial *trial;
-	struct ll_code *code;
+	/* Holds the code, and the companions. */
+	struct pool pool;
 	/* The loop is the user's own code. */
 	bool untrusted;
 	struct rehearsal *rehearsal;
@@ -44,6 +47,10 @@ static int check_status(const struct user_trial *user, int code)
 			user->experiment->diagnostics, user->error.text,
 			"It changes its own next pass, perhaps through state that cannot be put back.\n  Keep that state in the record, or in a plain variable of this file.",
 			.place = user->changes_at);
+	if (users_fault && user->host.workers && !user->experiment->concurrent)
+		return bad_input(
+			user->experiment->diagnostics, user->error.text,
+			"For threads to divide a pass, a visit must depend on its own record alone: not on its\n  position or address, or on other visits.");
 	if (users_fault)
 		return bad_input(
 			user->experiment->diagnostics, user->error.text,
@@ -57,7 +64,8 @@ static void user_release(void *trial)
 
 	ll_trial_release(user->trial);
 	rehearsal_delete(user->rehearsal);
-	g_free(user->code);
+	workers_delete(user->host.workers);
+	pool_clear(&user->pool);
 	g_free(user);
 }
 
@@ -76,12 +84,46 @@ static int prepare_trial(struct user_trial *user, const struct ll_trial_spec *sp
 	return prepare_trial(user, spec);
 }
 
+static int compile(struct user_trial *user, const struct loop *loop, struct ll_trial_spec *spec)
+{
+	struct experiment *experiment = user->experiment;
+	struct ll_code *code;
+
+	if (spec->loop->described &&
+	    description_obstacle(experiment->settings, spec->contents.record, spec->loop))
+		return 0;
+	code = pool_array(&user->pool, struct ll_code, spec->nr_layouts);
+	spec->code = code;
+	return spec->loop->described ? description_compile(experiment, spec, code) :
+				       experiment->source->compile(experiment, loop, spec, code);
+}
+
+static int compile_companions(struct user_trial *user, struct ll_trial_spec *spec)
+{
+	struct ll_companion *companions = pool_array(&user->pool, struct ll_companion,
+						     spec->threads.nr_companions);
+	int err = 0;
+
+	for (u32 i = 0; i < spec->threads.nr_companions && !err; i++) {
+		struct ll_trial_spec own = *spec;
+
+		companions[i] = spec->threads.companions[i];
+		own.loop = companions[i].loop;
+		own.order = companions[i].order;
+		own.threads.nr_companions = 0;
+		err = compile(user, (const struct loop *)own.loop, &own);
+		companions[i].code = own.code;
+	}
+	spec->threads.companions = companions;
+	return err;
+}
+
 static int user_prepare(void **trial, struct experiment *experiment, const struct loop *loop,
 			const struct ll_trial_spec *given)
 {
 	struct user_trial *user = g_new0(struct user_trial, 1);
 	struct ll_trial_spec spec = *given;
-	int err = 0;
+	int err;
 
 	user->experiment = experiment;
 	user->loop = spec.loop->name;
@@ -90,14 +132,11 @@ static int user_prepare(void **trial, struct experiment *experiment, const struc
 	    cflags_have(experiment->settings, "^-(Ofast|ffast-math|funsafe-math-optimizations)$"))
 		user->host.subnormals = SUBNORMALS_FLUSH_ALL;
 	spec.contents.host = &user->host;
-	if (!spec.loop->described ||
-	    !description_obstacle(experiment->settings, spec.contents.record, spec.loop)) {
-		user->code = g_new0(struct ll_code, spec.nr_layouts);
-		spec.code = user->code;
-		err = spec.loop->described ?
-			      description_compile(experiment, &spec, user->code) :
-			      experiment->source->compile(experiment, loop, &spec, user->code);
-	}
+	err = compile_companions(user, &spec) ?: compile(user, loop, &spec);
+	/* They start after the user's init, so as to inherit the rounding mode that it may set. */
+	if (!err && spec.threads.nr)
+		err = workers_new(&user->host.workers, experiment->diagnostics,
+				  &threads_cpus(experiment)->numbers, spec.threads.nr);
 	if (!err && spec.contents.lasting.changes) {
 		user->changes_at = spec.contents.lasting.place;
 		err = rehearsal_new(&user->rehearsal, experiment, loop, &spec.contents);
@@ -148,6 +187,11 @@ static int user_renew(void *trial)
 	return core_status(user, ll_trial_renew(user->trial, &user->error));
 }
 
+static pid_t user_thread_id(void *trial, u32 thread)
+{
+	return workers_id(((struct user_trial *)trial)->host.workers, thread);
+}
+
 struct ll_trial *user_backend_trial(void *trial)
 {
 	return ((struct user_trial *)trial)->trial;
@@ -163,4 +207,5 @@ const struct backend user_backend = {
 	.idle = user_idle,
 	.renew = user_renew,
 	.release = user_release,
+	.thread_id = user_thread_id,
 };

@@ -68,11 +68,13 @@ static struct interval compare(const struct mix *mix, u32 a, u32 b, bool correct
 /* Raises @ratio to what the cost of calls alone could add to the time of @layout. */
 static double beyond_call(const struct mix *mix, u32 layout, double ratio)
 {
-	double cost = 0;
+	double cost = 0, calls = 0;
 
-	for (u32 l = mix->first_loop; l < mix->end_loop; l++)
+	for (u32 l = mix->first_loop; l < mix->end_loop; l++) {
 		cost += cost_of(mix, l, layout);
-	return fmax(ratio, 1 + mix_passes(mix) * CALL_NS / cost);
+		calls += mix->times[l].without_calls ? 0 : mix->experiment->loops[l].weight;
+	}
+	return fmax(ratio, 1 + calls * CALL_NS / cost);
 }
 
 static bool beats(const struct mix *mix, u32 a, u32 b)

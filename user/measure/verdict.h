@@ -20,6 +20,10 @@ struct loop_times {
 	u64 page_size[LL_MAX_LAYOUTS];
 	/* Why its passes were too short to time, or NULL. */
 	const char *too_brief;
+	/* Many passes make one call, so starting and ending them costs nothing. */
+	bool without_calls;
+	/* Samples; and of those, the ones in which the threads did not overlap. */
+	u32 taken, dropped;
 };
 
 /* An empty entry for each loop of @experiment. */

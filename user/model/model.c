@@ -2,17 +2,18 @@
 /*
  * The model works in steps. pass.c finds which bytes of which records a loop accesses, and stream.c
  * turns those into addresses in one layout. footprint.c counts the distinct lines and pages among
- * them, and misses.c how often each cache and the TLB miss. This file puts the figures in the
+ * them, and misses.c how often each cache and the TLB miss. sharing.c finds where threads meet. This file puts the figures in the
  * result.
  */
 #include "model/misses.h"
 #include "model/model.h"
 #include "model/object.h"
+#include "model/sharing.h"
 #include "study/describe.h"
 
 #define TLB MODEL_CACHE_LEVELS
 /* The figures that do not depend on what a trace holds. */
-#define UNTRACED (1U << MODEL_PAGE_SIZE | 1U << MODEL_INDEX_LINES)
+#define UNTRACED (1U << MODEL_PAGE_SIZE | 1U << MODEL_INDEX_LINES | SHARING_FIGURES)
 
 static void set_figure(struct prediction *model, enum modelled figure, u64 value, bool estimated)
 {
@@ -83,8 +84,19 @@ static void explain_missing(struct result *result, const struct prediction *mode
 				   "The CPU does not describe its TLB; --tlb states one.");
 }
 
+/* Whether a trace shows that the visits do not all access all that they may. */
+static bool skips_accesses(const struct pass *pass, const struct loop *loop)
+{
+	u64 bytes = 0;
+
+	for (u32 f = 0; f < pass->record->nr_fields; f++)
+		if (loop->core.access[f])
+			bytes += ll_field_unit(&pass->record->fields[f]).size;
+	return pass->useful_bytes < bytes * pass_without_repeats(pass).entries;
+}
+
 static int model_loop(struct experiment *experiment, const struct loop *loop, u64 count,
-		      const struct geometry *geometry)
+		      const struct geometry *geometry, bool *skips)
 {
 	struct result *result = &experiment->result;
 	struct pool pool __pool = {};
@@ -93,6 +105,7 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 
 	if (err)
 		return err;
+	*skips |= skips_accesses(&pass, loop) || loop->overcounted;
 	for (u32 i = 0; i < experiment->nr_layouts; i++) {
 		const struct ll_layout *layout = experiment->layouts[i];
 		struct row *row = result_row(result, loop->core.name, layout->name, count) ?:
@@ -102,6 +115,7 @@ static int model_loop(struct experiment *experiment, const struct loop *loop, u6
 				     row->page_size ?: settings_page_size(experiment->settings),
 				     geometry->exact);
 
+		row->threads = experiment->threads;
 		row->model.traced = pass.shapes.nr_traced > 0;
 		if (experiment_is_singly(experiment))
 			row->model.object_lines = object_lines(&experiment->record, layout,
@@ -126,6 +140,7 @@ int model_fill(struct experiment *experiment, u64 count)
 {
 	struct geometry geometry;
 	int err = geometry_get(&geometry, experiment->study, experiment->settings);
+	bool skips = false;
 
 	if (err)
 		return err;
@@ -135,6 +150,8 @@ int model_fill(struct experiment *experiment, u64 count)
 				USUAL_WAYS);
 	geometry_describe(&geometry, &experiment->result);
 	for (u32 i = 0; !err && i < experiment->nr_loops; i++)
-		err = model_loop(experiment, &experiment->loops[i], count, &geometry);
+		err = model_loop(experiment, &experiment->loops[i], count, &geometry, &skips);
+	if (!err)
+		sharing_fill(experiment, count, skips);
 	return err;
 }

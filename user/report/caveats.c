@@ -31,9 +31,7 @@ static void say_scope(struct page *page)
 		page_say(
 			page, ROLE_NOTE,
 			"Memory cost only: a described loop just loads and stores its fields. The real loop may gain far less.");
-	page_say(
-		page, ROLE_NOTE,
-		"This holds for one thread. Threads that write to the same line may need another layout.");
+	section_threads(page);
 }
 
 void section_caveats(struct page *page)

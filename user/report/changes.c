@@ -23,9 +23,12 @@ static const char *change_sentence(struct page *page, const struct change *chang
 	if (change->figure == CHANGED_LINES)
 		return phrase("%s in %s touches %s lines, up from %s.", loop, layout,
 			      phrase_count(new), phrase_count(old));
-	return phrase("%s in %s is %s slower: %s ns for each %s at %s, up from %s.", loop, layout,
+	return phrase("%s in %s is %s slower: %s ns for each %s at %s%s, up from %s.", loop, layout,
 		      phrase_percent(new / old - 1), phrase_figure(new), times_unit(change->per),
-		      phrase_plural(change->count, "record"), phrase_figure(old));
+		      phrase_plural(change->count, "record"),
+		      change->threads ? phrase(" on %s", phrase_plural(change->threads, "thread")) :
+					"",
+		      phrase_figure(old));
 }
 
 static void say_compared(struct page *page)

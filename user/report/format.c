@@ -54,7 +54,8 @@ static const struct key layout_keys[] = {
 static const struct key loop_keys[] = {
 	KEY(result_loop, name), KEY(result_loop, weight), KEY(result_loop, order),
 	KEY(result_loop, pair), KEY(result_loop, described), KEY(result_loop, reads),
-	KEY(result_loop, writes), {}
+	KEY(result_loop, writes), KEY(result_loop, atomics, OPTIONAL),
+	KEY(result_loop, thread, WHOLE | OPTIONAL), {}
 };
 
 static const struct key cache_keys[] = {
@@ -72,6 +73,12 @@ static const struct key settings_keys[] = {
 	KEY(result_settings, irqs, OPTIONAL), KEY(result_settings, variant, OPTIONAL), {}
 };
 
+static const struct key cpus_keys[] = {
+	KEY(result_cpus, list, OPTIONAL), KEY(result_cpus, known, OPTIONAL),
+	KEY(result_cpus, share_core, FOLLOWS), KEY(result_cpus, shared_cache, FOLLOWS | NULLABLE),
+	KEY(result_cpus, share_node, FOLLOWS), {}
+};
+
 static const struct key reason_keys[] = { KEY_AS("", reason, text), {} };
 static const struct key figure_keys[] = { KEY_AS("", named_figure, value), {} };
 
@@ -82,6 +89,10 @@ static const struct key prediction_keys[] = {
 	MODELLED_KEY("lines", LINES), MODELLED_KEY("pages", PAGES),
 	MODELLED_KEY("page_size", PAGE_SIZE), MODELLED_KEY("straddles", STRADDLES),
 	MODELLED_KEY("index_lines", INDEX_LINES), KEY(prediction, object_lines, OPTIONAL),
+	KEY_AS("shared_lines", prediction, figures[MODEL_SHARED_LINES], WHOLE | OPTIONAL),
+	KEY_AS("falsely_shared_lines", prediction, figures[MODEL_FALSELY_SHARED_LINES], WHOLE | FOLLOWS),
+	KEY_AS("truly_shared_lines", prediction, figures[MODEL_TRULY_SHARED_LINES], WHOLE | FOLLOWS),
+	KEY(prediction, falsely_shared, OPTIONAL), KEY(prediction, truly_shared, OPTIONAL),
 	KEY(prediction, fits_in, NULLABLE, .words = result_level_names),
 	MODELLED_KEY("l1_misses", L1_MISSES), MODELLED_KEY("l2_misses", L2_MISSES),
 	MODELLED_KEY("l3_misses", L3_MISSES), MODELLED_KEY("tlb_walks", TLB_WALKS), {}
@@ -91,8 +102,13 @@ static const struct key yardstick_keys[] = {
 	KEY(yardstick_times, core_ns), KEY(yardstick_times, memory_ns), {}
 };
 
+static const struct key thread_counts_keys[] = {
+	KEY(thread_counts, thread), MAP("counters", thread_counts, counters, figure_keys), {}
+};
+
 static const struct key row_keys[] = {
 	KEY(row, loop), KEY(row, layout), KEY(row, order), KEY(row, count),
+	KEY(row, threads, OPTIONAL),
 	KEY(row, visits, .kinds = MODELLED), KEY(row, described),
 	KEY(row, per, OPTIONAL, .words = units),
 	KEY(row, variant, NULLABLE, TIMED), KEY(row, page_size, NULLABLE, TIMED),
@@ -104,6 +120,7 @@ static const struct key row_keys[] = {
 	OBJECT("yardstick", row, yardstick, yardstick_keys, .kinds = TIMED),
 	KEY(row, max_slice_ns, OPTIONAL),
 	MAP("counters", row, counters, figure_keys, .flags = OPTIONAL),
+	LIST("thread_counters", row, thread_counters, thread_counts_keys, .flags = OPTIONAL),
 	OBJECT("model", row, model, prediction_keys, .flags = OPTIONAL),
 	MAP("counted_over_model", row, counted_over_model, figure_keys, .flags = OPTIONAL),
 	KEY(row, prefetch_share, FOLLOWS), {}
@@ -147,7 +164,7 @@ static const struct key verdict_keys[] = {
 	KEY(verdict, layout, OPTIONAL), KEY(verdict, speedup, FOLLOWS), KEY(verdict, ties, FOLLOWS),
 	LIST("loops", verdict, loops, loop_verdict_keys, .flags = FOLLOWS),
 	OBJECT("guard", verdict, guard, guard_keys, .flags = OPTIONAL),
-	KEY(verdict, count, OPTIONAL), {}
+	KEY(verdict, count, OPTIONAL), KEY(verdict, threads, OPTIONAL), {}
 };
 
 static const struct key flag_keys[] = {
@@ -174,7 +191,7 @@ static const struct key stream_keys[] = {
 };
 
 static const struct key point_keys[] = {
-	KEY(sweep_point, count),
+	KEY(sweep_point, count), KEY(sweep_point, threads, OPTIONAL),
 	OBJECT("verdict", sweep_point, verdict, verdict_keys, .flags = NULLABLE),
 	KEY(sweep_point, reason, OPTIONAL), KEY(sweep_point, withheld, OPTIONAL), {}
 };
@@ -182,11 +199,12 @@ static const struct key point_keys[] = {
 static const struct key range_keys[] = {
 	KEY(range, loop, OPTIONAL), KEY(range, layout), KEY(range, first_count),
 	KEY(range, last_count), KEY(range, least_speedup), KEY(range, most_speedup),
-	KEY(range, tied), {}
+	KEY(range, tied), KEY(range, first_threads, OPTIONAL), KEY(range, last_threads, FOLLOWS), {}
 };
 
 static const struct key crossover_keys[] = {
-	KEY(crossover, count), KEY(crossover, from), KEY(crossover, to), {}
+	KEY(crossover, count), KEY(crossover, from), KEY(crossover, to),
+	KEY(crossover, threads, OPTIONAL), {}
 };
 
 #define PAYBACK_KEYS(prefix, way)					\
@@ -203,6 +221,7 @@ static const struct key change_keys[] = {
 	KEY(change, figure, .words = changed_figures), KEY(change, loop, OPTIONAL),
 	KEY(change, layout, OPTIONAL), KEY(change, order, FOLLOWS), KEY(change, count, FOLLOWS),
 	KEY(change, described, FOLLOWS), KEY(change, per, OPTIONAL, .words = units),
+	KEY(change, threads, OPTIONAL),
 	KEY(change, old), KEY(change, new), KEY(change, limit, OPTIONAL),
 	KEY(change, finding, .words = result_change_findings), {}
 };
@@ -317,6 +336,7 @@ static const struct key result_keys[] = {
 	OBJECT("counting", result, counting, counting_keys, .flags = OPTIONAL),
 	KEY(result, backend, OPTIONAL),
 	OBJECT("settings", result, settings, settings_keys, .flags = OPTIONAL),
+	OBJECT("cpus", result, cpus, cpus_keys, .flags = OPTIONAL),
 	OBJECT("verdict", result, verdict, verdict_keys, .flags = NULLABLE,
 	       .kinds = TIMED | ONLY(OPS)),
 	OBJECT("with_flag", result, with_flag, flag_keys, .flags = OPTIONAL),

@@ -31,6 +31,11 @@ static const char *extent_phrase(const struct result *result, const struct range
 			     *from	      ? phrase(" (%s)", from) :
 						"";
 
+	if (range->first_threads && range->first_threads == range->last_threads)
+		return phrase("on %s", phrase_plural(range->first_threads, "thread"));
+	if (range->first_threads)
+		return phrase("on %s to %s", phrase_count(range->first_threads),
+			      phrase_plural(range->last_threads, "thread"));
 	if (first == last)
 		return phrase("at %s%s", phrase_plural(first, "record"), levels);
 	return phrase("from %s to %s%s", phrase_count(first), phrase_plural(last, "record"),
@@ -54,11 +59,24 @@ static void say_each_range(struct page *page, struct ranges ranges)
 	}
 }
 
+static bool varies_threads(const struct result *result)
+{
+	return list_find(point, result->sweep.points, point->threads);
+}
+
+/* What the sweep varies. */
+static const char *axis_of(const struct result *result)
+{
+	return varies_threads(result) ? "thread count" : "size";
+}
+
 void section_ranges(struct page *page)
 {
 	const struct result *result = page->result;
 	const struct sweep_findings *sweep = &result->sweep;
-	const char *subject = phrase("%s%s", wording_loops(result), wording_described(result));
+	const char *subject = phrase(
+		"%s%s%s", varies_threads(result) ? wording_subject(result) : wording_loops(result),
+		varies_threads(result) ? "" : wording_threads(result), wording_described(result));
 	typeof(sweep->points) withheld = list_select(point, sweep->points, point->withheld);
 	const struct range *first = list_first(sweep->ranges);
 	bool alone = result->layouts.nr == 1;
@@ -69,20 +87,20 @@ void section_ranges(struct page *page)
 	else if (alone)
 		section_only_aos(page, subject);
 	else if (sweep->ranges.nr == 1)
-		page_say(page, ROLE_VERDICT, "%s %s for %s at every size %s.",
+		page_say(page, ROLE_VERDICT, "%s %s for %s at every %s %s.",
 			 strcmp(first->layout, "aos") ? "Use" : "Keep",
-			 page_layout(page, first->layout), subject,
+			 page_layout(page, first->layout), subject, axis_of(result),
 			 list_find(point, sweep->points, point->reason) ? "with a verdict" :
 									  "measured");
 	else
-		page_say(page, ROLE_VERDICT, "The best layout for %s depends on the size.",
-			 subject);
+		page_say(page, ROLE_VERDICT, "The best layout for %s depends on the %s.", subject,
+			 axis_of(result));
 	if (!alone)
 		say_each_range(page, sweep->ranges);
 	section_ineligible(page);
 	if (first && withheld.nr)
 		page_say_why(page, ROLE_NOTE, withheld.at[0]->withheld, "No verdict at %s",
-			     phrase_plural(withheld.nr, "size"));
+			     phrase_plural(withheld.nr, axis_of(result)));
 	else
 		section_guard(page);
 }
@@ -91,6 +109,10 @@ void section_sweep_charts(struct page *page)
 {
 	const struct result *result = page->result;
 
+	if (varies_threads(result)) {
+		section_thread_sweep(page);
+		return;
+	}
 	for_each_group(rows, result->rows, loop) {
 		struct ranges ranges = list_select(range, result->sweep.loop_ranges,
 						   !g_strcmp0(range->loop, rows->at[0]->loop));
@@ -113,11 +135,13 @@ void section_points(struct page *page)
 
 	if (!list_find(point, result->sweep.points, point->verdict.layout))
 		return;
-	page_say(page, ROLE_HEADING, "The verdict at each size");
+	page_say(page, ROLE_HEADING, "The verdict at each %s", axis_of(result));
 	for_each(point, result->sweep.points) {
 		struct names ties = point->verdict.ties;
 
 		table_row(page, false);
+		table_add(page, "threads",
+			  cell_count(point->threads ? (double)point->threads : NAN));
 		table_add(page, "records", cell_count(point->count));
 		table_add(page, "as aos",
 			  cell_number(phrase_bytes((double)point->count *

@@ -10,11 +10,11 @@ typedef void (*section_t)(struct page *page);
 /* The answer, then the evidence. What was not measured follows in every kind. */
 static const section_t sections[][12] = {
 	[RESULT_SHOW] = { section_record, section_declarations, section_layouts },
-	[RESULT_MODEL] = { section_prediction, section_declarations, section_traffic,
-			   section_lines_fetched, section_layouts },
-	[RESULT_RUN] = { section_verdict, section_declarations, section_times,
+	[RESULT_MODEL] = { section_prediction, section_sharing, section_declarations,
+			   section_traffic, section_lines_fetched, section_layouts },
+	[RESULT_RUN] = { section_verdict, section_sharing, section_declarations, section_times,
 			 section_lines_fetched, section_counted, section_traffic, section_layouts },
-	[RESULT_EXPLAIN] = { section_explanation, section_causes, section_times,
+	[RESULT_EXPLAIN] = { section_explanation, section_sharing, section_causes, section_times,
 			     section_lines_fetched, section_counted },
 	[RESULT_SWEEP] = { section_ranges, section_sweep_charts, section_points,
 			   section_lines_fetched, section_layouts },

@@ -49,6 +49,18 @@ struct cell cell_modelled(const struct row *row, enum modelled figure);
 struct cell cell_used(const struct row *row);
 struct cell cell_fits(const struct row *row);
 
+/* threads.c */
+/* Threads that divide a long scan meet on a line or two. Sharing counts from one line in so many. */
+#define NOTABLE_SHARING 100
+/* Which fields of the declared layout lie on shared lines. */
+void section_sharing(struct page *page);
+/* The notes on how the threads ran. */
+void section_threads(struct page *page);
+void section_thread_sweep(struct page *page);
+/* Each thread's part of the counters called @counted. */
+void section_thread_counters(struct page *page, struct rows rows, struct names counted);
+struct cell cell_shared(const struct row *row);
+
 /* counted.c */
 void section_counted(struct page *page);
 

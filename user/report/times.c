@@ -40,6 +40,7 @@ static void say_loop_times(struct page *page, struct rows rows)
 		table_add(page, "lines", cell_per_record(row, row->model.figures[MODEL_LINES]));
 		table_add(page, "used", cell_used(row));
 		table_add(page, "fits", cell_fits(row));
+		table_add(page, "shared", cell_shared(row));
 		table_add(page, "variant", cell_variant(page, row));
 	}
 	table_end(page);
@@ -55,11 +56,14 @@ void section_times(struct page *page)
 		say_loop_times(page, *rows);
 	if (timed.nr)
 		page_say(
-			page, ROLE_TEXT, "+- is the 95%% interval.%s%s",
+			page, ROLE_TEXT, "+- is the 95%% interval.%s%s%s",
 			list_find(row, timed, row->same_as) ?
 				" = marks a layout that is the same as another for this loop." :
 				"",
 			list_find(row, timed, row_is_modelled(row)) ?
 				" Modelled, not measured: the cache lines touched for each record, the share of their bytes used, and the level that holds them." :
+				"",
+			list_find(row, timed, row_is_modelled(row) && row->threads > 1) ?
+				" So are the lines of a pass that threads share, falsely or truly." :
 				"");
 }

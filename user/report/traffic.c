@@ -91,6 +91,25 @@ static void say_fewest_misses(struct page *page, const char *leader)
 			 phrase_count(total_for(totals, leader)), page_layout(page, leader));
 }
 
+/* Says nothing unless some layout ends false sharing on many of the lines that aos has. */
+static bool say_fewest_shared(struct page *page)
+{
+	struct totals totals = totals_of(page->result, MODEL_FALSELY_SHARED_LINES);
+	double baseline = total_for(totals, "aos");
+	const struct total *best = list_first(totals);
+
+	if (!best || !(best->value < baseline) ||
+	    baseline * NOTABLE_SHARING < total_for(totals_of(page->result, MODEL_LINES), "aos"))
+		return false;
+	/* One struct is the least change. */
+	best = list_find(total, totals, total->value == best->value && g_str_has_prefix(total->layout, "struct:")) ?:
+		       best;
+	page_say(page, ROLE_VERDICT, "%s has the least false sharing for %s.",
+		 page_layout(page, best->layout), wording_subject(page->result));
+	page_layout_option(page, best->layout);
+	return true;
+}
+
 static void say_fewest_lines(struct page *page)
 {
 	const struct result *result = page->result;
@@ -124,7 +143,8 @@ void section_prediction(struct page *page)
 		page_say(page, ROLE_DETAIL, "The figures below hold for those values only.");
 		return;
 	}
-	if (!section_object_lines(page))
+	/* A shared line costs far more than one that is merely fetched. */
+	if (!say_fewest_shared(page) && !section_object_lines(page))
 		say_fewest_lines(page);
 	section_ineligible(page);
 	page_say(page, ROLE_DETAIL, "This is a model: nothing was timed. layoutlab run measures.");
@@ -139,6 +159,7 @@ static void say_loop_traffic(struct page *page, struct rows rows)
 		table_add(page, "used", cell_used(row));
 		table_add(page, "pages", cell_modelled(row, MODEL_PAGES));
 		table_add(page, "straddles", cell_modelled(row, MODEL_STRADDLES));
+		table_add(page, "shared", cell_shared(row));
 		table_add(page, "fits", cell_fits(row));
 		table_add(page, "L1", cell_modelled(row, MODEL_L1_MISSES));
 		table_add(page, "L2", cell_modelled(row, MODEL_L2_MISSES));
@@ -162,6 +183,10 @@ void section_traffic(struct page *page)
 		list_find(row, modelled, row->model.estimated) ?
 			" ~ is extrapolated from a part of the pass, or an upper bound where a note says so." :
 			"");
+	if (list_find(row, modelled, row->threads > 1))
+		page_say(
+			page, ROLE_DETAIL,
+			"Shared lines are those of a pass too. The misses are those of one thread that runs alone.");
 	if (model->stated)
 		page_say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
 			 wording_caches(model->caches));

@@ -3,6 +3,7 @@
 #include "build/inputs.h"
 #include "source/choice.h"
 #include "source/indices.h"
+#include "study/threads.h"
 
 #define MAX_LOOPS 256
 #define MAX_WEIGHT 1e12
@@ -78,17 +79,41 @@ static int set_order(struct experiment *experiment, struct loop *loop, const cha
 	return err;
 }
 
-static int describe(struct experiment *experiment, struct loop *loop, const char *name,
-		    const char *reads, const char *writes)
+static int check_atomics(const struct experiment *experiment, const char *name, const u8 *access)
 {
+	int err = 0;
+
+	for (u32 f = 0; f < experiment->record.nr_fields; f++) {
+		const struct ll_field *field = &experiment->record.fields[f];
+
+		if (access[f] & LL_ATOMIC && !choice_may_be_atomic(field))
+			err = bad_input(
+				experiment->diagnostics,
+				phrase("loop %s: %s cannot be atomic, as it is not an aligned word of 1, 2, 4 or 8 bytes",
+				       name, field->name),
+				"Give it with write=, and the lock that guards it with atomic=.");
+	}
+	return err;
+}
+
+static int describe(struct experiment *experiment, struct loop *loop,
+		    const struct loop_request *request)
+{
+	const char *const lists[] = { request->reads, request->writes, request->atomics };
+	static const u8 ways[] = { LL_READ, LL_WRITE, LL_READ | LL_WRITE | LL_ATOMIC };
 	const struct ll_record *record = &experiment->record;
 	u8 *access = experiment_keep(experiment, g_malloc0(record->nr_fields));
-	const char *first = reads && *reads ? reads : writes ?: "";
-	size_t len = strcspn(first, "+");
-	int err = choice_mark_fields(experiment, reads ?: "", "+", LL_READ, access);
+	const char *name = request->name, *first = "";
+	size_t len;
+	int err = 0;
 
-	err = diagnostics_first(err, choice_mark_fields(experiment, writes ?: "", "+", LL_WRITE,
-							access));
+	for (u32 i = 0; i < ARRAY_SIZE(lists); i++) {
+		err = diagnostics_first(err, choice_mark_fields(experiment, lists[i] ?: "", "+",
+								ways[i], access));
+		first = *first ? first : lists[i] ?: "";
+	}
+	len = strcspn(first, "+");
+	err = diagnostics_first(err, check_atomics(experiment, name, access));
 	if (err)
 		return err;
 	if (!*first)
@@ -183,7 +208,24 @@ static int describe_from_table(struct experiment *experiment, struct loop *loop,
 	if (missing.nr)
 		experiment_note(experiment, "Loop %s is without %s, which this %s lacks.",
 				request->name, phrase_list(missing), experiment->record.name);
-	return describe(experiment, loop, request->name, reads, writes);
+	return describe(experiment, loop,
+			&(struct loop_request){ request->name, .reads = reads, .writes = writes });
+}
+
+static int set_thread(struct experiment *experiment, struct loop *loop,
+		      const struct loop_request *request)
+{
+	guint64 thread;
+
+	if (!request->thread)
+		return 0;
+	if (!g_ascii_string_to_unsigned(request->thread, 10, 0, LL_MAX_THREADS - 1, &thread, NULL))
+		return bad_input(experiment->diagnostics,
+				 phrase("loop %s: thread '%s' is not a number from 0 to %u",
+					request->name, request->thread, LL_MAX_THREADS - 1));
+	loop->named_thread = thread;
+	experiment->concurrent = true;
+	return 0;
 }
 
 static int choose_one(struct experiment *experiment, const struct loop_request *request,
@@ -191,10 +233,10 @@ static int choose_one(struct experiment *experiment, const struct loop_request *
 {
 	struct loop *loop = &experiment->loops[experiment->nr_loops];
 	int err = request->from_table		  ? describe_from_table(experiment, loop, request) :
-		  loop_request_describes(request) ? describe(experiment, loop, request->name,
-							     request->reads, request->writes) :
+		  loop_request_describes(request) ? describe(experiment, loop, request) :
 						    find_loop(experiment, loop, request->name);
 
+	err = diagnostics_first(err, set_thread(experiment, loop, request));
 	return diagnostics_first(err, accept_loop(experiment, request->name, request->weight,
 						  request->order, refused || err));
 }
@@ -231,10 +273,10 @@ int choice_select_loops(struct experiment *experiment)
 				 "Choose some with --loop.");
 	experiment->loops = experiment_keep(experiment, g_new0(struct loop, nr + 1));
 	if (!requests.nr)
-		return choose_all(experiment);
+		err = choose_all(experiment);
 	for_each(request, list_select(each, requests, each->file))
 		err = err ?: inputs_spare(experiment->study, request->file);
 	for_each(request, requests)
 		err = diagnostics_first(err, choose_one(experiment, request, err));
-	return err;
+	return err ?: threads_settle(experiment);
 }

@@ -11,4 +11,9 @@ int choice_select_loops(struct experiment *experiment);
 int choice_mark_fields(const struct experiment *experiment, const char *names,
 		       const char *separators, u8 how, u8 *access);
 
+static inline bool choice_may_be_atomic(const struct ll_field *field)
+{
+	return ll_field_is_word(field) && (field->offset | field->align) % field->size == 0;
+}
+
 #endif

@@ -102,6 +102,11 @@ static int add_loop(struct experiment *experiment, const struct profile_loop *pr
 					 LL_WRITE, access);
 	if (err)
 		return err;
+	/* A wider field, such as an array of counters, is left to plain accesses. */
+	for (u32 f = 0; f < experiment->record.nr_fields; f++)
+		if (access[f] & LL_WRITE && choice_may_be_atomic(&experiment->record.fields[f]) &&
+		    names_have(profiled->atomics, experiment->record.fields[f].name))
+			access[f] |= LL_READ | LL_ATOMIC;
 	for (u32 f = experiment->record.nr_fields; f--;)
 		if (access[f] & LL_READ || (access[f] && !profiled->reads.nr))
 			loop.core.first_field = f;

@@ -35,7 +35,7 @@ u64 count_fewest(const struct experiment *experiment)
 
 	for (u32 i = 0; i < experiment->nr_loops; i++)
 		count = ll_max(count, 2 * experiment->loops[i].order.stride);
-	return count;
+	return experiment->concurrent ? count : count * experiment->threads;
 }
 
 /* Sets @seconds to what the costly loops and a costly init would add to a run over @count records. */

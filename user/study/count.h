@@ -5,7 +5,7 @@
 
 #include "study/experiment.h"
 
-/* Enough for a pair, in the longest stride. */
+/* Enough for a pair, in the longest stride, on each thread that divides a pass. */
 u64 count_fewest(const struct experiment *experiment);
 
 /*

@@ -54,18 +54,22 @@ static void describe_layout(struct result *result, const struct ll_record *recor
 		(void)list_sort(group->fields, offset);
 }
 
-static void describe_loop(struct result *result, const struct ll_record *record,
-			  const struct loop *loop)
+static void describe_loop(struct experiment *experiment, const struct loop *loop)
 {
+	const struct ll_record *record = &experiment->record;
+	struct result *result = &experiment->result;
 	struct result_loop *described = list_add_new(&result->pool, result->loops, loop->core.name,
 						     loop->weight, loop->order_name,
 						     loop->core.pair, loop->core.described);
 
+	described->thread = experiment->concurrent ? (double)loop->named_thread : NAN;
 	for (u32 f = 0; f < record->nr_fields; f++) {
 		if (loop->core.access[f] & LL_READ)
 			list_add(&result->pool, described->reads, record->fields[f].name);
 		if (loop->core.access[f] & LL_WRITE)
 			list_add(&result->pool, described->writes, record->fields[f].name);
+		if (loop->core.access[f] & LL_ATOMIC)
+			list_add(&result->pool, described->atomics, record->fields[f].name);
 	}
 }
 
@@ -95,7 +99,7 @@ void describe_experiment(struct experiment *experiment, enum result_kind kind)
 	result->seed = experiment->settings->seed;
 	describe_machine(experiment->study, &result->machine, &result->pool);
 	for (u32 i = 0; i < experiment->nr_loops; i++)
-		describe_loop(result, &experiment->record, &experiment->loops[i]);
+		describe_loop(experiment, &experiment->loops[i]);
 }
 
 struct row *describe_row(struct result *result, const struct loop *loop,
@@ -107,4 +111,14 @@ struct row *describe_row(struct result *result, const struct loop *loop,
 	row->visits = ll_order_entries(&loop->order, count, loop->core.pair);
 	row->described = loop->core.described;
 	return row;
+}
+
+int describe_compare_places(const void *a, const void *b, void *places)
+{
+	const struct ll_place *x = (struct ll_place *)places + *(const u32 *)a;
+	const struct ll_place *y = (struct ll_place *)places + *(const u32 *)b;
+
+	if (x->group != y->group)
+		return x->group < y->group ? -1 : 1;
+	return x->offset < y->offset ? -1 : x->offset > y->offset;
 }

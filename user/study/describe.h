@@ -15,4 +15,7 @@ void describe_machine(struct study *study, struct result_machine *described, str
 struct row *describe_row(struct result *result, const struct loop *loop,
 			 const struct ll_layout *layout, u64 count);
 
+/* Sorts the u32 numbers of fields by group and offset, given a layout's @places. */
+int describe_compare_places(const void *a, const void *b, void *places);
+
 #endif

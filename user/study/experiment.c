@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/team.h"
 #include "study/elements.h"
+#include "study/threads.h"
 
 /* Enough to see nearly any loop touch a field. */
 #define SHORT_TRACE_COUNT 4096
 /* The most that sampling takes by default: for one loop, and for each further one. */
 #define FIRST_LOOP_SECONDS 2.5
 #define NEXT_LOOP_SECONDS 1.5
+/* The same for each loop over one shared record, whose samples take no time to set up. */
+#define SHARED_LOOP_SECONDS 0.4
 
 struct experiment *experiment_new(struct study *study, const struct settings *settings,
 				  const struct source *source, const char *target)
@@ -14,6 +18,7 @@ struct experiment *experiment_new(struct study *study, const struct settings *se
 		&study->pool, study->experiments, .study = study,
 		.settings = pool_keep(&study->pool, g_memdup2(settings, sizeof(*settings))),
 		.diagnostics = &study->diagnostics, .source = source, .target = target,
+		.threads = 1,
 		.field_array = pool_keep_array(&study->pool,
 					       g_array_new(false, false, sizeof(struct ll_field))),
 		.member_array = pool_keep_array(&study->pool,
@@ -97,17 +102,20 @@ struct ll_trial_spec experiment_spec(const struct experiment *experiment, const 
 				     const struct ll_layout *const *layouts, u32 nr_layouts,
 				     u64 count)
 {
+	const struct ll_threads threads = threads_of_loop(experiment, loop, count);
+
 	return (struct ll_trial_spec){
 		.contents = { .record = &experiment->record,
 			      .count = count,
 			      .seed = experiment->settings->seed,
 			      .huge = experiment->settings->huge_pages },
 		.loop = &loop->core,
-		.order = loop->order,
+		.order = ll_team_order(&threads, loop->order, count),
 		.variant = experiment->settings->variant,
 		.irqs_off = experiment->settings->irqs_off,
 		.nr_layouts = nr_layouts,
 		.layouts = layouts,
+		.threads = threads,
 	};
 }
 
@@ -164,6 +172,8 @@ int experiment_need_accesses(struct experiment *experiment, u64 count)
 
 double experiment_seconds(const struct experiment *experiment)
 {
+	if (experiment->concurrent && experiment->settings->count == 1)
+		return experiment->settings->seconds ?: SHARED_LOOP_SECONDS * experiment->nr_loops;
 	return experiment->settings->seconds ?:
 		       FIRST_LOOP_SECONDS + NEXT_LOOP_SECONDS * (experiment->nr_loops - 1);
 }

@@ -48,6 +48,8 @@ struct loop {
 	double weight;
 	struct ll_order order;
 	const char *order_name;
+	/* If the loops are concurrent: its thread, counted without gaps; and as thread= has it. */
+	u32 thread, named_thread;
 	/* The source's handle on the body; NULL for a loop that the command line describes. */
 	const void *body;
 	/* The most records that the table which it goes through can hold; 0 if there is no telling. */
@@ -135,6 +137,9 @@ struct experiment {
 	/* The chosen loops: those of --loop, else all that the source can run. There may be none. */
 	u32 nr_loops;
 	struct loop *loops;
+	/* At least 1. They divide each pass, unless each runs loops of its own, all at one time. */
+	u32 threads;
+	bool concurrent;
 
 	/* Starts with aos. */
 	u32 nr_layouts;

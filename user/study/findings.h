@@ -13,8 +13,8 @@ struct verdict {
 	struct interval speedup;
 	struct names ties;
 	LIST_OF(struct verdict) loops;
-	/* For a sweep: the count that it is about. */
-	u64 count;
+	/* For a sweep: the count that it is about, and the threads if those vary. */
+	u64 count, threads;
 	/* Why this loop's figures allow no conclusion, or NULL. */
 	const char *withheld;
 	/* Where made-up values decide which fields are touched, and the verdict holds either way. */
@@ -76,6 +76,8 @@ struct sweep_point {
 	struct verdict verdict;
 	/* Why there is no verdict, and why the figures allow no conclusion at all; or NULL. */
 	const char *reason, *withheld;
+	/* 0 unless it is the threads that vary, here and below. */
+	u64 threads;
 };
 
 /* The counts at each of which one layout wins or ties. */
@@ -86,6 +88,7 @@ struct range {
 	u64 first_count, last_count;
 	double least_speedup, most_speedup;
 	bool tied;
+	u64 first_threads, last_threads;
 };
 
 struct ranges {
@@ -95,6 +98,7 @@ struct ranges {
 struct crossover {
 	u64 count;
 	const char *from, *to;
+	u64 threads;
 };
 
 struct sweep_findings {
@@ -145,6 +149,8 @@ struct change {
 	enum unit_of_time per;
 	double old, new, limit;
 	enum change_finding finding;
+	/* Those of the rows, if they have several. */
+	u64 threads;
 };
 
 struct changes {

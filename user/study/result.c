@@ -4,8 +4,21 @@
 const char *const result_kinds[] = { "show", "model",	"run",	   "explain", "sweep",
 				     "ops",  "compare", "profile", "tune",    NULL };
 const char *const result_modelled_names[] = {
-	"useful_bytes", "touched_bytes", "lines",     "pages",	   "page_size", "straddles",
-	"index_lines",	"l1_misses",	 "l2_misses", "l3_misses", "tlb_walks", NULL,
+	"useful_bytes",
+	"touched_bytes",
+	"lines",
+	"pages",
+	"page_size",
+	"straddles",
+	"index_lines",
+	"shared_lines",
+	"falsely_shared_lines",
+	"truly_shared_lines",
+	"l1_misses",
+	"l2_misses",
+	"l3_misses",
+	"tlb_walks",
+	NULL,
 };
 const char *const result_level_names[] = { "", "L1", "L2", "L3", "memory", NULL };
 const char *const result_change_findings[] = { "same", "better", "unclear", "worse", NULL };
@@ -29,6 +42,7 @@ struct row *result_add_row(struct result *result, const char *loop, const char *
 {
 	struct row *row = list_add_new(&result->pool, result->rows, loop, layout, order, count);
 
+	row->threads = 1;
 	row->ns_per_record = row->speedup = row->fresh_ns_per_record = NO_INTERVAL;
 	row->yardstick = (struct yardstick_times){ NAN, NAN };
 	row->prefetch_share = row->bytes_moved = row->streams = row->index = NAN;

@@ -82,13 +82,25 @@ struct result_loop {
 	double weight;
 	const char *order;
 	bool pair, described;
-	struct names reads, writes;
+	struct names reads, writes, atomics;
+	/* NAN unless the loops ran at the same time. */
+	double thread;
 };
 
 struct result_machine {
 	const char *cpu, *kernel, *compiler, *cflags;
 	bool emulated;
 	struct caches caches;
+};
+
+/* Where several threads ran. */
+struct result_cpus {
+	/* NULL with one thread. */
+	const char *list;
+	/* Whether the rest could be found. */
+	bool known;
+	bool share_core, share_node;
+	u32 shared_cache;
 };
 
 /* The options that change times, by the names of their values. */
@@ -115,6 +127,7 @@ struct result {
 	LIST_OF(struct result_loop) loops;
 	struct result_machine machine;
 	struct result_settings settings;
+	struct result_cpus cpus;
 
 	struct rows rows;
 	struct modelled_machine model;
@@ -162,6 +175,12 @@ double result_weight(const struct result *result, const char *name);
 double result_object_lines(const struct result *result, const char *loop, const char *layout);
 /* The eligible layout with the fewest such lines for the mix; aos on a tie. */
 const char *result_best_order(const struct result *result);
+
+/* Whether the loops ran at the same time, each on its own thread. */
+static inline bool result_is_concurrent(const struct result *result)
+{
+	return list_find(loop, result->loops, !isnan(loop->thread));
+}
 
 static inline void result_clear(struct result *result)
 {

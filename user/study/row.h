@@ -14,6 +14,9 @@ enum modelled {
 	MODEL_PAGE_SIZE,
 	MODEL_STRADDLES,
 	MODEL_INDEX_LINES,
+	MODEL_SHARED_LINES,
+	MODEL_FALSELY_SHARED_LINES,
+	MODEL_TRULY_SHARED_LINES,
 	MODEL_L1_MISSES,
 	MODEL_L2_MISSES,
 	MODEL_L3_MISSES,
@@ -40,6 +43,8 @@ struct prediction {
 	/* For a struct that is allocated singly, in one order of its members: those of an object. */
 	u64 object_lines;
 	enum memory_level fits_in;
+	/* On any thread's shared lines: the fields that only lie there, and those that are shared. */
+	struct names falsely_shared, truly_shared;
 };
 
 /* The caches and TLBs that the model assumed. */
@@ -61,6 +66,12 @@ struct named_figure {
 
 struct figures {
 	LIST_OF(struct named_figure);
+};
+
+/* One thread's part of a row's counters. */
+struct thread_counts {
+	u64 thread;
+	struct figures counters;
 };
 
 /* NAN if there is none of that name. */
@@ -106,6 +117,8 @@ struct row {
 	const char *loop, *layout, *order;
 	u64 count, visits;
 	bool described;
+	/* 0 in a result from before there were threads. */
+	u64 threads;
 
 	/* NULL or 0 where they were not measured. */
 	const char *variant, *checksum, *same_as;
@@ -118,6 +131,7 @@ struct row {
 	struct prediction model;
 	struct figures counters, counted_over_model;
 	double prefetch_share;
+	LIST_OF(struct thread_counts) thread_counters;
 
 	/* For an operation of an emitted container. */
 	enum unit_of_time per;

@@ -9,6 +9,7 @@
 
 #include "base/list.h"
 #include "base/machine.h"
+#include "base/number.h"
 #include "core/bounds.h"
 #include "core/variant.h"
 
@@ -23,7 +24,8 @@ struct loop_request {
 	char *name;
 	const char *weight, *order;
 	/* Fields, joined by "+". */
-	const char *reads, *writes;
+	const char *reads, *writes, *atomics;
+	const char *thread;
 	/* The file that it is from, or NULL. A table may be of another version of the record. */
 	const char *file;
 	bool from_table;
@@ -35,7 +37,7 @@ struct loop_requests {
 
 static inline bool loop_request_describes(const struct loop_request *request)
 {
-	return request->reads || request->writes;
+	return request->reads || request->writes || request->atomics;
 }
 
 struct settings {
@@ -61,6 +63,8 @@ struct settings {
 	const char *order;
 	u64 seed;
 	int huge_pages;
+	/* 0 leaves it to the loops, and then to `cpus`. */
+	u32 threads;
 
 	/* Measuring. */
 	int backend;
@@ -84,6 +88,8 @@ struct settings {
 	char **command;
 	/* -1 for the one that the thread is on. */
 	int cpu;
+	/* One for each thread; NULL leaves them to hwloc. */
+	const struct numbers *cpus;
 	/* How long one call of the user's code, or one run of their program, may take; in seconds. */
 	double timeout;
 	const char *format;

@@ -18,8 +18,11 @@ void study_clear(struct study *study)
 const struct machine *study_machine(struct study *study)
 {
 	if (!study->machine) {
+		const struct settings *settings = study->settings;
+
 		study->machine = pool_array(&study->pool, struct machine, 1);
-		machine_find(study->machine, study->settings->cpu);
+		machine_find(study->machine,
+			     settings->cpus ? (int)settings->cpus->at[0] : settings->cpu);
 	}
 	return study->machine;
 }

@@ -17,6 +17,9 @@ struct study {
 	struct pool pool;
 	/* See study_machine(). */
 	struct machine *machine;
+	/* The last answer of threads_cpus(), and for how many threads it was. */
+	struct cpus *cpus;
+	u32 cpus_wanted;
 
 	LIST_OF(struct experiment) experiments;
 	/* The words that started it, which its results give so that they can be repeated. */

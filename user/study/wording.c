@@ -17,8 +17,24 @@ const char *wording_loops(const struct result *result)
 
 const char *wording_subject(const struct result *result)
 {
-	return phrase("%s over %s", wording_loops(result),
-		      phrase_plural(result->rows.nr ? result->rows.at[0]->count : 0, "record"));
+	return phrase("%s %s", wording_loops(result), wording_extent(result));
+}
+
+const char *wording_extent(const struct result *result)
+{
+	return phrase("over %s%s",
+		      phrase_plural(result->rows.nr ? result->rows.at[0]->count : 0, "record"),
+		      wording_threads(result));
+}
+
+const char *wording_threads(const struct result *result)
+{
+	const struct row *first = list_first(result->rows);
+
+	if (!first || first->threads < 2 ||
+	    list_find(row, result->rows, row->threads != first->threads))
+		return "";
+	return phrase(" on %s", phrase_plural(first->threads, "thread"));
 }
 
 const char *wording_described(const struct result *result)
@@ -60,4 +76,19 @@ const char *wording_ending(const struct profile *profile)
 	if (profile->counted.ending > ENDING_EXITED && profile->timed.ending == ENDING_EXITED)
 		return counted;
 	return ending_of(&profile->timed, "the program") ?: counted;
+}
+
+const char *wording_cpus(const struct result_cpus *cpus)
+{
+	const char *cache = cpus->shared_cache ? phrase("an L%u cache", cpus->shared_cache) : NULL;
+	const char *node = cpus->share_node ? "a NUMA node" : NULL;
+
+	if (!cpus->known)
+		return "CPUs of which it is not known what they share";
+	return phrase("%s that share %s",
+		      cpus->share_core ? "CPUs, some on the same core," : "separate cores",
+		      cache && node ? phrase("%s and %s", cache, node) :
+		      cache	    ? phrase("%s but no NUMA node", cache) :
+		      node	    ? phrase("%s but no cache", node) :
+				      "neither a cache nor a NUMA node");
 }

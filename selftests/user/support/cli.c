@@ -163,7 +163,7 @@ struct experiment *experiment_of(const char *format, ...)
 		.name = "test",
 		.operands = "TARGET",
 		.tables = { options_for_record, options_for_loop, options_for_pass,
-			    options_for_measure },
+			    options_for_threads, options_for_measure, options_for_model },
 	};
 	g_autofree char *arguments = FORMATTED(format);
 	g_autofree char *line = g_strconcat("test ", arguments, NULL);

@@ -11,7 +11,7 @@
 #include "build/supervise.h"
 #include "build/toolchain.h"
 #include "base/bitset.h"
-#include "core/pass.h"
+#include "core/team.h"
 #include "source/c/array.h"
 #include "source/c/compile.h"
 #include "source/c/notes.h"
@@ -204,19 +204,27 @@ static void request_missing(const struct program *program, struct batch *batch,
 			list_add_new(pool_scratch(), batch->requests, loop, layouts[i], walk);
 }
 
+/* In a trial with the count and the threads of @spec. */
+static enum ll_walk walk_of(const struct loop *loop, const struct ll_trial_spec *spec)
+{
+	struct ll_order order = ll_team_order(&spec->threads, loop->order, spec->contents.count);
+
+	return ll_order_walk(&order);
+}
+
 /* The other loops and layouts will be asked for next, and each run reads all of the headers. */
 static void request_ahead(const struct program *program, struct batch *batch,
-			  const struct loop *first)
+			  const struct loop *first, const struct ll_trial_spec *spec)
 {
 	const struct experiment *experiment = program->experiment;
 
 	request_missing(program, batch, first, experiment->layouts, experiment->nr_layouts,
-			ll_order_walk(&first->order));
+			walk_of(first, spec));
 	for (const struct loop *loop = experiment->loops;
 	     loop < experiment->loops + experiment->nr_loops; loop++)
 		if (loop->body && loop->body != first->body)
 			request_missing(program, batch, loop, experiment->layouts,
-					experiment->nr_layouts, ll_order_walk(&loop->order));
+					experiment->nr_layouts, walk_of(loop, spec));
 }
 
 static int add_codes(struct program *program, GHashTable *codes, enum compiler_step step,
@@ -255,7 +263,7 @@ static int build_missing(struct program *program, const struct loop *loop,
 			ll_order_walk(&spec->order));
 	if (!batch.requests.nr)
 		return 0;
-	request_ahead(program, &batch, loop);
+	request_ahead(program, &batch, loop, spec);
 	source = driver_variants(program, batch.requests);
 	err = add_codes(program, program->runtime->codes, STEP_TIMED, source, keys);
 	if (err || !compiler_is_inexact(program->experiment->compiler))
@@ -263,12 +271,61 @@ static int build_missing(struct program *program, const struct loop *loop,
 	return add_codes(program, program->runtime->exact_codes, STEP_EXACT, source, keys);
 }
 
+static int check_division(const struct experiment *experiment, const struct body *body,
+			  const struct ll_threads *threads)
+{
+	if (threads->nr < 2 || threads->concurrent || !body->carries_state)
+		return 0;
+	return bad_input(
+		experiment->diagnostics,
+		phrase("%s() carries a value from one record to the next, so threads cannot divide its pass",
+		       body->loop.name),
+		"Return the value, or keep it in a local variable, as each thread would.",
+		.place = node_place(body->function->root));
+}
+
+/* Whether it may test what another thread writes, and only then do its own work, as on a ring. */
+static bool may_wait(const struct body *body, const struct ll_trial_spec *spec)
+{
+	const struct ll_record *record = spec->contents.record;
+
+	if (!body->effects.branches || !ll_loop_accesses(record, spec->loop, LL_WRITE))
+		return false;
+	for (u32 i = 0; i < spec->threads.nr_companions; i++)
+		for (u32 f = 0; f < record->nr_fields; f++)
+			if (spec->threads.companions[i].loop->access[f] & LL_WRITE &&
+			    spec->loop->access[f] & LL_READ)
+				return true;
+	return false;
+}
+
+/* Records that other threads are changing cannot be restored in the middle of a sample. */
+static void forgo_restoring(struct experiment *experiment, const struct body *body,
+			    struct ll_trial_spec *spec)
+{
+	bool changes = spec->contents.lasting.changes;
+
+	if (may_wait(body, spec) || (changes && !body->effects.hides_work))
+		experiment_withhold(
+			experiment,
+			"%s: %s() can run out of work, so beside other threads its time would depend on how often it finds none; describe it by its fields, with read=, write= and atomic=",
+			node_place(body->function->root), body->loop.name);
+	else if (changes)
+		experiment_note(
+			experiment,
+			"%s() calls code that cannot be watched, so it is taken to do the same work in every pass.",
+			body->loop.name);
+	spec->contents.lasting = (struct ll_lasting){};
+}
+
 int compile_loop(struct experiment *experiment, const struct loop *loop, struct ll_trial_spec *spec,
 		 struct ll_code *code)
 {
 	struct program *program = experiment->priv;
 	struct body *body = (struct body *)loop->body;
-	int err = prepare(experiment, loop, spec) ?: build_missing(program, loop, spec);
+	int err = check_division(experiment, body, &spec->threads) ?:
+			  prepare(experiment, loop, spec)	   ?:
+			  build_missing(program, loop, spec);
 
 	if (!err && body->effects.may_change)
 		err = repeat_find(program, program->runtime->state, loop, spec);
@@ -276,6 +333,8 @@ int compile_loop(struct experiment *experiment, const struct loop *loop, struct 
 							    (struct ll_lasting){};
 	if (err)
 		return err;
+	if (spec->threads.concurrent)
+		forgo_restoring(experiment, body, spec);
 	find_codes(program, program->runtime->codes, loop, spec, code);
 	if (compiler_is_inexact(experiment->compiler)) {
 		struct ll_code *exact = g_new(struct ll_code, spec->nr_layouts);

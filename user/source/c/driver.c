@@ -202,7 +202,7 @@ static const char *pass_start(const struct program *program, const struct body *
 	}
 	declare_contexts(text, body);
 	if (program->has_state)
-		g_string_append(text, "\tll_ran = 1;\n");
+		g_string_append(text, "\tLL_SET_RAN();\n");
 	if (body->loop.indivisible)
 		g_string_append(text, "\tll_rewind();\n");
 	return phrase_take(g_string_free(text, false));

@@ -12,11 +12,14 @@ struct ll_variable {
 
 #define LL_PLACE(i, name) (ll_places[i] = (struct ll_variable){ (void *)&(name), 0, sizeof(name) })
 
-/* Exported, so that the compiler neither knows its value nor drops what is stored there. */
-#define LL_DEFINE_CONTEXT(name, type)              \
-	LL_EXPORT union {                          \
-		unsigned char bytes[sizeof(type)]; \
-		__typeof__(type) value;            \
+/*
+ * Exported, so that the compiler neither knows its value nor drops what is stored there. It has
+ * lines of its own, which another thread's loop does not need.
+ */
+#define LL_DEFINE_CONTEXT(name, type)                        \
+	LL_EXPORT union __attribute__((__aligned__(128))) {  \
+		unsigned char bytes[sizeof(type)];           \
+		__typeof__(type) value;                      \
 	} name = { name##_start }
 #define LL_REWIND_CONTEXT(name) \
 	__builtin_memcpy(name.bytes, (const unsigned char[])name##_start, sizeof(name.bytes))
@@ -32,6 +35,13 @@ static __inline__ unsigned long long ll_hash(const unsigned char *bytes, const u
 		hash = (hash + (bytes[size] & mask[size])) * 0x9e3779b97f4a7c15ULL;
 	return hash;
 }
+
+/* Threads would contend for a store in each pass. In the watched copy, a test would be a change. */
+#ifdef LL_WATCHED
+#define LL_SET_RAN() (ll_ran = 1)
+#else
+#define LL_SET_RAN() (ll_ran ? 1 : (ll_ran = 1))
+#endif
 
 LL_EXPORT int ll_ran;
 LL_EXPORT void (*ll_trace)(void *, const volatile void *, unsigned long, unsigned, unsigned);

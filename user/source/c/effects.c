@@ -142,8 +142,10 @@ static void read_definition(struct program *program, struct reading *reading,
 		if (array && (node == array->loop || array_in_header(array, node)))
 			continue;
 		reading->varies |= depends_on_values(node);
-		if (branch_test(node))
+		if (branch_test(node)) {
 			reading->nr_operations = 0;
+			reading->effects.branches |= !for_header_read(&(struct for_header){}, node);
+		}
 		reading->nr_operations += node->kind == CXCursor_BinaryOperator ||
 					  node->kind == CXCursor_CompoundAssignOperator;
 		reading->effects.costly_branches |= may_run_long(node) ||

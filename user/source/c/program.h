@@ -30,6 +30,8 @@ struct effects {
 	bool may_change;
 	/* A branch may decide more than a few operations: a loop, a call, or a long formula. */
 	bool costly_branches;
+	/* It has a branch other than the test of a loop that counts. */
+	bool branches;
 	/* It may store through a pointer to something other than a record or a context. */
 	bool writes_elsewhere;
 	/* It calls another file's function, which may have variables of its own. */
@@ -62,6 +64,8 @@ struct body {
 	struct nodes numbers;
 	LIST_OF(struct context) contexts;
 	bool writes_context;
+	/* It writes a context or steps a variable, so one visit leaves something for the next. */
+	bool carries_state;
 	struct ll_loop loop;
 	/* Why there is nothing to measure, though it may serve as a helper; or NULL. */
 	const char *idleness;

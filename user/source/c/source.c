@@ -99,10 +99,11 @@ static const char *description_of(struct program *program, const struct body *bo
 
 	if (!obstacle_allows_description(program, body))
 		return ".";
-	return phrase(", or describe the loop: --loop %s%s%s%s%s", body->function->name,
+	return phrase(", or describe the loop: --loop %s%s%s%s%s%s", body->function->name,
 		      fields_of(tally, "read", LL_READ), fields_of(tally, "write", LL_WRITE),
 		      request && request->weight ? phrase(",weight=%s", request->weight) : "",
-		      request && request->order ? phrase(",order=%s", request->order) : "");
+		      request && request->order ? phrase(",order=%s", request->order) : "",
+		      request && request->thread ? phrase(",thread=%s", request->thread) : "");
 }
 
 static const struct diagnostics *list_obstacles(struct program *program, const struct body *body,
@@ -153,10 +154,11 @@ static void add_loop(struct program *program, struct body *body)
 	body->loop.name = body->function->name;
 	body->loop.access = access;
 	body->loop.first_field = tally.read != U32_MAX ? tally.read : tally.accessed;
-	body->loop.indivisible = body->function->array || body->writes_context ||
-				 list_find(variable, program->variables,
-					   variable->stepped &&
-						   reach_includes(body, variable->definition));
+	body->carries_state = body->writes_context ||
+			      list_find(variable, program->variables,
+					variable->stepped &&
+						reach_includes(body, variable->definition));
+	body->loop.indivisible = body->function->array || body->carries_state;
 	body->effects = effects_of(program, body);
 	program->has_state |= body->effects.writes_elsewhere || body->effects.calls_out;
 	loop.core = body->loop;

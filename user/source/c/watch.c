@@ -17,7 +17,7 @@
 
 #define WATCH_FLAGS                                               \
 	"-fsanitize=kernel-address -fsanitize-coverage=trace-pc " \
-	"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
+	"-DLL_WATCHED -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
 /* These are gcc's defaults. Without them the code would consult a shadow memory. */
 #define CLANG_FLAGS                                                                \
 	" -mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-stack=0" \
