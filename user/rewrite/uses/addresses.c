@@ -14,6 +14,9 @@ enum {
 	WAY_BACK = WAY_RECYCLED << 4,
 };
 
+#define ALIGNED_ACCESSES \
+	"^_mm\\d*_(maskz?_)?(load|store|stream|stream_load)r?_(ps|pd|si\\d\\d\\d|epi\\d+)\\("
+
 struct chase {
 	struct trace *trace;
 	struct shape_member *member;
@@ -106,12 +109,47 @@ static void release(struct chase *chase, struct step step, const struct operatio
 		   step.vertex);
 }
 
+static void refuse_stride(struct chase *chase, const struct step *step, struct spot spot)
+{
+	inquiry_refuse(chase->trace->inquiry,
+		       (struct finding){
+			       spot, "byte stride",
+			       phrase("%s may step from '%s' of one %s to that of the next",
+				      node_text(spot.node), chase->member->name,
+				      chase->trace->shape->name),
+			       step },
+		       BLOCKS_SIZE);
+}
+
+/* What a function without source is told about the member by its name, or by its other arguments. */
+static void hand_over(struct chase *chase, const struct step *step, const struct operation *call)
+{
+	const struct shape *shape = chase->trace->shape;
+	struct finding finding = {
+		call->spot, "alignment",
+		phrase("%s needs '%s' aligned, and its declaration does not say so", call->name,
+		       chase->member->name),
+		step
+	};
+
+	if (list_find(site, shape->sites,
+		      site->kind == SITE_SIZEOF && node_within(site->node, call->spot.node)))
+		refuse_stride(chase, step, call->spot);
+	if (g_regex_match_simple(ALIGNED_ACCESSES, call->name, G_REGEX_RAW, 0) &&
+	    !list_find(child, cursor_children(chase->member->spot.node->cursor),
+		       clang.isAttribute(child->kind)))
+		inquiry_refuse(chase->trace->inquiry, finding,
+			       CHANGE_ORDER | CHANGE_GROUPS | (shape->size % 16 ? CHANGE_POOL : 0));
+}
+
 static u32 operate(struct chase *chase, struct step step, const struct operation *operation)
 {
 	struct vertex *other = operation->pointer == step.vertex ? operation->other :
 								   operation->pointer;
 	bool direct = !(step.way & WAY_INDIRECT);
 
+	if (operation->kind == OPERATION_TYPED || operation->kind == OPERATION_UNKNOWN)
+		hand_over(chase, &step, operation);
 	switch (operation->kind) {
 	case OPERATION_ACCESS:
 		if (direct || step.way & WAY_MOVED || !(step.way & WAY_IN_ARRAY))
@@ -191,6 +229,20 @@ static void convert(struct chase *chase, struct step step, const struct edge *ed
 		search_add(&chase->search, step, edge->to);
 }
 
+/* As in v[i * stride] or v += stride, for a member that is one number. */
+static bool is_stride(const struct chase *chase, struct step step, const struct edge *edge)
+{
+	u32 size = trace_size_of(chase->trace, edge->by);
+
+	if (size && (!(size & SIZE_MIXED) || !(step.way & WAY_STORED)))
+		return true;
+	if (step.way & (WAY_IN_ARRAY | WAY_BOUNDED | WAY_STORED) || !chase->trace->shape->indexed ||
+	    !edge->by || edge->before->size <= 1)
+		return false;
+	return (edge->by->in && !edge->by->named && edge->by->in->kind == EDGE_MULTIPLY) ||
+	       edge->spot.node->kind == CXCursor_CompoundAssignOperator;
+}
+
 static void move(struct chase *chase, struct step step, const struct edge *edge)
 {
 	const struct shape *own = chase->member->shape, *unit = edge->before;
@@ -198,6 +250,8 @@ static void move(struct chase *chase, struct step step, const struct edge *edge)
 
 	if (!unit || (unit->size <= 1 && trace_is_offset(edge->by)))
 		return;
+	if (is_stride(chase, step, edge))
+		refuse_stride(chase, &step, edge->spot);
 	if (constant && !(step.way & WAY_INDIRECT)) {
 		step.offset += edge->bytes;
 		step.way |= step.offset < 0 ? WAY_BACK : 0;

@@ -188,12 +188,34 @@ static struct value update(struct reader *reader, struct node *node, const char 
 	return node->kind == CXCursor_UnaryOperator ? value : result;
 }
 
+static bool is_byte_in_memory(struct reader *reader, struct node *node)
+{
+	node = node_inner(node);
+	return (node->kind == CXCursor_ArraySubscriptExpr ||
+		(node->kind == CXCursor_UnaryOperator && node_is_operator(node, "*"))) &&
+	       reader_shape(reader, node)->kind == SHAPE_BYTE;
+}
+
+/* A function that takes a void * and copies its bytes is a memcpy(), and may copy pointers. */
+static bool copies_any_bytes(struct reader *reader, struct node *assignment)
+{
+	return reader->function && is_byte_in_memory(reader, assignment->first) &&
+	       is_byte_in_memory(reader, assignment->last) &&
+	       list_find(each, reader->function->parameters, each->shape == reader->graph->untyped);
+}
+
 static struct value assign(struct reader *reader, struct node *node)
 {
-	struct value value = reader_value(reader, node->last);
+	struct vertex *source;
+	struct value value;
 
+	reader->through = NULL;
+	value = reader_value(reader, node->last);
+	source = reader->through;
 	graph_assign(reader->graph, reader_spot(reader, node), reader_place(reader, node->first),
 		     value);
+	if (copies_any_bytes(reader, node))
+		graph_merge(reader->graph, source, reader->through);
 	return value;
 }
 

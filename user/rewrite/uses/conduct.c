@@ -57,6 +57,19 @@ static bool means_overflow(struct node *condition)
 				  (u64)limit >= LLONG_MAX));
 }
 
+/* Whether @condition, when it is @truth, means that a parameter is 0. A patch still makes such calls. */
+static bool means_zero(struct examination *exam, struct node *condition, bool truth)
+{
+	struct node *node = reader_uncast(condition);
+
+	if (node_is_operator(node, "!"))
+		return means_zero(exam, node->first, !truth);
+	if (node_is_operator(node, "==", "!=", ">") && node_is_null(node->last))
+		return !(node_is_operator(node, ">") && type_is_signed(node->first->type)) &&
+		       means_zero(exam, node->first, truth != node_is_operator(node, "=="));
+	return !truth && type_is_integer(node->type) && wrapper_parameter(exam, node) >= 0;
+}
+
 static bool is_zero_or_one(struct node *node)
 {
 	return node_is_null(node) || node_is_constant_of(node, 1);
@@ -83,24 +96,53 @@ static void watch_failure(struct examination *exam, struct node *branch, struct 
 		conduct->reacts = true;
 }
 
+static void watch_name(struct examination *exam, struct node *node, struct conduct *conduct)
+{
+	int parameter = node->kind == CXCursor_DeclRefExpr ? wrapper_parameter(exam, node) : -1;
+
+	if (parameter >= 0 && node_user(node)->kind != CXCursor_CallExpr &&
+	    !(node_user(node)->kind == CXCursor_CStyleCastExpr &&
+	      type_kind(node_user(node)->type) == CXType_Void))
+		conduct->consulted |= 1ULL << MIN(parameter, 63);
+	conduct->busy |= node->kind == CXCursor_DeclRefExpr &&
+			 node_declaration(node).kind == CXCursor_VarDecl && !node_is_local(node);
+}
+
+/* Returns whether @branch, which is taken if the condition of @choice is @truth, gives no block. */
+static bool watch_way_out(struct examination *exam, struct node *choice, bool truth,
+			  struct node *branch, struct conduct *conduct)
+{
+	struct node *condition = choice->first;
+
+	if (!branch || node_find(each, branch, wrapper_is_source(exam, each)))
+		return false;
+	if (means_failure(exam, condition, truth)) {
+		conduct_watch(exam, condition, conduct);
+		watch_failure(exam, branch, conduct);
+	} else if ((truth && means_overflow(condition)) ||
+		   (means_zero(exam, condition, truth) && never_returns(exam, branch, 3))) {
+		for_each_node(node, condition)
+			watch_name(exam, node, conduct);
+	} else {
+		return false;
+	}
+	for (struct node *other = condition->next; other; other = other->next)
+		if (other != branch)
+			conduct_watch(exam, other, conduct);
+	return true;
+}
+
 void conduct_watch(struct examination *exam, struct node *node, struct conduct *conduct)
 {
 	bool allocates = exam->calls.nr || exam->returned >= 0;
 
-	if (node->kind == CXCursor_IfStmt && allocates &&
-	    (means_failure(exam, node->first, true) || means_overflow(node->first)) &&
-	    !node_find(each, node->first->next, wrapper_is_source(exam, each))) {
-		if (means_failure(exam, node->first, true)) {
-			conduct_watch(exam, node->first, conduct);
-			watch_failure(exam, node->first->next, conduct);
-		}
-		if (node->first->next->next)
-			conduct_watch(exam, node->last, conduct);
+	if ((node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator) &&
+	    allocates &&
+	    (watch_way_out(exam, node, true, node->first->next, conduct) ||
+	     watch_way_out(exam, node, false, node->first->next->next, conduct)))
 		return;
-	}
 	if (wrapper_is_clearing(exam, node)) {
 		conduct->zeroes = true;
-		conduct->busy |= wrapper_parameter(exam, wrapper_argument(node, 2)) < 0;
 	} else if (node->kind == CXCursor_CallExpr) {
 		const struct allocator *allocator = wrapper_allocator(exam, node);
 		struct function *callee = wrapper_callee(exam, node);
@@ -114,9 +156,10 @@ void conduct_watch(struct examination *exam, struct node *node, struct conduct *
 	} else if (node_is_operator(node, "<", ">", "<=", ">=", "==", "!=")) {
 		conduct->busy |= !is_zero_or_one(node->first) && !is_zero_or_one(node->last);
 	}
-	conduct->busy |= node->kind == CXCursor_GCCAsmStmt ||
-			 (node->kind == CXCursor_DeclRefExpr &&
-			  node_declaration(node).kind == CXCursor_VarDecl && !node_is_local(node));
+	conduct->busy |= node->kind == CXCursor_GCCAsmStmt || node->kind == CXCursor_SwitchStmt ||
+			 (node->kind == CXCursor_BinaryOperator &&
+			  node_is_operator(node, "%", "/", "&", ">>", "-"));
+	watch_name(exam, node, conduct);
 	for_each_child(child, node) {
 		conduct_watch(exam, child, conduct);
 		/* if (p) return p; */

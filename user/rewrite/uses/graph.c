@@ -272,6 +272,7 @@ void graph_overlay(struct graph *graph, struct spot spot, struct shape *a, struc
 
 void graph_label(struct graph *graph, struct shape *shape, struct label label)
 {
+	label.is_array = shape->kind == SHAPE_ARRAY;
 	for (; shape->target; shape = shape->target)
 		label.is_pointer |= shape->kind == SHAPE_POINTER;
 	if (shape_has_members(shape) && !shape->outside && *label.name)

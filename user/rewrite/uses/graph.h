@@ -69,6 +69,8 @@ enum operation_kind {
 	OPERATION_EQUAL,
 	OPERATION_DISTANCE,
 	OPERATION_CALL,
+	/* The system is told about the pages from there on. */
+	OPERATION_PAGES,
 	/* On an integer: it is compared with 0, moves a pointer, or matters in any other way. */
 	OPERATION_TEST,
 	OPERATION_MOVE,
@@ -210,6 +212,8 @@ struct graph {
 	/* Pointers that libc keeps and gives back; and a function that it may have given. */
 	struct vertex *kept;
 	struct function *unknown;
+	/* Pointers that are written to a pipe or a socket. */
+	struct vertex *sent;
 	/* Holds what is pointed to by pointers that were integers. */
 	struct vertex *integers;
 	struct operations library_calls;

@@ -91,6 +91,23 @@ static void call_back(struct graph *graph, struct call *call, const struct entry
 		call_through(graph, inner, call->arguments[callback].vertex);
 }
 
+static bool is_to_pointer(struct node *argument)
+{
+	return argument && type_kind(type_target(reader_uncast(argument)->type)) == CXType_Pointer;
+}
+
+/* Threads send each other pointers. */
+static void pass_through_pipe(struct graph *graph, struct call *call, struct value buffer)
+{
+	struct value held = graph_target(graph, buffer.vertex, graph->untyped);
+	struct value sent = { graph->sent, graph->untyped };
+
+	if (wrapper_name_has(call->name, "write send"))
+		graph_assign(graph, call->spot, sent, held);
+	else if (wrapper_name_has(call->name, "read recv"))
+		graph_assign(graph, call->spot, held, sent);
+}
+
 static void read_memory(struct graph *graph, struct call *call, const struct entry *entry)
 {
 	static const enum site_kind kinds[] = {
@@ -115,6 +132,8 @@ static void read_memory(struct graph *graph, struct call *call, const struct ent
 		list_add(graph->pool, graph->library_calls, graph_operation(graph, operation));
 	if (entry->kind == OPERATION_COPY)
 		graph_merge(graph, pointer.vertex, other.vertex);
+	if (entry->kind == OPERATION_BYTES && is_to_pointer(node_of(call, entry, 'p')))
+		pass_through_pipe(graph, call, pointer);
 	if (strchr(entry->roles, 'f'))
 		call_back(graph, call, entry, strchr(entry->roles, 'o') ? other : pointer, pointer);
 	observe_others(graph, call, entry);
@@ -177,9 +196,9 @@ static void read_mapping(struct graph *graph, struct call *call, const struct en
 			     call->result);
 }
 
-static void read_unmapping(struct graph *graph, struct call *call, const struct entry *entry)
+static void read_pages(struct graph *graph, struct call *call, const struct entry *entry)
 {
-	graph_operation(graph, (struct operation){ OPERATION_FREE, call->spot, call->name,
+	graph_operation(graph, (struct operation){ entry->kind, call->spot, call->name,
 						   argument(graph, call, entry, 'p').vertex });
 }
 
@@ -272,7 +291,8 @@ static const struct entry entries[] = {
 	{ read_kept, .roles = "", "pthread_getspecific tss_get" },
 	{ read_mapping, .roles = "----o", "mmap mmap64" },
 	{ read_mapping, .roles = "", "alloca sbrk valloc" },
-	{ read_unmapping, .roles = "p", "munmap malloc_usable_size" },
+	{ read_pages, OPERATION_FREE, "p", "munmap malloc_usable_size" },
+	{ read_pages, OPERATION_PAGES, "p", "madvise posix_madvise mlock munlock" },
 	{ read_va_list, .roles = "p", "va_start c23_va_start" },
 	{ read_va_list, .roles = "po", "va_copy" },
 	{ read_atomic, .roles = "", "atomic_* sync_* c11_atomic_*" },
@@ -280,8 +300,7 @@ static const struct entry entries[] = {
 	{ read_harmless, .roles = "",
 	  "pthread_* sem_* mtx_* cnd_* epoll_ctl epoll_wait epoll_pwait prefetch mm_prefetch" },
 	{ read_harmless, .roles = "",
-	  "object_size dynamic_object_size constant_p classify_type va_end madvise posix_madvise" },
-	{ read_harmless, .roles = "", "mlock munlock setjmp sigsetjmp" },
+	  "object_size dynamic_object_size constant_p classify_type va_end setjmp sigsetjmp" },
 };
 
 const char *library_name(const char *name)

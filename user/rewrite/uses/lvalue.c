@@ -253,6 +253,7 @@ static struct value walk_pointer(struct reader *reader, struct node *node, struc
 				      index_of(reader, node), false);
 	else
 		pointer = reader_value(reader, node->first);
+	reader->through = pointer.vertex;
 	cell = graph_target(reader->graph, pointer.vertex, shape);
 	if (path && path->kind == EDGE_COPY)
 		lead(reader, pointer.vertex, path);

@@ -225,6 +225,12 @@ void trace_operate(struct trace *trace, struct step step, struct operation *oper
 	case OPERATION_FREE:
 		release(trace, step, operation);
 		break;
+	case OPERATION_PAGES:
+		inquiry_refuse(trace->inquiry,
+			       finding_of(trace, &step, operation, "pages",
+					  "works on the pages of a"),
+			       CHANGE_GROUPS);
+		break;
 	case OPERATION_PASS:
 		if (step.way & WAY_INDIRECT || trace_size_of(trace, operation->length))
 			break;

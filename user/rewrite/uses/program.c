@@ -314,6 +314,7 @@ static struct graph *new_graph(struct facts *facts)
 	graph->number = graph_vertex(graph);
 	graph->integers = graph_vertex(graph);
 	graph->kept = graph_cell(graph, true);
+	graph->sent = graph_cell(graph, true);
 	graph->unknown = list_add_new(pool, graph->addressed, "", .address = graph_vertex(graph));
 	return graph;
 }

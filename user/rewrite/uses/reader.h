@@ -12,6 +12,8 @@ struct reader {
 	struct function *function;
 	/* Inside sizeof, typeof and the like. */
 	bool unevaluated;
+	/* The pointer through which an object was last reached. */
+	struct vertex *through;
 };
 
 struct call {

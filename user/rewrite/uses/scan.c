@@ -37,10 +37,28 @@ u32 scan_meaning(const struct scan *scan, const struct word *token)
 	if (word_is(previous, "struct") || word_is(previous, "union"))
 		return bits & NAME_TAG;
 	for (u32 i = 0; scopes && i < scopes->len && !(bits & NAME_OBJECT); i++)
-		if (scan->strict ||
-		    covers(scan, *(struct spot *)scopes->pdata[i], (scan->use ?: token)->line))
+		if (scan->strict || covers(scan, ((struct label *)scopes->pdata[i])->scope,
+					   (scan->use ?: token)->line))
 			bits |= NAME_OBJECT;
 	return bits & (NAME_TYPE | NAME_POINTER_TYPE | NAME_OBJECT | (scan->strict ? NAME_TAG : 0));
+}
+
+u32 scan_storage_of(const struct scan *scan, const struct label *label)
+{
+	if (label->is_pointer || !list_find(each, scan->inquiry->record->labels, each == label))
+		return 0;
+	return label->is_array ? NAME_ARRAY : NAME_VALUE;
+}
+
+u32 scan_storage(const struct scan *scan, const struct word *token)
+{
+	GPtrArray *scopes = g_hash_table_lookup(scan->scopes, token->text);
+
+	for (u32 i = 0; scopes && i < scopes->len; i++)
+		if (covers(scan, ((struct label *)scopes->pdata[i])->scope,
+			   (scan->use ?: token)->line))
+			return scan_storage_of(scan, scopes->pdata[i]);
+	return scan_bits(scan->names, token->text) & (NAME_VALUE | NAME_ARRAY);
 }
 
 void scan_report(struct scan *scan, const struct word *token, struct record_obstacle obstacle,

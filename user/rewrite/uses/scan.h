@@ -31,6 +31,9 @@ enum {
 	NAME_MEMBER = 1 << 5,
 	/* The file declares it as void * or char *. */
 	NAME_UNTYPED = 1 << 6,
+	/* It is a record itself, or an array of them, and no pointer. */
+	NAME_VALUE = 1 << 7,
+	NAME_ARRAY = 1 << 8,
 };
 
 struct scan {
@@ -39,7 +42,7 @@ struct scan {
 	const char *path, *cause, *where;
 	/* From a name to its NAME_ bits: in the program, in this file, and in this function. */
 	GHashTable *names, *in_file, *locals;
-	/* From the name of a local variable to the spots of the compiled functions that have it. */
+	/* From the name of a local variable to its labels in the compiled functions. */
 	GHashTable *scopes;
 	const struct word *first;
 	/* In a macro's body: where it is used, and how deep this is. */
@@ -61,6 +64,9 @@ void scan_add_name(GHashTable *names, const char *name, u32 bits);
 const struct word *scan_before(const struct scan *scan, const struct word *token);
 /* The NAME_ bits that @token may stand for where it is. */
 u32 scan_meaning(const struct scan *scan, const struct word *token);
+/* NAME_VALUE, NAME_ARRAY or 0, for a variable or a member that compiled code declares. */
+u32 scan_storage(const struct scan *scan, const struct word *token);
+u32 scan_storage_of(const struct scan *scan, const struct label *label);
 void scan_report(struct scan *scan, const struct word *token, struct record_obstacle obstacle,
 		 const char *what);
 void scan_refuse(struct scan *scan, const struct word *token, u32 blocks, const char *what);
@@ -72,6 +78,9 @@ const struct word *scan_argument(const struct word *open, u32 n, const struct wo
 /* Whether the brackets at @open have @text in them. */
 bool scan_brackets_have(const struct word *open, const char *text);
 void scan_token(struct scan *scan, const struct word *token);
+
+/* scan_allocators.c */
+void scan_allocators(struct scan *scan);
 
 /* scan_types.c */
 void scan_size(struct scan *scan, const struct word *token, const struct word *open);

@@ -152,6 +152,19 @@ static bool follows_cast(const struct scan *scan, const struct word *start, cons
 	return !is_known_cast(scan, token->text);
 }
 
+/* A grouping gives a variable another type, or makes it a pointer, by what the compiled code does. */
+static bool depends_on_storage(const struct scan *scan, const struct word *token,
+			       const struct word *start, const struct word *after)
+{
+	u32 storage = scan_storage(scan, token);
+
+	if (storage & NAME_ARRAY)
+		return !word_is(after, ".") && !word_is(after, "->");
+	if (word_among(scan_before(scan, token), ". ->"))
+		return storage && word_is(start, "&") && !word_is(after, ".");
+	return storage && !word_is(token + 1, "(");
+}
+
 void scan_object(struct scan *scan, const struct word *token)
 {
 	const struct word *after = token + 1, *start = start_of(scan, token), *open, *previous;
@@ -166,6 +179,8 @@ void scan_object(struct scan *scan, const struct word *token)
 		for (after++; word_is(after, "[");)
 			after = word_closing(after) + 1;
 	}
+	if (depends_on_storage(scan, token, start, after))
+		scan_refuse(scan, token, CHANGE_GROUPS, "is a record by value");
 	if (word_is(after, "->") || word_is(after, "."))
 		return;
 	previous = scan_before(scan, start);

@@ -52,7 +52,7 @@ struct shape_members {
 /* A name for objects of a struct, for pointers to them, or for the type of either. */
 struct label {
 	const char *name;
-	bool is_type, is_member, is_pointer;
+	bool is_type, is_member, is_pointer, is_array;
 	/* The function that it is local to, if any. */
 	struct spot scope;
 };

@@ -82,11 +82,12 @@ static void learn_names(struct scan *scan, struct shape *holder)
 				      label->is_pointer ? NAME_POINTER_TYPE : NAME_TYPE);
 		} else if (!label->scope.node) {
 			scan_add_name(scan->names, label->name,
-				      label->is_member ? NAME_LINK : NAME_OBJECT);
+				      (label->is_member ? NAME_LINK : NAME_OBJECT) |
+					      scan_storage_of(scan, label));
 		} else {
 			if (!g_hash_table_contains(scoped, label->name))
 				g_hash_table_insert(scoped, (void *)label->name, g_ptr_array_new());
-			g_ptr_array_add(g_hash_table_lookup(scoped, label->name), &label->scope);
+			g_ptr_array_add(g_hash_table_lookup(scoped, label->name), label);
 		}
 	}
 }
@@ -193,6 +194,7 @@ void unseen_check(struct unseen *unseen, struct inquiry *inquiry)
 	for_each(holder, inquiry->holders)
 		learn_names(&scan, holder);
 	learn_members(&scan, inquiry->record);
+	scan_allocators(&scan);
 	for_each(definition, record->definitions)
 		for_each(error, definition->file->unit.errors)
 			if (!error->in_system_header)

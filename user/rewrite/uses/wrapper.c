@@ -214,6 +214,21 @@ static int size_parameter(struct examination *exam, struct node *node)
 	return wrapper_parameter(exam, node);
 }
 
+/* What @node was initialised with, if it is a local variable that never changes; else @node. */
+static struct node *value_of(struct examination *exam, struct node *node)
+{
+	struct node *body = exam->function->definition->body, *declaration;
+	struct variable *variable = local_of(exam, node);
+
+	if (!variable || node_find(each, body,
+				   (node_is_assignment(each) || node_is_operator(each, "&")) &&
+					   local_of(exam, each->first) == variable))
+		return node;
+	declaration = node_find(each, body,
+				each->kind == CXCursor_VarDecl && local_of(exam, each) == variable);
+	return declaration && node_initialiser(declaration) ? declaration->last : node;
+}
+
 /* Says what @call allocates in terms of the parameters, if that can be said. */
 static bool describe_call(struct examination *exam, struct node *call, struct allocator *wrapper)
 {
@@ -230,6 +245,7 @@ static bool describe_call(struct examination *exam, struct node *call, struct al
 		size = count;
 		count = NULL;
 	}
+	size = value_of(exam, size);
 	if (!count && node_is_operator(reader_uncast(size), "*")) {
 		count = reader_uncast(size)->first;
 		size = reader_uncast(size)->last;
@@ -253,6 +269,11 @@ static bool describe_call(struct examination *exam, struct node *call, struct al
 	       (!block || wrapper->block >= 0 || node_is_null(block));
 }
 
+static u64 bit_of(int parameter)
+{
+	return parameter < 0 || parameter >= 63 ? 0 : 1ULL << parameter;
+}
+
 static const struct allocator *describe(struct examination *exam, const struct conduct *conduct)
 {
 	struct allocator wrapper = {}, each;
@@ -270,6 +291,10 @@ static const struct allocator *describe(struct examination *exam, const struct c
 		return NULL;
 	wrapper.zeroes |= conduct->zeroes;
 	wrapper.never_fails |= conduct->exits || exam->checked;
+	/* Any other parameter may decide whether it allocates at all. */
+	wrapper.plain &= !(conduct->consulted &
+			   ~(bit_of(wrapper.size) | bit_of(wrapper.count) |
+			     bit_of(wrapper.alignment) | bit_of(wrapper.block)));
 	wrapper.plain &= !conduct->busy && !exam->busy &&
 			 (wrapper.never_fails || !conduct->reacts) &&
 			 !(conduct->zeroes && wrapper.block >= 0);
@@ -302,6 +327,7 @@ static void examine_allocator(struct examination *exam)
 		function->returned = exam->returned;
 		function->checks = conduct.exits || exam->checked;
 		function->checks_plainly = !conduct.busy && !conduct.zeroes && !exam->busy &&
+					   !(conduct.consulted & ~bit_of(exam->returned)) &&
 					   !exam->uses && (function->checks || !conduct.reacts);
 		return;
 	}

@@ -24,6 +24,8 @@ struct conduct {
 	/* When memory does not run out: it does more than allocate; it changes a size. */
 	bool busy, alters;
 	bool zeroes;
+	/* A bit for each parameter that it looks at, and does not just pass on. */
+	u64 consulted;
 	/* When it does: it ends the program; it does something else. */
 	bool exits, reacts;
 };
