@@ -206,21 +206,59 @@ TEST(what_cannot_move_is_refused_with_its_line)
 		"int n; int use(struct node *p) { return p->key; }\n"
 		"struct node *grow(void) { all = realloc(all, ++n * sizeof *all); return all; }\n"
 		"int main(int argc, char **argv) {\n"
-		"\tif (argc) goto late;\n"
+		"\tswitch (argc) {\n"
 		"\tstruct node skipped;\n"
-		"late:\tall[0] = *grow();\n"
+		"default:\tall[0] = *grow();\n"
 		"\treturn use(&own) + use(&skipped) +\n"
-		"\t       use(&(struct node){ 1 });\n}\n"
+		"\t       use(&(struct node[]){ { 1 } }[0]); }\n}\n"
 		"struct derived { struct node base; int more; };\n"
-		"__attribute__((constructor(101))) void early(void) {}\n");
+		"__attribute__((constructor(101))) void early(void) {}\n"
+		"double poll_on(volatile struct node *p) { return p->weight + p->key; }\n"
+		"#include <signal.h>\n"
+		"void handle(int number) { struct node here = { number }; use(&here); }\n"
+		"struct sigaction action = { .sa_handler = handle };\n"
+		"void install(void) { sigaction(SIGINT, &action, NULL); }\n");
 	run = shell("layoutlab patch node --layout soa --build '" BUILD "'");
 	EXPECT_EQ(2, run.status);
 	for_each(words,
 		 names_of("prog.c:5: ring is initialised with", "prog.c:6: the address of own",
 			  "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
 			  "prog.c:14: the address of", "prog.c:16: the record base",
-			  "prog.c:17: this constructor"))
+			  "prog.c:17: this constructor", "prog.c:18: p->",
+			  "prog.c:20: the address of here"))
 		EXPECT_STREQ(words, strstr(run.err, words) ? words : run.err);
+}
+
+TEST(literals_jumps_and_restricted_pointers_are_carried)
+{
+	const char *build = "clang -O2 -Wall -Wextra -pedantic -Werror -o prog prog.c && ./prog";
+
+	program_write(
+		"prog.c", INCLUDES
+		"struct node { long key; const int *list; };\n"
+		"static struct node all[3];\nstatic struct node *const end = all + 3;\n"
+		"__attribute__((noinline)) long wipe(struct node *restrict p)\n{\n"
+		"\tp->key = 1;\n\tmemset(p, 0, sizeof *p);\n\treturn p->key;\n}\n"
+		"long key_of(const struct node *p) { return p->key + !p->list; }\n"
+		"int main(int argc, char **argv)\n{\n\tif (!argv)\n\t\tgoto out;\n"
+		"\tstruct node late = { 10, NULL };\n"
+		"\tall[2] = (struct node){ 0, (int[]){ argc, 7 } };\n"
+		"\tprintf(\"%ld %ld %ld %ld %d\\n\", wipe(all), key_of(&late),\n"
+		"\t       key_of(&(struct node){ 20, NULL }),\n"
+		"\t       key_of((struct node[]){ { 1, NULL }, { 30, NULL } } + 1), end[-1].list[1]);\n"
+		"out:\n\treturn 0;\n}\n");
+	ASSERT_TRUE(patches("node", "soa", BUILD));
+	EXPECT_TRUE(gives(build, "0 11 21 31 7\nstatus 0\n"));
+	EXPECT_TRUE(gives("cc " SANITISED " -o prog prog.c && ./prog", "0 11 21 31 7\nstatus 0\n"));
+}
+
+TEST(a_variable_that_hides_the_only_name_of_the_type_is_refused)
+{
+	program_write("prog.c", INCLUDES
+		      "typedef struct { long key, more; } node;\n"
+		      "int main(void) { node *node = malloc(sizeof *node); return !node; }\n");
+	EXPECT_TRUE(cli_refuses(2, "prog.c:5: this hides the type node",
+				"patch node --layout pool --build '" BUILD "'"));
 }
 
 TEST_HARNESS_MAIN

@@ -165,7 +165,7 @@ TEST(other_files_count_if_they_can_see_the_record)
 	EXPECT_STREQ("b.c:4 first(a), unused.c:2 stay(b), unused.c:3 OSG",
 		     obstacles_of(facts, uses, "r"));
 	EXPECT_STREQ("", obstacles_of(facts, uses, "quiet"));
-	EXPECT_STREQ("r.h:3 OSAPG", obstacles_of(facts, uses, "varies"));
+	EXPECT_STREQ("r.h:3 OSAPG, r.h:5 G", obstacles_of(facts, uses, "varies"));
 	EXPECT_STREQ("a.c:4 OSG", obstacles_of(facts, uses, "twin@b.c:5"));
 }
 

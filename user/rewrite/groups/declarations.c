@@ -129,8 +129,7 @@ static void move_parameter(struct split *split, struct node *parameter)
 	struct node *body = parameter->parent->last;
 
 	if (body->kind == CXCursor_CompoundStmt)
-		split_edit(split, ((struct stretch){ split->file, body->start, body->start + 1 }),
-			   phrase("{\n\t%s", split_pointer_lines(split, parameter)));
+		split_start_block(split, body, split_pointer_lines(split, parameter));
 }
 
 /* The groups come between the definition and the variables that are declared with it. */

@@ -170,27 +170,44 @@ static bool may_be_handler(struct node *name)
 	       (nr <= 0 || ((nr == 1 || nr == 3) && clang.getArgType(type, 0).kind == CXType_Int));
 }
 
+static bool installs_handler(struct node *root)
+{
+	return node_find(node, root,
+			 node->kind == CXCursor_CallExpr && strstr(node_name(node), "sig") &&
+				 node_is_named(node, ".*signal|sigaction|sigset"));
+}
+
+/* A handler may also be named in a table, or be passed to a function that installs it. */
+static bool looks_like_handler(struct node *name)
+{
+	return may_be_handler(name) &&
+	       clang.getNumArgTypes(clang.getCanonicalType(name->type)) > 0 &&
+	       type_kind(clang.getResultType(clang.getCanonicalType(name->type))) == CXType_Void;
+}
+
+static GHashTable *find_in_handlers(struct split *split)
+{
+	struct effects effects;
+	bool any = false;
+
+	effects_init(&effects, split);
+	for_each(file, split->facts->files)
+		any |= !!list_find(root, split->roots[file->number], installs_handler(root));
+	for_each(file, list_select(each, split->facts->files, any)) {
+		for_each(root, split->roots[file->number]) {
+			bool installs = installs_handler(root);
+
+			for_each_node(node, root)
+				if (node->kind == CXCursor_DeclRefExpr &&
+				    (installs ? may_be_handler(node) : looks_like_handler(node)))
+					add_function(&effects, file, node);
+		}
+	}
+	return effects.functions;
+}
+
 bool split_runs_in_handler(struct split *split, const struct node *function)
 {
-	if (!split->in_handlers) {
-		struct effects effects;
-
-		effects_init(&effects, split);
-		for_each(file, split->facts->files) {
-			for_each(root, split->roots[file->number]) {
-				if (!node_find(node, root,
-					       node->kind == CXCursor_CallExpr &&
-						       strstr(node_name(node), "sig") &&
-						       node_is_named(node,
-								     ".*signal|sigaction|sigset")))
-					continue;
-				for_each_node(node, root)
-					if (node->kind == CXCursor_DeclRefExpr &&
-					    may_be_handler(node))
-						add_function(&effects, file, node);
-			}
-		}
-		split->in_handlers = effects.functions;
-	}
+	split->in_handlers = split->in_handlers ?: find_in_handlers(split);
 	return g_hash_table_contains(split->in_handlers, function);
 }

@@ -81,6 +81,9 @@ static void rewrite_access(struct split *split, struct node *access)
 	if (!group)
 		return;
 	split_use_state(split);
+	if (split_is_volatile(base->type) || type_target_is_volatile(base->type))
+		split_refuse(split, access->start, "%s is volatile, and would not stay so",
+			     node_text(access));
 	if (!pointer && base == access->first && is_written(split, dot_of(split, access)))
 		wrap(split, base, group);
 	else if (!pointer)
@@ -111,17 +114,27 @@ static const char *as_argument(const struct node *node, int n)
 	return phrase(has_bare_comma(node) ? "(@%d)" : "@%d", n);
 }
 
+/* The header's store() is a block, at the end of which such a literal would be gone. */
+static bool has_lasting_literal(const struct split *split, struct node *assignment)
+{
+	return node_find(node, assignment,
+			 node->kind == CXCursor_CompoundLiteralExpr &&
+				 !split_is_record(split, node->type));
+}
+
 static void rewrite_store(struct split *split, struct node *assignment)
 {
 	struct node *target = assignment->first, *value = assignment->last;
+	bool lasting = has_lasting_literal(split, assignment);
 
 	/* gcc and clang both find the target before they make the call that gives the value. */
-	if (split_order_matters(split, target, value, node_inner(value)))
+	if (split_order_matters(split, target, value, lasting ? NULL : node_inner(value)))
 		split_refuse(split, assignment->start,
 			     "it matters which side of this assignment is evaluated first");
 	split_edit(split, split_stretch(split, assignment),
-		   phrase("%s(%s, %s)", split_want(split, "store"), as_argument(target, 1),
-			  as_argument(value, 2)),
+		   lasting ? phrase("%s(&@1, @2)", split_want(split, "scatter")) :
+			     phrase("%s(%s, %s)", split_want(split, "store"),
+				    as_argument(target, 1), as_argument(value, 2)),
 		   split_stretch(split, target), split_stretch(split, value));
 }
 
@@ -167,7 +180,10 @@ static void rewrite_record(struct split *split, struct node *record)
 
 	if (user->kind == CXCursor_MemberRefExpr || split_is_unary(user, "&"))
 		return;
-	if (node_is_operator(user, "=") && node_within(record, user->first))
+	if (split_is_volatile(record->type))
+		split_refuse(split, record->start, "%s is volatile, and would not stay so",
+			     node_text(record));
+	else if (node_is_operator(user, "=") && node_within(record, user->first))
 		rewrite_store(split, user);
 	else if (is_read(record))
 		rewrite_load(split, record);
@@ -185,7 +201,9 @@ static void check_value(struct split *split, struct node *value)
 	if (is_in_typeof(value) ? !split_declares_value(split, user) :
 				  user->kind == CXCursor_GenericSelectionExpr)
 		split_refuse(split, value->start, "the type of %s would change", node_text(value));
-	else if (!node_in_sizeof(value) && !is_in_typeof(value) && split_is_addressed(split, value))
+	else if (!node_in_sizeof(value) && !is_in_typeof(value) &&
+		 split_is_addressed(split, value) &&
+		 !(value->kind == CXCursor_CompoundLiteralExpr && split_move_literal(split, value)))
 		split_refuse(split, value->start,
 			     "the address of %s is used, and it is not a variable of its own",
 			     node_text(value));

@@ -39,6 +39,30 @@ static void check_constructors(struct split *split)
 	}
 }
 
+/* Without a tag, the header's macros and the edits name the type by its typedef. */
+static void check_hidden(struct split *split)
+{
+	for_each(file, split->facts->files) {
+		split->file = file;
+		for_each(root,
+			 list_select(each, split->roots[file->number],
+				     each->last && each->last->kind == CXCursor_CompoundStmt)) {
+			struct node *other =
+				node_find(node, root,
+					  (node->kind == CXCursor_VarDecl ||
+					   node->kind == CXCursor_ParmDecl) &&
+						  !strcmp(node_name(node), split->type));
+
+			if (other && list_find(site, split->uses->sites,
+					       site->kind != SITE_MEMBER && site->file == file &&
+						       split_root(site->node) == root))
+				split_refuse(split, other->start,
+					     "this hides the type %s, so the struct needs a tag",
+					     split->type);
+		}
+	}
+}
+
 static void begin(struct split *split)
 {
 	const struct facts_record *record = split->uses->record;
@@ -60,6 +84,8 @@ static void begin(struct split *split)
 		split_refuse_record(split, "the struct is not the same in all files");
 	check_libc(split);
 	split_read_files(split);
+	if (!*record->tag)
+		check_hidden(split);
 }
 
 static void make_groups(struct split *split, const struct ll_record *record,

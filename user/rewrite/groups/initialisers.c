@@ -16,11 +16,30 @@ bool split_is_set_later(const struct split *split, struct node *node)
 						 node_refers_to(name, node->cursor)));
 }
 
+/* The word in `static T *const name`, which can go since no other file declares that. */
+static struct stretch spare_const(const struct split *split, const struct node *declaration)
+{
+	u32 end = location_offset(clang.getCursorLocation(declaration->cursor));
+	u32 len = strlen("const");
+
+	while (g_ascii_isspace(declaration->text[end - 1]))
+		end--;
+	if (type_kind(declaration->type) != CXType_Pointer ||
+	    clang.getCursorLinkage(declaration->cursor) == CXLinkage_External ||
+	    !g_regex_match_simple("\\*\\s*const$",
+				  phrase("%.*s", (int)(end - declaration->start),
+					 declaration->text + declaration->start),
+				  G_REGEX_RAW, 0))
+		return (struct stretch){};
+	return (struct stretch){ split->file, end - len, end };
+}
+
 static const char *why_not_later(struct split *split, struct node *declaration, u32 end)
 {
 	if (type_is_array(declaration->type))
 		return "it is an array";
-	if (type_is_const(declaration->type) && !split_moved(split, declaration))
+	if (type_is_const(declaration->type) && !split_moved(split, declaration) &&
+	    !spare_const(split, declaration).file)
 		return "it is const";
 	if (declaration->text[end] != ';')
 		return "another variable follows in its declaration";
@@ -54,6 +73,8 @@ void split_set_later(struct split *split, struct node *declaration)
 			     node_name(declaration), why);
 		return;
 	}
+	if (spare_const(split, declaration).file)
+		split_edit(split, spare_const(split, declaration), "");
 	while (declaration->text[sign] != '=')
 		sign--;
 	if (!cursor_is_local(declaration->cursor))

@@ -33,6 +33,11 @@ bool split_is_record(const struct split *split, CXType type)
 	       facts_record_of(split->facts, split->file, type) == split->uses->record;
 }
 
+bool split_is_volatile(CXType type)
+{
+	return type_is_volatile(type) || type_is_volatile(type_element(type));
+}
+
 bool split_holds_records(const struct split *split, CXType type)
 {
 	return split_is_record(split, type_element(type));
@@ -90,6 +95,19 @@ static void free_text(void *text)
 GString *split_new_text(struct split *split)
 {
 	return pool_adopt(&split->pool, g_string_new(NULL), free_text);
+}
+
+void split_start_block(struct split *split, struct node *block, const char *lines)
+{
+	split_edit(split, ((struct stretch){ split->file, block->start, block->start + 1 }),
+		   phrase("@0\n\t%s", lines));
+}
+
+struct node *split_root(struct node *node)
+{
+	while (node->parent)
+		node = node->parent;
+	return node;
 }
 
 static struct node *root_of(struct split *split, struct facts_file *file, CXCursor cursor)

@@ -96,6 +96,8 @@ void split_refuse(struct split *split, u32 offset, const char *format, ...) __pr
 void split_refuse_record(struct split *split, const char *reason);
 void split_refuse_blocking(struct split *split, struct record_obstacles blocking);
 bool split_is_record(const struct split *split, CXType type);
+/* It, or the elements of the array that it is. */
+bool split_is_volatile(CXType type);
 /* A record, or an array of them. */
 bool split_holds_records(const struct split *split, CXType type);
 /* The first character from @offset on that is not white space. */
@@ -109,6 +111,10 @@ bool split_has_attribute(CXCursor cursor);
 GString *split_new_text(struct split *split);
 /* @wanted, or a name like it that the program does not have. */
 const char *split_free_name(struct split *split, const char *wanted);
+/* Adds declarations at the start of a compound statement. */
+void split_start_block(struct split *split, struct node *block, const char *lines);
+/* The declaration at file scope that @node is in. */
+struct node *split_root(struct node *node);
 /* Finds the roots of every file. */
 void split_read_files(struct split *split);
 
@@ -151,6 +157,9 @@ const char *split_pointer_lines(struct split *split, struct node *declaration);
 
 /* Why the variable of @declaration cannot be set while the program runs; or NULL. */
 const char *split_why_not_set(struct split *split, struct node *declaration);
+
+/* Moves a compound literal whose address is used. Returns false if it cannot. */
+bool split_move_literal(struct split *split, struct node *literal);
 
 /* initialisers.c */
 

@@ -83,10 +83,10 @@ static bool is_within(const struct node *node, u32 start, u32 end)
 	return node->start >= start && node->start < end;
 }
 
-/* Whether @jump enters the scope of @declaration past it, or leaves it and stays in its block. */
-static bool passes(const struct node *declaration, const struct node *block, struct node *jump)
+/* Whether @jump enters a scope that begins at @start, or leaves it and stays in its @block. */
+static bool passes(u32 start, const struct node *block, struct node *jump)
 {
-	u32 start = declaration->end, target;
+	u32 target;
 
 	if (jump->kind == CXCursor_CaseStmt || jump->kind == CXCursor_DefaultStmt) {
 		if (!is_within(jump, start, block->end))
@@ -102,11 +102,24 @@ static bool passes(const struct node *declaration, const struct node *block, str
 	       (target >= start) != is_within(jump, start, block->end);
 }
 
-static struct node *root_of(struct node *node)
+static bool is_passed(struct node *declaration)
 {
-	while (node->parent)
-		node = node->parent;
-	return node;
+	return node_find(jump, split_root(declaration),
+			 passes(declaration->end, declaration->parent->parent, jump));
+}
+
+/* Whether the pointer of a local variable can be declared at the start of its block. */
+static bool can_hoist(struct split *split, struct node *declaration)
+{
+	struct node *block = declaration->parent->parent;
+
+	return cursor_is_local(declaration->cursor) && type_size(declaration->type) &&
+	       !type_is_array(type_target(declaration->type)) &&
+	       !split_is_set_later(split, declaration) &&
+	       !node_find(jump, split_root(block), passes(block->start + 1, block, jump)) &&
+	       !node_find(name, block,
+			  name->start < declaration->start &&
+				  !strcmp(node_name(name), node_name(declaration)));
 }
 
 static bool has_keyword(const struct node *declaration, const char *pattern)
@@ -125,10 +138,12 @@ static bool has_keyword(const struct node *declaration, const char *pattern)
 
 const char *split_why_not_set(struct split *split, struct node *declaration)
 {
-	struct node *function = root_of(declaration), *block;
+	struct node *function = split_root(declaration);
 
 	if (has_keyword(declaration, "__thread|_Thread_local|thread_local"))
 		return "each thread has its own";
+	if (split_is_volatile(declaration->type))
+		return "it is volatile";
 	if (node_has_attribute(declaration))
 		return "it has an attribute";
 	if (function == declaration || is_extern(declaration))
@@ -137,10 +152,9 @@ const char *split_why_not_set(struct split *split, struct node *declaration)
 		return "a signal's handler may call its function";
 	if (declaration->kind == CXCursor_ParmDecl)
 		return NULL;
-	block = declaration->parent->parent;
-	if (block->kind != CXCursor_CompoundStmt)
+	if (declaration->parent->parent->kind != CXCursor_CompoundStmt)
 		return "it is declared in the head of a statement";
-	if (node_find(jump, function, passes(declaration, block, jump)))
+	if (is_passed(declaration) && !can_hoist(split, declaration))
 		return "a jump passes its declaration";
 	return NULL;
 }
@@ -231,6 +245,69 @@ static const char *pointer_text(const struct split *split, const struct node *de
 		      node_name(declaration), rows);
 }
 
+/* The size of what has @type, by the header's name for it. */
+static const char *size_text(const struct split *split, CXType type)
+{
+	u64 nr = type_size(type) / type_size(split->definition->type);
+
+	return phrase("%ssizeof(struct %s)", nr == 1 ? "" : phrase("%llu * ", nr),
+		      split->value_tag);
+}
+
+/* Declares @pointer at the start of @block, with records for an object of @type. */
+static void hoist(struct split *split, struct node *block, const char *pointer, CXType type)
+{
+	*(type_is_array(type) ? &split->has_arrays : &split->has_singles) = true;
+	split_start_block(split, block,
+			  phrase("%s %s = %s(0, %s);", pointer, split_want(split, "LOCAL"),
+				 split_want(split, "place"), size_text(split, type)));
+}
+
+/* No jump may pass a variable that is cleaned up, so only its value is set where it was declared. */
+static const char *hoisted_lines(struct split *split, struct node *declaration, const char *pointer,
+				 const char *initial)
+{
+	const char *name = node_name(declaration);
+
+	hoist(split, declaration->parent->parent, pointer, declaration->type);
+	return phrase("%s(%s, %s);", split_want(split, "NOW"), name,
+		      node_initialiser(declaration) ?
+			      phrase("%s(%s, &%s, sizeof %s)", split_want(split, "set"), name,
+				     initial, initial) :
+			      phrase("(void)sizeof %s", initial));
+}
+
+static size_t literals_before(struct node *function, const struct node *literal)
+{
+	size_t nr = 0;
+
+	for_each_node(node, function)
+		nr += node->kind == CXCursor_CompoundLiteralExpr && node->start < literal->start;
+	return nr;
+}
+
+/* It is one object however often it is evaluated, and now lasts until its function returns. */
+bool split_move_literal(struct split *split, struct node *literal)
+{
+	struct node *function = split_root(literal), *user = node_user(literal);
+	bool array = type_is_array(literal->type);
+	const char *name;
+
+	if (function->kind != CXCursor_FunctionDecl || !node_within(literal, function->last) ||
+	    split_runs_in_handler(split, function) || split_is_volatile(literal->type) ||
+	    array == split_is_unary(user, "&") || user->kind == CXCursor_ArraySubscriptExpr ||
+	    split_is_unary(user, "*") || type_is_array(type_target(literal->type)) ||
+	    (!array && user->kind != CXCursor_UnaryOperator))
+		return false;
+	name = split_free_name(split, phrase("%s_literal%zu", split->name,
+					     literals_before(function, literal) + 1));
+	hoist(split, function->last, phrase("%s *%s", split->type, name), literal->type);
+	split_edit(split, split_stretch(split, array ? literal : user),
+		   phrase("%s(%s, @0, %s)", split_want(split, "set"), name,
+			  size_text(split, literal->type)));
+	return true;
+}
+
 const char *split_pointer_lines(struct split *split, struct node *declaration)
 {
 	const struct split_variable *variable = split_moved(split, declaration);
@@ -244,6 +321,9 @@ const char *split_pointer_lines(struct split *split, struct node *declaration)
 			node_name(declaration), why);
 	if (is_extern(declaration))
 		return phrase("extern %s;", pointer);
+	if (!why && declaration->kind == CXCursor_VarDecl && declaration->parent &&
+	    is_passed(declaration))
+		return hoisted_lines(split, declaration, pointer, variable->initial);
 	if (cursor_is_local(declaration->cursor))
 		return phrase("%s %s = %s;", pointer, split_want(split, "LOCAL"),
 			      making(split, declaration, variable->initial));

@@ -179,6 +179,50 @@ static void scan_error(struct scan *scan, struct facts_file *file, const struct 
 	}
 }
 
+/* Whether a grouping would need to know all the members, to copy a record or to give its size. */
+static bool is_used_whole(const struct inquiry *inquiry)
+{
+	return inquiry->holders.nr > 1 ||
+	       list_find(each, inquiry->uses->obstacles, each->blocks == CHANGE_SIZE) ||
+	       list_find(site, inquiry->uses->sites,
+			 site->kind == SITE_VALUE || site->kind == SITE_VARIABLE ||
+				 site->kind == SITE_LITERAL || site->kind == SITE_SORT);
+}
+
+/* The header of a grouping lists the members of this build. */
+static void judge_definition(struct scan *scan)
+{
+	const struct facts_record *record = scan->inquiry->record->record;
+	const struct struct_definition *definition = record->definitions.at[0];
+	const struct text_file *file = list_with(scan->unseen->files, path, record->path);
+	CXSourceRange range = clang.getCursorExtent(definition->cursor);
+	u32 end = facts_place(scan->inquiry->graph->facts, definition->file,
+			      location_offset(clang.getRangeEnd(range)) - 1)
+			  .line;
+	bool whole = is_used_whole(scan->inquiry);
+	int depth = 0;
+
+	for (const struct word *token = file ? file->tokens : NULL;
+	     token && token->text && token->line < end; token++) {
+		if (token->line <= record->line)
+			continue;
+		if (token->starts)
+			depth += word_among(token + 1, "if ifdef ifndef") -
+				 word_is(token + 1, "endif");
+		if (depth > 0 && !token->in_directive && word_is_name(token) &&
+		    (whole || !token->skipped)) {
+			inquiry_refuse_at(
+				scan->inquiry,
+				(struct record_obstacle){
+					{ record->path, token->line },
+					"skipped text",
+					"an #if gives the struct other members in other builds",
+					CHANGE_GROUPS });
+			return;
+		}
+	}
+}
+
 void unseen_check(struct unseen *unseen, struct inquiry *inquiry)
 {
 	const struct facts_record *record = inquiry->record->record;
@@ -195,6 +239,7 @@ void unseen_check(struct unseen *unseen, struct inquiry *inquiry)
 		learn_names(&scan, holder);
 	learn_members(&scan, inquiry->record);
 	scan_allocators(&scan);
+	judge_definition(&scan);
 	for_each(definition, record->definitions)
 		for_each(error, definition->file->unit.errors)
 			if (!error->in_system_header)
