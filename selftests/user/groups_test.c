@@ -217,7 +217,9 @@ TEST(what_cannot_move_is_refused_with_its_line)
 		"#include <signal.h>\n"
 		"void handle(int number) { struct node here = { number }; use(&here); }\n"
 		"struct sigaction action = { .sa_handler = handle };\n"
-		"void install(void) { sigaction(SIGINT, &action, NULL); }\n");
+		"void install(void) { sigaction(SIGINT, &action, NULL); }\n"
+		"int drop(void (*how)(void *)) { how(all); return how == free; }\n"
+		"int finish(void) { return drop(free); }\n");
 	run = shell("layoutlab patch node --layout soa --build '" BUILD "'");
 	EXPECT_EQ(2, run.status);
 	for_each(words,
@@ -225,7 +227,7 @@ TEST(what_cannot_move_is_refused_with_its_line)
 			  "prog.c:11: the address of skipped", "prog.c:12: it matters which side",
 			  "prog.c:14: the address of", "prog.c:16: the record base",
 			  "prog.c:17: this constructor", "prog.c:18: p->",
-			  "prog.c:20: the address of here"))
+			  "prog.c:20: the address of here", "prog.c:23: a callback is compared"))
 		EXPECT_STREQ(words, strstr(run.err, words) ? words : run.err);
 }
 

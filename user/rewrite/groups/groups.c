@@ -39,6 +39,36 @@ static void check_constructors(struct split *split)
 	}
 }
 
+static bool is_compared(struct node *node, const char *function)
+{
+	struct node *user;
+
+	if (node->kind != CXCursor_DeclRefExpr || strcmp(node_name(node), function))
+		return false;
+	user = node_user(node);
+	while (user->kind == CXCursor_CStyleCastExpr || split_is_unary(user, "&"))
+		user = node_user(user);
+	return node_is_operator(user, "==", "!=");
+}
+
+/* Where free() is passed on as a callback, it becomes another function. */
+static void check_compared(struct split *split)
+{
+	for_each(site, uses_sites(split->uses, SITE_FREE)) {
+		for_each(file, list_select(each, split->facts->files,
+					   site->node->kind == CXCursor_DeclRefExpr)) {
+			split->file = file;
+			for_each(root, split->roots[file->number])
+				for_each_node(node, root)
+					if (is_compared(node, node_name(site->node)))
+						split_refuse(
+							split, node->start,
+							"a callback is compared with %s(), which the patch replaces",
+							node_name(node));
+		}
+	}
+}
+
 /* Without a tag, the header's macros and the edits name the type by its typedef. */
 static void check_hidden(struct split *split)
 {
@@ -84,6 +114,7 @@ static void begin(struct split *split)
 		split_refuse_record(split, "the struct is not the same in all files");
 	check_libc(split);
 	split_read_files(split);
+	check_compared(split);
 	if (!*record->tag)
 		check_hidden(split);
 }

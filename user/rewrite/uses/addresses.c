@@ -121,6 +121,22 @@ static void refuse_stride(struct chase *chase, const struct step *step, struct s
 		       BLOCKS_SIZE);
 }
 
+static bool measures_record(const struct chase *chase, const struct node *node)
+{
+	return list_find(site, chase->trace->shape->sites,
+			 site->kind == SITE_SIZEOF && node_within(site->node, node));
+}
+
+/* As in (name - all[0].name) / sizeof(*all). */
+static bool is_in_records(const struct chase *chase, struct node *distance)
+{
+	struct node *user = node_user(distance);
+
+	while (user && user->kind == CXCursor_CStyleCastExpr)
+		user = node_user(user);
+	return user && node_is_operator(user, "/", "%") && measures_record(chase, user->last);
+}
+
 /* What a function without source is told about the member by its name, or by its other arguments. */
 static void hand_over(struct chase *chase, const struct step *step, const struct operation *call)
 {
@@ -132,8 +148,7 @@ static void hand_over(struct chase *chase, const struct step *step, const struct
 		step
 	};
 
-	if (list_find(site, shape->sites,
-		      site->kind == SITE_SIZEOF && node_within(site->node, call->spot.node)))
+	if (measures_record(chase, call->spot.node))
 		refuse_stride(chase, step, call->spot);
 	if (g_regex_match_simple(ALIGNED_ACCESSES, call->name, G_REGEX_RAW, 0) &&
 	    !list_find(child, cursor_children(chase->member->spot.node->cursor),
@@ -161,6 +176,12 @@ static u32 operate(struct chase *chase, struct step step, const struct operation
 		break;
 	case OPERATION_SORT:
 	case OPERATION_SEARCH:
+		/* It moves whole records, which must start there. */
+		if (measures_record(chase, operation->spot.node)) {
+			refuse_stride(chase, &step, operation->spot);
+			keep_offset(chase, step, operation->spot);
+		}
+		/* fall through */
 	case OPERATION_TYPED:
 		use_run(chase, step, operation->spot);
 		break;
@@ -188,6 +209,8 @@ static u32 operate(struct chase *chase, struct step step, const struct operation
 			keep_offset(chase, step, operation->spot);
 		break;
 	case OPERATION_DISTANCE:
+		if (is_in_records(chase, operation->spot.node))
+			refuse_stride(chase, &step, operation->spot);
 		if ((vertices_have(&chase->trace->held, other) && !(step.way & WAY_STORED)) ||
 		    (direct && !(step.way & WAY_IN_ARRAY) && other && !other->named))
 			keep_offset(chase, step, operation->spot);

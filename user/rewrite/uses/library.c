@@ -146,9 +146,15 @@ static void read_text(struct graph *graph, struct call *call, const struct entry
 	for (u32 i = 0; i < call->nr; i++) {
 		struct operation operation = { OPERATION_TEXT, call->spot,
 					       intern(phrase("%s()", call->name)),
-					       call->arguments[i].vertex, .bytes = UNKNOWN_BYTES };
+					       .bytes = UNKNOWN_BYTES };
+		struct value value = call->arguments[i];
 
-		if (!shape_points_to(call->arguments[i].shape, SHAPE_BYTE) || !operation.pointer)
+		/* qsort() may be given strcmp() itself. */
+		if (call->indirect && i < 2 && value.shape == graph->untyped)
+			value = graph_convert(graph, call->spot, value,
+					      shape_pointer(graph, graph->character));
+		operation.pointer = value.vertex;
+		if (!shape_points_to(value.shape, SHAPE_BYTE) || !operation.pointer)
 			continue;
 		if (role(call, entry, 'n') >= 0 && i < 2)
 			call_measure(graph, call, role(call, entry, 'n'), -1, &operation);
@@ -198,7 +204,8 @@ static void read_mapping(struct graph *graph, struct call *call, const struct en
 
 static void read_pages(struct graph *graph, struct call *call, const struct entry *entry)
 {
-	graph_operation(graph, (struct operation){ entry->kind, call->spot, call->name,
+	graph_operation(graph, (struct operation){ entry->kind, call->spot,
+						   intern(phrase("%s()", call->name)),
 						   argument(graph, call, entry, 'p').vertex });
 }
 

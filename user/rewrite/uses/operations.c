@@ -236,6 +236,13 @@ void trace_operate(struct trace *trace, struct step step, struct operation *oper
 			break;
 		if (operation->parameter->is_length)
 			list_add(pool_scratch(), trace->passes, operation);
+		/* A table may keep both, and compare that many bytes later as it does strings. */
+		if (operation->shape && !shape_has_members(operation->shape) &&
+		    operation->bytes > 0 && (u64)operation->bytes < trace->shape->size)
+			depend(trace,
+			       finding_of(trace, &step, operation, "part",
+					  "gets the first bytes of a"),
+			       operation->bytes);
 		trace->size_travels |= operation->bytes == (long long)trace->shape->size;
 		break;
 	case OPERATION_DISTANCE:

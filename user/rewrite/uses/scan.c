@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rewrite/uses/scan.h"
 
-#define MAX_MACRO_DEPTH 4
-
 void scan_add_name(GHashTable *names, const char *name, u32 bits)
 {
 	bits |= GPOINTER_TO_UINT(g_hash_table_lookup(names, intern(name)));
@@ -124,6 +122,8 @@ static u32 meaning_of_argument(const struct scan *scan, const struct word *start
 	u32 meaning = 0;
 
 	for (const struct word *word = start; word < end; word++) {
+		if (word_is(word, "sizeof") && !meaning && !word_is(word + 1, "("))
+			return 0;
 		if (word_is(word, "[") ||
 		    (word_is(word, "(") && word > start && word_is_name(word - 1)))
 			word = word_closing(word);
@@ -137,7 +137,7 @@ static u32 meaning_of_argument(const struct scan *scan, const struct word *start
 }
 
 /* Judges the body of a macro, in which each parameter means what its argument does. */
-static void scan_macro(const struct scan *scan, const struct word *use, const struct mention *macro)
+void scan_macro(const struct scan *scan, const struct word *use, const struct mention *macro)
 {
 	const struct word *body = macro->name + 1, *start, *end;
 	g_autoptr(GHashTable) locals = NULL;
@@ -163,7 +163,10 @@ static void scan_macro(const struct scan *scan, const struct word *use, const st
 	inner.depth++;
 	inner.braces = 1;
 	for (; body->text && body->in_directive && !body->starts; body++)
-		scan_token(&inner, body);
+		if (inner.compiled)
+			scan_variants(&inner, body);
+		else
+			scan_token(&inner, body);
 }
 
 void scan_token(struct scan *scan, const struct word *token)

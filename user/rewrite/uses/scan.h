@@ -7,16 +7,21 @@
 #include "rewrite/uses/reader.h"
 #include "rewrite/uses/text.h"
 
+#define MAX_MACRO_DEPTH 4
+
 /* A name in a macro's definition, or in what looks like a function's prototype. */
 struct mention {
 	const struct word *name;
 	const struct mention *next;
+	const struct text_file *file;
 };
 
 struct unseen {
 	struct text_files files;
 	/* From a name to its struct mention. */
 	GHashTable *macros, *prototypes;
+	/* The macros that an #if chooses a definition for, and those that use them. */
+	GHashTable *varying;
 	/* The names that some file declares as void *; and those that headers do, or as char *. */
 	GHashTable *void_names, *untyped_names;
 };
@@ -44,6 +49,7 @@ struct scan {
 	GHashTable *names, *in_file, *locals;
 	/* From the name of a local variable to its labels in the compiled functions. */
 	GHashTable *scopes;
+	const struct text_file *file;
 	const struct word *first;
 	/* In a macro's body: where it is used, and how deep this is. */
 	const struct word *use;
@@ -52,6 +58,8 @@ struct scan {
 	int braces;
 	/* The text is compiled, but not as C that can be read, so any mention is an obstacle. */
 	bool strict;
+	/* It is compiled as C, so only what its macros are in other builds counts. */
+	bool compiled;
 };
 
 static inline u32 scan_bits(GHashTable *names, const char *name)
@@ -77,10 +85,16 @@ const struct word *scan_call_around(const struct scan *scan, const struct word *
 const struct word *scan_argument(const struct word *open, u32 n, const struct word **end);
 /* Whether the brackets at @open have @text in them. */
 bool scan_brackets_have(const struct word *open, const char *text);
+void scan_macro(const struct scan *scan, const struct word *use, const struct mention *macro);
 void scan_token(struct scan *scan, const struct word *token);
 
 /* scan_allocators.c */
 void scan_allocators(struct scan *scan);
+
+/* scan_macros.c */
+void scan_find_varying(struct unseen *unseen);
+/* Judges the definitions that this build skips, for a @token that it compiles. */
+void scan_variants(const struct scan *scan, const struct word *token);
 
 /* scan_types.c */
 void scan_size(struct scan *scan, const struct word *token, const struct word *open);

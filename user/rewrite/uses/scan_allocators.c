@@ -24,9 +24,6 @@ static void scan_allocator(struct scan *scan, struct facts_file *file, struct no
 	u32 end = facts_place(facts, file, function->end - 1).line;
 	const struct text_file *text = list_with(scan->unseen->files, path, start.path);
 
-	scan->path = start.path;
-	scan->cause = "skipped text";
-	scan->where = "in text that this build skips";
 	for (const struct word *token = text ? text->tokens : NULL; token && token->text; token++) {
 		bool inside = token->line >= start.line && token->line <= end;
 
@@ -35,8 +32,14 @@ static void scan_allocator(struct scan *scan, struct facts_file *file, struct no
 		else if (token->skipped && !token->in_directive &&
 			 (wrapper ? (inside && word_is_name(token)) || is_rival(token, wrapper) :
 				    inside && is_rival(token, NULL))) {
-			scan_refuse(scan, token, CHANGE_POOL | CHANGE_GROUPS,
-				    "has a part in allocating or freeing these records,");
+			inquiry_refuse_at(
+				scan->inquiry,
+				(struct record_obstacle){
+					{ start.path, token->line },
+					"skipped text",
+					phrase("in another build, %s() allocates or frees in another way",
+					       node_name(function)),
+					CHANGE_POOL | CHANGE_GROUPS });
 			return;
 		}
 	}

@@ -147,14 +147,25 @@ static struct word *mark_branch(const struct text_file *file, struct word *token
 	return token;
 }
 
-static bool is_in_output(const struct text_file *file, const char *name, u32 first, u32 last)
+static bool has_word(const char *text, const char *end, const char *name)
+{
+	for (size_t len = strlen(name); (text = memmem(text, end - text, name, len)); text++)
+		if (!g_ascii_isalnum(text[-1]) && text[-1] != '_' && !g_ascii_isalnum(text[len]) &&
+		    text[len] != '_')
+			return true;
+	return false;
+}
+
+static bool is_in_output(const struct text_file *file, const char *name, u32 first, u32 last,
+			 bool whole)
 {
 	for (u32 line = first; line <= last; line++) {
 		const char *text = output_of(file, line);
 
 		/* A system header's macro is spread over several lines of output. */
 		for (const char *end = text ? strchrnul(text, '\n') : NULL; text;) {
-			if (memmem(text, end - text, name, strlen(name)))
+			if (whole ? has_word(text, end, name) :
+				    !!memmem(text, end - text, name, strlen(name)))
 				return true;
 			if (!g_str_has_prefix(end, "\n# ") || strtoul(end + 3, NULL, 10) != line)
 				break;
@@ -163,6 +174,12 @@ static bool is_in_output(const struct text_file *file, const char *name, u32 fir
 		}
 	}
 	return false;
+}
+
+bool text_expands_to(const struct text_file *file, const struct word *use, const char *name)
+{
+	return is_in_output(file, name, use->line,
+			    word_is(use + 1, "(") ? word_closing(use + 1)->line : use->line, true);
 }
 
 /* A macro such as assert() may drop its arguments. Neither it nor they are in the output then. */
@@ -175,11 +192,11 @@ static void mark_dropped(const struct text_file *file)
 		    !word_is(token + 1, "("))
 			continue;
 		close = (struct word *)word_closing(token + 1);
-		if (is_in_output(file, token->text, token->line, token->line))
+		if (is_in_output(file, token->text, token->line, token->line, false))
 			continue;
 		for (name = token + 2; name < close; name++)
 			if (word_is_name(name) &&
-			    is_in_output(file, name->text, token->line, close->line))
+			    is_in_output(file, name->text, token->line, close->line, false))
 				break;
 		for (; name >= close && token < close; token++)
 			token->skipped = true;

@@ -32,6 +32,8 @@ struct text_files {
 
 /* Every C file and header of the tree, and whatever else the build reads or compiles. */
 struct text_files text_read(const struct facts *facts);
+/* Whether the preprocessor's output for the lines of a macro's @use has @name. */
+bool text_expands_to(const struct text_file *file, const struct word *use, const char *name);
 /* The tokens of @text. They are in @pool. */
 struct word *text_split(struct pool *pool, const char *text, size_t len);
 

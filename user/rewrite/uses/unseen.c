@@ -69,27 +69,48 @@ static GHashTable *find_seeing(const struct unseen *unseen, const struct facts_r
 	return seeing;
 }
 
-static void learn_names(struct scan *scan, struct shape *holder)
+static void learn_label(struct scan *scan, struct label *label)
 {
 	GHashTable *scoped = scan->scopes;
 
+	if (label->is_type) {
+		scan_add_name(scan->names, label->name,
+			      label->is_pointer ? NAME_POINTER_TYPE : NAME_TYPE);
+	} else if (!label->scope.node) {
+		scan_add_name(scan->names, label->name,
+			      (label->is_member ? NAME_LINK : NAME_OBJECT) |
+				      scan_storage_of(scan, label));
+	} else {
+		if (!g_hash_table_contains(scoped, label->name))
+			g_hash_table_insert(scoped, (void *)label->name, g_ptr_array_new());
+		g_ptr_array_add(g_hash_table_lookup(scoped, label->name), label);
+	}
+}
+
+/* A local void * or char * that is given a record stands for one too. */
+static void learn_alias(struct scan *scan, const struct edge *conversion)
+{
+	struct node *user = conversion->spot.node ? node_user(conversion->spot.node) : NULL;
+	struct node *name = user && node_is_operator(user, "=") ? node_inner(user->first) : user;
+	struct spot scope = { conversion->spot.file, name };
+
+	if (!name || shape_has_members(conversion->after) || !node_is_local(name))
+		return;
+	while (scope.node->parent)
+		scope.node = scope.node->parent;
+	learn_label(scan, pool_object(pool_scratch(), struct label, intern(node_name(name)),
+				      .is_pointer = true, .scope = scope));
+}
+
+static void learn_names(struct scan *scan, struct shape *holder)
+{
 	if (holder->record ? *holder->record->tag : *holder->name)
 		scan_add_name(scan->names, holder->record ? holder->record->tag : holder->name,
 			      NAME_TAG);
-	for_each(label, holder->labels) {
-		if (label->is_type) {
-			scan_add_name(scan->names, label->name,
-				      label->is_pointer ? NAME_POINTER_TYPE : NAME_TYPE);
-		} else if (!label->scope.node) {
-			scan_add_name(scan->names, label->name,
-				      (label->is_member ? NAME_LINK : NAME_OBJECT) |
-					      scan_storage_of(scan, label));
-		} else {
-			if (!g_hash_table_contains(scoped, label->name))
-				g_hash_table_insert(scoped, (void *)label->name, g_ptr_array_new());
-			g_ptr_array_add(g_hash_table_lookup(scoped, label->name), label);
-		}
-	}
+	for_each(label, holder->labels)
+		learn_label(scan, label);
+	for_each(conversion, holder->leaving)
+		learn_alias(scan, conversion);
 }
 
 static void learn_members(struct scan *scan, const struct shape *shape)
@@ -116,6 +137,7 @@ static void scan_file(struct scan *scan, struct text_file *file)
 {
 	bool any = false;
 
+	scan->file = file;
 	scan->path = file->path;
 	scan->first = file->tokens;
 	scan->strict = names_have(scan->inquiry->graph->facts->project->foreign, file->path);
@@ -139,6 +161,8 @@ static void scan_file(struct scan *scan, struct text_file *file)
 		}
 		if (token->skipped)
 			scan_token(scan, token);
+		else if (!token->in_directive && !scan->strict)
+			scan_variants(scan, token);
 		any |= token->skipped;
 	}
 	if (any && file->compiled)
@@ -251,11 +275,12 @@ void unseen_check(struct unseen *unseen, struct inquiry *inquiry)
 			scan_file(&scan, file);
 }
 
-static void add_mention(struct pool *pool, GHashTable *table, const struct word *name)
+static void add_mention(struct pool *pool, GHashTable *table, const struct text_file *file,
+			const struct word *name)
 {
 	g_hash_table_insert(table, (void *)name->text,
 			    pool_object(pool, struct mention, name,
-					g_hash_table_lookup(table, name->text)));
+					g_hash_table_lookup(table, name->text), file));
 }
 
 /* A type comes before the name, and a type and a name, or a pointer, start the parameters. */
@@ -276,7 +301,8 @@ struct unseen *unseen_read(struct graph *graph)
 	struct unseen *unseen =
 		pool_object(pool, struct unseen, text_read(graph->facts),
 			    pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL),
-			    pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL));
+			    pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL),
+			    pool_table(pool, NULL, NULL));
 
 	for_each(file, unseen->files) {
 		for (const struct word *word = file->tokens; word->text && word[1].text; word++) {
@@ -288,10 +314,11 @@ struct unseen *unseen_read(struct graph *graph)
 			    !word_among(name + 1, ", )"))
 				g_hash_table_add(unseen->untyped_names, (void *)name->text);
 			if (word->starts && word_is(word + 1, "define") && word_is_name(word + 2))
-				add_mention(pool, unseen->macros, word + 2);
+				add_mention(pool, unseen->macros, file, word + 2);
 			else if (!word->in_directive && starts_prototype(word + 1))
-				add_mention(pool, unseen->prototypes, word + 1);
+				add_mention(pool, unseen->prototypes, file, word + 1);
 		}
 	}
+	scan_find_varying(unseen);
 	return unseen;
 }
