@@ -102,7 +102,7 @@ static int patch_program(struct study *study, const struct options *options, con
 static int run_patch(struct study *study, const struct options *options)
 {
 	struct patch patch = {};
-	const char *layout;
+	const char *layout = NULL;
 	int err = find_layout(study, &layout);
 
 	if (err)

@@ -104,7 +104,7 @@ int vectorise_functions(struct edits *edits, const struct facts *facts, struct n
 			each, file->unit.definitions,
 			each->body && names_have(names, each->name) && !is_refused(each) &&
 				node_find(node, each->body, is_loop(node)) && can_be_cloned(each));
-		const char *macros, *path = NULL;
+		const char *macros = NULL, *path = NULL;
 		int err = chosen.nr ? list_macros(facts, file, &macros) : 0;
 
 		if (err)
