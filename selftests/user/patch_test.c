@@ -196,6 +196,17 @@ TEST(a_bar_keeps_members_on_different_lines)
 	EXPECT_TRUE(are_apart(64));
 }
 
+TEST(the_closing_brace_may_be_in_a_branch_of_an_if)
+{
+	program_write("m.c", MAIN("struct r {\n\tint a;\n\tint b;\n#ifdef __GNUC__\n"
+				  "} __attribute__((aligned(8)));\n#else\n};\n#endif\n"
+				  "struct r all[9];\nint main(void) { return all[1].a; }\n"));
+	EXPECT_TRUE(cli_refuses(2, "does not end inside the struct",
+				"patch r --layout a/b --build '" BUILD "'"));
+	apply("r --layout struct:b,a --build '" BUILD "'");
+	EXPECT_TRUE(strstr(contents("m.c"), "{\n\tint b;\n\tint a;\n#ifdef __GNUC__\n} __attr"));
+}
+
 TEST(a_refusal_lists_every_obstacle_and_writes_nothing)
 {
 	struct run run __run = {};

@@ -246,6 +246,10 @@ int members_keep(struct members *members, struct names names, const char *lines)
 {
 	struct movables order;
 
+	/* What a grouping adds after the struct would be in one branch only. */
+	if (members->ending)
+		return bad_input(members->obstacles, "this #if does not end inside the struct",
+				 .place = original_place(members->ending));
 	return find_named(members, names, &order) ?: members_replace(members, order, lines);
 }
 

@@ -202,7 +202,12 @@ int members_parse(struct members *members, const struct members_oracle *oracle)
 {
 	struct parser parser = { members, oracle };
 
-	return parse_range(&parser, &members->all, members->open + 1, members->close, false);
+	for (const struct token *token = members->open; token < members->close; token++)
+		if (original_is_directive(token, OPENS_BLOCK) &&
+		    original_run_end(token) == members->close)
+			members->ending = token;
+	return parse_range(&parser, &members->all, members->open + 1,
+			   members->ending ?: members->close, false);
 }
 
 /* Whether @last closes what @first opens: __cacheline_group_begin(x), or x_start[0] and x_end[0]. */

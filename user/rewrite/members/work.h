@@ -63,6 +63,8 @@ struct members {
 
 	/* The braces. */
 	const struct token *open, *close;
+	/* The closing one comes straight after this #if, as where attributes vary; or NULL. */
+	const struct token *ending;
 	struct movables all;
 };
 

@@ -139,13 +139,15 @@ static struct value calculate(struct reader *reader, struct node *node, const ch
 static void compare_with(struct reader *reader, struct node *node, struct value value,
 			 struct node *bound, struct value limit)
 {
-	if (value.vertex != reader->graph->number)
-		graph_operation(reader->graph,
-				(struct operation){
-					!limit.vertex || is_limit(reader, bound, limit) ?
-						OPERATION_TEST :
-						OPERATION_OBSERVE,
-					reader_spot(reader, node), .length = value.vertex });
+	struct operation operation = { OPERATION_OBSERVE, reader_spot(reader, node),
+				       .length = value.vertex };
+
+	if (value.vertex == reader->graph->number)
+		return;
+	operation.bytes = count_of(reader, bound, limit) == 1;
+	if (!limit.vertex || operation.bytes || is_limit(reader, bound, limit))
+		operation.kind = OPERATION_TEST;
+	graph_operation(reader->graph, operation);
 }
 
 /* A comparison, or the difference of two pointers. */

@@ -238,7 +238,13 @@ static void pass(struct graph *graph, struct call *call, struct function *functi
 		operation.parameter = function->parameters.at[length]->cell;
 		graph_operation(graph, operation);
 	}
-	graph_assign(graph, call->spot, target, value);
+	/* Arrays of pointers do not mix their elements by being freed in one place. */
+	if (i < function->parameters.nr && function->parameters.at[i]->only_freed &&
+	    value.shape == target.shape)
+		graph_edge(graph,
+			   (struct edge){ EDGE_COPY, value.vertex, target.vertex, call->spot });
+	else
+		graph_assign(graph, call->spot, target, value);
 }
 
 static void take_result(struct graph *graph, struct call *call, struct function *function)

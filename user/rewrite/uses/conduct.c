@@ -40,9 +40,37 @@ static bool means_failure(struct examination *exam, struct node *condition, bool
 	    (node_is_null(node->first) || node_is_null(node->last)))
 		return means_failure(exam, node_is_null(node->first) ? node->last : node->first,
 				     truth == node_is_operator(node, "!="));
+	if (node_is_operator(node, "=") && wrapper_is_source(exam, reader_uncast(node->last)))
+		node = reader_uncast(node->last);
 	/* posix_memalign() returns an error's number. */
 	return wrapper_is_block(exam, node) &&
 	       truth == (node->kind == CXCursor_CallExpr && type_is_integer(node->type));
+}
+
+static bool tests_for_failure(struct reader *reader, struct node *choice)
+{
+	struct examination exam = { reader->graph, reader->function, *reader, .returned = -1 };
+
+	for_each_node(node, choice->first)
+		if (node->kind == CXCursor_CallExpr && node_is_named(node, "malloc|calloc"))
+			list_add(pool_scratch(), exam.calls, node);
+	return means_failure(&exam, choice->first, true) &&
+	       !node_find(node, choice->first->next,
+			  node->kind == CXCursor_LabelStmt || node->kind == CXCursor_CaseStmt ||
+				  node->kind == CXCursor_DefaultStmt);
+}
+
+bool conduct_reports_failure(struct reader *reader, struct node *value)
+{
+	struct node *call = node_user(value);
+
+	if (!call || call->kind != CXCursor_CallExpr || !node_is_named(call, "fprintf"))
+		return false;
+	for (struct node *up = call; up->parent; up = up->parent)
+		if (up->parent->kind == CXCursor_IfStmt && up == up->parent->first->next &&
+		    tests_for_failure(reader, up->parent))
+			return true;
+	return false;
 }
 
 /* As in n > SIZE_MAX / size. */

@@ -71,7 +71,7 @@ enum operation_kind {
 	OPERATION_CALL,
 	/* The system is told about the pages from there on. */
 	OPERATION_PAGES,
-	/* On an integer: it is compared with 0, moves a pointer, or matters in any other way. */
+	/* On an integer: it is compared with `bytes`, 0 or 1; moves a pointer; or matters otherwise. */
 	OPERATION_TEST,
 	OPERATION_MOVE,
 	OPERATION_OBSERVE,
@@ -154,6 +154,8 @@ struct variable {
 	struct shape *shape;
 	struct vertex *cell, *address;
 	bool defined, filled, used;
+	/* A parameter through which nothing is read or written: it is only tested and freed. */
+	bool only_freed;
 	/* Another external one of this name, with a different shape. */
 	struct variable *namesake;
 };

@@ -67,6 +67,8 @@ struct value reader_measure(struct reader *reader, struct node *node)
 		return value;
 	}
 	shape->instantiated = true;
+	if (conduct_reports_failure(reader, node))
+		return value;
 	shape->measure = shape->measure ?: graph_vertex(graph);
 	value.vertex = graph_vertex(graph);
 	graph_edge(graph, (struct edge){ array ? EDGE_MULTIPLY : EDGE_COPY, shape->measure,

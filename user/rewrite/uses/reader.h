@@ -126,6 +126,9 @@ void unknown_take(struct graph *graph, struct operation use, struct value value)
 void unknown_give(struct graph *graph, struct operation origin, struct value target);
 void unknown_call(struct graph *graph, struct call *call, const char *name);
 
+/* conduct.c: whether @value is only printed, and only if malloc() or calloc() has just failed. */
+bool conduct_reports_failure(struct reader *reader, struct node *value);
+
 /* wrapper.c */
 void wrapper_examine(struct graph *graph, struct function *function);
 /* Whether @name has one of the @words, in any case. They are separated by spaces. */

@@ -103,7 +103,9 @@ static bool takes_size_rightly(struct trace *trace, const struct operation *oper
 {
 	switch (operation->kind) {
 	case OPERATION_TEST:
-		return !(size & SIZE_ODD);
+		/* No multiple of a larger size is 1. */
+		return !(size & SIZE_ODD) &&
+		       (!operation->bytes || (trace->shape->size > 1 && !(size & SIZE_MORE)));
 	case OPERATION_OBSERVE:
 	case OPERATION_MOVE:
 	case OPERATION_BYTES:

@@ -19,10 +19,24 @@ int uses_read(struct facts *facts, struct uses **result)
 	return interrupt_pending() ? -EINTR : 0;
 }
 
+/* Bison's parsers lay their stacks one after another, and this union only gives their alignment. */
+static bool is_parser_stack(const struct shape *shape)
+{
+	return shape->kind == SHAPE_UNION && !strcmp(shape->name, "yyalloc") &&
+	       shape_member(shape, intern("yyss_alloc"));
+}
+
 static void add_holder(struct inquiry *inquiry, struct shape *shape)
 {
 	if (inquiry_contains(inquiry, shape))
 		return;
+	if (is_parser_stack(shape)) {
+		inquiry_refuse(inquiry,
+			       (struct finding){ shape->spot, "embedded",
+						 "the parser keeps it on a stack of its own" },
+			       CHANGE_ALIGNMENT | CHANGE_GROUPS);
+		return;
+	}
 	list_add(pool_scratch(), inquiry->holders, shape);
 	for_each(member, shape->embeddings)
 		add_holder(inquiry, member->owner);
@@ -97,9 +111,9 @@ static void inquire(struct uses *uses, struct record_uses *answer)
 	add_holder(&inquiry, inquiry.record);
 	for_each(site, inquiry.record->sites)
 		inquiry_add_site(&inquiry, site);
-	inquiry_check_definitions(&inquiry);
 	for_each(holder, inquiry.holders)
 		trace_holder(&inquiry, holder);
+	inquiry_check_definitions(&inquiry);
 	unseen_check(uses->unseen, &inquiry);
 	for_each(site, uses_sites(answer, SITE_FREE))
 		site->shared |= inquiry.mixed;

@@ -101,6 +101,17 @@ static bool is_packed(const struct shape *shape)
 	return false;
 }
 
+/* The program makes the records itself, and no order changes the alignment of a member. */
+static bool may_reorder_packed(const struct inquiry *inquiry)
+{
+	const struct shape_members members = inquiry->record->members;
+
+	return uses_sites(inquiry->uses, SITE_ALLOCATION).nr &&
+	       !list_find(member, members,
+			  !shape_is_scalar(member->shape) || member->bits != members.at[0]->bits ||
+				  member->bits != member->shape->size * 8);
+}
+
 static void check_record(struct inquiry *inquiry, struct shape *shape)
 {
 	const struct facts_record *record = shape->record;
@@ -121,7 +132,8 @@ static void check_record(struct inquiry *inquiry, struct shape *shape)
 			       (struct finding){
 				       shape->spot, "packed",
 				       "it is packed, as a format of a file or a device is" },
-			       BLOCKS_BYTES | CHANGE_ALIGNMENT);
+			       BLOCKS_SIZE | CHANGE_ALIGNMENT |
+				       (may_reorder_packed(inquiry) ? 0 : CHANGE_ORDER));
 	if (!shape_ends_with_array(shape, 1))
 		return;
 	finding =

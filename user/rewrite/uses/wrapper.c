@@ -372,6 +372,28 @@ static void examine_free(struct examination *exam)
 					  .definition = function->definition, .plain = true);
 }
 
+static bool only_frees(struct examination *exam, struct node *name)
+{
+	struct node *value = node_outer(name), *user = value->parent;
+	const struct allocator *allocator = wrapper_allocator(exam, user);
+
+	if (allocator)
+		return allocator->size < 0 && allocator->block == node_argument_number(value);
+	if (user->kind == CXCursor_ReturnStmt)
+		return exam->function->returned == wrapper_parameter(exam, name);
+	if (node_is_operator(user, "="))
+		return value == user->first && node_is_null(user->last);
+	return node_is_only_tested(name);
+}
+
+static void examine_parameter(struct examination *exam, struct variable *parameter)
+{
+	parameter->only_freed = !node_find(name, exam->function->definition->body,
+					   name->kind == CXCursor_DeclRefExpr &&
+						   local_of(exam, name) == parameter &&
+						   !only_frees(exam, name));
+}
+
 void wrapper_examine(struct graph *graph, struct function *function)
 {
 	struct examination exam = {
@@ -386,4 +408,7 @@ void wrapper_examine(struct graph *graph, struct function *function)
 	else if (function->result.shape->kind == SHAPE_VOID &&
 		 list_find(each, function->parameters, shape_is_untyped(each->shape)))
 		examine_free(&exam);
+	for_each(parameter, function->parameters)
+		if (shape_points_to(parameter->shape, SHAPE_VOID))
+			examine_parameter(&exam, parameter);
 }
