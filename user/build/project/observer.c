@@ -16,6 +16,10 @@ struct started {
 	/* Its object can be kept; and while only -E has run, the arguments that would make it. */
 	bool keeps;
 	struct names held_back;
+	/* After a failure: the file whose stand-in is being checked alone, and the next to check. */
+	struct compiled_file *checked;
+	size_t next_checked;
+	bool found_fault;
 };
 
 const struct translation *observer_original(const struct workspace *workspace,
@@ -85,9 +89,10 @@ static struct names substitute(struct observer *observer, struct compiled_file *
 	struct workspace *workspace = observer->workspace;
 	const struct translation *original = observer_original(workspace, &file->translation);
 	const char *text = original ? observer->substitution->files[original->compilation] : NULL;
+	bool *fell_back = observer->substitution->fell_back;
 	const char *folder, *link;
 
-	if (!text)
+	if (!text || (fell_back && fell_back[original->compilation]))
 		return (struct names){};
 	folder = phrase("%s/substitutes/%u", workspace->project.scratch, original->compilation);
 	link = phrase("%s/%s", folder, command_renamed(source->name, ".i"));
@@ -97,8 +102,9 @@ static struct names substitute(struct observer *observer, struct compiled_file *
 		if (symlink(text, link))
 			link = text;
 	}
-	if (observer->substitution->fell_back)
-		file->fell_back = &observer->substitution->fell_back[original->compilation];
+	if (fell_back)
+		file->fell_back = &fell_back[original->compilation];
+	file->stand_in = link;
 	if (file->command->lists_dependencies)
 		write_dependencies(file->command, source);
 	return names_of("-w", "-x", "cpp-output", link, "-x", source->language);
@@ -124,8 +130,11 @@ static struct names complete(const struct observer *observer, const struct drive
 {
 	const struct substitution *substitution = observer->substitution;
 
-	if (observer->first || substitution)
+	if (observer->first)
 		words = command_with_debug_information(words);
+	/* Nothing reads it there, and in a large function it takes as long as the code. */
+	if (substitution)
+		names_add(&words, "-g0");
 	names_append(&words, observer->flags);
 	if (substitution && command->links && substitution->link.nr) {
 		names_append(&words, names_of("-x", "none"));
@@ -203,6 +212,35 @@ static bool fall_back(struct started *started)
 	return any;
 }
 
+/*
+ * A command of several files has failed, so each stand-in is checked alone. Returns whether there is
+ * more to run: the next check, or the command without those that failed theirs.
+ */
+static bool find_faults(struct observer *observer, struct started *started, bool failed,
+			GString *reply)
+{
+	struct names words = { .any = list_copy(started->command->flags.any) };
+
+	if (started->checked && failed)
+		started->found_fault = *started->checked->fell_back = true;
+	while (started->next_checked < started->files.nr) {
+		started->checked = started->files.at[started->next_checked++];
+		if (!started->checked->fell_back)
+			continue;
+		names_append(&words, names_of("-w", "-fsyntax-only", "-x", "cpp-output",
+					      started->checked->stand_in));
+		add_command(reply, words);
+		return true;
+	}
+	started->checked = NULL;
+	if (!started->found_fault)
+		return false;
+	started->found_fault = false;
+	started->files = (typeof(started->files)){};
+	add_command(reply, plan(observer, started, reply));
+	return true;
+}
+
 static void on_end(struct observer *observer, const char *pid, bool failed, GString *reply)
 {
 	struct started *started = g_hash_table_lookup(observer->started, pid);
@@ -214,6 +252,12 @@ static void on_end(struct observer *observer, const char *pid, bool failed, GStr
 			return;
 		}
 		observer->reused = true;
+	}
+	if (started &&
+	    (started->checked || (failed && observer->substitution && started->files.nr > 1))) {
+		if (find_faults(observer, started, failed, reply))
+			return;
+		failed = true;
 	}
 	if (started && failed && fall_back(started)) {
 		add_command(reply, complete(observer, started->command, started->command->words));

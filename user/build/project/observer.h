@@ -15,6 +15,7 @@ struct compiled_file {
 	struct timespec mtime;
 	/* Optional. Is set if the file that stands for it does not compile. */
 	bool *fell_back;
+	const char *stand_in;
 };
 
 /* All of it is in the scratch pool. */
