@@ -54,6 +54,38 @@ TEST_F_TIMEOUT(counts, every_form_of_access_counts, 300)
 	check_program(_metadata, "gcc -static forms.c", 42);
 }
 
+TEST_F_TIMEOUT(counts, a_pointer_to_a_member_is_followed, 300)
+{
+	program_write("pointers.c", counted_source("pointers.c"), "other.c",
+		      "void bump(int *n) { ++*n; }\n");
+	check_program(_metadata, "gcc -O2 pointers.c other.c", 31);
+}
+
+/* Past the first few places, its pointer is counted without samples. */
+TEST_F_TIMEOUT(counts, a_huge_function_counts, 300)
+{
+	program_write(
+		"a.c",
+		"struct s { int a_r200w100, b_r100w100; } global;\n"
+		"#define TEN(x) x x x x x x x x x x\n"
+		"int main(void) { struct s *s = &global;\n"
+		"TEN(TEN(if (s->a_r200w100 >= 0) { s->a_r200w100++; global.b_r100w100++; })) }\n");
+	check_program(_metadata, "gcc a.c", 2);
+}
+
+TEST_F_TIMEOUT(counts, records_without_an_allocation_of_their_own_are_counted, 300)
+{
+	struct profile *profile;
+
+	program_write("unallocated.c", counted_source("unallocated.c"));
+	profile = counted_profile("cc -O2 unallocated.c", "./a.out");
+	EXPECT_EQ(20000, counted_record(profile, "link")->live);
+	EXPECT_EQ(20000, counted_record(profile, "pushed")->live);
+	EXPECT_EQ(5, counted_record(profile, "few")->live);
+	EXPECT_STREQ("chase",
+		     list_with(counted_record(profile, "link")->loops, function, "walk")->order);
+}
+
 TEST_F_TIMEOUT(counts, strict_c89_counts, 300)
 {
 	program_write(
@@ -104,7 +136,7 @@ TEST_F_TIMEOUT(counts, what_cannot_be_counted_is_named, 300)
 		      "b.c",
 		      "#include \"s.h\"\nstatic int __ll_freed;\n"
 		      "void other(struct s *s) { s->clash_r0w0 = __ll_freed; }\n");
-	profile = counted_profile("gcc -c b.c && gcc a.c b.o", "./a.out");
+	profile = counted_profile("gcc a.c b.c", "./a.out");
 	EXPECT_EQ(4, check_named_counts(_metadata, profile));
 	ASSERT_STREQ("a.c b.c", names_join(list_names(profile->not_profiled, file), " "));
 	EXPECT_NE(NULL, strstr(profile->not_profiled.at[0]->reason, "outer"));
@@ -189,6 +221,9 @@ TEST_F_TIMEOUT(counts, false_sharing_is_told_from_true, 300)
 	EXPECT_STREQ("| lock value", sharing_in(profile, "guarded"));
 	EXPECT_STREQ("|", sharing_in(profile, "setting"));
 	EXPECT_STREQ("|", sharing_in(profile, "cell"));
+	EXPECT_STREQ("count* |", sharing_in(profile, "stacked"));
+	EXPECT_STREQ("mine+yours |", sharing_in(profile, "lent"));
+	EXPECT_STREQ("head+tail | head tail", sharing_in(profile, "ring"));
 
 	left = counted_record(profile, "pair")->fields.at[0];
 	right = counted_record(profile, "pair")->fields.at[1];

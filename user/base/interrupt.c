@@ -25,3 +25,8 @@ bool interrupt_pending(void)
 {
 	return got_interrupt;
 }
+
+void interrupt_set_pending(bool pending)
+{
+	got_interrupt = pending;
+}

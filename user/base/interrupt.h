@@ -11,5 +11,7 @@
  */
 void interrupt_catch(void);
 bool interrupt_pending(void);
+/* Takes a request back for as long as what was gathered is worked out, and then makes it again. */
+void interrupt_set_pending(bool pending);
 
 #endif

@@ -11,6 +11,10 @@
 #define MAX_GAP_BYTES (256 << 20)
 /* So few records that lie in no array are taken to be variables. */
 #define MAX_VARIABLES 8
+/* Fewer bursts that meet another tell little of how many records there are. */
+#define MIN_OVERLAPS 32
+/* The blocks of an array that doubles take at most so many times what it holds. */
+#define MAX_GROWTH 4
 
 struct sighting {
 	u64 address;
@@ -26,6 +30,8 @@ struct addresses {
 	double adjacent, aligned;
 	/* The records that the arrays have, from the first that was seen to the last. */
 	double spanned;
+	/* The share of the executions that were not sampled. */
+	double unsampled;
 };
 
 static int compare_sightings(const void *left, const void *right)
@@ -71,9 +77,21 @@ static GArray *sightings_of(const struct tallied *tallied, double *share_on_stac
 	return sightings;
 }
 
+static double share_unsampled(const struct tallied *tallied)
+{
+	double executions = 0, samples = 0;
+
+	for_each(counter, tallied->planned->sampling) {
+		executions += counter->total;
+		for_each(burst, counter->bursts)
+			samples += burst->nr_samples;
+	}
+	return fmax(1 - samples / executions, 0);
+}
+
 static struct addresses addresses_of(const struct tallied *tallied)
 {
-	struct addresses found = {};
+	struct addresses found = { .unsampled = share_unsampled(tallied) };
 	g_autoptr(GArray) sightings = sightings_of(tallied, &found.on_stack);
 	const struct sighting *all = (void *)sightings->data;
 	u64 size = tallied->record->size;
@@ -144,11 +162,24 @@ static enum placement placement_of(const struct tallied *tallied, const struct a
 		       PLACEMENT_UNKNOWN;
 }
 
+/* A static array is subscripted by its name somewhere. */
+static bool lies_in_untyped_memory(const struct tallied *tallied)
+{
+	return !list_find(counter, tallied->planned->sampling,
+			  node_find(node, counter->sampled->base,
+				    node->kind == CXCursor_DeclRefExpr &&
+					    type_is_array(node->type)));
+}
+
 /* The samples of a pass stop short of its end, by about a gap between bursts. */
 static double used_of_array(const struct tallied *tallied, const struct addresses *addresses)
 {
 	double pass = tallied->longest_pass;
 
+	/* Code that is given only the size may move them as they grow, which leaves stale addresses. */
+	if (!heap_of(tallied)[HEAP_PEAK] && !addresses->on_stack && pass < addresses->spanned &&
+	    pass > addresses->spanned / MAX_GROWTH && lies_in_untyped_memory(tallied))
+		return pass;
 	return pass <= 1.25 * addresses->spanned + 64 * sqrt(pass) ? MAX(pass, addresses->spanned) :
 								     addresses->spanned;
 }
@@ -165,6 +196,21 @@ static double live_on_heap(const struct tallied *tallied, const struct addresses
 		return pass;
 	used = used_of_array(tallied, addresses);
 	return used < NEARLY_ALL * peak && addresses->nr > 1 ? used : peak;
+}
+
+/* Chao's estimate of the number of species, for a sample without replacement. */
+static double live_by_sightings(const struct tallied *tallied, const struct addresses *addresses)
+{
+	double once = addresses->once, pass = tallied->longest_pass;
+	double unseen = addresses->unsampled * once * (once - 1) / 2 / (addresses->twice + 1);
+
+	if (!addresses->unsampled || once <= MAX_VARIABLES)
+		return MAX(addresses->nr + unseen, addresses->nr > MAX_VARIABLES ? pass : 0);
+	/* The bursts of a loop that goes the same way each time overlap by whole runs, or not at all. */
+	if (pass >= addresses->nr && addresses->twice < MIN_OVERLAPS * BURST_SAMPLES)
+		return pass;
+	/* Hardly any was met twice, so there may be any number of them. */
+	return once >= addresses->nr - 1 ? NAN : MAX(addresses->nr + unseen, pass);
 }
 
 void live_find_placement(struct tallied *tallied)
@@ -184,13 +230,6 @@ void live_estimate(struct tallied *tallied)
 	else if (record->placement == PLACEMENT_ARRAYS)
 		record->live = used_of_array(tallied, addresses);
 	else if (addresses->nr)
-		/* Chao's estimate of the number of species. */
-		record->live = MAX(addresses->nr + addresses->once * (addresses->once - 1) / 2 /
-							   (addresses->twice + 1),
-				   addresses->nr > MAX_VARIABLES ? tallied->longest_pass : 0);
-	/* Hardly any was met twice, so there may be any number of them. */
-	if (!is_allocated(tallied, addresses) && record->placement != PLACEMENT_ARRAYS &&
-	    addresses->once > MAX_VARIABLES && addresses->once >= addresses->nr - 1)
-		record->live = NAN;
+		record->live = live_by_sightings(tallied, addresses);
 	record->live = round(record->live);
 }

@@ -123,6 +123,15 @@ static bool has_name(struct node *node, const char *name)
 	       node_name(node) == name;
 }
 
+/* A list's cursors may be in an array, as in list->current[level]. */
+static const char *target_name(struct node *target)
+{
+	target = node_inner(target);
+	if (target->kind == CXCursor_ArraySubscriptExpr && type_has_target(target->type))
+		target = node_inner(target->first);
+	return node_name(target);
+}
+
 /* The variable or member that takes the value of @node or one made from it; or NULL. */
 static const char *receiver_of(struct node *node, const struct counted_loop *code)
 {
@@ -133,7 +142,7 @@ static const char *receiver_of(struct node *node, const struct counted_loop *cod
 		    (user->kind == CXCursor_ConditionalOperator && node == user->first))
 			break;
 		if (node_is_assignment(user) && node != user->first)
-			return node_name(node_inner(user->first));
+			return target_name(user->first);
 		if (user->kind == CXCursor_CallExpr && code->node == code->function->root &&
 		    node_name(user) == code->function->symbol) {
 			user = node_parameter(code->node, node_argument_number(node));

@@ -82,8 +82,20 @@ static void index_sites(struct walk *walk, struct pool *pool)
 			here = pool_array(pool, struct sites, 1);
 			g_hash_table_insert(walk->sites, site->node, here);
 		}
-		list_add(pool, *here, site);
+		for_each(each, sites_followed(plan->facts, walk->file, site))
+			list_add(pool, *here, each);
 	}
+}
+
+static GHashTable *changed_names(struct pool *pool, const struct definition *function)
+{
+	GHashTable *names = pool_table(pool, NULL, NULL);
+
+	for_each_node(node, function->body)
+		if ((node->kind == CXCursor_DeclRefExpr && sites_is_changed(node)) ||
+		    (node->kind == CXCursor_VarDecl && sites_loop_of(node)))
+			g_hash_table_add(names, (void *)node_name(node));
+	return names;
 }
 
 static void plan_function(struct walk walk, struct definition *function)
@@ -93,6 +105,7 @@ static void plan_function(struct walk walk, struct definition *function)
 
 	walk.function = function;
 	walk.caller = function;
+	walk.changed = changed_names(walk.wraps->pool, function);
 	walk.has_pragmas = plan_has_text(function->body, "#pragma");
 	statements_prepare(&walk);
 	body = wraps_add(walk.wraps, function->body->start, function->body->end);

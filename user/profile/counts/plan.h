@@ -102,6 +102,9 @@ struct walk {
 	u32 nr_cuts, nr_assignments;
 	/* From a name to nr_assignments at its last one. */
 	GHashTable *assigned;
+	/* The variables of the function that may get a second value; and the bases met that are none. */
+	GHashTable *changed;
+	u32 nr_fixed_bases;
 	/* From a label's name, or "" for a computed one, to the loop that all its gotos are in. */
 	GHashTable *jumps;
 	struct counted_loop *loop;

@@ -22,6 +22,14 @@ static void find_embedded(const struct facts *facts, const struct facts_file *fi
 	}
 }
 
+/* The structs of a union share their bytes. One that is inside a struct is found with that. */
+static void find_overlaid(const struct facts *facts, const struct facts_file *file, bool *overlaid)
+{
+	for_each(type, file->unit.types)
+		if (type->kind == CXCursor_UnionDecl && !cursor_in_system_header(*type))
+			find_embedded(facts, file, clang.getCursorType(*type), overlaid);
+}
+
 static void add_words(GHashTable *words, const char *at, const char *end)
 {
 	for (const char *start = at; at <= end; at++) {
@@ -59,6 +67,22 @@ static bool has_several_threads(const struct tally *tally, const struct planned_
 		       .nr > 1;
 }
 
+/* Takes back the claim that the fields after @counted are never touched, if it may reach them. */
+static void allow_for_overrun(struct profile_record *record, const struct counted_site *counted)
+{
+	enum overrun overrun = counted->site->overrun;
+
+	for (u32 i = counted->end; overrun && i && i < record->fields.nr; i++) {
+		const struct ll_field *last = &record->fields.at[i - 1]->core;
+		struct profile_field *field = record->fields.at[i];
+
+		if (overrun == OVERRUN_ALIKE &&
+		    (field->core.kind != last->kind || field->core.size != last->size))
+			break;
+		field->untouched = false;
+	}
+}
+
 static void count_fields(struct tallied *tallied, const struct part *top,
 			 const struct ll_record *declared, GHashTable *words)
 {
@@ -84,9 +108,11 @@ static void count_fields(struct tallied *tallied, const struct part *top,
 		(void)list_sort(field->threads, thread);
 		record->accesses += field->reads + field->writes;
 		field->untouched = !field->reads && !field->writes && !field->passed &&
-				   !tallied->embedded && !tallied->tally->nr_lost_threads &&
-				   !may_be_named(field, words);
+				   !tallied->embedded && !tallied->overlaid &&
+				   !tallied->tally->nr_lost_threads && !may_be_named(field, words);
 	}
+	for_each(counted, tallied->planned->counted)
+		allow_for_overrun(record, counted);
 	for_each(site, tallied->planned->uncounted)
 		for (u32 end = site_fields(site, top, declared, &first); first < end; first++)
 			record->fields.at[first]->untouched = false;
@@ -139,8 +165,11 @@ int records_add(const struct tally *tally, struct result *result)
 	const struct plan *plan = tally->plan;
 	const struct facts *facts = plan->facts;
 	g_autofree bool *embedded = g_new0(bool, facts->records.nr);
+	g_autofree bool *overlaid = g_new0(bool, facts->records.nr);
 	g_autoptr(GHashTable) words = uncounted_words(plan);
 
+	for_each(file, facts->files)
+		find_overlaid(facts, file, overlaid);
 	for_each(record, facts->records)
 		find_embedded(facts, record->definitions.at[0]->file,
 			      record->definitions.at[0]->type, embedded);
@@ -149,9 +178,10 @@ int records_add(const struct tally *tally, struct result *result)
 
 		if (list_find(counted, planned->counted, counted->counter->total))
 			add_record(&(struct tallied){ tally, record, planned,
-						      embedded[record->number], result },
+						      embedded[record->number],
+						      overlaid[record->number], result },
 				   words);
-		if (interrupt_pending() && result->profile.counted.ending != ENDING_INTERRUPTED)
+		if (interrupt_pending())
 			return -EINTR;
 	}
 	return 0;

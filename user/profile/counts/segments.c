@@ -9,6 +9,8 @@
 
 /* How many bases of a segment are remembered. */
 #define OPEN_BASES 8
+/* A function samples a pointer that it never changes at so many places at the most. */
+#define MAX_FIXED_BASES 16
 
 struct segment {
 	struct counter *counter;
@@ -231,6 +233,20 @@ static void count_many(struct walk *walk, const struct site *site)
 	add_site(walk, site, counter, false)->call = call;
 }
 
+/*
+ * The branch at each sample makes a huge function several times slower to compile, and such a function
+ * mostly works on what one pointer leads to. Only a search for sharing needs each of those addresses.
+ */
+static bool needs_samples(struct walk *walk, const struct site *site)
+{
+	struct node *base = node_inner(site->base);
+
+	return walk->plan->threaded || walk->tight || base->kind != CXCursor_DeclRefExpr ||
+	       (site->base_kind == BASE_POINTER &&
+		(!node_is_local(base) || g_hash_table_contains(walk->changed, node_name(base)))) ||
+	       walk->nr_fixed_bases++ < MAX_FIXED_BASES;
+}
+
 static void count_site(struct walk *walk, const struct site *site)
 {
 	struct plan *plan = walk->plan;
@@ -260,7 +276,14 @@ static void count_site(struct walk *walk, const struct site *site)
 	}
 	if (!counter) {
 		counter = sampling_counter(walk, site);
-		wrap_base(walk, site, counter);
+		if (needs_samples(walk, site))
+			wrap_base(walk, site, counter);
+		else if (site->base_kind == BASE_POINTER)
+			add_step(walk, counter, site->base->start, site->base->end, "(,)");
+		else
+			wraps_add(walk->wraps, site->base->start, site->base->end,
+				  plan_text(walk, "(*(--%s[%u],&", walk->counters, counter->number),
+				  "))");
 		walk->segment->bases[walk->segment->nr_bases++ % OPEN_BASES] =
 			(struct open_base){ counter, walk->nr_assignments };
 	}
@@ -311,21 +334,9 @@ static void note_assignment(struct walk *walk, struct node *target)
 				    GUINT_TO_POINTER(++walk->nr_assignments));
 }
 
-/* Whether only its first operand is sure to run. Of _Generic, libclang does not tell the choice. */
-static bool is_choice(const struct node *node)
-{
-	if (node->kind == CXCursor_UnexposedExpr)
-		return node->first != node->last &&
-		       !g_str_has_prefix(node->text + node->start, "__atomic");
-	return node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
-	       node->kind == CXCursor_ConditionalOperator ||
-	       node->kind == CXCursor_GenericSelectionExpr ||
-	       (node->kind == CXCursor_BinaryOperator && node_is_operator(node, "&&", "||"));
-}
-
 static void walk_children(struct walk *walk, struct node *node)
 {
-	bool choice = is_choice(node);
+	bool choice = sites_is_choice(node);
 
 	for_each_child(child, node) {
 		struct branch branch;

@@ -3,13 +3,14 @@
  * Turns the samples into touches: what one thread did to some bytes of one line, and when. Two touches
  * of a line conflict if their threads worked on the record at the same time and one of them writes. If
  * their bytes overlap, that is true sharing. If not, it is false sharing, unless the threads truly share
- * both, as they do a lock and what it guards. A conflict weighs as much as the rarer of its two touches.
+ * both, as they do a lock and what it guards, and one of them has several writers. A conflict weighs as much as the rarer of its two touches.
  */
 #include "profile/counts/tally.h"
 
 /* Conflicts count if there are so many, and if they involve this share of a field's writes. */
 #define MIN_CONFLICTS 100
 #define MIN_SHARE 0.02
+#define STACK_ALIGN 16
 
 struct period {
 	u64 first_ns, last_ns;
@@ -31,7 +32,7 @@ struct touch {
 
 	double writes, accesses;
 	struct period period;
-	bool truly_shared;
+	bool truly_shared, sole_writer;
 };
 
 /* The conflicts between writes of one field and accesses of another, or of the same. */
@@ -54,6 +55,10 @@ struct analysis {
 	LIST_OF(struct touch) touches;
 	LIST_OF(struct conflict) conflicts;
 	GHashTable *workers_by_key, *touches_by_key, *conflicts_by_key;
+	/* Records on the first stack are taken to lie so many bytes further on. */
+	u32 shift;
+	/* There are such; and one of them starts a line, as it may have been declared to. */
+	bool on_first_stack, starts_line;
 };
 
 static void extend(struct period *period, u64 time_ns)
@@ -132,8 +137,13 @@ static void add_burst(struct analysis *analysis, const struct counter *counter,
 					       field->size;
 		for (u32 i = 0; i < burst->nr_samples; i++) {
 			key.record = burst->samples[i].address;
+			if (burst->samples[i].offset & SAMPLE_ON_FIRST_STACK) {
+				analysis->on_first_stack = true;
+				analysis->starts_line |= !(key.record % LL_LINE_BYTES);
+				key.record += analysis->shift;
+			}
 			key.start = key.record + field->offset +
-				    (burst->samples[i].offset & ~SAMPLE_ON_STACK);
+				    (burst->samples[i].offset & SAMPLE_OFFSET);
 			add_touch(analysis, &key, counted->site->how, tally_weight(burst),
 				  burst->time_ns);
 		}
@@ -177,6 +187,22 @@ static bool is_truly_shared(const struct touch *touch, struct touch **line, size
 	return others >= MIN_SHARE * touch->accesses;
 }
 
+static bool is_sole_writer(const struct touch *touch, struct touch **line, size_t nr)
+{
+	double others = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		if (share_bytes(touch, line[i]) && are_concurrent(touch, line[i]))
+			others += line[i]->writes;
+	return others < MIN_SHARE * touch->writes;
+}
+
+/* The head and the tail of a queue are both shared, but each is better on its own writer's line. */
+static bool belong_together(const struct touch *a, const struct touch *b)
+{
+	return a->truly_shared && b->truly_shared && !(a->sole_writer && b->sole_writer);
+}
+
 static struct conflict *conflict_of(struct analysis *analysis, const struct touch *written,
 				    const struct touch *other)
 {
@@ -203,7 +229,7 @@ static void add_conflicts(struct analysis *analysis, const struct touch *written
 		double weight;
 
 		if (!are_concurrent(written, other) ||
-		    (!share_bytes(written, other) && written->truly_shared && other->truly_shared))
+		    (!share_bytes(written, other) && belong_together(written, other)))
 			continue;
 		conflict = conflict_of(analysis, written, other);
 		if (conflict->latest != written)
@@ -225,8 +251,10 @@ static void find_conflicts(struct analysis *analysis)
 		for (nr = 1;
 		     line[nr] && line[nr]->start / LL_LINE_BYTES == line[0]->start / LL_LINE_BYTES;)
 			nr++;
-		for (size_t i = 0; i < nr; i++)
+		for (size_t i = 0; i < nr; i++) {
 			line[i]->truly_shared = is_truly_shared(line[i], line, nr);
+			line[i]->sole_writer = is_sole_writer(line[i], line, nr);
+		}
 		for (size_t i = 0; i < nr; i++)
 			if (line[i]->writes)
 				add_conflicts(analysis, line[i], line, nr);
@@ -272,7 +300,8 @@ static void report(struct analysis *analysis, const struct conflict *first)
 	sharing->threads = __builtin_popcountll(workers);
 }
 
-void sharing_find(struct tallied *tallied)
+/* Returns whether another run may have the records elsewhere in their lines. */
+static bool find_with_shift(struct tallied *tallied, u32 shift)
 {
 	struct pool *pool = &tallied->pool;
 	struct analysis analysis = {
@@ -281,15 +310,28 @@ void sharing_find(struct tallied *tallied)
 		.workers_by_key = pool_table(pool, g_int64_hash, g_int64_equal),
 		.touches_by_key = pool_table(pool, hash_touch, equal_touches),
 		.conflicts_by_key = pool_table(pool, g_int64_hash, g_int64_equal),
+		shift,
 	};
 
-	if (!tallied->threaded)
-		return;
 	find_touches(&analysis);
 	find_conflicts(&analysis);
 	for_each(conflict, analysis.conflicts)
-		conflict->reported = !matters(tallied->record, conflict);
+		conflict->reported = !matters(tallied->record, conflict) ||
+				     (shift && conflict->overlap);
 	for_each(conflict, analysis.conflicts)
 		if (!conflict->reported)
 			report(&analysis, conflict);
+	return analysis.on_first_stack && !analysis.starts_line;
+}
+
+/* The kernel moves the first stack in each run, so records that are apart now share a line in others. */
+void sharing_find(struct tallied *tallied)
+{
+	u32 step = MAX(tallied->record->align, STACK_ALIGN);
+
+	if (!tallied->threaded || !find_with_shift(tallied, 0))
+		return;
+	for (u32 shift = step; shift < LL_LINE_BYTES && !tallied->record->false_sharing.nr;
+	     shift += step)
+		find_with_shift(tallied, shift);
 }

@@ -21,8 +21,8 @@ struct tallied {
 	const struct tally *tally;
 	const struct facts_record *source;
 	const struct planned_record *planned;
-	/* It is a member of some other struct too. */
-	bool embedded;
+	/* It is a member of some other struct too; and of a union. */
+	bool embedded, overlaid;
 	struct result *result;
 	struct profile_record *record;
 	/* Several threads of one process touch it. */

@@ -62,6 +62,8 @@ static struct counters_header *header;
 static struct slab *slabs[MAX_SLABS];
 /* For the threads that get none. */
 static struct slab spare;
+/* Near the top of the first thread's stack. */
+static uintptr_t first_stack;
 
 static struct block {
 	uint64_t address;
@@ -140,6 +142,7 @@ static struct slab *claim_slab(void *at)
 		__sync_bool_compare_and_swap(&header, NULL, map_file(NULL, 0, SLAB_ALIGN));
 	if (!header)
 		return NULL;
+	first_stack = (uintptr_t)random;
 	i = choose_slab((uint64_t)pid << 32 | tid);
 	if (i >= 0) {
 		if (at || !slabs[i])
@@ -280,8 +283,9 @@ ENTRY long long __ll_sample(unsigned int number, const volatile void *record, un
 	nr = burst->nr_samples % BURST_SAMPLES;
 	burst->samples[nr] = (struct access_sample){
 		(uintptr_t)record,
-		(offset & ~SAMPLE_ON_STACK) |
-			(is_on_stack((uintptr_t)record) ? SAMPLE_ON_STACK : 0),
+		(offset & SAMPLE_OFFSET) | (is_on_stack((uintptr_t)record) ? SAMPLE_ON_STACK : 0) |
+			(first_stack - (uintptr_t)record < MAX_STACK_BYTES ? SAMPLE_ON_FIRST_STACK :
+									     0),
 		number & COUNTER_IN_LOOP ? loops >> 32 : loops,
 	};
 	burst->nr_samples = nr + 1;

@@ -18,8 +18,10 @@
 
 /* In a counter's number: the function has put a loop of its own in COUNTER_LOOPS. */
 #define COUNTER_IN_LOOP 0x40000000
-/* In a sample's offset. */
+/* In a sample's offset: the record is on this thread's stack; it is on the first thread's. */
 #define SAMPLE_ON_STACK 0x80000000U
+#define SAMPLE_ON_FIRST_STACK 0x40000000U
+#define SAMPLE_OFFSET 0x3fffffffU
 
 /*
  * Counter 0 holds the number of the innermost running loop that makes calls. Its upper half has that

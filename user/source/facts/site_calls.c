@@ -4,7 +4,8 @@
 
 /*
  * A letter for each argument. The memory is read (r), written (w), updated atomically (a) or left
- * alone (o); or the argument is a factor of the number of bytes (n). The first match holds.
+ * alone (o); or the argument is a factor of the number of bytes (n). A star repeats the letter before
+ * it. A string (s) is read if it is one. The first match holds.
  */
 static const struct library_call {
 	const char *pattern, *arguments;
@@ -27,8 +28,13 @@ static const struct library_call {
 	{ "send", "-rn" },
 	{ "st*cpy", "wr" },
 	{ "str*cat", "wr" },
-	{ "sprintf", "w" },
-	{ "snprintf", "w" },
+	{ "sprintf", "ws*" },
+	{ "snprintf", "ws*" },
+	{ "printf", "s*" },
+	{ "?printf", "-s*" },
+	{ "scanf", "rw*" },
+	{ "sscanf", "rrw*" },
+	{ "fscanf", "-rw*" },
 	{ "fgets", "w" },
 	{ "free", "o" },
 	{ "realloc*", "o" },
@@ -74,12 +80,23 @@ static const char *arguments_of(const char *name)
 	return "";
 }
 
+static char letter_at(const char *arguments, int position)
+{
+	int nr = strcspn(arguments, "*");
+
+	if (position >= nr && arguments[nr])
+		return arguments[nr - 1];
+	return position >= 0 && position < nr ? arguments[position] : '-';
+}
+
 static struct pointer_use use_of_letter(const char *arguments, int position)
 {
-	char letter = position >= 0 && position < strlen(arguments) ? arguments[position] : '-';
+	char letter = letter_at(arguments, position);
 
 	return (struct pointer_use){
-		.how = (strchr("ra", letter) ? LL_READ : 0) | (strchr("wa", letter) ? LL_WRITE : 0),
+		.how = (strchr("ras", letter) ? LL_READ : 0) |
+		       (strchr("wa", letter) ? LL_WRITE : 0),
+		.is_unknown = letter == '-',
 		.atomic = letter == 'a',
 		.opaque = letter == 'o',
 	};
@@ -106,7 +123,7 @@ struct pointer_use sites_pointer_use(struct node *pointer)
 {
 	struct node *user = pointer->parent;
 	int position = node_argument_number(pointer);
-	struct pointer_use use = {};
+	struct pointer_use use = { .is_unknown = true };
 	const char *arguments;
 
 	/* gcc's <stdatomic.h> first puts the address in a variable, such as __atomic_load_ptr. */
@@ -119,6 +136,8 @@ struct pointer_use sites_pointer_use(struct node *pointer)
 	if (user->kind != CXCursor_CallExpr || !cursor_is_library(node_declaration(user)))
 		return use;
 	arguments = arguments_of(sites_callee_name(user));
+	if (letter_at(arguments, position) == 's' && type_size(type_target(pointer->type)) != 1)
+		return use;
 	use = use_of_letter(arguments, position);
 	if (use.how && strchr(arguments, 'n'))
 		find_length(&use, user, arguments);

@@ -5,7 +5,6 @@
  * subscripts, and through an address that is at once followed again, as macros write it. What stands
  * above the top of that climb tells whether the bytes are read, written or handed on.
  */
-#include "source/c/for.h"
 #include "source/facts/sites.h"
 
 struct finder {
@@ -15,70 +14,6 @@ struct finder {
 	/* The nodes that a climb has passed: those that are in a record, and pointers into one. */
 	GHashTable *inside, *pointers;
 };
-
-bool sites_is_loop(const struct node *node)
-{
-	if (node->kind == CXCursor_DoStmt)
-		return !node_is_constant_of(node->last, 0);
-	return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt;
-}
-
-struct node *sites_loop_of(const struct node *node)
-{
-	for (; node->parent; node = node->parent)
-		if (sites_is_loop(node->parent) && !for_is_start(node))
-			return node->parent;
-	return NULL;
-}
-
-static bool follows_typeof(const struct node *node)
-{
-	u32 end = node->start, start;
-
-	while (end && g_ascii_isspace(node->text[end - 1]))
-		end--;
-	for (start = end;
-	     start && (g_ascii_isalnum(node->text[start - 1]) || node->text[start - 1] == '_');)
-		start--;
-	return g_strstr_len(node->text + start, end - start, "typeof");
-}
-
-bool sites_is_evaluated(const struct node *node)
-{
-	static const char *const inquiries[] = {
-		"constant_p",	 "object_size", "classify_type", "dynamic_object_size", "assume",
-		"has_attribute", NULL
-	};
-	const struct node *parent = node->parent;
-
-	/* libclang lists the first operand of a ?: b three times. */
-	if (parent->kind == CXCursor_UnexposedExpr && node != parent->first &&
-	    node->start == parent->first->start && node->end == parent->first->end)
-		return false;
-	if (parent->kind == CXCursor_GenericSelectionExpr && node == parent->first)
-		return false;
-	switch (node->kind) {
-	case CXCursor_VarDecl:
-		return cursor_is_local(node->cursor);
-	case CXCursor_UnaryExpr:
-		return false;
-	case CXCursor_ParenExpr:
-		return !follows_typeof(node);
-	case CXCursor_CallExpr:
-		return !g_str_has_prefix(node->text + node->start, "__builtin_") ||
-		       !g_strv_contains(inquiries, sites_callee_name(node));
-	default:
-		return node->kind >= CXCursor_FirstExpr && node->kind <= CXCursor_LastStmt;
-	}
-}
-
-bool sites_is_table(CXType type)
-{
-	u64 size = type_size(type);
-
-	return type_is_array(type) && type_is_struct(type_element(type)) &&
-	       (size > MAX_PART_BYTES || !size);
-}
 
 static struct facts_record *record_of(const struct finder *finder, CXType type)
 {
@@ -138,6 +73,14 @@ static void classify_pointer(struct site *site, struct node *pointer)
 	site->how = use.how ?: SITE_PASSED;
 	site->atomic = use.atomic;
 	site->value = pointer;
+	if (site->in_array || use.opaque)
+		site->overrun = OVERRUN_NONE;
+	else if (use.length)
+		site->overrun = OVERRUN_ANY;
+	else
+		site->overrun = use.is_unknown && type_kind(site->node->type) != CXType_Record ?
+					OVERRUN_ALIKE :
+					OVERRUN_NONE;
 	if (!use.length && !site->element && use.unit_bytes > type_size(site->node->type))
 		site->bytes = MIN(use.unit_bytes, U32_MAX);
 }
@@ -186,14 +129,12 @@ static struct node *part_above(struct node *whole)
 
 static void climb(struct finder *finder, struct site *site)
 {
-	bool in_array = false;
-
 	for (struct node *at = site->node, *whole, *pointer; at;) {
 		const char *name = at->kind == CXCursor_MemberRefExpr ? node_name(at) : "";
 
 		site->node = at;
 		g_hash_table_add(finder->inside, at);
-		if (*name && !in_array)
+		if (*name && !site->in_array)
 			site->path = *site->path ? phrase("%s.%s", site->path, name) : name;
 		if (sites_is_table(at->type) && record_of(finder, type_element(at->type))) {
 			site->how = SITE_EXPOSED;
@@ -211,14 +152,31 @@ static void climb(struct finder *finder, struct site *site)
 				classify_object(site);
 			continue;
 		}
-		in_array |= pointer == at;
+		site->in_array |= pointer == at;
 		at = follow(finder, at, &pointer);
 		if (!at)
 			classify_pointer(site, pointer);
 		else if (at->kind == CXCursor_ArraySubscriptExpr && !site->element)
 			site->element = at;
 	}
-	add(finder, site);
+}
+
+void sites_continue(const struct facts *facts, struct facts_file *file, struct site *site,
+		    struct node *pointer)
+{
+	g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
+	struct finder finder = { facts, file, NULL, passed, passed };
+	struct node *user = node_user(pointer);
+
+	site->overrun = OVERRUN_NONE;
+	if (user->kind != CXCursor_ArraySubscriptExpr)
+		user = follow(&finder, site->node, &pointer);
+	if (!user) {
+		classify_pointer(site, pointer);
+		return;
+	}
+	site->node = user;
+	climb(&finder, site);
 }
 
 static void look_at_member(struct finder *finder, struct node *member)
@@ -233,6 +191,7 @@ static void look_at_member(struct finder *finder, struct node *member)
 		return;
 	site.base_kind = arrow ? BASE_POINTER : kind_of_object(base);
 	climb(finder, &site);
+	add(finder, &site);
 }
 
 static void look_at_object(struct finder *finder, struct node *object)
@@ -266,6 +225,17 @@ static bool may_see_bytes(struct node *call)
 					 type_size(each->type) == sizeof(size_t))));
 }
 
+static bool moves_bytes(struct node *call)
+{
+	if (!cursor_is_library(node_declaration(call)))
+		return !is_own_allocator(call);
+	return node_find_child(each, call,
+			       each != call->first &&
+				       type_kind(type_target(node_inner(each)->type)) !=
+					       CXType_Record &&
+				       sites_pointer_use(each).unit_bytes);
+}
+
 /* Such as vector_init(&v, sizeof(struct item)), which will copy records that it knows nothing of. */
 static void look_at_call(struct finder *finder, struct node *call)
 {
@@ -274,8 +244,7 @@ static void look_at_call(struct finder *finder, struct node *call)
 
 		if (type_is_integer(argument->type))
 			site.record = sites_sized_record(finder->facts, finder->file, argument);
-		if (site.record && !is_own_allocator(call) &&
-		    !cursor_is_library(node_declaration(call)))
+		if (site.record && moves_bytes(call))
 			add(finder, &site);
 	}
 }

@@ -19,6 +19,15 @@ enum site_base {
 	BASE_LOCAL,
 };
 
+/* The fields after a member that a pointer to it may be used for. */
+enum overrun {
+	OVERRUN_NONE,
+	/* Those of its type, as when &p->x stands for x, y and z. */
+	OVERRUN_ALIKE,
+	/* Any, as in memset(&p->x, 0, length). */
+	OVERRUN_ANY,
+};
+
 struct site {
 	/* The outermost struct: for b->pos.x, that of b. An element of a table is a record itself. */
 	struct facts_record *record;
@@ -29,6 +38,9 @@ struct site {
 	/* LL_READ and LL_WRITE, or one of the two above. */
 	u8 how;
 	bool atomic;
+	enum overrun overrun;
+	/* The path has come to an array, and so goes no further. */
+	bool in_array;
 
 	/* The expression; and the one that reads it, assigns to it or is its address, if known. */
 	struct node *node, *value;
@@ -51,12 +63,23 @@ struct site {
  */
 struct sites sites_of(const struct facts *facts, struct facts_file *file);
 
+/* Takes @site on from @pointer, a variable of @file that holds its address, to what is done there. */
+void sites_continue(const struct facts *facts, struct facts_file *file, struct site *site,
+		    struct node *pointer);
+/* site_followed.c: @site itself; or if it is passed, sites for the accesses that are sure to follow. */
+struct sites sites_followed(const struct facts *facts, struct facts_file *file, struct site *site);
+
+/* site_syntax.c */
 /* A `do ... while (0)` is no loop. */
 bool sites_is_loop(const struct node *node);
 /* The innermost loop that repeats @node, or NULL. */
 struct node *sites_loop_of(const struct node *node);
 /* Whether running its parent can run @node: not so for the operand of sizeof, say. */
 bool sites_is_evaluated(const struct node *node);
+/* Whether only its first operand is sure to run. Of _Generic, libclang does not tell the choice. */
+bool sites_is_choice(const struct node *node);
+/* Whether this use of a variable assigns to it or takes its address. */
+bool sites_is_changed(struct node *name);
 /* Whether an array of @type is a table of records, and so not a field of the struct that it is in. */
 bool sites_is_table(CXType type);
 
@@ -67,6 +90,8 @@ struct pointer_use {
 	bool atomic;
 	/* It is known to leave that memory alone, as free() does. */
 	bool opaque;
+	/* Nothing is known of the function but its prototype. */
+	bool is_unknown;
 	/* How much it touches, if unit_bytes is not 0: so many bytes, times any `length`. */
 	struct node *length;
 	u64 unit_bytes;

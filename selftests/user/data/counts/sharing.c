@@ -13,7 +13,15 @@ static struct total { LINE long sum; } total;
 static struct guarded { LINE pthread_mutex_t lock; long value; } guarded = { PTHREAD_MUTEX_INITIALIZER };
 static struct setting { LINE long a, b; } setting;
 static LINE struct cell { long value; } cells[2 * STEPS + 3];
+static LINE struct lent { long mine, yours; } lent;
+static LINE struct ring { _Atomic long head, tail; } ring;
+static struct stacked { long count; } *stacked;
 static pthread_barrier_t barrier;
+
+static void increment(long *counter)
+{
+	++*counter;
+}
 
 static void *work(void *second)
 {
@@ -26,6 +34,11 @@ static void *work(void *second)
 				pair.right++, padded.right++;
 			else
 				pair.left++, pair.far++, padded.left++;
+			if (id)
+				increment(&lent.mine), ring.head = ring.tail;
+			else
+				increment(&lent.yours), ring.tail = ring.head;
+			stacked[2 * id].count++;
 			slots[id].count += setting.a + setting.b;
 			bins.bins[id]++;
 			cells[3 + id * STEPS + i].value++;
@@ -42,8 +55,11 @@ static void *work(void *second)
 
 int main(void)
 {
+	/* The two that are used lie either side of the end of a line. */
+	LINE struct stacked on_stack[10] = {};
 	pthread_t threads[2];
 
+	stacked = on_stack + 7;
 	for (int i = 0; i < STEPS; i++)
 		setting.a++;
 	pthread_barrier_init(&barrier, NULL, 2);
