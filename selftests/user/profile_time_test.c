@@ -124,6 +124,55 @@ TEST_F(sampler, each_record_gets_the_time_that_its_layout_could_change)
 			    number_at(profile, phrase("records.%zu.time_share", i - 1)));
 }
 
+TEST(a_loop_that_only_reads_one_record_again_is_not_its_time)
+{
+	json_auto_t *profile = NULL;
+
+	program_write("a.c", SPIN "struct matrix { volatile int n; int *cells; } m;\n"
+				  "struct state { volatile int rounds; char path[9000]; } s;\n"
+				  "int main(void) { volatile int sum = 0; long end = now() + 300;\n"
+				  "  m.cells = calloc(m.n = s.rounds = 90000, sizeof(int));\n"
+				  "  while (now() < end) {\n"
+				  "    for (int i = 0; i < m.n; i++) sum += m.cells[i];\n"
+				  "    for (int i = 0; i < s.rounds; i++) sum++;\n"
+				  "  }\n}\n");
+	profile = profile_of("--build 'cc -O2 a.c' -- ./a.out");
+	EXPECT_TRUE(has_share(profile, "matrix", 0, 0.1));
+	EXPECT_TRUE(has_share(profile, "state", 0, 0.1));
+}
+
+TEST(a_parallel_loop_has_its_time)
+{
+	json_auto_t *profile = NULL;
+
+	program_write("a.c", SPIN "struct item { float x, y; } items[500000];\n"
+				  "int main(void) { long end = now() + 300;\n"
+				  "  while (now() < end) {\n"
+				  "#pragma omp parallel for num_threads(2)\n"
+				  "    for (int i = 0; i < 500000; i++)\n"
+				  "      items[i].x += items[i].y;\n"
+				  "  }\n}\n");
+	setenv("OMP_WAIT_POLICY", "passive", 1);
+	profile = profile_of("--build 'gcc -O2 -fopenmp a.c' -- ./a.out");
+	EXPECT_TRUE(has_share(profile, "item", 0.7, 1.01));
+}
+
+TEST(a_library_that_was_not_built_here_is_refused)
+{
+	const char *installed = scratch_path("installed");
+	struct run run __run = {};
+
+	program_write("scan.c", SPIN "SCANNER(item)\n", "main.c",
+		      "void *scan_item(void *);\nint main(void) { scan_item((void *)200); }\n",
+		      "Makefile",
+		      "all:\n\tcc -shared -fPIC -o libscan.so scan.c\n\tcc main.c -L. -lscan\n");
+	run = shell(
+		"mkdir %s && cc -shared -fPIC -o %s/libscan.so scan.c && layoutlab profile -- env LD_LIBRARY_PATH=%s ./a.out",
+		installed, installed, installed);
+	EXPECT_EQ(2, run.status);
+	EXPECT_TRUE(says(run.err, "installed/libscan.so, and not the library"));
+}
+
 TEST_F(sampler, it_follows_a_script_a_fork_a_thread_and_a_library)
 {
 	json_auto_t *profile = NULL;
@@ -210,6 +259,27 @@ TEST(a_run_that_is_cut_short_is_reported_and_leaves_nothing)
 
 	left = shell("ls -A %s; ls -A", folder);
 	EXPECT_STREQ("Makefile\ninput\nitem.h\nmain.c\n", left.out);
+}
+
+TEST(a_run_that_is_cut_short_while_it_counts_keeps_its_counts)
+{
+	const char *once = scratch_path("once"), *twice = scratch_path("twice");
+	const char *script = phrase("./main 0; if mkdir %s; then :; else mkdir %s; sleep 99; fi",
+				    once, twice);
+	struct run stop __run = {}, hang __run = {};
+
+	write_ending_program();
+	stop = shell(
+		"$LAYOUTLAB profile -- sh -c '%s' & until [ -e %s ] || ! kill -0 $!; do sleep .1; done; kill $!; wait $!",
+		script, twice);
+	EXPECT_GT(stop.status, 128);
+	EXPECT_TRUE(says(stop.out, "Cut short"));
+	EXPECT_TRUE(says(stop.out, "key 0 8 90.0k 90.0k"));
+
+	hang = shell("rmdir %s; layoutlab profile --timeout 2 -- sh -c '%s'", once, script);
+	EXPECT_EQ(1, hang.status);
+	EXPECT_TRUE(says(hang.out, "stopped by --timeout"));
+	EXPECT_TRUE(says(hang.out, "key 0 8 90.0k 90.0k"));
 }
 
 TEST(what_cannot_work_is_refused)

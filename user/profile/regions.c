@@ -18,6 +18,8 @@ struct regions {
 	struct pool *pool;
 	struct facts *facts;
 	GHashTable *by_name;
+	/* Those with OpenMP constructs. */
+	LIST_OF(struct named_function) parallel;
 };
 
 struct region_reader {
@@ -27,19 +29,29 @@ struct region_reader {
 	u32 depth;
 };
 
+static void add_function(struct regions *regions, struct facts_file *file,
+			 struct definition *definition)
+{
+	const struct node *body = definition->body;
+	struct named_function *function =
+		pool_object(regions->pool, struct named_function, file, definition,
+			    g_hash_table_lookup(regions->by_name, definition->name));
+
+	g_hash_table_insert(regions->by_name, (void *)definition->name, function);
+	if (g_strstr_len(body->text + body->start, body->end - body->start, "#pragma omp"))
+		list_add(regions->pool, regions->parallel, function);
+}
+
 struct regions *regions_new(struct pool *pool, struct facts *facts)
 {
-	GHashTable *by_name = pool_table(pool, g_str_hash, g_str_equal);
+	struct regions *regions = pool_object(pool, struct regions, pool, facts,
+					      pool_table(pool, g_str_hash, g_str_equal));
 
 	for_each(file, facts->files)
 		for_each(definition, file->unit.definitions)
 			if (definition->body)
-				g_hash_table_insert(
-					by_name, (void *)definition->name,
-					pool_object(pool, struct named_function, file, definition,
-						    g_hash_table_lookup(by_name,
-									definition->name)));
-	return pool_object(pool, struct regions, pool, facts, by_name);
+				add_function(regions, file, definition);
+	return regions;
 }
 
 static struct facts_place place_of(const struct region_reader *reader, u32 offset)
@@ -210,6 +222,22 @@ static void read_touches(const struct region_reader *reader)
 	}
 }
 
+/* A compiler moves a parallel construct to a function such as main._omp_fn.0 or .omp_outlined. */
+static const struct function_regions *regions_of_outlined(struct regions *regions,
+							  const struct frame *frame)
+{
+	for_each(function, regions->parallel) {
+		struct region_reader reader = { regions, function };
+
+		start_reading(&reader);
+		if (frame_is_within(frame, function->read.regions.at[0])) {
+			read_touches(&reader);
+			return &function->read;
+		}
+	}
+	return NULL;
+}
+
 const struct function_regions *regions_of(struct regions *regions, const struct frame *frame)
 {
 	struct region_reader reader = { regions };
@@ -227,7 +255,7 @@ const struct function_regions *regions_of(struct regions *regions, const struct 
 			return read;
 		}
 	}
-	return NULL;
+	return regions_of_outlined(regions, frame);
 }
 
 const struct region *regions_at(const struct function_regions *function, const struct frame *frame)

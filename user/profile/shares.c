@@ -5,8 +5,8 @@
  * record that its innermost loop touches, inlined functions included. A sample in code that touches
  * none counts for the records that its caller handed to it, as to free() or qsort(). Two rules then
  * take off what no layout could change. An access costs at most a miss, so a loop cannot be charged
- * more than its accesses allow. And a record whose instances all stay in L1 is charged only the time
- * that no larger one is.
+ * more than its accesses allow, and reading a line again costs nothing. And a record that stays in L1,
+ * since there are few or since the loop stays on one, is charged only the time that no other is.
  */
 #include "profile/shares.h"
 #include "profile/regions.h"
@@ -15,6 +15,8 @@
 #define MISS_NS 1000
 #define HIT_NS 10
 #define RESIDENT_BYTES 4096
+/* A loop that comes to each line so often in a pass finds it in L1 nearly always. */
+#define MIN_REPEATS 100
 
 /* The time of one record in one loop, by one kind of touch. */
 struct account {
@@ -23,6 +25,9 @@ struct account {
 	struct profile_loop *loop;
 	enum touch_kind kind;
 	double ns;
+	/* See stays_in_l1(); and the most that its accesses could have taken. */
+	bool in_l1;
+	double most_ns;
 };
 
 /* The accounts that a stack counts for, at most one for each record. */
@@ -39,14 +44,52 @@ struct ledger {
 	GHashTable *records, *accounts;
 };
 
+static bool is_shared(const struct profile_record *record)
+{
+	return record->false_sharing.nr || record->true_sharing.nr;
+}
+
+/* In one visit, if each field were on lines of its own. */
+static double lines_used(const struct profile_record *record, const struct profile_loop *loop)
+{
+	double lines = 0;
+
+	for_each(field, record->fields)
+		if (names_have(loop->fields, field->core.name))
+			lines += ceil((double)field->core.size / LL_LINE_BYTES);
+	return lines;
+}
+
 static bool is_resident(const struct profile_record *record)
 {
 	double live = isnan(record->live) && record->placement == PLACEMENT_VARIABLES ?
 			      1 :
 			      record->live;
 
-	return live * (double)record->size <= RESIDENT_BYTES && !record->false_sharing.nr &&
-	       !record->true_sharing.nr;
+	return live * (double)record->size <= RESIDENT_BYTES && !is_shared(record);
+}
+
+static bool stays_in_l1(const struct account *account)
+{
+	const struct profile_loop *loop = account->loop;
+
+	if (is_resident(account->record))
+		return true;
+	return loop && account->kind == TOUCH_ACCESS && !is_shared(account->record) &&
+	       !loop->order && !loop->outside_loops &&
+	       loop->accesses >= MIN_REPEATS * loop->passes * lines_used(account->record, loop);
+}
+
+static double most_ns(const struct profile_record *record, const struct profile_loop *loop)
+{
+	double each = is_resident(record) ? HIT_NS : MISS_NS, arrivals;
+
+	if (!loop || is_shared(record))
+		return each * (loop ? loop->accesses : record->accesses);
+	/* Without a number of passes this is NAN, which fmin() passes over. */
+	arrivals = loop->order ? loop->visits : loop->passes;
+	return fmin(each * loop->accesses, each * arrivals * lines_used(record, loop) +
+						   (loop->writes.nr ? HIT_NS * loop->accesses : 0));
 }
 
 static struct profile_loop *loop_around(const struct profile_record *record,
@@ -94,8 +137,11 @@ static struct account *account_of(struct ledger *ledger, const struct stack *sta
 	accounts = g_hash_table_lookup(ledger->accounts, key);
 	if (!accounts) {
 		accounts = pool_array(&ledger->pool, struct account, NR_TOUCH_KINDS);
-		for (u32 i = 0; i < NR_TOUCH_KINDS; i++)
+		for (u32 i = 0; i < NR_TOUCH_KINDS; i++) {
 			accounts[i] = (struct account){ record, loop, i };
+			accounts[i].in_l1 = stays_in_l1(&accounts[i]);
+			accounts[i].most_ns = most_ns(record, loop);
+		}
 		g_hash_table_insert(ledger->accounts, key, accounts);
 	}
 	return &accounts[kind];
@@ -184,7 +230,7 @@ static void charge_callers(struct ledger *ledger, struct charge *charge, const s
 
 static bool charges_more_than_l1(const struct charge *charge)
 {
-	return list_find(account, charge->accounts, !is_resident(account->record));
+	return list_find(account, charge->accounts, !account->in_l1);
 }
 
 static struct charge *charge_stack(struct ledger *ledger, const struct stack *stack)
@@ -205,14 +251,13 @@ static struct charge *charge_stack(struct ledger *ledger, const struct stack *st
 /* The part of its time that its accesses could have taken. */
 static double plausible_part(const struct ledger *ledger, const struct account *account)
 {
-	double accesses = account->loop ? account->loop->accesses : account->record->accesses;
 	enum ending ending = ledger->profile->counted.ending;
 
 	/* A run that was stopped has counted less than the timed one did. */
 	if (account->kind != TOUCH_ACCESS || ending == ENDING_TIMED_OUT ||
 	    ending == ENDING_INTERRUPTED)
 		return 1;
-	return fmin(accesses * (is_resident(account->record) ? HIT_NS : MISS_NS) / account->ns, 1);
+	return fmin(account->most_ns / account->ns, 1);
 }
 
 static void settle(struct ledger *ledger, const struct charge *charge, double share)
@@ -220,12 +265,12 @@ static void settle(struct ledger *ledger, const struct charge *charge, double sh
 	double of_larger = 0, of_any = 0;
 
 	for_each(account, charge->accounts)
-		if (!is_resident(account->record))
+		if (!account->in_l1)
 			of_larger = fmax(of_larger, plausible_part(ledger, account));
 	for_each(account, charge->accounts) {
 		double part = plausible_part(ledger, account);
 
-		if (is_resident(account->record))
+		if (account->in_l1)
 			part = fmin(part, 1 - of_larger);
 		of_any = fmax(of_any, part);
 		account->record->time_share += part * share;

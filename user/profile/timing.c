@@ -87,6 +87,33 @@ static double share_without_lines(const struct samples *samples)
 	return ns / samples->ns;
 }
 
+/* Whether @binary is an installed copy of a shared library that the build makes. */
+static bool displaces_own(const struct project *project, const struct binary *binary)
+{
+	const char *name = basename(binary->path), *suffix = strstr(name, ".so");
+
+	return !binary->in_tree && suffix &&
+	       list_find(link, project->links,
+			 link->shared && !strncmp(basename(link->output), name,
+						  suffix + strlen(".so") - name));
+}
+
+/* Such a library, if much of the time is in them. */
+static const char *displacing_library(const struct project *project, const struct samples *samples)
+{
+	const char *path = NULL;
+	double ns = 0;
+
+	for_each(stack, samples->stacks) {
+		if (stack->event != EVENT_TIME || !stack->leaf ||
+		    !displaces_own(project, stack->leaf->binary))
+			continue;
+		path = stack->leaf->binary->path;
+		ns += stack->weight;
+	}
+	return ns > NOTABLE_SHARE * samples->ns ? path : NULL;
+}
+
 /* @seen is the share of the CPU time that was sampled. */
 static const char *fault_of(const struct samples *samples, bool by_timer, double seen,
 			    double cpu_seconds)
@@ -158,6 +185,7 @@ int timing_sample(struct project *project, struct hardware *hardware, struct sam
 	struct profile *profile = &result->profile;
 	bool by_timer = !sampler_is_allowed();
 	struct outcome outcome;
+	const char *library;
 	int err;
 
 	if (by_timer)
@@ -171,6 +199,13 @@ int timing_sample(struct project *project, struct hardware *hardware, struct sam
 		err = project_check_ran(project, &outcome);
 	if (err)
 		return err;
+	library = displacing_library(project, samples);
+	if (library)
+		return bad_input(
+			&project->study->diagnostics,
+			phrase("the program ran %s, and not the library of that name that the build makes",
+			       library),
+			"Let the command find the one that is built here, as in: -- env LD_LIBRARY_PATH=. ./program");
 	samples_resolve(samples);
 	profile->timed = profile_run_of(&outcome);
 	profile->sampler = by_timer ? "timer" : "cpu-clock";

@@ -5,7 +5,7 @@
 
 kind='compression, make'
 build='make bzip2'
-workload='./bzip2 -c book'
+workload='LD_LIBRARY_PATH=. ./bzip2 -c book'
 tests='make test'
 
 prepare() {
