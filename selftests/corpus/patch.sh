@@ -68,7 +68,7 @@ acceptance() {
 	local share
 
 	share=$(awk -F '\t' -v kinds="^($2)\$" '
-		NR > 1 && $3 ~ kinds { tried[$1, $2]; if ($4 ~ /accepted|unchanged/) taken[$1, $2] }
+		NR > 1 && $3 ~ kinds { tried[$1, $2]; if ($4 == "accepted") taken[$1, $2] }
 		END { for (r in tried) n++; for (r in taken) m++; if (n) print 100 * m / n }
 		' "$RESULTS/patch.tsv")
 	[[ -z $share ]] || figure "records that take $1" "$share" '>=' "$3" %
