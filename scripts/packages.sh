@@ -7,7 +7,7 @@
 . "$(dirname "$0")/common.sh"
 
 declare -A groups=(
-	[build]="gcc make libc6-dev pkgconf xz-utils patch libglib2.0-dev libjansson-dev libsmartcols-dev
+	[build]="gcc make libc6-dev pkgconf xz-utils zstd patch libglib2.0-dev libjansson-dev libsmartcols-dev
 		libhwloc-dev libdw-dev libelf-dev libbpf-dev libpfm4-dev libclang-dev"
 	[vm]="qemu-system-x86 gcc-12 cpio rsync debootstrap debian-archive-keyring"
 	[arm64]="qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"

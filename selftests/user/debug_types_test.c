@@ -173,6 +173,27 @@ TEST(bad_targets_are_explained)
 	EXPECT_TRUE(cli_refuses(2, "cannot open", "show %s.none:item", path));
 }
 
+TEST(an_installed_kernel_is_unpacked)
+{
+	/* Each header has its magic and the place of the payload, which is followed by its size. */
+	const char *path = built(
+		"struct task_struct { int pid; long state; } task;\n",
+		"gcc -g -c in.c && pahole --btf_encode_detached btf in.o &&\n"
+		"{ zstd <btf; printf size; head -c 4096 /dev/zero; } | head -c 4096 >payload &&\n"
+		"put() { printf \"$3\" | dd of=$1 bs=1 seek=$(($2)) conv=notrunc; } &&\n"
+		"{ head -c 1024 /dev/zero; cat payload; } | tee out >out.efi &&\n"
+		"put out 0x1f1 '\\1' && put out 0x202 HdrS && put out 0x24d '\\20' &&\n"
+		"put out.efi 0 'MZ\\0\\0zimg\\0\\4\\0\\0\\0\\20' &&\n"
+		"gzip <btf >out.vmlinuz && head -c 2000 out >out.cut");
+
+	for_each(ending, names_of("", ".efi", ".vmlinuz")) {
+		json_auto_t *result = cli_json("show %s%s:task_struct", path, ending);
+
+		EXPECT_STREQ("state", text_at(result, "record.fields.1.name"));
+	}
+	EXPECT_TRUE(cli_refuses(2, "is damaged", "show %s.cut:task_struct", path));
+}
+
 TEST(a_section_that_does_not_inflate_is_named)
 {
 	const char *path = built(

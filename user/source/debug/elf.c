@@ -81,47 +81,7 @@ static int explain_no_types(struct diagnostics *diagnostics, Elf *elf, const cha
 		       wanted));
 }
 
-/* Whether the bytes at @offset of the file are @magic. */
-static bool has_magic(GMappedFile *file, size_t offset, const char *magic)
-{
-	return file && g_mapped_file_get_length(file) >= offset + strlen(magic) &&
-	       !memcmp(g_mapped_file_get_contents(file) + offset, magic, strlen(magic));
-}
-
-/* x86's bzImage, of which libdwfl has made @elf, or arm64's Image. Else -ENODATA. */
-static int load_kernel_image(struct experiment *experiment, Elf *elf, const char *path,
-			     const char *wanted)
-{
-	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-	const char *bytes = NULL;
-	size_t len = 0;
-	int err;
-
-	if (has_magic(file, 0x202, "HdrS")) {
-		bytes = elf_rawfile(elf, &len);
-	} else if (has_magic(file, 0x38, "ARMd")) {
-		bytes = g_mapped_file_get_contents(file);
-		len = g_mapped_file_get_length(file);
-	} else if (!has_magic(file, 4, "zimg")) {
-		return -ENODATA;
-	}
-	experiment->singly = true;
-	if (!bytes)
-		return bad_input(
-			experiment->diagnostics,
-			"this kernel image is damaged, or packed in a way that libdw does not read",
-			phrase("Unpack it with the kernel's scripts/extract-vmlinux, or boot it and give btf:%s",
-			       wanted),
-			.place = path);
-	err = btf_load_image(experiment, path, bytes, len, wanted);
-	if (err != -ENODATA)
-		return err;
-	return bad_input(experiment->diagnostics,
-			 "this kernel was built without CONFIG_DEBUG_INFO_BTF",
-			 "Name its vmlinux, from its build or its debug package.", .place = path);
-}
-
-/* libdwfl relocates objects, and unpacks compressed modules and kernels. */
+/* libdwfl relocates objects, and unpacks compressed modules. */
 static int load_file(struct experiment *experiment, const char *path, const char *wanted)
 {
 	static const Dwfl_Callbacks callbacks = {
@@ -141,8 +101,6 @@ static int load_file(struct experiment *experiment, const char *path, const char
 		err = dwarf_load(experiment, &units, wanted);
 	else if (err == -ENODATA)
 		err = btf_load_file(experiment, path, wanted);
-	if (err == -ENODATA)
-		err = load_kernel_image(experiment, elf, path, wanted);
 	pool_clear(&units.set.pool);
 	/* The fault may lie in a separate debug file. */
 	dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, NULL);
@@ -167,6 +125,7 @@ static int load(struct experiment *experiment, const char *target)
 {
 	const char *path = file_in(target);
 	const char *wanted = target + strlen(path);
+	int err;
 
 	if (access(path, R_OK))
 		return bad_input(experiment->diagnostics,
@@ -177,7 +136,8 @@ static int load(struct experiment *experiment, const char *target)
 		return bad_input(experiment->diagnostics, phrase("'%s' names no type", target),
 				 phrase("Name a struct after the file: %s:TYPE", path));
 	experiment->singly = g_regex_match_simple(KERNEL_FILE, path, G_REGEX_RAW, 0);
-	return inputs_spare(experiment->study, path) ?: load_file(experiment, path, wanted + 1);
+	err = inputs_spare(experiment->study, path) ?: vmlinuz_load(experiment, path, wanted + 1);
+	return err == -ENODATA ? load_file(experiment, path, wanted + 1) : err;
 }
 
 static bool claims(const char *target)

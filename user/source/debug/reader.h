@@ -115,5 +115,7 @@ int btf_load_file(struct experiment *experiment, const char *path, const char *w
 /* The same for the unpacked @bytes of a kernel's image. */
 int btf_load_image(struct experiment *experiment, const char *path, const char *bytes, size_t len,
 		   const char *wanted);
+/* The same for a kernel as it is installed. -ENODATA, silently, if @path is no such file. */
+int vmlinuz_load(struct experiment *experiment, const char *path, const char *wanted);
 
 #endif
