@@ -87,4 +87,15 @@ TEST(a_table_has_a_loop_for_each_column)
 			"char            peer\n"));
 }
 
+TEST(a_whole_struct_in_a_table_makes_an_upper_bound)
+{
+	json_auto_t *result = cli_json(
+		"model %s:outer -n 1 --loops %s",
+		scratch_file("outer.c",
+			     "struct outer { struct { char a[64], b[64]; } sk; int n; };\n"),
+		scratch_file("table", "Type Name fastpath_tx_access\nsock sk   read_mostly\n"));
+
+	EXPECT_TRUE(strstr(text_at(result, "notes.0"), "which members of sk loop tx uses"));
+}
+
 TEST_HARNESS_MAIN

@@ -192,6 +192,24 @@ static const char *known_fields(const struct ll_record *record, const char *name
 	return names_join(known, "+");
 }
 
+/* Those of @names that are structs of more than a line. */
+static struct names wide_structs(const struct ll_record *record, struct names names)
+{
+	struct names wide = {};
+
+	for_each(name, names) {
+		u64 bytes = 0;
+
+		for (u32 f = 0; f < record->nr_fields; f++)
+			if (g_str_has_prefix(record->fields[f].name, name) &&
+			    record->fields[f].name[strlen(name)] == '.')
+				bytes += record->fields[f].size;
+		if (bytes > LL_LINE_BYTES && !names_have(wide, name))
+			names_add(&wide, name);
+	}
+	return wide;
+}
+
 /* A table is written for one version of a struct, but one that is mostly unknown is another struct's. */
 static int describe_from_table(struct experiment *experiment, struct loop *loop,
 			       const struct loop_request *request)
@@ -199,6 +217,8 @@ static int describe_from_table(struct experiment *experiment, struct loop *loop,
 	struct names missing = {};
 	const char *reads = known_fields(&experiment->record, request->reads, &missing);
 	const char *writes = known_fields(&experiment->record, request->writes, &missing);
+	struct names wide = wide_structs(&experiment->record,
+					 names_split(phrase("%s+%s", reads, writes), "+"));
 
 	if (missing.nr > MAX(names_split(reads, "+").nr, names_split(writes, "+").nr))
 		return bad_input(experiment->diagnostics,
@@ -206,8 +226,15 @@ static int describe_from_table(struct experiment *experiment, struct loop *loop,
 					experiment->record.name, request->name, missing.at[0]),
 				 "Give the table of that struct.", .place = request->file);
 	if (missing.nr)
-		experiment_note(experiment, "Loop %s is without %s, which this %s lacks.",
-				request->name, phrase_list(missing), experiment->record.name);
+		experiment_note(
+			experiment,
+			"Loop %s is without %s, which this %s lacks, or has only as a macro.",
+			request->name, phrase_list(missing), experiment->record.name);
+	if (wide.nr)
+		experiment_note(
+			experiment,
+			"The table does not say which members of %s loop %s uses, so all count, and its lines are an upper bound.",
+			phrase_list(wide), request->name);
 	return describe(experiment, loop,
 			&(struct loop_request){ request->name, .reads = reads, .writes = writes });
 }
