@@ -73,7 +73,10 @@ $(O)/liblayoutlab.a: $(LIB_OBJS)
 	$(call say,AR) rm -f $@; $(AR) rcsT $@ $^
 
 $(HOST_TESTS) $(PMU_TESTS): %: %.o $(SUPPORT_OBJS) $(O)/liblayoutlab.a
-	$(call say,LD) $(link)
+	$(call say,LD) $(link) $(TEST_LDFLAGS)
+
+# This test states how long each run of a program took.
+$(O)/selftests/user/tune_verdict_test: private TEST_LDFLAGS := -Wl,--wrap=project_run
 
 $(BENCHMARKS): %: %.o $(O)/liblayoutlab.a
 	$(call say,LD) $(link)

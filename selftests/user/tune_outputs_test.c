@@ -45,6 +45,16 @@ TEST(a_number_may_change_its_width_and_form)
 	EXPECT_TRUE(outputs_compare(reference, printed("[  9.5] 0x7f3a 1e-05")));
 }
 
+TEST(the_padding_after_a_timing_masks_no_neighbour)
+{
+	struct outputs *reference = learnt("9.5    7 in 9.5  |", "10.1   7 in 10.1 |");
+
+	EXPECT_EQ(2, reference->nr_masked);
+	EXPECT_FALSE(outputs_compare(reference, printed("100.25 7 in 0    |")));
+	EXPECT_TRUE(outputs_compare(reference, printed("9.5    8 in 9.5  |")));
+	EXPECT_TRUE(outputs_compare(reference, printed("10.1   8 in 9.5  |")));
+}
+
 TEST(output_that_varies_in_words_masks_nothing)
 {
 	struct outputs *reference = printed("1 apple");

@@ -1,31 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * tune, from end to end. No test can count on a layout's real gain, so the makefile tells the program
- * whether it has been patched, and the program then sleeps for another time.
+ * whether it has been patched, and the program then sleeps for another time. Verdicts that
+ * turn on a few percent are in tune_verdict_test.c.
  */
 #include "kselftest_harness.h"
-#include "support/program.h"
+#include "support/tuned.h"
 
-#define TYPES \
-	"struct item { char a; double x; char b; };\nstruct other { char a; long n; char b; };\n"
-#define MAKEFILE                                                                                   \
-	"sim: main.c\n\tcc -O1 -o $@ main.c -DITEM=$$(grep -c 'item { char a; double x' types.h) " \
-	"-DOTHER=$$(grep -c 'other { char a; long n' types.h)\n"
 #define TUNE "tune --time 280 --record item --layout 'struct:x,*' "
-
-/* In @statements, ITEM and OTHER are 1 while those records are unchanged, and 0 once they are not. */
-static void write_program(const char *statements)
-{
-	program_write("types.h", TYPES, "Makefile", MAKEFILE, "main.c",
-		      phrase("#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n"
-			     "#include <unistd.h>\n#include \"types.h\"\n"
-			     "static struct item items[1000];\nstatic struct other others[1000];\n"
-			     "int main(void)\n{\n\tdouble sum = 0;\n"
-			     "\tfor (int i = 0; i < 1000; i++)\n"
-			     "\t\tsum += (items[i].x += i) + (double)others[i].n++;\n"
-			     "\tprintf(\"%%g\\n\", sum);\n\t%s\n\treturn 0;\n}\n",
-			     statements));
-}
 
 static json_t *tuned(const char *options)
 {
@@ -69,47 +51,49 @@ TEST(a_gain_is_confirmed_written_and_drawn)
 	EXPECT_TRUE(program_shell("patch -p1 <layoutlab.patch && make"));
 }
 
-TEST(the_winners_of_two_records_are_combined_within_the_runs_announced)
+TEST(a_patch_above_the_working_folder_is_confirmed_in_the_copy)
+{
+	json_auto_t *result = NULL;
+
+	write_program("usleep(ITEM * 300000);");
+	ASSERT_TRUE(program_shell(
+		"mkdir below && cd below && layoutlab " TUNE
+		"--root .. --build 'make -C ..' -o result.json -- sh -c 'cd ..; ./sim'"));
+	result = json_load_file("below/result.json", 0, NULL);
+	EXPECT_STREQ(TYPES, program_read("types.h"));
+	EXPECT_TRUE(flag_at(result, "verdict.confirmed"));
+	EXPECT_TRUE(program_shell(
+		"cd below && eval \"$(layoutlab report result.json | grep '^  patch -p1')\""));
+	EXPECT_STRNE(TYPES, program_read("types.h"));
+}
+
+TEST(the_runs_are_as_many_as_announced)
 {
 	json_auto_t *result = NULL;
 	struct run run __run = {};
 
-	write_program(
-		phrase("usleep((ITEM + OTHER) * 100000 + 20000); fputc(1, fopen(\"%s\", \"a\"));",
-		       scratch_path("runs")));
+	write_program(phrase("usleep((ITEM + OTHER) * 50000); fputc(1, fopen(\"%s\", \"a\"));",
+			     scratch_path("runs")));
 	run = shell(
 		"layoutlab tune --time 280 --record item --record other --layout sorted --format json -- ./sim");
 	result = json_loads(run.out, 0, NULL);
-	EXPECT_EQ(2, json_array_size(tree_at(result, "verdict.changes")));
 	EXPECT_EQ(strlen(program_read(scratch_path("runs"))), size_at(result, "runs"));
 	ASSERT_TRUE(strstr(run.err, "up to "));
 	EXPECT_LE(size_at(result, "runs"),
 		  strtoul(strstr(run.err, "up to ") + strlen("up to "), NULL, 10));
 }
 
-TEST(a_slower_candidate_is_not_offered)
+TEST(a_slower_candidate_is_not_offered_and_an_old_patch_stays)
 {
 	json_auto_t *result = NULL;
 
-	write_program("usleep(!ITEM * 150000 + 20000);");
+	write_program("usleep(!ITEM * 600000);");
+	program_add("layoutlab.patch", "old");
 	result = tuned("");
 	EXPECT_STREQ("original", string_at(result, "verdict.layout"));
 	EXPECT_LT(number_at(result, "candidates.0.speedup.median"), 1.03);
-	EXPECT_FALSE(has_patch());
-}
-
-TEST(a_gain_that_comes_from_where_the_code_lies_is_not_offered)
-{
-	json_auto_t *result = NULL;
-
-	/* The candidate gains 7%, unless each of the functions starts a line. */
-	write_program("long a(void), b(void), c(void);\n"
-		      "\tusleep(ITEM || !(((long)a | (long)b | (long)c) % 64) ? 214000 : 200000);\n"
-		      "\treturn 0;\n}\nlong a(void) { return 1; }\nlong b(void) { return 2; }\n"
-		      "long c(void)\n{");
-	result = tuned("--time 25");
-	EXPECT_STREQ("original", string_at(result, "verdict.layout"));
-	EXPECT_FALSE(has_patch());
+	EXPECT_STREQ("old", program_read("layoutlab.patch"));
+	EXPECT_TRUE(strstr(string_at(result, "notes.0"), "layoutlab.patch is from before"));
 }
 
 #define COLUMNS "layoutlab tune --time 280 --layout soa --build '%s' --format json -- ./a.out"
@@ -164,13 +148,43 @@ TEST(a_candidate_that_does_something_else_is_a_fault)
 		     fault_of("printf(\"is %d\\n\", ITEM);", "--check 'grep -q \"is 1\"'"));
 }
 
+TEST(a_file_that_the_command_names_outside_the_folder_is_compared)
+{
+	const char *log = scratch_path("log"), *out = scratch_path("out");
+	json_auto_t *result = NULL;
+	struct run run __run = {};
+
+	/* The log grows, and so cannot be compared. */
+	write_program("printf(\"is %d\\n\", ITEM);");
+	run = shell("layoutlab " TUNE "--format json -- sh -c 'echo ran >>%s; ./sim >%s'", log,
+		    out);
+	result = json_loads(run.out, 0, NULL);
+	EXPECT_TRUE(flag_at(result, "candidates.0.faulty"));
+	EXPECT_TRUE(strstr(string_at(result, "candidates.0.reason"), "/out is \"is 0\" and not"));
+}
+
+TEST(a_time_limit_of_the_program_does_not_mask_its_results)
+{
+	json_auto_t *result = NULL;
+
+	/* With fast clocks it stops early, and so prints another number, as the candidate does. */
+	write_program("struct timespec used = {};\n"
+		      "\twhile (used.tv_nsec < 120000000 && clock() < CLOCKS_PER_SEC / 2)\n"
+		      "\t\tsyscall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &used);\n"
+		      "\tprintf(\"%d\\n\", 2 * (used.tv_nsec < 120000000) + ITEM);");
+	result = tuned("");
+	EXPECT_EQ(0, size_at(result, "masked"));
+	EXPECT_TRUE(strstr(string_at(result, "candidates.0.reason"), "only --check can tell"));
+	EXPECT_FALSE(has_patch());
+}
+
 TEST(a_timing_that_the_original_always_repeats_is_masked)
 {
 	json_auto_t *result = NULL;
 
-	/* The original prints 0 unless it takes four seconds, and the candidate never does. */
-	write_program("time_t start = time(0); usleep(ITEM * 150000 + 20000);\n"
-		      "\tprintf(\"%ld\\n\", (time(0) - start) / 4 + !ITEM);");
+	/* The original prints 0 unless it takes twelve seconds, and the candidate never does. */
+	write_program("time_t start = time(0); usleep(ITEM * 350000);\n"
+		      "\tprintf(\"%ld\\n\", (time(0) - start) / 12 + !ITEM);");
 	result = tuned("");
 	EXPECT_EQ(1, size_at(result, "masked"));
 	EXPECT_FALSE(flag_at(result, "candidates.0.faulty"));
@@ -194,17 +208,18 @@ TEST(obstacles_are_given_by_file_and_line)
 	write_program("fwrite(items, sizeof(items), 1, stdout);");
 	result = tuned("");
 	EXPECT_STREQ("obstacles", string_at(result, "keeping"));
-	EXPECT_TRUE(g_str_has_prefix(string_at(result, "candidates.0.reason"), "main.c:14: "));
+	EXPECT_TRUE(g_str_has_prefix(string_at(result, "candidates.0.reason"), "main.c:15: "));
 }
 
 TEST(a_program_that_only_waits_is_kept)
 {
 	struct run run __run = {};
 
-	write_program("usleep(200000);");
-	run = shell("layoutlab tune -o result.json -- ./sim && layoutlab report result.json");
+	write_program("usleep(400000);");
+	run = shell(
+		"layoutlab tune --time 280 -o result.json -- ./sim && layoutlab report result.json");
 	EXPECT_EQ(0, run.status);
-	EXPECT_TRUE(g_str_has_prefix(run.out, "Keep sim as it is: "));
+	EXPECT_TRUE(g_str_has_prefix(run.out, "Keep sim as it is: it waits "));
 	EXPECT_FALSE(has_patch());
 }
 
@@ -228,6 +243,15 @@ TEST(ctrl_c_gives_the_best_so_far)
 	EXPECT_TRUE(program_shell("! ls -d $XDG_CACHE_HOME/layoutlab/builds/*/copy"));
 }
 
+TEST(a_build_and_a_run_end_with_the_time)
+{
+	write_program("");
+	EXPECT_TRUE(cli_refuses(2, "--time 1 is too short",
+				"tune --time 1 --build 'sleep 400' -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "--time 3 is too short",
+				"tune --time 3 -- sh -c './sim; sleep 400'"));
+}
+
 TEST(what_cannot_be_tuned_is_refused)
 {
 	write_program("usleep(100000);");
@@ -235,7 +259,8 @@ TEST(what_cannot_be_tuned_is_refused)
 	EXPECT_TRUE(cli_refuses(2, "ran no program", "tune -- true"));
 	EXPECT_TRUE(cli_refuses(2, "--time 0.5 is too short", "tune --time 0.5 -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "item", "tune --record itme -- ./sim"));
-	EXPECT_TRUE(cli_refuses(2, "nothing", "tune --record item --layout 'nothing/*' -- ./sim"));
+	EXPECT_TRUE(cli_refuses(2, "nothing",
+				"tune --time 280 --record item --layout 'nothing/*' -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "types.h", "tune --patch types.h -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "of its own", "tune --patch a -o ./a -- ./sim"));
 	EXPECT_TRUE(cli_refuses(2, "--check", "tune --check false -- ./sim"));

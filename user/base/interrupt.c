@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "core/base.h"
 
 /* A signal is sent to the whole process, and its handler takes no context. */
 static volatile sig_atomic_t got_interrupt;
+static double deadline;
 
 static void on_interrupt(int number)
 {
@@ -22,6 +24,16 @@ void interrupt_catch(void)
 }
 
 bool interrupt_pending(void)
+{
+	return got_interrupt || (deadline && clock_seconds() > deadline);
+}
+
+void interrupt_at(double seconds)
+{
+	deadline = seconds;
+}
+
+bool interrupt_signalled(void)
 {
 	return got_interrupt;
 }

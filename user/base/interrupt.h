@@ -13,5 +13,9 @@ void interrupt_catch(void);
 bool interrupt_pending(void);
 /* Takes a request back for as long as what was gathered is worked out, and then makes it again. */
 void interrupt_set_pending(bool pending);
+/* From the time @seconds of clock_seconds() on, it is as if a signal had come. 0 takes that back. */
+void interrupt_at(double seconds);
+/* Whether a signal really has come. */
+bool interrupt_signalled(void);
 
 #endif

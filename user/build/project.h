@@ -94,8 +94,8 @@ int project_build_with_flags(struct project *project, struct new_files changes, 
 			     struct version **version);
 
 /*
- * Applies @diff with patch -p1 to a clean copy, in the working folder or in @folder as seen from there.
- * Then builds that with nothing of layoutlab's.
+ * Applies @diff with patch -p1 to a clean copy, in the working folder, or in the copy's twin of the
+ * user's @folder, which is absolute. Then builds that with nothing of layoutlab's.
  */
 int project_build_patched(struct project *project, const char *diff, size_t len, const char *folder,
 			  struct version **version);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/destination.h"
+#include "base/interrupt.h"
 #include "build/inputs.h"
 #include "cmd/options.h"
 #include "cmd/output.h"
@@ -79,11 +80,21 @@ static int run_tune(struct study *study, const struct options *options)
 	struct result result __result = {};
 	const struct patch *patch;
 	struct project *project;
-	int err = check_destinations(study, path) ?: project_open(study, &project);
+	double seconds = study->settings->seconds;
+	int err = check_destinations(study, path);
 
+	interrupt_at(seconds ? study->start + seconds : 0);
+	err = err ?: project_open(study, &project);
 	err = err ?: inputs_spare_project(project, path);
 	err = err ?: inputs_spare_project(project, study->settings->output);
 	err = err ?: tune_program(project, &request, &result, &patch);
+	interrupt_at(0);
+	if (err == -EINTR && !interrupt_signalled())
+		return bad_input(
+			&study->diagnostics,
+			phrase("--time %g is too short to build and run the unchanged program",
+			       seconds),
+			"Give it a longer --time, or give the command a smaller input.");
 	err = err ?: write_patch(project, patch, path, &result);
 	return err ?: output_result(study, &result);
 }

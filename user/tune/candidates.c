@@ -267,6 +267,15 @@ int candidates_load(struct tuner *tuner, const struct profile_record *record, co
 	return profiled_load(tuner->quiet, &settings, record->name, record, experiment);
 }
 
+static int pass_over(struct tuner *tuner, const struct profile_record *record, const char *cause)
+{
+	const char *text = pool_printf(tuner->pool, "%s was not tried: %s", record->name, cause);
+
+	tuner->untried = tuner->untried ?: text;
+	result_note(tuner->result, "%s.", text);
+	return 0;
+}
+
 static int propose_for(struct tuner *tuner, const struct profile_record *record, bool named,
 		       struct diagnostics *misfits)
 {
@@ -276,13 +285,12 @@ static int propose_for(struct tuner *tuner, const struct profile_record *record,
 	struct ll_error error;
 	int err = facts_record_named(tuner->facts, record->name, &proposer.source);
 
-	if (err || (proposer.source->outside && !named))
+	if (err)
 		return err;
-	if (candidates_load(tuner, record, NULL, NULL, &experiment)) {
-		result_note(tuner->result, "%s was not tried: %s.", record->name,
-			    tuner->quiet->diagnostics.entries.at[0]->cause);
-		return 0;
-	}
+	if (proposer.source->outside && !named)
+		return pass_over(tuner, record, "it is declared outside this folder");
+	if (candidates_load(tuner, record, NULL, NULL, &experiment))
+		return pass_over(tuner, record, tuner->quiet->diagnostics.entries.at[0]->cause);
 	proposer.fields = &experiment->record;
 	if (!settings->layouts)
 		consider_all(&proposer);
@@ -362,12 +370,14 @@ int candidates_propose(struct tuner *tuner)
 		if (!named && records.nr < MAX_RECORDS &&
 		    (share_of(tuner, record) >= LEAST_TIME_SHARE || (layouts && !records.nr)))
 			list_add(pool_scratch(), records, record);
+	for_each(record, records)
+		list_add(tuner->pool, tuner->records, record);
 	if (err || !records.nr)
 		return err;
 	err = rewrite_open(tuner->facts, &tuner->rewriting);
 	for_each(record, records)
 		err = err ?: propose_for(tuner, record, named, &misfits);
-	if (!err && !layouts)
+	if (!err && (!layouts || names_have(names_from(layouts), "pool")))
 		err = propose_pools(tuner, named ? records : tuner->result->profile.records);
 	/* A layout that names fields need fit only one of the records. */
 	if (!err &&

@@ -6,6 +6,7 @@
  * alone can be worth a few percent. So a small gain must also be there when both versions are built
  * with their functions and loops on lines of their own.
  */
+#include "base/interrupt.h"
 #include "tune/tuner.h"
 
 /* Rounds end once the interval is above WIN_RATIO and this narrow; later, this narrow; at last, at all. */
@@ -42,6 +43,21 @@ static bool is_settled(const struct samples *samples)
 		(interval_spread(gain) <= precision || samples->rounds.nr >= LAST_ROUNDS));
 }
 
+static bool has_room_to_align(const struct tuner *tuner, u32 nr_runs_first)
+{
+	return budget_allows(tuner, nr_runs_first + 2 * FEWEST_ROUNDS,
+			     2 * tuner->project->build_seconds);
+}
+
+/* Once a small gain is confirmed, testing it for alignment comes before a narrower interval. */
+static bool must_align_now(const struct tuner *tuner, const struct samples *samples, u32 nr_runs)
+{
+	struct interval gain = samples_ratio(samples, COLUMN_BASELINE, COLUMN_PATCHED, ALPHA);
+
+	return gain.low >= WIN_RATIO && gain.median < SMALL_GAIN_RATIO &&
+	       has_room_to_align(tuner, 0) && !has_room_to_align(tuner, 2 * nr_runs);
+}
+
 /* @attempts are in the order of the columns. A rejection of either of the first two ends it. */
 static int time_in_turns(struct tuner *tuner, struct attempts attempts, u32 most_rounds,
 			 struct samples **samples)
@@ -53,6 +69,7 @@ static int time_in_turns(struct tuner *tuner, struct attempts attempts, u32 most
 		attempts.at[i]->column = i;
 	for (u32 round = 0; !err && round < most_rounds && !is_settled(*samples); round++) {
 		if (attempts.at[COLUMN_BASELINE]->dropped || attempts.at[COLUMN_PATCHED]->dropped ||
+		    must_align_now(tuner, *samples, attempts.nr) ||
 		    !(round < FEWEST_ROUNDS ? budget_permits(tuner, attempts.nr) :
 					      budget_allows(tuner, attempts.nr, 0)))
 			break;
@@ -99,7 +116,7 @@ static int check_alignment(struct tuner *tuner, const struct attempt *winner)
 	double gain = NAN;
 	int err = 0;
 
-	if (budget_allows(tuner, 2 * FEWEST_ROUNDS, 2 * tuner->project->build_seconds)) {
+	if (!interrupt_pending() && has_room_to_align(tuner, 0)) {
 		err = build_aligned(tuner, (struct new_files){}, &attempts)	   ?:
 			      build_aligned(tuner, winner->patch.files, &attempts) ?:
 			      time_in_turns(tuner, attempts, LATE_ROUNDS, &samples);
@@ -147,6 +164,10 @@ static void note_figures(struct tuner *tuner, const struct attempt *winner,
 		result_note(
 			tuner->result,
 			"The layout adds next to nothing to the vector code. You may prefer the attribute alone, or -O3.");
+	else if (winner->request.vectorised.nr && isnan(tuning->layout_part.median))
+		result_note(
+			tuner->result,
+			"The gain may be the compiler's and not the layout's: the original was not timed with vector code.");
 	effects_add(tuner,
 		    (struct tuning_effect){
 			    "wall_seconds", .before = samples_time(samples, COLUMN_BASELINE).median,
@@ -162,7 +183,7 @@ static int build_clean(struct tuner *tuner, struct attempt *attempt)
 	int err;
 
 	budget_show(tuner, "building the best in a clean copy");
-	attempt->checked = false;
+	attempt->checked = attempt->dropped = false;
 	err = project_build_patched(tuner->project, patch->diff, patch->diff_len, patch->folder,
 				    &attempt->version);
 	if (err && err != -EINTR)
@@ -196,8 +217,8 @@ int confirm_winner(struct tuner *tuner, struct attempt *attempt)
 		candidate->confirmed = true;
 	}
 	judge(tuner, gain);
-	if (!err && !tuner->tuning->keeping && gain.median < SMALL_GAIN_RATIO)
-		err = check_alignment(tuner, attempt);
+	if (!tuner->tuning->keeping && gain.median < SMALL_GAIN_RATIO)
+		err = diagnostics_first(err, check_alignment(tuner, attempt));
 	if (!tuner->tuning->keeping)
 		note_figures(tuner, attempt, samples);
 	return err;

@@ -30,8 +30,7 @@ static int count(struct tuner *tuner, const struct attempt *winner, bool *counte
 	size_t known = tuner->tuning->effects.nr;
 	int err = 0;
 
-	if (list_find(figure, before, !isnan(figure->value)) &&
-	    tuner->tuning->runs < tuner->max_runs) {
+	if (list_find(figure, before, !isnan(figure->value)) && budget_permits(tuner, 1)) {
 		tuner->tuning->runs++;
 		err = profile_count_run(tuner->project, winner->version, tuner->result, &after);
 	}

@@ -2,14 +2,15 @@
 /*
  * Two texts are read side by side. Where both have a number, with any spaces that pad it, the two
  * numbers are taken whole; all else must be equal byte for byte. A mask belongs to one place in the
- * first run's text, so a timing that varies hides no other number, even on its own line. Binary data
- * has no numbers.
+ * first run's text, so a timing that varies hides no other number, even on its own line. The spaces
+ * on either side of a number that differs may differ too. Binary data has no numbers.
  */
 #include "base/file.h"
 #include "tune/outputs.h"
 
 /* A larger file is mapped. It is removed before the next run, and never written over. */
 #define MAX_READ_BYTES (1 << 20)
+#define MAX_COPIED_BYTES (64 << 20)
 #define MAX_QUOTED_BYTES 60
 
 enum reading {
@@ -50,10 +51,10 @@ static void release(void *bytes)
 	g_bytes_unref(bytes);
 }
 
-void outputs_add(struct outputs *outputs, const char *name, GBytes *bytes)
+struct output *outputs_add(struct outputs *outputs, const char *name, GBytes *bytes)
 {
-	list_add_new(&outputs->pool, outputs->all, pool_printf(&outputs->pool, "%s", name),
-		     pool_adopt(&outputs->pool, bytes, release));
+	return list_add_new(&outputs->pool, outputs->all, pool_printf(&outputs->pool, "%s", name),
+			    pool_adopt(&outputs->pool, bytes, release));
 }
 
 void outputs_take(struct outputs *outputs, const struct project *project,
@@ -64,6 +65,27 @@ void outputs_take(struct outputs *outputs, const struct project *project,
 	/* libtool's script may link the program itself when it is first run. */
 	for_each(path, list_select(each, outcome->written, !strstr(each, ".libs/lt-")))
 		outputs_add(outputs, path, contents_of(phrase("%s/%s", project->tree, path)));
+}
+
+/* The next run writes over it, so it is copied; or if it is large, its checksum stands for it. */
+void outputs_take_outside(struct outputs *outputs, const char *path)
+{
+	g_autoptr(GBytes) bytes = contents_of(path);
+	size_t len = 0;
+	const void *data = bytes ? g_bytes_get_data(bytes, &len) : NULL;
+
+	if (len > MAX_COPIED_BYTES) {
+		data = phrase_take(g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes));
+		/* With its NUL, it is binary data. */
+		len = strlen(data) + 1;
+	}
+	outputs_add(outputs, path, bytes ? g_bytes_new(data, len) : NULL)->outside = true;
+}
+
+bool outputs_are_empty(const struct outputs *outputs)
+{
+	return !list_find(each, outputs->all,
+			  !each->left_out && (!each->bytes || g_bytes_get_size(each->bytes)));
 }
 
 static struct text text_of(GBytes *bytes)
@@ -132,7 +154,7 @@ static const char *describe(const char *name, const struct text *old, const stru
 static bool may_differ(struct outputs *reference, struct output *output, const struct text *old,
 		       enum reading reading)
 {
-	size_t place = old->at - old->start;
+	size_t place = skip(old->at, old->end, " ") - old->start;
 
 	if (output->mask && output->mask[place / 8] >> place % 8 & 1)
 		return true;
@@ -161,8 +183,8 @@ static const char *compare_texts(struct outputs *reference, struct output *outpu
 			!memcmp(old.at, new.at, old_end - old.at);
 		if (!equal && !(numbers && may_differ(reference, output, &old, reading)))
 			return describe(output->name, &old, &new);
-		old.at = old_end;
-		new.at = new_end;
+		old.at = equal ? old_end : skip(old_end, old.end, " ");
+		new.at = equal ? new_end : skip(new_end, new.end, " ");
 	}
 	return old.at < old.end || new.at < new.end ? describe(output->name, &old, &new) : NULL;
 }
@@ -175,6 +197,8 @@ static bool is_binary(struct text text)
 static const char *compare_one(struct outputs *reference, struct output *old,
 			       const struct output *new, enum reading reading)
 {
+	if (old->left_out)
+		return NULL;
 	if (!old->bytes || !new->bytes)
 		return old->bytes == new->bytes ?
 			       NULL :
@@ -213,6 +237,10 @@ const char *outputs_compare(const struct outputs *reference, const struct output
 
 const char *outputs_learn(struct outputs *reference, const struct outputs *other)
 {
+	for_each(old, list_select(each, reference->all, each->outside))
+		old->left_out |= !!compare_one(reference, old,
+					       list_with(other->all, name, old->name),
+					       READING_LENIENT);
 	return compare_all(reference, other, READING_LENIENT) ?:
 		       compare_all(reference, other, READING_LEARNING);
 }

@@ -12,6 +12,8 @@ struct output {
 	GBytes *bytes;
 	/* NULL, or a bit for each byte, which is set where a number starts that is masked. */
 	u8 *mask;
+	/* It is not put back before a run, so it may grow. If it varies in words, it is left out. */
+	bool outside, left_out;
 };
 
 /* Empty when zeroed. */
@@ -25,9 +27,13 @@ struct outputs {
 
 void outputs_take(struct outputs *outputs, const struct project *project,
 		  const struct outcome *outcome);
+/* Adds a file that is not in the tree. */
+void outputs_take_outside(struct outputs *outputs, const char *path);
 /* Takes over @bytes. */
-void outputs_add(struct outputs *outputs, const char *name, GBytes *bytes);
+struct output *outputs_add(struct outputs *outputs, const char *name, GBytes *bytes);
 
+/* Whether anything is compared at all. */
+bool outputs_are_empty(const struct outputs *outputs);
 /* The first difference that is not masked, in words; or NULL. */
 const char *outputs_compare(const struct outputs *reference, const struct outputs *other);
 /* Masks the numbers that differ in @other. If more than numbers do, it masks none, and says what. */

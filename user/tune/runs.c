@@ -11,6 +11,11 @@
 #define SLOW_RATIO 4
 #define SLOW_SECONDS 10
 #define LEAST_NOISE 0.015
+/* From so many runs on, the one that strays furthest says nothing of the noise. */
+#define TRIMMED_RUNS 5
+/* A run with less of the original's CPU time than this share, less these seconds, did less work. */
+#define SAME_WORK_SHARE 0.75
+#define SAME_WORK_SECONDS 0.02
 
 void runs_reject(struct tuner *tuner, struct attempt *attempt, const char *reason)
 {
@@ -63,13 +68,19 @@ static int run_check(struct tuner *tuner, struct attempt *attempt, const struct 
 	return 0;
 }
 
+static void take(struct tuner *tuner, struct outputs *outputs, const struct outcome *outcome)
+{
+	outputs_take(outputs, tuner->project, outcome);
+	for_each(path, tuner->outside)
+		outputs_take_outside(outputs, path);
+}
+
 static int learn(struct tuner *tuner, const struct outcome *outcome)
 {
 	struct outputs outputs __outputs = {};
 	const char *difference;
 
-	outputs_take(tuner->reference.all.nr ? &outputs : &tuner->reference, tuner->project,
-		     outcome);
+	take(tuner, tuner->reference.all.nr ? &outputs : &tuner->reference, outcome);
 	difference = outputs.all.nr ? outputs_learn(&tuner->reference, &outputs) : NULL;
 	if (!difference)
 		return 0;
@@ -85,6 +96,7 @@ static int run_original(struct tuner *tuner, double *seconds)
 	struct diagnostics *diagnostics = &tuner->study->diagnostics;
 	struct attempt *original = &tuner->original;
 	const char *failure = NULL;
+	time_t start = time(NULL);
 	struct outcome outcome;
 	int err = launch(tuner, original, (struct launch){}, &outcome);
 
@@ -96,6 +108,9 @@ static int run_original(struct tuner *tuner, double *seconds)
 			    outcome.timed_out ? "Give it a smaller input, or raise --timeout." :
 						"Give tune a command that ends with status 0.");
 	*seconds = outcome.wall_seconds;
+	if (!tuner->original_times->len)
+		outside_find(tuner, start);
+	tuner->least_cpu_seconds = fmin(tuner->least_cpu_seconds, outcome.cpu_seconds);
 	g_array_append_val(tuner->original_times, outcome.wall_seconds);
 	original->peak_bytes = MAX(original->peak_bytes, outcome.peak_bytes);
 	err = project_check_ran(tuner->project, &outcome);
@@ -108,7 +123,10 @@ static int run_original(struct tuner *tuner, double *seconds)
 			 "It must end with status 0 after a run that was right.");
 }
 
-/* A program that misbehaves with such clocks teaches nothing, and is at no fault. */
+/*
+ * A program that misbehaves with such clocks teaches nothing, and is at no fault. Nor does one that
+ * meets a time limit of its own and stops early: its results would be taken for timings.
+ */
 static int learn_timings(struct tuner *tuner)
 {
 	struct outputs outputs __outputs = {};
@@ -120,8 +138,10 @@ static int learn_timings(struct tuner *tuner)
 	tuner->tried_fast_clocks = true;
 	if (err || outcome.status || outcome.timed_out)
 		return err;
-	outputs_take(&outputs, tuner->project, &outcome);
-	outputs_learn(&tuner->reference, &outputs);
+	take(tuner, &outputs, &outcome);
+	tuner->depends_on_speed = outcome.cpu_seconds < SAME_WORK_SHARE * tuner->least_cpu_seconds -
+								SAME_WORK_SECONDS ||
+				  outputs_learn(&tuner->reference, &outputs);
 	return 0;
 }
 
@@ -131,7 +151,7 @@ static int compare(struct tuner *tuner, const struct outcome *outcome, const cha
 	double seconds;
 	int err = 0;
 
-	outputs_take(&outputs, tuner->project, outcome);
+	take(tuner, &outputs, outcome);
 	*difference = outputs_compare(&tuner->reference, &outputs);
 	if (*difference && tuner->tuning->runs < tuner->max_runs) {
 		err = run_original(tuner, &seconds);
@@ -145,14 +165,49 @@ static int compare(struct tuner *tuner, const struct outcome *outcome, const cha
 	return err;
 }
 
+/* A run that was stopped while it hardly had the CPU may have met a pause of the whole machine. */
+static int launch_patiently(struct tuner *tuner, struct attempt *attempt, struct outcome *outcome)
+{
+	const struct launch how = { .timeout = patience(tuner) };
+	int err = launch(tuner, attempt, how, outcome);
+
+	if (err || !outcome->timed_out || outcome->cpu_seconds > how.timeout / 2 ||
+	    attempt->was_stopped || !budget_permits(tuner, 1))
+		return err;
+	attempt->was_stopped = true;
+	return launch(tuner, attempt, how, outcome);
+}
+
+/* One whose output differs is never offered, even if there was no time to find out why it does. */
+static int judge_output(struct tuner *tuner, struct attempt *attempt, const struct outcome *outcome)
+{
+	const char *difference;
+	int err = compare(tuner, outcome, &difference);
+
+	if (!difference)
+		return err;
+	if (err)
+		runs_reject(tuner, attempt, difference);
+	else if (tuner->depends_on_speed)
+		runs_reject(
+			tuner, attempt,
+			phrase("%s. The original's output changes with its speed too, so only --check can tell whether that is right",
+			       difference));
+	else
+		runs_blame(tuner, attempt, difference);
+	attempt->blocked = true;
+	return err;
+}
+
 static int run_candidate(struct tuner *tuner, struct attempt *attempt, double *seconds)
 {
 	const char *fault = NULL;
 	struct outcome outcome;
-	int err = launch(tuner, attempt, (struct launch){ .timeout = patience(tuner) }, &outcome);
+	int err = launch_patiently(tuner, attempt, &outcome);
 
 	if (err)
 		return err;
+	attempt->blocked = !outcome.ran_built;
 	if (outcome.timed_out)
 		runs_reject(tuner, attempt, phrase("it was stopped after %.0f s", patience(tuner)));
 	else if (outcome.status)
@@ -160,7 +215,7 @@ static int run_candidate(struct tuner *tuner, struct attempt *attempt, double *s
 	else if (!outcome.ran_built)
 		runs_reject(tuner, attempt, "the build did not make the program again");
 	else if (!tuner->request->check)
-		err = compare(tuner, &outcome, &fault);
+		err = judge_output(tuner, attempt, &outcome);
 	else if (!attempt->checked)
 		err = run_check(tuner, attempt, &outcome, &fault);
 	if (!err && fault)
@@ -207,9 +262,15 @@ int runs_round(struct tuner *tuner, struct attempts attempts, struct samples *sa
 double runs_noise(const struct tuner *tuner)
 {
 	const GArray *times = tuner->original_times;
-	double middle = budget_run_seconds(tuner), squares = 0;
+	double middle = budget_run_seconds(tuner), squares = 0, furthest = 0;
+	bool trimmed = times->len >= TRIMMED_RUNS;
 
-	for (u32 i = 0; i < times->len; i++)
-		squares += pow(log(g_array_index(times, double, i) / middle), 2);
-	return fmax(sqrt(squares / MAX(times->len - 1, 1)), LEAST_NOISE);
+	for (u32 i = 0; i < times->len; i++) {
+		double square = pow(log(g_array_index(times, double, i) / middle), 2);
+
+		squares += square;
+		furthest = fmax(furthest, square);
+	}
+	return fmax(sqrt((squares - trimmed * furthest) / MAX(times->len - 1 - trimmed, 1)),
+		    LEAST_NOISE);
 }

@@ -19,6 +19,8 @@
 #define LARGER_PATCH_RATIO 1.02
 /* A record's winner joins the others' with this gain. */
 #define JOINING_RATIO 1.015
+/* If none gains alone, it joins them unless it is slower than this. */
+#define HARMLESS_RATIO 0.95
 
 static const char *describe_obstacles(const struct diagnostics *obstacles)
 {
@@ -41,6 +43,7 @@ int selection_build(struct tuner *tuner, struct attempt *attempt)
 
 	if (interrupt_pending())
 		return -EINTR;
+	attempt->blocked = err;
 	if (err == -EINVAL)
 		runs_reject(tuner, attempt, describe_obstacles(patch->obstacles));
 	else if (err)
@@ -84,6 +87,11 @@ double selection_doubt(const struct tuner *tuner, const struct attempt *attempt)
 	return exp(2 * M_SQRT2 * runs_noise(tuner) / sqrt((double)attempt->candidate->runs));
 }
 
+static struct attempts timed(const struct tuner *tuner)
+{
+	return list_select(each, tuner->attempts, is_timed(each));
+}
+
 static struct attempts running(const struct tuner *tuner)
 {
 	return list_select(each, tuner->attempts, is_timed(each) && !each->dropped);
@@ -125,7 +133,9 @@ static bool review(struct tuner *tuner, bool by_record)
 		/* One run may have been disturbed, and the noise is not known well so early. */
 		if (runs == 1)
 			hope *= 1.1;
-		attempt->dropped = hope < fmax(JOINING_RATIO, speedup_of(best_of(rivals)));
+		/* So the best is never given up for one run. */
+		attempt->dropped = hope < fmax(JOINING_RATIO, speedup_of(best_of(rivals))) &&
+				   (runs > 1 || attempt != best_of(rivals));
 		if (attempt->dropped)
 			project_drop(tuner->project, attempt->version);
 		else if (runs < MOST_RUNS)
@@ -215,6 +225,11 @@ static int try_one(struct tuner *tuner, struct attempt *attempt, bool single)
 	int err;
 
 	list_add(tuner->pool, tuner->tuning->candidates, candidate);
+	if (single && tuner->nr_columns > MAX_SINGLES) {
+		runs_reject(tuner, attempt,
+			    phrase("no more than %d layouts are timed at once", MAX_SINGLES));
+		return 0;
+	}
 	if (!is_blocked(tuner, attempt) && !has_room(tuner, single)) {
 		tuner->out_of_time = true;
 		runs_reject(tuner, attempt, "there was no time left (--time)");
@@ -236,8 +251,8 @@ static int try_one(struct tuner *tuner, struct attempt *attempt, bool single)
 	return 0;
 }
 
-/* The best for each record that gains, costliest first; but @instead, if given, for its record. */
-static struct attempt *combine(struct tuner *tuner, struct attempts singles,
+/* For each record its best, if that reaches @ratio, costliest first; but @instead, if given, for its record. */
+static struct attempt *combine(struct tuner *tuner, struct attempts singles, double ratio,
 			       struct attempt *instead)
 {
 	struct attempt *combined = candidates_new(tuner);
@@ -247,7 +262,7 @@ static struct attempt *combine(struct tuner *tuner, struct attempts singles,
 
 		if (instead && instead->record == record)
 			candidates_merge(tuner, combined, instead);
-		else if (best && speedup_of(best) >= JOINING_RATIO)
+		else if (best && speedup_of(best) >= ratio)
 			candidates_merge(tuner, combined, best);
 	}
 	return combined;
@@ -256,16 +271,20 @@ static struct attempt *combine(struct tuner *tuner, struct attempts singles,
 static int try_further(struct tuner *tuner)
 {
 	struct attempts singles = running(tuner), further = {};
-	struct attempt *together = combine(tuner, singles, NULL);
+	/* Records that one loop waits for may gain only together. */
+	struct attempts joining = selection_leader(tuner) ? singles : timed(tuner);
+	struct attempt *together = combine(tuner, joining,
+					   selection_leader(tuner) ? JOINING_RATIO : HARMLESS_RATIO,
+					   NULL);
 	const struct attempt *first =
-		best_of(list_select(each, singles, each->record == together->record));
+		best_of(list_select(each, joining, each->record == together->record));
 	int err = 0;
 
 	if (first && together->request.changes.nr > first->request.changes.nr)
 		list_add(pool_scratch(), further, together);
 	for_each(single, worth_vectorising(tuner)) {
 		struct attempt *attempt = list_add(pool_scratch(), further,
-						   combine(tuner, singles, single));
+						   combine(tuner, singles, JOINING_RATIO, single));
 
 		attempt->request.vectorised = candidates_vectorisable(tuner, single);
 		attempt->candidate->vectorised = attempt->request.vectorised;
@@ -282,7 +301,7 @@ int selection_run(struct tuner *tuner)
 	tuner->samples = samples_new(tuner->pool, MAX_COLUMNS);
 	tuner->nr_columns = 1;
 	for_each(attempt, tuner->attempts) {
-		if (err || tuner->nr_columns > MAX_SINGLES)
+		if (err)
 			break;
 		err = try_one(tuner, attempt, true);
 		review(tuner, true);
@@ -293,7 +312,10 @@ int selection_run(struct tuner *tuner)
 									run_rounds(tuner, false, 0);
 }
 
+/* One that fell behind comes back if those ahead of it have failed. */
 struct attempt *selection_leader(const struct tuner *tuner)
 {
-	return best_of(list_select(each, running(tuner), speedup_of(each) >= WIN_RATIO));
+	struct attempts gaining = list_select(each, timed(tuner), speedup_of(each) >= WIN_RATIO);
+
+	return best_of(list_select(each, gaining, !each->dropped)) ?: best_of(gaining);
 }

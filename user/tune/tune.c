@@ -6,8 +6,6 @@
 #define BASELINE_RUNS 3
 /* One for its time, and one for its accesses. */
 #define PROFILE_RUNS 2
-/* A selection with more doubt than this has not shown that there is no gain. */
-#define NOISY_RATIO 1.1
 
 static int run_baseline(struct tuner *tuner)
 {
@@ -43,69 +41,13 @@ static int take_profile(struct tuner *tuner)
 	/* Counting may crash or time out, and the profile is then of what came before. */
 	result->cut_short = false;
 	tuner->tuning->runs += PROFILE_RUNS;
-	return err ?: interrupt_pending() ? -EINTR : 0;
-}
-
-static void keep_for_want_of_candidates(struct tuner *tuner)
-{
-	const struct profile *profile = &tuner->result->profile;
-	const struct profile_record *first = list_first(profile->records);
-	const char *unknown = result_reason(tuner->result, "records");
-
-	if (*unknown)
-		confirm_keep(tuner, KEEPING_OBSTACLES,
-			     phrase("its records could not be profiled: %s", unknown));
-	else if (!first)
-		confirm_keep(tuner, KEEPING_LITTLE_TIME, "the run touches no record");
-	else if (isnan(first->time_share))
-		confirm_keep(
-			tuner, KEEPING_LITTLE_TIME,
-			"the run is too short to tell where its time goes. Give it a larger input");
-	else if (first->time_share < LEAST_TIME_SHARE)
-		confirm_keep(
-			tuner, KEEPING_LITTLE_TIME,
-			phrase("too little of its time goes to records. The costliest, %s, has %s of it",
-			       first->name, phrase_percent(first->time_share)));
-	else
-		confirm_keep(
-			tuner, KEEPING_NO_GAIN,
-			phrase("no layout promises a gain. The costliest record, %s, has %s of the time%s",
-			       first->name, phrase_percent(first->time_share),
-			       first->no_proposal ? phrase(", but %s", first->no_proposal) : ""));
-}
-
-static void keep_for_want_of_gain(struct tuner *tuner)
-{
-	struct attempts timed = list_select(each, tuner->attempts,
-					    !isnan(each->candidate->speedup.median));
-
-	if (!tuner->attempts.nr)
-		keep_for_want_of_candidates(tuner);
-	else if (selection_leader(tuner))
-		confirm_keep(tuner, KEEPING_OUT_OF_TIME, NO_TIME_TO_CONFIRM);
-	else if (list_find(each, timed,
-			   each->candidate->speedup.median * selection_doubt(tuner, each) >
-				   NOISY_RATIO))
-		confirm_keep(
-			tuner, KEEPING_NOISE,
-			phrase("no candidate was seen to gain, but its runs vary by %s, which would hide a small gain",
-			       phrase_percent(runs_noise(tuner))));
-	else if (timed.nr)
-		confirm_keep(tuner, KEEPING_NO_GAIN, "no layout that was tried gains 3%");
-	else if (tuner->out_of_time)
-		confirm_keep(tuner, KEEPING_OUT_OF_TIME,
-			     "there was no time left to try a layout. Give it a longer --time");
-	else if (list_find(each, tuner->attempts, each->candidate->faulty))
-		confirm_keep(tuner, KEEPING_OBSTACLES, "no candidate did what the original does");
-	else
-		confirm_keep(tuner, KEEPING_OBSTACLES,
-			     "there are obstacles to each layout that promises a gain");
+	return err ?: interrupt_signalled() ? -EINTR : 0;
 }
 
 /* If the leader turns out to be faulty, the next one takes its place. */
 static int find_winner(struct tuner *tuner, struct attempt **winner)
 {
-	int err = candidates_propose(tuner) ?: selection_run(tuner);
+	int err = interrupt_pending() ? -EINTR : candidates_propose(tuner) ?: selection_run(tuner);
 
 	while ((*winner = selection_leader(tuner)) && !err) {
 		err = confirm_winner(tuner, *winner);
@@ -116,10 +58,18 @@ static int find_winner(struct tuner *tuner, struct attempt **winner)
 			break;
 		}
 	}
+	/* Unlike a signal, the end of --time lets only a confirmed gain through. */
+	if (err == -EINTR && !interrupt_signalled()) {
+		err = 0;
+		tuner->out_of_time = true;
+		if (*winner && !(*winner)->candidate->confirmed)
+			*winner = NULL;
+	}
+	interrupt_at(0);
 	if (tuner->tuning->keeping)
 		*winner = NULL;
 	else if (!err && !*winner)
-		keep_for_want_of_gain(tuner);
+		keeping_explain(tuner);
 	return err;
 }
 
@@ -157,6 +107,19 @@ static void note_masks(struct tuner *tuner)
 			nr == 1 ? "was" : "were", tuner->reference.example);
 }
 
+static void note_uncompared(struct tuner *tuner)
+{
+	for_each(output, list_select(each, tuner->reference.all, each->left_out))
+		result_note(
+			tuner->result,
+			"%s is outside the folder and differs after each run, so it was not compared.",
+			output->name);
+	if (!tuner->request->check && outputs_are_empty(&tuner->reference))
+		result_note(
+			tuner->result,
+			"The command prints nothing and writes no file in the folder, so only its exit status was compared. --check can test more.");
+}
+
 static int tune(struct tuner *tuner, const struct patch **patch)
 {
 	struct attempt *winner = NULL;
@@ -172,6 +135,7 @@ static int tune(struct tuner *tuner, const struct patch **patch)
 		return err;
 	tuner->result->cut_short = err;
 	if (winner && is_worth_offering(tuner, winner)) {
+		note_uncompared(tuner);
 		offer(tuner, winner);
 		*patch = &winner->patch;
 	} else if (!tuner->tuning->keeping) {
@@ -203,6 +167,7 @@ int tune_program(struct project *project, const struct tune_request *request, st
 				 pool_object(tuner.pool, struct study, tuner.study->settings),
 				 release_study);
 	tuner.original = *candidates_new(&tuner);
+	tuner.least_cpu_seconds = INFINITY;
 	tuner.original.version = project->original;
 	tuner.original_times = pool_keep_array(tuner.pool,
 					       g_array_new(false, false, sizeof(double)));

@@ -14,6 +14,9 @@
 /* At most this many versions are timed against each other, the original included. */
 #define MAX_COLUMNS 20
 
+/* A selection with more doubt than this has not shown that there is no gain. */
+#define NOISY_RATIO 1.1
+
 #define NO_TIME_TO_CONFIRM "there was no time left to confirm a gain. Give it a longer --time"
 
 /* A candidate, with what it takes to build and time it. */
@@ -33,6 +36,10 @@ struct attempt {
 	u32 column;
 	/* --check has passed it; it is no longer timed. */
 	bool checked, dropped;
+	/* The source or the build stands in its way. */
+	bool blocked;
+	/* A run of it has been stopped, which may have been the machine's doing. */
+	bool was_stopped;
 	u64 peak_bytes;
 };
 
@@ -64,8 +71,15 @@ struct tuner {
 	GArray *original_times;
 	/* Of its first run. */
 	struct outputs reference;
-	bool tried_fast_clocks;
+	double least_cpu_seconds;
+	/* The files outside the tree that the command names, and that its first run wrote. */
+	struct names outside;
+	/* With fast clocks the original has been run; and it did more than print other numbers. */
+	bool tried_fast_clocks, depends_on_speed;
 
+	/* Those that were to be tried; and why the first that could not be was not. */
+	struct profile_records records;
+	const char *untried;
 	struct attempts attempts;
 	struct samples *samples;
 	u32 nr_columns;
@@ -99,6 +113,9 @@ void runs_reject(struct tuner *tuner, struct attempt *attempt, const char *reaso
 /* The same for what can only be a fault of layoutlab's. */
 void runs_blame(struct tuner *tuner, struct attempt *attempt, const char *reason);
 
+/* outside.c: sets `outside`, after a run that began at @start. */
+void outside_find(struct tuner *tuner, time_t start);
+
 /* candidates.c: fills in the attempts that change one record, the most promising first. */
 int candidates_propose(struct tuner *tuner);
 /* @record as an experiment of the quiet study. @layout and @padding, as --add takes it, are optional. */
@@ -126,6 +143,9 @@ double selection_doubt(const struct tuner *tuner, const struct attempt *attempt)
 /* confirm.c: measures @attempt afresh. Sets @keeping, and the verdict's reason, unless it wins. */
 int confirm_winner(struct tuner *tuner, struct attempt *attempt);
 void confirm_keep(struct tuner *tuner, enum keeping keeping, const char *reason);
+
+/* keeping.c: says why the program should stay as it is, if no candidate came to be confirmed. */
+void keeping_explain(struct tuner *tuner);
 
 /* effects.c: why @winner wins. */
 int effects_find(struct tuner *tuner, const struct attempt *winner);

@@ -324,10 +324,14 @@ int project_build_patched(struct project *project, const char *diff, size_t len,
 			  struct version **version)
 {
 	struct workspace *workspace = workspace_of(project);
+	const char *below = folder ? workspace_below(project->root, folder) : project->below;
 	struct outcome outcome = {};
-	int err = snapshot_restore(&workspace->copy, workspace->source)	  ?:
-			  apply_diff(workspace, diff, len, folder ?: ".") ?:
-			  run_build(workspace, workspace->environment, NULL, &outcome);
+	int err;
 
+	if (!below)
+		return fail(workspace->diagnostics, "it lies outside the folder", .place = folder);
+	err = snapshot_restore(&workspace->copy, workspace->source)			 ?:
+		      apply_diff(workspace, diff, len, workspace_file(workspace, below)) ?:
+		      run_build(workspace, workspace->environment, NULL, &outcome);
 	return finish(workspace, err, &outcome, version);
 }
