@@ -43,11 +43,13 @@ static void keep(char *text, const char *file)
 MODULE_TEST(each_cpu_gets_a_bound_thread_until_release)
 {
 	int pids[2] = {};
-	char name[32];
+	char name[32], *rest;
 
 	ASSERT_EQ(0, use_cpus());
 	ASSERT_EQ(0, configure(QUICK ";loop=move;count=100;command=prepare"));
-	ASSERT_EQ(nr_cpus, sscanf(get("pids"), "%d %d", &pids[0], &pids[1]));
+	pids[0] = strtol(get("pids"), &rest, 10);
+	pids[1] = atoi(rest);
+	ASSERT_EQ(nr_cpus, !!pids[0] + !!pids[1]);
 	for (int i = 0; i < nr_cpus; i++) {
 		cpu_set_t bound;
 

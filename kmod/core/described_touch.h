@@ -117,13 +117,14 @@ HOT void touch_bytes(struct sum *sum, char *at, u64 size, bool write, u64 flip)
 /* Fully ordered, as C11's atomics are by default. @at is aligned to @size. */
 #ifdef __KERNEL__
 /* The kernel has atomic types of 4 and 8 bytes only, but can exchange narrower words too. */
-#define increment_narrow(pointer)                          \
-	do {                                               \
-		u16 old = READ_ONCE(*(pointer));           \
-                                                           \
-		if (cmpxchg(pointer, old, old + 1) == old) \
-			break;                             \
-	} while (true)
+HOT bool try_increment(void *at, u64 size)
+{
+	u16 old = size == sizeof(u8) ? READ_ONCE(*(u8 *)at) : READ_ONCE(*(u16 *)at);
+
+	if (size == sizeof(u8))
+		return cmpxchg((u8 *)at, (u8)old, (u8)(old + 1)) == old;
+	return cmpxchg((u16 *)at, old, (u16)(old + 1)) == old;
+}
 
 HOT void touch_atomically(void *at, u64 size)
 {
@@ -131,10 +132,9 @@ HOT void touch_atomically(void *at, u64 size)
 		atomic64_inc_return(at);
 	else if (size == sizeof(u32))
 		atomic_inc_return(at);
-	else if (size == sizeof(u16))
-		increment_narrow((u16 *)at);
 	else
-		increment_narrow((u8 *)at);
+		while (!try_increment(at, size))
+			continue;
 }
 #else
 HOT void touch_atomically(void *at, u64 size)
