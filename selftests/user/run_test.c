@@ -21,7 +21,7 @@ TEST(every_command_has_help_that_fits_80_columns)
 	struct run run __run = shell(
 		"for c in '' $(layoutlab --help | awk '/^  [a-z]+  /{print $1}'); do layoutlab $c --help || echo FAILED; done | awk '/^usage/{n++} length > 80 || /FAILED/; END{print n}'");
 
-	EXPECT_STREQ("12\n", run.out);
+	EXPECT_STREQ("15\n", run.out);
 }
 
 TEST(counts_are_read_as_people_write_them)
