@@ -190,6 +190,19 @@ TEST_F_TIMEOUT(counts, loops_have_their_orders_and_fields, 300)
 	TH_LOG("%g", node->live);
 }
 
+TEST_F_TIMEOUT(counts, a_loop_has_the_last_fields_of_a_huge_function, 300)
+{
+	program_write("a.c",
+		      "struct s { int first_of_the_fields, last; } all[999];\n"
+		      "#define TEN(x) x x x x x x x x x x\n"
+		      "void step(struct s *s) {\n"
+		      "TEN(TEN(if (s->first_of_the_fields >= 0) { s->first_of_the_fields++; }))\n"
+		      "if (s) s->last++; }\n"
+		      "int main(void) { for (int i = 0; i < 999; i++) step(all + i); }\n");
+	EXPECT_STREQ("6 sequential first_of_the_fields+last",
+		     loop_in(counted_profile("cc -fPIC a.c", "./a.out"), "s", "main"));
+}
+
 /* False sharing, and after a bar true sharing. A star marks neighbouring records. */
 static const char *sharing_in(const struct profile *profile, const char *name)
 {

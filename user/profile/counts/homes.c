@@ -203,6 +203,22 @@ static void add_counter(struct homes *homes, const struct counter *counter)
 		share_among_callers(homes, counter, home);
 }
 
+/* Outside its function's loops, a silent counter sees what the others on its base do. */
+static struct counter with_samples(const struct homes *homes, const struct counter *counter)
+{
+	const char *name = node_name(node_inner(counter->sampled->base));
+	struct counter copy = *counter;
+
+	if (!counter->silent || counter->loop)
+		return copy;
+	for_each(other, homes->tallied->planned->sampling)
+		if (other->sampled->function == counter->sampled->function && !other->loop &&
+		    other->bursts.nr > copy.bursts.nr &&
+		    node_name(node_inner(other->sampled->base)) == name)
+			copy.bursts = other->bursts;
+	return copy;
+}
+
 /* Bases in different branches add up, and those in one iteration are likely the same record. */
 static double visits_at(const struct home *home)
 {
@@ -287,9 +303,14 @@ void homes_find_loops(struct tallied *tallied)
 			       pool_table(&tallied->pool, g_str_hash, g_str_equal) };
 	double all = 0;
 
-	for_each(counter, tallied->planned->sampling)
-		if (counter->total)
-			add_counter(&homes, counter);
+	for_each(counter, tallied->planned->sampling) {
+		struct counter copy;
+
+		if (!counter->total)
+			continue;
+		copy = with_samples(&homes, counter);
+		add_counter(&homes, &copy);
+	}
 	for_each(counted, tallied->planned->counted) {
 		struct home *home;
 

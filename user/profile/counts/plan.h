@@ -20,6 +20,8 @@ struct counter {
 	struct counted_loop *loop;
 	/* Its samples have the offset of that site's element. */
 	bool indexed;
+	/* It takes no samples after all, since others of its function have the same base. */
+	bool silent;
 	LIST_OF(struct counted_site) sites;
 
 	/* What the run found. */

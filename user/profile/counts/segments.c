@@ -9,7 +9,8 @@
 
 /* How many bases of a segment are remembered. */
 #define OPEN_BASES 8
-/* A function samples a pointer that it never changes at so many places at the most. */
+/* A huge function samples the pointers that it never changes at so many places at the most. */
+#define HUGE_BYTES 4000
 #define MAX_FIXED_BASES 16
 
 struct segment {
@@ -241,7 +242,9 @@ static bool needs_samples(struct walk *walk, const struct site *site)
 {
 	struct node *base = node_inner(site->base);
 
-	return walk->plan->threaded || walk->tight || base->kind != CXCursor_DeclRefExpr ||
+	return walk->plan->threaded || walk->tight ||
+	       walk->function->body->end - walk->function->body->start < HUGE_BYTES ||
+	       base->kind != CXCursor_DeclRefExpr ||
 	       (site->base_kind == BASE_POINTER &&
 		(!node_is_local(base) || g_hash_table_contains(walk->changed, node_name(base)))) ||
 	       walk->nr_fixed_bases++ < MAX_FIXED_BASES;
@@ -276,7 +279,8 @@ static void count_site(struct walk *walk, const struct site *site)
 	}
 	if (!counter) {
 		counter = sampling_counter(walk, site);
-		if (needs_samples(walk, site))
+		counter->silent = !needs_samples(walk, site);
+		if (!counter->silent)
 			wrap_base(walk, site, counter);
 		else if (site->base_kind == BASE_POINTER)
 			add_step(walk, counter, site->base->start, site->base->end, "(,)");
