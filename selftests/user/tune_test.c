@@ -67,6 +67,17 @@ TEST(a_patch_above_the_working_folder_is_confirmed_in_the_copy)
 	EXPECT_STRNE(TYPES, program_read("types.h"));
 }
 
+TEST(a_patched_file_that_names_the_folder_leads_to_the_copy)
+{
+	json_auto_t *result = NULL;
+
+	write_program("usleep(ITEM * 300000); fputc('x', fopen(DATA, \"w\"));");
+	ASSERT_TRUE(program_shell("echo \"#define DATA \\\"$PWD/data\\\"\" >>types.h"));
+	result = tuned("");
+	EXPECT_TRUE(flag_at(result, "verdict.confirmed"));
+	EXPECT_TRUE(program_shell("! test -e data && patch -p1 -F0 <layoutlab.patch"));
+}
+
 TEST(the_runs_are_as_many_as_announced)
 {
 	json_auto_t *result = NULL;

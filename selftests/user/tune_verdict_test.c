@@ -31,17 +31,20 @@ int __wrap_project_run(struct project *project, struct version *version,
 	return err;
 }
 
-/* In @seconds, `run` counts the runs of patched versions from 1, and `aligned` is as its name says. */
+/*
+ * In @seconds, `run` counts the runs of patched versions from 1, and of the original from -1 down.
+ * `aligned` is whether the functions start lines.
+ */
 static void write_timed(const char *seconds)
 {
 	write_program(phrase(
-		"FILE *runs = fopen(\"%s\", \"a\"), *out = fopen(\"%s\", \"w\");\n"
+		"FILE *runs = fopen(ITEM && OTHER ? \"%s-0\" : \"%s\", \"a\"), *out = fopen(\"%s\", \"w\");\n"
 		"\tlong a(void), b(void), c(void), aligned = !(((long)a | (long)b | (long)c) %% 64);\n"
-		"\tlong run = ITEM && OTHER ? 0 : (fputc(1, runs), fflush(runs), ftell(runs));\n"
+		"\tlong run = (ITEM && OTHER ? -1 : 1) * (fputc(1, runs), fflush(runs), ftell(runs));\n"
 		"\tfprintf(out, \"%%g\", (double)(%s));\n"
 		"\treturn 0;\n}\nlong a(void) { return 1; }\nlong b(void) { return 2; }\n"
 		"long c(void)\n{",
-		scratch_path("runs"), scratch_path("seconds"), seconds));
+		scratch_path("runs"), scratch_path("runs"), scratch_path("seconds"), seconds));
 }
 
 FIXTURE(tune)
@@ -135,6 +138,21 @@ TUNE_TEST(the_end_of_the_time_lets_no_unconfirmed_gain_through)
 	EXPECT_FALSE(self->patch);
 	EXPECT_FALSE(self->result.cut_short);
 	EXPECT_EQ(KEEPING_OUT_OF_TIME, tuning->keeping);
+}
+
+TUNE_TEST(the_end_of_the_time_in_the_profile_is_no_signal)
+{
+	EXPECT_EQ(KEEPING_OUT_OF_TIME, tuned(self, "run == -5 ? -2 : 1", ITEM_SORTED)->keeping);
+}
+
+TUNE_TEST(slow_first_runs_of_the_original_flatter_no_candidate)
+{
+	const struct tuning *tuning = tuned(self,
+					    "run > 0 ? run == 1 ? 1 : 0.5 : run < -3 ? 2 : 20",
+					    names_of("item"), names_of("sorted", "struct:b,x,*"));
+
+	EXPECT_EQ(4, tuning->verdict.speedup.median);
+	EXPECT_EQ(2, tuning->candidates.at[0]->speedup.median);
 }
 
 TUNE_TEST(a_candidate_that_is_far_too_slow_has_met_no_obstacle)

@@ -124,7 +124,7 @@ static int run(struct gathering *gathering, struct version *version)
 			result,
 			"The accesses of %s are not counted: more than %d ran at once, or the program could not open the file of counts.",
 			phrase_plural(tally.nr_lost_threads, "thread"), MAX_SLABS);
-	if (!outcome.interrupted)
+	if (!outcome.interrupted || !interrupt_signalled())
 		return records_add(&tally, result);
 	/* The compiler must still place the records' fields. A second Ctrl-C ends that too. */
 	interrupt_set_pending(false);

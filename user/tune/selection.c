@@ -66,8 +66,9 @@ int selection_build(struct tuner *tuner, struct attempt *attempt)
 
 static void update(struct tuner *tuner, struct attempt *attempt)
 {
-	if (attempt->candidate->reason)
+	if (attempt->candidate->reason || attempt->candidate->confirmed)
 		return;
+	attempt->first_round[0] = budget_run_seconds(tuner);
 	attempt->candidate->runs = samples_count(tuner->samples, attempt->column);
 	attempt->candidate->speedup = samples_ratio(tuner->samples, 0, attempt->column, ALPHA);
 }
@@ -90,6 +91,12 @@ double selection_doubt(const struct tuner *tuner, const struct attempt *attempt)
 static struct attempts timed(const struct tuner *tuner)
 {
 	return list_select(each, tuner->attempts, is_timed(each));
+}
+
+void selection_update(struct tuner *tuner)
+{
+	for_each(attempt, timed(tuner))
+		update(tuner, attempt);
 }
 
 static struct attempts running(const struct tuner *tuner)
@@ -161,8 +168,7 @@ static int run_rounds(struct tuner *tuner, bool by_record, u32 nr_builds)
 			break;
 		budget_show(tuner, "timing the candidates");
 		err = runs_round(tuner, round, tuner->samples);
-		for_each(attempt, running(tuner))
-			update(tuner, attempt);
+		selection_update(tuner);
 	}
 	return err;
 }
@@ -221,7 +227,7 @@ static bool has_room(const struct tuner *tuner, bool single)
 static int try_one(struct tuner *tuner, struct attempt *attempt, bool single)
 {
 	struct tuning_candidate *candidate = attempt->candidate;
-	double seconds = NAN, *round;
+	double seconds = NAN;
 	int err;
 
 	list_add(tuner->pool, tuner->tuning->candidates, candidate);
@@ -244,9 +250,8 @@ static int try_one(struct tuner *tuner, struct attempt *attempt, bool single)
 	if (attempt->dropped)
 		return err;
 	attempt->column = tuner->nr_columns++;
-	round = runs_add_round(tuner->samples);
-	round[0] = budget_run_seconds(tuner);
-	round[attempt->column] = seconds;
+	attempt->first_round = runs_add_round(tuner->samples);
+	attempt->first_round[attempt->column] = seconds;
 	update(tuner, attempt);
 	return 0;
 }

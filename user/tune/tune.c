@@ -128,9 +128,11 @@ static int tune(struct tuner *tuner, const struct patch **patch)
 	if (err)
 		return err;
 	err = find_winner(tuner, &winner);
-	/* The verdict stands without its explanation. */
-	if (!err && winner)
+	if (!err && winner) {
+		selection_update(tuner);
+		/* The verdict stands without its explanation. */
 		effects_find(tuner, winner);
+	}
 	if (err && (err != -EINTR || !tuner->tuning->candidates.nr))
 		return err;
 	tuner->result->cut_short = err;

@@ -34,6 +34,8 @@ struct attempt {
 	struct version *version;
 	/* In the samples of the selection. */
 	u32 column;
+	/* Of its first run, in which the original's usual time stands in for a run of it. */
+	double *first_round;
 	/* --check has passed it; it is no longer timed. */
 	bool checked, dropped;
 	/* The source or the build stands in its way. */
@@ -135,6 +137,8 @@ struct names candidates_vectorisable(const struct tuner *tuner, const struct att
 int selection_run(struct tuner *tuner);
 /* Writes @attempt's patch and builds it, or rejects it. */
 int selection_build(struct tuner *tuner, struct attempt *attempt);
+/* Brings the figures of unconfirmed candidates up to date with all the runs of the original. */
+void selection_update(struct tuner *tuner);
 /* The one that is worth confirming, or NULL. */
 struct attempt *selection_leader(const struct tuner *tuner);
 /* How far the speed-up of @attempt may be from its median so far, as a factor. */

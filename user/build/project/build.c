@@ -93,6 +93,16 @@ int workspace_build_original(struct workspace *workspace)
 		       compilations_collect(&observer);
 }
 
+/* A change is made from the user's text, so it too may name the user's tree. */
+static int write_relocated(struct workspace *workspace, const char *path, const char *text,
+			   size_t len)
+{
+	g_autoptr(GString) relocated = g_string_new_len(text, (ssize_t)len);
+
+	relocate_text(workspace, relocated);
+	return file_write(workspace->diagnostics, path, relocated->str, (ssize_t)relocated->len);
+}
+
 int workspace_write_changes(struct workspace *workspace, struct new_files changes)
 {
 	for_each(change, changes) {
@@ -104,7 +114,7 @@ int workspace_write_changes(struct workspace *workspace, struct new_files change
 			return fail(workspace->diagnostics, "it lies outside the folder",
 				    .place = change->path);
 		g_mkdir_with_parents(folder, 0700);
-		err = file_write(workspace->diagnostics, full, change->text, (ssize_t)change->len);
+		err = write_relocated(workspace, full, change->text, change->len);
 		if (err)
 			return err;
 	}
@@ -310,7 +320,7 @@ static int apply_diff(struct workspace *workspace, const char *diff, size_t len,
 		build_log(workspace),
 	};
 	struct outcome outcome;
-	int err = file_write(workspace->diagnostics, path, diff, (ssize_t)len) ?:
+	int err = write_relocated(workspace, path, diff, len) ?:
 			  process_run(workspace, &process, &outcome);
 
 	if (err || outcome.interrupted)
