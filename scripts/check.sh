@@ -25,7 +25,7 @@ folder_tests() {
 	user/rewrite/groups/*) echo groups ;;
 	user/rewrite/*) echo patch edits ;;
 	user/tune/*) echo tune tune_outputs tune_verdict ;;
-	user/report/*) echo report saved html compare ;;
+	user/report/*) echo report brevity saved html compare ;;
 	user/source/c/*) echo c_loops c_linked c_parse c_build c_record c_elements chain remedies ;;
 	user/source/debug/*) echo pahole debug_types debug_parts ;;
 	user/source/*) echo run description indices ;;

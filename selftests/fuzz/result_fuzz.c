@@ -69,7 +69,8 @@ static char *drawn(const struct medium *medium, const struct result *result)
 {
 	GString *out = g_string_new(NULL);
 
-	report_draw(out, result, medium, false);
+	report_draw(out, result, medium, 0);
+	report_draw(out, result, medium, REPORT_VERBOSE);
 	require(g_utf8_validate_len(out->str, out->len, NULL));
 	return g_string_free(out, false);
 }

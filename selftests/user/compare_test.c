@@ -49,7 +49,7 @@ TEST(a_time_must_be_beyond_both_threshold_and_noise)
 		const char *words;
 	} cases[] = {
 		{ 1.00, 0.01, "L1", "", 0, "No regression found" },
-		{ 1.09, 0.01, "L1", "", 0, "+9.0% +10" },
+		{ 1.09, 0.01, "L1", "--verbose", 0, "+9.0% +10" },
 		{ 1.12, 0.01, "L1", "", 3, "sum_one in aos is 12% slower" },
 		{ 1.09, 0.01, "L1", "--threshold 0", 3, "9% slower" },
 		{ 1.12, 0.01, "memory", "", 0, "not beyond the noise" },
@@ -89,7 +89,7 @@ TEST(a_regression_says_what_its_time_is_for)
 	json_object_update_new(time,
 			       json_pack("{sisisi}", "median", 50000, "low", 49000, "high", 51000));
 	EXPECT_TRUE(compared(old, new, "", 3, "50,000 ns for each call at 20,000 records"));
-	EXPECT_TRUE(compared(old, new, "", 3, "ns for each call: insert"));
+	EXPECT_TRUE(compared(old, new, "--verbose", 3, "ns for each call: insert"));
 	EXPECT_TRUE(compared(old, new, "--format html", 3, "<code>layoutlab compare "));
 }
 

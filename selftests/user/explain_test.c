@@ -81,15 +81,19 @@ static bool answers(const char *words, struct interval gap, double scalar, doubl
 
 TEST(the_answer_follows_from_the_figures)
 {
-	EXPECT_TRUE(answers("soa is 4.0x faster than aos (3.9 to 4.1)", about(4, 0.02), 1, 1));
-	EXPECT_TRUE(answers("The cause is vector_code.", about(4, 0.02), 1, 1));
-	EXPECT_TRUE(answers("together do", about(4, 0.02), 2, 1));
-	EXPECT_TRUE(answers("whole gap. Part of the gap goes with vector_code (50%).",
-			    about(4, 0.02), 2, 2));
-	EXPECT_TRUE(answers("No cause that was tested accounts", about(4, 0.02), 4, 4));
+	EXPECT_TRUE(answers("soa is 4.0x faster than aos (95% interval 3.9 to 4.1)", about(4, 0.02),
+			    1, 1));
+	EXPECT_TRUE(answers(", because its loop gains more from vector instructions.",
+			    about(4, 0.02), 1, 1));
+	EXPECT_TRUE(
+		answers("because of vector code and line traffic together.", about(4, 0.02), 2, 1));
+	EXPECT_TRUE(answers(
+		"in part because of vector_code (50%); no cause accounts for the whole gap.",
+		about(4, 0.02), 2, 2));
+	EXPECT_TRUE(answers("but no cause that was tested accounts", about(4, 0.02), 4, 4));
 	/* Intervals this near to each other neither show a cause nor rule it out. */
 	EXPECT_TRUE(answers(
-		"No cause was shown: the tests of line_traffic_scalar and vector_code do not tell either way.",
+		"but no cause was shown: the tests of line_traffic_scalar and vector_code do not tell either way.",
 		about(1.1, 0.02), 1.1, 1.1));
 	EXPECT_TRUE(answers("There is no gap", about(1.01, 0.02), 1, 1));
 	EXPECT_TRUE(answers("too noisy", about(1.2, 0.3), 1, 1));
@@ -110,9 +114,9 @@ static bool answers_for_lines(int lines, const char *words)
 
 TEST(equal_traffic_is_not_called_the_cause)
 {
-	EXPECT_TRUE(answers_for_lines(2, "The cause is line_traffic."));
-	EXPECT_TRUE(
-		answers_for_lines(1, "The cause lies in memory, though both fetch as many lines."));
+	EXPECT_TRUE(answers_for_lines(2, "because it fetches fewer cache lines."));
+	EXPECT_TRUE(answers_for_lines(
+		1, "a cause that lies in memory, though both fetch as many lines."));
 }
 
 /* The sentences where the layouts are level, but not with a change. */

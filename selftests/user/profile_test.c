@@ -179,7 +179,9 @@ TEST(a_report_leads_with_the_answer)
 	EXPECT_TRUE(says(table, "-|id-----|v======"));
 	EXPECT_TRUE(says(table, "Never touched: name and id."));
 	EXPECT_TRUE(says(table, "a.c:9 move 40% ~random x v"));
-	EXPECT_TRUE(says(table, "modelled gain"));
+	EXPECT_TRUE(
+		says(table, "Modelled, for memory cost alone: the proposal takes a visit from"));
+	EXPECT_TRUE(verbose_says(profile, "modelled gain"));
 	EXPECT_TRUE(says(html, "<i class=\"written\" style=\"--bytes:8\" title=\"x"));
 	EXPECT_TRUE(says(csv, "body@src/a.c:3,128,0.5,50000000,arrays,x,0,8,800000000,400000000,"));
 }

@@ -33,24 +33,27 @@ static bool fits_a_terminal(const char *text)
 TEST(a_run_leads_with_its_verdict)
 {
 	static const char *const passages[] = {
-		"the mix of sum_one and move over 20,000 records. --layout soa",
-		"in their pages: 0, 448, 896,",
+		"the mix of sum_one and move over 20,000 records. soa is a struct of arrays, one for each field; aos is your array of structs. --layout soa",
 		"It ties with hybrid;",
-		"sum_one 1 soa",
-		"0.062 100% L2 = soa",
-		"Modelled, not measured",
+		"layout sum_one move soa 9.9x 3.9x hybrid",
+		"best alone soa soa",
 		"holds for one thread",
 		"and prefetch_fills: this machine has no hardware counters",
 	};
+	static const char *const rest[] = { "in their pages: 0, 448, 896,", "sum_one 1 soa",
+					    "0.062 100% L2 = soa", "Modelled, not measured" };
 	json_auto_t *run = saved_result("run");
 	g_autofree char *text = NULL;
 
 	update(run,
 	       "{\"verdict\": {\"layout\": \"soa\", \"ties\": [\"hybrid\"], \"speedup\": {\"median\": 3.9, \"low\": 3.7, \"high\": 4.1}}}");
 	text = drawn(&terminal_medium, run);
-	EXPECT_TRUE(g_str_has_prefix(text, "Use soa: 3.9x faster than aos (3.7 to 4.1) for "));
+	EXPECT_TRUE(g_str_has_prefix(
+		text, "Use soa: 3.9x faster than aos (95% interval 3.7 to 4.1) for "));
 	for (size_t i = 0; i < ARRAY_SIZE(passages); i++)
 		EXPECT_TRUE(says(text, passages[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(rest); i++)
+		EXPECT_TRUE(verbose_says(run, rest[i]));
 	EXPECT_EQ(NULL, strstr(text, "memory cost only"));
 	EXPECT_FALSE(g_regex_match_simple(" $", text, G_REGEX_MULTILINE, 0));
 }
@@ -61,7 +64,8 @@ TEST(a_verdict_says_what_it_cannot)
 
 	EXPECT_TRUE(table_says(run, "20,000 records (memory cost only)."));
 	update(tree_at(run, "verdict.loops.0"), "{\"layout\": null, \"speedup\": null}");
-	EXPECT_TRUE(table_says(run, "sum_one 1 (too noisy)"));
+	EXPECT_TRUE(table_says(run, "best alone (too noisy) soa"));
+	EXPECT_TRUE(verbose_says(run, "sum_one 1 (too noisy)"));
 	update(run, "{\"verdict\": {\"layout\": \"aos\"}}");
 	EXPECT_TRUE(table_says(run, "Keep aos:"));
 	while (json_array_size(tree_at(run, "layouts")) > 1)
@@ -83,12 +87,13 @@ TEST(counts_stand_beside_the_model)
 	       "{\"counters\": {\"l1_fills\": 10400, \"cycles\": 90000, \"a.b\": 20}, \"prefetch_share\": 0.9}");
 	update(run,
 	       "{\"tracks_time\": [{\"loop\": \"move\", \"counter\": \"l1_fills\", \"correlations\": {\"l1_fills\": 0.98}}],\"counting\": {\"figures\": {\"l1_fills\": {\"omits_prefetches\": true}}}}");
-	EXPECT_TRUE(table_says(run, "layout L1 fills model"));
-	EXPECT_TRUE(table_says(run, "aos 0.520 0.500"));
-	EXPECT_TRUE(table_says(run, "90% layout cycles a.b soa - -"));
-	EXPECT_TRUE(table_says(run, "aos 4.50 0.001"));
-	EXPECT_TRUE(table_says(run, "the time of move follows l1_fills (r = 0.980)"));
-	EXPECT_TRUE(table_says(run, "l1_fills leaves out prefetched lines"));
+	EXPECT_TRUE(table_says(run, "--verbose gives the counters' figures"));
+	EXPECT_TRUE(verbose_says(run, "layout L1 fills model"));
+	EXPECT_TRUE(verbose_says(run, "aos 0.520 0.500"));
+	EXPECT_TRUE(verbose_says(run, "90% layout cycles a.b soa - -"));
+	EXPECT_TRUE(verbose_says(run, "aos 4.50 0.001"));
+	EXPECT_TRUE(verbose_says(run, "the time of move follows l1_fills (r = 0.980)"));
+	EXPECT_TRUE(verbose_says(run, "l1_fills leaves out prefetched lines"));
 }
 
 TEST(show_draws_holes_and_lines)
@@ -185,8 +190,10 @@ TEST(hostile_names_stay_text)
 									"\"" HOSTILE "\"");
 			g_autofree char *table = drawn(&terminal_medium, result);
 			g_autofree char *html = drawn(&html_medium, result);
+			g_autofree char *verbose = drawn_verbosely(&terminal_medium, result);
 
 			ASSERT_NE(NULL, result);
+			EXPECT_TRUE(fits_a_terminal(verbose));
 			EXPECT_TRUE(fits_a_terminal(table));
 			EXPECT_EQ(NULL, strstr(html, "<script"));
 			EXPECT_EQ(NULL, strstr(html, "\"',"));
@@ -216,6 +223,23 @@ TEST(a_long_layout_is_folded_so_that_a_shell_reads_it_back)
 	*strstr(option, "\n\n") = '\0';
 	echo = shell("printf '\"%%.0s%%s\"' %s", option);
 	EXPECT_STREQ(name->str, echo.out);
+}
+
+/* A word that just misses the first line takes a second piece, however short. */
+TEST(a_layout_of_any_length_is_spelt_once)
+{
+	for (int length = 70; length < 84; length++) {
+		const char *name = phrase("%0*d", length, 7);
+		json_auto_t *run = saved_result_with("run", "\"soa\"", phrase("\"%s\"", name));
+		g_autofree char *text = drawn(&terminal_medium, run);
+		char *option = strstr(text, "--layout");
+		struct run echo __run = {};
+
+		ASSERT_EQ(option, g_strrstr(text, "--layout"));
+		*strstr(option, "\nIt ties") = '\0';
+		echo = shell("printf '%%.0s%%s' %s", option);
+		EXPECT_STREQ(name, echo.out);
+	}
 }
 
 static void damage(json_t *tree, GRand *dice, const json_t *junk)
@@ -250,7 +274,8 @@ TEST(any_tree_is_drawn_within_bounds)
 		g_autofree char *html = NULL;
 
 		damage(result, dice, junk);
-		table = drawn(&terminal_medium, result);
+		g_free(drawn(&terminal_medium, result));
+		table = drawn_verbosely(&terminal_medium, result);
 		html = drawn(&html_medium, result);
 		g_free(drawn(NULL, result));
 		ASSERT_TRUE(fits_a_terminal(table));

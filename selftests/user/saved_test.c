@@ -117,7 +117,7 @@ TEST(format_1_is_still_drawn)
 		{ "explain", "A gap is the time of aos over that of soa." },
 		{ "sweep",
 		  "soa wins from 250 to 1,700 records (L1 to L2): 1.04x to 1.10x faster than aos." },
-		{ "ops", "Converting 20,000 records to soa has paid after " },
+		{ "ops", "For the loop move, converting 20,000 records to soa has paid after " },
 		{ "compare", "Regression: particle8 grew from 32 to 40 bytes." },
 	};
 

@@ -125,7 +125,7 @@ TEST(a_sweep_covers_its_counts)
 
 TEST(the_terminal_gets_words_and_a_chart)
 {
-	struct run run __run = shell("layoutlab report " SAVED "sweep.json");
+	struct run run __run = shell("layoutlab report --verbose " SAVED "sweep.json");
 
 	EXPECT_TRUE(says(
 		run.out,

@@ -44,7 +44,7 @@ TEST(a_gain_is_confirmed_written_and_drawn)
 	EXPECT_TRUE(strstr(drawn.out, "\n  patch -p1 <layoutlab.patch\n"));
 	EXPECT_LE(names_split(drawn.out, "\n").nr, 40);
 	EXPECT_TRUE(program_shell(
-		"layoutlab report result.json --format html | grep -q '^+++ b/types.h'"));
+		"layoutlab report result.json --format html | grep -q '>+++ b/types.h'"));
 	EXPECT_TRUE(program_shell("layoutlab report result.json --format csv | grep -q ',item,'"));
 	EXPECT_TRUE(
 		program_shell("layoutlab report result.json --format json | cmp - result.json"));

@@ -48,6 +48,8 @@ struct cause {
 	const char *(*arrange)(struct treatment *treatment);
 	/* The treatment keeps all records in a cache, and so removes every cost of memory. */
 	bool cached;
+	/* How the answer goes on from "because", if this is the cause. "It" is the faster layout. */
+	const char *because;
 	/* With which ways of using threads the test cannot be made; and whether only they have this cause. */
 	bool not_divided, not_concurrent, needs_threads;
 };

@@ -252,14 +252,15 @@ static void compare_times(const struct comparison *comparison, struct row_pairs 
 		compare_yardstick(comparison, pairs, true, result);
 	}
 	if (comparison->new->machine.emulated)
-		result_note(result, "This machine is emulated, so its times mean nothing.");
+		result_note_as(result, NOTE_NOISE, NULL,
+			       "This machine is emulated, so its times mean nothing.");
 	if (faster > NOTABLE_DRIFT)
-		result_note(
-			result,
+		result_note_as(
+			result, NOTE_NOISE, NULL,
 			"Fixed loops show that the machine itself was faster in the new run, which can hide a slowdown.");
 	if (slower > NOTABLE_DRIFT)
-		result_note(
-			result,
+		result_note_as(
+			result, NOTE_NOISE, NULL,
 			"Fixed loops show that the machine itself was slower in the new run, so up to %s more was allowed. A change that slows all code would look the same.",
 			phrase_percent(slower - 1));
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the figures of `explain` into words: first the answer, then what each test showed. */
+#include "advise/causes.h"
 #include "advise/explain.h"
 #include "advise/gap.h"
 #include "base/phrase.h"
@@ -10,14 +11,17 @@
 	list_add(&(result)->pool, (result)->explanation.sentences, \
 		 pool_printf(&(result)->pool, __VA_ARGS__))
 
+#define add_remark(result, ...) \
+	list_add(&(result)->pool, (result)->explanation.remarks, add_sentence(result, __VA_ARGS__))
+
 struct tested_causes {
 	LIST_OF(struct tested_cause);
 };
 
 static const char *against(const struct gap *gap, struct interval ratio)
 {
-	return phrase("%s takes %s the time of %s", gap->slower, phrase_bounded_ratio(ratio),
-		      gap->faster);
+	return phrase("%s takes %s the time of %s%s", gap->slower, phrase_ratio(ratio.median),
+		      gap->faster, phrase_interval(ratio));
 }
 
 static const struct tested_cause *cause_named(const struct result *result, const char *name)
@@ -75,45 +79,50 @@ static bool same_volume(const struct result *result)
 }
 
 /* A test that does not tell has not ruled its cause out. */
-static const char *no_answer(const struct result *result, struct tested_causes parts)
+static const char *partial_answer(const struct result *result, struct tested_causes parts)
 {
 	struct tested_causes open = collect(result, CAUSE_UNCLEAR, parts);
+	const char *untold = phrase("the tests of %s do not tell either way",
+				    phrase_list(list_names(open, subject)));
+	struct names words = {};
 
-	if (open.nr)
-		return phrase("No cause was shown%s: the tests of %s do not tell either way.",
-			      parts.nr ? " for the whole gap" : "",
-			      phrase_list(list_names(open, subject)));
-	return parts.nr ? "No cause accounts for the whole gap." :
-			  "No cause that was tested accounts for the gap.";
+	for_each(cause, parts)
+		names_add(&words, phrase("%s (%s)", cause->subject, phrase_percent(cause->share)));
+	if (!parts.nr)
+		return open.nr ? phrase("but no cause was shown: %s", untold) :
+				 "but no cause that was tested accounts for the gap";
+	return phrase("in part because of %s%s; %s", phrase_list(words),
+		      parts.nr > 1 ? ", which may overlap" : "",
+		      open.nr ? untold : "no cause accounts for the whole gap");
+}
+
+static const char *because_of(const struct tested_cause *tested)
+{
+	for (const struct cause *cause = causes_table; cause->name; cause++)
+		if (!strcmp(cause->name, tested->name))
+			return phrase("because %s", cause->because);
+	return phrase("because of %s", tested->subject);
 }
 
 static const char *whole_answer(const struct result *result, struct tested_causes whole,
 				struct tested_causes parts)
 {
 	const struct tested_cause *both = cause_named(result, "line_traffic_scalar");
+	const struct gap *gap = &result->explanation.gap;
+	bool lines = has_subject(whole, result, "line_traffic");
 
 	if (whole.nr > 1)
-		return phrase("The gap needs %s: it closes without any one of them.",
+		return phrase("because of %s: the gap closes without any one of them",
 			      phrase_list(list_names(whole, subject)));
-	if (has_subject(whole, result, "line_traffic") && same_volume(result))
-		return "The cause lies in memory, though both fetch as many lines.";
+	if (lines && same_volume(result))
+		return "for a cause that lies in memory, though both fetch as many lines";
+	if (lines && lines_per_visit(result, gap->faster) > lines_per_visit(result, gap->slower))
+		return "for a cause that lies in memory, though it fetches more lines";
 	if (whole.nr)
-		return phrase("The cause is %s.", whole.at[0]->subject);
-	if (both && gap_closes(result->explanation.gap.ratio, both->ratio))
-		return "No single cause accounts for the gap; vector code and line traffic together do.";
-	return no_answer(result, parts);
-}
-
-static const char *partial_answer(struct tested_causes parts)
-{
-	struct names words = {};
-
-	for_each(cause, parts)
-		names_add(&words, phrase("%s (%s)", cause->subject, phrase_percent(cause->share)));
-	if (!words.nr)
-		return "";
-	return phrase(" Part of the gap goes with %s%s.", phrase_list(words),
-		      words.nr > 1 ? "; the parts may overlap" : "");
+		return because_of(whole.at[0]);
+	if (both && gap_closes(gap->ratio, both->ratio))
+		return "because of vector code and line traffic together";
+	return partial_answer(result, parts);
 }
 
 static const char *answer(const struct result *result)
@@ -125,7 +134,7 @@ static const char *answer(const struct result *result)
 	/* Line traffic takes in the other causes in memory, so one of those is the better answer. */
 	if (lines && whole.nr > 1 && !has_subject(whole, result, "vector_code"))
 		whole = list_select(cause, whole, strcmp(cause->subject, lines->subject));
-	return phrase("%s%s", whole_answer(result, whole, parts), partial_answer(parts));
+	return whole_answer(result, whole, parts);
 }
 
 static void describe_gap(struct result *result, const struct gap *gap)
@@ -136,9 +145,9 @@ static void describe_gap(struct result *result, const struct gap *gap)
 	const char *job = phrase("for %s%s", subject, wording_described(result));
 
 	if (gap_kind(gap->ratio) == GAP_CLEAR)
-		add_sentence(result, "%s is %s faster than %s%s %s. %s", gap->faster,
+		add_sentence(result, "%s is %s faster than %s%s %s, %s.", gap->faster,
 			     phrase_ratio(gap->ratio.median), gap->slower,
-			     phrase_bounds(gap->ratio), job, answer(result));
+			     phrase_interval(gap->ratio), job, answer(result));
 	else if (gap_kind(gap->ratio) == GAP_NONE)
 		add_sentence(result, "There is no gap to explain: %s, %s.", job,
 			     against(gap, gap->ratio));
@@ -178,8 +187,8 @@ static void describe_cause(struct result *result, const struct gap *gap,
 			     phrase_bounded_ratio(cause->control),
 			     cause->control_test ?: "otherwise", conclusion(gap, cause));
 	else if (gap_kind(cause->ratio) == GAP_CLEAR && gap_kind(cause->control) != GAP_CLEAR)
-		add_sentence(result, "With %s a gap shows: %s.", cause->test,
-			     against(gap, cause->ratio));
+		add_remark(result, "With %s a gap shows: %s.", cause->test,
+			   against(gap, cause->ratio));
 }
 
 /* Records that fit in L1 lose all of memory's costs at once. This tells whether volume is one. */
@@ -191,14 +200,13 @@ static void describe_lines(struct result *result, const struct gap *gap)
 	if (!(slower + faster > 0))
 		return;
 	if (same_volume(result))
-		add_sentence(
+		add_remark(
 			result,
 			"Both fetch %s lines a record into L1 (modelled): the volume of their traffic is the same.",
 			phrase_figure(slower));
 	else
-		add_sentence(result, "%s fetches %s lines a record into L1, and %s %s (modelled).",
-			     gap->slower, phrase_figure(slower), gap->faster,
-			     phrase_figure(faster));
+		add_remark(result, "%s fetches %s lines a record into L1, and %s %s (modelled).",
+			   gap->slower, phrase_figure(slower), gap->faster, phrase_figure(faster));
 }
 
 /* It may help both layouts, and so be worth having though the gap stays. */
@@ -208,9 +216,9 @@ static void describe_software_prefetch(struct result *result, const struct gap *
 
 	if (cause && (gap_kind(cause->slower_change) == GAP_CLEAR ||
 		      gap_kind(cause->faster_change) == GAP_CLEAR))
-		add_sentence(result, "Software prefetch makes %s take %s its time, and %s %s.",
-			     gap->slower, phrase_bounded_ratio(cause->slower_change), gap->faster,
-			     phrase_bounded_ratio(cause->faster_change));
+		add_remark(result, "Software prefetch makes %s take %s its time, and %s %s.",
+			   gap->slower, phrase_bounded_ratio(cause->slower_change), gap->faster,
+			   phrase_bounded_ratio(cause->faster_change));
 }
 
 void explain_in_words(struct result *result)
@@ -218,7 +226,7 @@ void explain_in_words(struct result *result)
 	const struct gap *gap = &result->explanation.gap;
 	u64 most = MAX(gap->slower_streams, gap->faster_streams);
 
-	result->explanation.sentences = (struct names){};
+	result->explanation.sentences = result->explanation.remarks = (struct names){};
 	if (isnan(gap->ratio.median)) {
 		add_sentence(result, "There is no explanation: %s.", result_reason(result, "gap"));
 		return;

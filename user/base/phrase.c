@@ -69,12 +69,22 @@ const char *phrase_ratio(double value)
 	return isfinite(value) ? phrase("%sx", ratio_digits(value, value)) : "";
 }
 
-const char *phrase_bounds(struct interval ratio)
+static const char *bounds_after(const char *lead, struct interval ratio)
 {
 	if (!isfinite(ratio.low) || !isfinite(ratio.high))
 		return "";
-	return phrase(" (%s to %s)", ratio_digits(ratio.low, ratio.median),
+	return phrase(" (%s%s to %s)", lead, ratio_digits(ratio.low, ratio.median),
 		      ratio_digits(ratio.high, ratio.median));
+}
+
+const char *phrase_bounds(struct interval ratio)
+{
+	return bounds_after("", ratio);
+}
+
+const char *phrase_interval(struct interval ratio)
+{
+	return bounds_after("95% interval ", ratio);
 }
 
 const char *phrase_bounded_ratio(struct interval ratio)
@@ -100,6 +110,18 @@ const char *phrase_list(struct names words)
 		g_string_append(list, words.at[i]);
 	}
 	return phrase_take(g_string_free(list, false));
+}
+
+const char *phrase_some(struct names words, size_t most)
+{
+	struct names some = {};
+
+	if (words.nr <= most + 1)
+		return phrase_list(words);
+	for (size_t i = 0; i < most; i++)
+		names_add(&some, words.at[i]);
+	names_add(&some, phrase("%s more", phrase_count((double)(words.nr - most))));
+	return phrase_list(some);
 }
 
 /* The bytes of the printable character at @text, or 0. */

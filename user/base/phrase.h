@@ -19,6 +19,8 @@ const char *phrase_exact(double value);
 const char *phrase_exact_interval(struct interval value);
 /* " (3.7 to 4.1)" */
 const char *phrase_bounds(struct interval ratio);
+/* " (95% interval 3.7 to 4.1)" */
+const char *phrase_interval(struct interval ratio);
 /* "3.9x (3.7 to 4.1)" */
 const char *phrase_bounded_ratio(struct interval ratio);
 /* "1 line", "2 lines" */
@@ -26,6 +28,8 @@ const char *phrase_plural(double count, const char *noun);
 
 /* "a, b and c" */
 const char *phrase_list(struct names words);
+/* "a, b and 7 more" */
+const char *phrase_some(struct names words, size_t most);
 
 /* Valid UTF-8 in which whatever could steer a terminal, or reorder text, is spelt as an escape. */
 const char *phrase_printable(const char *text);

@@ -260,6 +260,7 @@ const struct option_row options_for_output[] = {
 	  option_text, SETTING(format) },
 	{ "output", 'o', "FILE", "write to FILE, which only a complete result replaces",
 	  option_text, SETTING(output) },
+	{ "verbose", 0, NULL, "give every table and note", option_flag, SETTING(verbose) },
 	{},
 };
 

@@ -91,7 +91,9 @@ static int output(struct study *study, const struct result *result, const json_t
 		return err;
 	saved = format->medium || document ? NULL : format_save(result);
 	if (format->medium)
-		report_draw(out, result, format->medium, wants_colour(study->settings));
+		report_draw(out, result, format->medium,
+			    (wants_colour(study->settings) ? REPORT_COLOUR : 0) |
+				    (study->settings->verbose ? REPORT_VERBOSE : 0));
 	else
 		format->write(out, document ?: saved);
 	/* From here on, a signal must not lose the result, nor have it written twice. */

@@ -233,8 +233,8 @@ int containers_time(struct containers *containers, const char *function, const u
 							samples_ratio(samples, 0, i, ALPHA),
 							samples_count(samples, i) };
 	if (samples->imprecise)
-		experiment_note(
-			containers->experiment,
+		experiment_note_as(
+			containers->experiment, NOTE_NOISE, NULL,
 			"Time ran out before every operation's interval was within %g%%. More --time tightens them.",
 			containers->experiment->settings->precision);
 	return err;

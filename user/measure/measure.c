@@ -92,8 +92,8 @@ static void conclude(const struct measurement *measurement, const struct loop_ti
 	for (u32 l = 0; l < experiment->nr_loops; l++) {
 		result->withheld = result->withheld ?: times[l].too_brief;
 		if (times[l].samples->imprecise)
-			experiment_note(
-				experiment,
+			experiment_note_as(
+				experiment, NOTE_NOISE, NULL,
 				"Time ran out before all intervals were within %g%%: the machine is noisy, or passes are long. More --time tightens them.",
 				experiment->settings->precision);
 	}

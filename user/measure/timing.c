@@ -218,8 +218,8 @@ static int run_turns(struct timing *timing, double seconds)
 		struct ll_trial_spec spec = plan_turn(timing, next);
 
 		if (next > 1)
-			experiment_note(
-				timing->experiment,
+			experiment_note_as(
+				timing->experiment, NOTE_BACKGROUND, NULL,
 				"The layouts did not all fit in memory, so they were measured in turns against aos.");
 		err = run_turn(timing, &spec, seconds * spec.nr_layouts / timing->nr_columns);
 		next += spec.nr_layouts - 1;

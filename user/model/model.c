@@ -145,9 +145,10 @@ int model_fill(struct experiment *experiment, u64 count)
 	if (err)
 		return err;
 	if (geometry.ways_assumed)
-		experiment_note(experiment,
-				"The machine does not tell its caches' ways; the model assumes %d.",
-				USUAL_WAYS);
+		experiment_note_as(
+			experiment, NOTE_BACKGROUND, NULL,
+			"The machine does not tell its caches' ways; the model assumes %d.",
+			USUAL_WAYS);
 	geometry_describe(&geometry, &experiment->result);
 	for (u32 i = 0; !err && i < experiment->nr_loops; i++)
 		err = model_loop(experiment, &experiment->loops[i], count, &geometry, &skips);

@@ -134,14 +134,15 @@ static void note_samples(struct result *result, const struct samples *samples, d
 	const struct profile *profile = &result->profile;
 
 	if (samples->nr < AMPLE_SAMPLES)
-		result_note(
-			result,
+		result_note_as(
+			result, NOTE_NOISE, NULL,
 			"With only %s, a share of time may be off by %.0f points. A longer run gives more.",
 			phrase_plural((double)samples->nr, "sample"),
 			ceil(100 / sqrt((double)samples->nr)));
 	if ((double)samples->nr_lost > NOTABLE_SHARE * (double)samples->nr)
-		result_note(result, "%s were lost, since the machine was busy.",
-			    phrase_plural((double)samples->nr_lost, "sample"));
+		result_note_as(result, NOTE_NOISE, NULL,
+			       "%s were lost, since the machine was busy.",
+			       phrase_plural((double)samples->nr_lost, "sample"));
 	if (profile->waiting_share > NOTABLE_SHARE)
 		result_note(result,
 			    "The program waits for %s of its time, which no layout changes.",

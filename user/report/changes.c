@@ -2,11 +2,16 @@
 /* What got worse between two results. */
 #include "report/sections.h"
 
-#define MAX_NAMED_CHANGES 8
+#define MAX_LISTED_CHANGES 12
 
 static struct changes changes_in(const struct result *result, enum changed_figure figure)
 {
 	return list_select(change, result->comparison.changes, change->figure == figure);
+}
+
+static bool is_of_rows(const struct change *change)
+{
+	return change->figure == CHANGED_LINES || change->figure == CHANGED_TIME;
 }
 
 static const char *change_sentence(struct page *page, const struct change *change)
@@ -42,7 +47,7 @@ static void say_compared(struct page *page)
 		names_add(&parts, phrase_plural(lines, "line count"));
 	if (times)
 		names_add(&parts, phrase_plural(times, "time"));
-	page_say(page, ROLE_TEXT, "Compared: %s.", phrase_list(parts));
+	page_say(page, ROLE_DETAIL, "Compared: %s.", phrase_list(parts));
 }
 
 void section_regressions(struct page *page)
@@ -59,14 +64,14 @@ void section_regressions(struct page *page)
 	else
 		page_say(page, ROLE_VERDICT, "No regression found in %s.",
 			 page->result->record.name);
-	for (size_t i = 1; i < MIN(worse.nr, MAX_NAMED_CHANGES); i++)
-		page_say(page, ROLE_NOTE, "%s", change_sentence(page, worse.at[i]));
-	if (worse.nr > MAX_NAMED_CHANGES)
-		page_say(page, ROLE_NOTE, "And %zu more.", worse.nr - MAX_NAMED_CHANGES);
+	/* The table has those that are about rows. */
+	for (size_t i = 1; i < worse.nr; i++)
+		if (!is_of_rows(worse.at[i]))
+			page_say(page, ROLE_DETAIL, "%s", change_sentence(page, worse.at[i]));
 	if (unclear)
 		page_say(
-			page, ROLE_TEXT,
-			"%s may have risen by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
+			page, ROLE_WARNING,
+			"Warning: %s may have risen by more than the threshold, but not beyond the noise. Measure again, for longer or on a quieter machine.",
 			phrase_plural(unclear, "time"));
 	say_compared(page);
 }
@@ -83,8 +88,6 @@ static void add_change(struct page *page, const struct change *change)
 {
 	struct cell (*cell)(double) = change->figure == CHANGED_LINES ? cell_count : cell_figure;
 
-	table_layout_row(page, change->layout ?: "");
-	table_add(page, "records", cell_count(change->count));
 	table_add(page, "old", cell(change->old));
 	table_add(page, "new", cell(change->new));
 	table_add(page, "change", cell_change(change->new / change->old));
@@ -107,10 +110,49 @@ static void say_loop_changes(struct page *page, struct changes all)
 		else
 			page_say(page, ROLE_HEADING, "ns for each %s: %s", times_unit(first->per),
 				 heading);
-		for_each(change, *changes)
+		for_each(change, *changes) {
+			table_layout_row(page, change->layout ?: "");
+			table_add(page, "records", cell_count(change->count));
 			add_change(page, change);
+		}
 		table_end(page);
 	}
+}
+
+/* The worst first. */
+void section_changes_summary(struct page *page)
+{
+	struct changes listed = {};
+	bool by_count;
+	size_t nr;
+
+	for (int finding = CHANGE_WORSE; finding > CHANGE_SAME; finding--)
+		for_each(change, page->result->comparison.changes)
+			if (is_of_rows(change) && change->finding == finding)
+				list_add(pool_scratch(), listed, change);
+	nr = MIN(listed.nr, MAX_LISTED_CHANGES);
+	by_count = list_find(change, listed, change->count != listed.at[0]->count);
+	for (size_t i = 0; i < nr; i++) {
+		const struct change *change = listed.at[i];
+
+		table_row(page, false);
+		table_add(page, "loop", cell_text(change->loop));
+		table_add(page, "layout", cell_layout(page, change->layout ?: ""));
+		table_add(page, "records", cell_count(by_count ? (double)change->count : NAN));
+		table_add(page, "threads",
+			  cell_count(change->threads ? (double)change->threads : NAN));
+		table_add(page, "in", cell_text(change->figure == CHANGED_LINES ? "lines" : "ns"));
+		add_change(page, change);
+	}
+	table_end(page);
+	if (list_find(change, listed, change->figure == CHANGED_LINES))
+		page_say(page, ROLE_DETAIL, "Lines are modelled, and are those of a pass.");
+	if (list_find(change, listed, change->described && change->figure == CHANGED_TIME))
+		page_say(page, ROLE_DETAIL, "The time of a described loop is memory cost only.");
+	if (nr < listed.nr)
+		page_say(page, ROLE_DETAIL, "These are %zu of %zu changes, of which %zu are worse.",
+			 nr, listed.nr,
+			 list_select(each, listed, each->finding == CHANGE_WORSE).nr);
 }
 
 void section_changes(struct page *page)

@@ -91,9 +91,30 @@ static void add_point(struct chart_series *series, const struct row *row, double
 	list_add_new(pool_scratch(), series->points, axis_place(x, bytes),
 		     { axis_place(y, time.median), bound_place(y, time.low, time.median),
 		       bound_place(y, time.high, time.median) },
-		     phrase("%s, %s, %s: ns per record %s", row->layout,
-			    phrase_plural(row->count, "record"), phrase_bytes(bytes),
-			    phrase_exact_interval(time)));
+		     bytes, row);
+}
+
+static void mark_changes(struct page *page, struct chart *chart, struct ranges ranges)
+{
+	struct names words = {};
+
+	for (size_t i = 1; i < ranges.nr; i++) {
+		const struct range *range = ranges.at[i];
+		const struct chart_point *point = NULL;
+
+		for_each(series, chart->series)
+			point = point ?:
+					list_find(each, series->points,
+						  each->row->count == range->first_count);
+		if (!point)
+			continue;
+		list_add_new(pool_scratch(), chart->changes, point->x,
+			     phrase_count(range->first_count));
+		names_add(&words, phrase("to %s at %s", page_layout(page, range->layout),
+					 phrase_plural(range->first_count, "record")));
+	}
+	if (words.nr)
+		chart->caption = phrase("The winner changes %s.", phrase_list(words));
 }
 
 /* A layout that shares a measurement would only hide the one that took it. */
@@ -102,7 +123,7 @@ static bool is_plotted(const struct row *row, double bytes)
 	return plottable(bytes) && plottable(row->ns_per_record.median) && !row->same_as;
 }
 
-void chart_draw(struct page *page, struct rows rows, const char *x_title,
+void chart_draw(struct page *page, struct rows rows, struct ranges ranges, const char *x_title,
 		double (*bytes_of)(const struct result *result, const struct row *row))
 {
 	struct chart chart = { .x_title = x_title, .y_title = "ns per record; lower is better" };
@@ -131,5 +152,6 @@ void chart_draw(struct page *page, struct rows rows, const char *x_title,
 		series->name = phrase_printable(page_layout(page, own->at[0]->layout));
 		list_add(pool_scratch(), chart.series, series);
 	}
+	mark_changes(page, &chart, ranges);
 	page->medium->chart(page, &chart);
 }

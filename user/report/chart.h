@@ -18,7 +18,8 @@ struct ticks {
 struct chart_point {
 	double x;
 	struct interval y;
-	const char *exact;
+	double bytes;
+	const struct row *row;
 };
 
 struct chart_series {
@@ -34,11 +35,17 @@ struct chart {
 	struct ticks x_ticks, y_ticks;
 	/* The sizes of the caches. */
 	struct ticks marks;
+	/* Where the winner changes, each labelled with its records; and the same in words, or NULL. */
+	struct ticks changes;
+	const char *caption;
 	LIST_OF(struct chart_series) series;
 };
 
-/* Plots @rows, a series for each layout. @bytes_of gives the size that @x_title describes. */
-void chart_draw(struct page *page, struct rows rows, const char *x_title,
+/*
+ * Plots @rows, a series for each layout, and marks where one of @ranges follows another. @bytes_of
+ * gives the size that @x_title describes.
+ */
+void chart_draw(struct page *page, struct rows rows, struct ranges ranges, const char *x_title,
 		double (*bytes_of)(const struct result *result, const struct row *row));
 
 #endif

@@ -54,7 +54,7 @@ static void say_loop_counts(struct page *page, struct rows rows)
 			 times_row_heading(rows.at[0]));
 	if (others.nr < counted.nr)
 		say_beside_model(page, rows);
-	if (page->medium->shows_all && counted.nr)
+	if (counted.nr)
 		section_thread_counters(page, rows, counted);
 	if (!others.nr)
 		return;

@@ -16,6 +16,10 @@ static const char *const keepings[] = { "",	 "little_time", "obstacles", "no_gai
 					"noise", "out_of_time", NULL };
 static const char *const cause_findings[] = { "",	"accounts", "part",    "none",
 					      "widens", "masked",   "unclear", NULL };
+static const char *const note_kinds[] = { "",	       "noise",	   "background",
+					  "left_out",  "argument", "made_up",
+					  "chain",     "errno",	   "upper_bound",
+					  "unwatched", "order",	   NULL };
 
 /* clang-format off */
 static const struct key member_keys[] = {
@@ -77,6 +81,10 @@ static const struct key cpus_keys[] = {
 	KEY(result_cpus, list, OPTIONAL), KEY(result_cpus, known, OPTIONAL),
 	KEY(result_cpus, share_core, FOLLOWS), KEY(result_cpus, shared_cache, FOLLOWS | NULLABLE),
 	KEY(result_cpus, share_node, FOLLOWS), {}
+};
+
+static const struct key note_keys[] = {
+	KEY(note, text), KEY(note, kind, .words = note_kinds), KEY(note, loop, OPTIONAL), {}
 };
 
 static const struct key reason_keys[] = { KEY_AS("", reason, text), {} };
@@ -326,7 +334,8 @@ static const struct key result_keys[] = {
 	KEY(result, kind, .words = result_kinds), KEY(result, command),
 	KEY(result, target, OPTIONAL),
 	OBJECT("record", result, record, record_keys, .kinds = ~PROGRAMS),
-	KEY(result, notes), KEY(result, cut_short, OPTIONAL),
+	KEY(result, notes), LIST("note_kinds", result, note_kinds, note_keys, .flags = OPTIONAL),
+	KEY(result, cut_short, OPTIONAL),
 	MAP("unavailable", result, unavailable, reason_keys, .kinds = ROWS | ONLY(SHOW) | PROGRAMS),
 	LIST("layouts", result, layouts, layout_keys, .kinds = ROWS | ONLY(SHOW)),
 	KEY(result, seed, EXACT, ROWS),
@@ -348,6 +357,7 @@ static const struct key result_keys[] = {
 	LIST("causes", result, explanation.causes, cause_keys, .kinds = ONLY(EXPLAIN)),
 	LIST("streams", result, explanation.streams, stream_keys, .flags = FOLLOWS),
 	KEY_AS("explanation", result, explanation.sentences, FOLLOWS),
+	KEY_AS("remarks", result, explanation.remarks, OPTIONAL),
 
 	LIST("points", result, sweep.points, point_keys, .kinds = ONLY(SWEEP)),
 	LIST("crossovers", result, sweep.crossovers, crossover_keys, .flags = FOLLOWS),

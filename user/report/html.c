@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/embed.h"
 #include "report/html.h"
-#include "report/table.h"
 
 EMBED_FILE(html_style, "user/report/style.css");
 
@@ -34,13 +33,14 @@ static void html_end(struct page *page)
 	html_add(page, "</main>\n</body>\n</html>\n");
 }
 
-static void html_text(struct page *page, enum role role, const char *text)
+static void html_text(struct page *page, enum text_role role, const char *text)
 {
 	static const char *const tags[NR_ROLES][2] = {
 		[ROLE_VERDICT] = { "<h1>", "</h1>" },
 		[ROLE_HEADING] = { "<h2>", "</h2>" },
 		[ROLE_TEXT] = { "<p>", "</p>" },
 		[ROLE_DETAIL] = { "<p class=\"detail\">", "</p>" },
+		[ROLE_WARNING] = { "<p class=\"warning\">", "</p>" },
 		[ROLE_NOTE] = { "<p class=\"note\">", "</p>" },
 	};
 
@@ -56,63 +56,54 @@ static void html_command(struct page *page, struct names words)
 	html_add(page, "</code></pre>\n");
 }
 
+static void add_line(struct page *page, const char *line)
+{
+	for_each(part, names_split(line, "\t"))
+		html_add(page, "%s%s", html_escaped(part), part_at[1] ? "\t" : "");
+}
+
 static void html_listing(struct page *page, const char *text)
 {
 	html_add(page, "<pre><code>");
 	for_each(line, names_split(text, "\n")) {
-		for_each(part, names_split(line, "\t"))
-			html_add(page, "%s%s", html_escaped(part), part_at[1] ? "\t" : "");
+		add_line(page, line);
 		html_add(page, "%s", line_at[1] ? "\n" : "");
 	}
 	html_add(page, "</code></pre>\n");
 }
 
-static const char *const column_classes[] = {
-	[COLUMN_TEXT] = "",
-	[COLUMN_ASIDE] = " class=\"aside\"",
-	[COLUMN_NUMBER] = " class=\"number\"",
-	[COLUMN_BAR] = " class=\"bar\"",
-};
-
-static void html_cell(struct page *page, enum column_type type, const struct cell *cell)
+static void html_patch(struct page *page, const char *text)
 {
-	const struct interval *bar = &cell->bar;
-	const double scale = 100 / MAX_BAR_BOUND;
-
-	html_add(page, "<td%s", column_classes[type]);
-	if (cell->exact)
-		html_add(page, " title=\"%s\"", html_escaped(cell->exact));
-	if (type == COLUMN_BAR && *cell->text)
-		html_add(
-			page,
-			"><div><b style=\"width:%.1f%%\"></b><i style=\"left:%.1f%%;width:%.1f%%\"></i></div></td>",
-			scale * bar->median, scale * bar->low, scale * (bar->high - bar->low));
-	else
-		html_add(page, ">%s</td>", html_escaped(cell->text));
+	html_add(page, "<pre><code>");
+	for_each(line, names_split(text, "\n")) {
+		html_add(page, "<span class=\"%s\">",
+			 *line == '+' ? "added" :
+			 *line == '-' ? "removed" :
+			 *line == '@' ? "hunk" :
+					"context");
+		add_line(page, line);
+		html_add(page, "</span>%s", line_at[1] ? "\n" : "");
+	}
+	html_add(page, "</code></pre>\n");
 }
 
-static void html_table(struct page *page, const struct table *table)
+static void html_fold(struct page *page, const char *summary)
 {
-	html_add(page, "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>");
-	for_each(column, table->columns)
-		html_add(page, "<th%s>%s</th>", column_classes[column->type],
-			 html_escaped(column->heading));
-	html_add(page, "</tr></thead>\n<tbody>\n");
-	for (size_t row = 0; row < table->nr_rows; row++) {
-		html_add(page, "<tr%s>", row + 1 == table->marked ? " class=\"marked\"" : "");
-		for_each(column, table->columns)
-			html_cell(page, column->type, column->cells.at[row]);
-		html_add(page, "</tr>\n");
-	}
-	html_add(page, "</tbody>\n</table></div>\n");
+	if (summary)
+		html_add(page, "<details%s><summary>%s</summary>\n", page->verbose ? " open" : "",
+			 html_escaped(summary));
+	else
+		html_add(page, "</details>\n");
 }
 
 const struct medium html_medium = {
-	.shows_all = true,
+	.roomy = true,
 	.begin = html_begin,
 	.text = html_text,
 	.command = html_command,
 	.listing = html_listing,
+	.patch = html_patch,
+	.fold = html_fold,
 	.table = html_table,
 	.chart = html_chart,
 	.maps = html_maps,

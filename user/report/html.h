@@ -10,6 +10,7 @@ const char *html_escaped(const char *text);
 
 #define html_add(page, ...) g_string_append_printf((page)->out, __VA_ARGS__)
 
+void html_table(struct page *page, const struct table *table);
 void html_chart(struct page *page, const struct chart *chart);
 void html_maps(struct page *page, const struct map *maps, size_t nr);
 

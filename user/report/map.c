@@ -270,7 +270,7 @@ void map_draw_uses(struct page *page, const struct profile_record *record, const
 						     "never touched", "padding" };
 	g_autoptr(GHashTable) often = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	u64 most = page->medium->shows_all ? MAX_PAGE_USE_LINES : MAX_TERMINAL_USE_LINES;
+	u64 most = page_shows_all(page) ? MAX_PAGE_USE_LINES : MAX_TERMINAL_USE_LINES;
 	/* Of a record that is too long, only the lines in much use are drawn. */
 	struct map_subject subject = { often, by_name, record->size <= most * LL_LINE_BYTES,
 				       1,     false,   most };

@@ -97,7 +97,9 @@ static void say_declarations(struct page *page, const char *name)
 				       phrase_plural(nr_left, "more member"));
 	if (!text->len)
 		return;
-	page_say(page, ROLE_HEADING, "The members in the order %s", page_layout(page, name));
+	page_say(page, ROLE_HEADING, "The members in %s",
+		 result->kind == RESULT_SHOW ? phrase("the order of %s", page_layout(page, name)) :
+					       "the best order");
 	page->medium->listing(page, text->str);
 }
 

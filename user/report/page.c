@@ -2,10 +2,12 @@
 #include "report/page.h"
 
 #define MAX_LABEL_BYTES 22
+/* Two lines of a terminal. */
+#define MAX_SHORT_OPTION_BYTES 140
 /* A result that layoutlab wrote has fewer, and each look-up goes through them all. */
 #define MAX_ALIASES 256
 
-void page_say(struct page *page, enum role role, const char *format, ...)
+void page_say(struct page *page, enum text_role role, const char *format, ...)
 {
 	g_autoptr(GString) text = g_string_new(phrase_take(format_arguments(format)));
 
@@ -15,7 +17,8 @@ void page_say(struct page *page, enum role role, const char *format, ...)
 		page->medium->text(page, role, text->str);
 }
 
-void page_say_why(struct page *page, enum role role, const char *reason, const char *format, ...)
+void page_say_why(struct page *page, enum text_role role, const char *reason, const char *format,
+		  ...)
 {
 	const char *joint = !*reason ? "" : g_ascii_isupper(*reason) ? ". " : ": ";
 
@@ -44,7 +47,40 @@ const char *page_layouts(struct page *page, struct names names)
 	return phrase_list(labels);
 }
 
+static bool is_short(const char *name)
+{
+	return strlen(name) <= MAX_SHORT_OPTION_BYTES;
+}
+
 void page_layout_option(struct page *page, const char *name)
 {
-	page->medium->command(page, names_of("--layout", name));
+	const char *label = page_layout(page, name);
+	struct alias *alias = list_with(page->aliases, label, label);
+
+	if (alias) {
+		alias->advised = true;
+		alias->spelt = is_short(name);
+	}
+	if (!alias || alias->spelt)
+		page->medium->command(page, names_of("--layout", name));
+}
+
+void page_aliases(struct page *page, bool all)
+{
+	enum text_role role = ROLE_TEXT;
+	struct names left = {};
+
+	for_each(alias, list_select(each, page->aliases, !each->spelt)) {
+		if (!all && !alias->advised && !is_short(alias->name)) {
+			names_add(&left, alias->label);
+			continue;
+		}
+		page_say(page, role, alias->advised ? "The layout above, %s, is" : "%s is",
+			 alias->label);
+		page->medium->command(page, names_of("--layout", alias->name));
+		alias->spelt = true;
+		role = ROLE_DETAIL;
+	}
+	if (left.nr && !page_shows_all(page))
+		page_say(page, role, "--verbose spells out %s.", phrase_list(left));
 }

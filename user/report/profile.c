@@ -167,40 +167,45 @@ void section_profile_records(struct page *page)
 {
 	const struct profile *profile = &page->result->profile;
 	const struct profile_record *leading = leading_record(profile);
-	size_t most = page->medium->shows_all ? MAX_PAGE_ROWS : MAX_TERMINAL_ROWS, nr = 0;
+	size_t most = page_shows_all(page) ? MAX_PAGE_ROWS : MAX_TERMINAL_ROWS, nr = 0;
 
-	if (page->medium->shows_all && profile->records.nr)
+	if (page_shows_all(page) && profile->records.nr)
 		page_say(page, ROLE_HEADING, "Records, costliest first");
 	for_each(record, profile->records) {
 		if (record != leading && (nr >= most || (record->time_share < MIN_LISTED_SHARE &&
-							 !page->medium->shows_all)))
+							 !page_shows_all(page))))
 			continue;
 		add_record(page, record, record == leading && record->proposals.nr);
 		nr++;
 	}
 	/* The details that follow say as much about one record. */
-	if (nr < 2 && !page->medium->shows_all && !has_nothing_to_gain(profile))
+	if (nr < 2 && !page_shows_all(page) && !has_nothing_to_gain(profile))
 		page->table = (struct table){};
 	table_end(page);
 }
 
-void section_profile_details(struct page *page)
+void section_profile_leader(struct page *page)
+{
+	const struct profile *profile = &page->result->profile;
+	const struct profile_record *leading = leading_record(profile);
+
+	if (leading && (page_shows_all(page) || !has_nothing_to_gain(profile)))
+		profile_say_record(page, leading);
+	for_each(record, profile->records)
+		if (record != leading && !(record->time_share < MIN_LISTED_SHARE))
+			profile_say_sharing(page, record);
+}
+
+void section_profile_others(struct page *page)
 {
 	const struct profile *profile = &page->result->profile;
 	const struct profile_record *leading = leading_record(profile);
 	size_t nr = 0;
 
-	if (leading && (page->medium->shows_all || !has_nothing_to_gain(profile)))
-		profile_say_record(page, leading);
-	for_each(record, profile->records) {
-		if (record == leading)
-			continue;
-		if (page->medium->shows_all && ++nr < MAX_PAGE_DETAILS &&
+	for_each(record, profile->records)
+		if (record != leading && ++nr < MAX_PAGE_DETAILS &&
 		    (!(record->time_share < MIN_LISTED_SHARE) || record->false_sharing.nr))
 			profile_say_record(page, record);
-		else if (!(record->time_share < MIN_LISTED_SHARE))
-			profile_say_sharing(page, record);
-	}
 }
 
 static void add_function(struct page *page, const struct profile_function *function)
@@ -219,14 +224,12 @@ static void add_function(struct page *page, const struct profile_function *funct
 	table_add(page, "in", (struct cell){ COLUMN_ASIDE, function->file });
 }
 
-/* A terminal has room for them only if they were counted, or if the records explain nothing. */
-void section_profile_functions(struct page *page)
+static void say_functions(struct page *page)
 {
 	const struct profile *profile = &page->result->profile;
-	size_t most = page->medium->shows_all ? MAX_PAGE_ROWS : MAX_TERMINAL_ROWS;
+	size_t most = page_shows_all(page) ? MAX_PAGE_ROWS : MAX_TERMINAL_ROWS;
 
-	if (!profile->functions.nr || (!page->medium->shows_all && !has_nothing_to_gain(profile) &&
-				       !profile->functions.at[0]->counters.nr))
+	if (!profile->functions.nr)
 		return;
 	page_say(page, ROLE_HEADING, "Where the time goes");
 	for (size_t i = 0; i < MIN(profile->functions.nr, most); i++)
@@ -235,23 +238,33 @@ void section_profile_functions(struct page *page)
 	table_end(page);
 }
 
+/* They are part of the answer only if the records explain nothing. */
+void section_profile_notable_functions(struct page *page)
+{
+	if (has_nothing_to_gain(&page->result->profile))
+		say_functions(page);
+}
+
+void section_profile_functions(struct page *page)
+{
+	if (page->result->kind != RESULT_PROFILE || !has_nothing_to_gain(&page->result->profile))
+		say_functions(page);
+}
+
 void section_profile_notes(struct page *page)
 {
 	const struct profile *profile = &page->result->profile;
 
 	for_each_group(alike, profile->not_profiled, reason)
 		page_say_why(page, ROLE_NOTE, alike->at[0]->reason, "Not profiled: %s",
-			     profile_some_names(list_names(*alike, file), page->medium->shows_all ?
-										  MAX_PAGE_ROWS :
-										  MAX_NAMED_FILES));
-	if (page->medium->shows_all && profile->samples)
+			     phrase_some(list_names(*alike, file),
+					 page_shows_all(page) ? MAX_PAGE_ROWS : MAX_NAMED_FILES));
+	if (page_shows_all(page) && profile->samples)
 		page_say(
 			page, ROLE_NOTE,
 			"Time comes from %s of the unchanged program, which ran for %s s. Accesses were counted in a second run. A ~ marks an estimate.",
 			phrase_plural((double)profile->samples, "sample"),
 			phrase_figure(profile->timed.wall_seconds));
 	else if (profile->records.nr)
-		page_say(
-			page, ROLE_NOTE,
-			"A ~ marks an estimate. -o FILE.html gives more records, fields and loops.");
+		page_say(page, ROLE_NOTE, "A ~ marks an estimate.");
 }

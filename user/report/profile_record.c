@@ -9,16 +9,17 @@
 /* It counts as written if this share of its own accesses are writes. */
 #define MIN_WRITTEN_SHARE 0.25
 #define MIN_LISTED_SHARE 0.01
+#define MAX_LISTED_FIELDS 200
+#define MAX_LISTED_PROPOSALS 10
 
 /* How many of each thing a medium has room for. */
 struct room {
-	size_t fields, loops, sharings, proposals, names;
+	size_t loops, sharings, names;
 };
 
 static struct room room_of(const struct page *page)
 {
-	return page->medium->shows_all ? (struct room){ 200, 20, 10, 10, 200 } :
-					 (struct room){ 6, 4, 2, 4, 8 };
+	return page_shows_all(page) ? (struct room){ 20, 10, 200 } : (struct room){ 4, 2, 8 };
 }
 
 const char *profile_placement_words(enum placement placement)
@@ -43,18 +44,6 @@ const char *profile_layout_words(const char *name)
 	if (g_str_has_prefix(name, "struct:"))
 		return "another order of the fields";
 	return "an array for each group of fields";
-}
-
-const char *profile_some_names(struct names names, size_t most)
-{
-	struct names some = {};
-
-	if (names.nr <= most + 1)
-		return phrase_list(names);
-	for (size_t i = 0; i < most; i++)
-		names_add(&some, names.at[i]);
-	names_add(&some, phrase("%s more", phrase_count((double)(names.nr - most))));
-	return phrase_list(some);
 }
 
 static const char *short_count(double count)
@@ -119,19 +108,30 @@ static const char *writers_of(const struct profile_field *field)
 	for_each(use, field->threads)
 		if (use->writes > 0 && use->writes >= MIN_LISTED_SHARE * field->writes)
 			names_add(&threads, phrase("%llu", use->thread));
-	return profile_some_names(threads, 3);
+	return phrase_some(threads, 3);
 }
 
 static void add_field(struct page *page, const struct profile_field *field)
 {
 	table_row(page, false);
 	table_add(page, "field", cell_text(field->core.name));
+	table_start_line(page, field->core.offset / LL_LINE_BYTES);
 	table_add(page, "offset", cell_number(phrase("%u", field->core.offset)));
 	table_add(page, "size", cell_number(phrase("%u", field->core.size)));
 	table_add(page, "reads", profile_cell_count(field->reads));
 	table_add(page, "writes", profile_cell_count(field->writes));
 	table_add(page, "address taken", profile_cell_count(field->passed ?: NAN));
 	table_add(page, "writing threads", cell_text(writers_of(field)));
+}
+
+static void say_untouched(struct page *page, const struct profile_record *record)
+{
+	struct names names = list_names(list_select(field, record->fields, field->untouched),
+					core.name);
+
+	if (names.nr)
+		page_say(page, ROLE_DETAIL, "Never touched: %s.",
+			 phrase_some(names, room_of(page).names));
 }
 
 /* Those of the hot loops and then the busiest, by offset. */
@@ -143,19 +143,17 @@ static void say_fields(struct page *page, const struct profile_record *record)
 		const struct profile_field *field;
 	};
 	LIST_OF(struct ranked) used = {}, listed = {};
-	struct names untouched = {}, others = {};
+	struct names others = {};
 
 	for_each(field, record->fields) {
-		if (field->untouched)
-			names_add(&untouched, field->core.name);
-		else
+		if (!field->untouched)
 			list_add_new(pool_scratch(), used,
 				     -accesses_of(field) -
 					     (is_in_hot_loop(record, field) ? record->accesses : 0),
 				     field->core.offset, field);
 	}
 	for_each(each, list_sort(used, rank)) {
-		if (listed.nr < room_of(page).fields)
+		if (listed.nr < MAX_LISTED_FIELDS)
 			list_add(pool_scratch(), listed, each);
 		else
 			names_add(&others, each->field->core.name);
@@ -163,17 +161,14 @@ static void say_fields(struct page *page, const struct profile_record *record)
 	for_each(each, list_sort(listed, offset))
 		add_field(page, each->field);
 	table_end(page);
-	page_say(page, ROLE_DETAIL, "%s%s%s",
-		 others.nr ? phrase("Also used: %s.", profile_some_names(others, 4)) : "",
-		 others.nr && untouched.nr ? " " : "",
-		 untouched.nr ? phrase("Never touched: %s.",
-				       profile_some_names(untouched, room_of(page).names)) :
-				"");
+	if (others.nr)
+		page_say(page, ROLE_DETAIL, "Also used: %s.", phrase_some(others, 4));
+	say_untouched(page, record);
 }
 
 static void add_loop(struct page *page, const struct profile_loop *loop)
 {
-	bool all = page->medium->shows_all;
+	bool all = page->medium->roomy;
 
 	table_row(page, false);
 	/* On a narrow page, this column wraps. */
@@ -192,7 +187,7 @@ static void add_loop(struct page *page, const struct profile_loop *loop)
 static void say_loops(struct page *page, const struct profile_record *record)
 {
 	for (size_t i = 0; i < MIN(record->loops.nr, room_of(page).loops); i++)
-		if (!i || page->medium->shows_all ||
+		if (!i || page_shows_all(page) ||
 		    !(record->loops.at[i]->time_share < MIN_LISTED_SHARE))
 			add_loop(page, record->loops.at[i]);
 	table_end(page);
@@ -212,16 +207,15 @@ void profile_say_sharing(struct page *page, const struct profile_record *record)
 		page_say(
 			page, i ? ROLE_DETAIL : ROLE_TEXT,
 			"False sharing in %s: different threads use %s%s on one line, and write %s.",
-			record->name, profile_some_names(sharing->fields, room.names),
+			record->name, phrase_some(sharing->fields, room.names),
 			sharing->neighbours ? " of neighbouring records" : "",
-			profile_some_names(sharing->written, room.names));
+			phrase_some(sharing->written, room.names));
 	}
 	for (size_t i = 0; i < MIN(record->true_sharing.nr, room.sharings); i++)
 		page_say(
 			page, i || record->false_sharing.nr ? ROLE_DETAIL : ROLE_TEXT,
 			"True sharing in %s, which no layout ends: one thread writes %s, and another uses the same bytes.",
-			record->name,
-			profile_some_names(record->true_sharing.at[i]->fields, room.names));
+			record->name, phrase_some(record->true_sharing.at[i]->fields, room.names));
 }
 
 /* What it does that the gain leaves out. */
@@ -236,7 +230,7 @@ static const char *remark_on(const struct proposal *proposal)
 
 static void say_proposals(struct page *page, const struct profile_record *record)
 {
-	for (size_t i = 0; i < MIN(record->proposals.nr, room_of(page).proposals); i++) {
+	for (size_t i = 0; i < MIN(record->proposals.nr, MAX_LISTED_PROPOSALS); i++) {
 		const struct proposal *proposal = record->proposals.at[i];
 
 		table_row(page, false);
@@ -254,11 +248,25 @@ static void say_proposals(struct page *page, const struct profile_record *record
 		page_say(
 			page, ROLE_DETAIL,
 			"These are modelled, for memory cost alone. Only a run can tell the real gain.");
-	else if (record->no_proposal && page->medium->shows_all)
+	else if (record->no_proposal)
 		page_say(page, ROLE_DETAIL, "No layout is proposed: %s.", record->no_proposal);
 }
 
-void profile_say_record(struct page *page, const struct profile_record *record)
+/* A short report has the figures of the proposal in its headline only. */
+static void say_best_proposal(struct page *page, const struct profile_record *record)
+{
+	const struct proposal *best = list_first(record->proposals);
+	const char *remark = best ? remark_on(best) : NULL;
+
+	if (best && !best->parts_writers)
+		page_say(
+			page, ROLE_TEXT,
+			"Modelled, for memory cost alone: the proposal takes a visit from %s to %s lines, and gains %s%s%s. Only a run can tell the real gain.",
+			phrase_figure(best->lines_before), phrase_figure(best->lines_after),
+			phrase_ratio(best->gain), remark ? "; it " : "", remark ?: "");
+}
+
+static void say_heading(struct page *page, const struct profile_record *record)
 {
 	const char *placement = profile_placement_words(record->placement);
 
@@ -268,6 +276,25 @@ void profile_say_record(struct page *page, const struct profile_record *record)
 			 "" :
 			 phrase(", %s live", profile_cell_estimate(record->live).text),
 		 placement ? ", " : "", placement ?: "");
+}
+
+void profile_say_uses(struct page *page, const struct profile_record *record)
+{
+	say_heading(page, record);
+	draw_lines(page, record);
+	say_loops(page, record);
+}
+
+void profile_say_record(struct page *page, const struct profile_record *record)
+{
+	if (!page_shows_all(page)) {
+		profile_say_uses(page, record);
+		say_untouched(page, record);
+		profile_say_sharing(page, record);
+		say_best_proposal(page, record);
+		return;
+	}
+	say_heading(page, record);
 	draw_lines(page, record);
 	say_fields(page, record);
 	say_loops(page, record);

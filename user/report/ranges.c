@@ -5,6 +5,9 @@
 
 /* A terminal's chart has room for this many layouts, or else for aos and the winners. */
 #define MAX_CHARTED_LAYOUTS 4
+/* A short report has room for this many charts on a page, or counts on a terminal. */
+#define MAX_FOREMOST_CHARTS 3
+#define MAX_LISTED_POINTS 15
 
 static double aos_bytes(const struct result *result, const struct row *row)
 {
@@ -79,6 +82,8 @@ void section_ranges(struct page *page)
 		varies_threads(result) ? "" : wording_threads(result), wording_described(result));
 	typeof(sweep->points) withheld = list_select(point, sweep->points, point->withheld);
 	const struct range *first = list_first(sweep->ranges);
+	size_t noisy =
+		list_select(point, sweep->points, !point->verdict.layout && !point->withheld).nr;
 	bool alone = result->layouts.nr == 1;
 
 	if (!first)
@@ -97,6 +102,10 @@ void section_ranges(struct page *page)
 			 axis_of(result));
 	if (!alone)
 		say_each_range(page, sweep->ranges);
+	section_plain_layouts(page, list_names(sweep->ranges, layout));
+	if (first && noisy)
+		page_say(page, ROLE_WARNING, "Warning: Too noisy for a verdict at %s.",
+			 phrase_plural((double)noisy, axis_of(result)));
 	section_ineligible(page);
 	if (first && withheld.nr)
 		page_say_why(page, ROLE_NOTE, withheld.at[0]->withheld, "No verdict at %s",
@@ -105,7 +114,7 @@ void section_ranges(struct page *page)
 		section_guard(page);
 }
 
-void section_sweep_charts(struct page *page)
+static void say_charts(struct page *page)
 {
 	const struct result *result = page->result;
 
@@ -116,7 +125,7 @@ void section_sweep_charts(struct page *page)
 	for_each_group(rows, result->rows, loop) {
 		struct ranges ranges = list_select(range, result->sweep.loop_ranges,
 						   !g_strcmp0(range->loop, rows->at[0]->loop));
-		bool all = page->medium->shows_all || result->layouts.nr <= MAX_CHARTED_LAYOUTS;
+		bool all = page->medium->roomy || result->layouts.nr <= MAX_CHARTED_LAYOUTS;
 
 		page_say(page, ROLE_HEADING, "%s", times_row_heading(rows->at[0]));
 		if (rows->nr < result->rows.nr)
@@ -125,18 +134,30 @@ void section_sweep_charts(struct page *page)
 			   list_select(row, *rows,
 				       all || !strcmp(row->layout, "aos") ||
 					       list_with(ranges, layout, row->layout)),
-			   "size as aos", aos_bytes);
+			   ranges, "size as aos", aos_bytes);
 	}
 }
 
-void section_points(struct page *page)
+static bool ends_a_range(const struct result *result, const struct sweep_point *point)
+{
+	return list_find(range, result->sweep.ranges,
+			 range->first_count == point->count || range->last_count == point->count);
+}
+
+static void say_points(struct page *page)
 {
 	const struct result *result = page->result;
+	bool all = page_shows_all(page) || result->sweep.points.nr <= MAX_LISTED_POINTS;
+	typeof(result->sweep.points) points = list_select(
+		point, result->sweep.points,
+		all || ends_a_range(result, point) || fmod(log10((double)point->count), 1) == 0);
 
 	if (!list_find(point, result->sweep.points, point->verdict.layout))
 		return;
-	page_say(page, ROLE_HEADING, "The verdict at each %s", axis_of(result));
-	for_each(point, result->sweep.points) {
+	page_say(page, ROLE_HEADING, "The verdict at %s, with 95%% intervals",
+		 points.nr < result->sweep.points.nr ? "some of the sizes" :
+						       phrase("each %s", axis_of(result)));
+	for_each(point, points) {
 		struct names ties = point->verdict.ties;
 
 		table_row(page, false);
@@ -149,9 +170,37 @@ void section_points(struct page *page)
 		table_add(page, "aos in", cell_text(level_of(result, point->count)));
 		table_add_verdict(page, "best", &point->verdict, point->withheld);
 		table_add(page, "ties with",
-			  (struct cell){ COLUMN_ASIDE, ties.nr > 2 && !page->medium->shows_all ?
+			  (struct cell){ COLUMN_ASIDE, ties.nr > 2 && !page->medium->roomy ?
 							       phrase_plural(ties.nr, "other") :
 							       page_layouts(page, ties) });
 	}
 	table_end(page);
+}
+
+/* With no verdict at all, the times are the only thing to show. */
+static bool leads_with_charts(const struct page *page)
+{
+	const struct result *result = page->result;
+	size_t nr_loops = result->loops.nr;
+
+	if (page->medium->roomy)
+		return nr_loops <= MAX_FOREMOST_CHARTS;
+	return nr_loops <= 1 &&
+	       (varies_threads(result) || !result->sweep.ranges.nr || result->layouts.nr == 1);
+}
+
+void section_sweep_summary(struct page *page)
+{
+	if (leads_with_charts(page))
+		say_charts(page);
+	else
+		say_points(page);
+}
+
+void section_sweep_details(struct page *page)
+{
+	if (leads_with_charts(page))
+		say_points(page);
+	else
+		say_charts(page);
 }

@@ -18,6 +18,7 @@ static void add_field(struct page *page, const struct result_field *field, bool 
 
 	table_row(page, false);
 	table_add(page, "offset", cell_number(phrase("%llu", field->offset)));
+	table_start_line(page, first);
 	table_add(page, "size", cell_number(phrase("%llu", field->size)));
 	table_add(page, "line",
 		  cell_number(first == last ? phrase("%llu", first) :
@@ -62,6 +63,50 @@ static void say_straddling(struct page *page, const struct result_record *record
 		page_say(page, ROLE_DETAIL, "In an array, no record straddles two lines.");
 }
 
+/* "0, 64 and 128": where up to @most of the groups start in their pages. */
+static const char *group_starts(const struct result_layout *layout, size_t most)
+{
+	struct names starts = {};
+
+	for (size_t i = 0; i < MIN(layout->groups.nr, most); i++)
+		names_add(&starts, phrase("%llu", layout->groups.at[i]->start));
+	if (layout->groups.nr > most)
+		names_add(&starts, "so on");
+	return phrase_list(starts);
+}
+
+/* Columns at one offset in their pages can be far slower, so whoever adopts a layout needs these. */
+static void say_starts(struct page *page)
+{
+	const struct result *result = page->result;
+	const struct result_layout *layout = list_with(result->layouts, name,
+						       result->verdict.layout);
+
+	if (layout && layout->groups.nr > 1 && result->kind != RESULT_SWEEP)
+		page_say(page, ROLE_TEXT,
+			 "The groups of %s start at these offsets in their pages: %s.",
+			 page_layout(page, layout->name), group_starts(layout, MAX_NAMED_STARTS));
+}
+
+static void say_layouts(struct page *page)
+{
+	page_say(page, ROLE_HEADING, "Layouts");
+	for_each(layout, page->result->layouts) {
+		double bytes = layout->bytes_per_record;
+
+		table_layout_row(page, layout->name);
+		table_add(page, "bytes/record",
+			  cell_number(bytes == round(bytes) ? phrase_count(bytes) :
+							      phrase_figure(bytes)));
+		table_add(page, "lanes", cell_count(layout->lanes ? (double)layout->lanes : NAN));
+		table_add(page, "groups", cell_count(layout->groups.nr));
+		table_add(page, "start in their pages",
+			  (struct cell){ COLUMN_TEXT, group_starts(layout, 4),
+					 group_starts(layout, LL_MAX_FIELDS) });
+	}
+	table_end(page);
+}
+
 void section_record(struct page *page)
 {
 	const struct result_record *record = &page->result->record;
@@ -85,60 +130,26 @@ void section_record(struct page *page)
 	add_hole(page, "(padding)", end, record->size);
 	table_end(page);
 	map_draw_record(page,
-			page->medium->shows_all || pictured <= MAX_PICTURED_LAYOUTS ? pictured : 1);
-}
-
-/* "0, 64 and 128": where up to @most of the groups start in their pages. */
-static const char *group_starts(const struct result_layout *layout, size_t most)
-{
-	struct names starts = {};
-
-	for (size_t i = 0; i < MIN(layout->groups.nr, most); i++)
-		names_add(&starts, phrase("%llu", layout->groups.at[i]->start));
-	if (layout->groups.nr > most)
-		names_add(&starts, "so on");
-	return phrase_list(starts);
-}
-
-/* Columns at one offset in their pages can be far slower, so whoever adopts a layout needs these. */
-void section_starts(struct page *page)
-{
-	const struct result *result = page->result;
-	const struct result_layout *layout = list_with(result->layouts, name,
-						       result->verdict.layout);
-
-	if (layout && layout->groups.nr > 1 && result->kind != RESULT_SWEEP)
-		page_say(page, ROLE_NOTE,
-			 "The groups of %s start at these offsets in their pages: %s.",
-			 page_layout(page, layout->name), group_starts(layout, MAX_NAMED_STARTS));
+			page_shows_all(page) || pictured <= MAX_PICTURED_LAYOUTS ? pictured : 1);
+	if (!page_shows_all(page) && pictured > MAX_PICTURED_LAYOUTS)
+		say_layouts(page);
 }
 
 void section_layouts(struct page *page)
 {
-	if (page->result->layouts.nr < 2 ||
-	    (!page->medium->shows_all && page->result->kind != RESULT_SHOW))
+	if (page->result->layouts.nr < 2)
 		return;
-	page_say(page, ROLE_HEADING, "Layouts");
-	for_each(layout, page->result->layouts) {
-		double bytes = layout->bytes_per_record;
-
-		table_layout_row(page, layout->name);
-		table_add(page, "bytes/record",
-			  cell_number(bytes == round(bytes) ? phrase_count(bytes) :
-							      phrase_figure(bytes)));
-		table_add(page, "lanes", cell_count(layout->lanes ? (double)layout->lanes : NAN));
-		table_add(page, "groups", cell_count(layout->groups.nr));
-		table_add(page, "start in their pages",
-			  (struct cell){ COLUMN_TEXT, group_starts(layout, 4),
-					 group_starts(layout, LL_MAX_FIELDS) });
-	}
-	table_end(page);
+	say_layouts(page);
+	for_each(layout, page->result->layouts)
+		page_say(page, ROLE_DETAIL, "%s is %s.", page_layout(page, layout->name),
+			 plain_layout(layout));
+	say_starts(page);
 }
 
 void section_lines_fetched(struct page *page)
 {
-	for (size_t i = 0;
-	     page->medium->shows_all && i < MIN(page->result->loops.nr, MAX_MAPPED_LOOPS); i++) {
+	for (size_t i = 0; page->medium->roomy && i < MIN(page->result->loops.nr, MAX_MAPPED_LOOPS);
+	     i++) {
 		const struct result_loop *loop = page->result->loops.at[i];
 
 		page_say(page, ROLE_HEADING, "The cache lines that %s fetches", loop->name);

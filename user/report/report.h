@@ -7,8 +7,12 @@
 
 #include "report/page.h"
 
-void report_draw(GString *out, const struct result *result, const struct medium *medium,
-		 bool colour);
+enum report_flag {
+	REPORT_COLOUR = 1,
+	REPORT_VERBOSE = 2,
+};
+
+void report_draw(GString *out, const struct result *result, const struct medium *medium, u32 flags);
 
 /* These keep every figure, so they take the result as it is saved. */
 void report_csv(GString *out, const json_t *document);

@@ -8,7 +8,6 @@
 /* record.c */
 void section_record(struct page *page);
 void section_layouts(struct page *page);
-void section_starts(struct page *page);
 void section_lines_fetched(struct page *page);
 
 /* objects.c */
@@ -17,8 +16,36 @@ bool section_object_lines(struct page *page);
 /* The members as C declares them, where the answer is an order of them. */
 void section_declarations(struct page *page);
 
+/* plain.c */
+/* "a struct of arrays, one for each field" */
+const char *plain_layout(const struct result_layout *layout);
+/* Says what the layouts of these @names are, and what aos is. */
+void section_plain_layouts(struct page *page, struct names names);
+
+/* summary.c */
+/* A figure that the rows of several loops are summed up by. */
+struct summary {
+	/* What the cells are, for the heading above the table. */
+	const char *title;
+	struct cell (*cell)(const struct row *row);
+	/* Of one pass. Lower is better. */
+	double (*cost)(const struct row *row);
+	/* What aos takes, and the heading for that. */
+	struct cell (*baseline)(const struct row *row);
+	const char *baseline_heading;
+};
+
+bool summary_is_of_one_loop(struct rows rows);
+/* One table for all the loops of @rows, in which @chosen stands out. That may be NULL. */
+void summary_draw(struct page *page, struct rows rows, const struct summary *summary,
+		  const char *chosen);
+
 /* verdict.c */
 void section_verdict(struct page *page);
+void section_loop_winners(struct page *page);
+/* Says why @verdict passed over @fastest, unless the headline has. */
+void section_tie(struct page *page, const struct verdict *verdict, const char *fastest);
+struct cell cell_winner(struct page *page, const struct verdict *verdict, bool withheld);
 /* What the result's verdict rests on, if made-up values decided a branch. */
 void section_guard(struct page *page);
 /* In place of a verdict, where there was nothing to compare. */
@@ -32,6 +59,7 @@ void table_add_verdict(struct page *page, const char *heading, const struct verd
 		       bool withheld);
 
 /* times.c */
+void section_times_summary(struct page *page);
 void section_times(struct page *page);
 /* The heading above the rows of one loop. */
 const char *times_heading(const char *loop, const char *order, bool described);
@@ -41,6 +69,9 @@ const char *times_unit(enum unit_of_time per);
 
 /* traffic.c */
 void section_prediction(struct page *page);
+void section_traffic_summary(struct page *page);
+/* What that leaves out. */
+void section_traffic_details(struct page *page);
 void section_traffic(struct page *page);
 /* A count of a pass, for each record. */
 struct cell cell_per_record(const struct row *row, double per_pass);
@@ -67,24 +98,30 @@ void section_counted(struct page *page);
 /* causes.c */
 void section_explanation(struct page *page);
 void section_causes(struct page *page);
+void section_cause_details(struct page *page);
 
 /* operations.c */
 void section_break_even(struct page *page);
+void section_operations_summary(struct page *page);
+void section_paybacks(struct page *page);
 void section_operations(struct page *page);
 
 /* ranges.c */
 void section_ranges(struct page *page);
-void section_sweep_charts(struct page *page);
-void section_points(struct page *page);
+void section_sweep_summary(struct page *page);
+void section_sweep_details(struct page *page);
 
 /* changes.c */
 void section_regressions(struct page *page);
+void section_changes_summary(struct page *page);
 void section_changes(struct page *page);
 
 /* profile.c */
 void section_profile_answer(struct page *page);
 void section_profile_records(struct page *page);
-void section_profile_details(struct page *page);
+void section_profile_leader(struct page *page);
+void section_profile_others(struct page *page);
+void section_profile_notable_functions(struct page *page);
 void section_profile_functions(struct page *page);
 void section_profile_notes(struct page *page);
 
@@ -93,10 +130,14 @@ void section_tuning_verdict(struct page *page);
 void section_tuning_candidates(struct page *page);
 void section_tuning_effects(struct page *page);
 void section_tuning_reasons(struct page *page);
+void section_tuning_record(struct page *page);
 void section_tuning_patch(struct page *page);
 
 /* caveats.c */
+void section_noise(struct page *page);
 void section_caveats(struct page *page);
+/* The notes that those two leave out. */
+void section_background(struct page *page);
 void section_setup(struct page *page);
 
 #endif

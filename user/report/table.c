@@ -65,6 +65,15 @@ void table_add(struct page *page, const char *heading, struct cell cell)
 	table->next_column++;
 }
 
+void table_start_line(struct page *page, u64 line)
+{
+	struct table *table = &page->table;
+
+	table->columns.at[0]->cells.at[table->nr_rows - 1]->ruled = line != table->line &&
+								    table->nr_rows > 1;
+	table->line = line;
+}
+
 void table_layout_row(struct page *page, const char *layout)
 {
 	table_row(page, false);

@@ -25,6 +25,8 @@ struct cell {
 	const char *exact;
 	/* In a column of bars, which the table scales to the longest. */
 	struct interval bar;
+	/* In the first column: this row starts on another cache line than the one before. */
+	bool ruled;
 };
 
 struct column {
@@ -39,6 +41,10 @@ struct table {
 	size_t nr_rows, next_column;
 	/* The row that stands out, counted from 1; or 0. */
 	size_t marked;
+	/* The same for the first of the rows that are about the columns themselves. */
+	size_t footer;
+	/* In a table of fields: the cache line that the last one starts on. */
+	u64 line;
 };
 
 static inline const struct cell *table_cell(const struct table *table, size_t row, size_t column)
@@ -52,6 +58,8 @@ struct page;
 void table_row(struct page *page, bool marked);
 void table_add(struct page *page, const char *heading, struct cell cell);
 void table_end(struct page *page);
+/* Says that the last row starts on that cache line, and rules it off if the row before does not. */
+void table_start_line(struct page *page, u64 line);
 /* Starts a row whose first cell names @layout. */
 void table_layout_row(struct page *page, const char *layout);
 

@@ -34,15 +34,16 @@ void terminal_wrapped(struct page *page, const char *style, const char *text, in
 	}
 }
 
-static void terminal_text(struct page *page, enum role role, const char *text)
+static void terminal_text(struct page *page, enum text_role role, const char *text)
 {
 	static const char *const styles[NR_ROLES] = {
 		[ROLE_VERDICT] = STYLE_BOLD,
 		[ROLE_HEADING] = STYLE_BOLD,
+		[ROLE_WARNING] = STYLE_YELLOW,
 	};
 	bool note = role == ROLE_NOTE;
 
-	if (role != ROLE_DETAIL && !note)
+	if (role != ROLE_DETAIL && role != ROLE_WARNING && !note)
 		terminal_gap(page);
 	terminal_wrapped(page, styles[role], phrase("%s%s", note ? "- " : "", text), note ? 2 : 0);
 }
@@ -75,13 +76,15 @@ static void terminal_command(struct page *page, struct names words)
 	for_each(word, words) {
 		const char *quoted = phrase_shell_word(word);
 		size_t width = phrase_width(quoted);
+		bool folds;
 
 		if (word_at != words.at && column + 1 + width > room) {
 			g_string_append(page->out, " \\\n ");
 			column = 1;
 		}
 		g_string_append_c(page->out, ' ');
-		for (column++; column + width > room && *word; column = 0) {
+		folds = ++column + width > room;
+		for (; folds && *word; column = 0) {
 			quoted = word_piece(&word, room - column);
 			if (*word)
 				g_string_append_printf(page->out, "%s\\\n", quoted);
@@ -95,7 +98,8 @@ static void terminal_command(struct page *page, struct names words)
 static void terminal_listing(struct page *page, const char *text)
 {
 	for_each(line, names_split(text, "\n"))
-		g_string_append_printf(page->out, "  %s\n", phrase_printable(line));
+		if (*line || line_at[1])
+			g_string_append_printf(page->out, "  %s\n", phrase_printable(line));
 }
 
 static void terminal_end(struct page *page)

@@ -163,6 +163,8 @@ static void draw_part(struct page *page, const struct table_part *part)
 	for (size_t i = 0; (line = strsep(&rest, "\n")); i++) {
 		const char *style = i == part->table->marked ? STYLE_BOLD : NULL;
 
+		if (i && i == part->table->footer)
+			terminal_gap(page);
 		g_strchomp(line);
 		terminal_styled(page, i ? style : STYLE_DIM, line, strlen(line));
 		g_string_append_c(page->out, '\n');

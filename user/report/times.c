@@ -26,17 +26,20 @@ static double touched_bytes(const struct result *result, const struct row *row)
 	return row->model.figures[MODEL_TOUCHED_BYTES];
 }
 
-static void say_loop_times(struct page *page, struct rows rows)
+/* explain measures its gap afresh, and a second figure for it would only puzzle. */
+static void say_loop_times(struct page *page, struct rows rows, const struct verdict *verdict)
 {
-	const struct verdict *verdict = list_with(page->result->verdict.loops, loop,
-						  rows.at[0]->loop);
+	bool has_gap = !isnan(page->result->explanation.gap.ratio.median) &&
+		       page->result->explanation.sentences.nr;
+	struct rows sorted = list_sorted(rows, ns_per_record.median);
 
-	page_say(page, ROLE_HEADING, "%s", times_row_heading(rows.at[0]));
-	for_each(row, list_sorted(rows, ns_per_record.median)) {
+	page_say(page, ROLE_HEADING, "%s%s", has_gap ? "Before the tests: " : "",
+		 times_row_heading(rows.at[0]));
+	for_each(row, sorted) {
 		table_row(page, verdict && !g_strcmp0(verdict->layout, row->layout));
 		table_add(page, "layout", cell_layout(page, row->layout));
 		table_add_time(page, "ns/record", row->ns_per_record);
-		table_add_speedup(page, "vs aos", row->speedup);
+		table_add_speedup(page, "vs aos", has_gap ? NO_INTERVAL : row->speedup);
 		table_add(page, "lines", cell_per_record(row, row->model.figures[MODEL_LINES]));
 		table_add(page, "used", cell_used(row));
 		table_add(page, "fits", cell_fits(row));
@@ -44,16 +47,14 @@ static void say_loop_times(struct page *page, struct rows rows)
 		table_add(page, "variant", cell_variant(page, row));
 	}
 	table_end(page);
-	if (page->medium->shows_all)
-		chart_draw(page, rows, "bytes that a pass touches (modelled)", touched_bytes);
+	section_tie(page, verdict, sorted.at[0]->layout);
+	if (page->medium->roomy)
+		chart_draw(page, rows, (struct ranges){}, "bytes that a pass touches (modelled)",
+			   touched_bytes);
 }
 
-void section_times(struct page *page)
+static void say_legend(struct page *page, struct rows timed)
 {
-	struct rows timed = list_select(row, page->result->rows, row_is_timed(row));
-
-	for_each_group(rows, timed, loop)
-		say_loop_times(page, *rows);
 	if (timed.nr)
 		page_say(
 			page, ROLE_TEXT, "+- is the 95%% interval.%s%s%s",
@@ -66,4 +67,47 @@ void section_times(struct page *page)
 			list_find(row, timed, row_is_modelled(row) && row->threads > 1) ?
 				" So are the lines of a pass that threads share, falsely or truly." :
 				"");
+}
+
+static struct cell cell_speedup(const struct row *row)
+{
+	return cell_ratio(row->speedup);
+}
+
+static struct cell cell_time(const struct row *row)
+{
+	return cell_median(row->ns_per_record);
+}
+
+static double pass_time(const struct row *row)
+{
+	return (double)row->visits * row->ns_per_record.median;
+}
+
+void section_times_summary(struct page *page)
+{
+	static const struct summary summary = { "Speed-up over aos, loop by loop", cell_speedup,
+						pass_time, cell_time, "aos, ns/record" };
+	struct rows timed = list_select(row, page->result->rows, row_is_timed(row));
+
+	if (!summary_is_of_one_loop(timed)) {
+		summary_draw(page, timed, &summary, page->result->verdict.layout);
+	} else if (timed.nr) {
+		say_loop_times(page, timed, &page->result->verdict);
+		say_legend(page, timed);
+	}
+}
+
+void section_times(struct page *page)
+{
+	const struct result *result = page->result;
+	struct rows timed = list_select(row, result->rows, row_is_timed(row));
+
+	/* The summary was this table. */
+	if (summary_is_of_one_loop(timed) && !result->explanation.sentences.nr)
+		return;
+	for_each_group(rows, timed, loop)
+		say_loop_times(page, *rows,
+			       list_with(result->verdict.loops, loop, rows->at[0]->loop));
+	say_legend(page, timed);
 }

@@ -5,6 +5,8 @@
 
 /* A layout must have this much fewer misses to be named beside the one with the fewest lines. */
 #define NOTABLE_RATIO 1.1
+#define ESTIMATE_LEGEND \
+	"~ is extrapolated from a part of the pass, or an upper bound where a note says so."
 
 /* One figure of the model for a layout, weighted and summed over the loops. */
 struct total {
@@ -106,6 +108,7 @@ static bool say_fewest_shared(struct page *page)
 		       best;
 	page_say(page, ROLE_VERDICT, "%s has the least false sharing for %s.",
 		 page_layout(page, best->layout), wording_subject(page->result));
+	section_plain_layouts(page, names_of(best->layout));
 	page_layout_option(page, best->layout);
 	return true;
 }
@@ -122,6 +125,7 @@ static void say_fewest_lines(struct page *page)
 			 "%s touches the fewest lines for %s: %s against %s in aos.",
 			 page_layout(page, best->layout), wording_subject(result),
 			 phrase_count(best->value), phrase_count(baseline));
+		section_plain_layouts(page, names_of(best->layout));
 		page_layout_option(page, best->layout);
 		say_fewest_misses(page, best->layout);
 	} else {
@@ -129,6 +133,7 @@ static void say_fewest_lines(struct page *page)
 			 phrase_plural(baseline, "line"), wording_subject(result),
 			 totals.nr > 1 ? phrase(", and no other %s fewer", section_rivals(result)) :
 					 "");
+		section_plain_layouts(page, (struct names){});
 		say_fewest_misses(page, "aos");
 	}
 }
@@ -168,25 +173,10 @@ static void say_loop_traffic(struct page *page, struct rows rows)
 	table_end(page);
 }
 
-void section_traffic(struct page *page)
+static void say_model(struct page *page)
 {
 	const struct modelled_machine *model = &page->result->model;
-	struct rows modelled = list_select(row, page->result->rows, row_is_modelled(row));
 
-	if (!modelled.nr)
-		return;
-	for_each_group(rows, modelled, loop)
-		say_loop_traffic(page, *rows);
-	page_say(
-		page, ROLE_TEXT,
-		"Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
-		list_find(row, modelled, row->model.estimated) ?
-			" ~ is extrapolated from a part of the pass, or an upper bound where a note says so." :
-			"");
-	if (list_find(row, modelled, row->threads > 1))
-		page_say(
-			page, ROLE_DETAIL,
-			"Shared lines are those of a pass too. The misses are those of one thread that runs alone.");
 	if (model->stated)
 		page_say(page, ROLE_DETAIL, "The model's caches and TLBs are as stated: %s.",
 			 wording_caches(model->caches));
@@ -196,4 +186,64 @@ void section_traffic(struct page *page)
 				page, ROLE_DETAIL,
 				"The lines counted are of %d bytes, but L%u misses are of %u bytes.",
 				LL_LINE_BYTES, cache->level, cache->line);
+}
+
+void section_traffic(struct page *page)
+{
+	struct rows modelled = list_select(row, page->result->rows, row_is_modelled(row));
+
+	if (!modelled.nr)
+		return;
+	for_each_group(rows, modelled, loop)
+		say_loop_traffic(page, *rows);
+	page_say(
+		page, ROLE_TEXT,
+		"Lines, pages and straddles are those of a pass. L1, L2 and TLB are misses for each record, in a repeated pass.%s",
+		list_find(row, modelled, row->model.estimated) ? " " ESTIMATE_LEGEND : "");
+	if (list_find(row, modelled, row->threads > 1))
+		page_say(
+			page, ROLE_DETAIL,
+			"Shared lines are those of a pass too. The misses are those of one thread that runs alone.");
+	say_model(page);
+}
+
+static struct cell cell_lines(const struct row *row)
+{
+	return cell_modelled(row, MODEL_LINES);
+}
+
+static double lines_of(const struct row *row)
+{
+	return row->model.figures[MODEL_LINES];
+}
+
+/* For objects that are allocated singly, the headline has all that is not about arrays. */
+static bool is_about_objects(const struct result *result)
+{
+	return !result->withheld && list_find(row, result->rows, row->model.object_lines);
+}
+
+void section_traffic_summary(struct page *page)
+{
+	static const struct summary summary = { "Modelled: the cache lines that a pass touches",
+						cell_lines, lines_of, cell_lines, "aos" };
+	struct rows modelled = list_select(row, page->result->rows, row_is_modelled(row));
+	const struct total *fewest = list_first(totals_of(page->result, MODEL_LINES));
+
+	if (is_about_objects(page->result))
+		return;
+	if (summary_is_of_one_loop(modelled)) {
+		section_traffic(page);
+		return;
+	}
+	summary_draw(page, modelled, &summary, fewest ? fewest->layout : NULL);
+	if (list_find(row, modelled, row_is_estimate(row, MODEL_LINES)))
+		page_say(page, ROLE_DETAIL, "%s", ESTIMATE_LEGEND);
+	say_model(page);
+}
+
+void section_traffic_details(struct page *page)
+{
+	if (is_about_objects(page->result) || !summary_is_of_one_loop(page->result->rows))
+		section_traffic(page);
 }

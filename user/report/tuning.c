@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What tune found: the verdict, the candidates, and what the winner changes. */
 #include "report/map.h"
+#include "report/profile.h"
 #include "report/sections.h"
 
 #define TERMINAL_CANDIDATES 10
@@ -58,16 +59,14 @@ static void say_winner(struct page *page)
 {
 	const struct tuning *tuning = &page->result->tuning;
 	const struct tuning_candidate *winner = &tuning->verdict;
-	const char *bounds = phrase_bounds(winner->speedup);
+	const char *bounds = phrase_interval(winner->speedup);
 	struct names changes = {};
 
 	for_each(change, winner->changes)
 		names_add(&changes, describe_change(change));
 	if (winner->vectorised.nr)
 		names_add(&changes, "vector code");
-	if (winner->confirmed && *bounds)
-		bounds = phrase(" (95%% interval %s", bounds + strlen(" ("));
-	else
+	if (!winner->confirmed || !*bounds)
 		bounds = phrase(" in %s", phrase_plural((double)winner->runs, "run"));
 	page_say(page, ROLE_VERDICT, "%s %s %s faster%s with %s, and %s.", program_name(page),
 		 winner->confirmed ? "is" : "was", phrase_ratio(winner->speedup.median), bounds,
@@ -77,6 +76,16 @@ static void say_winner(struct page *page)
 		page_say(
 			page, ROLE_DETAIL,
 			"That is the best so far. Fresh runs have not confirmed it, so time it yourself.");
+}
+
+/* The result has the layouts of the winner's costliest record. A pool moves no field. */
+static void say_new_layout(struct page *page)
+{
+	const struct result *result = page->result;
+
+	if (result->layouts.nr > 1)
+		page_say(page, ROLE_DETAIL, "struct %s becomes %s.", result->record.name,
+			 plain_layout(result->layouts.at[result->layouts.nr - 1]));
 }
 
 static void say_how_to_apply(struct page *page, const struct tuning_patch *patch)
@@ -107,6 +116,7 @@ void section_tuning_verdict(struct page *page)
 	} else {
 		say_winner(page);
 		say_how_to_apply(page, &tuning->patch);
+		say_new_layout(page);
 	}
 	if (has_winner(tuning) && !isnan(tuning->layout_part.median))
 		page_say(
@@ -167,7 +177,7 @@ void section_tuning_reasons(struct page *page)
 		const struct tuning_candidate *first = alike->at[0];
 		struct names names = {};
 
-		if (!first->faulty && !page->medium->shows_all && nr_said++ >= TERMINAL_REASONS) {
+		if (!first->faulty && !page_shows_all(page) && nr_said++ >= TERMINAL_REASONS) {
 			nr_left_out += alike->nr;
 			continue;
 		}
@@ -178,18 +188,23 @@ void section_tuning_reasons(struct page *page)
 			     first->faulty ? ", by a fault of layoutlab's" : "");
 	}
 	if (nr_left_out)
-		page_say(page, ROLE_NOTE, "%zu more, which --format html lists.", nr_left_out);
+		page_say(page, ROLE_NOTE, "%zu more, which --verbose lists.", nr_left_out);
 }
 
 void section_tuning_candidates(struct page *page)
 {
 	typeof(page->result->tuning.candidates) timed = list_sorted(
 		list_select(each, page->result->tuning.candidates, !each->reason), speedup.median);
-	size_t nr = page->medium->shows_all ? timed.nr : MIN(timed.nr, TERMINAL_CANDIDATES);
+	size_t nr = page_shows_all(page) ? timed.nr : MIN(timed.nr, TERMINAL_CANDIDATES);
 
 	for (size_t i = 1; i <= nr; i++)
 		add_candidate(page, timed.at[timed.nr - i]);
 	table_end(page);
+	if (has_winner(&page->result->tuning) && nr && !timed.at[timed.nr - 1]->confirmed &&
+	    list_find(each, timed, each->confirmed))
+		page_say(
+			page, ROLE_DETAIL,
+			"The first row has the highest figure, but it is from the runs that chose the winner, and only the winner's is from fresh runs.");
 	if (list_find(each, timed, isnan(each->speedup.low)))
 		page_say(page, ROLE_DETAIL,
 			 "A speed-up without an interval is rough: it comes from few runs.");
@@ -219,7 +234,7 @@ void section_tuning_effects(struct page *page)
 	const struct tuning *tuning = &page->result->tuning;
 
 	for_each(effect, tuning->effects) {
-		if (!page->medium->shows_all &&
+		if (!page_shows_all(page) &&
 		    (strstr(effect->name, "_misses") || !(effect->before + effect->after)))
 			continue;
 		table_row(page, false);
@@ -234,16 +249,27 @@ void section_tuning_effects(struct page *page)
 			"This holds for an input of this size on this machine. Another size may gain more or less.");
 }
 
-void section_tuning_patch(struct page *page)
+void section_tuning_record(struct page *page)
 {
 	const struct result *result = page->result;
+	const struct profile *profile = &result->profile;
+	const struct tuned_record *change = list_first(result->tuning.verdict.changes);
+	const struct profile_record *record = change ? list_with(profile->records, name,
+								 change->record) :
+						       list_first(profile->records);
 
-	if (!page->medium->shows_all || !result->tuning.patch.text)
-		return;
-	if (result->layouts.nr > 1) {
+	if (record)
+		profile_say_uses(page, record);
+	if (result->tuning.patch.text && result->layouts.nr > 1) {
 		page_say(page, ROLE_HEADING, "struct %s, before and after", result->record.name);
 		map_draw_record(page, result->layouts.nr);
 	}
+}
+
+void section_tuning_patch(struct page *page)
+{
+	if (!page->medium->patch || !page->result->tuning.patch.text)
+		return;
 	page_say(page, ROLE_HEADING, "The patch");
-	page->medium->listing(page, result->tuning.patch.text);
+	page->medium->patch(page, page->result->tuning.patch.text);
 }

@@ -25,20 +25,44 @@ void section_only_aos(struct page *page, const char *subject)
 		 subject);
 }
 
+struct cell cell_winner(struct page *page, const struct verdict *verdict, bool withheld)
+{
+	if (verdict->layout && !withheld)
+		return cell_layout(page, verdict->layout);
+	return cell_text(withheld ? "(no verdict)" : "(too noisy)");
+}
+
 void table_add_verdict(struct page *page, const char *heading, const struct verdict *verdict,
 		       bool withheld)
 {
 	bool gains = verdict->layout && strcmp(verdict->layout, "aos");
 
-	if (verdict->layout && !withheld)
-		table_add(page, heading, cell_layout(page, verdict->layout));
-	else
-		table_add(page, heading, cell_text(withheld ? "(no verdict)" : "(too noisy)"));
+	table_add(page, heading, cell_winner(page, verdict, withheld));
 	table_add(page, "vs aos", cell_bounded_ratio(gains ? verdict->speedup : NO_INTERVAL));
 }
 
-static void say_loop_winners(struct page *page)
+void section_tie(struct page *page, const struct verdict *verdict, const char *fastest)
 {
+	const struct result *result = page->result;
+	const struct result_layout *layout = list_with(result->layouts, name, fastest);
+
+	if (!verdict || !verdict->layout || !strcmp(verdict->layout, fastest) ||
+	    (verdict == &result->verdict && names_have(verdict->ties, fastest)))
+		return;
+	if (layout && layout->ineligible)
+		page_say(page, ROLE_DETAIL, "%s is the fastest, but is not eligible.",
+			 page_layout(page, fastest));
+	else
+		page_say(page, ROLE_DETAIL,
+			 "%s is not clearly faster than %s; on a tie the simpler layout wins.",
+			 page_layout(page, fastest), page_layout(page, verdict->layout));
+}
+
+void section_loop_winners(struct page *page)
+{
+	if (page->result->verdict.loops.nr < 2)
+		return;
+	page_say(page, ROLE_HEADING, "The best layout for each loop alone");
 	for_each(verdict, page->result->verdict.loops) {
 		double weight = result_weight(page->result, verdict->loop);
 
@@ -60,7 +84,7 @@ void section_guard(struct page *page)
 
 	if (guard->finding)
 		page_say(
-			page, ROLE_TEXT,
+			page, ROLE_DETAIL,
 			"Here %s. The verdict holds either way, by memory cost alone%s. %s, for your own figure.",
 			guard->finding, g_strcmp0(verdict->layout, "aos") ? gains : "",
 			guard->remedy);
@@ -83,9 +107,11 @@ static void say_answer(struct page *page)
 	} else {
 		page_say(page, ROLE_VERDICT, "Use %s: %s faster than aos%s for %s.",
 			 page_layout(page, verdict->layout), phrase_ratio(verdict->speedup.median),
-			 phrase_bounds(verdict->speedup), subject);
-		page_layout_option(page, verdict->layout);
+			 phrase_interval(verdict->speedup), subject);
 	}
+	section_plain_layouts(page, names_of(verdict->layout));
+	if (verdict->layout && strcmp(verdict->layout, "aos"))
+		page_layout_option(page, verdict->layout);
 }
 
 void section_verdict(struct page *page)
@@ -94,16 +120,14 @@ void section_verdict(struct page *page)
 	const struct flag_verdict *with_flag = &page->result->with_flag;
 
 	say_answer(page);
-	section_guard(page);
 	if (verdict->ties.nr)
 		page_say(page, ROLE_DETAIL, "It ties with %s; on a tie the simpler layout wins.",
 			 page_layouts(page, verdict->ties));
+	section_guard(page);
 	section_ineligible(page);
 	if (with_flag->flag)
 		page_say(page, ROLE_DETAIL, "In a build with %s, %s is %s faster than aos%s.",
 			 with_flag->flag, with_flag->layout,
 			 phrase_ratio(with_flag->speedup.median),
-			 phrase_bounds(with_flag->speedup));
-	if (verdict->loops.nr > 1)
-		say_loop_winners(page);
+			 phrase_interval(with_flag->speedup));
 }

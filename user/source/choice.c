@@ -276,8 +276,9 @@ static int choose_all(struct experiment *experiment)
 		if (loop->obstacles) {
 			const struct diagnostic *first = loop->obstacles->entries.at[0];
 
-			experiment_note(experiment, "Loop %s is left out: %s: %s", loop->core.name,
-					first->place, first->cause);
+			experiment_note_as(experiment, NOTE_LEFT_OUT, loop->core.name,
+					   "Loop %s is left out: %s: %s", loop->core.name,
+					   first->place, first->cause);
 			continue;
 		}
 		experiment->loops[experiment->nr_loops] = *loop;

@@ -81,8 +81,9 @@ static const char *order_of(struct experiment *experiment, const struct profile_
 	    !ll_order_check(order, count, false, &error))
 		return loop->order;
 	if (count > 1)
-		experiment_note(experiment, "The order of loop %s is not known, so %s is assumed.",
-				loop->name, assumed);
+		experiment_note_as(experiment, NOTE_ORDER, loop->name,
+				   "The order of loop %s is not known, so %s is assumed.",
+				   loop->name, assumed);
 	ll_order_parse(order, assumed, &error);
 	return assumed;
 }

@@ -183,6 +183,7 @@ static inline const struct machine *experiment_machine(const struct experiment *
 }
 
 #define experiment_note(experiment, ...) result_note(&(experiment)->result, __VA_ARGS__)
+#define experiment_note_as(experiment, ...) result_note_as(&(experiment)->result, __VA_ARGS__)
 /*
  * Says that the times may be of other work than the user's, so they are reported without a verdict.
  * The reason follows "No verdict: ", with no full stop, and names the line. The first one is kept.

@@ -68,7 +68,8 @@ struct explanation {
 	} gap;
 	LIST_OF(struct tested_cause) causes;
 	LIST_OF(struct stream_speed) streams;
-	struct names sentences;
+	/* The answer comes first. The remarks are those of the rest that no table gives. */
+	struct names sentences, remarks;
 };
 
 struct sweep_point {

@@ -62,13 +62,19 @@ struct row *result_row(const struct result *result, const char *loop, const char
 	return NULL;
 }
 
-void result_note(struct result *result, const char *format, ...)
+void result_note_as(struct result *result, enum note_kind kind, const char *loop,
+		    const char *format, ...)
 {
 	g_autofree char *text = format_arguments(format);
+	struct pool *pool = &result->pool;
+	const char *kept;
 
-	if (!names_have(result->notes, text))
-		list_add(&result->pool, result->notes,
-			 pool_keep(&result->pool, g_steal_pointer(&text)));
+	if (names_have(result->notes, text))
+		return;
+	kept = list_add(pool, result->notes, pool_keep(pool, g_steal_pointer(&text)));
+	if (kind)
+		list_add_new(pool, result->note_kinds, kept, kind,
+			     loop ? pool_keep(pool, g_strdup(loop)) : NULL);
 }
 
 void result_unavailable(struct result *result, const char *name, const char *format, ...)

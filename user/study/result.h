@@ -113,10 +113,35 @@ struct reason {
 	const char *name, *text;
 };
 
+/* Noise stands beside the verdict, and background cannot change a decision. The rest recur loop by loop. */
+enum note_kind {
+	NOTE_OTHER,
+	NOTE_NOISE,
+	NOTE_BACKGROUND,
+	NOTE_LEFT_OUT,
+	NOTE_ARGUMENT,
+	NOTE_MADE_UP,
+	NOTE_CHAIN,
+	NOTE_ERRNO,
+	NOTE_UPPER_BOUND,
+	NOTE_UNWATCHED,
+	NOTE_ORDER,
+	NR_NOTE_KINDS
+};
+
+/* What is known of the note that has this text. A note with none of these is always shown. */
+struct note {
+	const char *text;
+	enum note_kind kind;
+	/* NULL if it is about no one loop. */
+	const char *loop;
+};
+
 struct result {
 	struct pool pool;
 	enum result_kind kind;
 	struct names command, notes;
+	LIST_OF(struct note) note_kinds;
 	const char *target, *backend;
 	u64 seed;
 	bool cut_short;
@@ -156,7 +181,9 @@ struct row *result_row(const struct result *result, const char *loop, const char
 		       u64 count);
 
 /* Adds a sentence for the reader, unless it is there already. */
-void result_note(struct result *result, const char *format, ...) __printf(2, 3);
+void result_note_as(struct result *result, enum note_kind kind, const char *loop,
+		    const char *format, ...) __printf(4, 5);
+#define result_note(result, ...) result_note_as(result, NOTE_OTHER, NULL, __VA_ARGS__)
 
 /* Gives the reason why the figures called @name are missing, in place of any earlier one. */
 void result_unavailable(struct result *result, const char *name, const char *format, ...)

@@ -94,6 +94,7 @@ struct settings {
 	double timeout;
 	const char *format;
 	const char *output;
+	bool verbose;
 };
 
 static inline u64 settings_page_size(const struct settings *settings)

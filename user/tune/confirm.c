@@ -129,8 +129,8 @@ static int check_alignment(struct tuner *tuner, const struct attempt *winner)
 			phrase("the best candidate is faster only by where its code happens to lie. With the code of both versions aligned alike, it is %s",
 			       phrase_ratio(gain)));
 	else if (isnan(gain))
-		result_note(
-			tuner->result,
+		result_note_as(
+			tuner->result, NOTE_NOISE, NULL,
 			"A gain this small can come from where the code happens to lie. A longer --time would test that.");
 	return err == -EINTR ? err : 0;
 }

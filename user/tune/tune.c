@@ -38,6 +38,7 @@ static int take_profile(struct tuner *tuner)
 	result->kind = RESULT_TUNE;
 	/* What a profile says of itself would bury the verdict. */
 	result->notes = (struct names){};
+	result->note_kinds.any = (struct any_list){};
 	/* Counting may crash or time out, and the profile is then of what came before. */
 	result->cut_short = false;
 	tuner->tuning->runs += PROFILE_RUNS;

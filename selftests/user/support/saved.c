@@ -37,17 +37,34 @@ bool says(const char *text, const char *words)
 	return false;
 }
 
-char *drawn(const struct medium *medium, const json_t *document)
+static char *draw(const struct medium *medium, const json_t *document, u32 flags)
 {
 	struct result result __result = {};
 	GString *out = g_string_new(NULL);
 
 	format_load(&result, document);
 	if (medium)
-		report_draw(out, &result, medium, false);
+		report_draw(out, &result, medium, flags);
 	else
 		report_csv(out, document);
 	return g_string_free(out, false);
+}
+
+char *drawn(const struct medium *medium, const json_t *document)
+{
+	return draw(medium, document, 0);
+}
+
+char *drawn_verbosely(const struct medium *medium, const json_t *document)
+{
+	return draw(medium, document, REPORT_VERBOSE);
+}
+
+bool verbose_says(const json_t *result, const char *words)
+{
+	g_autofree char *text = drawn_verbosely(&terminal_medium, result);
+
+	return says(text, words);
 }
 
 bool table_says(const json_t *result, const char *words)

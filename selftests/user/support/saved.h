@@ -11,7 +11,7 @@
 #define TEST_TIMEOUT_DEFAULT 300
 
 #define SAVED "selftests/user/data/format-1/"
-#define SAVED_KINDS "show model run explain sweep ops compare profile"
+#define SAVED_KINDS "show model run explain sweep ops compare profile tune"
 
 json_t *saved_result(const char *kind);
 
@@ -26,7 +26,10 @@ bool says(const char *text, const char *words);
 
 /* @document as @medium draws it, or as CSV if that is NULL. The caller frees it. */
 char *drawn(const struct medium *medium, const json_t *document);
-/* says(), of @result as a terminal gets it. */
+/* The same with --verbose. */
+char *drawn_verbosely(const struct medium *medium, const json_t *document);
+/* says(), of @result as a terminal gets it: by default, and with --verbose. */
 bool table_says(const json_t *result, const char *words);
+bool verbose_says(const json_t *result, const char *words);
 
 #endif

@@ -311,8 +311,8 @@ static void forgo_restoring(struct experiment *experiment, const struct body *bo
 			"%s: %s() can run out of work, so beside other threads its time would depend on how often it finds none; describe it by its fields, with read=, write= and atomic=",
 			node_place(body->function->root), body->loop.name);
 	else if (changes)
-		experiment_note(
-			experiment,
+		experiment_note_as(
+			experiment, NOTE_UNWATCHED, body->loop.name,
 			"%s() calls code that cannot be watched, so it is taken to do the same work in every pass.",
 			body->loop.name);
 	spec->contents.lasting = (struct ll_lasting){};

@@ -39,8 +39,8 @@ bool math_errno_note(struct experiment *experiment)
 
 		if (!call)
 			continue;
-		experiment_note(
-			experiment,
+		experiment_note_as(
+			experiment, NOTE_ERRNO, experiment->loops[i].core.name,
 			"%s: %s() may set errno, which can keep %s() from being vectorised. If your program does not read that errno, build it with " MATH_ERRNO_FLAG
 			" and give --cflags the same.",
 			node_place(call), node_name(call), experiment->loops[i].core.name);

@@ -46,8 +46,8 @@ static void note_chain(struct program *program, const struct body *body)
 
 	if (!chain.name)
 		return;
-	experiment_note(
-		program->experiment,
+	experiment_note_as(
+		program->experiment, NOTE_CHAIN, body->loop.name,
 		"%s() keeps its source order, so each update of %s waits for the last: about %.1f ns here. %s",
 		body->loop.name, node_name(chain.name), addition_ns(),
 		chain.guarded ?
@@ -62,8 +62,8 @@ static void note_unset_variables(struct program *program, const struct body *bod
 
 		if (variable && !variable->set_by_init && !variable->set_by_loop &&
 		    variable->setter->body)
-			experiment_note(
-				program->experiment,
+			experiment_note_as(
+				program->experiment, NOTE_MADE_UP, body->loop.name,
 				"%s keeps its initial value, since %s() does not run. To change that, set it in " INIT_NAME
 				"().",
 				variable->definition->name, variable->setter->name);
@@ -112,8 +112,9 @@ static void note_adapter(struct program *program, const struct definition *funct
 
 	for (int n = 0; (parameter = node_parameter(function->root, n)); n++)
 		names_add(&parameters, node_text(parameter));
-	experiment_note(program->experiment, "%s() is measured as if it took (%s).", function->name,
-			names_join(parameters, ", "));
+	experiment_note_as(program->experiment, NOTE_BACKGROUND, function->name,
+			   "%s() is measured as if it took (%s).", function->name,
+			   names_join(parameters, ", "));
 	note_table_size(program, function);
 }
 
@@ -128,8 +129,8 @@ static void note_overcount(struct program *program, const struct body *body)
 	struct node *array = notes_overcounted_array(body);
 
 	if (array)
-		experiment_note(
-			program->experiment,
+		experiment_note_as(
+			program->experiment, NOTE_UPPER_BOUND, body->loop.name,
 			"%s: %s is used through a pointer, so the model counts all of it. Its figures for %s() are upper bounds.",
 			node_place(array), node_text(array), body->loop.name);
 }
@@ -142,17 +143,17 @@ void notes_on_inputs(struct program *program, const struct body *body)
 	note_overcount(program, body);
 	for_each(parameter, body->numbers)
 		if (!arguments_is_given(program->settings, parameter))
-			experiment_note(
-				program->experiment,
+			experiment_note_as(
+				program->experiment, NOTE_ARGUMENT, body->loop.name,
 				"%s() is called with %s = 1. To change that: --arg %s=VALUE",
 				body->loop.name, node_name(parameter), node_name(parameter));
 	for_each(context, body->contexts) {
 		if (context->written && !context->read)
 			continue;
-		experiment_note(program->experiment,
-				"%s() is given small random numbers for %s. %s, to choose them.",
-				body->loop.name, node_name(context->parameter),
-				context_remedy(body));
+		experiment_note_as(program->experiment, NOTE_MADE_UP, body->loop.name,
+				   "%s() is given small random numbers for %s. %s, to choose them.",
+				   body->loop.name, node_name(context->parameter),
+				   context_remedy(body));
 	}
 	if (!program->init && branches_on_contents(body))
 		experiment_note(
