@@ -136,6 +136,12 @@ static struct value calculate(struct reader *reader, struct node *node, const ch
 	return result;
 }
 
+/* size <= SIZE_MAX / n guards against overflow, as n <= SIZE_MAX / size does. */
+static struct node *dividend_of(struct node *node)
+{
+	return node_is_operator(node_inner(node), "/") ? node_inner(node)->first : node;
+}
+
 static void compare_with(struct reader *reader, struct node *node, struct value value,
 			 struct node *bound, struct value limit)
 {
@@ -145,7 +151,8 @@ static void compare_with(struct reader *reader, struct node *node, struct value 
 	if (value.vertex == reader->graph->number)
 		return;
 	operation.bytes = count_of(reader, bound, limit) == 1;
-	if (!limit.vertex || operation.bytes || is_limit(reader, bound, limit))
+	if (!limit.vertex || operation.bytes || is_limit(reader, bound, limit) ||
+	    is_limit(reader, dividend_of(bound), limit))
 		operation.kind = OPERATION_TEST;
 	graph_operation(reader->graph, operation);
 }
