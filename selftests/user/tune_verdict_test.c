@@ -13,9 +13,6 @@
 #define STOPPED -1
 #define TIME_IS_UP -2
 
-int __real_project_run(struct project *project, struct version *version,
-		       const struct launch *launch, struct outcome *outcome);
-
 int __wrap_project_run(struct project *project, struct version *version,
 		       const struct launch *launch, struct outcome *outcome)
 {

@@ -25,4 +25,8 @@ static inline void write_program(const char *statements)
 			     statements));
 }
 
+/* For a test that is linked with --wrap=project_run. */
+int __real_project_run(struct project *project, struct version *version,
+		       const struct launch *launch, struct outcome *outcome);
+
 #endif
