@@ -95,7 +95,7 @@ TEST(a_whole_struct_in_a_table_makes_an_upper_bound)
 			     "struct outer { struct { char a[64], b[64]; } sk; int n; };\n"),
 		scratch_file("table", "Type Name fastpath_tx_access\nsock sk   read_mostly\n"));
 
-	EXPECT_TRUE(strstr(text_at(result, "notes.0"), "which members of sk loop tx uses"));
+	EXPECT_NE(NULL, strstr(text_at(result, "notes.0"), "which members of sk loop tx uses"));
 }
 
 TEST_HARNESS_MAIN
