@@ -56,7 +56,8 @@ HOST_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/user/*_test.c))
 PMU_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/pmu/*_test.c))
 FUZZERS := $(patsubst %.c,$(O)/%,$(wildcard selftests/fuzz/*_fuzz.c))
 BENCHMARKS := $(patsubst %.c,$(O)/%,$(wildcard selftests/bench/*_bench.c))
-TEST_CPPFLAGS := -Iselftests/user -isystem $(KIT)/tools/testing/selftests
+# The harness's EXPECT_TRUE() keeps its 0 in an int, of which clang warns when it is given a pointer.
+TEST_CPPFLAGS := -Iselftests/user -isystem $(KIT)/tools/testing/selftests -Wno-pointer-integer-compare
 
 link = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) \
 	$(O)/liblayoutlab.a $(USER_LIBS)

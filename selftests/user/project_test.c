@@ -36,6 +36,8 @@ static const char *output_substituted(struct project *project)
 				      scratch_file("extra.c", "int extra(void) { return 3; }"));
 	struct version *version;
 
+	if (made.status)
+		return "(extra.c does not compile)";
 	for (u32 i = 0; i < project->compilations.nr; i++)
 		if (!strcmp(project->compilations.at[i]->path, "value.c"))
 			files[i] = scratch_file(
