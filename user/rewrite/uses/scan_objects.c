@@ -165,22 +165,13 @@ static bool depends_on_storage(const struct scan *scan, const struct word *token
 	return storage && !word_is(token + 1, "(");
 }
 
-void scan_object(struct scan *scan, const struct word *token)
+/* @token ends an operand that runs from @start up to @after. */
+static void judge_use(struct scan *scan, const struct word *token, const struct word *start,
+		      const struct word *after)
 {
-	const struct word *after = token + 1, *start = start_of(scan, token), *open, *previous;
+	const struct word *open, *previous;
 	u32 argument;
 
-	while (after->text && strchr("([", *after->text))
-		after = word_closing(after) + 1;
-	/* Parentheses around it, as a macro has them, change nothing. */
-	while (word_is(after, ")") && word_is(scan_before(scan, start), "(") &&
-	       (!word_is_name(scan_before(scan, start - 1)) || word_is(start - 2, "return"))) {
-		start--;
-		for (after++; word_is(after, "[");)
-			after = word_closing(after) + 1;
-	}
-	if (depends_on_storage(scan, token, start, after))
-		scan_refuse(scan, token, CHANGE_GROUPS, "is a record by value");
 	if (word_is(after, "->") || word_is(after, "."))
 		return;
 	previous = scan_before(scan, start);
@@ -203,6 +194,24 @@ void scan_object(struct scan *scan, const struct word *token)
 		scan_refuse(scan, token, BLOCKS_MEMORY, "is allocated");
 	else if (word_is(start, "*") || (word_is(token + 1, "[") && !word_is(start, "&")))
 		scan_refuse(scan, token, CHANGE_GROUPS, "may be used as a whole");
+}
+
+void scan_object(struct scan *scan, const struct word *token)
+{
+	const struct word *after = token + 1, *start = start_of(scan, token);
+
+	while (after->text && strchr("([", *after->text))
+		after = word_closing(after) + 1;
+	/* Parentheses around it, as a macro has them, change nothing. */
+	while (word_is(after, ")") && word_is(scan_before(scan, start), "(") &&
+	       (!word_is_name(scan_before(scan, start - 1)) || word_is(start - 2, "return"))) {
+		start--;
+		for (after++; word_is(after, "[");)
+			after = word_closing(after) + 1;
+	}
+	judge_use(scan, token, start, after);
+	if (depends_on_storage(scan, token, start, after))
+		scan_refuse(scan, token, CHANGE_GROUPS, "is a record by value");
 }
 
 void scan_member(struct scan *scan, const struct word *token)
