@@ -140,6 +140,17 @@ static void read_memory(struct graph *graph, struct call *call, const struct ent
 	return_pointer(graph, call, entry, pointer);
 }
 
+/* As scanf() does with a pointer to a number. */
+static void access_number(struct graph *graph, struct operation operation, struct shape *shape)
+{
+	if (!shape || (shape->kind != SHAPE_INTEGER && shape->kind != SHAPE_FLOAT))
+		return;
+	operation.kind = OPERATION_ACCESS;
+	operation.bytes = (long long)shape->size;
+	operation.shape = shape;
+	graph_operation(graph, operation);
+}
+
 /* Pointers to characters are strings. The others stay within their objects, or are only printed. */
 static void read_text(struct graph *graph, struct call *call, const struct entry *entry)
 {
@@ -154,6 +165,7 @@ static void read_text(struct graph *graph, struct call *call, const struct entry
 			value = graph_convert(graph, call->spot, value,
 					      shape_pointer(graph, graph->character));
 		operation.pointer = value.vertex;
+		access_number(graph, operation, shape_pointee(value.shape));
 		if (!shape_points_to(value.shape, SHAPE_BYTE) || !operation.pointer)
 			continue;
 		if (role(call, entry, 'n') >= 0 && i < 2)

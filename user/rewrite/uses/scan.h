@@ -93,6 +93,8 @@ void scan_allocators(struct scan *scan);
 
 /* scan_macros.c */
 void scan_find_varying(struct unseen *unseen);
+/* Whether the output has this macro's body, though as with NEW(10) it has none of its arguments. */
+bool scan_was_expanded(const struct scan *scan, const struct word *token);
 /* Judges the definitions that this build skips, for a @token that it compiles. */
 void scan_variants(const struct scan *scan, const struct word *token);
 

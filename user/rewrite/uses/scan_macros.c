@@ -71,6 +71,13 @@ static long long doubt_of(const struct scan *scan, const struct word *use,
 	return doubt;
 }
 
+bool scan_was_expanded(const struct scan *scan, const struct word *token)
+{
+	const struct mention *macro = g_hash_table_lookup(scan->unseen->macros, token->text);
+
+	return macro && !macro->next && !scan->strict && doubt_of(scan, token, macro) < 0;
+}
+
 void scan_variants(const struct scan *scan, const struct word *token)
 {
 	const struct mention *first, *taken = NULL;

@@ -7,6 +7,13 @@
  */
 #include "rewrite/uses/scan.h"
 
+/* What a macro seems to drop from a line that is compiled, as in ROW(1), is judged by its names. */
+static bool is_in_skipped_line(const struct scan *scan, const struct word *token)
+{
+	return token->skipped && !token->in_directive &&
+	       !g_hash_table_contains(scan->file->lines, GUINT_TO_POINTER(token->line));
+}
+
 static void judge_lists(struct scan *scan)
 {
 	for_each(holder, scan->inquiry->holders) {
@@ -22,8 +29,7 @@ static void judge_lists(struct scan *scan)
 					  list->node->end - 1)
 				      .line;
 			while (token->text && token->line < end &&
-			       (token->line <= start.line || !token->skipped ||
-				token->in_directive))
+			       (token->line <= start.line || !is_in_skipped_line(scan, token)))
 				token++;
 			if (token->text && token->line < end && !word_is(token, "."))
 				scan_refuse(scan, token, CHANGE_GROUPS,
@@ -159,7 +165,7 @@ static void scan_file(struct scan *scan, struct text_file *file)
 			g_hash_table_remove_all(scan->locals);
 			scan->braces = 0;
 		}
-		if (token->skipped)
+		if (token->skipped && !scan_was_expanded(scan, token))
 			scan_token(scan, token);
 		else if (!token->in_directive && !scan->strict)
 			scan_variants(scan, token);
