@@ -50,12 +50,13 @@ static bool means_failure(struct examination *exam, struct node *condition, bool
 static bool tests_for_failure(struct reader *reader, struct node *choice)
 {
 	struct examination exam = { reader->graph, reader->function, *reader, .returned = -1 };
+	struct node *branch = choice->first->next;
 
 	for_each_node(node, choice->first)
 		if (node->kind == CXCursor_CallExpr && node_is_named(node, "malloc|calloc"))
 			list_add(pool_scratch(), exam.calls, node);
 	return means_failure(&exam, choice->first, true) &&
-	       !node_find(node, choice->first->next,
+	       !node_find(node, branch,
 			  node->kind == CXCursor_LabelStmt || node->kind == CXCursor_CaseStmt ||
 				  node->kind == CXCursor_DefaultStmt);
 }

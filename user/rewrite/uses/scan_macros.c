@@ -5,9 +5,10 @@
  */
 #include "rewrite/uses/scan.h"
 
-#define for_each_in_definition(word, macro)               \
-	for (const struct word *word = (macro)->name + 1; \
-	     word->text && word->in_directive && !word->starts; word++)
+static bool is_in_definition(const struct word *word)
+{
+	return word->text && word->in_directive && !word->starts;
+}
 
 static bool are_alternatives(const struct mention *a, const struct mention *b)
 {
@@ -29,9 +30,9 @@ static bool varies(const struct unseen *unseen, const struct mention *macro)
 	for (; macro; macro = macro->next) {
 		if (macro->next && are_alternatives(macro, macro->next))
 			return true;
-		for_each_in_definition(word,
-				       macro) if (g_hash_table_contains(unseen->varying,
-									word->text)) return true;
+		for (const struct word *word = macro->name + 1; is_in_definition(word); word++)
+			if (g_hash_table_contains(unseen->varying, word->text))
+				return true;
 	}
 	return false;
 }
@@ -56,8 +57,7 @@ static long long doubt_of(const struct scan *scan, const struct word *use,
 	const struct word *open = macro->name + 1;
 	long long doubt = 0;
 
-	for_each_in_definition(word, macro)
-	{
+	for (const struct word *word = macro->name + 1; is_in_definition(word); word++) {
 		if (!word_is_name(word) ||
 		    g_hash_table_contains(scan->unseen->macros, word->text) ||
 		    word_is(word, "__VA_ARGS__") ||
