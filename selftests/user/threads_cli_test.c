@@ -46,6 +46,46 @@ TEST(compiled_loops_keep_what_both_read_apart_too)
 	EXPECT_EQ(NULL, tree_at(result, "withheld"));
 }
 
+TEST(the_model_never_saves_lines_by_joining_writers)
+{
+	static const char *const cases[][3] = {
+		/* sorted has a and b on one line. */
+		{ "-n 1 --loop x,write=a,read=ro,thread=0 --loop y,write=b,read=ro,thread=1",
+		  "touches fewer without more false sharing", "best order" },
+		/* That line is truly shared in any order. */
+		{ "-n 1 --loop x,write=a+ro,thread=0 --loop y,write=b+ro,thread=1",
+		  "has less false sharing", "best order" },
+		{ "-n 1 --loop x,write=a,read=b,thread=0 --loop y,write=b,read=a,thread=1",
+		  "has less false sharing", "best order" },
+		/* A nested struct moves whole, and one object is no arrays. */
+		{ "-n 1 --loop x,write=in.x,thread=0 --loop y,write=in.y,thread=1",
+		  "has less false sharing", "--layout soa" },
+		{ "-n 2 --threads 2 --loop x,write=a", "without more false sharing",
+		  "--layout soa" },
+		{ "-n 99999 --threads 2 --loop x,write=a", "fewest lines for", "false sharing" },
+	};
+	const char *file = scratch_file(
+		"apart.c",
+		"struct r { char a; long p[9]; char b; long q[9]; short ro; struct { long x, y; } in; };\n");
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
+		json_auto_t *result = cli_json("model %s:r %s", file, cases[i][0]);
+
+		EXPECT_TRUE(table_says(result, cases[i][1]));
+		EXPECT_FALSE(table_says(result, cases[i][2]));
+	}
+}
+
+TEST(the_members_are_listed_in_the_order_that_parts_the_writers)
+{
+	json_auto_t *result = cli_json(
+		"model %s --singly -n 100 --loop x,write=a,read=ro,thread=0 --loop y,write=b,read=ro,thread=1",
+		scratch_file("joined.c", "struct r { long a, b, cold[9], ro; };\n"));
+
+	EXPECT_TRUE(table_says(result, "struct:a|b|ro,* has the least false sharing"));
+	EXPECT_TRUE(table_says(result, "long b; /* offset 64, line 1 */"));
+}
+
 TEST(too_few_cpus_give_no_times_and_no_verdict)
 {
 	json_auto_t *result = cli_json("run " DESCRIBED "--layout soa --cpus %d", sched_getcpu());

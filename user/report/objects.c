@@ -23,11 +23,19 @@ bool section_object_lines(struct page *page)
 	if (!result->loops.nr ||
 	    isnan(result_object_lines(result, result->loops.at[0]->name, "aos")))
 		return false;
+	if (!strcmp(best, "aos") && result_shares_lines(result, "aos")) {
+		page_say(
+			page, ROLE_VERDICT,
+			"The threads share lines of each %s, and no order of its members that was tried has less false sharing.",
+			result->record.name);
+		return true;
+	}
 	if (!strcmp(best, "aos")) {
 		page_say(
 			page, ROLE_VERDICT,
-			"Lines touched in each %s: %s. No order of its members that was tried touches fewer.",
-			result->record.name, lines_by_loop(result, "aos"));
+			"Lines touched in each %s: %s. No order of its members that was tried touches fewer%s.",
+			result->record.name, lines_by_loop(result, "aos"),
+			section_sharing_proviso(result));
 	} else {
 		page_say(page, ROLE_VERDICT,
 			 "Lines touched in each %s: %s. In the best order that was found: %s.",

@@ -81,9 +81,9 @@ struct cell cell_used(const struct row *row);
 struct cell cell_fits(const struct row *row);
 
 /* threads.c */
-/* Threads that divide a long scan meet on a line or two. Sharing counts from one line in so many. */
-#define NOTABLE_SHARING 100
 /* Which fields of the declared layout lie on shared lines. */
+/* To follow "fewer lines", where some layout is left out for its false sharing; else "". */
+const char *section_sharing_proviso(const struct result *result);
 void section_sharing(struct page *page);
 /* The notes on how the threads ran. */
 void section_threads(struct page *page);

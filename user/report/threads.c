@@ -39,11 +39,11 @@ static const char *some_fields(struct names fields)
 	return phrase_list(first);
 }
 
-static bool shares_notably(const struct row *row)
+const char *section_sharing_proviso(const struct result *result)
 {
-	return row->model.figures[MODEL_SHARED_LINES] * NOTABLE_SHARING >=
-		       row->model.figures[MODEL_LINES] &&
-	       row->model.figures[MODEL_SHARED_LINES] > 0;
+	return list_find(layout, result->layouts, result_shares_less(result, "aos", layout->name)) ?
+		       " without more false sharing" :
+		       "";
 }
 
 void section_sharing(struct page *page)
@@ -52,13 +52,15 @@ void section_sharing(struct page *page)
 	struct rows declared = list_select(row, result->rows,
 					   !strcmp(row->layout, "aos") && row->threads > 1 &&
 						   row_is_modelled(row));
-	const struct row *sharer = list_find(row, declared, shares_notably(row));
+	struct rows sharers = list_select(row, declared,
+					  row->model.figures[MODEL_SHARED_LINES] > 0);
+	const struct row *sharer = NULL;
 
+	if (sharers.nr && result_shares_lines(result, "aos"))
+		sharer = list_sorted(sharers, model.figures[MODEL_SHARED_LINES]).at[sharers.nr - 1];
 	if (!sharer && declared.nr && result_is_concurrent(result))
 		page_say(page, ROLE_TEXT, "In aos the threads share %s that is written (modelled).",
-			 list_find(row, declared, row->model.figures[MODEL_SHARED_LINES] > 0) ?
-				 "hardly a line" :
-				 "no line");
+			 sharers.nr ? "hardly a line" : "no line");
 	if (sharer && sharer->model.falsely_shared.nr)
 		page_say(
 			page, ROLE_TEXT,

@@ -56,7 +56,7 @@ struct cell cell_modelled(const struct row *row, enum modelled figure)
 	return cell;
 }
 
-/* For each eligible layout, from the lowest up. */
+/* For each eligible layout that has no more false sharing than aos, from the lowest up. */
 static struct totals totals_of(const struct result *result, enum modelled figure)
 {
 	struct totals totals = {};
@@ -68,7 +68,8 @@ static struct totals totals_of(const struct result *result, enum modelled figure
 
 		for_each(row, *rows)
 			sum += row->model.figures[figure] * result_weight(result, row->loop);
-		if (!isnan(sum) && !(layout && layout->ineligible))
+		if (!isnan(sum) && !(layout && layout->ineligible) &&
+		    !result_shares_less(result, "aos", name))
 			list_add_new(pool_scratch(), totals, name, sum);
 	}
 	return list_sorted(totals, value);
@@ -93,23 +94,43 @@ static void say_fewest_misses(struct page *page, const char *leader)
 			 phrase_count(total_for(totals, leader)), page_layout(page, leader));
 }
 
-/* Says nothing unless some layout ends false sharing on many of the lines that aos has. */
+/* For objects that are allocated singly, the headline has all that is not about arrays. */
+static bool is_about_objects(const struct result *result)
+{
+	return !result->withheld && list_find(row, result->rows, row->model.object_lines);
+}
+
+static bool is_one_struct(const char *layout)
+{
+	return g_str_has_prefix(layout, "struct:");
+}
+
+/* On a tie, one struct is the least change. */
+static const char *least_shared(const struct result *result)
+{
+	const char *best = "aos";
+
+	for_each(total, totals_of(result, MODEL_LINES))
+		if (result_shares_less(result, total->layout, best) ||
+		    (is_one_struct(total->layout) && !is_one_struct(best) &&
+		     !result_shares_less(result, best, total->layout)))
+			best = total->layout;
+	return best;
+}
+
+/* Says nothing unless some layout has less false sharing than aos. */
 static bool say_fewest_shared(struct page *page)
 {
-	struct totals totals = totals_of(page->result, MODEL_FALSELY_SHARED_LINES);
-	double baseline = total_for(totals, "aos");
-	const struct total *best = list_first(totals);
+	const struct result *result = page->result;
+	const char *best = is_about_objects(result) ? result_best_order(result) :
+						      least_shared(result);
 
-	if (!best || !(best->value < baseline) ||
-	    baseline * NOTABLE_SHARING < total_for(totals_of(page->result, MODEL_LINES), "aos"))
+	if (!result_shares_less(result, best, "aos"))
 		return false;
-	/* One struct is the least change. */
-	best = list_find(total, totals, total->value == best->value && g_str_has_prefix(total->layout, "struct:")) ?:
-		       best;
 	page_say(page, ROLE_VERDICT, "%s has the least false sharing for %s.",
-		 page_layout(page, best->layout), wording_subject(page->result));
-	section_plain_layouts(page, names_of(best->layout));
-	page_layout_option(page, best->layout);
+		 page_layout(page, best), wording_subject(result));
+	section_plain_layouts(page, names_of(best));
+	page_layout_option(page, best);
 	return true;
 }
 
@@ -119,11 +140,12 @@ static void say_fewest_lines(struct page *page)
 	struct totals totals = totals_of(result, MODEL_LINES);
 	const struct total *best = list_first(totals);
 	double baseline = total_for(totals, "aos");
+	const char *proviso = section_sharing_proviso(result);
 
 	if (best && best->value < baseline) {
 		page_say(page, ROLE_VERDICT,
-			 "%s touches the fewest lines for %s: %s against %s in aos.",
-			 page_layout(page, best->layout), wording_subject(result),
+			 "%s touches the fewest lines%s for %s: %s against %s in aos.",
+			 page_layout(page, best->layout), proviso, wording_subject(result),
 			 phrase_count(best->value), phrase_count(baseline));
 		section_plain_layouts(page, names_of(best->layout));
 		page_layout_option(page, best->layout);
@@ -131,7 +153,8 @@ static void say_fewest_lines(struct page *page)
 	} else {
 		page_say(page, ROLE_VERDICT, "aos touches %s for %s%s.",
 			 phrase_plural(baseline, "line"), wording_subject(result),
-			 totals.nr > 1 ? phrase(", and no other %s fewer", section_rivals(result)) :
+			 totals.nr > 1 ? phrase(", and no other %s fewer%s", section_rivals(result),
+						proviso) :
 					 "");
 		section_plain_layouts(page, (struct names){});
 		say_fewest_misses(page, "aos");
@@ -215,12 +238,6 @@ static struct cell cell_lines(const struct row *row)
 static double lines_of(const struct row *row)
 {
 	return row->model.figures[MODEL_LINES];
-}
-
-/* For objects that are allocated singly, the headline has all that is not about arrays. */
-static bool is_about_objects(const struct result *result)
-{
-	return !result->withheld && list_find(row, result->rows, row->model.object_lines);
 }
 
 void section_traffic_summary(struct page *page)

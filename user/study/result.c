@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "study/result.h"
 
+/* Threads that divide a long scan meet on a line or two. Sharing counts from one line in so many. */
+#define NOTABLE_SHARING 100
+
 const char *const result_kinds[] = { "show", "model",	"run",	   "explain", "sweep",
 				     "ops",  "compare", "profile", "tune",    NULL };
 const char *const result_modelled_names[] = {
@@ -133,14 +136,70 @@ static double weighted_lines(const struct result *result, const char *layout)
 	return sum;
 }
 
-/* Layouts that are not one struct have no such figure. */
+struct shared_lines {
+	bool notable;
+	double false_lines;
+	/* These count too, since a line is called truly shared whatever else lies on it. */
+	size_t false_fields;
+};
+
+static struct shared_lines sharing_of(const struct result *result, const char *layout)
+{
+	struct shared_lines sharing = {};
+
+	for_each(row, result->rows) {
+		const double *figures = row->model.figures;
+		const struct row *aos;
+
+		if (!(figures[MODEL_SHARED_LINES] > 0) || strcmp(row->layout, layout) != 0)
+			continue;
+		aos = list_find(each, result->rows,
+				!strcmp(each->loop, row->loop) && !strcmp(each->layout, "aos"));
+		if (figures[MODEL_SHARED_LINES] * NOTABLE_SHARING <
+		    (aos ?: row)->model.figures[MODEL_LINES])
+			continue;
+		sharing.notable = true;
+		sharing.false_lines += figures[MODEL_FALSELY_SHARED_LINES] *
+				       result_weight(result, row->loop);
+		sharing.false_fields += row->model.falsely_shared.nr;
+	}
+	return sharing;
+}
+
+bool result_shares_lines(const struct result *result, const char *layout)
+{
+	return sharing_of(result, layout).notable;
+}
+
+bool result_shares_less(const struct result *result, const char *layout, const char *other)
+{
+	struct shared_lines a = sharing_of(result, layout), b = sharing_of(result, other);
+
+	return a.false_lines < b.false_lines ||
+	       (a.false_lines == b.false_lines && a.false_fields < b.false_fields);
+}
+
+static bool is_better_order(const struct result *result, const char *layout, const char *best)
+{
+	double lines = weighted_lines(result, layout);
+
+	/* Layouts that are not one struct have no such figure. */
+	if (isnan(lines) || result_shares_less(result, best, layout))
+		return false;
+	if (result_shares_less(result, layout, best))
+		return true;
+	/* It may touch fewer lines only because it joins what different threads write. */
+	if (result_shares_lines(result, layout) && !result_shares_less(result, layout, "aos"))
+		return false;
+	return lines < weighted_lines(result, best);
+}
+
 const char *result_best_order(const struct result *result)
 {
 	const char *best = "aos";
 
 	for_each(layout, result->layouts)
-		if (!layout->ineligible &&
-		    weighted_lines(result, layout->name) < weighted_lines(result, best))
+		if (!layout->ineligible && is_better_order(result, layout->name, best))
 			best = layout->name;
 	return best;
 }

@@ -200,7 +200,11 @@ double result_weight(const struct result *result, const char *name);
 
 /* The lines that @loop touches in one object of a struct that is allocated singly; else NAN. */
 double result_object_lines(const struct result *result, const char *loop, const char *layout);
-/* The eligible layout with the fewest such lines for the mix; aos on a tie. */
+/* Whether the threads share enough lines in @layout to matter. */
+bool result_shares_lines(const struct result *result, const char *layout);
+/* Whether there is less false sharing that matters in @layout than in @other. */
+bool result_shares_less(const struct result *result, const char *layout, const char *other);
+/* The eligible order with the least false sharing, and then the fewest such lines; aos on a tie. */
 const char *result_best_order(const struct result *result);
 
 /* Whether the loops ran at the same time, each on its own thread. */
