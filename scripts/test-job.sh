@@ -148,7 +148,7 @@ case $1 in
 --list)
 	# "kselftest" boots 6.12; "install" and "clang" boot 6.1.
 	printf '%s\n' debug host sanitize debian-13 newest arm64-6.1 install inject preempt clang kselftest rt fuzz \
-		arm64-6.12 corpus harness regroup setup layers
+		arm64-6.12 corpus tsan harness regroup setup layers
 	;;
 *_test) host_tests "$1" "$O" ;;
 *) if declare -F "job_$1" >/dev/null; then "job_$1"; else in_guest "$1"; fi ;;
