@@ -213,6 +213,16 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 	timing->max_slice_ns = ll_max(timing->max_slice_ns, now - start);
 }
 
+/* The further loops of a thread take each step too, and may touch far more than its first. */
+static u64 first_step(const struct ll_pass *first)
+{
+	u64 entries = U32_MAX, nr = 0;
+
+	for (const struct ll_pass *pass = first; pass; pass = pass->share.next, nr++)
+		entries = ll_min(entries, ll_pass_entries_within(pass, FIRST_STEP_LINES));
+	return ll_div_up(entries, nr);
+}
+
 static struct stepper stepper_of(struct ll_pass *pass)
 {
 	u64 longest = pass->share.longest ?: U32_MAX;
@@ -223,7 +233,7 @@ static struct stepper stepper_of(struct ll_pass *pass)
 		.pass = pass,
 		.span = ll_pass_span(pass),
 		.granule = granule_of(pass),
-		.first = ll_min(ll_pass_entries_within(pass, FIRST_STEP_LINES), longest),
+		.first = ll_min(first_step(pass), longest),
 		.longest = longest,
 	};
 }

@@ -172,6 +172,38 @@ TEST(companions_run_during_a_sample_that_counts)
 	EXPECT_LE(rises[1], 2 * rises[2]);
 }
 
+static u64 first_step;
+
+static u64 note_first_step(const struct ll_span *span, u64 sink)
+{
+	first_step = first_step ?: (span->last - span->first) * span->passes;
+	return sink;
+}
+
+/* No look at the clock limits a slice's first step, which all the loops of a thread take. */
+TEST(a_first_step_suits_the_widest_loop_of_its_thread)
+{
+	static const struct ll_code code = { { note_first_step } };
+	const char *file = scratch_file("wide.c", "struct r { long a, b; char wide[4096]; };\n");
+	struct subject subject __subject = {};
+	struct ll_companion companions[2];
+	struct ll_timing timing;
+	u64 checksum;
+
+	subject_init(
+		&subject, 100,
+		phrase("%s --loop p,read=a --loop q,read=b,thread=1 --loop r,read=wide,thread=1 --layout aos --variant scalar",
+		       file));
+	memcpy(companions, subject.spec.threads.companions, sizeof(companions));
+	companions[1].code = &code;
+	subject.spec.threads.companions = companions;
+	ASSERT_EQ(0, check(&subject, &checksum));
+	for (u32 tries = 0; tries < PATIENCE && !first_step; tries++)
+		ASSERT_EQ(0, ll_trial_sample(subject.trial, 0, 1000, &timing, &subject.error));
+	EXPECT_TRUE(first_step || !has_two_cpus());
+	EXPECT_LE(first_step, 8);
+}
+
 TEST(a_thread_with_its_own_copy_leaves_the_records_alone)
 {
 	struct subject subject __subject = {};
