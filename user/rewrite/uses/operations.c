@@ -120,11 +120,31 @@ static void add_site(struct trace *trace, const struct operation *operation, boo
 	inquiry_add_site(trace->inquiry, &site);
 }
 
+static bool is_member_beside(const struct node *node, const struct node *other)
+{
+	return node->kind == CXCursor_MemberRefExpr &&
+	       clang.equalCursors(clang.getCursorSemanticParent(node_declaration(node)),
+				  clang.getCursorSemanticParent(node_declaration(other)));
+}
+
+/* Whether it takes a void pointer and a length from one struct, which is a table's key of any type. */
+static bool takes_stored_length(const struct operation *operation)
+{
+	struct node *call = (struct node *)operation->spot.node;
+
+	return call && node_find(key, call,
+				 key->kind == CXCursor_MemberRefExpr &&
+					 type_kind(type_target(key->type)) == CXType_Void &&
+					 node_find(length, call,
+						   type_is_integer(length->type) &&
+							   is_member_beside(length, key)));
+}
+
 /* Without its size, code could not tell how many bytes it has, so they must be a string's. */
 static bool is_for_strings(struct trace *trace, struct step step, const struct operation *operation)
 {
 	return step.way & WAY_STORED && !(step.way & WAY_MOVED) && !trace->size_travels &&
-	       operation->bytes < 0 &&
+	       operation->bytes < 0 && !takes_stored_length(operation) &&
 	       (graph_holds(trace->graph, step.vertex, trace->graph->character) ||
 		graph_holds(trace->graph, step.vertex, trace->graph->byte));
 }
