@@ -45,8 +45,10 @@ const char *plain_layout(const struct result_layout *layout)
 		return phrase("an array of blocks, each a struct of arrays for %llu records",
 			      layout->lanes);
 	if (layout->groups.nr == 1)
-		return phrase("the same struct with its fields in the order %s",
-			      fields_of(layout->groups.at[0]));
+		return phrase("the same struct with its fields in the order %s%s",
+			      fields_of(layout->groups.at[0]),
+			      strchr(layout->name, '|') ? ", padded to keep cache lines apart" :
+							  "");
 	return plain_groups(layout);
 }
 

@@ -118,8 +118,10 @@ static void draw_by_layout(struct page *page, struct rows rows, struct ranking l
 		for_each(loop, loops) {
 			const char *name = loop->rows.at[0]->loop;
 			const struct row *row = list_with(layout->rows, loop, name);
+			struct cell cell = row ? summary->cell(row) : cell_number("");
 
-			table_add(page, name, row ? summary->cell(row) : cell_number(NULL));
+			/* A loop keeps its column even if it has no figure at all. */
+			table_add(page, name, *cell.text ? cell : cell_number("-"));
 		}
 		table_add(page, "shared lines", cell_shared(most_shared(layout->rows)));
 	}
