@@ -216,9 +216,9 @@ static void run_slice(struct stepper *stepper, u64 records, struct ll_timing *ti
 /* The further loops of a thread take each step too, and may touch far more than its first. */
 static u64 first_step(const struct ll_pass *first)
 {
-	u64 entries = U32_MAX, nr = 0;
+	u64 entries = ll_pass_entries_within(first, FIRST_STEP_LINES), nr = 1;
 
-	for (const struct ll_pass *pass = first; pass; pass = pass->share.next, nr++)
+	for (const struct ll_pass *pass = first->share.next; pass; pass = pass->share.next, nr++)
 		entries = ll_min(entries, ll_pass_entries_within(pass, FIRST_STEP_LINES));
 	return ll_div_up(entries, nr);
 }
