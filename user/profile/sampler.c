@@ -88,6 +88,16 @@ static struct perf_event_attr time_attributes(bool sees_kernel)
 	};
 }
 
+/* Deleting a list does not make its events let go of their maps. */
+static void close_event(struct perf_evlist *list)
+{
+	if (!list)
+		return;
+	perf_evlist__close(list);
+	perf_evlist__set_maps(list, NULL, NULL);
+	perf_evlist__delete(list);
+}
+
 /* With no @pages, it has no rings. On failure @list is NULL. */
 static int open_event(struct perf_evlist **list, struct perf_event_attr attr, pid_t pid, int pages)
 {
@@ -114,7 +124,7 @@ static int open_event(struct perf_evlist **list, struct perf_event_attr attr, pi
 	if (!err && pages && perf_evlist__mmap(*list, pages))
 		err = -ENOMEM;
 	if (err)
-		g_clear_pointer(list, perf_evlist__delete);
+		g_clear_pointer(list, close_event);
 	perf_cpu_map__put(cpus);
 	perf_thread_map__put(threads);
 	return err;
@@ -125,7 +135,7 @@ static bool can_sample(bool sees_kernel)
 	struct perf_evlist *list;
 	int err = open_event(&list, time_attributes(sees_kernel), 0, HARDWARE_PAGES);
 
-	perf_evlist__delete(list);
+	close_event(list);
 	return !err;
 }
 
@@ -316,6 +326,6 @@ int sampler_run(struct project *project, struct version *version, struct hardwar
 		handle_until(&sampler, U64_MAX);
 	read_totals(&sampler);
 	for (u32 i = 0; i < ARRAY_SIZE(sampler.lists); i++)
-		perf_evlist__delete(sampler.lists[i]);
+		close_event(sampler.lists[i]);
 	return err;
 }
