@@ -71,7 +71,9 @@ static void say_winner(struct page *page)
 	page_say(page, ROLE_VERDICT, "%s %s %s faster%s with %s, and %s.", program_name(page),
 		 winner->confirmed ? "is" : "was", phrase_ratio(winner->speedup.median), bounds,
 		 phrase_list(changes),
-		 tuning->check ? "it passes the check" : "its output is the same");
+		 tuning->check	? "it passes the check" :
+		 tuning->masked ? "its output is the same but for numbers that vary anyway" :
+				  "its output is the same");
 	if (!winner->confirmed)
 		page_say(
 			page, ROLE_DETAIL,
