@@ -38,7 +38,9 @@ TEST(an_entry_has_its_parts_apart)
 	EXPECT_EQ(DIAGNOSTIC_BAD_INPUT, entry->kind);
 	EXPECT_STREQ(phrase("%s:3", path), entry->place);
 	EXPECT_STREQ("out(r) passes a record to code that cannot be rewritten", entry->cause);
-	EXPECT_STREQ("Define the function in this file.", entry->remedy);
+	EXPECT_STREQ(
+		"Define the function in this file.\n  To try layouts in the whole program as it is: layoutlab tune -- ./PROGRAM",
+		entry->remedy);
 }
 
 TEST(all_unknown_fields_loops_and_layouts_come_at_once)

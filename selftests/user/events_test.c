@@ -121,13 +121,12 @@ static void check_x86(struct __test_metadata *_metadata, const struct cpu_id *id
 		      GHashTable *checked)
 {
 	const struct cpu_events *row = events_for(id, &(struct pmu){});
+	const struct cpu_events *small = events_for(id, &(struct pmu){ .atom = true });
 	json_auto_t *entries = NULL;
 
 	if (g_str_has_prefix(row->name, "Zen "))
 		name = phrase("amdzen%s", row->name + strlen("Zen "));
-	if (!g_hash_table_add(checked,
-			      (void *)phrase("%s %p %p", name, row,
-					     events_for(id, &(struct pmu){ .atom = true }))))
+	if (!g_hash_table_add(checked, (void *)phrase("%s %p %p", name, row, small)))
 		return;
 	entries = load_directory(phrase_take(in_tables("x86", name)));
 	for (int atom = 0; atom <= has_small_cores(entries); atom++) {
@@ -150,7 +149,8 @@ TEST(every_x86_cpu_has_a_row_with_the_kernels_codes)
 		struct cpu_id id = { .family = n / 256 % 32, .model = n % 256 };
 		const char *name;
 
-		strcpy(id.vendor, n < 32 * 256 ? "GenuineIntel" : "AuthenticAMD");
+		g_strlcpy(id.vendor, n < 32 * 256 ? "GenuineIntel" : "AuthenticAMD",
+			  sizeof(id.vendor));
 		for (u32 stepping = 0; stepping <= 5; stepping += 5) {
 			name = directory_for(cpus, phrase("%s-%u-%X-%u", id.vendor, id.family,
 							  id.model, stepping));

@@ -11,7 +11,7 @@
 #define MAIN(body) "#include <stdio.h>\n#include <stdlib.h>\n" body
 
 /* Patches the working folder, and returns what the command said. */
-static const char *apply(const char *arguments)
+static const char *patched(const char *arguments)
 {
 	struct run run __run = shell(
 		"layoutlab patch %s -o ../p.patch && git apply --check ../p.patch && patch -sp1 <../p.patch",
@@ -72,7 +72,7 @@ TEST(every_value_of_an_initialiser_stays_with_its_member)
 
 		program_write("m.c", initialisers);
 		before = behaviour(QUIET);
-		apply(phrase("pt --layout '%s' --build '" BUILD "'", layout));
+		patched(phrase("pt --layout '%s' --build '" BUILD "'", layout));
 		EXPECT_STREQ(before, behaviour(QUIET));
 		EXPECT_TRUE(strstr(contents("m.c"), "z = { 0 }"));
 		EXPECT_TRUE(strstr(contents("m.c"), "{ .x = 'a', .y = 1.5, .v = { 1, 2 } }"));
@@ -86,7 +86,7 @@ TEST(skipped_rows_of_a_table_are_carried)
 		"struct r { char a; long b; };\n"
 		"struct r rows[] = {\n#ifdef MORE\n\t{ 1, (2) }, { 3, 4, },\n#endif\n\t{ 5, 6 }\n};\n"
 		"int main(void) { return rows[0].a * 10 + rows[0].b; }\n");
-	apply("r --layout sorted --build '" BUILD "'");
+	patched("r --layout sorted --build '" BUILD "'");
 	EXPECT_STREQ("56", output_of(BUILD " && ./m"));
 	EXPECT_STREQ("12", output_of(BUILD " -DMORE && ./m"));
 }
@@ -96,7 +96,7 @@ TEST(c89_has_its_values_moved)
 	program_write("m.c", "struct r { char a; long b; char c; };\n"
 			     "struct r x = { 1, 2, 3 }, y = { 4, 5 };\n"
 			     "int main(void) { return x.a + y.b != 6; }\n");
-	apply("r --layout struct:c,b,a --build 'cc -ansi -pedantic-errors m.c -o m'");
+	patched("r --layout struct:c,b,a --build 'cc -ansi -pedantic-errors m.c -o m'");
 	EXPECT_TRUE(strstr(contents("m.c"), "x = { 3, 2, 1 }, y = { 0, 5, 4 };"));
 }
 
@@ -130,7 +130,7 @@ TEST(members_take_their_comments_along)
 			     "    char tail[];\n"
 			     "} rec;\n"
 			     "int main(void) { return 0; }\n");
-	EXPECT_TRUE(strstr(apply("rec --layout struct:v,c,y,one,hi,in2,f,* --build '" BUILD "'"),
+	EXPECT_TRUE(strstr(patched("rec --layout struct:v,c,y,one,hi,in2,f,* --build '" BUILD "'"),
 			   "in1 and in2 share an #if block"));
 	EXPECT_STREQ("#define HEAD int refs; int kind;\n"
 		     "typedef struct {\n"
@@ -185,13 +185,13 @@ TEST(a_bar_keeps_members_on_different_lines)
 {
 	program_write("m.c", COUNTERS("malloc(sizeof(*p))"));
 	EXPECT_FALSE(are_apart(64));
-	apply("c --layout 'struct:put||got' --build '" BUILD "'");
+	patched("c --layout 'struct:put||got' --build '" BUILD "'");
 	EXPECT_TRUE(strstr(contents("m.c"), "\tlong put;\n\t_Alignas(128) long got;\n"));
 	EXPECT_TRUE(strstr(contents("m.c"), "aligned_alloc(128, sizeof(*p))"));
 	EXPECT_TRUE(are_apart(128));
 
 	program_write("m.c", COUNTERS("calloc(1, sizeof(*p))"));
-	EXPECT_TRUE(strstr(apply("c --layout 'struct:put|got' --build '" BUILD "'"),
+	EXPECT_TRUE(strstr(patched("c --layout 'struct:put|got' --build '" BUILD "'"),
 			   "calloc() at m.c:9 would not align it"));
 	EXPECT_TRUE(are_apart(64));
 }
@@ -203,7 +203,7 @@ TEST(the_closing_brace_may_be_in_a_branch_of_an_if)
 				  "struct r all[9];\nint main(void) { return all[1].a; }\n"));
 	EXPECT_TRUE(cli_refuses(2, "does not end inside the struct",
 				"patch r --layout a/b --build '" BUILD "'"));
-	apply("r --layout struct:b,a --build '" BUILD "'");
+	patched("r --layout struct:b,a --build '" BUILD "'");
 	EXPECT_TRUE(strstr(contents("m.c"), "{\n\tint b;\n\tint a;\n#ifdef __GNUC__\n} __attr"));
 }
 
@@ -259,7 +259,7 @@ TEST(odd_files_and_paths_are_patched)
 		output_of("cd app && layoutlab patch r --layout sorted --root .. --build '" BUILD
 			  "' -o ../../root.patch"),
 		"patch -p1 -d "));
-	apply("r --layout sorted --build 'cd app && " BUILD "'");
+	patched("r --layout sorted --build 'cd app && " BUILD "'");
 	EXPECT_STREQ("\xef\xbb\xbfstruct r {\r\n\tlong b;\r\n\tchar a; // one\r\n};",
 		     contents("app/link.h"));
 	EXPECT_STREQ(contents("../p.patch"), contents("../root.patch"));
@@ -287,7 +287,7 @@ TEST(vector_code_gives_the_same_bits)
 	before = behaviour(flags);
 	EXPECT_TRUE(cli_refuses(2, "-ffast-math",
 				"patch r --layout aos --vectorise step --build 'gcc -Ofast m.c'"));
-	apply("r --layout aos --vectorise step --vectorise clear --build 'gcc -O2 m.c'");
+	patched("r --layout aos --vectorise step --vectorise clear --build 'gcc -O2 m.c'");
 	EXPECT_STREQ("0", output_of("gcc -O2 -DOTHER -static m.c && ./a.out >/dev/null"));
 	EXPECT_STREQ(before, behaviour(flags));
 	EXPECT_TRUE(strstr(output_of("gcc -O2 -S m.c -o - | grep 'vmulps.*ymm'"), "ymm"));
@@ -330,7 +330,7 @@ TEST(a_header_alone_keeps_its_blocks_whole)
 		cli_refuses(2, "Did you mean sock", "patch --header sock.h sok --layout struct:*"));
 	EXPECT_TRUE(cli_refuses(2, "would overwrite",
 				"patch --header sock.h sock --layout struct:* -o sock.h"));
-	said = apply("--header sock.h sock --layout 'struct:hot,map,two,a,call,out|last,*'");
+	said = patched("--header sock.h sock --layout 'struct:hot,map,two,a,call,out|last,*'");
 	EXPECT_TRUE(strstr(said, "uses were not checked"));
 	EXPECT_TRUE(strstr(said, "base stays first"));
 	EXPECT_STREQ("#include <linux/cache.h>\n"

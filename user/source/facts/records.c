@@ -91,9 +91,9 @@ static void look_at(struct finder *finder, CXCursor cursor)
 static enum CXChildVisitResult visit_type(CXCursor cursor, CXCursor parent, CXClientData finder)
 {
 	look_at(finder, cursor);
-	return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl ?
-		       CXChildVisit_Recurse :
-		       CXChildVisit_Continue;
+	if (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl)
+		return CXChildVisit_Recurse;
+	return CXChildVisit_Continue;
 }
 
 static void find_in_file(struct finder *finder, struct facts_file *file)
