@@ -129,6 +129,13 @@ void graph_point(struct graph *graph, struct spot spot, struct vertex *pointer, 
 	graph_alias(graph, spot, graph_target(graph, pointer, shape), cell);
 }
 
+bool graph_is_pun(const struct graph *graph, const struct shape *a, const struct shape *b)
+{
+	return a != b && (a->kind == SHAPE_POINTER || b->kind == SHAPE_POINTER) &&
+	       a != graph->address && b != graph->address && is_followed(a) && is_followed(b) &&
+	       a->size == b->size;
+}
+
 /* A cell has pointers of one shape, so converting a pointer to it converts what is in it too. */
 static void convert_targets(struct graph *graph, const struct edge *edge)
 {
@@ -138,6 +145,9 @@ static void convert_targets(struct graph *graph, const struct edge *edge)
 		graph_overlay(graph, edge->spot, before, after);
 		return;
 	}
+	if (before->kind != after->kind && graph_is_pun(graph, before, after))
+		graph_alias(graph, edge->spot, graph_target(graph, edge->from, before),
+			    graph_target(graph, edge->to, after));
 	before = before->kind == SHAPE_POINTER ? before : graph->untyped;
 	after = after->kind == SHAPE_POINTER ? after : graph->untyped;
 	if (before == after)

@@ -130,6 +130,8 @@ struct vertex {
 	bool is_text, is_length;
 	/* A parameter of a function that frees, and of one that allocates. */
 	bool recycled, for_allocator;
+	/* A parameter of a function that no call in the program reaches. */
+	bool from_outside;
 	struct edge *out, *in;
 	struct operations operations;
 	struct operation *origin;
@@ -238,6 +240,8 @@ struct value graph_convert(struct graph *graph, struct spot spot, struct value v
 void graph_assign(struct graph *graph, struct spot spot, struct value target, struct value value);
 /* Each may be read as the other. */
 void graph_alias(struct graph *graph, struct spot spot, struct value a, struct value b);
+/* Whether the shapes differ, and a pointer that is stored as one can be read whole as the other. */
+bool graph_is_pun(const struct graph *graph, const struct shape *a, const struct shape *b);
 /* Both point to the same. */
 void graph_merge(struct graph *graph, struct vertex *a, struct vertex *b);
 /* The cell for the objects of @shape that @pointer points to. */

@@ -108,6 +108,22 @@ static void pass_through_pipe(struct graph *graph, struct call *call, struct val
 		graph_assign(graph, call->spot, held, sent);
 }
 
+/* A copy between pointers of different types is a cast, though both arguments are untyped. */
+static void copy_pointers(struct graph *graph, struct call *call, const struct entry *entry)
+{
+	struct node *target = node_of(call, entry, 'p'), *source = node_of(call, entry, 'o');
+	struct reader reader = { graph, call->spot.file };
+	struct value to, from;
+
+	if (!target || !source)
+		return;
+	to = reader_uncast_target(&reader, target, call->arguments[role(call, entry, 'p')].vertex);
+	from = reader_uncast_target(&reader, source,
+				    call->arguments[role(call, entry, 'o')].vertex);
+	if (graph_is_pun(graph, to.shape, from.shape))
+		graph_assign(graph, call->spot, to, from);
+}
+
 static void read_memory(struct graph *graph, struct call *call, const struct entry *entry)
 {
 	static const enum site_kind kinds[] = {
@@ -130,8 +146,10 @@ static void read_memory(struct graph *graph, struct call *call, const struct ent
 	call_measure(graph, call, role(call, entry, 'n'), role(call, entry, 'c'), &operation);
 	if (operation.pointer || operation.other)
 		list_add(graph->pool, graph->library_calls, graph_operation(graph, operation));
-	if (entry->kind == OPERATION_COPY)
+	if (entry->kind == OPERATION_COPY) {
 		graph_merge(graph, pointer.vertex, other.vertex);
+		copy_pointers(graph, call, entry);
+	}
 	if (entry->kind == OPERATION_BYTES && is_to_pointer(node_of(call, entry, 'p')))
 		pass_through_pipe(graph, call, pointer);
 	if (strchr(entry->roles, 'f'))

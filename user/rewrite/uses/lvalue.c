@@ -243,10 +243,35 @@ static void note_element(struct reader *reader, struct node *node, struct node *
 					.shape = shape, .function = reader->function });
 }
 
+/* The variable of which @node is the address, whatever it is cast to; or NULL. */
+static struct variable *addressed_variable(struct reader *reader, struct node *node)
+{
+	node = reader_uncast(node);
+	if (node->kind != CXCursor_UnaryOperator || !node_is_operator(node, "&"))
+		return NULL;
+	return variable_of(reader, unwrapped(node->first));
+}
+
+struct value reader_uncast_target(struct reader *reader, struct node *node, struct vertex *pointer)
+{
+	struct variable *variable = addressed_variable(reader, node);
+	struct shape *shape = reader_shape(reader, reader_uncast(node));
+
+	if (variable)
+		return (struct value){ variable->cell, shape_element(variable->shape) };
+	if (!shape->target)
+		return (struct value){ NULL, reader->graph->nothing };
+	while (pointer && !pointer->named && pointer->in && pointer->in->kind == EDGE_CONVERT &&
+	       pointer->in->after != shape_element(shape->target))
+		pointer = pointer->in->from;
+	return graph_target(reader->graph, pointer, shape->target);
+}
+
 static struct value walk_pointer(struct reader *reader, struct node *node, struct path *path)
 {
 	struct shape *shape = reader_shape(reader, node);
 	struct value pointer, cell;
+	struct variable *punned;
 
 	if (node->kind == CXCursor_ArraySubscriptExpr)
 		pointer = reader_move(reader, node, pointer_of(reader, node),
@@ -263,6 +288,11 @@ static struct value walk_pointer(struct reader *reader, struct node *node, struc
 						    .pointer = pointer.vertex,
 						    .bytes = (long long)shape->size, .shape = shape,
 						    .function = reader->function });
+	/* *(char **)&p is a cast of p, and nothing else can be there. */
+	punned = node->kind == CXCursor_UnaryOperator ? addressed_variable(reader, node->first) :
+							NULL;
+	if (punned && graph_is_pun(reader->graph, punned->shape, shape))
+		return (struct value){ punned->cell, punned->shape };
 	return cell;
 }
 

@@ -162,27 +162,86 @@ static bool bind_calls_of(struct graph *graph, struct function *function)
 	return changed;
 }
 
-static void find_reach(struct graph *graph, struct shape *shape)
+/* Whether @origin is text or an array of scalars, and so no struct. */
+static bool is_plain_data(const struct operation *origin)
+{
+	return origin->kind == OPERATION_STRING ||
+	       (origin->kind == OPERATION_OBJECT && origin->shape->kind == SHAPE_ARRAY &&
+		shape_is_integer(shape_element(origin->shape)));
+}
+
+/*
+ * A cell that is seen with two types seems to yield pointers of both. Returns whether all that is put
+ * in @cell is known to be no pointer to @shape: one to a struct for a scalar, or the reverse.
+ */
+static bool has_only_others(struct vertex *cell, const struct shape *shape)
 {
 	struct search search __search = {};
+	bool others = false;
 	struct step step;
 
-	shape->reach = pool_adopt(graph->pool, pool_array(graph->pool, struct bitset, 1),
-				  (void (*)(void *))bitset_clear);
-	for_each(edge, shape->leaving)
-		search_start(&search, edge->to);
-	if (shape->members.nr)
-		search_start(&search, shape->members.at[0]->address);
+	search_start(&search, cell);
 	while (search_next(&search, &step)) {
+		const struct operation *origin = step.vertex->origin;
+
+		if (origin && shape_has_members(shape) && is_plain_data(origin))
+			others = true;
+		else if (origin || !step.vertex->in || step.vertex->from_outside)
+			return false;
+		for_each_in(edge, step.vertex) {
+			if (edge->kind != EDGE_CONVERT || edge->before == shape ||
+			    !shape_has_members(edge->before))
+				search_start(&search, edge->from);
+			else if (shape_has_members(shape))
+				return false;
+			else
+				others = true;
+		}
+	}
+	return others;
+}
+
+static void extend_reach(struct search *search, struct shape *shape, struct vertex *start)
+{
+	struct step step;
+
+	search_start(search, start);
+	while (search_next(search, &step)) {
 		bitset_add(shape->reach, step.vertex->number);
 		for_each(operation, step.vertex->operations)
 			shape->bytes_leave |= operation->kind <= OPERATION_COPY;
 		for_each_out(edge, step.vertex) {
 			shape->bytes_leave |= edge->kind == EDGE_ADD && edge->before != shape;
 			if (keeps_value(edge) && edge->after != shape)
-				search_start(&search, edge->to);
+				search_start(search, edge->to);
 		}
 	}
+}
+
+/* If so, it makes no difference what @vertex holds, and a search for that is saved. */
+static bool leads_into_reach(const struct shape *shape, const struct vertex *vertex)
+{
+	for_each_out(edge, vertex)
+		if (!vertices_have(shape->reach, edge->to))
+			return false;
+	return vertex->out;
+}
+
+static void find_reach(struct graph *graph, struct shape *shape)
+{
+	struct search search __search = {};
+
+	shape->reach = pool_adopt(graph->pool, pool_array(graph->pool, struct bitset, 1),
+				  (void (*)(void *))bitset_clear);
+	if (shape->members.nr)
+		extend_reach(&search, shape, shape->members.at[0]->address);
+	for_each(edge, shape->leaving)
+		if (!edge->from->anonymous)
+			extend_reach(&search, shape, edge->to);
+	for_each(edge, shape->leaving)
+		if (edge->from->anonymous &&
+		    (leads_into_reach(shape, edge->to) || !has_only_others(edge->from, shape)))
+			extend_reach(&search, shape, edge->to);
 }
 
 bool graph_holds(struct graph *graph, const struct vertex *vertex, struct shape *shape)
@@ -341,9 +400,12 @@ struct graph *graph_read(struct facts *facts)
 	}
 	for_each(file, facts->files)
 		finish_variables(graph, graph->files[file->number].variables);
-	for_each(function, graph->defined)
-		if (!function->called && function->external)
+	for_each(function, list_select(each, graph->defined, !each->called)) {
+		for_each(parameter, function->parameters)
+			parameter->cell->from_outside = true;
+		if (function->external)
 			open_uncalled(graph, function);
+	}
 	for_each(call, list_select(each, graph->indirect_calls, !each->targets.nr))
 		open_callback(graph, call);
 	mark_backwards(graph, true);

@@ -73,6 +73,8 @@ struct shape *reader_shape(struct reader *reader, struct node *node);
 struct value reader_place(struct reader *reader, struct node *node);
 struct value reader_address(struct reader *reader, struct node *node);
 struct vertex *reader_variable_address(struct reader *reader, struct variable *variable);
+/* The cell that @node points to beneath its casts. It has been read, and its value is @pointer. */
+struct value reader_uncast_target(struct reader *reader, struct node *node, struct vertex *pointer);
 /* The outermost member in a chain such as p->a.b[1], which starts at a pointer; or NULL. */
 struct shape_member *reader_outermost(struct reader *reader, struct node *node,
 				      struct node **pointer);
