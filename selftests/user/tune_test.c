@@ -135,6 +135,29 @@ TEST(columns_are_tried_with_vector_code_unless_that_would_change_results)
 	EXPECT_EQ(1, json_array_size(tree_at(result, "candidates")));
 }
 
+TEST(columns_are_drawn_with_members_whole)
+{
+	struct run run __run = {};
+	json_auto_t *result = NULL;
+
+	program_write(
+		"main.c",
+		"#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+		"struct dot { struct { float x, y; } pos; struct { int u, v; }; double mass; };\n"
+		"int main(void)\n{\n\tstruct dot *dots = calloc(4096, sizeof(*dots));\n\n"
+		"\tfor (int i = 0; i < 4096; i++)\n\t\tdots[i].pos.x += dots[i].u;\n"
+		"\tusleep(UNPATCHED * 300000);\n"
+		"\treturn printf(\"%a\\n\", dots[7].pos.x) < 0;\n}\n",
+		"Makefile",
+		"a.out: main.c\n\tcc -O1 main.c -DUNPATCHED=$$(grep -c 'pos;.*mass' main.c)\n");
+	run = shell(COLUMNS, "make");
+	result = json_loads(run.out, 0, NULL);
+	ASSERT_STREQ("soa", string_at(result, "verdict.layout"));
+	EXPECT_STREQ("soa", string_at(result, "layouts.1.name"));
+	EXPECT_EQ(3, json_array_size(tree_at(result, "layouts.1.groups")));
+	EXPECT_STREQ("pos.y", string_at(result, "layouts.1.groups.0.fields.1.name"));
+}
+
 static const char *fault_of(const char *statement, const char *options)
 {
 	json_auto_t *result = NULL;

@@ -80,12 +80,53 @@ static u64 malloc_overhead(const struct profile_record *record)
 	return MAX(steps * MALLOC_STEP_BYTES, MALLOC_LEAST_BYTES) - record->size;
 }
 
+/* Whether the byte at @offset is in a member of @source that starts earlier and has parts. */
+static bool continues_member(const struct facts_record *source, u64 offset)
+{
+	for_each(field, type_fields(source->definitions.at[0]->type)) {
+		u64 start = clang.Cursor_getOffsetOfField(*field) / 8;
+
+		if (clang.getFieldDeclBitWidth(*field) < 0 && start < offset &&
+		    offset < start + type_size(clang.getCursorType(*field)))
+			return true;
+	}
+	return false;
+}
+
+/* The model's soa has a column for each part of a nested struct, but a patch keeps members whole. */
+static const char *patched_columns(const struct profile_record *record,
+				   const struct facts_record *source)
+{
+	g_autoptr(GString) grouping = g_string_new(NULL);
+	const char *last = "";
+	bool nested = false;
+
+	for_each(field, record->fields) {
+		const char *member = candidates_member(field->core.name);
+		bool continues = continues_member(source, field->core.offset);
+
+		nested |= continues;
+		if (strcmp(member, last))
+			g_string_append_printf(grouping, "%c%s", continues ? ',' : '/', member);
+		last = member;
+	}
+	return nested ? phrase("%s", grouping->str + 1) : "soa";
+}
+
+static const char *modelled_layout(struct tuner *tuner, const struct profile_record *record,
+				   const struct rewrite_change *change)
+{
+	if (!strcmp(change->layout, "soa"))
+		return tuner_keep(tuner, patched_columns(record, change->record));
+	return strcmp(change->layout, "pool") ? change->layout : "aos";
+}
+
 /* A pool and a grouping also save what malloc() puts between records that are allocated singly. */
-static int model_change(struct tuner *tuner, const struct tuned_record *change, bool predict)
+static int model_change(struct tuner *tuner, const struct rewrite_change *change, bool predict)
 {
 	const struct profile_record *record = list_with(tuner->result->profile.records, name,
-							change->record);
-	const char *layout = strcmp(change->layout, "pool") ? change->layout : "aos";
+							change->record->name);
+	const char *layout = modelled_layout(tuner, record, change);
 	bool gathered = record->placement == PLACEMENT_SINGLY &&
 			rewrite_kind_of(change->layout) != REWRITE_ORDER;
 	struct result *before, *after;
@@ -113,6 +154,8 @@ static int model_change(struct tuner *tuner, const struct tuned_record *change, 
 					   result_modelled_names[modelled_figures[i]], record->name,
 					   true, per_visit(before, "aos", modelled_figures[i]),
 					   per_visit(after, layout, modelled_figures[i]) });
+	if (!strcmp(change->layout, "soa"))
+		after->layouts.at[after->layouts.nr - 1]->name = change->layout;
 	return 0;
 }
 
@@ -121,7 +164,7 @@ int effects_find(struct tuner *tuner, const struct attempt *winner)
 	bool counted;
 	int err = count(tuner, winner, &counted);
 
-	for_each(change, winner->candidate->changes)
+	for_each(change, winner->request.changes)
 		err = err ?: model_change(tuner, change, !counted);
 	return err;
 }
