@@ -189,13 +189,14 @@ static bool has_only_others(struct vertex *cell, const struct shape *shape)
 		else if (origin || !step.vertex->in || step.vertex->from_outside)
 			return false;
 		for_each_in(edge, step.vertex) {
-			if (edge->kind != EDGE_CONVERT || edge->before == shape ||
-			    !shape_has_members(edge->before))
-				search_start(&search, edge->from);
-			else if (shape_has_members(shape))
+			bool from_struct = edge->kind == EDGE_CONVERT && edge->before != shape &&
+					   shape_has_members(edge->before);
+
+			if (from_struct && shape_has_members(shape))
 				return false;
-			else
-				others = true;
+			if (!from_struct)
+				search_start(&search, edge->from);
+			others |= from_struct;
 		}
 	}
 	return others;
