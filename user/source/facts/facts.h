@@ -71,7 +71,7 @@ struct facts {
 };
 
 /* Parses every compilation of @project, on all CPUs. Its study frees the facts. */
-int facts_read(struct project *project, struct facts **facts);
+int facts_read(struct project *project, struct facts **result);
 
 /* Where @offset of @file's preprocessed text comes from. For a macro, that is where it is used. */
 struct facts_place {
