@@ -239,7 +239,7 @@ TEST(a_run_that_is_cut_short_is_reported_and_leaves_nothing)
 
 	write_ending_program();
 	g_mkdir_with_parents(folder, 0700);
-	crash = shell("TMPDIR=%s layoutlab profile -- ./main 0 crash", folder);
+	crash = shell("TMPDIR=%s layoutlab profile --verbose -- ./main 0 crash", folder);
 	EXPECT_EQ(1, crash.status);
 	EXPECT_TRUE(says(crash.out, "Cut short"));
 	EXPECT_TRUE(says(crash.out, "killed by signal 6"));
@@ -270,13 +270,14 @@ TEST(a_run_that_is_cut_short_while_it_counts_keeps_its_counts)
 
 	write_ending_program();
 	stop = shell(
-		"$LAYOUTLAB profile -- sh -c '%s' & until [ -e %s ] || ! kill -0 $!; do sleep .1; done; kill $!; wait $!",
+		"$LAYOUTLAB profile --verbose -- sh -c '%s' & until [ -e %s ] || ! kill -0 $!; do sleep .1; done; kill $!; wait $!",
 		script, twice);
 	EXPECT_GT(stop.status, 128);
 	EXPECT_TRUE(says(stop.out, "Cut short"));
 	EXPECT_TRUE(says(stop.out, "key 0 8 90.0k 90.0k"));
 
-	hang = shell("rmdir %s; layoutlab profile --timeout 2 -- sh -c '%s'", once, script);
+	hang = shell("rmdir %s; layoutlab profile --verbose --timeout 2 -- sh -c '%s'", once,
+		     script);
 	EXPECT_EQ(1, hang.status);
 	EXPECT_TRUE(says(hang.out, "stopped by --timeout"));
 	EXPECT_TRUE(says(hang.out, "key 0 8 90.0k 90.0k"));
