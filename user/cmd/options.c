@@ -419,7 +419,7 @@ int options_parse(struct diagnostics *diagnostics, struct options *options,
 					command->name));
 	if (loops->nr == 1 && !strcmp(loops->at[0]->name, "all") && !loops->at[0]->weight &&
 	    !loops->at[0]->order && !loops->at[0]->thread && !loop_request_describes(loops->at[0]))
-		loops->nr = 0;
+		*loops = (struct loop_requests){};
 	options->operands = argv + optind;
 	if (argc - optind > nr_operands)
 		return refuse_usage(diagnostics, command,
