@@ -54,8 +54,7 @@ static void read_row(struct table_columns columns, const char *line)
 	const char *member = g_match_info_matches(row) ? phrase_take(g_match_info_fetch(row, 1)) :
 							 NULL;
 
-	for_each_match(cell, TABLE_CELL, member ? line : "")
-	{
+	for_each_match(cell, TABLE_CELL, member ? line : "") {
 		const char *access = phrase_take(g_match_info_fetch(cell, 0));
 		struct table_column *nearest = columns.at[0];
 
