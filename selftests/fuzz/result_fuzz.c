@@ -81,7 +81,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	g_autofree char *table = NULL;
 	g_autofree char *html = NULL;
 	g_autoptr(GString) saved = g_string_new(NULL);
-	struct result result __result = {};
+	struct result result __cleared = {};
 	json_auto_t *document = NULL;
 	struct diagnostics diagnostics __diagnostics = {};
 	int err;

@@ -80,7 +80,7 @@ TEST_F(trial, only_an_event_that_passes_calibration_is_believed)
 	};
 	static const char *const impostors[] = { "l1_fills", "prefetches", "instructions",
 						 "tlb_walks" };
-	struct result result __result = {};
+	struct result result __cleared = {};
 	struct counters *counters;
 	struct row row = {};
 
@@ -166,7 +166,7 @@ static struct row *add_row(struct result *result, double ns, double instructions
 /* The saved findings for three distinct layouts, or @four, and a copy of one. */
 static json_t *findings_for(bool four)
 {
-	struct result result __result = { .kind = RESULT_RUN };
+	struct result result __cleared = { .kind = RESULT_RUN };
 
 	add_row(&result, 4.1, 3000, 1000);
 	add_row(&result, 2, 9000, 500);

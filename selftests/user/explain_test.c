@@ -58,7 +58,7 @@ TEST(a_finding_needs_intervals_that_show_it)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct result result __result = with_gap(NO_INTERVAL);
+		struct result result __cleared = with_gap(NO_INTERVAL);
 		json_auto_t *saved = NULL;
 
 		judged(&result, cases[i].name, cases[i].gap, cases[i].control,
@@ -71,7 +71,7 @@ TEST(a_finding_needs_intervals_that_show_it)
 /* The first sentences for a gap, given what is left of it with scalar code, and in L1 as well. */
 static bool answers(const char *words, struct interval gap, double scalar, double cached)
 {
-	struct result result __result = with_gap(gap);
+	struct result result __cleared = with_gap(gap);
 
 	judged(&result, "vector_code", gap.median, gap.median, about(scalar, 0.02), 1);
 	judged(&result, "line_traffic_scalar", gap.median, scalar, about(cached, 0.02), 1);
@@ -102,7 +102,7 @@ TEST(the_answer_follows_from_the_figures)
 /* Whether the answer has @words where only L1 closes the gap, and aos fetches @lines a record. */
 static bool answers_for_lines(int lines, const char *words)
 {
-	struct result result __result = with_gap(about(2, 0.02));
+	struct result result __cleared = with_gap(about(2, 0.02));
 
 	result_add_row(&result, "scan", "aos", "sequential", 1)->model.figures[MODEL_L1_MISSES] =
 		lines;
@@ -122,7 +122,7 @@ TEST(equal_traffic_is_not_called_the_cause)
 /* The sentences where the layouts are level, but not with a change. */
 static size_t sentences_with_control(double control)
 {
-	struct result result __result = with_gap(about(1, 0.02));
+	struct result result __cleared = with_gap(about(1, 0.02));
 
 	judged(&result, "software_prefetch", 1, control, about(1.5, 0.02), 1);
 	explain_in_words(&result);

@@ -216,7 +216,7 @@ static json_t *reviewed(struct experiment *experiment, const char *winner, u32 m
 {
 	struct backend backend = user_backend;
 	struct measurement measurement = { experiment, &backend, .count = 1000, .seconds = 0.1 };
-	struct result result __result = { .kind = RESULT_RUN, .verdict.layout = winner };
+	struct result result __cleared = { .kind = RESULT_RUN, .verdict.layout = winner };
 
 	backend.prepare = fake_prepare;
 	backend.warm = fake_warm;

@@ -85,7 +85,7 @@ static json_t *entry_for(const char *loop, struct interval speedup)
 {
 	struct experiment *experiment __experiment =
 		experiment_of("particle8 --layout soa --loop %s", loop);
-	struct result passes __result = {}, *result = &experiment->result;
+	struct result passes __cleared = {}, *result = &experiment->result;
 	json_auto_t *saved = NULL;
 
 	describe_row(&passes, experiment->loops, experiment->layouts[0], 1000)->ns_per_record =

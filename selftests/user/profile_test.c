@@ -32,7 +32,7 @@ static const char *saved_with(struct names changes)
 static json_t *proposed_with(struct names changes)
 {
 	json_auto_t *profile = profile_with(changes);
-	struct result result __result = {};
+	struct result result __cleared = {};
 
 	format_load(&result, profile);
 	proposals_add(test_study(), &result);

@@ -312,7 +312,7 @@ TEST(counts_go_to_the_functions_that_cause_them)
 		.events = { { "clock", 1 << Q_CYCLES | 1 << Q_TLB_WALKS, PERF_TYPE_SOFTWARE,
 			      PERF_COUNT_SW_TASK_CLOCK } },
 	};
-	struct result result __result = {};
+	struct result result __cleared = {};
 	struct samples samples __samples = {};
 	struct hardware hardware;
 	struct project *project;

@@ -91,7 +91,7 @@ TEST(format_1_loads_whole)
 
 	for (char **kind = kinds; *kind; kind++) {
 		json_auto_t *document = saved_result(*kind), *again = NULL;
-		struct result result __result = {};
+		struct result result __cleared = {};
 
 		format_load(&result, document);
 		again = format_save(&result);

@@ -9,7 +9,7 @@
 static json_t *swept(const char *verdicts)
 {
 	json_auto_t *result = json_pack("{ss s[]}", "kind", "sweep", "points");
-	struct result typed __result = {};
+	struct result typed __cleared = {};
 	g_auto(GStrv) words = g_strsplit(verdicts, " ", 0);
 
 	for (int i = 0; words[i]; i++) {
@@ -68,7 +68,7 @@ TEST(refining_narrows_the_widest_change)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		json_auto_t *result = swept(cases[i].verdicts);
-		struct result typed __result = {};
+		struct result typed __cleared = {};
 
 		format_load(&typed, result);
 		EXPECT_EQ(cases[i].count, sweep_refining_count(&typed));

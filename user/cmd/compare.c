@@ -92,8 +92,8 @@ static int check_coverage(struct study *study, const struct options *options,
 
 static int compare_run(struct study *study, const struct options *options)
 {
-	struct result old __result = {}, new __result = {},
-			  result __result = { .command = study->command };
+	struct result old __cleared = {}, new __cleared = {},
+			  result __cleared = { .command = study->command };
 	const struct comparison comparison = { &old, &new, options->compare.threshold_percent / 100,
 					       options->compare.exact, options->compare.force };
 	json_auto_t *old_document = NULL;

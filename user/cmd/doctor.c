@@ -113,7 +113,7 @@ static const char *counter_detail(const struct counted_events *figure)
 
 static int check_counters(struct study *study, struct checks *checks)
 {
-	struct result result __result = {};
+	struct result result __cleared = {};
 	struct counters *counters;
 	int err = counters_new(&counters, study, NULL, &user_backend, &result);
 

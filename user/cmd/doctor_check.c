@@ -145,7 +145,7 @@ int doctor_run_variants(struct study *study, struct checks *checks)
 
 int doctor_calibrate(struct study *study, struct checks *checks)
 {
-	struct result result __result = {};
+	struct result result __cleared = {};
 	struct counters *counters;
 	int err = counters_new(&counters, study, NULL, &user_backend, &result);
 

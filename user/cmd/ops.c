@@ -58,7 +58,7 @@ static int choose_layouts(struct experiment *experiment)
 static int add_break_even(struct experiment *experiment, u64 count, double seconds)
 {
 	struct measurement measurement = { experiment, .count = count, .seconds = seconds };
-	struct result passes __result = {};
+	struct result passes __cleared = {};
 	int err;
 
 	if (!experiment->nr_loops || experiment->nr_layouts == 1)

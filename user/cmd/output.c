@@ -109,7 +109,7 @@ int output_result(struct study *study, const struct result *result)
 
 int output_document(struct study *study, const json_t *document)
 {
-	struct result result __result = {};
+	struct result result __cleared = {};
 
 	format_load(&result, document);
 	return output(study, &result, document);

@@ -23,7 +23,7 @@ static const struct option_row patch_options[] = {
 static int find_layout(struct study *study, const char **layout)
 {
 	char **given = study->settings->layouts;
-	struct result result __result = {};
+	struct result result __cleared = {};
 	json_auto_t *document = NULL;
 	int err;
 

@@ -14,7 +14,7 @@ static int check_output(struct study *study)
 
 static int run_profile(struct study *study, const struct options *options)
 {
-	struct result result __result = {};
+	struct result result __cleared = {};
 	struct project *project;
 	struct facts *facts;
 	int err;

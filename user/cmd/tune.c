@@ -77,7 +77,7 @@ static int run_tune(struct study *study, const struct options *options)
 	const struct tune_request request = { names_from((const char **)options->tune.records),
 					      options->tune.check };
 	const char *path = options->tune.patch ?: DEFAULT_PATCH;
-	struct result result __result = {};
+	struct result result __cleared = {};
 	const struct patch *patch;
 	struct project *project;
 	double seconds = study->settings->seconds;

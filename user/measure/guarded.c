@@ -97,7 +97,7 @@ static int measure_extreme(const struct review *review, bool least, struct resul
 static int confirm(const struct review *review, bool least, struct interval *speedup)
 {
 	struct verdict *verdict = &review->result->verdict;
-	struct result extreme __result = {};
+	struct result extreme __cleared = {};
 	int err = measure_extreme(review, least, &extreme);
 
 	if (err)

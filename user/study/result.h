@@ -218,6 +218,6 @@ static inline void result_clear(struct result *result)
 	pool_clear(&result->pool);
 }
 
-#define __result __attribute__((cleanup(result_clear)))
+#define __cleared __attribute__((cleanup(result_clear)))
 
 #endif

@@ -39,7 +39,7 @@ bool says(const char *text, const char *words)
 
 static char *draw(const struct medium *medium, const json_t *document, u32 flags)
 {
-	struct result result __result = {};
+	struct result result __cleared = {};
 	GString *out = g_string_new(NULL);
 
 	format_load(&result, document);
